@@ -1,0 +1,1 @@
+//! People, organisations and credentials, and who may do what.

@@ -1,0 +1,1 @@
+//! Turns shell commands into checks, and their runs into a verdict.

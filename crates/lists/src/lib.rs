@@ -1,0 +1,1 @@
+//! The rules of the lists: keys, versions, readiness, claims, questions and news.

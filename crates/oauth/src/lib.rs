@@ -1,0 +1,1 @@
+//! The OAuth 2.1 authorisation server.

@@ -1,0 +1,1 @@
+//! The local program: hooks, git, evidence and the MCP bridge.

@@ -1,0 +1,1 @@
+//! Postgres: tenant transactions, queries, the event log, the job queue and the private cluster.

@@ -1,0 +1,1 @@
+//! A real server, database and clients for tests.

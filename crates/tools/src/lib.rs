@@ -1,0 +1,1 @@
+//! The tools as an agent sees them: schemas, argument checks and wording.

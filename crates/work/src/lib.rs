@@ -1,0 +1,1 @@
+//! The operations on a project: load, decide, write, log.
