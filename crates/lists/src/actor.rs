@@ -1,0 +1,118 @@
+//! Who did something, with enough to name them later without a look-up.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{PersonId, SessionId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Person {
+    pub id: PersonId,
+    pub name: String,
+}
+
+/// One agent's conversation, as others see it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Agent {
+    pub session: SessionId,
+    /// `claude`, `codex`, `cursor`, …
+    pub name: String,
+    pub person: Person,
+    /// The folder that it works in, when the program reports one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "is", rename_all = "snake_case")]
+pub enum Actor {
+    /// Someone signed in to the board. Only this one is ever shown as `(human)`.
+    Person(Person),
+    Agent(Agent),
+    /// A name from an imported file, which nobody vouches for.
+    Imported {
+        name: String,
+    },
+    /// Crewlist itself, as when a claim lapses.
+    Crewlist,
+}
+
+impl Actor {
+    pub fn session(&self) -> Option<SessionId> {
+        self.agent().map(|agent| agent.session)
+    }
+
+    pub fn agent(&self) -> Option<&Agent> {
+        match self {
+            Self::Agent(agent) => Some(agent),
+            _ => None,
+        }
+    }
+
+    /// The person who acts, or whom the agent acts for.
+    pub fn person(&self) -> Option<&Person> {
+        match self {
+            Self::Person(person) | Self::Agent(Agent { person, .. }) => Some(person),
+            _ => None,
+        }
+    }
+
+    pub fn is_human(&self) -> bool {
+        matches!(self, Self::Person(_))
+    }
+}
+
+/// Whom an item is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assignee {
+    Person(PersonId),
+    /// An agent's name, or any other word that names no member; in folded form.
+    Named(String),
+}
+
+impl Assignee {
+    /// The form that is stored and searched.
+    pub fn code(&self) -> String {
+        match self {
+            Self::Person(id) => format!("person:{id}"),
+            Self::Named(name) => format!("name:{name}"),
+        }
+    }
+
+    pub fn from_code(code: &str) -> Option<Self> {
+        match code.split_once(':')? {
+            ("person", id) => id.parse().ok().map(|id| Self::Person(PersonId(id))),
+            (_, name) => Some(Self::Named(name.to_owned())),
+        }
+    }
+
+    /// The assignee of work meant for `actor` itself.
+    pub fn of(actor: &Actor) -> Option<Self> {
+        match actor {
+            Actor::Person(person) => Some(Self::Person(person.id)),
+            Actor::Agent(agent) => Some(Self::Named(crate::text::fold(&agent.name))),
+            _ => None,
+        }
+    }
+
+    /// Reads a value of the `for` field, and gives the text to store with it.
+    ///
+    /// A member is found by full name, or by a first name that only one member has.
+    pub fn resolve(value: &str, me: Option<&Person>, members: &[Person]) -> (Self, String) {
+        use crate::text::fold;
+        let word = fold(value);
+        let first_names: Vec<_> = members
+            .iter()
+            .filter(|member| fold(&member.name).split(' ').next() == Some(&word))
+            .collect();
+        let person = me
+            .filter(|me| word == "you" || word == "me" || word == fold(&me.name))
+            .or_else(|| members.iter().find(|member| fold(&member.name) == word))
+            .or_else(|| first_names.first().copied().filter(|_| first_names.len() == 1));
+        match person {
+            Some(person) => (Self::Person(person.id), person.name.clone()),
+            None => (Self::Named(word), value.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The entries of a project's log. Each holds enough to be told without a look-up.
+//!
+//! These types are a stored form: add variants and defaulted fields, and rename nothing.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, Agent, ChoiceSource, How, Key, SessionId, Time};
+
+/// An event's number in its project's log: from 1, without gaps, in commit order.
+pub type Seq = i64;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub seq: Seq,
+    pub at: Time,
+    pub actor: Actor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<Subject>,
+    /// The only sessions that hear it as news. Without it, all do.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audience: Option<Vec<SessionId>>,
+    pub what: What,
+}
+
+/// The item that an event is about, as it was then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Subject {
+    pub key: Key,
+    pub title: String,
+    /// The session that held it when this happened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder: Option<SessionId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum What {
+    Added,
+    Claimed {
+        taken_from: Option<Agent>,
+    },
+    Released,
+    /// A claim ended with its holder's lease or connection. Only the holder hears it.
+    Lapsed {
+        holder: Agent,
+        cause: LapseCause,
+    },
+    Ticked {
+        note: Option<String>,
+    },
+    Reopened {
+        note: Option<String>,
+    },
+    /// Done work opened again, because the choice that it rested on changed.
+    Overturned {
+        question: Key,
+        was: String,
+        now: String,
+    },
+    Noted {
+        summary: String,
+    },
+    Edited {
+        parts: Vec<String>,
+    },
+    /// `to` says where, in words: `ideas / Later`, `under B-7m2d`.
+    Moved {
+        to: String,
+    },
+    Deleted,
+    Restored,
+    /// A question was answered or assumed.
+    Chosen {
+        text: String,
+        source: ChoiceSource,
+        was: Option<String>,
+    },
+    /// `to` is as the sender gave it.
+    Message {
+        to: String,
+        text: String,
+    },
+    Imported {
+        added: usize,
+        source: String,
+    },
+    ListChanged {
+        name: String,
+        how: How,
+    },
+    SectionChanged {
+        list: String,
+        name: String,
+        how: How,
+    },
+    ViewChanged {
+        name: String,
+        how: How,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LapseCause {
+    /// The session was not heard from for a whole lease.
+    Quiet,
+    /// Its connection was closed, or it lost access to the project.
+    Closed,
+}
+
+impl What {
+    /// One word for the kind of event, in the past tense.
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Claimed { .. } => "claimed",
+            Self::Released => "released",
+            Self::Lapsed { .. } => "lapsed",
+            Self::Ticked { .. } => "ticked",
+            Self::Reopened { .. } | Self::Overturned { .. } => "reopened",
+            Self::Noted { .. } => "noted",
+            Self::Edited { .. } => "edited",
+            Self::Moved { .. } => "moved",
+            Self::Deleted => "deleted",
+            Self::Restored => "restored",
+            Self::Chosen { source: ChoiceSource::Assumed, .. } => "assumed",
+            Self::Chosen { .. } => "answered",
+            Self::Message { .. } => "messaged",
+            Self::Imported { .. } => "imported",
+            Self::ListChanged { .. } | Self::SectionChanged { .. } | Self::ViewChanged { .. } => {
+                "arranged"
+            }
+        }
+    }
+}
+
+impl Event {
+    pub fn is_news_to(&self, session: SessionId) -> bool {
+        self.actor.session() != Some(session)
+            && self.audience.as_ref().is_none_or(|audience| audience.contains(&session))
+    }
+
+    /// Whether it happened to an item that `session` held.
+    pub fn concerns(&self, session: SessionId) -> bool {
+        self.item.as_ref().is_some_and(|item| item.holder == Some(session))
+    }
+}

@@ -1,0 +1,184 @@
+//! An item: a task, a request or a question.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Actor, Agent, Assignee, ItemId, Key, KeyAt, Kind, Letter, PersonId, Place, Question, Revision,
+    Seq, SessionId, Time,
+};
+
+/// Lower-case names to values as typed.
+pub type Fields = BTreeMap<String, String>;
+
+/// All that a line of a list shows, so that showing one needs no other row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub id: ItemId,
+    /// Counts the project's items in the order they were added.
+    pub serial: i32,
+    pub list: Letter,
+    pub section: Option<String>,
+    pub place: Place,
+    /// A subtask is always in its parent's list and section.
+    pub parent: Option<ItemId>,
+    pub title: String,
+    pub fields: Fields,
+    /// The `for` field resolved; without one, a request or question is its asker's.
+    pub assignee: Option<Assignee>,
+    pub needs: Vec<Key>,
+    /// Present exactly when the item is a question.
+    pub question: Option<Question>,
+    pub revision: Revision,
+    pub claim: Option<Claim>,
+    /// Set by a tick, or by an answer to a question.
+    pub done: Option<Done>,
+    pub review: Option<Review>,
+    /// The item whose deletion hid this one: itself, or an ancestor.
+    pub deleted_with: Option<ItemId>,
+    pub notes: i32,
+    /// The newest note's summary.
+    pub summary: Option<String>,
+    pub added_by: Option<PersonId>,
+    pub added_at: Time,
+    pub changed_at: Time,
+    pub derived: Derived,
+}
+
+/// What follows from other items. It is stored, and kept by the writes that affect it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Derived {
+    /// The unmet needs of the item's ancestors, then its own.
+    pub waits_on: Vec<Key>,
+    /// The holder of the nearest claimed ancestor, who alone is offered this task.
+    pub reserved_for: Option<SessionId>,
+    pub open_subtasks: i32,
+    pub done_subtasks: i32,
+    /// Whether it has ever had a subtask; if not, there are none to load.
+    pub had_subtasks: bool,
+    /// Whether any item has ever needed it; if not, there are none to load.
+    pub was_needed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub holder: Agent,
+    pub since: Time,
+    /// The term of the holder's lease. A lease that lapses starts a new one, without its claims.
+    pub term: i32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Done {
+    pub by: Actor,
+    pub at: Time,
+    /// The event that logged it.
+    pub seq: Seq,
+    /// The summary of the note left with the tick.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// Where a task that an agent ticked stands with the people.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Review {
+    Pending,
+    Accepted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Open,
+    Done,
+    Deleted,
+}
+
+/// The values of the `prio` field, highest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prio {
+    Urgent,
+    High,
+    Normal,
+    Low,
+}
+
+impl Item {
+    pub fn key(&self) -> Key {
+        Key { list: self.list, id: self.id }
+    }
+
+    /// The key with the current version.
+    pub fn key_at(&self) -> KeyAt {
+        KeyAt { key: self.key(), version: Some(self.revision.current) }
+    }
+
+    pub fn parent_key(&self) -> Option<Key> {
+        self.parent.map(|id| Key { list: self.list, id })
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.list.kind()
+    }
+
+    pub fn state(&self) -> State {
+        match (self.deleted_with, &self.done) {
+            (Some(_), _) => State::Deleted,
+            (None, Some(_)) => State::Done,
+            (None, None) => State::Open,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state() == State::Open
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.is_open()
+            && self.kind() == Kind::Task
+            && self.derived.waits_on.is_empty()
+            && self.derived.open_subtasks == 0
+    }
+
+    /// Whether work that needs this item may go on.
+    pub fn meets_need(&self) -> bool {
+        !self.is_open() || self.question.as_ref().is_some_and(|question| question.choice.is_some())
+    }
+
+    pub fn holder(&self) -> Option<SessionId> {
+        self.claim.as_ref().map(|claim| claim.holder.session)
+    }
+
+    pub fn prio(&self) -> Prio {
+        match self.fields.get("prio").map(|value| value.to_lowercase()).as_deref() {
+            Some("urgent") => Prio::Urgent,
+            Some("high") => Prio::High,
+            Some("low") => Prio::Low,
+            _ => Prio::Normal,
+        }
+    }
+
+    pub fn mention(&self) -> Mention {
+        Mention { key: self.key_at(), title: self.title.clone() }
+    }
+}
+
+/// An item named in passing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mention {
+    pub key: KeyAt,
+    pub title: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// Counts the item's notes from 1. Removing a note renumbers no other.
+    pub number: i32,
+    pub summary: String,
+    /// Markdown. Empty when the summary says it all.
+    pub body: String,
+    pub author: Actor,
+    pub at: Time,
+}

@@ -1,0 +1,129 @@
+//! What came of a command, as data for a door to word.
+
+use crate::{Agent, Detail, History, Item, List, Listing, Mention, Note, Skipped, View};
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Items(Listing),
+    Item(Box<Detail>),
+    History(History),
+    Lists(Vec<List>),
+    Views(Vec<View>),
+    /// The answer is the news itself.
+    News,
+    Changed(Box<Changed>),
+    /// `claim` found no ready task for this agent. The counts are of open items.
+    NothingToClaim {
+        tasks: i32,
+        requests: i32,
+        questions: i32,
+    },
+    /// `release` without a key; empty if the session held nothing.
+    ReleasedAll(Vec<Mention>),
+    Imported(Imported),
+    Sent {
+        to: Vec<Agent>,
+    },
+    ListChanged {
+        list: List,
+        how: How,
+    },
+    SectionChanged {
+        list: List,
+        name: String,
+        how: How,
+    },
+    ViewChanged {
+        view: View,
+        how: How,
+    },
+}
+
+/// A write to one item.
+#[derive(Clone, Debug)]
+pub struct Changed {
+    /// As it now is.
+    pub item: Item,
+    pub did: Did,
+    /// It was already so: nothing was written or logged.
+    pub already: bool,
+    /// Other tasks that this made ready.
+    pub ready: Vec<Mention>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Did {
+    Add {
+        subtasks: Vec<Mention>,
+        /// An open item with the same title.
+        namesake: Option<Mention>,
+    },
+    /// Answered or assumed; the item's question has the choice.
+    Choose {
+        /// The different choice that this replaced.
+        overturned: Option<String>,
+        reopened: Vec<Mention>,
+    },
+    Claim {
+        taken_from: Option<Agent>,
+        briefing: Box<Briefing>,
+    },
+    Release,
+    Edit {
+        /// The parts that changed, such as `title`, `prio`, `note` or `place`.
+        parts: Vec<String>,
+    },
+    Delete {
+        subtasks: usize,
+    },
+    Restore {
+        subtasks: usize,
+    },
+    Tick {
+        /// Open subtasks that `force` ticked with it.
+        subtasks: usize,
+        next_up: Option<Mention>,
+    },
+    Reopen,
+}
+
+/// What the work on a claimed item needs to know.
+#[derive(Clone, Debug, Default)]
+pub struct Briefing {
+    /// The newest notes, oldest first; the item has the whole count.
+    pub notes: Vec<Note>,
+    pub parent: Option<(Item, Vec<Note>)>,
+    /// The questions that it or its ancestors need, with their choices.
+    pub questions: Vec<Item>,
+    /// The requests that it or its ancestors need, each with its last note.
+    pub requests: Vec<(Item, Option<Note>)>,
+    pub open_subtasks: Vec<Mention>,
+}
+
+/// What happened to a list, a section or a view.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum How {
+    Added,
+    Renamed { from: String },
+    Moved,
+    Changed,
+    Removed,
+    Unchanged,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Imported {
+    pub format: String,
+    pub dry_run: bool,
+    pub added: usize,
+    /// How many of those came in done.
+    pub done: usize,
+    /// Matched to an earlier import, and left as they are.
+    pub existing: usize,
+    pub skipped: Vec<Skipped>,
+    pub warnings: Vec<String>,
+    /// The first of the added items. In a dry run their keys are not kept.
+    pub sample: Vec<Item>,
+    pub next_up: Option<Mention>,
+}

@@ -1,0 +1,159 @@
+//! What a caller can ask to read.
+
+use std::{fmt, str::FromStr, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Fields, Key, Letter, Malformed, Place, Seq};
+
+#[derive(Clone, Debug)]
+pub enum Query {
+    Items {
+        filter: Filter,
+        page: Page,
+    },
+    Item {
+        key: Key,
+        from: Option<Cursor>,
+    },
+    /// What changed in an item or the project, newest first.
+    History {
+        key: Option<Key>,
+        page: Page,
+    },
+    Lists,
+    Views,
+    /// Only the news; waits this long for some.
+    News {
+        wait: Duration,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Filter {
+    pub kind: Option<String>,
+    /// Left out, it is the open items, each with its done subtasks when they are few.
+    pub status: Option<Status>,
+    pub section: Option<String>,
+    pub find: Option<String>,
+    pub fields: Fields,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Open,
+    Ready,
+    /// Open, with a need that is not met.
+    Waiting,
+    Claimed,
+    /// Held by the caller's session, or for the caller.
+    Mine,
+    /// Ticked by an agent and not yet looked over.
+    Review,
+    Done,
+    Deleted,
+    /// Open and done.
+    All,
+}
+
+impl Status {
+    pub const ALL: [Self; 9] = [
+        Self::Open,
+        Self::Ready,
+        Self::Waiting,
+        Self::Claimed,
+        Self::Mine,
+        Self::Review,
+        Self::Done,
+        Self::Deleted,
+        Self::All,
+    ];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Ready => "ready",
+            Self::Waiting => "waiting",
+            Self::Claimed => "claimed",
+            Self::Mine => "mine",
+            Self::Review => "review",
+            Self::Done => "done",
+            Self::Deleted => "deleted",
+            Self::All => "all",
+        }
+    }
+}
+
+impl FromStr for Status {
+    type Err = Malformed;
+
+    fn from_str(text: &str) -> Result<Self, Malformed> {
+        let named = |status: &Self| status.word().eq_ignore_ascii_case(text.trim());
+        Self::ALL.into_iter().find(named).ok_or(Malformed)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page {
+    pub from: Option<Cursor>,
+    /// From 1 to [`limits::PAGE`](crate::limits::PAGE).
+    pub limit: usize,
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { from: None, limit: 100 }
+    }
+}
+
+/// Where a cut reply goes on. Callers hold it as the opaque text `from`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    /// The next place in each list that has more.
+    Places(Vec<(Letter, Place)>),
+    /// The next serial of a search.
+    Found(i32),
+    /// The next event of a history, going back.
+    Event(Seq),
+    /// The next note of an item, and how many characters of it were shown.
+    Note { number: i32, offset: usize },
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Places(places) => {
+                f.write_str("p")?;
+                places.iter().try_for_each(|(list, at)| write!(f, "-{list}{}", hex::encode(&at.0)))
+            }
+            Self::Found(serial) => write!(f, "f-{serial}"),
+            Self::Event(seq) => write!(f, "e-{seq}"),
+            Self::Note { number, offset } => write!(f, "n-{number}-{offset}"),
+        }
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = Malformed;
+
+    fn from_str(text: &str) -> Result<Self, Malformed> {
+        fn parsed<T: FromStr>(text: &str) -> Result<T, Malformed> {
+            text.parse().map_err(|_| Malformed)
+        }
+        let place = |part: &&str| {
+            let (list, place) = part.split_at_checked(1).ok_or(Malformed)?;
+            Ok((parsed(list)?, Place(hex::decode(place).map_err(|_| Malformed)?)))
+        };
+        match text.trim().split('-').collect::<Vec<_>>().as_slice() {
+            ["p", places @ ..] if (1..=26).contains(&places.len()) => {
+                places.iter().map(place).collect::<Result<_, _>>().map(Self::Places)
+            }
+            ["f", serial] => parsed(serial).map(Self::Found),
+            ["e", seq] => parsed(seq).map(Self::Event),
+            ["n", n, offset] => Ok(Self::Note { number: parsed(n)?, offset: parsed(offset)? }),
+            _ => Err(Malformed),
+        }
+    }
+}
