@@ -1,1 +1,93 @@
 //! Wake-ups between nodes, over Redis or in-process.
+//!
+//! The bus carries no data, only "look again": Postgres holds the truth. A wake-up may therefore
+//! be spurious, and one that is lost costs no more than the time to the node's next slow poll.
+
+mod relay;
+mod topics;
+mod watch;
+
+use std::sync::Arc;
+
+use lists::{OrgId, ProjectId, Seq};
+
+use crate::{
+    relay::Relay,
+    topics::{Topic, Topics},
+};
+pub use watch::{Wake, Watch};
+
+/// A Redis address that cannot be read. The address itself is left out: it may hold a password.
+#[derive(Debug, thiserror::Error)]
+#[error("not a Redis address such as redis://127.0.0.1:6379 ({0})")]
+pub struct BadUrl(#[from] redis::RedisError);
+
+/// One node's handle on the wake-ups of all nodes. No method blocks or fails.
+#[derive(Clone)]
+pub struct Bus {
+    topics: Arc<Topics>,
+    relay: Option<Arc<Relay>>,
+}
+
+impl Bus {
+    /// A bus that reaches only its own clones.
+    pub fn in_process() -> Self {
+        Self { topics: Arc::new(Topics::local()), relay: None }
+    }
+
+    /// A bus that reaches every node on the same Redis. It connects in the background, again and
+    /// again if need be, until its last clone is dropped. Call it inside a Tokio runtime.
+    pub fn redis(url: &str) -> Result<Self, BadUrl> {
+        let topics = Arc::new(Topics::relayed());
+        let relay = Relay::start(redis::Client::open(url)?, topics.clone())?;
+        Ok(Self { topics, relay: Some(Arc::new(relay)) })
+    }
+
+    /// Says on all nodes that the project's log has reached `seq`. Call it after the commit.
+    pub fn announce(&self, org: OrgId, project: ProjectId, seq: Seq) {
+        self.publish(Topic::Project(org, project), Some(seq));
+    }
+
+    /// Watches a project's log, and access. Make the watch first, then look at the database.
+    pub fn watch(&self, org: OrgId, project: ProjectId) -> Watch {
+        Watch::new(&self.topics, Some(Topic::Project(org, project)))
+    }
+
+    /// The projects watched on this node, each with the highest event heard of (0 at first).
+    pub fn watched(&self) -> Vec<(OrgId, ProjectId, Seq)> {
+        self.topics.watched_projects()
+    }
+
+    /// Wakes this node's watchers of the project, if `seq` is higher than any heard of so far.
+    pub fn wake(&self, org: OrgId, project: ProjectId, seq: Seq) {
+        self.topics.wake(Topic::Project(org, project), Some(seq));
+    }
+
+    /// Says on all nodes that somebody may have lost access, so waits and streams check theirs.
+    pub fn access_changed(&self) {
+        self.publish(Topic::Access, None);
+    }
+
+    /// Watches access alone.
+    pub fn watch_access(&self) -> Watch {
+        Watch::new(&self.topics, None)
+    }
+
+    /// Says on all nodes that the organisation's audit log has grown. Call it after the commit.
+    pub fn announce_audit(&self, org: OrgId) {
+        self.publish(Topic::Audit(org), None);
+    }
+
+    /// Watches an organisation's audit log, and access. The slow poll covers only projects, so
+    /// the reader must also look on a timer of its own.
+    pub fn watch_audit(&self, org: OrgId) -> Watch {
+        Watch::new(&self.topics, Some(Topic::Audit(org)))
+    }
+
+    fn publish(&self, topic: Topic, seq: Option<Seq>) {
+        self.topics.wake(topic, seq);
+        if let Some(relay) = &self.relay {
+            relay.publish(topic, seq);
+        }
+    }
+}

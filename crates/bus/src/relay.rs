@@ -1,0 +1,188 @@
+//! Carries wake-ups to and from other nodes, on one Redis channel for each topic.
+
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    hash::{BuildHasher, RandomState},
+    io, mem,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use futures::{StreamExt, future::try_join_all};
+use lists::{OrgId, ProjectId, Seq};
+use redis::{
+    Client, Msg, RedisResult,
+    aio::{ConnectionManager, ConnectionManagerConfig, PubSub, PubSubSink},
+};
+use tokio::{
+    sync::Notify,
+    time::{sleep, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::topics::{Topic, Topics};
+
+const PATIENCE: Duration = Duration::from_secs(2);
+const RETRY_AFTER: Duration = Duration::from_millis(500);
+/// A connection that died without a word is noticed by a ping.
+const PING_EVERY: Duration = Duration::from_secs(10);
+
+pub(crate) struct Relay {
+    shared: Arc<Shared>,
+    _task: AbortOnDropHandle<()>,
+}
+
+struct Shared {
+    /// Channels ignore Redis's database number, so the prefix holds it: two installations can
+    /// then share a Redis.
+    prefix: String,
+    /// Sent with each message, so that a node can tell its own echo.
+    node: String,
+    topics: Arc<Topics>,
+    /// Holds one entry for each topic, so it stays small while Redis is away.
+    outbox: Mutex<HashMap<Topic, Option<Seq>>>,
+    posted: Notify,
+}
+
+impl Relay {
+    pub(crate) fn start(client: Client, topics: Arc<Topics>) -> RedisResult<Self> {
+        let config = ConnectionManagerConfig::new()
+            .set_number_of_retries(0)
+            .set_connection_timeout(Some(PATIENCE))
+            .set_response_timeout(Some(PATIENCE));
+        let commands = client.get_connection_manager_lazy(config)?;
+        let shared = Arc::new(Shared {
+            prefix: format!("crewlist:{}:", client.get_connection_info().redis_settings().db()),
+            node: format!("{:x}", RandomState::new().hash_one(())),
+            topics,
+            outbox: Mutex::default(),
+            posted: Notify::new(),
+        });
+        let task = tokio::spawn({
+            let shared = shared.clone();
+            async move {
+                tokio::join!(shared.send(commands), shared.receive(client));
+            }
+        });
+        Ok(Self { shared, _task: AbortOnDropHandle::new(task) })
+    }
+
+    pub(crate) fn publish(&self, topic: Topic, seq: Option<Seq>) {
+        self.shared.post(topic, seq);
+    }
+}
+
+impl Shared {
+    fn outbox(&self) -> MutexGuard<'_, HashMap<Topic, Option<Seq>>> {
+        self.outbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn post(&self, topic: Topic, seq: Option<Seq>) {
+        self.outbox().entry(topic).and_modify(|queued| *queued = seq.max(*queued)).or_insert(seq);
+        self.posted.notify_one();
+    }
+
+    async fn send(&self, mut commands: ConnectionManager) {
+        loop {
+            self.posted.notified().await;
+            let batch = mem::take(&mut *self.outbox());
+            let mut pipeline = redis::pipe();
+            for (&topic, seq) in &batch {
+                let seq = seq.map(|seq| seq.to_string()).unwrap_or_default();
+                pipeline.publish(self.channel(topic), format!("{} {seq}", self.node));
+            }
+            if !batch.is_empty() && pipeline.exec_async(&mut commands).await.is_err() {
+                batch.into_iter().for_each(|(topic, seq)| self.post(topic, seq));
+                sleep(RETRY_AFTER).await;
+            }
+        }
+    }
+
+    async fn receive(&self, client: Client) {
+        let mut away = false;
+        loop {
+            let Err(error) = match patiently(client.get_async_pubsub()).await {
+                Ok(connection) => {
+                    if mem::take(&mut away) {
+                        tracing::info!("Redis is back");
+                    }
+                    self.listen(connection).await
+                }
+                Err(error) => Err(error),
+            };
+            if !mem::replace(&mut away, true) {
+                tracing::warn!(%error, "Redis is away; news between nodes travels by the slow poll");
+            }
+            sleep(RETRY_AFTER).await;
+        }
+    }
+
+    async fn listen(&self, connection: PubSub) -> RedisResult<Infallible> {
+        let (mut sink, mut messages) = connection.split();
+        self.topics.unsettle_all();
+        loop {
+            tokio::select! {
+                message = messages.next() => {
+                    self.deliver(&message.ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))?);
+                }
+                topics = self.topics.unsettled() => {
+                    let each = topics.into_iter().map(|topic| self.settle(sink.clone(), topic));
+                    patiently(try_join_all(each)).await?;
+                }
+                () = sleep(PING_EVERY) => {
+                    patiently(sink.ping::<redis::Value>()).await?;
+                }
+            }
+        }
+    }
+
+    async fn settle(
+        &self,
+        mut sink: PubSubSink,
+        (topic, wanted): (Topic, bool),
+    ) -> RedisResult<()> {
+        if !wanted {
+            return sink.unsubscribe(self.channel(topic)).await;
+        }
+        sink.subscribe(self.channel(topic)).await?;
+        // Whatever was announced before Redis confirmed the subscription has been missed.
+        self.topics.wake(topic, None);
+        Ok(())
+    }
+
+    fn deliver(&self, message: &Msg) {
+        let payload = String::from_utf8_lossy(message.get_payload_bytes());
+        if let Some((node, seq)) = payload.split_once(' ')
+            && node != self.node
+            && let Some(topic) = self.topic(message.get_channel_name())
+        {
+            self.topics.wake(topic, seq.parse().ok());
+        }
+    }
+
+    fn channel(&self, topic: Topic) -> String {
+        let prefix = &self.prefix;
+        match topic {
+            Topic::Project(org, project) => format!("{prefix}project:{org}:{project}"),
+            Topic::Audit(org) => format!("{prefix}audit:{org}"),
+            Topic::Access => format!("{prefix}access"),
+        }
+    }
+
+    fn topic(&self, channel: &str) -> Option<Topic> {
+        let mut parts = channel.strip_prefix(&self.prefix)?.split(':');
+        let kind = parts.next()?;
+        let mut id = || parts.next()?.parse().ok();
+        match kind {
+            "project" => Some(Topic::Project(OrgId(id()?), ProjectId(id()?))),
+            "audit" => Some(Topic::Audit(OrgId(id()?))),
+            "access" => Some(Topic::Access),
+            _ => None,
+        }
+    }
+}
+
+async fn patiently<T>(step: impl Future<Output = RedisResult<T>>) -> RedisResult<T> {
+    timeout(PATIENCE, step).await.map_err(io::Error::from)?
+}
