@@ -1,0 +1,98 @@
+//! Finds the Postgres that is installed on this machine.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use super::ClusterError;
+
+/// The oldest major version that the schema runs on.
+const OLDEST: u32 = 15;
+
+/// Where packages put one folder for each version, and how those folders' names start.
+const SHELVES: [(&str, &str); 5] = [
+    ("/usr/lib/postgresql", ""),
+    ("/usr", "pgsql-"),
+    ("/opt/homebrew/opt", "postgresql"),
+    ("/usr/local/opt", "postgresql"),
+    ("/Applications/Postgres.app/Contents/Versions", ""),
+];
+
+/// The folder of one version's programs.
+#[derive(Clone, Debug)]
+pub struct Programs {
+    bin: PathBuf,
+    major: u32,
+}
+
+impl Programs {
+    /// The newest installed version that has `program`, such as `pg_dump`.
+    pub fn newest_with(program: &str) -> Result<Self, ClusterError> {
+        let usable = installed(program).filter(|programs| programs.major >= OLDEST);
+        usable.max_by_key(|programs| programs.major).ok_or_else(|| not_installed(None))
+    }
+
+    /// The version that made the data, since no other can read it; the newest if there is none.
+    pub(super) fn for_data(data: &Path) -> Result<Self, ClusterError> {
+        let made_by = fs::read_to_string(data.join("PG_VERSION")).ok();
+        match made_by.and_then(|major| major.trim().parse().ok()) {
+            Some(major) => installed("initdb")
+                .find(|programs| programs.major == major)
+                .ok_or_else(|| not_installed(Some(major))),
+            None => Self::newest_with("initdb"),
+        }
+    }
+
+    pub fn path(&self, program: &str) -> PathBuf {
+        self.bin.join(program)
+    }
+}
+
+fn installed(program: &str) -> impl Iterator<Item = Programs> {
+    let on_path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let shelved = SHELVES.into_iter().flat_map(|(shelf, prefix)| {
+        let entries = fs::read_dir(shelf).into_iter().flatten().flatten();
+        entries
+            .filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix))
+            .map(|entry| entry.path().join("bin"))
+    });
+    on_path.into_iter().chain(shelved).filter_map(move |bin| {
+        let major = major_version(&bin.join(program))?;
+        Some(Programs { bin, major })
+    })
+}
+
+/// Reads the 15 from `initdb (PostgreSQL) 15.18 (Debian 15.18-0+deb12u1)`.
+fn major_version(program: &Path) -> Option<u32> {
+    if !program.is_file() {
+        return None;
+    }
+    let output = Command::new(program).arg("--version").output().ok()?;
+    let text = String::from_utf8(output.stdout).ok()?;
+    let (_, version) = text.split_once(") ")?;
+    version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+fn not_installed(major: Option<u32>) -> ClusterError {
+    let versioned = |package: &str, joint: &str| match major {
+        Some(major) => format!("{package}{joint}{major}"),
+        None => package.to_owned(),
+    };
+    let has = |manager: &str| Path::new("/usr/bin").join(manager).exists();
+    let install = if cfg!(target_os = "macos") {
+        format!("brew install postgresql@{}", major.unwrap_or(17))
+    } else if has("dnf") {
+        format!("sudo dnf install {}-server", versioned("postgresql", ""))
+    } else if has("pacman") {
+        "sudo pacman -S postgresql".to_owned()
+    } else {
+        format!("sudo apt-get install {}", versioned("postgresql", "-"))
+    };
+    let wanted = match major {
+        Some(major) => format!("Postgres {major}, which made this data,"),
+        None => format!("Postgres {OLDEST} or later"),
+    };
+    ClusterError::NotInstalled { wanted, install }
+}
