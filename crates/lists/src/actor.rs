@@ -63,6 +63,17 @@ impl Actor {
     }
 }
 
+/// A session that has used a project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Crewmate {
+    pub agent: Agent,
+    /// Whether its lease still runs.
+    pub live: bool,
+    pub heard_at: crate::Time,
+    /// It has been told the news up to this event.
+    pub cursor: crate::Seq,
+}
+
 /// Whom an item is for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assignee {

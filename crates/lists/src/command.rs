@@ -61,6 +61,11 @@ pub enum Change {
         key: KeyAt,
         note: Option<String>,
     },
+    /// A person looked a ticked task over, or takes that back.
+    Review {
+        key: KeyAt,
+        accepted: bool,
+    },
     View(ViewChange),
 }
 
@@ -72,6 +77,7 @@ impl Change {
             | Self::Assume { key, .. }
             | Self::Tick { key, .. }
             | Self::Reopen { key, .. }
+            | Self::Review { key, .. }
             | Self::Edit(Edit { key, .. }) => Some(key.key),
             Self::Claim { key, .. } | Self::Release { key, .. } => key.map(|at| at.key),
             Self::Add(item) => item.parent,

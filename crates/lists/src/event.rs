@@ -67,6 +67,10 @@ pub enum What {
     Moved {
         to: String,
     },
+    /// A person said that it looks good, or took that back.
+    Reviewed {
+        accepted: bool,
+    },
     Deleted,
     Restored,
     /// A question was answered or assumed.
@@ -121,6 +125,7 @@ impl What {
             Self::Noted { .. } => "noted",
             Self::Edited { .. } => "edited",
             Self::Moved { .. } => "moved",
+            Self::Reviewed { .. } => "reviewed",
             Self::Deleted => "deleted",
             Self::Restored => "restored",
             Self::Chosen { source: ChoiceSource::Assumed, .. } => "assumed",

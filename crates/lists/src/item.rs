@@ -38,6 +38,8 @@ pub struct Item {
     /// The item whose deletion hid this one: itself, or an ancestor.
     pub deleted_with: Option<ItemId>,
     pub notes: i32,
+    /// The highest number that a note of it has had.
+    pub last_note: i32,
     /// The newest note's summary.
     pub summary: Option<String>,
     pub added_by: Option<PersonId>,

@@ -85,6 +85,7 @@ pub enum Did {
         next_up: Option<Mention>,
     },
     Reopen,
+    Review,
 }
 
 /// What the work on a claimed item needs to know.
