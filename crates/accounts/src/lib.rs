@@ -1,1 +1,76 @@
 //! People, organisations and credentials, and who may do what.
+//!
+//! A door turns a request into a [`Caller`], and a caller into an [`Access`] to one project. An
+//! access is the only way to a tenant's transaction.
+
+mod access;
+mod caller;
+mod cipher;
+pub mod names;
+mod operator;
+mod options;
+mod password;
+mod projects;
+mod refusal;
+mod secret;
+
+use std::sync::Arc;
+
+use bus::Bus;
+use store::{Db, Directory};
+pub use store::{
+    Fault,
+    directory::{CredentialKind, Membership, OrgRole, ProjectRole, Reach, Scope},
+};
+
+pub use crate::{
+    access::{Access, Project},
+    caller::Caller,
+    cipher::SecretKey,
+    operator::NewUser,
+    options::{Options, Signup},
+    refusal::{Error, Refusal},
+    secret::Secret,
+};
+
+#[derive(Clone)]
+pub struct Accounts(Arc<Shared>);
+
+struct Shared {
+    db: Db,
+    bus: Bus,
+    options: Options,
+    passwords: password::Hasher,
+}
+
+impl Accounts {
+    pub fn new(db: Db, bus: Bus, options: Options) -> Self {
+        Self(Arc::new(Shared { db, bus, options, passwords: password::Hasher::new() }))
+    }
+
+    /// For `work`, which keeps sessions and runs sweeps. A door has no use for it.
+    pub fn db(&self) -> &Db {
+        &self.0.db
+    }
+
+    pub fn bus(&self) -> &Bus {
+        &self.0.bus
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    /// The server's address as the world sees it, without a trailing slash.
+    pub fn public_url(&self) -> &str {
+        self.0.options.public_url.trim_end_matches('/')
+    }
+
+    /// Commits, and wakes those who follow the audit logs that were written to.
+    async fn commit(&self, directory: Directory) -> Result<(), Fault> {
+        let audited = directory.audited().to_vec();
+        directory.commit().await?;
+        audited.into_iter().for_each(|org| self.bus().announce_audit(org));
+        Ok(())
+    }
+}

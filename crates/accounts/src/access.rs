@@ -1,0 +1,158 @@
+//! What a caller may do in a project: the least of their role, their credential and its state.
+
+use lists::{
+    OrgId, ProjectId, ReadOnly,
+    text::{fold, one_line},
+};
+use store::{
+    Tenant,
+    directory::{Presented, ReachedProject, Wanted},
+};
+
+use crate::{Accounts, Caller, Fault, OrgRole, Scope, secret::Prefix};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Project {
+    pub org: OrgId,
+    pub id: ProjectId,
+    pub org_slug: String,
+    pub slug: String,
+    pub name: String,
+}
+
+impl Project {
+    /// `org/project`.
+    pub fn path(&self) -> String {
+        format!("{}/{}", self.org_slug, self.slug)
+    }
+}
+
+/// Proof that a caller may use a project.
+#[derive(Clone, Debug)]
+pub struct Access {
+    caller: Caller,
+    project: Project,
+    read_only: Option<ReadOnly>,
+    org_role: OrgRole,
+    org_calls_per_minute: u32,
+}
+
+impl Access {
+    fn new(caller: Caller, reached: ReachedProject) -> Self {
+        let read_only = if reached.archived {
+            Some(ReadOnly::Archived)
+        } else if reached.viewer {
+            Some(ReadOnly::Viewer)
+        } else {
+            (caller.scope == Scope::Read).then_some(ReadOnly::Credential)
+        };
+        let ReachedProject { org_id: org, id, org_slug, slug, name, .. } = reached;
+        Self {
+            caller,
+            project: Project { org, id, org_slug, slug, name },
+            read_only,
+            org_role: reached.org_role,
+            org_calls_per_minute: reached.calls_per_minute,
+        }
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    pub fn read_only(&self) -> Option<ReadOnly> {
+        self.read_only
+    }
+
+    /// The role of the caller's person in the project's org.
+    pub fn org_role(&self) -> OrgRole {
+        self.org_role
+    }
+
+    pub fn org_calls_per_minute(&self) -> u32 {
+        self.org_calls_per_minute
+    }
+}
+
+/// The caller, and their access to the project that the address names, if they have any.
+type Authenticated = Option<(Caller, Option<Access>)>;
+
+impl Accounts {
+    /// Checks an API token or an OAuth access token, and finds `(org, project)`, in one round trip.
+    pub async fn authenticate(
+        &self,
+        bearer: &str,
+        project: Option<(&str, &str)>,
+    ) -> Result<Authenticated, Fault> {
+        let Some(digest) = Prefix::TOKEN.digest_of(bearer.trim()) else { return Ok(None) };
+        self.admit(Presented::Digest(&digest), project).await
+    }
+
+    /// The same for the value of a login's cookie. Neither kind of secret passes for the other.
+    pub async fn authenticate_login(
+        &self,
+        cookie: &str,
+        project: Option<(&str, &str)>,
+    ) -> Result<Authenticated, Fault> {
+        let Some(digest) = Prefix::LOGIN.digest_of(cookie) else { return Ok(None) };
+        self.admit(Presented::Digest(&digest), project).await
+    }
+
+    /// The caller as they are now, or none if their credential has stopped working.
+    pub async fn reauthenticate(&self, caller: &Caller) -> Result<Option<Caller>, Fault> {
+        let admitted = self.admit(Presented::Id(caller.credential), None).await?;
+        Ok(admitted.map(|(fresh, _)| Caller { address: caller.address, ..fresh }))
+    }
+
+    /// Every project that the caller can use, by org and slug.
+    pub async fn projects(&self, caller: &Caller) -> Result<Vec<Access>, Fault> {
+        self.reach(caller, Wanted::All).await
+    }
+
+    /// The caller's projects that `name` could mean: `org/project`, a slug or a name, in any case.
+    pub async fn find_projects(&self, caller: &Caller, name: &str) -> Result<Vec<Access>, Fault> {
+        self.reach(caller, Wanted::Named(&fold(&one_line(name)))).await
+    }
+
+    /// Checks the credential and the person's role afresh.
+    pub async fn access(
+        &self,
+        caller: &Caller,
+        org: OrgId,
+        project: ProjectId,
+    ) -> Result<Option<Access>, Fault> {
+        let found = self.reach(caller, Wanted::Id(project)).await?;
+        Ok(found.into_iter().find(|access| access.project.org == org))
+    }
+
+    /// A transaction that sees the org of this project and no other.
+    pub async fn begin(&self, access: &Access) -> Result<Tenant, Fault> {
+        self.db().tenant(access.project.org, Some(access.caller.credential)).await
+    }
+
+    async fn admit(
+        &self,
+        presented: Presented<'_>,
+        project: Option<(&str, &str)>,
+    ) -> Result<Authenticated, Fault> {
+        let path = project.map(|(org, project)| (fold(&one_line(org)), fold(&one_line(project))));
+        let wanted =
+            path.as_ref().map_or(Wanted::None, |(org, project)| Wanted::Path { org, project });
+        Ok(self.db().authorise(presented, wanted).await?.map(|(live, mut reached)| {
+            let caller = Caller::new(live);
+            let access = reached.pop().map(|project| Access::new(caller.clone(), project));
+            (caller, access)
+        }))
+    }
+
+    async fn reach(&self, caller: &Caller, wanted: Wanted<'_>) -> Result<Vec<Access>, Fault> {
+        let found = self.db().authorise(Presented::Id(caller.credential), wanted).await?;
+        let Some((live, reached)) = found else { return Ok(Vec::new()) };
+        let fresh = Caller { address: caller.address, ..Caller::new(live) };
+        Ok(reached.into_iter().map(|project| Access::new(fresh.clone(), project)).collect())
+    }
+}

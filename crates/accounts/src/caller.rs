@@ -1,0 +1,70 @@
+//! Who is calling, and through what.
+
+use std::net::IpAddr;
+
+use lists::{CredentialId, OrgId, Person, Time};
+use store::directory::{Author, LiveCredential};
+
+use crate::{CredentialKind, Reach, Scope};
+
+/// The holder of a credential that worked when it was checked. Only this crate can make one.
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub person: Person,
+    /// None for a service account.
+    pub email: Option<String>,
+    pub email_verified: bool,
+    pub is_operator: bool,
+    pub credential: CredentialId,
+    pub kind: CredentialKind,
+    /// A token's name, or a connected app's.
+    pub credential_name: String,
+    pub scope: Scope,
+    pub reach: Reach,
+    pub expires_at: Option<Time>,
+    /// Where the request came from, for the audit log. The door fills it in.
+    pub address: Option<IpAddr>,
+    pub(crate) barred_orgs: Vec<OrgId>,
+}
+
+impl Caller {
+    pub(crate) fn new(live: LiveCredential) -> Self {
+        Self {
+            person: Person { id: live.person_id, name: live.person_name },
+            email: live.email,
+            email_verified: live.email_verified,
+            is_operator: live.is_operator,
+            credential: live.id,
+            kind: live.kind,
+            credential_name: live.name,
+            scope: live.scope,
+            reach: Reach::from_columns(live.reach_orgs, live.reach_projects),
+            expires_at: live.expires_at,
+            address: None,
+            barred_orgs: live.barred_orgs,
+        }
+    }
+
+    /// Only a browser's login is a person. Every bearer credential is an agent or a script.
+    pub fn is_human(&self) -> bool {
+        self.kind == CredentialKind::Login
+    }
+
+    /// Whether the credential may be used on anything in `org`, given that its person may.
+    pub fn touches(&self, org: OrgId) -> bool {
+        self.reach.touches(org) && !self.barred_orgs.contains(&org)
+    }
+
+    /// Whether the credential may be used on the whole of `org`, given that its person may.
+    pub fn covers(&self, org: OrgId) -> bool {
+        self.touches(org) && !matches!(self.reach, Reach::Projects(_))
+    }
+
+    /// The caller as the audit log names them.
+    pub fn author(&self) -> Author {
+        Author {
+            credential: Some((self.credential, self.kind, self.credential_name.clone())),
+            ..Author::visitor(&self.person, self.address)
+        }
+    }
+}

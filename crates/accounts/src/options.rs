@@ -1,0 +1,47 @@
+//! What the operator decides.
+
+use std::str::FromStr;
+
+use crate::SecretKey;
+
+/// Start from [`Options::new`], and set the fields that differ.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The one source of links, issuer and audience.
+    pub public_url: String,
+    pub secret_key: SecretKey,
+    pub signup: Signup,
+    /// Lets outbound requests go to private and loopback addresses.
+    pub allow_private_urls: bool,
+}
+
+impl Options {
+    pub fn new(public_url: impl Into<String>, secret_key: SecretKey) -> Self {
+        Self {
+            public_url: public_url.into(),
+            secret_key,
+            signup: Signup::Invite,
+            allow_private_urls: false,
+        }
+    }
+}
+
+/// Who may make an account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signup {
+    Invite,
+    Open,
+}
+
+impl FromStr for Signup {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Self, Self::Err> {
+        match word {
+            "invite" => Ok(Self::Invite),
+            "open" => Ok(Self::Open),
+            _ => Err("it must be invite or open"),
+        }
+    }
+}

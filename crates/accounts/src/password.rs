@@ -1,0 +1,46 @@
+//! Passwords: Argon2id, off the async threads, a few at a time.
+
+use std::{num::NonZero, sync::Arc};
+
+use argon2::{Argon2, PasswordHasher};
+use tokio::sync::Semaphore;
+
+use crate::{Error, Fault, Refusal};
+
+const SHORTEST: usize = 10;
+const LONGEST: usize = 256;
+
+pub(crate) struct Hasher {
+    /// Each hash takes a core and 19 MB.
+    turns: Arc<Semaphore>,
+}
+
+impl Hasher {
+    pub fn new() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self { turns: Arc::new(Semaphore::new(cores.div_ceil(2).min(4))) }
+    }
+
+    /// Checks that a new password is fit for use, and hashes it.
+    pub async fn hash(&self, password: &str) -> Result<String, Error> {
+        if !(SHORTEST..=LONGEST).contains(&password.chars().count()) {
+            return Err(Refusal::invalid(format!(
+                "A password needs {SHORTEST} to {LONGEST} characters. A few words in a row work well."
+            ))
+            .into());
+        }
+        let password = password.to_owned();
+        let hash = move || Argon2::default().hash_password(password.as_bytes());
+        Ok(self.run(hash).await?.map_err(Fault::internal)?.to_string())
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, Fault> {
+        let turn = self.turns.clone().acquire_owned().await.map_err(Fault::internal)?;
+        // The turn goes with the work, which runs on even if the caller hangs up.
+        let work = move || (work(), turn).0;
+        tokio::task::spawn_blocking(work).await.map_err(Fault::internal)
+    }
+}

@@ -1,0 +1,86 @@
+//! Starting a project.
+
+use lists::{
+    OrgId,
+    text::{fold, one_line},
+};
+use store::{Directory, directory::Author};
+
+use crate::{
+    Access, Accounts, Caller, Error, Fault, Membership, Project, ProjectRole, Refusal, Scope, names,
+};
+
+impl Accounts {
+    /// The caller's orgs in which their credential reaches anything.
+    pub async fn memberships(&self, caller: &Caller) -> Result<Vec<Membership>, Fault> {
+        let mut directory = self.db().directory(Some(caller.person.id)).await?;
+        let mut memberships = directory.memberships().await?;
+        memberships.retain(|membership| caller.touches(membership.org));
+        Ok(memberships)
+    }
+
+    /// Starts a project with the caller as its editor. `org` may be left out by those with one.
+    pub async fn create_project(
+        &self,
+        caller: &Caller,
+        org: Option<&str>,
+        name: &str,
+    ) -> Result<Access, Error> {
+        let org = choose_org(self.memberships(caller).await?, org)?;
+        if caller.scope == Scope::Read || !caller.covers(org.org) {
+            return Err(Refusal::forbidden(
+                "Starting a project needs a credential that may write to the whole organisation. \
+                 Start it on the board, or connect again with access to all projects.",
+            )
+            .into());
+        }
+        let mut directory = self.db().directory(None).await?;
+        let project = insert(&mut directory, org.org, &org.slug, name, caller.author()).await?;
+        directory.put_on_project(project.id, caller.person.id, ProjectRole::Editor).await?;
+        self.commit(directory).await?;
+        let access = self.access(caller, project.org, project.id).await?;
+        Ok(access.ok_or_else(|| Refusal::not_found("project", &project.path()))?)
+    }
+}
+
+fn choose_org(mut orgs: Vec<Membership>, asked: Option<&str>) -> Result<Membership, Refusal> {
+    orgs.retain(|org| !org.suspended);
+    if let Some(asked) = asked {
+        let word = fold(&one_line(asked));
+        let by_slug = orgs.iter().find(|org| org.slug == word);
+        let found = by_slug.or_else(|| orgs.iter().find(|org| fold(&org.name) == word));
+        return found.cloned().ok_or_else(|| Refusal::not_found("organisation", asked));
+    }
+    if orgs.len() > 1 {
+        return Err(Refusal::WhichOrg(orgs.into_iter().map(|org| org.slug).collect()));
+    }
+    orgs.pop().ok_or_else(|| {
+        Refusal::forbidden(
+            "You are in no organisation. Start one on the board, or ask for an invitation.",
+        )
+    })
+}
+
+pub(crate) async fn insert(
+    directory: &mut Directory,
+    org: OrgId,
+    org_slug: &str,
+    name: &str,
+    by: Author,
+) -> Result<Project, Error> {
+    let name = names::name(name, "A project's name")?;
+    let slug = names::slug_of(&name).unwrap_or_else(|| names::unique_slug("project"));
+    let room = directory.enter_to_add(org).await?;
+    if room.projects >= room.max_projects {
+        return Err(Refusal::LimitReached { what: "projects", most: room.max_projects }.into());
+    }
+    let id = directory.insert_project(&slug, &name).await?.ok_or_else(|| {
+        Refusal::Taken(format!(
+            "{org_slug} already has a project with a name like \"{name}\". \
+             Use that one, or choose another name."
+        ))
+    })?;
+    let project = Project { org, id, org_slug: org_slug.to_owned(), slug, name };
+    directory.audit(org, &by.did("project.create", project.path())).await?;
+    Ok(project)
+}

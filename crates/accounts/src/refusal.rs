@@ -1,0 +1,73 @@
+//! Why an operation on accounts was not done. A refusal changes nothing.
+
+use std::time::Duration;
+
+use crate::Fault;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Fault(#[from] Fault),
+}
+
+/// Each displays as whole sentences: the cause, then the next step.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("{0}")]
+    Invalid(String),
+    /// What does not exist, and in the same words what belongs to another tenant.
+    #[error("{0}")]
+    NotFound(String),
+    /// The caller can see the thing, but their role, scope or reach does not allow this.
+    #[error("{0}")]
+    Forbidden(String),
+    /// A name, slug or address that is in use.
+    #[error("{0}")]
+    Taken(String),
+    #[error("You are in several organisations. Name one of: {}.", .0.join(", "))]
+    WhichOrg(Vec<String>),
+    #[error(
+        "This organisation has reached its limit of {most} {what}. \
+         Remove some, or ask the server's operator for a higher limit."
+    )]
+    LimitReached { what: &'static str, most: i32 },
+    #[error("That e-mail address and password don't match. Try again, or reset your password.")]
+    WrongPassword,
+    #[error("Too many attempts. Try again in {} min.", .retry_after.as_secs().div_ceil(60).max(1))]
+    Throttled { retry_after: Duration },
+    #[error("This link has expired or has been used. Ask for a new one.")]
+    DeadLink,
+}
+
+impl Refusal {
+    pub fn invalid(text: impl Into<String>) -> Self {
+        Self::Invalid(text.into())
+    }
+
+    pub fn forbidden(text: impl Into<String>) -> Self {
+        Self::Forbidden(text.into())
+    }
+
+    /// `what` is a noun, such as "project"; `asked` is the caller's word for it.
+    pub fn not_found(what: &str, asked: &str) -> Self {
+        let asked = lists::text::excerpt(asked);
+        Self::NotFound(format!("No {what} \"{asked}\" was found. Check the spelling."))
+    }
+
+    /// A stable word for programs.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Invalid(_) => "invalid",
+            Self::NotFound(_) => "not_found",
+            Self::Forbidden(_) => "forbidden",
+            Self::Taken(_) => "name_taken",
+            Self::WhichOrg(_) => "which_org",
+            Self::LimitReached { .. } => "limit_reached",
+            Self::WrongPassword => "wrong_password",
+            Self::Throttled { .. } => "throttled",
+            Self::DeadLink => "dead_link",
+        }
+    }
+}

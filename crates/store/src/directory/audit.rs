@@ -1,0 +1,114 @@
+//! Writing the audit log, in the transaction of the change that it tells.
+
+use std::net::IpAddr;
+
+use lists::{CredentialId, OrgId, Person, PersonId};
+use serde_json::Value;
+use sqlx::PgConnection;
+
+use super::{CredentialKind, Reach};
+use crate::{Directory, Fault, Tenant};
+
+/// Who made a change, through what, and from where.
+#[derive(Clone, Debug)]
+pub struct Author {
+    pub person: Option<PersonId>,
+    pub name: String,
+    pub credential: Option<(CredentialId, CredentialKind, String)>,
+    pub address: Option<IpAddr>,
+}
+
+impl Author {
+    /// Whoever runs the server's commands.
+    pub fn operator() -> Self {
+        Self { person: None, name: "operator".into(), credential: None, address: None }
+    }
+
+    /// Someone who has proved who they are, and has no credential yet.
+    pub fn visitor(person: &Person, address: Option<IpAddr>) -> Self {
+        Self { person: Some(person.id), name: person.name.clone(), credential: None, address }
+    }
+
+    /// `action` is a noun and a verb, as in `project.create`; `target` names what it was done to.
+    pub fn did(self, action: &'static str, target: impl Into<String>) -> Deed {
+        Deed { by: self, action, target: target.into(), details: serde_json::json!({}) }
+    }
+}
+
+/// An audit entry that is yet to be written.
+#[derive(Clone, Debug)]
+pub struct Deed {
+    by: Author,
+    action: &'static str,
+    target: String,
+    details: Value,
+}
+
+impl Deed {
+    pub fn with(self, details: Value) -> Self {
+        Self { details, ..self }
+    }
+
+    /// Locks the org's row until the commit, so do it last.
+    async fn write(&self, conn: &mut PgConnection) -> Result<(), Fault> {
+        let credential = self.by.credential.as_ref();
+        sqlx::query(
+            "WITH org AS (
+                 UPDATE orgs SET audit_seq = audit_seq + 1 WHERE id = (SELECT current_org())
+                 RETURNING id, audit_seq)
+             INSERT INTO audit_log (org_id, seq, action, target, details, person_id, person_name,
+                                    credential_id, credential_kind, credential_name, address)
+             SELECT id, audit_seq, $1, $2, $3, $4, $5, $6, $7, $8, $9 FROM org",
+        )
+        .bind(self.action)
+        .bind(&self.target)
+        .bind(&self.details)
+        .bind(self.by.person.map(|id| id.0))
+        .bind(&self.by.name)
+        .bind(credential.map(|(id, ..)| id.0))
+        .bind(credential.map(|(_, kind, _)| kind.as_str()))
+        .bind(credential.map(|(.., name)| name.as_str()))
+        .bind(self.by.address.map(|address| address.to_string()))
+        .execute(conn)
+        .await?;
+        Ok(())
+    }
+}
+
+impl Tenant {
+    pub async fn audit(&mut self, deed: &Deed) -> Result<(), Fault> {
+        deed.write(self.conn()).await
+    }
+}
+
+impl Directory {
+    /// Enters `org`, and writes to its log.
+    pub async fn audit(&mut self, org: OrgId, deed: &Deed) -> Result<(), Fault> {
+        self.enter(org).await?;
+        self.audited.push(org);
+        deed.write(self.conn()).await
+    }
+
+    /// The orgs whose logs this transaction has written to.
+    pub fn audited(&self) -> &[OrgId] {
+        &self.audited
+    }
+
+    /// Writes to the log of each of `person`'s orgs that `reach` touches.
+    pub async fn audit_person(
+        &mut self,
+        person: PersonId,
+        reach: &Reach,
+        deed: &Deed,
+    ) -> Result<(), Fault> {
+        self.identify(person).await?;
+        let mut orgs: Vec<_> = self.memberships().await?.iter().map(|member| member.org).collect();
+        // Everyone locks orgs in the same order.
+        orgs.sort();
+        orgs.retain(|&org| reach.touches(org));
+        for org in orgs {
+            self.audit(org, deed).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! The one query that stands before every call: who is this, and which projects do they reach?
+
+use lists::{CredentialId, OrgId, PersonId, ProjectId, Time};
+use serde::Deserialize;
+use sqlx::types::Json;
+
+use super::{CredentialKind, OrgRole, Scope};
+use crate::{Db, Fault};
+
+#[derive(Clone, Copy)]
+pub enum Presented<'a> {
+    Digest(&'a [u8]),
+    Id(CredentialId),
+}
+
+/// Which of a credential's projects to find. Words are in folded form.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    None,
+    Path {
+        org: &'a str,
+        project: &'a str,
+    },
+    Id(ProjectId),
+    /// A slug or a name, with or without `org/` before it.
+    Named(&'a str),
+    All,
+}
+
+/// A credential that works now, with its person.
+#[derive(Deserialize)]
+pub struct LiveCredential {
+    pub id: CredentialId,
+    pub kind: CredentialKind,
+    pub name: String,
+    pub scope: Scope,
+    pub expires_at: Option<Time>,
+    pub reach_orgs: Option<Vec<i64>>,
+    pub reach_projects: Option<Vec<i64>>,
+    pub barred_orgs: Vec<OrgId>,
+    pub person_id: PersonId,
+    pub person_name: String,
+    pub email: Option<String>,
+    pub email_verified: bool,
+    pub is_operator: bool,
+}
+
+#[derive(Deserialize)]
+pub struct ReachedProject {
+    pub org_id: OrgId,
+    pub id: ProjectId,
+    pub org_slug: String,
+    pub slug: String,
+    pub name: String,
+    pub archived: bool,
+    pub viewer: bool,
+    pub org_role: OrgRole,
+    pub calls_per_minute: u32,
+}
+
+type Row = (Json<LiveCredential>, Option<Json<Vec<ReachedProject>>>);
+
+impl Db {
+    /// None if the credential is unknown, revoked or expired.
+    pub async fn authorise(
+        &self,
+        presented: Presented<'_>,
+        wanted: Wanted<'_>,
+    ) -> Result<Option<(LiveCredential, Vec<ReachedProject>)>, Fault> {
+        let (digest, id) = match presented {
+            Presented::Digest(digest) => (Some(digest), None),
+            Presented::Id(id) => (None, Some(id.0)),
+        };
+        let (how, org, word, project) = match wanted {
+            Wanted::None => ("none", None, None, None),
+            Wanted::Path { org, project } => ("path", Some(org), Some(project), None),
+            Wanted::Id(id) => ("id", None, None, Some(id.0)),
+            Wanted::Named(name) => {
+                ("name", name.split_once('/').map(|(org, _)| org), Some(name), None)
+            }
+            Wanted::All => ("all", None, None, None),
+        };
+        let row: Option<Row> = sqlx::query_as("SELECT * FROM authorise($1, $2, $3, $4, $5, $6)")
+            .bind(digest)
+            .bind(id)
+            .bind(how)
+            .bind(org)
+            .bind(word)
+            .bind(project)
+            .fetch_optional(&self.pool)
+            .await?;
+        Ok(row.map(|(credential, projects)| (credential.0, projects.unwrap_or_default().0)))
+    }
+}

@@ -1,0 +1,100 @@
+//! People's accounts.
+
+use lists::{Person, PersonId};
+
+use crate::{Directory, Fault};
+
+/// Someone who can sign in. It has no `Debug`, to keep the hash out of logs.
+#[derive(sqlx::FromRow)]
+pub struct Account {
+    #[sqlx(try_from = "i64")]
+    pub id: PersonId,
+    pub name: String,
+    pub email: String,
+    pub email_verified: bool,
+    pub password_hash: Option<String>,
+}
+
+impl Account {
+    pub fn person(&self) -> Person {
+        Person { id: self.id, name: self.name.clone() }
+    }
+}
+
+impl Directory {
+    /// None if the address has an account. The first account of all becomes the operator.
+    pub async fn insert_person(
+        &mut self,
+        email: &str,
+        name: &str,
+        password_hash: Option<&str>,
+    ) -> Result<Option<PersonId>, Fault> {
+        let is_first = self.lock_if_no_accounts().await?;
+        let id = sqlx::query_scalar(
+            "INSERT INTO people (email, name, password_hash, is_operator) VALUES ($1, $2, $3, $4)
+             ON CONFLICT (email) DO NOTHING RETURNING id",
+        )
+        .bind(email)
+        .bind(name)
+        .bind(password_hash)
+        .bind(is_first)
+        .fetch_optional(self.conn())
+        .await?;
+        Ok(id.map(PersonId))
+    }
+
+    /// True if there is no account, and then nobody else can make one until this transaction ends.
+    pub async fn lock_if_no_accounts(&mut self) -> Result<bool, Fault> {
+        if self.has_accounts().await? {
+            return Ok(false);
+        }
+        sqlx::query("SELECT FROM installation FOR UPDATE").execute(self.conn()).await?;
+        Ok(!self.has_accounts().await?)
+    }
+
+    pub async fn has_accounts(&mut self) -> Result<bool, Fault> {
+        let any = sqlx::query_scalar("SELECT EXISTS (SELECT FROM people)");
+        Ok(any.fetch_one(self.conn()).await?)
+    }
+
+    pub async fn account_by_email(&mut self, email: &str) -> Result<Option<Account>, Fault> {
+        let account = sqlx::query_as(
+            "SELECT id, name, email, email_verified_at IS NOT NULL AS email_verified, password_hash
+             FROM people WHERE email = $1",
+        );
+        Ok(account.bind(email).fetch_optional(self.conn()).await?)
+    }
+
+    /// None for a service account too.
+    pub async fn account(&mut self, id: PersonId) -> Result<Option<Account>, Fault> {
+        let account = sqlx::query_as(
+            "SELECT id, name, email, email_verified_at IS NOT NULL AS email_verified, password_hash
+             FROM people WHERE id = $1 AND email IS NOT NULL",
+        );
+        Ok(account.bind(id.0).fetch_optional(self.conn()).await?)
+    }
+
+    pub async fn set_password_hash(&mut self, id: PersonId, hash: &str) -> Result<(), Fault> {
+        let set = sqlx::query("UPDATE people SET password_hash = $2 WHERE id = $1");
+        set.bind(id.0).bind(hash).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    pub async fn mark_email_verified(&mut self, id: PersonId) -> Result<(), Fault> {
+        sqlx::query(
+            "UPDATE people SET email_verified_at = clock() WHERE id = $1 AND email_verified_at IS NULL",
+        )
+        .bind(id.0)
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    /// Records `check` if the database has none yet, and gives the one that it has.
+    pub async fn settle_key_check(&mut self, check: &[u8]) -> Result<Vec<u8>, Fault> {
+        let settle = sqlx::query_scalar(
+            "UPDATE installation SET key_check = coalesce(key_check, $1) RETURNING key_check",
+        );
+        Ok(settle.bind(check).fetch_one(self.conn()).await?)
+    }
+}

@@ -1,0 +1,42 @@
+//! What went wrong on our side. A fault is logged, and never shown raw to a caller.
+
+use std::fmt::Display;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{0}")]
+    Database(#[from] sqlx::Error),
+    #[error("the database could not be migrated: {0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    /// The database and this server don't fit together. The text names the next step.
+    #[error("{0}")]
+    Unfit(String),
+    #[error("stored data can't be read: {0}")]
+    Corrupt(String),
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Fault {
+    pub fn corrupt(cause: impl Display) -> Self {
+        Self::Corrupt(cause.to_string())
+    }
+
+    pub fn internal(cause: impl Display) -> Self {
+        Self::Internal(cause.to_string())
+    }
+
+    /// Whether Postgres is away or overloaded, so that the same call may work in a moment.
+    pub fn is_unavailable(&self) -> bool {
+        use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
+        // Lost connections, rollbacks, exhausted resources, shutdowns and timeouts, and a standby.
+        const PASSING: [&str; 7] = ["08", "40", "53", "57", "55P03", "25P03", "25006"];
+        match self {
+            Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed) => true,
+            Self::Database(Database(error)) => {
+                error.code().is_some_and(|code| PASSING.iter().any(|class| code.starts_with(class)))
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The three kinds of transaction, each of which tells row-level security what it may see.
+//!
+//! Dropping one, or a future that uses one, rolls it back. Every setting ends with the
+//! transaction, so a connection carries nothing over to its next user.
+
+use lists::{CredentialId, OrgId, PersonId};
+use sqlx::{AssertSqlSafe, PgConnection, Postgres};
+
+use crate::{Db, Fault, migrate::CONFINED_ROLE};
+
+type Transaction = sqlx::Transaction<'static, Postgres>;
+
+/// A transaction that sees one org's rows.
+pub struct Tenant {
+    transaction: Transaction,
+    org: OrgId,
+}
+
+/// A transaction on people, credentials and the other global tables. Of tenants' rows it sees its
+/// person's memberships, and those of the org that it has entered.
+pub struct Directory {
+    transaction: Transaction,
+    pub(crate) audited: Vec<OrgId>,
+}
+
+/// A transaction that looks across orgs for work that is due.
+pub struct Sweep {
+    transaction: Transaction,
+}
+
+impl Db {
+    pub async fn tenant(
+        &self,
+        org: OrgId,
+        credential: Option<CredentialId>,
+    ) -> Result<Tenant, Fault> {
+        let credential = credential.map(|id| id.to_string()).unwrap_or_default();
+        let settings = format!(
+            "SET LOCAL crewlist.org = '{org}'; SET LOCAL crewlist.credential = '{credential}'"
+        );
+        Ok(Tenant { transaction: self.begin(&settings).await?, org })
+    }
+
+    pub async fn directory(&self, person: Option<PersonId>) -> Result<Directory, Fault> {
+        let person = person.map(|id| id.to_string()).unwrap_or_default();
+        let settings = format!("SET LOCAL crewlist.person = '{person}'");
+        Ok(Directory { transaction: self.begin(&settings).await?, audited: Vec::new() })
+    }
+
+    pub async fn sweep(&self) -> Result<Sweep, Fault> {
+        Ok(Sweep { transaction: self.begin("SET LOCAL crewlist.sweeping = 'on'").await? })
+    }
+
+    /// One round trip. `settings` is built from numbers only.
+    async fn begin(&self, settings: &str) -> Result<Transaction, Fault> {
+        // The idle timeout frees the locks of a node that froze or lost its network.
+        let mut begin = format!(
+            "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off; \
+             SET LOCAL idle_in_transaction_session_timeout = '60s'; {settings}"
+        );
+        if self.bypasses_security {
+            begin.extend(["; SET LOCAL ROLE ", CONFINED_ROLE]);
+        }
+        Ok(self.pool.begin_with(AssertSqlSafe(begin)).await?)
+    }
+}
+
+impl Tenant {
+    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+        &mut self.transaction
+    }
+
+    pub fn org(&self) -> OrgId {
+        self.org
+    }
+
+    pub async fn commit(self) -> Result<(), Fault> {
+        Ok(self.transaction.commit().await?)
+    }
+}
+
+impl Directory {
+    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+        &mut self.transaction
+    }
+
+    /// Binds the rest of the transaction to `org`, in place of any org entered before.
+    pub async fn enter(&mut self, org: OrgId) -> Result<(), Fault> {
+        self.set("crewlist.org", org.0).await
+    }
+
+    /// Lets the rest of the transaction see this person's memberships.
+    pub async fn identify(&mut self, person: PersonId) -> Result<(), Fault> {
+        self.set("crewlist.person", person.0).await
+    }
+
+    async fn set(&mut self, setting: &str, id: i64) -> Result<(), Fault> {
+        let set = sqlx::query("SELECT set_config($1, $2::text, true)").bind(setting).bind(id);
+        set.execute(self.conn()).await?;
+        Ok(())
+    }
+
+    pub async fn commit(self) -> Result<(), Fault> {
+        Ok(self.transaction.commit().await?)
+    }
+}
+
+impl Sweep {
+    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+        &mut self.transaction
+    }
+
+    pub async fn commit(self) -> Result<(), Fault> {
+        Ok(self.transaction.commit().await?)
+    }
+}
