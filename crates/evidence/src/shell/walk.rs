@@ -1,0 +1,227 @@
+//! Follows the exit code and the output of each command through the syntax around it.
+
+use brush_parser::ast::{
+    AndOr, AndOrList, Command, CompoundCommand, CompoundList, CompoundListItem, Pipeline, Program,
+    SeparatorOperator, SimpleCommand,
+};
+
+use super::{Step, base_name, parse, word};
+
+const MOST_NESTED_SHELLS: u8 = 3;
+
+/// What the enclosing syntax has settled for everything inside it.
+#[derive(Clone, Default)]
+struct Context {
+    chain: usize,
+    proved_by_zero: bool,
+    gates: bool,
+    piped: bool,
+    sieved: bool,
+    repeated: bool,
+    /// It may be skipped, so an option that it sets can't be counted on.
+    conditional: bool,
+    written_to: Option<String>,
+    shells: u8,
+}
+
+#[derive(Default)]
+struct Walk {
+    steps: Vec<Step>,
+    chains: usize,
+    pipefail: bool,
+    /// The line may exit 0 without going on, or a name may no longer mean its program.
+    diverted: bool,
+}
+
+pub(super) fn program(program: &Program) -> Vec<Step> {
+    let mut walk = Walk::default();
+    walk.program(program, &Context { proved_by_zero: true, ..Context::default() });
+    walk.steps
+}
+
+impl Walk {
+    fn program(&mut self, program: &Program, outer: &Context) {
+        let items: Vec<_> = program.complete_commands.iter().flat_map(|list| &list.0).collect();
+        self.items(&items, outer);
+    }
+
+    fn list(&mut self, list: &CompoundList, outer: &Context) {
+        self.items(&list.0.iter().collect::<Vec<_>>(), outer);
+    }
+
+    fn items(&mut self, items: &[&CompoundListItem], outer: &Context) {
+        for (index, CompoundListItem(list, separator)) in items.iter().enumerate() {
+            let detached = matches!(separator, SeparatorOperator::Async);
+            let decides = index + 1 == items.len() && !detached;
+            let context = Context {
+                proved_by_zero: outer.proved_by_zero && decides,
+                sieved: outer.sieved || detached,
+                conditional: outer.conditional || detached,
+                ..outer.clone()
+            };
+            self.and_or(list, &context);
+        }
+    }
+
+    fn and_or(&mut self, list: &AndOrList, outer: &Context) {
+        let rest = list.additional.iter().map(|next| match next {
+            AndOr::And(pipeline) => (false, pipeline),
+            AndOr::Or(pipeline) => (true, pipeline),
+        });
+        let pipelines: Vec<_> = [(false, &list.first)].into_iter().chain(rest).collect();
+        let last_or = pipelines.iter().rposition(|(after_or, _)| *after_or);
+        let mut chain = 0;
+        let mut certain = self.pipefail;
+        for (index, (after_or, pipeline)) in pipelines.iter().enumerate() {
+            if index == 0 || *after_or || pipelines[index - 1].0 {
+                self.chains += 1;
+                chain = self.chains;
+            }
+            let context = Context {
+                chain,
+                proved_by_zero: outer.proved_by_zero && last_or.is_none_or(|or| or < index),
+                gates: true,
+                conditional: outer.conditional || last_or.is_some(),
+                ..outer.clone()
+            };
+            self.pipeline(pipeline, &context);
+            if index == 0 {
+                certain = self.pipefail;
+            }
+        }
+        // `cd web && set -o pipefail && …` sets it for certain only within its own chain.
+        self.pipefail &= certain;
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, outer: &Context) {
+        for (index, command) in pipeline.seq.iter().enumerate() {
+            let later = &pipeline.seq[index + 1..];
+            let decides = !pipeline.bang && (later.is_empty() || self.pipefail);
+            let context = Context {
+                proved_by_zero: outer.proved_by_zero && decides,
+                gates: decides,
+                piped: outer.piped || index > 0,
+                sieved: outer.sieved || !later.iter().all(keeps_the_end),
+                conditional: outer.conditional || pipeline.seq.len() > 1,
+                ..outer.clone()
+            };
+            match command {
+                Command::Simple(simple) => self.simple(simple, context),
+                Command::Compound(compound, redirects) => {
+                    let redirects = redirects.iter().flat_map(|list| &list.0);
+                    self.compound(compound, &context.redirected(redirects));
+                }
+                Command::Function(_) => self.diverted = true,
+                Command::ExtendedTest(..) => self.push(vec!["test".to_owned()], context),
+            }
+        }
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand, outer: &Context) {
+        let branch = Context { proved_by_zero: false, conditional: true, ..outer.clone() };
+        let looped = Context { repeated: true, ..branch.clone() };
+        match compound {
+            CompoundCommand::BraceGroup(group) => self.list(&group.list, outer),
+            CompoundCommand::Subshell(subshell) => {
+                let pipefail = self.pipefail;
+                self.list(&subshell.list, outer);
+                self.pipefail = pipefail;
+            }
+            CompoundCommand::IfClause(clause) => {
+                self.list(&clause.condition, &branch);
+                self.list(&clause.then, &branch);
+                for other in clause.elses.iter().flatten() {
+                    other.condition.iter().for_each(|condition| self.list(condition, &branch));
+                    self.list(&other.body, &branch);
+                }
+            }
+            CompoundCommand::CaseClause(clause) => {
+                for list in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
+                    self.list(list, &branch);
+                }
+            }
+            CompoundCommand::ForClause(clause) => self.list(&clause.body.list, &looped),
+            CompoundCommand::ArithmeticForClause(clause) => self.list(&clause.body.list, &looped),
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                self.list(&clause.0, &looped);
+                self.list(&clause.1.list, &looped);
+            }
+            CompoundCommand::Arithmetic(_) | CompoundCommand::Coprocess(_) => {
+                self.push(vec!["test".to_owned()], branch);
+            }
+        }
+    }
+
+    fn simple(&mut self, command: &SimpleCommand, context: Context) {
+        let word::Words { words, timed } = word::words(command);
+        let mut context = context.redirected(word::redirects(command));
+        context.sieved |= timed;
+
+        let texts: Vec<&str> = words.iter().map(String::as_str).collect();
+        match texts.as_slice() {
+            ["set", .., flag, "pipefail"] => {
+                self.pipefail = flag.starts_with('-') && !context.conditional;
+            }
+            ["exit" | "return", code] if code.parse::<u8>().is_ok_and(|code| code > 0) => {}
+            ["exit" | "return" | "exec" | "trap" | "alias" | "eval", ..] => self.diverted = true,
+            [shell, flags @ .., script]
+                if runs_script(shell, flags) && context.shells < MOST_NESTED_SHELLS =>
+            {
+                if let Some(program) = parse(script) {
+                    let outer = std::mem::replace(&mut self.pipefail, flags.contains(&"pipefail"));
+                    context.shells += 1;
+                    self.program(&program, &context);
+                    self.pipefail = outer;
+                    return;
+                }
+            }
+            _ => {}
+        }
+        self.push(words, context);
+    }
+
+    fn push(&mut self, words: Vec<String>, context: Context) {
+        self.steps.push(Step {
+            words,
+            chain: context.chain,
+            proved_by_zero: context.proved_by_zero && !self.diverted,
+            gates: context.gates && !self.diverted,
+            piped: context.piped,
+            sieved: context.sieved,
+            repeated: context.repeated,
+            written_to: context.written_to,
+        });
+    }
+}
+
+impl Context {
+    fn redirected<'a>(
+        mut self,
+        redirects: impl Iterator<Item = &'a brush_parser::ast::IoRedirect>,
+    ) -> Self {
+        if let Some((file, appended)) = redirects.filter_map(word::output_file).last() {
+            self.written_to = Some(file);
+            // The file holds earlier runs too.
+            self.repeated |= appended;
+        }
+        self
+    }
+}
+
+/// `sh -c` and its like, but not `sh -n`, which only reads the script.
+fn runs_script(shell: &str, flags: &[&str]) -> bool {
+    let has = |flag: &str, letter| {
+        flag.strip_prefix('-')
+            .is_some_and(|rest| !rest.starts_with('-') && rest.contains::<char>(letter))
+    };
+    matches!(base_name(shell), "sh" | "bash" | "zsh" | "dash")
+        && flags.last().is_some_and(|flag| has(flag, 'c'))
+        && !flags.iter().any(|flag| has(flag, 'n'))
+}
+
+/// Whether a filter passes on the last lines of its input unharmed. Runners end with the bad news.
+fn keeps_the_end(filter: &Command) -> bool {
+    let Command::Simple(simple) = filter else { return false };
+    let words = word::words(simple).words;
+    words.first().is_some_and(|name| matches!(base_name(name), "tail" | "tee" | "cat"))
+}

@@ -1,0 +1,72 @@
+//! A command split into its program, flags and operands, to be matched against rows.
+
+use super::rows::VALUED_FLAGS;
+use crate::shell::base_name;
+
+pub(super) struct Call<'a> {
+    words: &'a [String],
+    program: &'a str,
+    /// Indexes into `words`.
+    operands: Vec<usize>,
+}
+
+/// Whether `word` is one of the `|`-separated `choices`.
+pub(super) fn either(choices: &str, word: &str) -> bool {
+    choices.split('|').any(|choice| choice == word)
+}
+
+impl<'a> Call<'a> {
+    pub fn new(words: &'a [String]) -> Option<Self> {
+        let name = base_name(words.first()?);
+        let name = name.split('@').next().unwrap_or(name);
+        let versioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let program = if versioned == "python" { versioned } else { name };
+
+        let valued = VALUED_FLAGS.iter().find(|(programs, _)| either(programs, program));
+        let mut operands = Vec::new();
+        let mut index = 1;
+        while let Some(word) = words.get(index) {
+            if valued.is_some_and(|(_, flags)| either(flags, word)) {
+                index += 1;
+            } else if !word.starts_with(['-', '+']) {
+                operands.push(index);
+            }
+            index += 1;
+        }
+        Some(Self { words, program, operands })
+    }
+
+    pub fn is(&self, programs: &str) -> bool {
+        programs == "*" || either(programs, self.program)
+    }
+
+    pub fn has_flag(&self, flags: &str) -> bool {
+        self.words[1..].iter().any(|word| either(flags, word))
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = &'a str> {
+        self.operands.iter().map(|&index| self.words[index].as_str())
+    }
+
+    /// If the call matches `row`, how many of its operands the row accounts for.
+    pub fn after(&self, row: &str) -> Option<usize> {
+        let mut parts = row.split(' ');
+        parts.next().filter(|programs| self.is(programs))?;
+        let mut operands = self.operands();
+        let mut taken = 0;
+        for part in parts {
+            if part.starts_with('-') {
+                self.has_flag(part).then_some(())?;
+            } else {
+                operands.next().filter(|operand| either(part, operand))?;
+                taken += 1;
+            }
+        }
+        Some(taken)
+    }
+
+    /// The words from the `nth` operand on: the command that a wrapper runs.
+    pub fn starting_at(&self, nth: usize) -> &'a [String] {
+        self.operands.get(nth).map_or(&[], |&index| &self.words[index..])
+    }
+}
