@@ -1,1 +1,40 @@
-//! Reads other tools' files into plain items.
+//! Reads other tools' files into plain items. Nothing here does I/O.
+//!
+//! Bytes are decoded, their format is detected, that format's reader yields rows as the file
+//! states them, and the rows are settled into a [`Plan`], which `lists` applies to a project.
+
+mod dates;
+mod decode;
+mod detect;
+mod files;
+mod format;
+mod formats;
+mod json;
+pub mod limits;
+mod links;
+mod markdown;
+mod row;
+mod settle;
+mod sheet;
+mod unreadable;
+mod words;
+mod yaml;
+
+use lists::Plan;
+
+pub use crate::files::{File, read_files};
+pub use crate::format::{Format, UnknownFormat};
+pub use crate::unreadable::Unreadable;
+
+/// Reads one file, detecting its format unless one is given.
+pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Plan, Unreadable> {
+    files::check_size(bytes.len())?;
+    let decoded = decode::decode(bytes)?;
+    let mut plan = Plan::default();
+    let format = files::add(decoded, format, &mut plan)?;
+    files::finish(plan, &[format])
+}
+
+fn pattern(literal: &str) -> regex::Regex {
+    regex::Regex::new(literal).expect("a valid pattern")
+}

@@ -1,0 +1,83 @@
+//! Dates as other tools and spreadsheets write them.
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Utc};
+
+use crate::row::Rows;
+
+/// The time of a comment. One without a zone is taken as UTC.
+pub(crate) fn moment(text: &str) -> Option<DateTime<Utc>> {
+    let text = text.trim();
+    let zoned = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
+    let local = || {
+        let layouts =
+            ["%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"];
+        layouts.iter().find_map(|layout| NaiveDateTime::parse_from_str(text, layout).ok())
+    };
+    zoned
+        .or_else(|| local().map(|time| time.and_utc()))
+        .filter(|time| is_plausible(time.date_naive()))
+}
+
+fn is_plausible(day: NaiveDate) -> bool {
+    (1900..3000).contains(&day.year())
+}
+
+/// The day at the start of `text`, if one of the layouts reads it.
+fn day(text: &str, layouts: &[&str]) -> Option<NaiveDate> {
+    layouts.iter().find_map(|layout| {
+        let (day, rest) = NaiveDate::parse_and_remainder(text, layout).ok()?;
+        let only_a_time_follows =
+            rest.is_empty() || (rest.starts_with([' ', 'T', ',']) && rest.contains(':'));
+        (is_plausible(day) && only_a_time_follows).then_some(day)
+    })
+}
+
+const UNAMBIGUOUS: &[&str] = &[
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d.%m.%Y",
+    "%d/%b/%Y",
+    "%d/%b/%y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%a %b %d %Y",
+    "%d %B %Y",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%A, %B %d, %Y",
+];
+const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
+const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
+
+/// Writes each `due` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
+/// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
+pub(crate) fn settle_due_dates(rows: &mut Rows) {
+    let fields = rows.rows.iter_mut().flat_map(|row| &mut row.fields);
+    let mut unsure = Vec::new();
+    for (_, value) in fields.filter(|(name, _)| name == "due") {
+        match day(value, UNAMBIGUOUS) {
+            Some(day) => *value = day.to_string(),
+            None if day(value, DAY_FIRST).or(day(value, MONTH_FIRST)).is_some() => {
+                unsure.push(value)
+            }
+            None => {}
+        }
+    }
+    let read_all =
+        |layouts| unsure.iter().map(|value| day(value, layouts)).collect::<Option<Vec<_>>>();
+    let days = match (read_all(DAY_FIRST), read_all(MONTH_FIRST)) {
+        (Some(days), None) | (None, Some(days)) => days,
+        (Some(one), Some(other)) if one == other => one,
+        _ => {
+            let example = lists::text::excerpt(unsure[0]);
+            rows.warnings.push(format!(
+                "Due dates such as {example:?} could start with the day or the month, so they were kept as typed."
+            ));
+            return;
+        }
+    };
+    for (value, day) in unsure.into_iter().zip(days) {
+        *value = day.to_string();
+    }
+}

@@ -1,0 +1,111 @@
+//! Several files as one import, such as a Backlog.md folder.
+
+use lists::Plan;
+
+use crate::decode::{Decoded, decode};
+use crate::formats::backlog_md::{self, Config};
+use crate::limits::{MAX_BYTES, MAX_FILES, MAX_ROWS};
+use crate::row::{Rows, Skip};
+use crate::settle::{count_skipped, settle};
+use crate::{Format, Unreadable, detect};
+
+#[derive(Clone, Copy, Debug)]
+pub struct File<'a> {
+    /// With the folders that it lies in, since `archive/tasks/…` says something about a task.
+    pub path: &'a str,
+    pub bytes: &'a [u8],
+}
+
+/// Reads several files into one plan. If any is a Backlog.md task they are taken as that folder,
+/// whose other files are left out; otherwise each is read on its own.
+pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Unreadable> {
+    check_size(files.iter().map(|file| file.bytes.len()).sum())?;
+    if files.len() > MAX_FILES {
+        return Err(Unreadable::past_limit("20,000 files"));
+    }
+    let is_task =
+        |file: &File<'_>| decode(file.bytes).is_ok_and(|decoded| backlog_md::is_one(&decoded.text));
+    if format.map_or_else(|| files.iter().any(is_task), |format| format == Format::BacklogMd) {
+        return read_backlog(files);
+    }
+    let mut plan = Plan::default();
+    let mut formats = Vec::new();
+    for file in files {
+        let before = (plan.items.len(), plan.skipped.clone());
+        let read = decode(file.bytes).and_then(|decoded| add(decoded, format, &mut plan));
+        let format = read.map_err(|error| error.in_file(file.path))?;
+        if files.len() > 1 && before == (plan.items.len(), plan.skipped.clone()) {
+            plan.warnings
+                .push(format!("No items were found in {:?}.", lists::text::excerpt(file.path)));
+        } else if !formats.contains(&format) {
+            formats.push(format);
+        }
+    }
+    finish(plan, &formats)
+}
+
+fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
+    let text_of = |file: &File<'_>| decode(file.bytes).map(|decoded| decoded.text);
+    let config = match files.iter().find(|file| Config::is_named(file.path)) {
+        Some(file) => text_of(file)
+            .and_then(|text| Config::read(&text))
+            .map_err(|error| error.in_file(file.path))?,
+        None => Config::default(),
+    };
+    let mut tasks: Vec<&File<'_>> =
+        files.iter().filter(|file| file.path.to_lowercase().ends_with(".md")).collect();
+    tasks.sort_by_cached_key(|file| (numbers_in_name(file.path), file.path));
+    let (mut plan, mut rows) = (Plan::default(), Rows::default());
+    for file in tasks {
+        let before = rows.rows.len();
+        let read =
+            text_of(file).and_then(|text| backlog_md::read(file.path, &text, &config, &mut rows));
+        read.map_err(|error| error.in_file(file.path))?;
+        if rows.rows.len() == before {
+            count_skipped(&mut plan, Skip::NotATask.reason(), 1);
+        }
+    }
+    settle(rows, Format::BacklogMd, &mut plan);
+    finish(plan, &[Format::BacklogMd])
+}
+
+/// `[100, 2]` for `tasks/back-100.2 - Title.md`, so that tasks come in the order they were made.
+fn numbers_in_name(path: &str) -> Vec<u64> {
+    let id =
+        path.rsplit(['/', '\\']).next().and_then(|name| name.split(' ').next()).unwrap_or_default();
+    id.split(['-', '.']).filter_map(|part| part.parse().ok()).collect()
+}
+
+pub(crate) fn check_size(bytes: usize) -> Result<(), Unreadable> {
+    if bytes > MAX_BYTES { Err(Unreadable::past_limit("20 MB")) } else { Ok(()) }
+}
+
+/// Adds one file's items to the plan, and gives its format.
+pub(crate) fn add(
+    decoded: Decoded,
+    given: Option<Format>,
+    plan: &mut Plan,
+) -> Result<Format, Unreadable> {
+    let (format, rows) = detect::read(&decoded.text, given)?;
+    plan.warnings.extend(decoded.warning);
+    settle(rows, format, plan);
+    if plan.items.len() > MAX_ROWS {
+        return Err(Unreadable::past_limit("100,000 items"));
+    }
+    Ok(format)
+}
+
+/// A file whose rows were all skipped has been understood; one without any has not.
+pub(crate) fn finish(plan: Plan, formats: &[Format]) -> Result<Plan, Unreadable> {
+    let is_understood = |reason: &str| reason != Skip::Untitled.reason();
+    if plan.items.is_empty() && !plan.skipped.iter().any(|skipped| is_understood(&skipped.reason)) {
+        let format = formats.first().copied().unwrap_or(Format::Markdown);
+        let cause = format!(
+            "no items were found. It was read as {format}, looking for {}",
+            format.looks_for()
+        );
+        return Err(Unreadable::new(cause, "Check that it is the right file, or name its format."));
+    }
+    let names: Vec<&str> = formats.iter().map(|format| format.name()).collect();
+    Ok(Plan { format: names.join(", "), ..plan })
+}

@@ -1,0 +1,99 @@
+//! GitHub issues, from `gh issue list --json` or the REST API. Any field but the title may be missing.
+
+use serde_json::Value;
+
+use crate::Unreadable;
+use crate::json::Record;
+use crate::row::{Link, Row, Rows, Skip, State, filled};
+use crate::words;
+
+/// The issues in a record: itself, or those in a search result.
+pub(crate) fn issues(record: &Value) -> &[Value] {
+    match ["items", "issues", "nodes"].into_iter().find(|name| record.has(name)) {
+        Some(name) if !record.has("title") => record.list(name),
+        _ => std::slice::from_ref(record),
+    }
+}
+
+pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
+    let mut rows = Rows::default();
+    for issue in records.iter().flat_map(issues) {
+        rows.push(row(issue))?;
+    }
+    Ok(rows)
+}
+
+fn row(issue: &Value) -> Row {
+    let mut row = Row::titled(issue.text("title"));
+    let link = issue.any_text(&["html_url", "url"]);
+    row.id = filled(issue.text("number")).map(|number| format!("#{number}"));
+    row.global_id = filled(web_address(&link));
+    row.state = state(issue, &link);
+    row.section = filled(issue.text("milestone"));
+    row.field("link", link);
+    row.field("type", issue.any_text(&["type", "issueType"]));
+    for label in issue.texts("labels") {
+        if let Some(priority) =
+            priority_in(&label).filter(|_| row.fields.iter().all(|(name, _)| name != "prio"))
+        {
+            row.rank(priority);
+        }
+        row.field("labels", label);
+    }
+    issue
+        .texts("assignees")
+        .iter()
+        .chain(&issue.texts("assignee"))
+        .for_each(|login| row.field("assignee", login));
+    row.describe(&issue.text("body"));
+    for comment in issue.list("comments") {
+        row.comment(
+            &comment.text("body"),
+            &comment.any_text(&["author", "user"]),
+            &comment.text("created_at"),
+        );
+    }
+    row.parent = link_to(issue.at("parent"))
+        .or_else(|| filled(web_address(&issue.text("parent_issue_url"))).map(Link::Name));
+    row.needs = issue.list("blockedBy").iter().filter_map(link_to).collect();
+    row
+}
+
+fn state(issue: &Value, link: &str) -> State {
+    let state = issue.text("state").to_lowercase();
+    let is_closed = state == "closed"
+        || issue.flag("closed")
+        || (state.is_empty() && issue.text("closed_at").starts_with('2'));
+    if issue.has("pull_request") || link.rsplit('/').nth(1) == Some("pull") {
+        State::Skipped(Skip::PullRequest)
+    } else if is_closed
+        && matches!(
+            words::squeezed(&issue.text("state_reason")).as_str(),
+            "notplanned" | "duplicate"
+        )
+    {
+        State::Skipped(Skip::Cancelled)
+    } else {
+        State::done_if(
+            is_closed || state == "done" || issue.flag("done") || issue.flag("completed"),
+        )
+    }
+}
+
+/// `gh` and the API give different addresses for one issue.
+fn web_address(link: &str) -> String {
+    link.replacen("//api.github.com/repos/", "//github.com/", 1)
+}
+
+fn link_to(issue: &Value) -> Option<Link> {
+    let by_number = || filled(issue.text("number")).map(|number| format!("#{number}"));
+    filled(web_address(&issue.any_text(&["html_url", "url"]))).or_else(by_number).map(Link::Name)
+}
+
+/// GitHub has no priority, so teams use labels: `P1`, `priority: high`.
+fn priority_in(label: &str) -> Option<words::Priority> {
+    let words = words::words(label);
+    let is_about_priority = words.iter().any(|word| word == "prio" || word == "priority")
+        || words.len() == 1 && words[0].starts_with(['p', 'u']);
+    words::priority(label).filter(|_| is_about_priority)
+}

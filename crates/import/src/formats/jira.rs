@@ -1,0 +1,139 @@
+//! Jira's CSV export, whose headers repeat and are often translated.
+
+use crate::Unreadable;
+use crate::row::{Link, Row, Rows, State, filled};
+use crate::sheet::{Cells, Column, Sheet};
+use crate::words;
+
+const KEY: &[&str] = &[
+    "issuekey",
+    "workitemkey",
+    "vorgangsschlüssel",
+    "issuesleutel",
+    "clédeticket",
+    "clavedeincidencia",
+    "chavedaitem",
+    "chavedoitem",
+    "chavedoproblema",
+    "ключзадачи",
+    "ключпроблемы",
+    "課題キー",
+    "问题关键字",
+    "事务密钥",
+    "이슈키",
+];
+const NUMBER: &[&str] = &[
+    "issueid",
+    "workitemid",
+    "vorgangsid",
+    "iddeticket",
+    "iddelaincidencia",
+    "iddaitem",
+    "iddoitem",
+    "идентификаторзадачи",
+    "課題id",
+    "问题id",
+    "이슈id",
+];
+const CATEGORY: &[&str] = &[
+    "statuscategory",
+    "statuskategorie",
+    "statuscategorie",
+    "catégoriedétat",
+    "categoríadeestado",
+    "categoriadostatus",
+    "категориястатуса",
+    "ステータスカテゴリ",
+    "状态类别",
+    "상태범주",
+];
+const RESOLUTION: &[&str] = &[
+    "resolution",
+    "lösung",
+    "résolution",
+    "resolución",
+    "resolução",
+    "oplossing",
+    "решение",
+    "解決状況",
+    "解决结果",
+    "해결",
+];
+const RESOLVED: &[&str] = &[
+    "resolved",
+    "erledigt",
+    "gelöst",
+    "résolu",
+    "resuelta",
+    "resolvido",
+    "opgelost",
+    "датарешения",
+    "解決日",
+    "已解决",
+    "해결됨",
+];
+
+pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
+    sheet.columns.has_any(KEY)
+        || sheet.columns.has_any(NUMBER) && sheet.columns.has_any(&["summary"])
+        || sheet.columns.has_any(CATEGORY)
+}
+
+pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
+    sheet.read(|cells, rows| {
+        let mut row = cells.row(|column| {
+            !matches!(column, Column::Other | Column::Comment | Column::Status | Column::Done)
+        });
+        row.alias = filled(first(cells, NUMBER));
+        row.id = row.id.or_else(|| row.alias.clone());
+        row.global_id = row.id.clone();
+        row.parent = row
+            .parent
+            .or_else(|| filled(first(cells, &["customfieldepiclink", "epiclink"])).map(Link::Name));
+        row.status(cells.get(Column::Status), state(cells));
+        cells.all(Column::Comment).for_each(|cell| comment(&mut row, cell));
+        // An issue lists every sprint that it passed through; the last is where it is now.
+        row.field("sprint", cells.all_named("sprint").last().unwrap_or_default());
+        row.field(
+            "estimate",
+            first(
+                cells,
+                &["customfieldstorypoints", "customfieldstorypointestimate", "storypoints"],
+            ),
+        );
+        for (field, column) in [("components", "components"), ("milestone", "fixversions")] {
+            cells.all_named(column).for_each(|cell| row.field(field, cell));
+        }
+        rows.push(row).map(drop)
+    })
+}
+
+fn first<'a>(cells: &'a Cells<'_>, names: &[&'a str]) -> &'a str {
+    names.iter().map(|name| cells.named(name)).find(|cell| !cell.is_empty()).unwrap_or_default()
+}
+
+/// The category decides, except that it files "Won't Do" and "Duplicate" under Done.
+fn state(cells: &Cells<'_>) -> Option<State> {
+    let (status, resolution) = (words::status(cells.get(Column::Status)), first(cells, RESOLUTION));
+    let is_resolved = !first(cells, RESOLVED).is_empty()
+        || !matches!(words::squeezed(resolution).as_str(), "" | "unresolved" | "nichterledigt");
+    let is_over = match first(cells, CATEGORY) {
+        "" => is_resolved || status.is_some_and(|status| status != State::Open),
+        category => words::status(category).map_or(is_resolved, |category| category == State::Done),
+    };
+    let dropped = [status, words::status(resolution)]
+        .into_iter()
+        .flatten()
+        .find(|state| matches!(state, State::Skipped(_)));
+    Some(if is_over { dropped.unwrap_or(State::Done) } else { State::Open })
+}
+
+/// A comment's cell is `time;author;text`.
+fn comment(row: &mut Row, cell: &str) {
+    match cell.splitn(3, ';').collect::<Vec<_>>()[..] {
+        [at, author, text] if at.starts_with(|c: char| c.is_ascii_digit()) && at.contains(':') => {
+            row.comment(text, author, at)
+        }
+        _ => row.comment(cell, "", ""),
+    }
+}

@@ -1,0 +1,14 @@
+//! One reader for each format. All of them yield [`Rows`](crate::row::Rows).
+
+pub(crate) mod backlog_md;
+pub(crate) mod beads;
+pub(crate) mod csv;
+pub(crate) mod github;
+pub(crate) mod jira;
+pub(crate) mod kiro;
+pub(crate) mod linear;
+pub(crate) mod spec_kit;
+pub(crate) mod taskmaster;
+pub(crate) mod todoist;
+pub(crate) mod todotxt;
+pub(crate) mod trello;

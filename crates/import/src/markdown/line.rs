@@ -1,0 +1,125 @@
+//! What one line of Markdown is.
+
+use super::inline;
+use super::outline::SUMMARY;
+use crate::words::DONE_MARKS;
+
+/// The width of a line's indent, and the rest. Quote marks are passed over, so that a list in a
+/// quote or callout reads like any other.
+pub(super) fn indent_of(line: &str) -> (usize, &str) {
+    let mut width = 0;
+    let mut after_quote = false;
+    for (offset, c) in line.char_indices() {
+        match c {
+            '>' => {}
+            ' ' if after_quote => {}
+            '\t' => width += 4 - width % 4,
+            '\u{3000}' => width += 2,
+            '\u{feff}' | '\u{200b}' => {}
+            c if c.is_whitespace() => width += 1,
+            _ => return (width, line[offset..].trim_end()),
+        }
+        after_quote = c == '>';
+    }
+    (width, "")
+}
+
+pub(super) fn dedented(line: &str, indent: usize) -> &str {
+    &line[line.bytes().take(indent).take_while(|&byte| byte == b' ').count()..]
+}
+
+/// How many lines at the top are YAML front matter.
+pub(super) fn front_matter_lines(lines: &[&str]) -> usize {
+    let is_key = |line: &&str| line.split_once(':').is_some_and(|(key, _)| !key.contains(' '));
+    if lines.first().is_none_or(|line| line.trim_end() != "---")
+        || !lines.get(1).is_some_and(is_key)
+    {
+        return 0;
+    }
+    lines[1..].iter().position(|line| line.trim_end() == "---").map_or(0, |end| end + 2)
+}
+
+/// The run of backticks or tildes that opens a code block.
+pub(super) fn fence_of(content: &str) -> Option<&str> {
+    let mark = content.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let info = content.trim_start_matches(mark);
+    let fence = &content[..content.len() - info.len()];
+    (fence.len() >= 3 && !info.contains(mark)).then_some(fence)
+}
+
+pub(super) fn is_rule(content: &str) -> bool {
+    let made_of =
+        |mark| content.chars().all(|c| c == mark || c == ' ') && content.matches(mark).count() >= 3;
+    ['-', '=', '*', '_'].into_iter().any(made_of)
+}
+
+pub(super) fn is_link_definition(content: &str) -> bool {
+    let target = content.strip_prefix('[').and_then(|rest| rest.split_once("]:"));
+    target.is_some_and(|(label, target)| {
+        let address = target.split_whitespace().next().unwrap_or_default();
+        !label.contains(']') && address.contains(['/', '#', '.'])
+    })
+}
+
+pub(super) fn heading_of(content: &str) -> Option<(usize, String)> {
+    let text = content.trim_start_matches('#');
+    let level = content.len() - text.len();
+    // "##Later" is a heading to its author; "#12 is slow" and "#idea" are not.
+    if (1..=6).contains(&level)
+        && (text.starts_with(char::is_whitespace) || (level > 1 && !text.is_empty()))
+    {
+        let closed = text.trim_end_matches('#');
+        return Some((level, if closed.ends_with(' ') { closed } else { text }.trim().to_owned()));
+    }
+    if content.starts_with('<') {
+        if let Some((_, summary)) = content.split_once("<summary>") {
+            return Some((SUMMARY, inline::without_tags(summary)));
+        }
+        return content.starts_with("</details>").then(|| (SUMMARY, String::new()));
+    }
+    None
+}
+
+/// Whether a list item's box is ticked, if it has one, and its text.
+pub(crate) fn bullet_of(content: &str) -> Option<(Option<bool>, &str)> {
+    let after_number = content.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_marker = match content.len() - after_number.len() {
+        0 => content.strip_prefix(['-', '*', '+', '•', '◦', '▪', '–', '—']),
+        1..=9 => after_number.strip_prefix(['.', ')']),
+        _ => None,
+    };
+    if let Some((ticked, text)) = box_of(after_marker.unwrap_or(content).trim_start()) {
+        return Some((Some(ticked), text));
+    }
+    after_marker
+        .filter(|text| text.is_empty() || text.starts_with(char::is_whitespace))
+        .map(|text| (None, text.trim()))
+}
+
+/// `[-]`, `[~]` and `[/]` are boxes that are not done; `[P]` and `[x](link)` are not boxes.
+pub(super) fn box_of(text: &str) -> Option<(bool, &str)> {
+    if let Some(rest) = text.strip_prefix(['☐', '☑', '☒']) {
+        return Some((!text.starts_with('☐'), rest.trim_start_matches('\u{fe0f}').trim()));
+    }
+    let inside = text.strip_prefix('[').or_else(|| text.strip_prefix("\\["))?;
+    let end = inside.char_indices().take(5).find(|&(_, c)| c == ']')?.0;
+    let (mark, rest) =
+        (inside[..end].trim_end_matches(['\\', '\u{fe0f}']).trim(), &inside[end + 1..]);
+    if !mark.is_empty() && rest.starts_with(['(', ':']) {
+        return None;
+    }
+    let ticked = match mark {
+        "x" | "X" | "×" | "х" => true,
+        "" | "-" | "~" | "/" | ">" | "<" | "!" | "?" | "*" | "." | "_" | "⏳" | "🚧" | "🔄"
+        | "❌" => false,
+        mark if mark.chars().all(|c| DONE_MARKS.contains(&c)) => true,
+        _ => return None,
+    };
+    Some((ticked, rest.trim()))
+}
+
+/// Whether a line under a bullet is a labelled detail, such as `**Why:** …`, and not its wrapped end.
+pub(super) fn starts_a_detail(content: &str) -> bool {
+    let label = content.split_once(':').map_or("", |(label, _)| label);
+    content.starts_with(['>', '|']) || (label.starts_with(['*', '_']) && label.len() < 40)
+}

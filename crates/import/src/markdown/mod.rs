@@ -1,0 +1,147 @@
+//! Markdown in the shapes that real to-do lists and roadmaps have.
+
+pub(crate) mod boxes;
+pub(crate) mod inline;
+pub(crate) mod line;
+mod marks;
+pub(crate) mod outline;
+pub(crate) mod place;
+mod prose;
+mod tables;
+
+use self::outline::{Block, Bullet};
+use self::place::Place;
+use crate::Unreadable;
+use crate::row::Rows;
+
+pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
+    let census = Census::of(blocks);
+    let in_tables = tables::read(blocks, census.bullets == 0)?;
+    let table_rows = in_tables.rows.len();
+    // A few rows of status beside a long list are that list's summary.
+    let uses_tables = census.boxes == 0 && table_rows > 0 && table_rows * 3 >= census.bullets;
+    let mut rows = if census.boxes > 0 {
+        boxes::read_with(blocks, |text, _| boxes::plain_row(text))?
+    } else if uses_tables {
+        in_tables
+    } else if census.has_a_heading_for_each_item() {
+        prose::headings(blocks)?
+    } else if census.bullets > 0 {
+        prose::bullets(blocks)?
+    } else if census.plain_lines > 0 || census.headings == 0 {
+        prose::lines(blocks)?
+    } else {
+        Rows::default()
+    };
+    if uses_tables && census.bullets > 0 {
+        rows.warn(format!(
+            "The tables were read as the items, and {} bullets outside them were left out.",
+            census.bullets
+        ));
+    } else if !uses_tables && table_rows > 0 {
+        rows.warn(format!(
+            "The lists were read as the items, and {table_rows} rows of tables were left out."
+        ));
+    }
+    if census.boxes_in_code > 0 {
+        rows.warn(format!("{} checkboxes inside code blocks were left out.", census.boxes_in_code));
+    }
+    Ok(rows)
+}
+
+/// Whether at least half of a file's boxes pass a test, which is how its dialect is known.
+pub(crate) fn most_boxes(blocks: &[Block], test: impl Fn(&str) -> bool) -> bool {
+    let (mut passed, mut failed) = (0, 0);
+    for block in blocks {
+        match block {
+            Block::Bullet(Bullet { ticked: Some(_), text, .. }) if test(text) => passed += 1,
+            Block::Bullet(Bullet { ticked: Some(_), depth: 0, .. }) => failed += 1,
+            _ => {}
+        }
+    }
+    passed > 0 && passed >= failed
+}
+
+/// How much of each shape a file has.
+#[derive(Default)]
+struct Census {
+    boxes: usize,
+    boxes_in_code: usize,
+    bullets: usize,
+    headings: usize,
+    /// Lines of paragraphs that read as a list and not as sentences.
+    plain_lines: usize,
+    /// Headings without others below them, and how many of them are followed by what.
+    leaves: usize,
+    leaves_with_bullets: usize,
+    leaves_with_sentences: usize,
+    leaves_with_status: usize,
+}
+
+impl Census {
+    fn of(blocks: &[Block]) -> Self {
+        let mut census = Self::default();
+        let mut place = Place::at_top(blocks);
+        let is_box = |line: &&str| {
+            line.contains("- [") && matches!(line::bullet_of(line.trim()), Some((Some(_), _)))
+        };
+        for (index, block) in blocks.iter().enumerate() {
+            place.pass(block);
+            match block {
+                Block::Bullet(bullet) if bullet.ticked.is_some() => {
+                    census.boxes += usize::from(!boxes::is_legend(bullet, &place))
+                }
+                Block::Bullet(bullet) => {
+                    census.bullets += usize::from(prose::is_work(bullet, &place))
+                }
+                Block::Code(code) => census.boxes_in_code += code.lines().filter(is_box).count(),
+                Block::Text(text) if !is_sentences(text) && !place.is_aside() => {
+                    census.plain_lines += text.lines().count()
+                }
+                Block::Heading { .. } => census.headings += 1,
+                Block::Text(_) | Block::Table(_) => {}
+            }
+            if let Some((_, content)) = prose::leaf_at(blocks, index, &place) {
+                census.count_leaf(content);
+            }
+        }
+        census
+    }
+
+    fn count_leaf(&mut self, content: &[Block]) {
+        self.leaves += 1;
+        if content.iter().any(|block| prose::stated_status(block).is_some()) {
+            self.leaves_with_status += 1;
+        } else if content.iter().any(|block| matches!(block, Block::Bullet(_))) {
+            self.leaves_with_bullets += 1;
+        } else if content
+            .iter()
+            .any(|block| matches!(block, Block::Text(text) if is_sentences(text)))
+        {
+            self.leaves_with_sentences += 1;
+        }
+    }
+
+    fn has_a_heading_for_each_item(&self) -> bool {
+        let described = self.leaves_with_sentences + self.leaves_with_status;
+        let bare = self.leaves - described - self.leaves_with_bullets;
+        match self.bullets {
+            0 => self.leaves > 0 && (self.plain_lines == 0 || described > bare),
+            // An introduction and a closing word around one list are not items.
+            _ => {
+                self.leaves_with_status * 2 > self.leaves
+                    || (described >= 3 && described > self.leaves_with_bullets * 2)
+            }
+        }
+    }
+}
+
+fn is_sentences(paragraph: &str) -> bool {
+    let ends_a_sentence =
+        |line: &str| line.trim_end_matches(['*', '_', '~', ')', '"']).ends_with(['.', '。', '!']);
+    let (lines, sentences) =
+        (paragraph.lines().count(), paragraph.lines().filter(|line| ends_a_sentence(line)).count());
+    // Several short lines are a list even when each has its full stop.
+    let is_list = lines > 1 && paragraph.len() / lines < 50;
+    sentences > 0 && !is_list
+}

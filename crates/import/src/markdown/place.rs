@@ -1,0 +1,93 @@
+//! Where in a document a block lies.
+
+use super::inline::plain;
+use super::marks;
+use super::outline::{Block, SUMMARY};
+use crate::row::State;
+use crate::words::{self, squeezed};
+use lists::text::shorten;
+
+/// Headings over what explains the file and is not work.
+const ASIDES: &[&str] = &[
+    "tableofcontents",
+    "contents",
+    "toc",
+    "legend",
+    "statuslegend",
+    "statuskey",
+    "prioritylegend",
+    "indicator",
+    "indicators",
+    "symbols",
+    "license",
+    "contributing",
+    "howtocontribute",
+    "references",
+    "seealso",
+];
+
+struct Heading {
+    level: usize,
+    name: String,
+    state: Option<State>,
+    is_aside: bool,
+}
+
+/// The headings above a block, kept up to date by [`Place::pass`].
+pub(crate) struct Place {
+    above: Vec<Heading>,
+    /// Whether a lone top heading is the document's title, which sections need not repeat.
+    titled: bool,
+}
+
+impl Place {
+    pub fn at_top(blocks: &[Block]) -> Self {
+        let titles =
+            blocks.iter().filter(|block| matches!(block, Block::Heading { level: 1, .. })).count();
+        Self { above: Vec::new(), titled: titles == 1 }
+    }
+
+    pub fn pass(&mut self, block: &Block) {
+        let Block::Heading { level, text } = block else { return };
+        self.above.retain(|heading| heading.level < *level);
+        let name = shorten(plain(text).trim_end_matches(':'), 120);
+        if !name.is_empty() {
+            let state = words::state_of_place(&name).or(marks::read(text).state);
+            let is_aside = ASIDES.contains(&squeezed(&name).as_str());
+            self.above.push(Heading { level: *level, name, state, is_aside });
+        }
+    }
+
+    /// The names of the headings, outermost first.
+    pub fn path(&self) -> Vec<&str> {
+        let under_title = self.titled && self.above.len() > 1 && self.above[0].level == 1;
+        self.above
+            .iter()
+            .skip(usize::from(under_title))
+            .map(|heading| heading.name.as_str())
+            .collect()
+    }
+
+    pub fn section(&self) -> Option<String> {
+        section(&self.path())
+    }
+
+    /// What the nearest heading with a state says, as "Done" or "Phase 1 ✅" do.
+    pub fn state(&self) -> Option<State> {
+        self.above.iter().rev().find_map(|heading| heading.state)
+    }
+
+    /// Whether this is a table of contents, a legend or the like.
+    pub fn is_aside(&self) -> bool {
+        self.above.iter().any(|heading| heading.is_aside)
+    }
+
+    pub fn is_in_title_only(&self) -> bool {
+        self.titled
+            && self.above.iter().all(|heading| heading.level == 1 || heading.level == SUMMARY)
+    }
+}
+
+pub(super) fn section(path: &[&str]) -> Option<String> {
+    (!path.is_empty()).then(|| path.join(" / "))
+}

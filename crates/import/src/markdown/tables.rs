@@ -1,0 +1,148 @@
+//! A roadmap kept in tables that have a status column.
+
+use std::collections::HashMap;
+
+use super::inline::plain;
+use super::marks;
+use super::outline::{Block, Table};
+use super::place::Place;
+use crate::Unreadable;
+use crate::row::{Rows, State};
+use crate::sheet::{Column, Columns};
+use crate::words::{self, squeezed};
+
+/// First columns of tables that sum up work, which other tables may list in detail.
+const SUMMARIES: &[&str] = &["epic", "epics", "spec", "phase", "milestone", "release", "version"];
+
+struct Candidate<'a> {
+    table: &'a Table,
+    columns: Columns,
+    title: usize,
+    section: Option<String>,
+    is_summary: bool,
+    state: Option<State>,
+    has_status: bool,
+}
+
+/// The rows of the tables that list work. `any` also takes those without a status column.
+pub(super) fn read(blocks: &[Block], any: bool) -> Result<Rows, Unreadable> {
+    let mut place = Place::at_top(blocks);
+    let mut legend = Legend::default();
+    let mut candidates = Vec::new();
+    for block in blocks {
+        place.pass(block);
+        let Block::Table(table) = block else { continue };
+        if !legend.learn(table) && !place.is_aside() {
+            candidates.extend(candidate(table, &place).filter(|table| any || table.has_status));
+        }
+    }
+    let has_details = candidates.iter().any(|table| !table.is_summary);
+    let mut rows = Rows::default();
+    for Candidate { table, columns, title, section, is_summary, state, has_status } in candidates {
+        if is_summary && has_details {
+            let (line, count) = (table.line, table.rows.len());
+            rows.warn(format!("Left out the table at line {line} ({count} rows), which sums up work that other tables list."));
+            continue;
+        }
+        for cells in table.rows.iter().filter(|cells| cells.iter().any(|cell| !cell.is_empty())) {
+            let marked = marks::read(cells.get(title).map_or("", String::as_str));
+            let mut row = marks::row(marked.title);
+            row.state = marked.state.or(state.filter(|_| !has_status)).unwrap_or_default();
+            let others = cells.iter().enumerate().filter(|&(index, _)| index != title);
+            let others: Vec<_> = others
+                .map(|(index, cell)| (index, legend.spell(cell, columns.role(index))))
+                .collect();
+            columns.fill(&mut row, others.iter().map(|(index, cell)| (*index, cell.as_str())));
+            row.section = row.section.or_else(|| section.clone());
+            rows.push(row)?;
+        }
+    }
+    Ok(rows)
+}
+
+fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
+    let mut columns = Columns::new(table.header.iter().map(|name| plain(name)));
+    let is_tick = |cell: &String| {
+        super::line::box_of(cell).is_some_and(|(_, rest)| rest.is_empty())
+            || (words::has_done_mark(cell) && cell.len() < 8)
+    };
+    let has_ticks = |index: usize| {
+        table.rows.iter().take(50).any(|cells| cells.get(index).is_some_and(is_tick))
+    };
+    let mut has_status = columns.find(Column::Status).or(columns.find(Column::Done)).is_some();
+    // Marks count only when no header names a status, and not in a grid of many such columns.
+    if !has_status
+        && let [index] =
+            columns.all(Column::Other).filter(|&index| has_ticks(index)).collect::<Vec<_>>()[..]
+    {
+        columns.assign(index, Column::Status);
+        has_status = true;
+    }
+    let fallback = || {
+        columns.find(Column::Other).or(columns.find(Column::Section)).or(columns.find(Column::Id))
+    };
+    let title = columns.find(Column::Title).or_else(|| fallback().filter(|_| has_status))?;
+    let name = &table.header[title];
+    let is_summary = name == "#" || SUMMARIES.contains(&squeezed(name).as_str());
+    Some(Candidate {
+        table,
+        title,
+        section: place.section(),
+        is_summary,
+        state: place.state(),
+        has_status,
+        columns,
+    })
+}
+
+/// What a file's own tables say that its emoji mean.
+#[derive(Default)]
+struct Legend(HashMap<String, Vec<String>>);
+
+impl Legend {
+    /// Takes in a table if it is a legend: symbols over their meanings, or beside them.
+    fn learn(&mut self, table: &Table) -> bool {
+        let is_symbol = |cell: &String| !cell.is_ascii() && !cell.contains(char::is_alphanumeric);
+        let is_key = |cells: &Vec<String>| cells.first().is_some_and(is_symbol) && cells.len() > 1;
+        let explains = |name: &String| {
+            matches!(squeezed(name).as_str(), "meaning" | "symbol" | "icon" | "emoji" | "legend")
+        };
+        let pairs: Vec<(&String, &String)> = match &table.rows[..] {
+            [meanings] if table.header.iter().all(is_symbol) => {
+                table.header.iter().zip(meanings).collect()
+            }
+            rows if table.header.iter().any(explains) && table.header.len() <= 3 => rows
+                .iter()
+                .filter(|cells| is_key(cells))
+                .map(|cells| (&cells[0], &cells[1]))
+                .collect(),
+            _ => return false,
+        };
+        for (symbol, meaning) in pairs {
+            let meanings = self.0.entry(symbol.replace('\u{fe0f}', "")).or_default();
+            if meanings.len() < 4 {
+                meanings.push(lists::text::shorten(&plain(meaning), 60));
+            }
+        }
+        true
+    }
+
+    /// A cell in words. One emoji may mean "test" as a category and "done" as a status.
+    fn spell(&self, cell: &str, column: Column) -> String {
+        let suits = |meaning: &&String| match column {
+            Column::Status | Column::Done => words::status(meaning).is_some(),
+            Column::Priority => words::priority(meaning).is_some(),
+            _ => true,
+        };
+        match self
+            .0
+            .get(&cell.replace('\u{fe0f}', ""))
+            .and_then(|meanings| meanings.iter().find(suits))
+        {
+            Some(meaning) => meaning.clone(),
+            None if column == Column::Description => cell.replace("<br>", "\n"),
+            None if matches!(cell, "-" | "–" | "—") => String::new(),
+            None => plain(cell),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! From the rows of a file to a plan.
+
+use std::collections::HashSet;
+
+use lists::text::{field_name, one_line};
+use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
+
+use crate::links::{self, Tally};
+use crate::row::{Row, Rows, Skip, State};
+use crate::{Format, dates};
+
+/// Adds a file's rows to the plan.
+pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
+    dates::settle_due_dates(&mut rows);
+    let Rows { mut rows, mut warnings, .. } = rows;
+    for row in rows.iter_mut().filter(|row| !matches!(row.state, State::Skipped(_))) {
+        if one_line(&row.title).is_empty() {
+            row.state = State::Skipped(Skip::Untitled);
+        }
+    }
+    skip_repeats(&mut rows, &mut warnings);
+    let links = links::resolve(&rows, &mut warnings);
+    // References are places in the whole plan, so they can't be taken for keys or clash between files.
+    let first = plan.items.len() + plan.skipped.iter().map(|skipped| skipped.count).sum::<usize>();
+    let reference = |index: usize| (first + index).to_string();
+    for (index, (row, links)) in rows.into_iter().zip(links).enumerate() {
+        if let State::Skipped(skip) = row.state {
+            count_skipped(plan, skip.reason(), 1);
+            continue;
+        }
+        let (parent, needs) =
+            (links.parent.map(reference), links.needs.into_iter().map(reference).collect());
+        plan.items.push(PlanItem {
+            reference: Some(reference(index)),
+            parent,
+            needs,
+            ..item(row, format)
+        });
+    }
+    plan.warnings.append(&mut warnings);
+}
+
+pub(crate) fn count_skipped(plan: &mut Plan, reason: &str, count: usize) {
+    match plan.skipped.iter_mut().find(|skipped| skipped.reason == reason) {
+        Some(skipped) => skipped.count += count,
+        None => plan.skipped.push(Skipped { reason: reason.to_owned(), count }),
+    }
+}
+
+/// A row with another's id and title is that row again, as where two exports overlap, and the
+/// later one is the newer. With another title it is other work under a mistaken id.
+fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
+    let (mut ids, mut whole) = (HashSet::new(), HashSet::new());
+    let mut repeated = Tally::default();
+    for row in rows.iter_mut().rev().filter(|row| !matches!(row.state, State::Skipped(_))) {
+        let Some(id) = row.global_id.clone().or_else(|| row.id.clone()) else { continue };
+        let is_copy = !whole.insert((
+            id.clone(),
+            row.title.clone(),
+            row.section.clone().filter(|_| row.global_id.is_none()),
+        ));
+        if !ids.insert(id) {
+            repeated.add(|| links::label(row));
+            if is_copy {
+                row.state = State::Skipped(Skip::Repeated);
+            }
+        }
+    }
+    warnings.extend(repeated.warning("{count} row(s) repeat another's id: {examples}."));
+}
+
+fn item(row: Row, format: Format) -> PlanItem {
+    let id = row.id.iter().map(|id| ("source-id".to_owned(), id.clone()));
+    let fields = joined(row.fields.into_iter().chain(id));
+    let description = Some(row.description).filter(|text| !text.is_empty());
+    let description = description.map(|body| PlanNote { body, ..PlanNote::default() });
+    let comments = row.comments.into_iter().map(|comment| PlanNote {
+        summary: None,
+        body: comment.text,
+        author: comment.author,
+        at: comment.at,
+    });
+    PlanItem {
+        source_id: row.global_id.map(|id| format!("{format} {id}")),
+        title: row.title.trim().to_owned(),
+        section: row.section,
+        notes: description.into_iter().chain(comments).collect(),
+        fields,
+        done: row.state == State::Done,
+        ..PlanItem::default()
+    }
+}
+
+/// One value for each name: its different values, between commas.
+fn joined(given: impl Iterator<Item = (String, String)>) -> Fields {
+    let mut fields = Fields::default();
+    let mut seen = HashSet::new();
+    for (name, value) in given {
+        let name = field_name(&name).unwrap_or_else(|_| "other".to_owned());
+        if !seen.insert((name.clone(), value.clone())) {
+            continue;
+        }
+        let is_single = name == "prio" || name == "due";
+        let joined = fields.entry(name).or_default();
+        match joined.is_empty() {
+            true => *joined = value,
+            false if is_single => {}
+            false => joined.extend([", ", &value]),
+        }
+    }
+    fields
+}

@@ -1,0 +1,490 @@
+//! What a column is for, going by its name.
+
+use std::collections::HashMap;
+
+use csv::StringRecord;
+
+use crate::row::{Link, Row, Skip, State, filled};
+use crate::words::{self, squeezed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Column {
+    Title,
+    Id,
+    Description,
+    Comment,
+    Status,
+    /// A tick, a yes or a date.
+    Done,
+    Cancelled,
+    Archived,
+    Priority,
+    Section,
+    Parent,
+    Needs,
+    Blocks,
+    Labels,
+    Assignee,
+    Due,
+    Link,
+    Type,
+    /// When it was made or touched, and the like: not worth a field.
+    Bookkeeping,
+    Other,
+}
+
+/// Names without case, spaces or punctuation.
+const NAMES: &[(Column, &[&str])] = &[
+    (
+        Column::Id,
+        &[
+            "id",
+            "key",
+            "issuekey",
+            "taskid",
+            "itemid",
+            "cardid",
+            "ticketid",
+            "workitemkey",
+            "number",
+            "no",
+            "nr",
+            "ref",
+            "vorgangsschlüssel",
+            "issuesleutel",
+            "clédeticket",
+            "clavedeincidencia",
+            "chavedaitem",
+            "chavedoitem",
+            "chavedoproblema",
+            "ключзадачи",
+            "ключпроблемы",
+            "課題キー",
+            "问题关键字",
+            "事务密钥",
+            "이슈키",
+        ],
+    ),
+    (
+        Column::Description,
+        &[
+            "description",
+            "notes",
+            "note",
+            "details",
+            "body",
+            "desc",
+            "carddescription",
+            "taskcontent",
+            "beschreibung",
+            "notizen",
+            "descripción",
+            "notas",
+            "descrição",
+            "descrizione",
+            "beschrijving",
+            "omschrijving",
+            "описание",
+            "説明",
+            "描述",
+            "설명",
+        ],
+    ),
+    (
+        Column::Comment,
+        &[
+            "comment",
+            "comments",
+            "remarks",
+            "kommentar",
+            "commentaire",
+            "comentario",
+            "comentar",
+            "comentário",
+            "opmerking",
+            "комментарий",
+            "コメント",
+            "评论",
+            "댓글",
+        ],
+    ),
+    (
+        Column::Status,
+        &[
+            "status",
+            "state",
+            "taskstatus",
+            "currentstatus",
+            "currentstate",
+            "statut",
+            "état",
+            "estado",
+            "stato",
+            "zustand",
+            "статус",
+            "ステータス",
+            "状態",
+            "状态",
+            "상태",
+        ],
+    ),
+    (
+        Column::Done,
+        &[
+            "done",
+            "completed",
+            "complete",
+            "iscompleted",
+            "isdone",
+            "finished",
+            "checked",
+            "implemented",
+            "completedat",
+            "completedon",
+            "completeddate",
+            "datecompleted",
+            "completiondate",
+            "closedat",
+            "erledigt",
+            "fait",
+            "terminé",
+            "hecho",
+            "完了",
+        ],
+    ),
+    (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat"]),
+    (Column::Archived, &["archived", "archivedat", "isarchived"]),
+    (
+        Column::Priority,
+        &[
+            "priority",
+            "prio",
+            "priorität",
+            "priorité",
+            "prioridad",
+            "prioridade",
+            "priorità",
+            "prioriteit",
+            "приоритет",
+            "優先度",
+            "优先级",
+            "우선순위",
+        ],
+    ),
+    (
+        Column::Section,
+        &[
+            "section",
+            "sectioncolumn",
+            "column",
+            "list",
+            "listname",
+            "group",
+            "bucket",
+            "bucketname",
+            "phase",
+            "abschnitt",
+        ],
+    ),
+    (
+        Column::Parent,
+        &[
+            "parent",
+            "parentid",
+            "parentkey",
+            "parenttask",
+            "parentissue",
+            "parentitem",
+            "übergeordnet",
+            "principal",
+            "pai",
+            "родитель",
+            "親",
+            "父级",
+        ],
+    ),
+    (
+        Column::Needs,
+        &[
+            "needs",
+            "dependson",
+            "depends",
+            "dependencies",
+            "deps",
+            "blockedby",
+            "blockedbydependencies",
+            "predecessors",
+            "inwardissuelinkblocks",
+        ],
+    ),
+    (Column::Blocks, &["blocks", "blocking", "blockingdependencies", "outwardissuelinkblocks"]),
+    (
+        Column::Labels,
+        &[
+            "labels",
+            "label",
+            "tags",
+            "tag",
+            "stichwörter",
+            "étiquettes",
+            "etiquetas",
+            "rótulos",
+            "метки",
+            "ラベル",
+            "标签",
+            "레이블",
+        ],
+    ),
+    (
+        Column::Assignee,
+        &[
+            "assignee",
+            "assignees",
+            "assignedto",
+            "assigned",
+            "owner",
+            "responsible",
+            "who",
+            "members",
+            "zugewieseneperson",
+            "bearbeiter",
+            "zuständig",
+            "responsable",
+            "personaasignada",
+            "responsável",
+            "uitvoerder",
+            "исполнитель",
+            "担当者",
+            "经办人",
+            "담당자",
+        ],
+    ),
+    (
+        Column::Due,
+        &[
+            "due",
+            "duedate",
+            "dueon",
+            "deadline",
+            "fällig",
+            "fälligkeitsdatum",
+            "échéance",
+            "datedéchéance",
+            "fechadevencimiento",
+            "datalimite",
+            "срокисполнения",
+            "期限",
+            "到期日",
+            "기한",
+        ],
+    ),
+    (Column::Link, &["link", "url", "cardurl"]),
+    (
+        Column::Type,
+        &[
+            "type",
+            "issuetype",
+            "worktype",
+            "workitemtype",
+            "vorgangstyp",
+            "typedeticket",
+            "tipodeincidencia",
+            "tipodeitem",
+            "типзадачи",
+            "課題タイプ",
+            "问题类型",
+            "이슈유형",
+        ],
+    ),
+    (
+        Column::Bookkeeping,
+        &["created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail"],
+    ),
+];
+
+/// Names of a title column, the likeliest first.
+const TITLES: &[&str] = &[
+    "title",
+    "tasktitle",
+    "taskname",
+    "cardname",
+    "summary",
+    "task",
+    "tasks",
+    "todo",
+    "todos",
+    "subject",
+    "actionitem",
+    "workitem",
+    "zusammenfassung",
+    "résumé",
+    "resumen",
+    "resumo",
+    "riepilogo",
+    "samenvatting",
+    "podsumowanie",
+    "тема",
+    "резюме",
+    "要約",
+    "概要",
+    "摘要",
+    "요약",
+    "titel",
+    "titre",
+    "título",
+    "titulo",
+    "titolo",
+    "aufgabe",
+    "tâche",
+    "tarea",
+    "tarefa",
+    "taak",
+    "задача",
+    "название",
+    "タイトル",
+    "件名",
+    "タスク",
+    "标题",
+    "任务",
+    "제목",
+    "feature",
+    "features",
+    "featurename",
+    "name",
+    "item",
+    "itemname",
+    "issue",
+    "content",
+    "story",
+    "userstory",
+    "action",
+    "activity",
+    "deliverable",
+    "chore",
+    "what",
+    "text",
+    "nom",
+    "nombre",
+    "nome",
+    "naam",
+    "功能",
+];
+
+pub(crate) struct Columns {
+    names: Vec<String>,
+    roles: Vec<Column>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+impl Columns {
+    pub fn new(names: impl Iterator<Item = String>) -> Self {
+        let names: Vec<String> = names.collect();
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+        let mut roles = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            let plain = if name == "#" { "id".to_owned() } else { squeezed(name) };
+            let known = NAMES.iter().find(|(_, names)| names.contains(&plain.as_str()));
+            roles.push(known.map_or(Column::Other, |(role, _)| *role));
+            by_name.entry(plain).or_default().push(index);
+        }
+        let mut columns = Self { names, roles, by_name };
+        let title = TITLES.iter().find_map(|name| columns.named(name).first().copied());
+        // Beside a status, a description is the title if nothing else is.
+        let described = || {
+            columns
+                .named("description")
+                .first()
+                .copied()
+                .filter(|_| columns.known() > 1 && columns.roles[0] != Column::Other)
+        };
+        if let Some(index) = title.or_else(described) {
+            columns.assign(index, Column::Title);
+        }
+        columns
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// How many columns have a name that we know.
+    pub fn known(&self) -> usize {
+        self.roles.iter().filter(|&&role| role != Column::Other).count()
+    }
+
+    pub fn role(&self, index: usize) -> Column {
+        self.roles.get(index).copied().unwrap_or(Column::Other)
+    }
+
+    pub fn assign(&mut self, index: usize, role: Column) {
+        self.roles[index] = role;
+    }
+
+    pub fn all(&self, role: Column) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(move |&index| self.roles[index] == role)
+    }
+
+    pub fn find(&self, role: Column) -> Option<usize> {
+        self.all(role).next()
+    }
+
+    pub fn named(&self, squeezed: &str) -> &[usize] {
+        self.by_name.get(squeezed).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| !self.named(name).is_empty())
+    }
+
+    /// Whether a row is the header again, as where two exports were joined.
+    pub fn is_repeated_in(&self, record: &StringRecord) -> bool {
+        let same = |(name, cell): (&String, &str)| {
+            name.eq_ignore_ascii_case(cell.trim().trim_start_matches('\u{feff}'))
+        };
+        self.len() > 1 && record.len() >= self.len() && self.names.iter().zip(record).all(same)
+    }
+
+    /// Puts each cell where its column belongs. A column that we don't know becomes a field.
+    pub fn fill<'a>(&self, row: &mut Row, cells: impl Iterator<Item = (usize, &'a str)>) {
+        let mut decided = None;
+        for (index, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+            match self.role(index) {
+                Column::Title | Column::Bookkeeping => {}
+                Column::Id => row.id = row.id.take().or_else(|| filled(cell)),
+                Column::Description => row.describe(cell),
+                Column::Comment => row.comment(cell, "", ""),
+                Column::Status => row.status(cell, words::status(cell).or(Some(row.state))),
+                Column::Done if words::is_yes(cell) => decided = decided.or(Some(State::Done)),
+                Column::Cancelled if words::is_yes(cell) => {
+                    decided = Some(State::Skipped(Skip::Cancelled))
+                }
+                Column::Archived if words::is_yes(cell) => {
+                    decided = Some(State::Skipped(Skip::Archived))
+                }
+                Column::Done | Column::Cancelled | Column::Archived => {}
+                Column::Priority => row.priority(cell),
+                Column::Section => row.section = row.section.take().or_else(|| filled(cell)),
+                Column::Parent => {
+                    row.parent = row.parent.take().or_else(|| Some(Link::Name(cell.to_owned())))
+                }
+                Column::Needs => row.needs.push(Link::Names(cell.to_owned())),
+                Column::Blocks => row.blocks.push(Link::Names(cell.to_owned())),
+                Column::Labels => row.field("labels", cell),
+                Column::Assignee => row.field("assignee", cell),
+                Column::Due => row.field("due", cell),
+                Column::Link => row.field("link", cell),
+                Column::Type => row.field("type", cell),
+                Column::Other => match self.names.get(index).filter(|name| !name.is_empty()) {
+                    Some(name) => {
+                        row.field(&lists::text::shorten(name, lists::limits::FIELD_NAME.most), cell)
+                    }
+                    None => row.describe(cell),
+                },
+            }
+        }
+        // A cancelled row often has a date of completion too.
+        if !matches!(row.state, State::Skipped(_)) {
+            row.state = decided.unwrap_or(row.state);
+        }
+    }
+}
