@@ -1,1 +1,32 @@
 //! A real server, database and clients for tests.
+//!
+//! ```text
+//! let world = World::new().await;
+//! let claude = world.agent("claude");
+//! let key = claude.ok("add", json!({ "title": "Dark theme" })).await.key();
+//! ```
+//!
+//! Everything here panics on failure, as a test should.
+
+mod agent;
+mod cast;
+mod postgres;
+mod process;
+mod proxy;
+mod redact;
+mod redis;
+mod reply;
+mod waiting;
+mod world;
+
+pub use agent::{Agent, Failure, http};
+pub use cast::{Cast, Member, SECRET_KEY};
+pub use postgres::{Database, scratch_folder};
+pub use process::{Installation, Process};
+pub use proxy::Proxy;
+pub use redact::Redactor;
+pub use redis::Redis;
+pub use reply::Reply;
+pub use serde_json::{Value, json};
+pub use waiting::{eventually, soon};
+pub use world::{Setup, World};

@@ -1,1 +1,17 @@
-//! The Crewlist server.
+//! The Crewlist server: settings, the router, background jobs and the operator's commands.
+
+mod cli;
+mod database;
+mod first_start;
+mod health;
+mod http;
+mod logs;
+mod node;
+mod operator;
+mod router;
+mod serve;
+mod settings;
+
+pub use cli::main;
+pub use node::Node;
+pub use settings::Settings;

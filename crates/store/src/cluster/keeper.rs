@@ -6,7 +6,7 @@
 //! lets a server outlive the operator's command that happened to start Postgres.
 
 use std::{
-    fs::{File, OpenOptions},
+    fs::{self, File, OpenOptions},
     os::unix::fs::OpenOptionsExt,
     path::Path,
     process::Stdio,
@@ -56,6 +56,9 @@ impl Hold {
         drop(self.pipe);
         if last {
             outlast_keeper(cluster)?;
+            if cluster.sockets != cluster.data {
+                fs::remove_dir(&cluster.sockets).at(&cluster.sockets)?;
+            }
         }
         Ok(())
     }

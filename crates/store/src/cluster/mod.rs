@@ -130,8 +130,8 @@ impl Cluster {
     }
 
     /// Lets go. If no other process has the cluster open, waits until Postgres has shut down.
-    pub fn close(mut self) -> Result<(), ClusterError> {
-        self.hold.take().map_or(Ok(()), |hold| hold.release(&self))
+    pub fn close(&mut self) -> Result<(), ClusterError> {
+        self.hold.take().map_or(Ok(()), |hold| hold.release(self))
     }
 
     fn answers(&self) -> bool {

@@ -1,0 +1,39 @@
+//! The HTTP server under the doors: connections, and what one caller may take of a node.
+
+mod bodies;
+mod listener;
+mod pace;
+
+use std::time::Duration;
+
+use axum::{
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+pub(crate) use bodies::{BodyBudget, guard_body};
+pub(crate) use listener::serve;
+
+/// What a node puts up with from its callers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub connections: usize,
+    /// How long a caller may take over a request's head, or stall in a body in either direction.
+    pub patience: Duration,
+}
+
+/// A refusal from below the doors, as an RFC 9457 problem.
+pub(crate) fn problem(status: StatusCode, code: &str, detail: &str) -> Response {
+    let body = problem_body(status, code, detail);
+    let mut response =
+        (status, [(header::CONTENT_TYPE, "application/problem+json")], body).into_response();
+    if status == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().insert(header::RETRY_AFTER, 1.into());
+    }
+    response
+}
+
+fn problem_body(status: StatusCode, code: &str, detail: &str) -> String {
+    let title = status.canonical_reason();
+    serde_json::json!({ "title": title, "status": status.as_u16(), "code": code, "detail": detail })
+        .to_string()
+}

@@ -1,0 +1,79 @@
+//! `crewlist-server admin`. What a script would read goes to standard output, alone.
+
+use std::io::stdin;
+
+use accounts::{Accounts, NewUser, OrgRole, Scope};
+use anyhow::Context;
+use clap::Subcommand;
+
+use crate::{Settings, database::Database, node::open_accounts};
+
+#[derive(Subcommand)]
+pub(crate) enum Admin {
+    /// Put a person in an organisation. A new organisation is made, with them as its owner
+    AddUser {
+        #[arg(long)]
+        email: String,
+        #[arg(long)]
+        name: String,
+        #[arg(long, value_name = "SLUG")]
+        org: String,
+        /// owner, admin or member
+        #[arg(long, default_value = "member")]
+        role: OrgRole,
+        /// Read their password from the first line of standard input
+        #[arg(long)]
+        password_stdin: bool,
+    },
+    /// Start a project, and print it as org/project
+    AddProject {
+        #[arg(long, value_name = "SLUG")]
+        org: String,
+        #[arg(long)]
+        name: String,
+    },
+    /// Make an API token, and print it
+    AddToken {
+        #[arg(long)]
+        email: String,
+        /// read, write or admin
+        #[arg(long, default_value = "write")]
+        scope: Scope,
+        /// Limit it to one project
+        #[arg(long, value_name = "ORG/PROJECT")]
+        project: Option<String>,
+    },
+}
+
+impl Admin {
+    pub(crate) async fn run(self, settings: &Settings, database: &Database) -> anyhow::Result<()> {
+        let accounts = open_accounts(settings, database, settings.listen).await?;
+        let done = self.apply(&accounts).await;
+        accounts.db().close().await;
+        done
+    }
+
+    async fn apply(self, accounts: &Accounts) -> anyhow::Result<()> {
+        match self {
+            Self::AddUser { email, name, org, role, password_stdin } => {
+                let password = password_stdin.then(read_password).transpose()?;
+                let password = password.as_deref();
+                let new = NewUser { email: &email, name: &name, org: &org, role, password };
+                eprintln!("Added {} to {org}.", accounts.add_user(new).await?.name);
+            }
+            Self::AddProject { org, name } => {
+                println!("{}", accounts.add_project(&org, &name).await?.path());
+            }
+            Self::AddToken { email, scope, project } => {
+                let token = accounts.add_token(&email, scope, project.as_deref()).await?;
+                println!("{}", token.expose());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_password() -> anyhow::Result<String> {
+    let line = stdin().lines().next().context("standard input is empty. Pipe the password in")?;
+    line.context("cannot read the password from standard input")
+}

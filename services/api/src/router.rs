@@ -1,0 +1,31 @@
+//! Every door, behind the layers that they share.
+
+use axum::{
+    Router,
+    http::StatusCode,
+    middleware::{from_fn, from_fn_with_state},
+    response::Response,
+};
+use tower_http::catch_panic::CatchPanicLayer;
+use work::Work;
+
+use crate::{
+    Settings, health,
+    http::{BodyBudget, guard_body, problem},
+    logs::log_request,
+};
+
+/// Each request carries `ConnectInfo<SocketAddr>`.
+pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
+    Router::new().merge(health::router(work.accounts().db().clone())).layer((
+        from_fn(log_request),
+        CatchPanicLayer::custom(|_| panicked()),
+        from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),
+    ))
+}
+
+fn panicked() -> Response {
+    tracing::error!("a request's handler panicked");
+    let detail = "Something went wrong on the server, and has been logged. Try again.";
+    problem(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
+}

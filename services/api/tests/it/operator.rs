@@ -1,0 +1,123 @@
+//! The binary as an operator meets it: settings, commands and its private Postgres.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use testkit::{Database, Installation, SECRET_KEY, eventually, http};
+
+pub fn installation() -> Installation {
+    Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
+}
+
+pub fn installation_on(database: &Database) -> Installation {
+    installation().with("DATABASE_URL", &database.url()).with("CREWLIST_SECRET_KEY", SECRET_KEY)
+}
+
+pub fn postgres_runs(installation: &Installation) -> bool {
+    installation.data_dir().join("postgres/data/postmaster.pid").exists()
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
+#[tokio::test]
+async fn commands_work_beside_a_server_and_without_one() {
+    // Too long for a socket's path, and with what a shell, a URL and Postgres each treat specially.
+    let installation = installation();
+    let data_dir = installation.folder().join(format!("Dana's data, 100% {}", "x".repeat(80)));
+    let installation = installation.with("CREWLIST_DATA_DIR", data_dir.to_str().unwrap());
+    let postmaster = data_dir.join("postgres/data/postmaster.pid");
+
+    installation.ok(&words("admin add-user --email dana@acme.test --name Dana --org acme")).await;
+    assert!(!postmaster.exists(), "a command alone stops the Postgres that it started");
+    let key = fs::metadata(data_dir.join("secret.key")).unwrap();
+    assert_eq!(key.permissions().mode() & 0o777, 0o600);
+
+    let mut server = installation.serve().await;
+    assert!(!server.printed.contains("crw_"), "only a first start makes a token");
+    let add_project = ["admin", "add-project", "--org", "acme", "--name", "Pebble App"];
+    assert_eq!(installation.ok(&add_project).await, "acme/pebble-app");
+    let token = installation.ok(&words("admin add-token --email DANA@acme.test")).await;
+    assert!(token.starts_with("crw_") && !token.contains(char::is_whitespace), "{token}");
+    let refusal = installation.fails(&words("admin add-token --email kim@acme.test")).await;
+    assert_eq!(refusal, "error: kim@acme.test has no account. Make one with add-user.");
+
+    let ready = http().get(format!("{}/readyz", server.url)).send().await.unwrap();
+    assert_eq!(ready.status(), 200, "the commands left the server its Postgres");
+    assert!(server.terminate().await.success());
+    assert!(!postmaster.exists());
+}
+
+#[tokio::test]
+async fn the_private_postgres_is_restarted_and_does_not_outlive_a_killed_server() {
+    let installation = installation();
+    let mut server = installation.serve().await;
+    let postmaster = installation.data_dir().join("postgres/data/postmaster.pid");
+    let pid = || Some(fs::read_to_string(&postmaster).ok()?.lines().next()?.to_owned());
+
+    let first = pid().unwrap();
+    let quit = nix::sys::signal::Signal::SIGQUIT;
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(first.parse().unwrap()), quit).unwrap();
+    eventually("a new Postgres", async || pid().is_some_and(|pid| pid != first)).await;
+    let ready = format!("{}/readyz", server.url);
+    eventually("readiness", async || http().get(&ready).send().await.unwrap().status() == 200)
+        .await;
+
+    server.kill().await;
+    eventually("Postgres to stop", async || !postgres_runs(&installation)).await;
+}
+
+#[tokio::test]
+async fn a_bad_setting_is_named_and_no_secret_is_repeated() {
+    let database = Database::blank().await;
+    let installation = installation_on(&database);
+    installation.serve().await.terminate().await;
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken = taken.local_addr().unwrap().to_string();
+    let no_such_database = database.url().replace("/test_", "/hunter_").replace("@", ":hunter2@");
+
+    for (setting, value) in [
+        ("DATABASE_URL", "mysql://root:hunter2@127.0.0.1/crewlist"),
+        ("DATABASE_URL", &no_such_database),
+        ("REDIS_URL", "hunter2"),
+        ("CREWLIST_LISTEN", "8080"),
+        ("CREWLIST_LISTEN", &taken),
+        ("CREWLIST_PUBLIC_URL", "crewlist.example.com"),
+        ("CREWLIST_PUBLIC_URL", "https://example.com/crewlist"),
+        ("CREWLIST_SECRET_KEY", ""),
+        ("CREWLIST_SECRET_KEY", "hunter2"),
+        ("CREWLIST_SECRET_KEY", &"f".repeat(64)),
+        ("CREWLIST_CLAIM_LEASE", "30m"),
+        ("CREWLIST_CLAIM_LEASE", "0"),
+        ("CREWLIST_SIGNUP", "closed"),
+        ("CREWLIST_ALLOW_PRIVATE_URLS", "perhaps"),
+        ("CREWLIST_POOL_SIZE", "0"),
+        ("CREWLIST_LOG", "server=loud"),
+    ] {
+        let error = installation.clone().with(setting, value).fails(&[]).await;
+        assert!(error.contains(setting), "{setting}={value}: {error}");
+        assert!(!error.contains("hunter2"), "{error}");
+    }
+    assert!(!installation.ok(&["--help"]).await.contains(SECRET_KEY));
+}
+
+#[tokio::test]
+async fn nodes_that_start_at_once_migrate_safely() {
+    let database = Database::blank().await;
+    let installation = installation_on(&database);
+    let starts = (0..3).map(|_| installation.serve());
+    for server in futures::future::join_all(starts).await {
+        let ready = http().get(format!("{}/readyz", server.url)).send().await.unwrap();
+        assert_eq!(ready.status(), 200);
+        assert!(!server.printed.contains("crw_"), "no token is made on the operator's database");
+    }
+}
+
+#[tokio::test]
+async fn an_older_release_refuses_a_database_that_needs_a_newer() {
+    let database = Database::with_cast().await;
+    let raise = sqlx::query("UPDATE installation SET oldest_release = '{99,0,0}'");
+    raise.execute(&mut database.connect().await).await.unwrap();
+    let error = installation_on(&database).fails(&[]).await;
+    assert!(error.contains("needs Crewlist 99.0.0 or later"), "{error}");
+}
