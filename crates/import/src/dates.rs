@@ -1,12 +1,12 @@
 //! Dates as other tools and spreadsheets write them.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Utc};
+use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
 use crate::row::Rows;
 
 /// The time of a comment. One without a zone is taken as UTC.
 pub(crate) fn moment(text: &str) -> Option<DateTime<Utc>> {
-    let text = text.trim();
+    let text = &in_english(text.trim());
     let zoned = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
     let local = || {
         let layouts =
@@ -16,6 +16,29 @@ pub(crate) fn moment(text: &str) -> Option<DateTime<Utc>> {
     zoned
         .or_else(|| local().map(|time| time.and_utc()))
         .filter(|time| is_plausible(time.date_naive()))
+}
+
+/// Jira writes the month of `27/abr/26` in the user's language.
+fn in_english(date: &str) -> String {
+    #[rustfmt::skip]
+const MONTHS: [(&str, &[&str]); 12] = [
+        ("Jan", &["ene", "janv", "gen"]), ("Feb", &["fev", "févr"]), ("Mar", &["mär", "mars", "mrt"]),
+        ("Apr", &["abr", "avr"]), ("May", &["mai", "mei", "mag"]), ("Jun", &["juin", "giu"]),
+        ("Jul", &["juil", "lug"]), ("Aug", &["ago", "août"]), ("Sep", &["set", "sept"]),
+        ("Oct", &["out", "okt", "ott"]), ("Nov", &["nov"]), ("Dec", &["dez", "dic", "déc"]),
+    ];
+    let [day, month, rest] = date.splitn(3, '/').collect::<Vec<_>>()[..] else {
+        return date.to_owned();
+    };
+    let month = month.trim_end_matches('.').to_lowercase();
+    let english = MONTHS.iter().find(|(_, names)| names.contains(&month.as_str()));
+    format!("{day}/{}/{rest}", english.map_or(month.as_str(), |(english, _)| english))
+}
+
+/// A spreadsheet's count of days, as a date column shows once its format is lost.
+fn serial_day(text: &str) -> Option<NaiveDate> {
+    let days = text.parse().ok().filter(|days| (36_526..73_050).contains(days))?;
+    NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days))
 }
 
 fn is_plausible(day: NaiveDate) -> bool {
@@ -56,10 +79,10 @@ pub(crate) fn settle_due_dates(rows: &mut Rows) {
     let fields = rows.rows.iter_mut().flat_map(|row| &mut row.fields);
     let mut unsure = Vec::new();
     for (_, value) in fields.filter(|(name, _)| name == "due") {
-        match day(value, UNAMBIGUOUS) {
+        match day(&in_english(value), UNAMBIGUOUS).or_else(|| serial_day(value)) {
             Some(day) => *value = day.to_string(),
             None if day(value, DAY_FIRST).or(day(value, MONTH_FIRST)).is_some() => {
-                unsure.push(value)
+                unsure.push(value);
             }
             None => {}
         }

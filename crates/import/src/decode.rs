@@ -1,11 +1,13 @@
 //! From bytes as they were saved to clean text.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use regex::Regex;
 
-use crate::Unreadable;
 use crate::limits::MAX_LINES;
+use crate::{Unreadable, pattern};
 
 const SAVE_AS_UTF_8: &str = "Save it again as UTF-8 text.";
 
@@ -25,6 +27,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
     // "\r\r\n" is what writing CRLF through a Windows text stream leaves.
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    let text = without_colours(text);
     if let Some(offset) = text.find('\0') {
         let cause = "it holds a NUL byte, so it is not text";
         let next_step = "Export it as Markdown, CSV or JSON.";
@@ -34,6 +37,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Unreadable> {
         return Err(Unreadable::past_limit("1,000,000 lines"));
     }
     Ok(Decoded { text, warning })
+}
+
+/// Drops a terminal's colour codes, which a copied or redirected listing may carry.
+pub(crate) fn without_colours(text: String) -> String {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*m"));
+    if text.contains('\x1b') { COLOUR.replace_all(&text, "").into_owned() } else { text }
 }
 
 fn line_at(bytes: &[u8], offset: usize) -> usize {

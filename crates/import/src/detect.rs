@@ -24,7 +24,7 @@ pub(crate) fn read(text: &str, given: Option<Format>) -> Result<(Format, Rows), 
         ) => read_json(text, given),
         Some(Format::BacklogMd) => read_backlog_task(text),
         Some(Format::TodoTxt) => Ok((Format::TodoTxt, todotxt::read(text)?)),
-        None if json::is_json(text) => read_json(text, None),
+        None if json::is_json(&json::uncommented(text)) => read_json(text, None),
         None if backlog_md::is_one(text) => read_backlog_task(text),
         None => {
             refuse_other_kinds(text)?;
@@ -93,8 +93,8 @@ fn read_sheet(sheet: &Sheet<'_>, given: Option<Format>) -> Result<(Format, Rows)
 }
 
 fn read_json(text: &str, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
-    let records =
-        json::records(text).map_err(|error| refuse_other_kinds(text).err().unwrap_or(error))?;
+    let records = json::records(&json::uncommented(text))
+        .map_err(|error| refuse_other_kinds(text).err().unwrap_or(error))?;
     let format = given.or_else(|| json_format(&records)).ok_or_else(|| {
         let cause = "it is JSON, but no items were found in it";
         Unreadable::new(cause, "Give an export of beads, Task Master, GitHub issues, Trello or Crewlist, or an array of objects that each have a title.")

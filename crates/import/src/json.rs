@@ -1,10 +1,23 @@
 //! JSON as exports hold it: one value, or one to a line, with any field missing or of another type.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use serde_json::error::Category;
 
 use crate::Unreadable;
 use crate::limits::{MAX_NESTING, MAX_VALUES};
+
+/// The text without comment lines at its top, with its line numbers kept.
+pub(crate) fn uncommented(text: &str) -> Cow<'_, str> {
+    let is_comment =
+        |line: &&str| line.trim().is_empty() || line.starts_with("//") || line.starts_with("# ");
+    let (lines, bytes) = text
+        .split_inclusive('\n')
+        .take_while(is_comment)
+        .fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
+    if lines == 0 { text.into() } else { ("\n".repeat(lines) + &text[bytes..]).into() }
+}
 
 /// Whether the text sets out to be JSON. `[ ] Buy milk` and `[a link](…)` do not.
 pub(crate) fn is_json(text: &str) -> bool {
@@ -139,7 +152,10 @@ impl Record for Value {
 pub(crate) fn text_of(value: &Value) -> String {
     match value {
         Value::String(text) => text.trim().to_owned(),
-        Value::Number(number) => number.to_string(),
+        Value::Number(number) => number
+            .as_f64()
+            .filter(|_| number.is_f64())
+            .map_or_else(|| number.to_string(), |float| float.to_string()),
         Value::Bool(flag) => flag.to_string(),
         Value::Object(_) => value.any_text(&["login", "name", "fullName", "title"]),
         Value::Null | Value::Array(_) => String::new(),

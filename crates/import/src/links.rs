@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use lists::text::excerpt;
 
-use crate::row::{Link, Row, State};
+use crate::row::{Link, Row, State, counted};
 
 /// The parent and needs of one row, as places in the file.
 #[derive(Clone, Default)]
@@ -31,16 +31,8 @@ pub(crate) fn resolve(rows: &[Row], warnings: &mut Vec<String>) -> Vec<Links> {
         links.needs.sort_unstable();
         links.needs.dedup();
     }
-    warnings.extend(
-        resolver
-            .outside
-            .warning("Left out {count} link(s) to items that are not in the file: {examples}."),
-    );
-    warnings.extend(
-        resolver
-            .skipped
-            .warning("Left out {count} link(s) to items that were skipped: {examples}."),
-    );
+    warnings.extend(resolver.outside.warning("Left out", "link", "to what is not in the file"));
+    warnings.extend(resolver.skipped.warning("Left out", "link", "to what was skipped"));
     links
 }
 
@@ -74,12 +66,8 @@ impl<'a> Resolver<'a> {
     /// Of several rows with one name, the nearest above `from` is meant, as ids start again.
     fn named(&self, name: &str, from: usize) -> Option<usize> {
         let name = key(name);
-        // A spreadsheet turns the id 10061 into 10061.0 when its column has gaps.
-        let found = self
-            .ids
-            .get(&name)
-            .or_else(|| self.ids.get(name.strip_suffix(".0")?))
-            .or_else(|| self.titles.get(&name))?;
+        let by_id = self.ids.get(&name).or_else(|| self.ids.get(&whole_number(&name)?));
+        let found = by_id.or_else(|| self.titles.get(&name))?;
         found.get(found.partition_point(|&index| index < from).saturating_sub(1)).copied()
     }
 
@@ -99,7 +87,7 @@ impl<'a> Resolver<'a> {
             match self.named(name, from) {
                 Some(index) => found.extend(self.kept(index, from)),
                 None => {
-                    self.outside.add(|| format!("{} → {}", label(&self.rows[from]), excerpt(name)))
+                    self.outside.add(|| format!("{} → {}", label(&self.rows[from]), excerpt(name)));
                 }
             }
         }
@@ -124,7 +112,17 @@ fn add(found: &mut Vec<usize>, index: usize, rows: &[Row]) {
 }
 
 fn key(name: &str) -> String {
-    name.trim().trim_start_matches('#').to_lowercase()
+    let name = lists::text::fold(name.trim().trim_start_matches('#'));
+    whole_number(&name).filter(|_| name.ends_with(".0")).unwrap_or(name)
+}
+
+/// The id 10061 after a spreadsheet has shown it as `10061.0` or `10,061`.
+fn whole_number(name: &str) -> Option<String> {
+    let mut groups = name.strip_suffix(".0").unwrap_or(name).split([',', '.', ' ']);
+    let is_grouped = groups.next().is_some_and(|first| !first.is_empty())
+        && groups.all(|group| group.len() == 3);
+    let digits = name.strip_suffix(".0").unwrap_or(name).replace([',', '.', ' '], "");
+    (is_grouped && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
 }
 
 pub(crate) fn label(row: &Row) -> String {
@@ -148,12 +146,10 @@ impl Tally {
         }
     }
 
-    /// The sentence with its `{count}` and `{examples}` filled in, if there was any case.
-    pub fn warning(&self, sentence: &str) -> Option<String> {
-        let more = if self.count > Self::SHOWN { ", …" } else { "" };
-        let examples = self.examples.join(", ") + more;
-        (self.count > 0).then(|| {
-            sentence.replace("{count}", &self.count.to_string()).replace("{examples}", &examples)
-        })
+    /// `Left out 2 links to …: a, b.`, if there was any case.
+    pub fn warning(&self, verb: &str, noun: &str, which: &str) -> Option<String> {
+        let more = if self.count > Self::SHOWN { ", …" } else { "." };
+        let (count, examples) = (counted(self.count, noun), self.examples.join(", "));
+        (self.count > 0).then(|| format!("{verb} {count} {which}: {examples}{more}"))
     }
 }

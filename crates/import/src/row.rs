@@ -38,7 +38,7 @@ impl Skip {
             Self::Cancelled => "cancelled",
             Self::Archived => "archived",
             Self::Deleted => "deleted",
-            Self::PullRequest => "a pull request",
+            Self::PullRequest => "pull request",
             Self::NotATask => "not a task",
             Self::Untitled => "without a title",
             Self::Repeated => "repeated",
@@ -192,4 +192,16 @@ impl Rows {
     pub fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
     }
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 {
+        ""
+    } else if noun.ends_with('x') {
+        "es"
+    } else {
+        "s"
+    };
+    format!("{count} {noun}{ending}")
 }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use lists::text::{field_name, one_line};
 use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
+use unicode_normalization::UnicodeNormalization;
 
+use crate::decode::without_colours;
 use crate::links::{self, Tally};
 use crate::row::{Row, Rows, Skip, State};
 use crate::{Format, dates};
@@ -66,7 +68,7 @@ fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
             }
         }
     }
-    warnings.extend(repeated.warning("{count} row(s) repeat another's id: {examples}."));
+    warnings.extend(repeated.warning("Found", "row", "with another's id"));
 }
 
 fn item(row: Row, format: Format) -> PlanItem {
@@ -82,13 +84,19 @@ fn item(row: Row, format: Format) -> PlanItem {
     });
     PlanItem {
         source_id: row.global_id.map(|id| format!("{format} {id}")),
-        title: row.title.trim().to_owned(),
-        section: row.section,
+        title: tidy(row.title),
+        section: row.section.map(tidy),
         notes: description.into_iter().chain(comments).collect(),
         fields,
         done: row.state == State::Done,
         ..PlanItem::default()
     }
+}
+
+/// One line, with accents composed whichever way the system that saved it wrote them.
+fn tidy(text: String) -> String {
+    let line = one_line(&without_colours(text));
+    if line.is_ascii() { line } else { line.nfc().collect() }
 }
 
 /// One value for each name: its different values, between commas.
@@ -103,7 +111,7 @@ fn joined(given: impl Iterator<Item = (String, String)>) -> Fields {
         let is_single = name == "prio" || name == "due";
         let joined = fields.entry(name).or_default();
         match joined.is_empty() {
-            true => *joined = value,
+            true => *joined = tidy(value),
             false if is_single => {}
             false => joined.extend([", ", &value]),
         }

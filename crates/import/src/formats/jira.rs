@@ -5,72 +5,31 @@ use crate::row::{Link, Row, Rows, State, filled};
 use crate::sheet::{Cells, Column, Sheet};
 use crate::words;
 
+#[rustfmt::skip]
 const KEY: &[&str] = &[
-    "issuekey",
-    "workitemkey",
-    "vorgangsschlüssel",
-    "issuesleutel",
-    "clédeticket",
-    "clavedeincidencia",
-    "chavedaitem",
-    "chavedoitem",
-    "chavedoproblema",
-    "ключзадачи",
-    "ключпроблемы",
-    "課題キー",
-    "问题关键字",
-    "事务密钥",
-    "이슈키",
+    "issuekey", "workitemkey", "vorgangsschlüssel", "issuesleutel", "clédeticket",
+    "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
+    "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키",
 ];
+#[rustfmt::skip]
 const NUMBER: &[&str] = &[
-    "issueid",
-    "workitemid",
-    "vorgangsid",
-    "iddeticket",
-    "iddelaincidencia",
-    "iddaitem",
-    "iddoitem",
-    "идентификаторзадачи",
-    "課題id",
-    "问题id",
-    "이슈id",
+    "issueid", "workitemid", "vorgangsid", "iddeticket", "iddelaincidencia", "iddaitem",
+    "iddoitem", "идентификаторзадачи", "課題id", "问题id", "이슈id",
 ];
+#[rustfmt::skip]
 const CATEGORY: &[&str] = &[
-    "statuscategory",
-    "statuskategorie",
-    "statuscategorie",
-    "catégoriedétat",
-    "categoríadeestado",
-    "categoriadostatus",
-    "категориястатуса",
-    "ステータスカテゴリ",
-    "状态类别",
-    "상태범주",
+    "statuscategory", "statuskategorie", "statuscategorie", "catégoriedétat",
+    "categoríadeestado", "categoriadostatus", "категориястатуса", "ステータスカテゴリ", "状态类别", "상태범주",
 ];
+#[rustfmt::skip]
 const RESOLUTION: &[&str] = &[
-    "resolution",
-    "lösung",
-    "résolution",
-    "resolución",
-    "resolução",
-    "oplossing",
-    "решение",
-    "解決状況",
-    "解决结果",
-    "해결",
+    "resolution", "lösung", "résolution", "resolución", "resolução", "oplossing", "решение",
+    "解決状況", "解决结果", "해결",
 ];
+#[rustfmt::skip]
 const RESOLVED: &[&str] = &[
-    "resolved",
-    "erledigt",
-    "gelöst",
-    "résolu",
-    "resuelta",
-    "resolvido",
-    "opgelost",
-    "датарешения",
-    "解決日",
-    "已解决",
-    "해결됨",
+    "resolved", "erledigt", "gelöst", "résolu", "resuelta", "resolvido", "opgelost",
+    "датарешения", "解決日", "已解决", "해결됨",
 ];
 
 pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
@@ -132,7 +91,7 @@ fn state(cells: &Cells<'_>) -> Option<State> {
 fn comment(row: &mut Row, cell: &str) {
     match cell.splitn(3, ';').collect::<Vec<_>>()[..] {
         [at, author, text] if at.starts_with(|c: char| c.is_ascii_digit()) && at.contains(':') => {
-            row.comment(text, author, at)
+            row.comment(text, author, at);
         }
         _ => row.comment(cell, "", ""),
     }

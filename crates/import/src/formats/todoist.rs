@@ -18,7 +18,7 @@ pub(super) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
             ("meta", _) => {}
             ("section", _) => (section, above) = (filled(content), Vec::new()),
             ("note", Some(&(_, task))) => {
-                rows.rows[task].comment(content, person(cells.named("author")), "")
+                rows.rows[task].comment(content, person(cells.named("author")), "");
             }
             (kind, _) => {
                 let mut row = task(content);

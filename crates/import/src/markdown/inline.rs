@@ -43,7 +43,7 @@ pub(crate) fn inline(markdown: &str) -> Inline {
             // The backslashes of a Windows path are not escapes.
             Event::Text(text)
                 if text.starts_with('.')
-                    && source[..range.start].ends_with(|c| c == '\\')
+                    && source[..range.start].ends_with('\\')
                     && markdown.contains(":\\") =>
             {
                 found.text.push('\\');
@@ -53,10 +53,10 @@ pub(crate) fn inline(markdown: &str) -> Inline {
             Event::Code(_) => found.text.push_str(typed),
             Event::InlineHtml(tag) if tag.starts_with("<br") => found.text.push(' '),
             Event::InlineHtml(tag) if !is_styling(&tag, markdown) => found.text.push_str(&tag),
-            Event::Start(Tag::Link { dest_url, link_type, .. }) => {
-                if link_type == LinkType::Inline && !dest_url.is_empty() {
-                    found.links.push(dest_url.into_string());
-                }
+            Event::Start(Tag::Link { dest_url, link_type, .. })
+                if link_type == LinkType::Inline && !dest_url.is_empty() =>
+            {
+                found.links.push(dest_url.into_string());
             }
             // `__init__.py` and `2*3*4` are not emphasis to those who typed them.
             Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)

@@ -12,7 +12,7 @@ mod tables;
 use self::outline::{Block, Bullet};
 use self::place::Place;
 use crate::Unreadable;
-use crate::row::Rows;
+use crate::row::{Rows, counted};
 
 pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let census = Census::of(blocks);
@@ -33,19 +33,15 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     } else {
         Rows::default()
     };
-    if uses_tables && census.bullets > 0 {
-        rows.warn(format!(
-            "The tables were read as the items, and {} bullets outside them were left out.",
-            census.bullets
-        ));
-    } else if !uses_tables && table_rows > 0 {
-        rows.warn(format!(
-            "The lists were read as the items, and {table_rows} rows of tables were left out."
-        ));
+    let mut left_out = |count, noun, why| {
+        rows.warnings
+            .extend((count > 0).then(|| format!("Left out {} {why}.", counted(count, noun))));
+    };
+    match uses_tables {
+        true => left_out(census.bullets, "bullet", "outside the tables, which hold the items"),
+        false => left_out(table_rows, "table row", "outside the lists, which hold the items"),
     }
-    if census.boxes_in_code > 0 {
-        rows.warn(format!("{} checkboxes inside code blocks were left out.", census.boxes_in_code));
-    }
+    left_out(census.boxes_in_code, "checkbox", "inside code blocks");
     Ok(rows)
 }
 
@@ -89,14 +85,14 @@ impl Census {
             place.pass(block);
             match block {
                 Block::Bullet(bullet) if bullet.ticked.is_some() => {
-                    census.boxes += usize::from(!boxes::is_legend(bullet, &place))
+                    census.boxes += usize::from(!boxes::is_legend(bullet, &place));
                 }
                 Block::Bullet(bullet) => {
-                    census.bullets += usize::from(prose::is_work(bullet, &place))
+                    census.bullets += usize::from(prose::is_work(bullet, &place));
                 }
                 Block::Code(code) => census.boxes_in_code += code.lines().filter(is_box).count(),
                 Block::Text(text) if !is_sentences(text) && !place.is_aside() => {
-                    census.plain_lines += text.lines().count()
+                    census.plain_lines += text.lines().count();
                 }
                 Block::Heading { .. } => census.headings += 1,
                 Block::Text(_) | Block::Table(_) => {}

@@ -206,7 +206,7 @@ impl<'a> Scanner<'a> {
         }
         match self.bullet_around(indent) {
             Some(bullet) => {
-                append(&mut bullet.body, if continues { "\n" } else { "\n\n" }, content)
+                append(&mut bullet.body, if continues { "\n" } else { "\n\n" }, content);
             }
             None => self.blocks.push(Block::Text(line.trim_end().to_owned())),
         }

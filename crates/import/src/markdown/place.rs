@@ -1,6 +1,5 @@
 //! Where in a document a block lies.
 
-use super::inline::plain;
 use super::marks;
 use super::outline::{Block, SUMMARY};
 use crate::row::State;
@@ -8,22 +7,11 @@ use crate::words::{self, squeezed};
 use lists::text::shorten;
 
 /// Headings over what explains the file and is not work.
+#[rustfmt::skip]
 const ASIDES: &[&str] = &[
-    "tableofcontents",
-    "contents",
-    "toc",
-    "legend",
-    "statuslegend",
-    "statuskey",
-    "prioritylegend",
-    "indicator",
-    "indicators",
-    "symbols",
-    "license",
-    "contributing",
-    "howtocontribute",
-    "references",
-    "seealso",
+    "tableofcontents", "contents", "toc", "legend", "statuslegend", "statuskey",
+    "prioritylegend", "indicator", "indicators", "symbols", "license", "contributing",
+    "howtocontribute", "references", "seealso",
 ];
 
 struct Heading {
@@ -50,9 +38,14 @@ impl Place {
     pub fn pass(&mut self, block: &Block) {
         let Block::Heading { level, text } = block else { return };
         self.above.retain(|heading| heading.level < *level);
-        let name = shorten(plain(text).trim_end_matches(':'), 120);
+        // Without its marks, so that a heading keeps its name when it is marked done.
+        let marked = marks::read(text);
+        let name = shorten(marked.title.text.trim_end_matches(':'), 120);
         if !name.is_empty() {
-            let state = words::state_of_place(&name).or(marks::read(text).state);
+            // The tick in "# ✅ Tasks" or "## ✅ To do" is an ornament.
+            let is_ornament =
+                (self.titled && *level == 1) || words::status(&name) == Some(State::Open);
+            let state = words::state_of_place(&name).or(marked.state.filter(|_| !is_ornament));
             let is_aside = ASIDES.contains(&squeezed(&name).as_str());
             self.above.push(Heading { level: *level, name, state, is_aside });
         }

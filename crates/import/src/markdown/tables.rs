@@ -7,7 +7,7 @@ use super::marks;
 use super::outline::{Block, Table};
 use super::place::Place;
 use crate::Unreadable;
-use crate::row::{Rows, State};
+use crate::row::{Rows, State, counted};
 use crate::sheet::{Column, Columns};
 use crate::words::{self, squeezed};
 
@@ -40,8 +40,8 @@ pub(super) fn read(blocks: &[Block], any: bool) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     for Candidate { table, columns, title, section, is_summary, state, has_status } in candidates {
         if is_summary && has_details {
-            let (line, count) = (table.line, table.rows.len());
-            rows.warn(format!("Left out the table at line {line} ({count} rows), which sums up work that other tables list."));
+            let (line, count) = (table.line, counted(table.rows.len(), "row"));
+            rows.warn(format!("Left out the table at line {line} ({count}), which sums up work that other tables list."));
             continue;
         }
         for cells in table.rows.iter().filter(|cells| cells.iter().any(|cell| !cell.is_empty())) {
@@ -78,9 +78,12 @@ fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
         columns.assign(index, Column::Status);
         has_status = true;
     }
-    let fallback = || {
-        columns.find(Column::Other).or(columns.find(Column::Section)).or(columns.find(Column::Id))
+    let has_words = |&index: &usize| {
+        let mut cells = table.rows.iter().take(50).filter_map(|cells| cells.get(index));
+        cells.any(|cell| cell.chars().filter(|c| c.is_alphabetic()).count() > 3)
     };
+    let roles = [Column::Other, Column::Section, Column::Description, Column::Id];
+    let fallback = || roles.into_iter().flat_map(|role| columns.all(role)).find(has_words);
     let title = columns.find(Column::Title).or_else(|| fallback().filter(|_| has_status))?;
     let name = &table.header[title];
     let is_summary = name == "#" || SUMMARIES.contains(&squeezed(name).as_str());

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
+use super::names::{self, TITLES};
 use crate::row::{Link, Row, Skip, State, filled};
 use crate::words::{self, squeezed};
 
@@ -33,343 +34,6 @@ pub(crate) enum Column {
     Other,
 }
 
-/// Names without case, spaces or punctuation.
-const NAMES: &[(Column, &[&str])] = &[
-    (
-        Column::Id,
-        &[
-            "id",
-            "key",
-            "issuekey",
-            "taskid",
-            "itemid",
-            "cardid",
-            "ticketid",
-            "workitemkey",
-            "number",
-            "no",
-            "nr",
-            "ref",
-            "vorgangsschlüssel",
-            "issuesleutel",
-            "clédeticket",
-            "clavedeincidencia",
-            "chavedaitem",
-            "chavedoitem",
-            "chavedoproblema",
-            "ключзадачи",
-            "ключпроблемы",
-            "課題キー",
-            "问题关键字",
-            "事务密钥",
-            "이슈키",
-        ],
-    ),
-    (
-        Column::Description,
-        &[
-            "description",
-            "notes",
-            "note",
-            "details",
-            "body",
-            "desc",
-            "carddescription",
-            "taskcontent",
-            "beschreibung",
-            "notizen",
-            "descripción",
-            "notas",
-            "descrição",
-            "descrizione",
-            "beschrijving",
-            "omschrijving",
-            "описание",
-            "説明",
-            "描述",
-            "설명",
-        ],
-    ),
-    (
-        Column::Comment,
-        &[
-            "comment",
-            "comments",
-            "remarks",
-            "kommentar",
-            "commentaire",
-            "comentario",
-            "comentar",
-            "comentário",
-            "opmerking",
-            "комментарий",
-            "コメント",
-            "评论",
-            "댓글",
-        ],
-    ),
-    (
-        Column::Status,
-        &[
-            "status",
-            "state",
-            "taskstatus",
-            "currentstatus",
-            "currentstate",
-            "statut",
-            "état",
-            "estado",
-            "stato",
-            "zustand",
-            "статус",
-            "ステータス",
-            "状態",
-            "状态",
-            "상태",
-        ],
-    ),
-    (
-        Column::Done,
-        &[
-            "done",
-            "completed",
-            "complete",
-            "iscompleted",
-            "isdone",
-            "finished",
-            "checked",
-            "implemented",
-            "completedat",
-            "completedon",
-            "completeddate",
-            "datecompleted",
-            "completiondate",
-            "closedat",
-            "erledigt",
-            "fait",
-            "terminé",
-            "hecho",
-            "完了",
-        ],
-    ),
-    (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat"]),
-    (Column::Archived, &["archived", "archivedat", "isarchived"]),
-    (
-        Column::Priority,
-        &[
-            "priority",
-            "prio",
-            "priorität",
-            "priorité",
-            "prioridad",
-            "prioridade",
-            "priorità",
-            "prioriteit",
-            "приоритет",
-            "優先度",
-            "优先级",
-            "우선순위",
-        ],
-    ),
-    (
-        Column::Section,
-        &[
-            "section",
-            "sectioncolumn",
-            "column",
-            "list",
-            "listname",
-            "group",
-            "bucket",
-            "bucketname",
-            "phase",
-            "abschnitt",
-        ],
-    ),
-    (
-        Column::Parent,
-        &[
-            "parent",
-            "parentid",
-            "parentkey",
-            "parenttask",
-            "parentissue",
-            "parentitem",
-            "übergeordnet",
-            "principal",
-            "pai",
-            "родитель",
-            "親",
-            "父级",
-        ],
-    ),
-    (
-        Column::Needs,
-        &[
-            "needs",
-            "dependson",
-            "depends",
-            "dependencies",
-            "deps",
-            "blockedby",
-            "blockedbydependencies",
-            "predecessors",
-            "inwardissuelinkblocks",
-        ],
-    ),
-    (Column::Blocks, &["blocks", "blocking", "blockingdependencies", "outwardissuelinkblocks"]),
-    (
-        Column::Labels,
-        &[
-            "labels",
-            "label",
-            "tags",
-            "tag",
-            "stichwörter",
-            "étiquettes",
-            "etiquetas",
-            "rótulos",
-            "метки",
-            "ラベル",
-            "标签",
-            "레이블",
-        ],
-    ),
-    (
-        Column::Assignee,
-        &[
-            "assignee",
-            "assignees",
-            "assignedto",
-            "assigned",
-            "owner",
-            "responsible",
-            "who",
-            "members",
-            "zugewieseneperson",
-            "bearbeiter",
-            "zuständig",
-            "responsable",
-            "personaasignada",
-            "responsável",
-            "uitvoerder",
-            "исполнитель",
-            "担当者",
-            "经办人",
-            "담당자",
-        ],
-    ),
-    (
-        Column::Due,
-        &[
-            "due",
-            "duedate",
-            "dueon",
-            "deadline",
-            "fällig",
-            "fälligkeitsdatum",
-            "échéance",
-            "datedéchéance",
-            "fechadevencimiento",
-            "datalimite",
-            "срокисполнения",
-            "期限",
-            "到期日",
-            "기한",
-        ],
-    ),
-    (Column::Link, &["link", "url", "cardurl"]),
-    (
-        Column::Type,
-        &[
-            "type",
-            "issuetype",
-            "worktype",
-            "workitemtype",
-            "vorgangstyp",
-            "typedeticket",
-            "tipodeincidencia",
-            "tipodeitem",
-            "типзадачи",
-            "課題タイプ",
-            "问题类型",
-            "이슈유형",
-        ],
-    ),
-    (
-        Column::Bookkeeping,
-        &["created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail"],
-    ),
-];
-
-/// Names of a title column, the likeliest first.
-const TITLES: &[&str] = &[
-    "title",
-    "tasktitle",
-    "taskname",
-    "cardname",
-    "summary",
-    "task",
-    "tasks",
-    "todo",
-    "todos",
-    "subject",
-    "actionitem",
-    "workitem",
-    "zusammenfassung",
-    "résumé",
-    "resumen",
-    "resumo",
-    "riepilogo",
-    "samenvatting",
-    "podsumowanie",
-    "тема",
-    "резюме",
-    "要約",
-    "概要",
-    "摘要",
-    "요약",
-    "titel",
-    "titre",
-    "título",
-    "titulo",
-    "titolo",
-    "aufgabe",
-    "tâche",
-    "tarea",
-    "tarefa",
-    "taak",
-    "задача",
-    "название",
-    "タイトル",
-    "件名",
-    "タスク",
-    "标题",
-    "任务",
-    "제목",
-    "feature",
-    "features",
-    "featurename",
-    "name",
-    "item",
-    "itemname",
-    "issue",
-    "content",
-    "story",
-    "userstory",
-    "action",
-    "activity",
-    "deliverable",
-    "chore",
-    "what",
-    "text",
-    "nom",
-    "nombre",
-    "nome",
-    "naam",
-    "功能",
-];
-
 pub(crate) struct Columns {
     names: Vec<String>,
     roles: Vec<Column>,
@@ -383,8 +47,7 @@ impl Columns {
         let mut roles = Vec::new();
         for (index, name) in names.iter().enumerate() {
             let plain = if name == "#" { "id".to_owned() } else { squeezed(name) };
-            let known = NAMES.iter().find(|(_, names)| names.contains(&plain.as_str()));
-            roles.push(known.map_or(Column::Other, |(role, _)| *role));
+            roles.push(names::role(&plain));
             by_name.entry(plain).or_default().push(index);
         }
         let mut columns = Self { names, roles, by_name };
@@ -395,7 +58,7 @@ impl Columns {
                 .named("description")
                 .first()
                 .copied()
-                .filter(|_| columns.known() > 1 && columns.roles[0] != Column::Other)
+                .filter(|_| columns.known() > 1 && columns.len() < 12)
         };
         if let Some(index) = title.or_else(described) {
             columns.assign(index, Column::Title);
@@ -456,16 +119,16 @@ impl Columns {
                 Column::Status => row.status(cell, words::status(cell).or(Some(row.state))),
                 Column::Done if words::is_yes(cell) => decided = decided.or(Some(State::Done)),
                 Column::Cancelled if words::is_yes(cell) => {
-                    decided = Some(State::Skipped(Skip::Cancelled))
+                    decided = Some(State::Skipped(Skip::Cancelled));
                 }
                 Column::Archived if words::is_yes(cell) => {
-                    decided = Some(State::Skipped(Skip::Archived))
+                    decided = Some(State::Skipped(Skip::Archived));
                 }
                 Column::Done | Column::Cancelled | Column::Archived => {}
                 Column::Priority => row.priority(cell),
                 Column::Section => row.section = row.section.take().or_else(|| filled(cell)),
                 Column::Parent => {
-                    row.parent = row.parent.take().or_else(|| Some(Link::Name(cell.to_owned())))
+                    row.parent = row.parent.take().or_else(|| Some(Link::Name(cell.to_owned())));
                 }
                 Column::Needs => row.needs.push(Link::Names(cell.to_owned())),
                 Column::Blocks => row.blocks.push(Link::Names(cell.to_owned())),
@@ -476,7 +139,10 @@ impl Columns {
                 Column::Type => row.field("type", cell),
                 Column::Other => match self.names.get(index).filter(|name| !name.is_empty()) {
                     Some(name) => {
-                        row.field(&lists::text::shorten(name, lists::limits::FIELD_NAME.most), cell)
+                        row.field(
+                            &lists::text::shorten(name, lists::limits::FIELD_NAME.most),
+                            cell,
+                        );
                     }
                     None => row.describe(cell),
                 },

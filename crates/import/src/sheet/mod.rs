@@ -1,6 +1,7 @@
 //! CSV as spreadsheets and trackers save it: any delimiter, and anything above the header.
 
 mod columns;
+mod names;
 mod quotes;
 
 use csv::{ReaderBuilder, StringRecord};
@@ -10,7 +11,7 @@ pub(crate) use self::columns::{Column, Columns};
 use crate::Unreadable;
 use crate::limits::MAX_COLUMNS;
 use crate::markdown::line::bullet_of;
-use crate::row::{Row, Rows};
+use crate::row::{Row, Rows, Skip, State, counted};
 use crate::words::squeezed;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -85,6 +86,14 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    /// Whether a row is a spreadsheet's sum: the word "Total", and otherwise only numbers.
+    fn is_total(&self, record: &StringRecord) -> bool {
+        let mut words = record.iter().filter(|cell| cell.contains(char::is_alphabetic));
+        let is_total =
+            |cell| matches!(squeezed(cell).as_str(), "total" | "totals" | "grandtotal" | "summe");
+        self.columns.len() > 1 && words.next().is_some_and(is_total) && words.next().is_none()
+    }
+
     /// Reads every row that has anything in it. `read` adds what it makes of the row to the rows.
     pub fn read(
         &self,
@@ -105,6 +114,10 @@ impl<'a> Sheet<'a> {
             {
                 continue;
             }
+            if self.is_total(&record) {
+                rows.push(Row { state: State::Skipped(Skip::NotATask), ..Row::default() })?;
+                continue;
+            }
             let before = rows.rows.len();
             read(&Cells { columns: &self.columns, record: &record }, &mut rows)?;
             let extra: Vec<&str> = record
@@ -121,8 +134,8 @@ impl<'a> Sheet<'a> {
             }
         }
         if let Some(line) = overlong.first() {
-            let count = overlong.len();
-            rows.warn(format!("{count} row(s), the first at line {line}, have more cells than the header. The extra cells were kept in a note."));
+            let count = counted(overlong.len(), "row");
+            rows.warn(format!("Found {count} with more cells than the header, the first at line {line}. The extra cells were kept in a note."));
         }
         Ok(rows)
     }

@@ -1,0 +1,109 @@
+//! What columns are called, without case, spaces or punctuation.
+
+use super::Column;
+
+#[rustfmt::skip]
+const NAMES: &[(Column, &[&str])] = &[
+    (Column::Id, &[
+        "id", "key", "issuekey", "taskid", "itemid", "cardid", "ticketid", "workitemkey",
+        "number", "no", "nr", "ref", "vorgangsschlüssel", "issuesleutel", "clédeticket",
+        "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
+        "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키",
+    ]),
+    (Column::Description, &[
+        "description", "notes", "note", "details", "body", "desc", "carddescription",
+        "taskcontent", "beschreibung", "notizen", "descripción", "notas", "descrição",
+        "descrizione", "beschrijving", "omschrijving", "описание", "説明", "描述", "설명",
+    ]),
+    (Column::Comment, &[
+        "comment", "comments", "remarks", "kommentar", "commentaire", "comentario", "comentar",
+        "comentário", "opmerking", "комментарий", "コメント", "评论", "댓글",
+    ]),
+    (Column::Status, &[
+        "status", "state", "taskstatus", "currentstatus", "currentstate", "statut", "état",
+        "estado", "stato", "zustand", "статус", "ステータス", "状態", "状态", "상태",
+    ]),
+    (Column::Done, &[
+        "done", "completed", "complete", "iscompleted", "isdone", "finished", "checked",
+        "implemented", "completedat", "completedon", "completeddate", "datecompleted",
+        "completiondate", "closedat", "erledigt", "fait", "terminé", "hecho", "完了",
+    ]),
+    (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat"]),
+    (Column::Archived, &["archived", "archivedat", "isarchived"]),
+    (Column::Priority, &[
+        "priority", "prio", "priorität", "priorité", "prioridad", "prioridade", "priorità",
+        "prioriteit", "приоритет", "優先度", "优先级", "우선순위",
+    ]),
+    (Column::Section, &[
+        "section", "sectioncolumn", "column", "list", "listname", "group", "bucket",
+        "bucketname", "phase", "abschnitt",
+    ]),
+    (Column::Parent, &[
+        "parent", "parentid", "parentkey", "parenttask", "parentissue", "parentitem",
+        "übergeordnet", "principal", "pai", "родитель", "親", "父级",
+    ]),
+    (Column::Needs, &[
+        "needs", "dependson", "depends", "dependencies", "deps", "blockedby",
+        "blockedbydependencies", "predecessors", 
+    ]),
+    (Column::Blocks, &["blocks", "blocking", "blockingdependencies"]),
+    (Column::Labels, &[
+        "labels", "label", "tags", "tag", "stichwörter", "étiquettes", "etiquetas", "rótulos",
+        "метки", "ラベル", "标签", "레이블",
+    ]),
+    (Column::Assignee, &[
+        "assignee", "assignees", "assignedto", "assigned", "owner", "responsible", "who",
+        "members", "zugewieseneperson", "bearbeiter", "zuständig", "responsable", "personneassignée",
+       
+        "personaasignada", "responsável", "uitvoerder", "исполнитель", "担当者", "经办人", "담당자",
+    ]),
+    (Column::Due, &[
+        "due", "duedate", "dueon", "deadline", "fällig", "fälligkeitsdatum", "échéance",
+        "datedéchéance", "fechadevencimiento", "datalimite", "срокисполнения", "期限", "到期日",
+        "기한",
+    ]),
+    (Column::Link, &["link", "url", "cardurl"]),
+    (Column::Type, &[
+        "type", "issuetype", "worktype", "workitemtype", "vorgangstyp", "typedeticket",
+        "tipodeincidencia", "tipodeitem", "типзадачи", "課題タイプ", "问题类型", "이슈유형",
+    ]),
+    (Column::Bookkeeping, &[
+        "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
+    ]),
+];
+
+/// Names of a title column, the likeliest first.
+#[rustfmt::skip]
+pub(super) const TITLES: &[&str] = &[
+    "title", "tasktitle", "taskname", "cardname", "summary", "task", "tasks", "todo", "todos",
+    "subject", "actionitem", "workitem", "zusammenfassung", "résumé", "resumen", "resumo",
+    "riepilogo", "samenvatting", "podsumowanie", "тема", "резюме", "要約", "概要", "摘要", "요약",
+    "titel", "titre", "título", "titulo", "titolo", "aufgabe", "tâche", "tarea", "tarefa",
+    "taak", "задача", "название", "タイトル", "件名", "タスク", "标题", "任务", "제목", "feature", "features",
+    "featurename", "name", "item", "itemname", "issue", "content", "story", "userstory",
+    "action", "activity", "deliverable", "chore", "what", "text", "nom", "nombre", "nome",
+    "naam", "功能",
+];
+
+pub(super) fn role(name: &str) -> Column {
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    // Jira translates "Inward issue link (Blocks)" but for the name of the link.
+    match NAMES.iter().find(|(_, names)| names.contains(&name)) {
+        Some((role, _)) => *role,
+        None if !name.ends_with("blocks") => Column::Other,
+        None if has(&["inward", "entra", "eingehend", "inkomend", "intern"]) => Column::Needs,
+        None if has(&[
+            "outward",
+            "sortant",
+            "sali",
+            "saída",
+            "ausgehend",
+            "uitgaand",
+            "extern",
+        ]) =>
+        {
+            Column::Blocks
+        }
+        None => Column::Other,
+    }
+}

@@ -1,0 +1,74 @@
+use crewlist_import::read;
+use insta::assert_snapshot;
+
+use crate::shown;
+
+#[test]
+fn beads() {
+    assert_snapshot!(shown(include_str!("../samples/beads.jsonl")));
+}
+
+#[test]
+fn task_master() {
+    assert_snapshot!(shown(include_str!("../samples/taskmaster.json")));
+    assert_eq!(
+        shown(r#"{"tasks": [{"id": 1, "title": "Dig"}]}"#),
+        "taskmaster\n[ ] Dig  source-id:1\n"
+    );
+}
+
+#[test]
+fn github() {
+    assert_snapshot!(shown(include_str!("../samples/github.json")));
+    assert_eq!(shown(r#"[{"title": "One"}][{"title": "Two"}]"#), "github\n[ ] One\n[ ] Two\n");
+}
+
+#[test]
+fn an_issue_has_one_id_whether_gh_or_the_api_gave_it() {
+    let id = |file: &str| read(file.as_bytes(), None).unwrap().items.remove(0).source_id;
+    let from_gh = id(r#"[{"title": "A", "url": "https://github.com/acme/shop/issues/7"}]"#);
+    assert!(from_gh.is_some());
+    assert_eq!(
+        from_gh,
+        id(r#"[{"title": "B", "url": "https://api.github.com/repos/acme/shop/issues/7"}]"#)
+    );
+}
+
+#[test]
+fn trello() {
+    assert_snapshot!(shown(include_str!("../samples/trello.json")));
+    let card = r#"{"id": "c", "name": "Paint", "idList": "l", "checklists": [{"idCard": "c", "checkItems": [{"name": "Tape"}]}]}"#;
+    assert_eq!(shown(card), "trello\n[ ] Paint\n[ ] Tape  (under Paint)\n");
+}
+
+#[test]
+fn a_file_of_only_deleted_rows_is_understood() {
+    assert_eq!(
+        shown(r#"{"id": "bd-1", "title": "Gone", "status": "tombstone"}"#),
+        "beads\nskipped 1 deleted\n"
+    );
+}
+
+#[test]
+fn a_repeated_id_is_a_warning() {
+    assert_snapshot!(shown(
+        r#"{"id": "bd-1", "title": "Dig"}
+           {"id": "bd-1", "title": "Dig", "status": "closed"}
+           {"id": "bd-2", "title": "Sow"}
+           {"id": "bd-2", "title": "Reap"}"#
+    ));
+}
+
+#[test]
+fn broken_json_names_the_cause_and_the_line() {
+    let row = r#"{"id": "bd-1", "title": "Dig"}"#;
+    assert_snapshot!(
+        [
+            shown(format!("{row}\n{{\"id\": \"bd-2\", \"title\": }}\n")),
+            shown(format!("[{row},\n{row}")),
+            shown(format!("{row}\n<<<<<<< HEAD\n{row}\n=======\n>>>>>>> main\n")),
+            shown(r#"{"name": "shop", "version": "1.0"}"#),
+        ]
+        .join("\n")
+    );
+}

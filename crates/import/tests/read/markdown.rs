@@ -1,0 +1,67 @@
+use insta::assert_snapshot;
+
+use crate::shown;
+
+#[test]
+fn with_boxes_only_the_boxes_are_items() {
+    assert_snapshot!(shown(include_str!("../samples/boxes.md")));
+}
+
+#[test]
+fn a_table_is_read_by_its_headers_and_words_before_its_emoji() {
+    assert_snapshot!(shown(include_str!("../samples/table.md")));
+}
+
+#[test]
+fn a_table_needs_neither_a_title_header_nor_a_status_header() {
+    let file = "| # | Module | Ready? |\n|-|-|-|\n| 1 | Parser | [x] |\n| 2 | Printer | [ ] |\n";
+    assert_eq!(shown(file), "markdown\n[x] Parser  source-id:1\n[ ] Printer  source-id:2\n");
+}
+
+#[test]
+fn bullets_under_headings_are_items() {
+    assert_snapshot!(shown(
+        "# ✅ Roadmap\n\nWhat we plan.\n\n## Contents\n- [Next](#next)\n\n## Next\n- Trade with\nother players\n  - Haggle\n\
+         - ~~Craft~~\n- Fight (done)\n- Fix the done button\n\n## Recently shipped\n1. Walk\n\n## License\n- MIT\n"
+    ));
+}
+
+#[test]
+fn a_heading_for_each_item() {
+    assert_snapshot!(shown(
+        "Roadmap\n=======\n\n## Planned\n\n### Status page\n\nShow more.\n\n### ~~Prevent sleep~~ ✓\n\nStay awake.\n\n\
+         ### Metrics\n\n**Status:** Shipped\n"
+    ));
+}
+
+#[test]
+fn plain_notes_are_one_item_to_a_line() {
+    let file = "Buy milk, eggs\n  the brown ones\nDONE: Call Ann\n\nLater:\n#12 is slow\n";
+    let expected = "markdown\n[ ] Buy milk, eggs\n[ ] the brown ones  (under Buy milk, eggs)\n[x] Call Ann\n## Later\n[ ] #12 is slow\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn boxes_as_people_type_them() {
+    let file = "[ ] Bare\n-[x] Tight\n - [] Stray\n\t+ [ x] Tabbed\n> - [✓] Quoted\n";
+    let expected =
+        "markdown\n[ ] Bare\n[x] Tight\n[ ] Stray\n[x] Tabbed  (under Stray)\n[x] Quoted\n";
+    assert_eq!(shown(file), expected);
+    assert_eq!(shown(format!("```markdown\n{file}```\n")), expected);
+}
+
+#[test]
+fn finding_nothing_says_what_was_looked_for() {
+    for file in ["", " \n\n", "# Notes\n\nNothing is planned.\n", "```\n- [ ] An example\n```\n"] {
+        let refusal = shown(file);
+        assert!(
+            refusal.contains("no items were found") && refusal.contains("checkboxes"),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn todo_txt() {
+    assert_snapshot!(shown(include_str!("../samples/todo.txt")));
+}
