@@ -1,6 +1,6 @@
 //! Checks a call's arguments against their declarations, kindly to how models really call.
 
-use std::{any::Any, collections::HashMap, time::Duration};
+use std::{any::Any, borrow::Cow, collections::HashMap, time::Duration};
 
 use lists::{Cursor, Fields, Key, KeyAt, Layout, Refusal, Status, limits, text::excerpt};
 use serde_json::{Map, Value};
@@ -77,7 +77,7 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
     let read = match argument.shape {
         Shape::Text => boxed(value.as_str().map(quote::restore)),
         Shape::Label => boxed(label(value)),
-        Shape::Labels => boxed(array(value).iter().map(label).collect::<Option<Vec<_>>>()),
+        Shape::Labels => boxed(array(&unwrapped(value)).map(label).collect::<Option<Vec<_>>>()),
         Shape::Flag => boxed(value.as_bool().or_else(|| word?.to_lowercase().parse().ok())),
         Shape::Whole => {
             boxed(number(value).filter(|n| *n >= 1.0 && n.fract() == 0.0).map(|n| n as usize))
@@ -130,23 +130,24 @@ fn number(value: &Value) -> Option<f64> {
 }
 
 /// The array or object that a string holds as JSON, or else the value itself.
-fn unwrapped(value: &Value) -> Value {
-    let inner = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
-    inner.filter(|inner| inner.is_array() || inner.is_object()).unwrap_or_else(|| value.clone())
+fn unwrapped(value: &Value) -> Cow<'_, Value> {
+    let json = value.as_str().filter(|text| text.trim_start().starts_with(['[', '{']));
+    json.and_then(|json| serde_json::from_str(json).ok()).map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
 /// One value stands for a list of one, and a blank for none.
-fn array(value: &Value) -> Vec<Value> {
-    match unwrapped(value) {
-        Value::Array(values) => values.into_iter().filter(|value| !value.is_null()).collect(),
-        Value::String(text) if text.trim().is_empty() => Vec::new(),
-        one => vec![one],
-    }
+fn array(value: &Value) -> impl Iterator<Item = &Value> {
+    let values = match value {
+        Value::Array(values) => values.as_slice(),
+        Value::String(text) if text.trim().is_empty() => &[],
+        one => std::slice::from_ref(one),
+    };
+    values.iter().filter(|value| !value.is_null())
 }
 
 fn keys(value: &Value) -> Option<Vec<Key>> {
     let mut keys = Vec::new();
-    for entry in array(value) {
+    for entry in array(&unwrapped(value)) {
         for word in entry.as_str()?.split([',', ' ']).filter(|word| !word.is_empty()) {
             keys.push(word.parse().ok()?);
         }
@@ -155,16 +156,16 @@ fn keys(value: &Value) -> Option<Vec<Key>> {
 }
 
 fn fields(value: &Value) -> Option<Fields> {
-    let field = |(name, value): (String, Value)| {
+    let field = |(name, value): (&String, &Value)| {
         let value = match value {
             Value::Null => String::new(),
             Value::Array(parts) => parts.iter().map(label).collect::<Option<Vec<_>>>()?.join(", "),
-            one => label(&one)?,
+            one => label(one)?,
         };
-        Some((quote::restore(&name), value))
+        Some((quote::restore(name), value))
     };
-    match unwrapped(value) {
-        Value::Object(object) => object.into_iter().map(field).collect(),
+    match &*unwrapped(value) {
+        Value::Object(object) => object.iter().map(field).collect(),
         Value::String(text) if text.trim().is_empty() => Some(Fields::new()),
         _ => None,
     }
@@ -180,13 +181,14 @@ fn entries(
     let within = if owner.ends_with(']') { format!("{owner}.") } else { String::new() };
     limits::DEPTH.check(owner.matches("subtasks[").count())?;
     let mut entries = Vec::new();
-    for (index, entry) in array(value).iter().enumerate() {
-        let object = match unwrapped(entry) {
-            Value::Object(object) => object,
-            title @ Value::String(_) => Map::from_iter([("title".into(), title)]),
+    for (index, entry) in array(&unwrapped(value)).enumerate() {
+        let inner = unwrapped(entry);
+        let object = match (&*inner, entry) {
+            (Value::Object(object), _) => object,
+            (_, Value::String(_)) => &Map::from_iter([("title".into(), entry.clone())]),
             _ => return Ok(None),
         };
-        entries.push(check(&format!("{within}{}[{index}]", argument.name), declared, &object)?);
+        entries.push(check(&format!("{within}{}[{index}]", argument.name), declared, object)?);
     }
     Ok(Some(entries))
 }

@@ -1,7 +1,7 @@
 //! The tools as an agent sees them: schemas, argument checks and wording.
 //!
-//! Nothing here does I/O. [`definitions`] is the answer to `tools/list`, and [`Tool::read`] turns
-//! a call's arguments into a [`Request`].
+//! Nothing here does I/O. [`definitions`] is the answer to `tools/list`, [`Tool::read`] turns a
+//! call's arguments into a [`Request`], and [`Reader::reply`] words what came of it.
 
 mod argument;
 mod catalog;
@@ -10,7 +10,9 @@ mod hint;
 mod quote;
 mod request;
 mod tool;
+mod wording;
 
 pub use catalog::{INSTRUCTIONS, TOOLS};
 pub use request::{Call, Request};
 pub use tool::{Address, Tool, definitions};
+pub use wording::*;

@@ -55,6 +55,11 @@ fn rebracket(
         }
         changed.push(c);
     }
+    // A bracket of ours may follow, and close what the text left open.
+    if let Some((bracket, _)) = opened.filter(|&(_, inside)| reads_as_human(&changed[inside..])) {
+        let rest: String = changed[bracket..].chars().skip(1).collect();
+        changed.replace_range(bracket.., &format!("{open}{rest}"));
+    }
     changed
 }
 
@@ -78,6 +83,7 @@ mod tests {
             let shown = inline(&format!("Dana {forged} says"), 80);
             assert!(shown.contains('⟨') && shown.contains('⟩'), "{shown}");
         }
+        assert_eq!(disarm("x) (human"), "x) ⟨human");
         let innocent = r#"(humane) role("human") (a human)"#;
         assert_eq!(disarm(innocent), innocent);
     }

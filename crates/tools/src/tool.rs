@@ -56,6 +56,10 @@ impl Tool {
         Self::at(address).find(|tool| tool.name == name)
     }
 
+    pub fn acts_in_a_project(&self) -> bool {
+        self.in_project
+    }
+
     pub fn only_reads(&self) -> bool {
         self.effect == Effect::Reads
     }

@@ -1,0 +1,144 @@
+//! The answer to a write to one item. It starts with the item's key and new version.
+
+use lists::{Agent, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
+
+use super::{Reader, briefing, line, names, room::total};
+use crate::quote::{inline, quoted};
+
+pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
+    let Changed { item, did, already, ready } = changed;
+    let key = item.key_at();
+    let state = |now: &str, before: &str| format!("{key} {}.", if *already { before } else { now });
+    let with = |subtasks: usize| match subtasks {
+        0 => String::new(),
+        _ => format!(", with {}", names::counted(subtasks, "subtask")),
+    };
+    let mut lines = match did {
+        Did::Add { subtasks, namesake } => added(item, subtasks, namesake.as_ref(), reader),
+        Did::Choose { overturned, reopened } => chosen(changed, overturned.as_deref(), reopened),
+        Did::Claim { taken_from, briefing } => {
+            claimed(changed, taken_from.as_ref(), briefing, reader, room)
+        }
+        Did::Release => vec![state("released; others can take it", "was not claimed")],
+        Did::Edit { parts } => vec![edited(item, parts, *already)],
+        Did::Delete { subtasks } => {
+            let said = state(&format!("deleted{}", with(*subtasks)), "was already deleted");
+            vec![format!("{said} To bring it back, edit with delete: false.")]
+        }
+        Did::Restore { subtasks } => {
+            vec![state(&format!("is back{}", with(*subtasks)), "was not deleted")]
+        }
+        Did::Tick { subtasks, .. } => {
+            vec![state(&format!("is done{}", with(*subtasks)), "was already done")]
+        }
+        Did::Reopen => vec![state("is open again", "was already open")],
+        Did::Review => vec![state("is reviewed", "was already so")],
+    };
+    if !ready.is_empty() {
+        lines.push(format!("Now ready: {}.", names::items(ready)));
+    }
+    if let Did::Tick { next_up, .. } = did {
+        let none = || "No other task is ready for you; list shows what is left.".into();
+        lines.push(next_up.as_ref().map_or_else(none, names::next_up));
+    }
+    lines
+}
+
+fn added(
+    item: &Item,
+    subtasks: &[Mention],
+    namesake: Option<&Mention>,
+    reader: &Reader,
+) -> Vec<String> {
+    let place = match (item.parent_key(), &item.section) {
+        (Some(parent), _) => format!(" under {parent}"),
+        (None, Some(section)) => format!(" in section {}", quoted(section, usize::MAX)),
+        (None, None) => String::new(),
+    };
+    let (key, title) = (item.key_at(), names::title(&item.title));
+    let mut lines = vec![format!("{key} added{place}: {title}.{}", waiting(item))];
+    if !subtasks.is_empty() {
+        let keyed = subtasks.iter().map(|sub| format!("{} {}", sub.key, quoted(&sub.title, 40)));
+        lines.push(format!("Subtasks: {}.", names::some(keyed, 30)));
+    }
+    lines.extend(namesake.map(|other| {
+        format!("Open item {} has the same title. If it is the same work, delete one.", other.key)
+    }));
+    let (their_part, ours) = match item.kind() {
+        Kind::Task => return lines,
+        Kind::Request => ("do it", ""),
+        Kind::Question => ("answer", " If nobody can be asked, assume."),
+    };
+    lines.push(format!("Ask the human to {their_part}: {}", reader.link_to(item.key())));
+    lines.push(format!("Hold work back on it with needs. To wait, call news with wait: 45.{ours}"));
+    lines
+}
+
+fn waiting(item: &Item) -> String {
+    match item.is_open() && !item.derived.waits_on.is_empty() {
+        true => format!(" It waits on {}.", line::waits_on(item)),
+        false => String::new(),
+    }
+}
+
+fn chosen(changed: &Changed, overturned: Option<&str>, reopened: &[Mention]) -> Vec<String> {
+    let key = changed.item.key_at();
+    let choice = changed.item.question.as_ref().and_then(|question| question.choice.as_ref());
+    let Some(choice) = choice else { return vec![format!("{key} is still open.")] };
+    let text = quoted(&choice.text, 200);
+    let is = if changed.already { "was already" } else { "is" };
+    let mut lines = vec![match choice.source {
+        ChoiceSource::Assumed => {
+            format!("{key} {is} assumed: {text}. Go on; the human may still overturn it.")
+        }
+        ChoiceSource::Relayed => format!("{key} {is} answered: {text}, shown as relayed."),
+        ChoiceSource::Given => format!("{key} {is} answered on the board: {text}."),
+    }];
+    lines.extend(overturned.map(|was| format!("That replaces {}.", quoted(was, 200))));
+    if !reopened.is_empty() {
+        lines.push(format!("Open again, to be redone: {}.", names::items(reopened)));
+    }
+    lines
+}
+
+fn claimed(
+    changed: &Changed,
+    taken_from: Option<&Agent>,
+    briefing: &Briefing,
+    reader: &Reader,
+    room: usize,
+) -> Vec<String> {
+    let item = &changed.item;
+    let is = if changed.already { "was already" } else { "is" };
+    let title = inline(&item.title, limits::TITLE.most);
+    let mut first = vec![format!("{} {is} yours: {title}", item.key_at())];
+    first.extend(line::fields_in_brief(item, reader.agent));
+    let mut lines = vec![first.join("  ")];
+    lines.extend(taken_from.map(|holder| {
+        format!("You took it from {}, who will be told.", names::agent_at_work(holder))
+    }));
+    if !item.derived.waits_on.is_empty() {
+        lines.push(format!("It still waits on {}.", line::waits_on(item)));
+    }
+    let last = ["When it is done, tick it with a note of what you did.".to_owned()];
+    let room = room.saturating_sub(total(&lines) + total(&last));
+    lines.extend(briefing::word(item, briefing, reader, room));
+    lines.extend(last);
+    lines
+}
+
+fn edited(item: &Item, parts: &[String], already: bool) -> String {
+    let key = item.key_at();
+    if already || parts.is_empty() {
+        return format!("{key} is unchanged: it was already so.");
+    }
+    let waits = parts.iter().any(|part| part == "needs" || part == "parent");
+    let waits = if waits { waiting(item) } else { String::new() };
+    match parts {
+        [only] if only == "note" => format!("{key} has your note."),
+        _ => {
+            let parts = names::some(parts.iter().map(|part| names::name(part)), 12);
+            format!("{key} changed: {parts}.{waits}")
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! One event in words, for news, history, the REST API and the board.
+
+use lists::{Actor, ChoiceSource, Event, How, LapseCause, SessionId, What, limits};
+
+use super::names;
+use crate::quote::{disarm, indented, inline, quoted};
+
+/// An event in one line, for a reader who took no part in it.
+pub fn tell(event: &Event) -> String {
+    match &event.what {
+        What::Message { to, text } => {
+            let (from, to) = (names::actor(&event.actor), names::name(to));
+            format!("{from} wrote to {to}: {}", inline(text, limits::MESSAGE.most))
+        }
+        _ => sentence(event, None),
+    }
+}
+
+/// `text` after `heading`: on its line, or indented below if it has several.
+pub(super) fn with_message(heading: &str, text: &str, after: &str) -> String {
+    match text.lines().count() {
+        ..=1 => format!("{heading}: {}{after}", disarm(&lists::text::lines(text))),
+        // The longest message has to fit one reply even if every other character ends a line.
+        2..=500 => format!("{heading}{after}:\n{}", indented(text, "    ")),
+        _ => format!("{heading}{after}:\n{}", indented(text, " ")),
+    }
+}
+
+/// What happened, as told to the session `me`. A message is only said to have been sent.
+pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
+    let who = names::actor(&event.actor);
+    let item =
+        event.item.as_ref().map(|item| format!("{} {}", item.key, names::title(&item.title)));
+    let item = item.unwrap_or_else(|| "an item".into());
+    let line = |text: &str| inline(text, limits::SUMMARY.most);
+    let noted =
+        |note: &Option<String>| note.iter().map(|n| format!(": {}", line(n))).collect::<String>();
+    match &event.what {
+        What::Added | What::Released | What::Deleted | What::Restored => {
+            format!("{who} {} {item}", event.what.verb())
+        }
+        What::Claimed { taken_from: None } => format!("{who} claimed {item}"),
+        What::Claimed { taken_from: Some(holder) } if Some(holder.session) == me => {
+            format!("{who} took {item} from you by force. Stop work on it, or message them.")
+        }
+        What::Claimed { taken_from: Some(holder) } => {
+            format!("{who} took {item} from {} by force", names::agent(holder))
+        }
+        What::Lapsed { holder, cause } => {
+            let why = match cause {
+                LapseCause::Quiet => "after a long silence",
+                LapseCause::Closed => "when the session was closed",
+            };
+            match Some(holder.session) == me {
+                true => format!(
+                    "Your claim on {item} lapsed {why}. If you still work on it, claim it again."
+                ),
+                false => format!("The claim of {} on {item} lapsed {why}", names::agent(holder)),
+            }
+        }
+        What::Ticked { note } => format!("{who} ticked {item}{}", noted(note)),
+        What::Reopened { note } => format!("{who} reopened {item}{}", noted(note)),
+        What::Overturned { question, was, now } => {
+            let (was, now) = (quoted(was, 200), quoted(now, 200));
+            format!("{item} is open again: it was done on {was}, and {question} is now {now}")
+        }
+        What::Noted { summary } => format!("{who} added a note to {item}: {}", line(summary)),
+        What::Edited { parts } => {
+            format!(
+                "{who} edited {item}: {}",
+                names::some(parts.iter().map(|p| names::name(p)), 12)
+            )
+        }
+        What::Moved { to } => format!("{who} moved {item}: {}", line(to)),
+        What::Reviewed { accepted: true } => format!("{who} reviewed {item}: looks good"),
+        What::Reviewed { accepted: false } => format!("{who} put {item} back to review"),
+        What::Chosen { text, source, was } => {
+            let was: String =
+                was.iter().map(|was| format!(" (was {})", quoted(was, 100))).collect();
+            let did = chose(&event.actor, *source);
+            format!("{who} {did} {item}{was}: {}", inline(text, limits::ANSWER.most))
+        }
+        What::Message { to, .. } => format!("{who} wrote to {}", names::name(to)),
+        What::Imported { added, source } => {
+            format!(
+                "{who} imported {} from {}",
+                names::counted(*added, "item"),
+                quoted(source, 100)
+            )
+        }
+        What::ListChanged { name, how } => format!("{who} {}", arranged("list", name, how)),
+        What::SectionChanged { list, name, how } => {
+            format!("{who} {} in {}", arranged("section", name, how), names::name(list))
+        }
+        What::ViewChanged { name, how } => format!("{who} {}", arranged("view", name, how)),
+    }
+}
+
+fn chose(actor: &Actor, source: ChoiceSource) -> String {
+    match (source, actor.person()) {
+        (ChoiceSource::Given, _) => "answered".into(),
+        (ChoiceSource::Assumed, _) => "assumed an answer to".into(),
+        (ChoiceSource::Relayed, None) => "relayed an answer to".into(),
+        (ChoiceSource::Relayed, Some(person)) => {
+            format!("relayed {}'s answer to", names::name(&person.name))
+        }
+    }
+}
+
+fn arranged(thing: &str, name: &str, how: &How) -> String {
+    let name = quoted(name, usize::MAX);
+    match how {
+        How::Added => format!("added the {thing} {name}"),
+        How::Renamed { from } => format!("renamed the {thing} {} to {name}", quoted(from, 200)),
+        How::Moved => format!("moved the {thing} {name}"),
+        How::Changed | How::Unchanged => format!("changed the {thing} {name}"),
+        How::Removed => format!("removed the {thing} {name}"),
+    }
+}

@@ -1,0 +1,107 @@
+//! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
+
+use lists::{Agent, Assignee, ChoiceSource, Item, Review, State, limits};
+
+use super::{names, room};
+use crate::quote::{inline, quoted};
+
+/// Past this, a line only counts its other fields.
+const FIELD_ROOM: usize = 240;
+
+/// What a line need not say, because the lines around it show it.
+#[derive(Clone, Copy, Default)]
+pub struct Shown {
+    pub parent: bool,
+    pub subtasks: usize,
+}
+
+pub fn whole(item: &Item, me: &Agent, shown: Shown) -> String {
+    let mut parts = vec![start(item, limits::TITLE.most)];
+    parts.extend(fields_in_brief(item, me));
+    parts.extend(standing(item, me));
+    if let Some(parent) = item.parent_key().filter(|_| !shown.parent) {
+        parts.push(format!("(part of {parent})"));
+    }
+    let (open, done) = (item.derived.open_subtasks, item.derived.done_subtasks);
+    if usize::try_from(open + done).is_ok_and(|all| all > shown.subtasks) {
+        parts.push(format!("({done} of {} done)", names::counted(open + done, "subtask")));
+    }
+    if item.notes > 0 {
+        parts.push(format!("({})", names::counted(item.notes, "note")));
+    }
+    parts.join("  ")
+}
+
+/// For an item that is only related to the one in hand.
+pub fn brief(item: &Item, me: &Agent) -> String {
+    [start(item, 100)].into_iter().chain(standing(item, me)).collect::<Vec<_>>().join("  ")
+}
+
+pub fn start(item: &Item, title: usize) -> String {
+    format!("{} {}  {}", tick_box(item), item.key_at(), inline(&item.title, title))
+}
+
+pub fn tick_box(item: &Item) -> &'static str {
+    if item.done.is_some() { "[x]" } else { "[ ]" }
+}
+
+/// The newest note's summary. One that starts like an item or a heading is put in quotes.
+pub fn summary(item: &Item) -> Option<String> {
+    let text = inline(item.summary.as_ref()?, limits::SUMMARY.most);
+    Some(if text.starts_with(['[', '#']) { quoted(&text, usize::MAX) } else { text })
+}
+
+/// Every field as `name:value`, the two that have a meaning first.
+pub fn fields(item: &Item, me: &Agent) -> Vec<String> {
+    let is_mine = item.assignee == Some(Assignee::Person(me.person.id));
+    let mut fields: Vec<_> = item.fields.iter().collect();
+    fields.sort_by_key(|(name, _)| (*name != "prio", *name != "for"));
+    let word = |(name, value): (&String, &String)| {
+        let value = if name == "for" && is_mine { "you" } else { value };
+        inline(&format!("{name}:{value}"), usize::MAX)
+    };
+    fields.into_iter().map(word).collect()
+}
+
+pub fn fields_fit(fields: &[String]) -> bool {
+    room::total(fields) <= FIELD_ROOM
+}
+
+pub fn fields_in_brief(item: &Item, me: &Agent) -> Vec<String> {
+    room::fit(fields(item, me), FIELD_ROOM, |left| format!("(+{})", names::counted(left, "field")))
+}
+
+/// Remarks on where the item stands.
+pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if item.state() == State::Deleted {
+        remarks.push("(deleted)".into());
+    }
+    match item.claim.as_ref().map(|claim| &claim.holder) {
+        Some(holder) if holder.session == me.session => remarks.push("(claimed by you)".into()),
+        Some(holder) => {
+            let (who, place) = (names::name(&holder.name), names::whereabouts(holder));
+            remarks.push(format!("(claimed by {who}{place})"));
+        }
+        None => {}
+    }
+    if item.is_open() && !item.derived.waits_on.is_empty() {
+        remarks.push(format!("(waits on {})", waits_on(item)));
+    }
+    if let Some(choice) = item.question.as_ref().and_then(|question| question.choice.as_ref()) {
+        let text = inline(&choice.text, 100);
+        remarks.push(match choice.source {
+            ChoiceSource::Given => format!("(answered: {text})"),
+            ChoiceSource::Relayed => format!("(relayed answer: {text})"),
+            ChoiceSource::Assumed => format!("(assumed: {text})"),
+        });
+    }
+    if item.state() == State::Done && item.review == Some(Review::Pending) {
+        remarks.push("(to review)".into());
+    }
+    remarks
+}
+
+pub fn waits_on(item: &Item) -> String {
+    names::some(item.derived.waits_on.iter().map(ToString::to_string), 5)
+}

@@ -1,0 +1,27 @@
+//! Every sentence that an agent reads.
+//!
+//! Sizes are in characters. Each part is worded for the room that it is given, and says what it
+//! left out and how to get it.
+
+mod briefing;
+mod change;
+mod detail;
+mod event;
+mod history;
+mod import;
+mod line;
+mod names;
+mod news;
+mod note;
+mod outcome;
+mod picture;
+mod projects;
+mod refusal;
+mod reply;
+mod room;
+
+pub use event::tell;
+pub use news::Elsewhere;
+pub use projects::{ProjectSummary, no_such_project, project_started, projects, which_project};
+pub use refusal::explain;
+pub use reply::{RULES, Reader, Reply, Scene};

@@ -1,0 +1,46 @@
+//! A note: a heading of ours with its summary, then as much of its body as there is room for.
+
+use lists::{Cursor, Note, limits};
+
+use super::names;
+use crate::quote::{indented, inline};
+
+/// Deeper than an item's line under a heading, so that a body can't pass for one.
+const INDENT: &str = "    ";
+
+pub fn heading(note: &Note) -> String {
+    let (author, at) = (names::actor(&note.author), names::time(note.at));
+    let summary = inline(&note.summary, limits::SUMMARY.most);
+    format!("Note {} by {author}, {at}: {summary}", note.number)
+}
+
+/// The room that the whole body takes.
+pub fn body_size(note: &Note) -> usize {
+    let lines = note.body.lines();
+    lines
+        .map(|line| line.chars().count() + 1 + if line.is_empty() { 0 } else { INDENT.len() })
+        .sum()
+}
+
+/// The body from its `offset`th character, and where it goes on if it had to be cut.
+pub fn body(note: &Note, offset: usize, room: usize) -> (Option<String>, Option<Cursor>) {
+    let start = note.body.char_indices().nth(offset).map_or(note.body.len(), |(at, _)| at);
+    let rest = &note.body[start..];
+    let part = &rest[..cut(rest, room)];
+    let next = Cursor::Note { number: note.number, offset: offset + part.chars().count() };
+    let shown = Some(indented(part, INDENT)).filter(|shown| !shown.is_empty());
+    (shown, (part.len() < rest.len()).then_some(next))
+}
+
+/// How many bytes fit, ending after a line or a word if one ends in the latter half.
+fn cut(text: &str, room: usize) -> usize {
+    let (mut used, mut at_line_start) = (1, true);
+    let overflows = |&(_, c): &(usize, char)| {
+        used += 1 + if at_line_start && c != '\n' { INDENT.len() } else { 0 };
+        at_line_start = c == '\n';
+        used > room
+    };
+    let Some((end, _)) = text.char_indices().find(overflows) else { return text.len() };
+    let after = |gap| text[..end].rfind(gap).filter(|&at| at > end / 2).map(|at| at + 1);
+    after('\n').or_else(|| after(' ')).unwrap_or(end)
+}
