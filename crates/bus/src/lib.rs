@@ -3,18 +3,21 @@
 //! The bus carries no data, only "look again": Postgres holds the truth. A wake-up may therefore
 //! be spurious, and one that is lost costs no more than the time to the node's next slow poll.
 
+mod rates;
 mod relay;
 mod topics;
 mod watch;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use lists::{OrgId, ProjectId, Seq};
 
 use crate::{
+    rates::Rates,
     relay::Relay,
     topics::{Topic, Topics},
 };
+pub use rates::Meter;
 pub use watch::{Wake, Watch};
 
 /// A Redis address that cannot be read. The address itself is left out: it may hold a password.
@@ -26,21 +29,23 @@ pub struct BadUrl(#[from] redis::RedisError);
 #[derive(Clone)]
 pub struct Bus {
     topics: Arc<Topics>,
+    rates: Arc<Rates>,
     relay: Option<Arc<Relay>>,
 }
 
 impl Bus {
     /// A bus that reaches only its own clones.
     pub fn in_process() -> Self {
-        Self { topics: Arc::new(Topics::local()), relay: None }
+        Self { topics: Arc::new(Topics::local()), rates: Arc::new(Rates::new()), relay: None }
     }
 
     /// A bus that reaches every node on the same Redis. It connects in the background, again and
     /// again if need be, until its last clone is dropped. Call it inside a Tokio runtime.
     pub fn redis(url: &str) -> Result<Self, BadUrl> {
         let topics = Arc::new(Topics::relayed());
-        let relay = Relay::start(redis::Client::open(url)?, topics.clone())?;
-        Ok(Self { topics, relay: Some(Arc::new(relay)) })
+        let rates = Arc::new(Rates::new());
+        let relay = Relay::start(redis::Client::open(url)?, topics.clone(), rates.clone())?;
+        Ok(Self { topics, rates, relay: Some(Arc::new(relay)) })
     }
 
     /// Says on all nodes that the project's log has reached `seq`. Call it after the commit.
@@ -82,6 +87,11 @@ impl Bus {
     /// the reader must also look on a timer of its own.
     pub fn watch_audit(&self, org: OrgId) -> Watch {
         Watch::new(&self.topics, Some(Topic::Audit(org)))
+    }
+
+    /// Counts a call against `limit` a minute, or says how long until there is room for one.
+    pub fn count_call(&self, meter: Meter, limit: u32) -> Result<(), Duration> {
+        self.rates.take(meter, limit, tokio::time::Instant::now())
     }
 
     fn publish(&self, topic: Topic, seq: Option<Seq>) {

@@ -21,7 +21,10 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::topics::{Topic, Topics};
+use crate::{
+    rates::Rates,
+    topics::{Topic, Topics},
+};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
@@ -46,7 +49,11 @@ struct Shared {
 }
 
 impl Relay {
-    pub(crate) fn start(client: Client, topics: Arc<Topics>) -> RedisResult<Self> {
+    pub(crate) fn start(
+        client: Client,
+        topics: Arc<Topics>,
+        rates: Arc<Rates>,
+    ) -> RedisResult<Self> {
         let config = ConnectionManagerConfig::new()
             .set_number_of_retries(0)
             .set_connection_timeout(Some(PATIENCE))
@@ -62,7 +69,8 @@ impl Relay {
         let task = tokio::spawn({
             let shared = shared.clone();
             async move {
-                tokio::join!(shared.send(commands), shared.receive(client));
+                let counting = rates.share(&shared.prefix, commands.clone());
+                tokio::join!(shared.send(commands), shared.receive(client), counting);
             }
         });
         Ok(Self { shared, _task: AbortOnDropHandle::new(task) })
