@@ -217,6 +217,18 @@ CALL protect('audit_log');
 CREATE POLICY never_edited ON audit_log AS RESTRICTIVE FOR UPDATE USING (false);
 CREATE POLICY never_deleted ON audit_log AS RESTRICTIVE FOR DELETE USING (false);
 
+-- Calls, counted in each node's memory and added here every few seconds.
+CREATE TABLE usage (
+    org_id bigint NOT NULL,
+    day date NOT NULL,
+    project_id bigint NOT NULL,
+    agent text NOT NULL,
+    calls bigint NOT NULL,
+    PRIMARY KEY (org_id, day, project_id, agent),
+    FOREIGN KEY (org_id, project_id) REFERENCES projects (org_id, id) ON DELETE CASCADE
+);
+CALL protect('usage');
+
 -- A job is deleted when it is done. While it runs, run_at is the end of its lease.
 CREATE TABLE jobs (
     id bigint PRIMARY KEY DEFAULT new_id(),

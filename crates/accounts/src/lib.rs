@@ -6,6 +6,8 @@
 mod access;
 mod caller;
 mod cipher;
+pub mod manage;
+mod metering;
 pub mod names;
 mod operator;
 mod options;
@@ -27,6 +29,7 @@ pub use crate::{
     access::{Access, Project},
     caller::Caller,
     cipher::SecretKey,
+    metering::RateLimited,
     operator::NewUser,
     options::{Options, Signup},
     refusal::{Error, Refusal},
@@ -41,11 +44,18 @@ struct Shared {
     bus: Bus,
     options: Options,
     passwords: password::Hasher,
+    tally: metering::Tally,
 }
 
 impl Accounts {
     pub fn new(db: Db, bus: Bus, options: Options) -> Self {
-        Self(Arc::new(Shared { db, bus, options, passwords: password::Hasher::new() }))
+        Self(Arc::new(Shared {
+            db,
+            bus,
+            options,
+            passwords: password::Hasher::new(),
+            tally: metering::Tally::default(),
+        }))
     }
 
     /// For `work`, which keeps sessions and runs sweeps. A door has no use for it.

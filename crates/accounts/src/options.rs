@@ -14,6 +14,8 @@ pub struct Options {
     pub signup: Signup,
     /// Lets outbound requests go to private and loopback addresses.
     pub allow_private_urls: bool,
+    /// Calls a minute for each credential; 0 for no limit.
+    pub rate_limit: u32,
 }
 
 impl Options {
@@ -23,6 +25,7 @@ impl Options {
             secret_key,
             signup: Signup::Invite,
             allow_private_urls: false,
+            rate_limit: 1200,
         }
     }
 }

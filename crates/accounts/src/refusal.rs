@@ -33,6 +33,8 @@ pub enum Refusal {
          Remove some, or ask the server's operator for a higher limit."
     )]
     LimitReached { what: &'static str, most: i32 },
+    #[error("{0} needs an owner. Make someone else an owner first, or delete the organisation.")]
+    LastOwner(String),
     #[error("That e-mail address and password don't match. Try again, or reset your password.")]
     WrongPassword,
     #[error("Too many attempts. Try again in {} min.", .retry_after.as_secs().div_ceil(60).max(1))]
@@ -65,6 +67,7 @@ impl Refusal {
             Self::Taken(_) => "name_taken",
             Self::WhichOrg(_) => "which_org",
             Self::LimitReached { .. } => "limit_reached",
+            Self::LastOwner(_) => "last_owner",
             Self::WrongPassword => "wrong_password",
             Self::Throttled { .. } => "throttled",
             Self::DeadLink => "dead_link",

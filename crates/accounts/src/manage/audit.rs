@@ -1,0 +1,78 @@
+//! Reading an org's audit log, as pages or live.
+
+use std::time::Duration;
+
+use bus::Watch;
+use serde_json::Value;
+
+use super::{AuditEntry, AuditFilter, OrgAccess};
+use crate::{Access, Accounts, Error, Fault, OrgRole, Refusal};
+
+/// How often a follower looks for what the bus did not tell it.
+const POLL: Duration = Duration::from_secs(5);
+const BATCH: i64 = 200;
+
+impl Accounts {
+    /// Up to `limit` entries, newest first.
+    pub async fn audit_log(
+        &self,
+        access: &OrgAccess,
+        filter: &AuditFilter,
+        limit: u16,
+    ) -> Result<Vec<AuditEntry>, Error> {
+        Ok(self.view(access, OrgRole::Admin).await?.audit_entries(filter, limit.into()).await?)
+    }
+
+    /// Follows the log after the entry numbered `after`, or from now on.
+    pub async fn follow_audit(
+        &self,
+        access: &OrgAccess,
+        after: Option<i64>,
+    ) -> Result<AuditFollower, Error> {
+        let watch = self.bus().watch_audit(access.org().id);
+        let newest = self.audit_log(access, &AuditFilter::default(), 1).await?.pop();
+        let last = newest.map_or(0, |entry| entry.seq);
+        let seen = after.map_or(last, |after| after.min(last));
+        Ok(AuditFollower { accounts: self.clone(), access: access.clone(), watch, seen })
+    }
+
+    /// Notes something that was done inside a project, where the project's own log has the change.
+    pub async fn note_in_audit_log(
+        &self,
+        access: &Access,
+        action: &'static str,
+        details: Value,
+    ) -> Result<(), Fault> {
+        let deed = access.caller().author().did(action, access.project().path()).with(details);
+        let mut directory = self.db().directory(None).await?;
+        directory.audit(access.project().org, &deed).await?;
+        self.commit(directory).await
+    }
+}
+
+/// A live reading of an audit log. It holds no database connection while it waits.
+pub struct AuditFollower {
+    accounts: Accounts,
+    access: OrgAccess,
+    watch: Watch,
+    seen: i64,
+}
+
+impl AuditFollower {
+    /// Waits for the next entries. Refuses as soon as the caller may no longer read them.
+    pub async fn next_entries(&mut self) -> Result<Vec<AuditEntry>, Error> {
+        let (accounts, slug) = (&self.accounts, &self.access.org().slug);
+        loop {
+            let caller = accounts.reauthenticate(self.access.caller()).await?;
+            let caller = caller.ok_or_else(|| Refusal::forbidden("This credential has ended."))?;
+            let access = accounts.org(&caller, slug).await?;
+            let entries =
+                accounts.view(&access, OrgRole::Admin).await?.audit_after(self.seen, BATCH).await?;
+            if let Some(last) = entries.last() {
+                self.seen = last.seq;
+                return Ok(entries);
+            }
+            tokio::time::timeout(POLL, self.watch.changed()).await.ok();
+        }
+    }
+}

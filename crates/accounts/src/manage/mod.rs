@@ -1,0 +1,23 @@
+//! Running an org and an account: what the settings pages and the admin API do.
+//!
+//! Each change writes its audit entry in its own transaction.
+
+mod account;
+mod audit;
+mod invitations;
+mod members;
+mod org_access;
+mod orgs;
+mod oversight;
+mod projects;
+mod tokens;
+
+pub use audit::AuditFollower;
+pub use org_access::OrgAccess;
+pub use oversight::LimitsChange;
+pub use store::directory::Room;
+pub use store::manage::{
+    AuditEntry, AuditFilter, Limits, Member, OpenInvitation, Org, OrgProject, ProjectMember, Token,
+    Usage,
+};
+pub use tokens::{NewToken, TokenReach};

@@ -1,0 +1,73 @@
+//! Starting, renaming and deleting an org.
+
+use serde_json::json;
+
+use super::{Org, OrgAccess, Room};
+use crate::{Accounts, Caller, Error, OrgRole, Reach, Refusal, names};
+
+/// Each org has limits of its own, which many orgs would multiply.
+const MOST_OWNED: usize = 50;
+const NAME: &str = "An organisation's name";
+
+impl Accounts {
+    /// Starts an org with the caller as its owner. Without a slug, the name gives one.
+    pub async fn create_org(
+        &self,
+        caller: &Caller,
+        name: &str,
+        slug: Option<&str>,
+    ) -> Result<OrgAccess, Error> {
+        caller.require_admin_scope()?;
+        if caller.reach != Reach::All || caller.email.is_none() {
+            let text =
+                "Starting an organisation needs a person's token that reaches all of theirs.";
+            return Err(Refusal::forbidden(text).into());
+        }
+        let name = names::name(name, NAME)?;
+        let slug = match slug {
+            Some(slug) => names::slug(slug)?,
+            None => names::slug_of(&name).unwrap_or_else(|| names::unique_slug("org")),
+        };
+        let mut directory = self.db().directory(Some(caller.person.id)).await?;
+        let own = directory.memberships().await?;
+        if own.iter().filter(|org| org.role == OrgRole::Owner).count() >= MOST_OWNED {
+            let text = format!("One person can own {MOST_OWNED} organisations. Delete one first.");
+            return Err(Refusal::Forbidden(text).into());
+        }
+        let org = directory.insert_org(&slug, &name).await?.ok_or_else(|| {
+            Refusal::Taken(format!("The address \"{slug}\" is taken. Choose another."))
+        })?;
+        directory.audit(org, &caller.author().did("org.create", &slug)).await?;
+        directory.insert_member(caller.person.id, OrgRole::Owner).await?;
+        self.commit(directory).await?;
+        self.org(caller, &slug).await
+    }
+
+    /// Changes the name. The slug stays, since addresses and settings files hold it.
+    pub async fn rename_org(&self, access: &OrgAccess, name: &str) -> Result<OrgAccess, Error> {
+        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (org, name) = (access.org(), names::name(name, NAME)?);
+        let details = json!({ "from": org.name, "to": name });
+        directory.update_org(&Org { name, ..org.clone() }).await?;
+        let deed = access.caller().author().did("org.rename", &org.slug).with(details);
+        directory.audit(org.id, &deed).await?;
+        self.commit(directory).await?;
+        self.org(access.caller(), &org.slug).await
+    }
+
+    /// Deletes the org with its projects, service accounts and audit log. There is no way back.
+    pub async fn delete_org(&self, access: &OrgAccess) -> Result<(), Error> {
+        let (mut directory, access) = self.alter(access, OrgRole::Owner).await?;
+        directory.delete_org().await?;
+        self.commit_narrowing(directory).await?;
+        // The audit log went with the org.
+        let (org, person) = (access.org().id.0, access.caller().person.id.0);
+        tracing::info!(org, person, "an organisation was deleted");
+        Ok(())
+    }
+
+    /// How much of its limits the org has used.
+    pub async fn room(&self, access: &OrgAccess) -> Result<Room, Error> {
+        Ok(self.view(access, OrgRole::Member).await?.enter_to_add(access.org().id).await?)
+    }
+}

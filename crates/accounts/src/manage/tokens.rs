@@ -1,0 +1,204 @@
+//! Making, listing and revoking API tokens.
+
+use lists::{
+    CredentialId, PersonId, Time,
+    text::{fold, one_line},
+};
+use serde_json::json;
+use store::{
+    Directory,
+    directory::{Deed, Expiry, NewCredential},
+};
+
+use super::{OrgAccess, Token, members::known_member};
+use crate::{
+    Accounts, Caller, CredentialKind, Error, OrgRole, Reach, Refusal, Scope, Secret, names,
+    secret::Prefix,
+};
+
+const MOST_TOKENS: usize = 500;
+
+#[derive(Clone, Copy, Debug)]
+pub struct NewToken<'a> {
+    pub name: &'a str,
+    pub scope: Scope,
+    pub reach: TokenReach<'a>,
+    /// Left out, it lasts as long as the token that makes it, or for ever.
+    pub expires_at: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TokenReach<'a> {
+    /// As far as the caller's own credential; for a service account, its org.
+    All,
+    /// An org's slug.
+    Org(&'a str),
+    /// `org/project`.
+    Project(&'a str),
+}
+
+impl Accounts {
+    /// The caller's own tokens, oldest first. A token sees none that reach further than itself.
+    pub async fn tokens(&self, caller: &Caller) -> Result<Vec<Token>, Error> {
+        caller.require_admin_scope()?;
+        let mut directory = self.db().directory(Some(caller.person.id)).await?;
+        let mut tokens = directory.tokens_of(caller.person.id).await?;
+        tokens.retain(|token| is_within(&token.reach(), &caller.reach));
+        Ok(tokens)
+    }
+
+    /// Makes a token for the caller. The secret is shown this once.
+    pub async fn create_token(
+        &self,
+        caller: &Caller,
+        new: NewToken<'_>,
+    ) -> Result<(Token, Secret), Error> {
+        caller.require_admin_scope()?;
+        let directory = self.db().directory(Some(caller.person.id)).await?;
+        self.issue(directory, caller, caller.person.id, caller.reach.clone(), new).await
+    }
+
+    /// Makes a token for one of the org's service accounts.
+    pub async fn create_service_token(
+        &self,
+        access: &OrgAccess,
+        service_account: PersonId,
+        new: NewToken<'_>,
+    ) -> Result<(Token, Secret), Error> {
+        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        if !known_member(&mut directory, service_account).await?.is_service_account() {
+            let text = "People make their own tokens. Name a service account, or add one.";
+            return Err(Refusal::forbidden(text).into());
+        }
+        directory.identify(service_account).await?;
+        let widest = Reach::Org(access.org().id);
+        self.issue(directory, access.caller(), service_account, widest, new).await
+    }
+
+    pub async fn revoke_token(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {
+        let token = pick(self.tokens(caller).await?, id)?;
+        let mut directory = self.db().directory(None).await?;
+        let deed = deed(caller, "token.revoke", &token);
+        directory.audit_person(token.owner, &token.reach(), &deed).await?;
+        directory.revoke_credential(id).await?;
+        Ok(self.commit_narrowing(directory).await?)
+    }
+
+    /// Everyone's tokens that reach the org, oldest first.
+    pub async fn org_tokens(&self, access: &OrgAccess) -> Result<Vec<Token>, Error> {
+        Ok(self.view(access, OrgRole::Admin).await?.org_tokens().await?)
+    }
+
+    /// Shuts a token out of the org. One that reaches its owner's other orgs goes on working there.
+    pub async fn revoke_org_token(
+        &self,
+        access: &OrgAccess,
+        id: CredentialId,
+    ) -> Result<(), Error> {
+        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (org, token) = (access.org().id, pick(directory.org_tokens().await?, id)?);
+        if token.reach() == Reach::All {
+            directory.bar_token(id, &[org]).await?;
+        } else {
+            directory.revoke_credential(id).await?;
+        }
+        directory.audit(org, &deed(access.caller(), "token.revoke", &token)).await?;
+        Ok(self.commit_narrowing(directory).await?)
+    }
+
+    /// `directory` is identified as `owner`.
+    async fn issue(
+        &self,
+        mut directory: Directory,
+        caller: &Caller,
+        owner: PersonId,
+        widest: Reach,
+        new: NewToken<'_>,
+    ) -> Result<(Token, Secret), Error> {
+        let name = names::name(new.name, "A token's name")?;
+        let expiry = expiry(caller, new.expires_at, directory.now().await?)?;
+        let reach = find_reach(&mut directory, caller, new.reach, widest).await?;
+        if directory.tokens_of(owner).await?.len() >= MOST_TOKENS {
+            let text = format!("One account can have {MOST_TOKENS} tokens. Revoke some first.");
+            return Err(Refusal::Forbidden(text).into());
+        }
+        let secret = Prefix::TOKEN.generate();
+        let new = NewCredential {
+            person: owner,
+            kind: CredentialKind::Token,
+            name: &name,
+            digest: Some(&secret.digest()),
+            scope: new.scope,
+            reach: &reach,
+            expiry,
+        };
+        let id = directory.insert_credential(new).await?;
+        directory.bar_token(id, &caller.barred_orgs).await?;
+        let token = pick(directory.tokens_of(owner).await?, id)?;
+        directory.audit_person(owner, &reach, &deed(caller, "token.create", &token)).await?;
+        self.commit(directory).await?;
+        Ok((token, secret))
+    }
+}
+
+fn expiry(caller: &Caller, asked: Option<Time>, now: Time) -> Result<Expiry, Refusal> {
+    let latest = caller.expires_at.filter(|_| !caller.is_human());
+    match (asked, latest) {
+        (Some(asked), _) if asked <= now => {
+            Err(Refusal::invalid("That expiry has passed. Choose a later one, or none."))
+        }
+        (Some(asked), Some(latest)) if asked > latest => Err(Refusal::Forbidden(format!(
+            "A token can't outlive the one that makes it. Let it expire by {}.",
+            latest.format("%F %R UTC")
+        ))),
+        _ => Ok(asked.or(latest).map_or(Expiry::Never, Expiry::At)),
+    }
+}
+
+async fn find_reach(
+    directory: &mut Directory,
+    caller: &Caller,
+    asked: TokenReach<'_>,
+    widest: Reach,
+) -> Result<Reach, Error> {
+    let reach = match asked {
+        TokenReach::All => return Ok(widest),
+        TokenReach::Org(slug) => {
+            let org = directory.own_orgs(Some(&fold(&one_line(slug)))).await?.pop();
+            let org = org.map(|(org, _)| org.id).filter(|&org| caller.touches(org));
+            Reach::Org(org.ok_or_else(|| Refusal::not_found("organisation", slug))?)
+        }
+        TokenReach::Project(path) => {
+            let project = directory.own_project(&fold(&one_line(path))).await?;
+            let reach = project.filter(|&(org, _)| caller.touches(org));
+            let reach = reach.map(|project| Reach::Projects(vec![project]));
+            let reach = reach.filter(|reach| is_within(reach, &widest));
+            reach.ok_or_else(|| Refusal::not_found("project", path))?
+        }
+    };
+    if !is_within(&reach, &widest) {
+        let text = "A token can't reach further than the one that makes it. Name its project.";
+        return Err(Refusal::forbidden(text).into());
+    }
+    Ok(reach)
+}
+
+fn is_within(inner: &Reach, outer: &Reach) -> bool {
+    match (inner, outer) {
+        (_, Reach::All) => true,
+        (Reach::Org(inner), Reach::Org(outer)) => inner == outer,
+        (Reach::Projects(inner), Reach::Org(outer)) => inner.iter().all(|(org, _)| org == outer),
+        (Reach::Projects(inner), Reach::Projects(outer)) => inner.iter().all(|p| outer.contains(p)),
+        (Reach::All | Reach::Org(_), _) => false,
+    }
+}
+
+fn pick(tokens: Vec<Token>, id: CredentialId) -> Result<Token, Refusal> {
+    let token = tokens.into_iter().find(|token| token.id == id);
+    token.ok_or_else(|| Refusal::not_found("token", &id.to_string()))
+}
+
+fn deed(caller: &Caller, action: &'static str, token: &Token) -> Deed {
+    let details = json!({ "scope": token.scope, "for": token.owner_name });
+    caller.author().did(action, &token.name).with(details)
+}

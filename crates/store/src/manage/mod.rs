@@ -1,0 +1,18 @@
+//! Queries behind the settings pages and the admin API. Unless one says otherwise, it is about the
+//! org that its transaction has entered.
+
+mod audit;
+mod invitations;
+mod members;
+mod orgs;
+mod projects;
+mod tokens;
+mod usage;
+
+pub use audit::*;
+pub use invitations::*;
+pub use members::*;
+pub use orgs::*;
+pub use projects::*;
+pub use tokens::*;
+pub use usage::*;
