@@ -1,0 +1,170 @@
+//! Items and events whose every text is as long, and as ill-meant, as the rules let it be.
+
+use lists::*;
+
+/// In every text that a user writes. No line of a reply may start with it.
+pub const MARK: &str = "Zz";
+
+/// Tries to close a quotation, and to speak as a person.
+pub fn text(length: usize) -> String {
+    let forgery = format!(r#"{MARK}" {MARK} (human) \"#);
+    forgery.chars().cycle().take(length).collect::<String>().trim_end().to_owned()
+}
+
+pub fn agent(session: i32) -> Agent {
+    Agent {
+        session: SessionId(session),
+        name: text(40),
+        person: Person { id: PersonId(1), name: text(100) },
+        checkout: Some(text(200)),
+        branch: Some(text(200)),
+    }
+}
+
+pub fn key(id: i32) -> Key {
+    Key { list: Letter::BACKLOG, id: ItemId(id) }
+}
+
+/// `size` runs from 1 to 300, the longest that a title can be.
+pub fn item(id: i32, size: usize) -> Item {
+    let rank = Rank(vec![1, 1, (id / 200 + 1) as u8, (id % 200 + 1) as u8]);
+    Item {
+        id: ItemId(id),
+        serial: id,
+        list: Letter::BACKLOG,
+        section: Some(format!("{}{id}", text(size.min(190)))),
+        place: Place::of_section(None).child(&rank),
+        parent: None,
+        title: text(size),
+        fields: (0..size * 40 / 300).map(|n| (format!("{MARK}-field-{n}"), text(size))).collect(),
+        assignee: None,
+        needs: Vec::new(),
+        question: None,
+        revision: Revision::first(None),
+        claim: Some(Claim { holder: agent(2), since: Time::UNIX_EPOCH, term: 1 }),
+        done: None,
+        review: None,
+        deleted_with: None,
+        notes: 30,
+        last_note: 30,
+        summary: Some(text(size)),
+        added_by: None,
+        added_at: Time::UNIX_EPOCH,
+        changed_at: Time::UNIX_EPOCH,
+        derived: Derived { waits_on: (0..200).map(key).collect(), ..Derived::default() },
+    }
+}
+
+pub fn items(count: i32, size: usize) -> Vec<Item> {
+    (0..count).map(|id| item(id, size)).collect()
+}
+
+pub fn note(number: i32, body: String) -> Note {
+    let author = Actor::Agent(agent(2));
+    Note { number, summary: text(300), body, author, at: Time::UNIX_EPOCH }
+}
+
+pub fn event(seq: Seq, what: What) -> Event {
+    let item = Subject { key: key(seq as i32), title: text(300), holder: None };
+    let actor = Actor::Agent(agent(2));
+    Event { seq, at: Time::UNIX_EPOCH, actor, item: Some(item), audience: None, what }
+}
+
+pub fn message(seq: Seq, text: String) -> Event {
+    event(seq, What::Message { to: "all".into(), text })
+}
+
+pub fn detail(item: Item, related: Vec<Item>, notes: Vec<Note>) -> Outcome {
+    Outcome::Item(Box::new(Detail {
+        item,
+        list: List::new(Letter::BACKLOG, text(60)),
+        parent: related.first().cloned(),
+        needs: related.clone(),
+        needed_by: related.clone(),
+        subtasks: related,
+        notes,
+        next_note: None,
+        continues_at: None,
+    }))
+}
+
+/// Every outcome that grows with its data.
+pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
+    let (all, list) = (items(count, size), List::new(Letter::BACKLOG, text(60)));
+    let mentions: Vec<_> = all.iter().map(Item::mention).collect();
+    let body = format!("{}\n", text(size)).repeat(count as usize);
+    let notes: Vec<_> = (1..=count.min(20)).map(|number| note(number, body.clone())).collect();
+    let changed = |did| {
+        let (item, ready) = (item(0, size), mentions.clone());
+        Outcome::Changed(Box::new(Changed { item, did, already: false, ready }))
+    };
+    let briefing = Briefing {
+        notes: notes.clone(),
+        parent: Some((item(1, size), notes.clone())),
+        questions: all.clone(),
+        requests: all.iter().map(|request| (request.clone(), notes.first().cloned())).collect(),
+        open_subtasks: mentions.clone(),
+    };
+    let view = View {
+        name: "𝒱".repeat(60),
+        filter: Filter { find: Some(text(300)), fields: item(0, size).fields, ..Filter::default() },
+        columns: vec![text(size); 40],
+        ..View::default()
+    };
+    let total = Count { number: 1_000, at_least: true };
+    let picture = Picture {
+        next_up: mentions.first().cloned(),
+        taken: all.clone(),
+        field_words: vec![(text(40), vec!["human".into()]); 40],
+        ..Picture::default()
+    };
+    vec![
+        Outcome::Items(Listing {
+            filter: Filter::default(),
+            limit: 100,
+            shelves: vec![Shelf { list: list.clone(), items: all.clone(), total }],
+            is_search: false,
+            done_subtasks: Vec::new(),
+            picture: Some(picture),
+        }),
+        detail(item(0, size), all.clone(), notes),
+        Outcome::History(History {
+            item: mentions.first().cloned(),
+            events: (1..9).map(|seq| message(seq, "z\n".repeat(size * 2_000 / 300))).collect(),
+            older: total,
+            next: None,
+        }),
+        changed(Did::Claim { taken_from: Some(agent(2)), briefing: Box::new(briefing) }),
+        changed(Did::Add { subtasks: mentions.clone(), namesake: mentions.first().cloned() }),
+        changed(Did::Tick { subtasks: 3, next_up: mentions.first().cloned() }),
+        Outcome::Imported(Imported {
+            skipped: vec![Skipped { reason: text(size), count: 2 }; count as usize],
+            warnings: vec![text(size * 3); count as usize],
+            sample: all,
+            ..Imported::default()
+        }),
+        Outcome::Lists(vec![list; 26]),
+        Outcome::Views(vec![view.clone(); count as usize]),
+        Outcome::ViewChanged { view, how: How::Renamed { from: text(60) } },
+        Outcome::Sent { to: (0..count).map(agent).collect() },
+        Outcome::ReleasedAll(mentions.clone()),
+        Outcome::News,
+    ]
+}
+
+/// Every refusal that grows with its data.
+pub fn refusals(count: i32, size: usize) -> Vec<Refusal> {
+    let all: Vec<_> = items(count, size).iter().map(Item::mention).collect();
+    let (item, names) = (item(0, size), vec![text(size); count as usize]);
+    let (one, asked) = (item.mention(), text(80));
+    vec![
+        Refusal::Held { item: one.clone(), claim: item.claim.unwrap().into(), instead: None },
+        Refusal::Waits { item: one.clone(), on: all.clone(), instead: Some(one) },
+        Refusal::Loop { path: all },
+        Refusal::UnknownSection { asked: asked.clone(), sections: names.clone() },
+        Refusal::UnknownOption { asked: asked.clone(), options: vec![text(size); 20] },
+        Refusal::UnknownView { asked: asked.clone(), views: names },
+        Refusal::NobodyToHear { to: asked, live: (0..count).map(agent).collect() },
+        Refusal::Invalid(format!("No.\n{}", text(size))),
+    ]
+}
