@@ -4,6 +4,7 @@ use lists::Plan;
 
 use crate::decode::{Decoded, decode};
 use crate::formats::backlog_md::{self, Config};
+use crate::formats::crewlist;
 use crate::limits::{MAX_BYTES, MAX_FILES, MAX_ROWS};
 use crate::row::{Rows, Skip};
 use crate::settle::{count_skipped, settle};
@@ -86,6 +87,18 @@ pub(crate) fn add(
     given: Option<Format>,
     plan: &mut Plan,
 ) -> Result<Format, Unreadable> {
+    let is_backup =
+        given.map_or_else(|| crewlist::is_one(&decoded.text), |given| given == Format::Crewlist);
+    if plan.backup.is_some() || (is_backup && !plan.items.is_empty()) {
+        return Err(Unreadable::new(
+            "an exported project can't be mixed with other files",
+            "Import it on its own.",
+        ));
+    }
+    if is_backup {
+        *plan = crewlist::read(&decoded.text)?;
+        return Ok(Format::Crewlist);
+    }
     let (format, rows) = detect::read(&decoded.text, given)?;
     plan.warnings.extend(decoded.warning);
     settle(rows, format, plan);
@@ -98,7 +111,10 @@ pub(crate) fn add(
 /// A file whose rows were all skipped has been understood; one without any has not.
 pub(crate) fn finish(plan: Plan, formats: &[Format]) -> Result<Plan, Unreadable> {
     let is_understood = |reason: &str| reason != Skip::Untitled.reason();
-    if plan.items.is_empty() && !plan.skipped.iter().any(|skipped| is_understood(&skipped.reason)) {
+    if plan.items.is_empty()
+        && plan.backup.is_none()
+        && !plan.skipped.iter().any(|skipped| is_understood(&skipped.reason))
+    {
         let format = formats.first().copied().unwrap_or(Format::Markdown);
         let cause = format!(
             "no items were found. It was read as {format}, looking for {}",

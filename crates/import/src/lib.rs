@@ -1,11 +1,13 @@
-//! Reads other tools' files into plain items. Nothing here does I/O.
+//! Reads other tools' files into plain items, and writes ours out. Nothing here does I/O.
 //!
 //! Bytes are decoded, their format is detected, that format's reader yields rows as the file
 //! states them, and the rows are settled into a [`Plan`], which `lists` applies to a project.
 
+mod archive;
 mod dates;
 mod decode;
 mod detect;
+pub mod export;
 mod files;
 mod format;
 mod formats;

@@ -72,7 +72,7 @@ fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
 }
 
 fn item(row: Row, format: Format) -> PlanItem {
-    let id = row.id.iter().map(|id| ("source-id".to_owned(), id.clone()));
+    let id = row.id.clone().map(|id| ("source-id".to_owned(), id));
     let fields = joined(row.fields.into_iter().chain(id));
     let description = Some(row.description).filter(|text| !text.is_empty());
     let description = description.map(|body| PlanNote { body, ..PlanNote::default() });
@@ -83,7 +83,8 @@ fn item(row: Row, format: Format) -> PlanItem {
         at: comment.at,
     });
     PlanItem {
-        source_id: row.global_id.map(|id| format!("{format} {id}")),
+        id_is_global: row.global_id.is_some(),
+        source_id: row.global_id.map(|id| format!("{format} {id}")).or(row.id),
         title: tidy(row.title),
         section: row.section.map(tidy),
         notes: description.into_iter().chain(comments).collect(),

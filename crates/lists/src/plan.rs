@@ -1,6 +1,6 @@
 //! Work to bring in, in the one plain form that every format is read into.
 
-use crate::{Fields, Time};
+use crate::{Choice, Done, Event, Fields, Key, Letter, Time, Version, View};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
@@ -10,6 +10,8 @@ pub struct Plan {
     pub items: Vec<PlanItem>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
+    /// Present when the plan is a project that Crewlist exported.
+    pub backup: Option<Backup>,
 }
 
 /// One item to bring in. Text past a limit is shortened when it is applied, and kept in a note.
@@ -20,6 +22,8 @@ pub struct PlanItem {
     /// Its id at the source, if that stays the same when the source changes.
     /// Without one, importing again matches it by place and title.
     pub source_id: Option<String>,
+    /// Whether no other file uses that id for other work: true of a Jira key, and not of `T001`.
+    pub id_is_global: bool,
     pub title: String,
     /// A kind, or a list's name or letter.
     pub kind: Option<String>,
@@ -33,6 +37,8 @@ pub struct PlanItem {
     pub needs: Vec<String>,
     pub parent: Option<String>,
     pub done: bool,
+    /// Present in a [`Backup`].
+    pub past: Option<Box<Past>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,4 +56,38 @@ pub struct Skipped {
     /// Such as `cancelled` or `archived`.
     pub reason: String,
     pub count: usize,
+}
+
+/// What an exported project has beside its items. Like them, it is not to be trusted.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Backup {
+    /// With these two, an empty project goes on making keys where the exported one stopped.
+    pub key_seed: i64,
+    pub keys_used: i32,
+    pub lists: Vec<BackupList>,
+    pub views: Vec<View>,
+    /// Oldest first, under the numbers that they had.
+    pub history: Vec<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct BackupList {
+    pub letter: Letter,
+    pub name: String,
+    /// In order, empty ones included.
+    pub sections: Vec<String>,
+}
+
+/// What an item was in the project that it was exported from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Past {
+    pub key: Key,
+    pub serial: i32,
+    pub version: Version,
+    pub added_at: Time,
+    pub changed_at: Time,
+    pub done: Option<Done>,
+    pub choice: Option<Choice>,
+    /// The item whose deletion hid it: itself, or an ancestor.
+    pub deleted_with: Option<Key>,
 }

@@ -180,6 +180,7 @@ fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>, has_sour
         needs: given.get("needs"),
         parent: given.filled("parent").or(parent.map(str::to_owned)),
         done: given.get("done"),
+        ..PlanItem::default()
     });
     for subtask in subtasks {
         add_to_plan(plan, subtask, reference.as_deref(), has_source);

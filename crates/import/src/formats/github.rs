@@ -33,11 +33,7 @@ fn row(issue: &Value) -> Row {
     row.field("link", link);
     row.field("type", issue.any_text(&["type", "issueType"]));
     for label in issue.texts("labels") {
-        if let Some(priority) =
-            priority_in(&label).filter(|_| row.fields.iter().all(|(name, _)| name != "prio"))
-        {
-            row.rank(priority);
-        }
+        priority_in(&label).into_iter().for_each(|priority| row.rank(priority));
         row.field("labels", label);
     }
     issue

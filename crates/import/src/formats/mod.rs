@@ -2,6 +2,7 @@
 
 pub(crate) mod backlog_md;
 pub(crate) mod beads;
+pub(crate) mod crewlist;
 pub(crate) mod csv;
 pub(crate) mod github;
 pub(crate) mod jira;

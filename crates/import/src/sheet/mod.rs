@@ -195,9 +195,7 @@ impl Cells<'_> {
     fn at(&self, index: usize) -> &str {
         let cell = self.record.get(index).unwrap_or_default().trim();
         // Exports, ours too, put an apostrophe before what a spreadsheet would take for a formula.
-        cell.strip_prefix('\'')
-            .filter(|rest| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@']))
-            .unwrap_or(cell)
+        cell.strip_prefix('\'').filter(|rest| crate::export::is_formula(rest)).unwrap_or(cell)
     }
 
     /// The filled cells of the columns with this role.
@@ -212,7 +210,6 @@ impl Cells<'_> {
 
     /// The filled cells of the columns with this name, which must be [`squeezed`].
     pub fn all_named(&self, name: &str) -> impl Iterator<Item = &str> {
-        debug_assert_eq!(name, squeezed(name));
         self.columns.named(name).iter().map(|&index| self.at(index)).filter(|cell| !cell.is_empty())
     }
 

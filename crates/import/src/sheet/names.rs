@@ -25,7 +25,7 @@ const NAMES: &[(Column, &[&str])] = &[
     ]),
     (Column::Done, &[
         "done", "completed", "complete", "iscompleted", "isdone", "finished", "checked",
-        "implemented", "completedat", "completedon", "completeddate", "datecompleted",
+        "implemented", "doneat", "completedat", "completedon", "completeddate", "datecompleted",
         "completiondate", "closedat", "erledigt", "fait", "terminé", "hecho", "完了",
     ]),
     (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat"]),
@@ -68,7 +68,7 @@ const NAMES: &[(Column, &[&str])] = &[
         "tipodeincidencia", "tipodeitem", "типзадачи", "課題タイプ", "问题类型", "이슈유형",
     ]),
     (Column::Bookkeeping, &[
-        "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
+        "addedat", "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
     ]),
 ];
 

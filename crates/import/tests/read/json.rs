@@ -1,5 +1,6 @@
 use crewlist_import::read;
 use insta::assert_snapshot;
+use lists::{Actor, What};
 
 use crate::shown;
 
@@ -68,6 +69,33 @@ fn broken_json_names_the_cause_and_the_line() {
             shown(format!("[{row},\n{row}")),
             shown(format!("{row}\n<<<<<<< HEAD\n{row}\n=======\n>>>>>>> main\n")),
             shown(r#"{"name": "shop", "version": "1.0"}"#),
+        ]
+        .join("\n")
+    );
+}
+
+#[test]
+fn our_own_export() {
+    let file = include_str!("../samples/crewlist.json");
+    assert_snapshot!(shown(file));
+    assert_eq!(
+        shown(format!(r#"{{"crewlist": 1, "org": "acme", "projects": [{file}]}}"#)),
+        shown(file)
+    );
+
+    let history = read(file.as_bytes(), None).unwrap().backup.unwrap().history;
+    assert_eq!(history[2].actor, Actor::Imported { name: "claude for Dana".into() });
+    assert_eq!(history[2].what, What::Ticked { note: Some("Leek Crewlist news".into()) });
+}
+
+#[test]
+fn an_export_that_can_not_be_read_says_why() {
+    let file = include_str!("../samples/crewlist.json");
+    assert_snapshot!(
+        [
+            shown(file.replace(r#""crewlist":1"#, r#""crewlist":2"#)),
+            shown(file.replace(r#""key":"B-0d1x","serial""#, r#""key":"B-0","serial""#)),
+            shown(format!(r#"{{"crewlist": 1, "projects": [{file}, {file}]}}"#)),
         ]
         .join("\n")
     );

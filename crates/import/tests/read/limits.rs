@@ -3,7 +3,7 @@ use crewlist_import::{Format, read};
 
 #[track_caller]
 fn assert_refused(file: impl AsRef<[u8]>, limit: &str) {
-    let refusal = read(file.as_ref(), None).unwrap_err();
+    let Err(refusal) = read(file.as_ref(), None) else { panic!("it was not refused") };
     assert!(refusal.too_large && refusal.to_string().contains(limit), "{refusal}");
 }
 

@@ -1,0 +1,117 @@
+//! The `crewlist` JSON format, as it is both written and read.
+//!
+//! These types are a promise to every file ever exported. Add only fields that have a default;
+//! anything else needs a new [`VERSION`], and a way to read the old one.
+
+use lists::{ChoiceSource, Fields, Key, Letter, Seq, Time, View};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) const VERSION: u32 = 1;
+
+/// A project's file. An org's file has these under `projects`.
+#[derive(Deserialize)]
+pub(crate) struct Archive {
+    #[serde(default)]
+    pub project: Project,
+    #[serde(default)]
+    pub lists: Vec<List>,
+    #[serde(default)]
+    pub views: Vec<View>,
+    pub items: Vec<Item>,
+    #[serde(default)]
+    pub history: Vec<Event>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Project {
+    pub name: String,
+    /// `org/project`.
+    pub path: String,
+    pub exported_at: Time,
+    /// A string, since tools that read JSON numbers as floats would round it.
+    pub key_seed: String,
+    pub keys_used: i32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct List {
+    pub letter: Letter,
+    pub name: String,
+    #[serde(default)]
+    pub sections: Vec<String>,
+}
+
+/// Items are in the order of the lists, each before its subtasks. The key's letter gives the list.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Item {
+    pub key: Key,
+    pub serial: i32,
+    pub version: i32,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Key>,
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
+    pub fields: Fields,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<Key>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recommended: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub choice: Option<Choice>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub done: Option<Done>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleted_with: Option<Key>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+    pub added_at: Time,
+    pub changed_at: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Choice {
+    pub text: String,
+    pub source: ChoiceSource,
+    pub by: String,
+    pub at: Time,
+    /// The number of the event that first chose this text.
+    pub event: Seq,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Done {
+    pub by: String,
+    pub at: Time,
+    pub event: Seq,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Note {
+    pub summary: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub body: String,
+    pub by: String,
+    pub at: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub number: Seq,
+    pub at: Time,
+    pub by: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<Key>,
+    /// The item's title at the time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// A [`lists::What`], left open so that a later version's kinds of event don't spoil the file.
+    pub what: Value,
+}

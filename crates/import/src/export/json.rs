@@ -1,0 +1,159 @@
+//! The `crewlist` format, with one item or event to a line.
+
+use lists::{Event, Item, Key, Note, What};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Frame, Writer, name_of};
+use crate::archive::{self, VERSION};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    Top,
+    Items,
+    History,
+}
+
+pub(super) struct Json {
+    org: Option<String>,
+    within: Within,
+    is_first: bool,
+}
+
+impl Json {
+    pub fn new(org: Option<&str>) -> Self {
+        Self { org: org.map(str::to_owned), within: Within::Top, is_first: true }
+    }
+
+    fn element(&mut self, value: &impl Serialize, out: &mut Vec<u8>) {
+        put(if std::mem::take(&mut self.is_first) { "\n" } else { ",\n" }, value, out);
+    }
+
+    fn open_history(&mut self, out: &mut Vec<u8>) {
+        if self.within == Within::Items {
+            out.extend(b"\n],\n\"history\":[");
+            (self.within, self.is_first) = (Within::History, true);
+        }
+    }
+
+    fn close_project(&mut self, then: &str, out: &mut Vec<u8>) {
+        self.open_history(out);
+        if self.within == Within::History {
+            out.extend(b"\n]}");
+            out.extend(then.as_bytes());
+        }
+    }
+}
+
+impl Writer for Json {
+    fn start(&mut self, out: &mut Vec<u8>) {
+        if let Some(org) = &self.org {
+            put("{\"crewlist\":", &VERSION, out);
+            put(",\"org\":", org, out);
+            out.extend(b",\"projects\":[\n");
+        }
+    }
+
+    fn project(&mut self, frame: &Frame, out: &mut Vec<u8>) {
+        self.close_project(",\n", out);
+        let project = archive::Project {
+            name: frame.name.clone(),
+            path: frame.path.clone(),
+            exported_at: frame.at,
+            key_seed: frame.key_seed.to_string(),
+            keys_used: frame.keys_used,
+        };
+        let lists = frame.lists.iter().map(|list| {
+            let sections = frame.sections.iter().filter(|section| section.list == list.letter);
+            let sections = sections.map(|section| section.name.clone()).collect();
+            archive::List { letter: list.letter, name: list.name.clone(), sections }
+        });
+        put("{\"crewlist\":", &VERSION, out);
+        put(",\n\"project\":", &project, out);
+        put(",\n\"lists\":", &lists.collect::<Vec<_>>(), out);
+        put(",\n\"views\":", &frame.views, out);
+        out.extend(b",\n\"items\":[");
+        (self.within, self.is_first) = (Within::Items, true);
+    }
+
+    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>) {
+        self.element(&archived(item, notes), out);
+    }
+
+    fn event(&mut self, event: &Event, out: &mut Vec<u8>) {
+        // A lapse is about a session, and sessions stay behind.
+        if matches!(event.what, What::Lapsed { .. }) {
+            return;
+        }
+        self.open_history(out);
+        let event = archive::Event {
+            number: event.seq,
+            at: event.at,
+            by: name_of(&event.actor),
+            key: event.item.as_ref().map(|item| item.key),
+            title: event.item.as_ref().map(|item| item.title.clone()),
+            what: without_sessions(serde_json::to_value(&event.what).unwrap_or_default()),
+        };
+        self.element(&event, out);
+    }
+
+    fn end(&mut self, out: &mut Vec<u8>) {
+        self.close_project("\n", out);
+        if self.org.is_some() {
+            out.extend(b"]}\n");
+        }
+    }
+}
+
+fn put(before: &str, value: &impl Serialize, out: &mut Vec<u8>) {
+    out.extend(before.as_bytes());
+    serde_json::to_writer(out, value)
+        .expect("these types have only strings for keys, and memory takes any write");
+}
+
+/// What happened, without the agents that it names by session and person.
+pub(crate) fn without_sessions(mut what: Value) -> Value {
+    if let Some(fields) = what.as_object_mut() {
+        fields.retain(|_, value| value.get("session").is_none());
+    }
+    what
+}
+
+fn archived(item: &Item, notes: &[Note]) -> archive::Item {
+    let question = item.question.clone().unwrap_or_default();
+    let note = |note: &Note| archive::Note {
+        summary: note.summary.clone(),
+        body: note.body.clone(),
+        by: name_of(&note.author),
+        at: note.at,
+    };
+    archive::Item {
+        key: item.key(),
+        serial: item.serial,
+        version: item.revision.current.0,
+        title: item.title.clone(),
+        section: item.section.clone(),
+        parent: item.parent_key(),
+        fields: item.fields.clone(),
+        needs: item.needs.clone(),
+        recommended: question.recommended.and_then(|index| question.options.get(index).cloned()),
+        options: question.options,
+        choice: question.choice.map(|choice| archive::Choice {
+            by: name_of(&choice.by),
+            text: choice.text,
+            source: choice.source,
+            at: choice.at,
+            event: choice.since,
+        }),
+        done: item.done.clone().map(|done| archive::Done {
+            by: name_of(&done.by),
+            at: done.at,
+            event: done.seq,
+            note: done.note,
+        }),
+        deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
+        notes: notes.iter().map(note).collect(),
+        added_at: item.added_at,
+        changed_at: item.changed_at,
+    }
+}

@@ -1,0 +1,121 @@
+//! Writes projects out a piece at a time, so that no export is ever whole in memory.
+
+mod checklist;
+mod json;
+mod sheet;
+
+use std::str::FromStr;
+
+use lists::{Actor, Event, Item, List, Note, Section, Time, View};
+
+pub(crate) use self::json::without_sessions;
+pub(crate) use self::sheet::is_formula;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ExportFormat {
+    /// The whole project, to import again.
+    #[default]
+    Json,
+    Markdown,
+    Csv,
+}
+
+impl ExportFormat {
+    pub const ALL: [Self; 3] = [Self::Json, Self::Markdown, Self::Csv];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Markdown => "markdown",
+            Self::Csv => "csv",
+        }
+    }
+
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::Markdown => "md",
+            other => other.name(),
+        }
+    }
+
+    pub const fn media_type(self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Markdown => "text/markdown; charset=utf-8",
+            Self::Csv => "text/csv; charset=utf-8",
+        }
+    }
+
+    /// Whether it holds deleted items and history too.
+    pub const fn is_whole(self) -> bool {
+        matches!(self, Self::Json)
+    }
+
+    /// A writer for one project, or for all of the named org's.
+    pub fn writer(self, org: Option<&str>) -> Box<dyn Writer> {
+        match self {
+            Self::Json => Box::new(json::Json::new(org)),
+            Self::Markdown => Box::<checklist::Checklist>::default(),
+            Self::Csv => Box::new(sheet::Sheet::new(org.is_some())),
+        }
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("There is no export as {:?}. Give json, markdown or csv.", lists::text::excerpt(.0))]
+pub struct UnknownExportFormat(String);
+
+impl FromStr for ExportFormat {
+    type Err = UnknownExportFormat;
+
+    fn from_str(name: &str) -> Result<Self, UnknownExportFormat> {
+        match name.trim().to_lowercase().as_str() {
+            "json" | "crewlist" => Ok(Self::Json),
+            "markdown" | "md" => Ok(Self::Markdown),
+            "csv" => Ok(Self::Csv),
+            _ => Err(UnknownExportFormat(name.to_owned())),
+        }
+    }
+}
+
+/// All of a project but its items and history.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub name: String,
+    /// `org/project`.
+    pub path: String,
+    pub at: Time,
+    pub key_seed: i64,
+    pub keys_used: i32,
+    pub lists: Vec<List>,
+    /// In order within each list.
+    pub sections: Vec<Section>,
+    pub views: Vec<View>,
+}
+
+/// Takes `start`; then for each project its frame, its items in the order of the lists, and its
+/// events, oldest first; then `end`. Each call adds to `out`, which may be emptied between calls.
+pub trait Writer: Send {
+    fn start(&mut self, _out: &mut Vec<u8>) {}
+    fn project(&mut self, frame: &Frame, out: &mut Vec<u8>);
+    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>);
+    fn event(&mut self, _event: &Event, _out: &mut Vec<u8>) {}
+    fn end(&mut self, _out: &mut Vec<u8>) {}
+}
+
+/// Who did something, by name only: ids mean nothing outside this server.
+fn name_of(actor: &Actor) -> String {
+    match actor {
+        Actor::Person(person) => person.name.clone(),
+        Actor::Agent(agent) => format!("{} for {}", agent.name, agent.person.name),
+        Actor::Imported { name } => name.clone(),
+        Actor::Crewlist => "Crewlist".to_owned(),
+    }
+}
+
+fn list_name(lists: &[List], item: &Item) -> String {
+    lists
+        .iter()
+        .find(|list| list.letter == item.list)
+        .map_or_else(|| item.list.to_string(), |list| list.name.clone())
+}

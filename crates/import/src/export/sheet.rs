@@ -1,0 +1,97 @@
+//! CSV that a spreadsheet opens as it is.
+
+use lists::{Item, List, Note, Time};
+
+use super::{Frame, Writer, list_name};
+
+/// The fields that have a column of their own, and its name.
+const FIELDS: [(&str, &str); 5] = [
+    ("prio", "Priority"),
+    ("for", "For"),
+    ("assignee", "Assignee"),
+    ("labels", "Labels"),
+    ("due", "Due"),
+];
+const BEFORE: [&str; 7] = ["Key", "Title", "Status", "Kind", "Section", "Parent", "Needs"];
+const AFTER: [&str; 5] = ["Other fields", "Answer", "Notes", "Added at", "Done at"];
+
+pub(super) struct Sheet {
+    names_projects: bool,
+    project: String,
+    lists: Vec<List>,
+}
+
+impl Sheet {
+    pub fn new(names_projects: bool) -> Self {
+        Self { names_projects, project: String::new(), lists: Vec::new() }
+    }
+}
+
+impl Writer for Sheet {
+    fn start(&mut self, out: &mut Vec<u8>) {
+        // Without the byte-order mark, Excel garbles every accent.
+        out.extend("\u{feff}".as_bytes());
+        let project = self.names_projects.then_some("Project");
+        row(
+            project.into_iter().chain(BEFORE).chain(FIELDS.map(|(_, column)| column)).chain(AFTER),
+            out,
+        );
+    }
+
+    fn project(&mut self, frame: &Frame, _: &mut Vec<u8>) {
+        (self.project, self.lists) = (frame.path.clone(), frame.lists.clone());
+    }
+
+    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>) {
+        let time = |at: Time| at.format("%Y-%m-%d %H:%M:%S").to_string();
+        let others =
+            item.fields.iter().filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
+        let choice = item.question.as_ref().and_then(|question| question.choice.as_ref());
+        let before = [
+            item.key().to_string(),
+            item.title.clone(),
+            if item.done.is_some() { "done" } else { "open" }.to_owned(),
+            list_name(&self.lists, item),
+            item.section.clone().unwrap_or_default(),
+            item.parent_key().map(|key| key.to_string()).unwrap_or_default(),
+            item.needs.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        ];
+        let after = [
+            others.map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("\n"),
+            choice.map(|choice| choice.text.clone()).unwrap_or_default(),
+            notes.iter().map(whole).collect::<Vec<_>>().join("\n\n"),
+            time(item.added_at),
+            item.done.as_ref().map(|done| time(done.at)).unwrap_or_default(),
+        ];
+        let fields = FIELDS.map(|(name, _)| item.fields.get(name).cloned().unwrap_or_default());
+        let project = self.names_projects.then_some(&self.project);
+        row(
+            project.into_iter().chain(&before).chain(&fields).chain(&after).map(String::as_str),
+            out,
+        );
+    }
+}
+
+fn whole(note: &Note) -> String {
+    match note.body.starts_with(note.summary.trim_end_matches('…')) {
+        true => note.body.clone(),
+        false => format!("{}\n{}", note.summary, note.body).trim_end().to_owned(),
+    }
+}
+
+fn row<'a>(cells: impl Iterator<Item = &'a str>, out: &mut Vec<u8>) {
+    let mut writer = csv::WriterBuilder::new()
+        .terminator(csv::Terminator::CRLF)
+        .buffer_capacity(512)
+        .from_writer(out);
+    let cells =
+        cells.map(|cell| if is_formula(cell) { format!("'{cell}") } else { cell.to_owned() });
+    writer.write_record(cells).expect("memory takes any write");
+}
+
+/// Whether a spreadsheet would compute the cell, were it not for any apostrophes at its start.
+pub(crate) fn is_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'')
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}

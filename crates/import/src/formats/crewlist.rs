@@ -1,0 +1,209 @@
+//! Our own export. It may have been edited or forged, so nobody in it is more than a name.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use lists::text::{excerpt, lines, one_line, shorten};
+use lists::{
+    Actor, Backup, BackupList, Choice, Done, Event, Key, Letter, Past, Plan, PlanItem, PlanNote,
+    Subject, Version, What, limits,
+};
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::archive::{self, Archive, VERSION};
+use crate::limits::MAX_ROWS;
+use crate::row::counted;
+use crate::{Unreadable, json, pattern};
+
+pub(crate) fn is_one(text: &str) -> bool {
+    // Inside a JSON string the quotes would be escaped, so this finds only a key.
+    static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[{,]\s*"crewlist"\s*:\s*[0-9]"#));
+    json::is_json(text) && MARK.is_match(text)
+}
+
+#[derive(Deserialize)]
+struct Envelope<'a> {
+    crewlist: u32,
+    #[serde(borrow)]
+    projects: Option<Vec<&'a RawValue>>,
+}
+
+pub(crate) fn read(text: &str) -> Result<Plan, Unreadable> {
+    json::check_limits(text)?;
+    let envelope: Envelope<'_> =
+        serde_json::from_str(text).map_err(|error| json::malformed(&error))?;
+    if envelope.crewlist > VERSION {
+        let cause = format!(
+            "it is in version {} of the format, and this server reads version {VERSION}",
+            envelope.crewlist
+        );
+        return Err(Unreadable::new(cause, "Upgrade the server."));
+    }
+    let project = match envelope.projects.as_deref() {
+        None => text,
+        Some([only]) => only.get(),
+        Some(several) => {
+            let cause = format!(
+                "it is an organisation's export, with {}",
+                counted(several.len(), "project")
+            );
+            return Err(Unreadable::new(
+                cause,
+                "Import one at a time; jq '.projects[0]' gives the first.",
+            ));
+        }
+    };
+    let archive: Archive =
+        serde_json::from_str(project).map_err(|error| json::malformed(&error))?;
+    if archive.items.len() > MAX_ROWS {
+        return Err(Unreadable::past_limit("100,000 items"));
+    }
+    Ok(plan(archive))
+}
+
+fn plan(archive: Archive) -> Plan {
+    let names: HashMap<Letter, &str> =
+        archive.lists.iter().map(|list| (list.letter, list.name.as_str())).collect();
+    let list_of = |key: Key| {
+        names
+            .get(&key.list)
+            .filter(|_| !key.list.is_built_in())
+            .map_or_else(|| key.list.to_string(), |name| excerpt(name))
+    };
+    let items = archive
+        .items
+        .into_iter()
+        .map(|given| PlanItem { kind: Some(list_of(given.key)), ..item(given) })
+        .collect();
+
+    let events = archive.history.len();
+    let mut history: Vec<Event> = archive.history.into_iter().filter_map(event).collect();
+    history.sort_by_key(|event| event.seq);
+    let left_out = Some(events - history.len()).filter(|&count| count > 0);
+    let warnings = left_out
+        .map(|count| format!("Left out {} that this server can't show.", counted(count, "event")));
+    let backup = Backup {
+        key_seed: archive.project.key_seed.parse().unwrap_or_default(),
+        keys_used: archive.project.keys_used,
+        lists: archive
+            .lists
+            .into_iter()
+            .map(|list| BackupList {
+                letter: list.letter,
+                name: list.name,
+                sections: list.sections,
+            })
+            .collect(),
+        views: archive.views,
+        history,
+    };
+    Plan {
+        items,
+        warnings: warnings.into_iter().collect(),
+        backup: Some(backup),
+        ..Plan::default()
+    }
+}
+
+/// Not in the shape of a key, which would find an unrelated item of the importing project.
+fn reference(key: Key) -> String {
+    format!(
+        "the exported {}",
+        Key { list: Letter::BACKLOG, ..key }.to_string().trim_start_matches("B-")
+    )
+}
+
+fn imported(name: &str) -> Actor {
+    Actor::Imported { name: excerpt(name) }
+}
+
+fn item(given: archive::Item) -> PlanItem {
+    let done = given.done.map(|done| Done {
+        by: imported(&done.by),
+        at: done.at,
+        seq: done.event,
+        note: done.note.map(|note| shorten(&one_line(&note), limits::SUMMARY.most)),
+    });
+    let choice = given.choice.map(|choice| Choice {
+        text: shorten(&one_line(&choice.text), limits::ANSWER.most),
+        source: choice.source,
+        by: imported(&choice.by),
+        at: choice.at,
+        since: choice.event,
+    });
+    let note = |note: archive::Note| PlanNote {
+        summary: Some(note.summary),
+        body: note.body,
+        author: Some(note.by),
+        at: Some(note.at),
+    };
+    PlanItem {
+        reference: Some(reference(given.key)),
+        // Two projects may share a key, but hardly also the moment that it was made.
+        source_id: Some(format!(
+            "crewlist {} {}",
+            given.key.id.0,
+            given.added_at.timestamp_micros()
+        )),
+        id_is_global: true,
+        title: given.title,
+        kind: None,
+        section: given.section,
+        notes: given.notes.into_iter().map(note).collect(),
+        fields: given.fields,
+        options: given.options,
+        recommended: given.recommended,
+        needs: given.needs.into_iter().map(reference).collect(),
+        parent: given.parent.map(reference),
+        done: done.is_some() && given.key.list != Letter::QUESTIONS,
+        past: Some(Box::new(Past {
+            key: given.key,
+            serial: given.serial,
+            version: Version(given.version.clamp(1, i32::MAX / 2)),
+            added_at: given.added_at,
+            changed_at: given.changed_at,
+            done,
+            choice,
+            deleted_with: given.deleted_with,
+        })),
+    }
+}
+
+fn event(mut given: archive::Event) -> Option<Event> {
+    let message = given
+        .what
+        .get("text")
+        .and_then(Value::as_str)
+        .map(|text| shorten(&lines(text), limits::MESSAGE.most));
+    tame(&mut given.what);
+    let what = match serde_json::from_value(crate::export::without_sessions(given.what)).ok()? {
+        What::Message { to, text } => What::Message { to, text: message.unwrap_or(text) },
+        what => what,
+    };
+    let title = shorten(&one_line(&given.title.unwrap_or_default()), limits::TITLE.most);
+    let item = given.key.map(|key| Subject { key, title, holder: None });
+    Some(Event {
+        seq: given.number,
+        at: given.at,
+        actor: imported(&given.by),
+        item,
+        audience: None,
+        what,
+    })
+}
+
+/// Makes every text in an event one short line, as the rules would have left it.
+fn tame(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = shorten(&one_line(text), limits::ANSWER.most),
+        Value::Array(values) => {
+            values.truncate(limits::FIELDS.most * 2);
+            values.iter_mut().for_each(tame);
+        }
+        Value::Object(fields) => fields.values_mut().for_each(tame),
+        _ => {}
+    }
+}
