@@ -75,7 +75,7 @@ pub struct Crewmate {
 }
 
 /// Whom an item is for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Assignee {
     Person(PersonId),
     /// An agent's name, or any other word that names no member; in folded form.

@@ -19,6 +19,7 @@ mod query;
 mod question;
 mod reading;
 mod refusal;
+pub mod rules;
 pub mod terms;
 pub mod text;
 mod version;

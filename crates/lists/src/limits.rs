@@ -53,6 +53,9 @@ pub const VIEWS: Limit = Limit::new("a project", 100, "views", "Remove one first
 pub const NAME: Limit = Limit::new("a name", 60, "characters", SHORTER);
 pub const SECTION_NAME: Limit = Limit::new("a section's name", 200, "characters", SHORTER);
 pub const SEARCH_TERMS: Limit = Limit::new("a search", 40, "words", "Use the most telling ones.");
+pub const SEARCH: Limit = Limit::new("a search", 300, "characters", "Use the most telling words.");
+pub const COLUMNS: Limit = Limit::new("a view", 40, "columns", "Leave some out.");
+pub const SOURCE: Limit = Limit::new("a source's name", 300, "characters", SHORTER);
 pub const PAGE: Limit = Limit::new("a page", 1_000, "entries", "Ask for fewer, then use from.");
 
 /// The characters in a whole reply to an agent; clients cut longer ones.

@@ -42,7 +42,11 @@ pub fn of_search(find: &str) -> Terms {
     terms
 }
 
-/// Words hold only letters and digits, so a leading sign keeps the other terms apart from them.
+/// A leading sign keeps the other terms apart from words, which have none.
+pub fn is_word(term: &str) -> bool {
+    !term.starts_with(['=', '@', '#'])
+}
+
 pub fn field(name: &str, value: &str) -> String {
     // Folding can lengthen a value many times over, and an index entry has a limit.
     format!("={name}={}", fold(value).chars().take(300).collect::<String>())

@@ -112,3 +112,14 @@ pub fn note(
     Ok(summary
         .map(|summary| if summary == body { (summary, String::new()) } else { (summary, body) }))
 }
+
+/// A section's name as typed, or as a reply printed it under `##`.
+pub fn section_name(name: &str) -> String {
+    let name = one_line(name);
+    name.trim_start_matches('#').strip_prefix(' ').unwrap_or(&name).to_owned()
+}
+
+/// What makes two names the same name. Folding can lengthen one, and an index entry has a limit.
+pub fn name_key(name: &str) -> String {
+    fold(name).chars().take(400).collect()
+}

@@ -6,8 +6,13 @@ pub mod directory;
 mod fault;
 pub mod manage;
 mod migrate;
+mod project;
+mod sessions;
 mod transaction;
+mod upkeep;
 
 pub use db::Db;
 pub use fault::Fault;
+pub use project::{Entry, Heard, Intent, ProjectTx, RetryKey, Selection, Span, StoredReply};
+pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

@@ -1,9 +1,35 @@
 //! The operations on a project: load, decide, write, log.
+//!
+//! Every door comes through [`Work::call`] or [`Work::act`], so the rules, the refusals and the
+//! news are the same whichever way a change arrives.
 
-use std::time::Duration;
+mod call;
+mod crew;
+mod decide;
+mod files;
+mod follow;
+mod lapses;
+mod queue;
+mod read;
+mod retry;
+mod search;
+mod session;
+mod upkeep;
+mod voice;
+mod wait;
+
+use std::{sync::Arc, time::Duration};
 
 use accounts::Accounts;
+use queue::Queues;
 use tokio_util::sync::CancellationToken;
+
+pub use call::Call;
+pub use follow::Follower;
+pub use retry::Retry;
+pub use session::{Identity, SessionKey};
+pub use store::{Fault, Session, SessionKind, Unread};
+pub use voice::{Scene, Voice, Worded};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -13,16 +39,23 @@ pub struct Options {
     pub poll: Duration,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self { lease: Duration::from_secs(1800), poll: Duration::from_secs(2) }
+    }
+}
+
 #[derive(Clone)]
 pub struct Work {
     accounts: Accounts,
     options: Options,
     draining: CancellationToken,
+    queues: Arc<Queues>,
 }
 
 impl Work {
     pub fn new(accounts: Accounts, options: Options) -> Self {
-        Self { accounts, options, draining: CancellationToken::new() }
+        Self { accounts, options, draining: CancellationToken::new(), queues: Arc::default() }
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -36,10 +69,5 @@ impl Work {
     /// Makes every wait return and every stream end, now and from now on.
     pub fn drain(&self) {
         self.draining.cancel();
-    }
-
-    /// Runs until `stop`.
-    pub async fn run(&self, stop: CancellationToken) {
-        stop.cancelled().await;
     }
 }

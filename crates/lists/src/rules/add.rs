@@ -1,0 +1,213 @@
+//! Adding items, and setting the parts that `add` and `edit` share.
+
+use super::{Draft, Step, Want, invalid, placing::Home, refuse};
+use crate::{
+    Assignee, Derived, Did, Fields, Item, ItemId, Key, Kind, Letter, NewItem, Outcome, Question,
+    Refusal, Revision, What,
+    limits::{self, Limit},
+    terms, text,
+};
+
+const KEYS: Limit = Limit {
+    what: "a project",
+    most: ItemId::COUNT as usize,
+    unit: "items in its life, deleted ones included",
+    instead: "Start another project.",
+};
+
+impl Draft<'_> {
+    pub fn add(&mut self, new: &NewItem) -> Step<Outcome> {
+        let title = text::line(&new.title, limits::TITLE, "title")?;
+        let home = match new.parent {
+            Some(parent) => self.home_under(self.find_live(parent)?, new.kind.as_deref())?,
+            None => {
+                let list = new.kind.as_deref().map(|kind| self.list(kind)).transpose()?;
+                self.home_in(list.map_or(Letter::BACKLOG, |l| l.letter), new.section.as_deref())?
+            }
+        };
+        let term = terms::title(&title);
+        let needs = all_needs(new).into_iter().map(|need| Want::Item(need.id));
+        self.need(needs.chain([Want::Namesake(term.clone()), home.want_end()]))?;
+        let alike = self.all_loaded().filter(|i| i.is_open() && terms::title(&i.title) == term);
+        let namesake = alike.min_by_key(|item| item.serial).map(Item::mention);
+
+        let mut added = Vec::new();
+        self.add_with_subtasks(new, &home, &mut added)?;
+        self.refuse_loops(&added)?;
+        self.settle()?;
+        let subtasks = added[1..].iter().filter_map(|&id| self.loaded(id)).map(Item::mention);
+        self.changed(added[0], Did::Add { subtasks: subtasks.collect(), namesake })
+    }
+
+    fn add_with_subtasks(
+        &mut self,
+        new: &NewItem,
+        home: &Home,
+        added: &mut Vec<ItemId>,
+    ) -> Step<()> {
+        let id = self.create(home, text::line(&new.title, limits::TITLE, "title")?)?;
+        added.push(id);
+        self.merge_fields(id, &new.fields)?;
+        self.set_needs(id, &new.needs)?;
+        if !new.options.is_empty() || new.recommended.is_some() {
+            self.set_options(id, Some(&new.options), new.recommended.as_deref())?;
+        }
+        self.add_note(id, new.summary.as_deref(), new.body.as_deref())?;
+        self.log(Some(id), What::Added);
+        for subtask in &new.subtasks {
+            let home = self.home_under(self.item(id)?, subtask.kind.as_deref())?;
+            self.add_with_subtasks(subtask, &home, added)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a bare open item at the end of `home`.
+    pub fn create(&mut self, home: &Home, title: String) -> Step<ItemId> {
+        let place = self.last_place(home)?;
+        limits::DEPTH.check(place.depth())?;
+        KEYS.check(self.keys_used.unsigned_abs() as usize + 1)?;
+        let serial = self.keys_used;
+        let id = ItemId::nth(self.facts.head.key_seed, serial);
+        self.keys_used += 1;
+        self.new_places.insert((home.list, place.clone()));
+        let item = Item {
+            id,
+            serial,
+            list: home.list,
+            section: home.section.clone(),
+            place,
+            parent: home.parent,
+            title,
+            fields: Fields::new(),
+            assignee: None,
+            needs: Vec::new(),
+            question: (home.list.kind() == Kind::Question).then(Question::default),
+            revision: Revision::first(self.turn.author),
+            claim: None,
+            done: None,
+            review: None,
+            deleted_with: None,
+            notes: 0,
+            last_note: 0,
+            summary: None,
+            added_by: self.turn.actor.person().map(|person| person.id),
+            added_at: self.turn.now,
+            changed_at: self.turn.now,
+            derived: Derived::default(),
+        };
+        self.items.insert(id, item);
+        self.link(id);
+        self.assign(id)?;
+        Ok(id)
+    }
+
+    /// Merges fields in, and gives the names of those that changed.
+    pub fn merge_fields(&mut self, id: ItemId, given: &Fields) -> Step<Vec<String>> {
+        let mut changed = Vec::new();
+        for (name, mut value) in text::fields(given)? {
+            let mut assignee = None;
+            if name == "for" && !value.is_empty() {
+                self.need([Want::Members])?;
+                let me = self.turn.actor.person();
+                let (who, shown) = Assignee::resolve(&value, me, &self.facts.members);
+                (assignee, value) = (Some(who), shown);
+            }
+            let item = self.item(id)?;
+            let is_same = item.fields.get(&name).map_or("", String::as_str) == value;
+            if is_same && (assignee.is_none() || assignee == item.assignee) {
+                continue;
+            }
+            let item = self.revise(id)?;
+            item.assignee = assignee.or(item.assignee.take());
+            match value.is_empty() {
+                true => item.fields.remove(&name),
+                false => item.fields.insert(name.clone(), value),
+            };
+            changed.push(name);
+        }
+        limits::FIELDS.check(self.item(id)?.fields.len())?;
+        if changed.iter().any(|name| name == "for") {
+            self.assign(id)?;
+        }
+        Ok(changed)
+    }
+
+    /// Without a `for` field, a task is for nobody and anything else for whoever asked.
+    pub fn assign(&mut self, id: ItemId) -> Step<()> {
+        let item = self.touch(id)?;
+        if !item.fields.contains_key("for") {
+            let asker = item.added_by.filter(|_| item.kind() != Kind::Task);
+            item.assignee = asker.map(Assignee::Person);
+        }
+        Ok(())
+    }
+
+    /// Replaces the item's needs. True if they differ. The caller checks for loops.
+    pub fn set_needs(&mut self, id: ItemId, given: &[Key]) -> Step<bool> {
+        limits::NEEDS.check(given.len())?;
+        self.need_items(given.iter().map(|need| need.id))?;
+        let mut needs = Vec::new();
+        for &need in given {
+            let need = self.find(need)?.key();
+            if !needs.contains(&need) {
+                needs.push(need);
+            }
+        }
+        let before = &self.item(id)?.needs;
+        if needs.len() == before.len() && needs.iter().all(|n| before.iter().any(|b| b.id == n.id))
+        {
+            return Ok(false);
+        }
+        for need in &needs {
+            self.touch(need.id)?.derived.was_needed = true;
+            self.links.dependents.entry(need.id).or_default().push(id);
+        }
+        self.revise(id)?.needs = needs;
+        Ok(true)
+    }
+
+    /// Sets a question's options, its recommended one, or both. True if either differs.
+    pub fn set_options(
+        &mut self,
+        id: ItemId,
+        options: Option<&[String]>,
+        recommended: Option<&str>,
+    ) -> Step<bool> {
+        let Some(before) = self.item(id)?.question.clone() else {
+            return invalid("Only a question has options. Give kind: question, or leave them out.");
+        };
+        let mut question = before.clone();
+        if let Some(options) = options {
+            limits::OPTIONS.check(options.len())?;
+            let option = |option: &String| text::line(option, limits::OPTION, "An option");
+            question.options = options.iter().map(option).collect::<Result<_, _>>()?;
+            let kept = before.recommended.map(|index| before.name_of(index));
+            let is_kept = |&index: &usize| Some(question.name_of(index)) == kept;
+            question.recommended = (0..question.options.len()).find(is_kept);
+        }
+        match recommended.map(text::one_line) {
+            Some(name) if name.is_empty() => question.recommended = None,
+            Some(name) => question.recommended = Some(option_named(&question, &name)?),
+            None => {}
+        }
+        let differs = question != before;
+        if differs {
+            self.revise(id)?.question = Some(question);
+        }
+        Ok(differs)
+    }
+}
+
+pub(super) fn option_named(question: &Question, name: &str) -> Step<usize> {
+    match question.find_option(name) {
+        Some(index) => Ok(index),
+        None => refuse(Refusal::UnknownOption {
+            asked: text::excerpt(name),
+            options: question.options.clone(),
+        }),
+    }
+}
+
+fn all_needs(new: &NewItem) -> Vec<Key> {
+    new.needs.iter().copied().chain(new.subtasks.iter().flat_map(all_needs)).collect()
+}

@@ -1,0 +1,40 @@
+//! What a claim's answer holds, to save the agent a second call.
+
+use super::{Draft, Step};
+use crate::{Briefing, Item, ItemId, Kind};
+
+/// More would not fit a reply.
+const MOST_NOTES: usize = 20;
+
+impl Draft<'_> {
+    pub fn briefing(&self, id: ItemId) -> Step<Briefing> {
+        let (item, ancestors) = (self.item(id)?, self.ancestors(id)?);
+        let family = ancestors.iter().copied().chain([item]);
+        let mut needs: Vec<_> = family.flat_map(|item| &item.needs).map(|need| need.id).collect();
+        self.need_items(needs.iter().copied())?;
+        needs.sort_by_key(|&id| self.loaded(id).map(|need| need.serial));
+        needs.dedup();
+        let needs = needs.into_iter().filter_map(|id| self.loaded(id));
+        let of_kind =
+            |kind| needs.clone().filter(move |n| n.kind() == kind && n.deleted_with.is_none());
+
+        let with_notes = item.parent.into_iter().chain([id]).map(|id| (id, MOST_NOTES));
+        let with_notes = with_notes.chain(of_kind(Kind::Request).map(|request| (request.id, 1)));
+        self.need(with_notes.filter_map(|(id, count)| self.want_notes(id, count)))?;
+        let notes = |id, count| -> Step<Vec<_>> {
+            Ok(self.notes(id, count)?.into_iter().cloned().collect())
+        };
+
+        let mut briefing = Briefing { notes: notes(id, MOST_NOTES)?, ..Briefing::default() };
+        if let Some(&parent) = ancestors.first() {
+            briefing.parent = Some((parent.clone(), notes(parent.id, MOST_NOTES)?));
+        }
+        briefing.questions = of_kind(Kind::Question).cloned().collect();
+        for request in of_kind(Kind::Request) {
+            briefing.requests.push((request.clone(), notes(request.id, 1)?.pop()));
+        }
+        let open = self.subtasks(&[id])?.into_iter().filter(|subtask| subtask.is_open());
+        briefing.open_subtasks = open.map(Item::mention).collect();
+        Ok(briefing)
+    }
+}

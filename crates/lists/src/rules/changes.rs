@@ -1,0 +1,115 @@
+//! What a rule decided, as rows to write.
+
+use std::collections::HashSet;
+
+use super::{Draft, Origin, Step};
+use crate::{
+    Event, Item, ItemId, Letter, List, Note, Section, View,
+    terms::{self, Terms},
+};
+
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub events: Vec<Event>,
+    /// Set when items were added.
+    pub keys_used: Option<i32>,
+    /// Added or changed, whole.
+    pub items: Vec<Item>,
+    /// Pairs of an item and what it needs.
+    pub added_needs: Vec<(ItemId, ItemId)>,
+    pub removed_needs: Vec<(ItemId, ItemId)>,
+    pub added_notes: Vec<(ItemId, Note)>,
+    pub removed_notes: Vec<(ItemId, i32)>,
+    /// Some of these may be stored already.
+    pub added_terms: Vec<ItemTerms>,
+    pub removed_terms: Vec<ItemTerms>,
+    pub lists: Vec<List>,
+    pub removed_lists: Vec<Letter>,
+    pub sections: Vec<Section>,
+    /// By list and [`name_key`](crate::text::name_key).
+    pub removed_sections: Vec<(Letter, String)>,
+    pub view: Option<View>,
+    /// By [`name_key`](crate::text::name_key).
+    pub removed_view: Option<String>,
+    pub origins: Vec<(Origin, ItemId)>,
+}
+
+#[derive(Debug)]
+pub struct ItemTerms {
+    pub item: ItemId,
+    pub serial: i32,
+    /// One term to a line, which keeps a large import small in memory.
+    pub lines: String,
+}
+
+impl Changes {
+    /// Every change is logged, so without an event there is none.
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
+    }
+}
+
+impl Draft<'_> {
+    pub fn into_changes(mut self) -> Step<Changes> {
+        let mut ids: Vec<_> = self.items.values().map(|item| (item.serial, item.id)).collect();
+        ids.sort_unstable();
+        for &(_, id) in &ids {
+            self.compare_terms(id)?;
+        }
+
+        let Self { facts, mut items, mut new_notes, mut changes, .. } = self;
+        for item in ids.into_iter().filter_map(|(_, id)| items.remove(&id)) {
+            let before = facts.items.get(&item.id);
+            let needs = |item: &Item| item.needs.iter().map(|need| (item.id, need.id)).collect();
+            let (old, new): (HashSet<_>, _) = (before.map(needs).unwrap_or_default(), needs(&item));
+            changes.added_needs.extend(new.difference(&old));
+            changes.removed_needs.extend(old.difference(&new));
+            let notes = new_notes.remove(&item.id).unwrap_or_default();
+            changes.added_notes.extend(notes.into_iter().map(|note| (item.id, note)));
+            if before != Some(&item) {
+                changes.items.push(item);
+            }
+        }
+        for (name, section) in self.sections {
+            match section {
+                Some(section) => changes.sections.push(section),
+                None => changes.removed_sections.push(name),
+            }
+        }
+        changes.lists = self.lists;
+        changes.lists.retain(|list| !facts.head.lists.contains(list));
+        changes.keys_used = Some(self.keys_used).filter(|&used| used != facts.head.keys_used);
+        Ok(changes)
+    }
+
+    fn compare_terms(&mut self, id: ItemId) -> Step<()> {
+        let (item, before) = (self.item(id)?, self.stored(id));
+        let same_text = before.is_some_and(|before| {
+            (&before.title, &before.fields, &before.assignee)
+                == (&item.title, &item.fields, &item.assignee)
+        });
+        let removed_notes = self.removed_notes(id);
+        let (mut old, mut new) = (Terms::new(), Terms::new());
+        if !same_text || !removed_notes.is_empty() {
+            (old, new) = (before.map(terms::of_item).unwrap_or_default(), terms::of_item(item));
+        }
+        old.extend(removed_notes.into_iter().flat_map(terms::of_note));
+        new.extend(self.new_notes.get(&id).into_iter().flatten().flat_map(terms::of_note));
+
+        let mut gone = &old - &new;
+        // A word that left the title may still stand in a note.
+        if gone.iter().any(|term| terms::is_word(term)) {
+            for note in self.notes(id, usize::MAX)? {
+                gone = &gone - &terms::of_note(note);
+            }
+        }
+        let serial = item.serial;
+        let lines = |terms: Terms| {
+            let lines = Vec::from_iter(terms).join("\n");
+            (!lines.is_empty()).then_some(ItemTerms { item: id, serial, lines })
+        };
+        self.changes.added_terms.extend(lines(&new - &old));
+        self.changes.removed_terms.extend(lines(gone));
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Answers and assumptions, and the work that opens again when one changes.
+
+use super::{Draft, Step, add::option_named, invalid, refuse};
+use crate::{
+    Choice, ChoiceSource, Did, Done, Item, ItemId, KeyAt, Kind, Mention, Outcome, Question,
+    Refusal, What, limits, text,
+};
+
+impl Draft<'_> {
+    pub fn answer(&mut self, key: KeyAt, answer: &str) -> Step<Outcome> {
+        let question = self.question(key)?;
+        let answer = text::line(answer, limits::ANSWER, "answer")?;
+        let text = question.find_option(&answer).map_or(&answer[..], |at| question.name_of(at));
+        let is_human = self.turn.actor.is_human();
+        let source = if is_human { ChoiceSource::Given } else { ChoiceSource::Relayed };
+        self.choose(key, text.to_owned(), source, None)
+    }
+
+    pub fn assume(&mut self, key: KeyAt, option: Option<&str>, why: Option<&str>) -> Step<Outcome> {
+        let question = self.question(key)?;
+        let option = text::optional_line(option.unwrap_or_default(), limits::OPTION)?;
+        let text = match (option, question.recommended) {
+            (Some(words), _) if question.options.is_empty() => words,
+            (Some(name), _) => question.name_of(option_named(question, &name)?).to_owned(),
+            (None, Some(recommended)) => question.name_of(recommended).to_owned(),
+            (None, None) => {
+                return invalid(format!(
+                    "{} recommends no option. Give the one to go on with as option.",
+                    key.key
+                ));
+            }
+        };
+        self.choose(key, text, ChoiceSource::Assumed, why)
+    }
+
+    fn question(&self, key: KeyAt) -> Step<&Question> {
+        let item = self.find_live(key.key)?;
+        match &item.question {
+            Some(question) => Ok(question),
+            None => refuse(Refusal::NotAQuestion { item: item.mention(), kind: item.kind() }),
+        }
+    }
+
+    fn choose(
+        &mut self,
+        key: KeyAt,
+        text: String,
+        source: ChoiceSource,
+        why: Option<&str>,
+    ) -> Step<Outcome> {
+        let id = key.key.id;
+        let before = self.question(key)?.choice.clone();
+        let same = before.as_ref().filter(|before| text::fold(&before.text) == text::fold(&text));
+        if let Some(before) = &before {
+            let is_outranked = weight(source) < weight(before.source);
+            if is_outranked && (same.is_none() || source == ChoiceSource::Assumed) {
+                let (item, choice) = (self.item(id)?.mention(), Box::new(before.clone()));
+                return refuse(Refusal::Answered { item, choice });
+            }
+            if same.is_some() && (is_outranked || source == before.source) {
+                return self.changed(id, Did::Choose { overturned: None, reopened: Vec::new() });
+            }
+        }
+        self.check_version(key)?;
+
+        let (by, at, seq) = (self.turn.actor.clone(), self.turn.now, self.next_seq());
+        let since = same.map_or(seq, |same| same.since);
+        let overturned = before.as_ref().filter(|_| same.is_none());
+        let item = self.revise(id)?;
+        let is_answer = source != ChoiceSource::Assumed;
+        item.done = is_answer.then(|| Done { by: by.clone(), at, seq, note: None });
+        item.question.get_or_insert_default().choice =
+            Some(Choice { text: text.clone(), source, by, at, since });
+        self.add_note(id, None, why)?;
+        let was = overturned.map(|before| before.text.clone());
+        self.log(Some(id), What::Chosen { text: text.clone(), source, was: was.clone() });
+
+        let reopened = match overturned {
+            Some(before) => self.reopen_work_on(id, before, &text)?,
+            None => Vec::new(),
+        };
+        self.settle()?;
+        self.changed(id, Did::Choose { overturned: was, reopened })
+    }
+
+    /// Opens the tasks that needed the question, or whose ancestors did, and were ticked while
+    /// the old choice stood.
+    fn reopen_work_on(&mut self, question: ItemId, old: &Choice, new: &str) -> Step<Vec<Mention>> {
+        let mut work: Vec<_> = self.dependents(&[question])?.iter().map(|item| item.id).collect();
+        work.extend(self.descendants(&work)?);
+        let rests_on_old = |item: &Item| {
+            item.kind() == Kind::Task
+                && item.deleted_with.is_none()
+                && item.done.as_ref().is_some_and(|done| done.seq > old.since)
+        };
+        let (key, title) = (self.item(question)?.key(), self.item(question)?.title.clone());
+        let (was, now) = (&old.text, new);
+        let (was_short, now_short) = (text::shorten(was, 100), text::shorten(now, 100));
+        let summary = format!("Opened again: done on {was_short}, but {key} is now {now_short}");
+        let body = format!("{key}: {title}\nDone on: {was}\nNow: {now}");
+
+        let mut reopened = Vec::new();
+        for id in work {
+            if rests_on_old(self.item(id)?) {
+                self.add_note(id, Some(&summary), Some(&body))?;
+                let (was, now) = (was_short.clone(), now_short.clone());
+                self.unfinish(id, What::Overturned { question: key, was, now })?;
+                reopened.push(self.item(id)?.mention());
+            }
+        }
+        Ok(reopened)
+    }
+}
+
+/// A choice can be replaced only by one of at least its weight.
+fn weight(source: ChoiceSource) -> u8 {
+    match source {
+        ChoiceSource::Assumed => 0,
+        ChoiceSource::Relayed => 1,
+        ChoiceSource::Given => 2,
+    }
+}

@@ -1,0 +1,135 @@
+//! Taking items, letting them go, and losing them.
+
+use super::{Draft, Step, Want, invalid, refuse};
+use crate::{
+    Assignee, Claim, Did, Item, ItemId, KeyAt, Kind, LapseCause, Letter, Outcome, Refusal, What,
+};
+
+impl Draft<'_> {
+    pub fn claim(&mut self, key: Option<KeyAt>, force: bool) -> Step<Outcome> {
+        let Some(me) = self.turn.actor.agent() else {
+            return invalid("Only an agent claims. To take a task on, set its field for to you.");
+        };
+        let item = match key {
+            Some(key) => self.find_live(key.key)?,
+            None => match self.next_up()? {
+                Some(item) => item,
+                None => return Ok(self.nothing_to_claim()),
+            },
+        };
+        let (id, mut taken_from) = (item.id, None);
+        if item.holder() != Some(me.session) {
+            self.check_claim(item, force)?;
+            key.map_or(Ok(()), |key| self.check_version(key))?;
+            let claim = Claim { holder: me.clone(), since: self.turn.now, term: self.turn.term };
+            taken_from = self.touch(id)?.claim.replace(claim).map(|before| before.holder);
+            self.log(Some(id), What::Claimed { taken_from: taken_from.clone() });
+            self.settle()?;
+        }
+        self.changed(id, Did::Claim { taken_from, briefing: Box::new(self.briefing(id)?) })
+    }
+
+    fn check_claim(&self, item: &Item, force: bool) -> Step<()> {
+        if item.kind() == Kind::Question {
+            return refuse(Refusal::IsQuestion { item: item.mention() });
+        }
+        if item.done.is_some() {
+            return refuse(Refusal::IsDone { item: item.mention() });
+        }
+        if force {
+            return Ok(());
+        }
+        self.refuse_if_held(item, false)?;
+        let is_mine = item.assignee == Assignee::of(&self.turn.actor);
+        if item.kind() == Kind::Request || (item.assignee.is_some() && !is_mine) {
+            let (kind, who, instead) = (item.kind(), self.owner(item)?, self.mention_next_up()?);
+            return refuse(Refusal::NotYours { item: item.mention(), kind, who, instead });
+        }
+        if !item.derived.waits_on.is_empty() {
+            let needs = item.derived.waits_on.iter().map(|need| need.id);
+            self.need_items(needs.clone())?;
+            let on = needs.filter_map(|id| self.loaded(id)).map(Item::mention).collect();
+            return refuse(Refusal::Waits {
+                item: item.mention(),
+                on,
+                instead: self.mention_next_up()?,
+            });
+        }
+        Ok(())
+    }
+
+    /// Whom the item is for, as the caller would say it.
+    fn owner(&self, item: &Item) -> Step<String> {
+        let me = self.turn.actor.person().map(|person| Assignee::Person(person.id));
+        if item.assignee == me {
+            return Ok("you".into());
+        }
+        if let Some(name) = item.fields.get("for") {
+            return Ok(name.clone());
+        }
+        self.need([Want::Members])?;
+        let mut members = self.facts.members.iter();
+        let asker = members.find(|member| item.assignee == Some(Assignee::Person(member.id)));
+        Ok(asker.map_or("a person", |asker| &asker.name).to_owned())
+    }
+
+    /// Refuses an agent what another session holds. A person may always step in.
+    pub fn refuse_if_held(&self, item: &Item, force: bool) -> Step<()> {
+        match &item.claim {
+            Some(claim)
+                if !force && !self.turn.actor.is_human() && item.holder() != self.session() =>
+            {
+                let (claim, instead) = (Box::new(claim.clone()), self.mention_next_up()?);
+                refuse(Refusal::Held { item: item.mention(), claim, instead })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn nothing_to_claim(&self) -> Outcome {
+        let open = |letter| self.lists.iter().find(|l| l.letter == letter).map_or(0, |l| l.open);
+        Outcome::NothingToClaim {
+            tasks: open(Letter::BACKLOG),
+            requests: open(Letter::REQUESTS),
+            questions: open(Letter::QUESTIONS),
+        }
+    }
+
+    pub fn release(&mut self, key: KeyAt, force: bool) -> Step<Outcome> {
+        let item = self.find(key.key)?;
+        let id = item.id;
+        if item.claim.is_some() {
+            self.refuse_if_held(item, force)?;
+            self.touch(id)?.claim = None;
+            self.log(Some(id), What::Released);
+            self.settle()?;
+        }
+        self.changed(id, Did::Release)
+    }
+
+    pub fn release_all(&mut self) -> Step<Outcome> {
+        let me = self.session();
+        self.need(me.map(Want::HeldBy))?;
+        let mut held: Vec<_> =
+            self.all_loaded().filter(|i| me.is_some() && i.holder() == me).collect();
+        held.sort_by_key(|item| item.serial);
+        let held: Vec<_> = held.into_iter().map(Item::mention).collect();
+        for id in held.iter().map(|item| item.key.key.id) {
+            self.touch(id)?.claim = None;
+            self.log(Some(id), What::Released);
+        }
+        self.settle()?;
+        Ok(Outcome::ReleasedAll(held))
+    }
+
+    pub fn lapse(&mut self, lapsed: &[(ItemId, LapseCause)]) -> Step<()> {
+        self.need_items(lapsed.iter().map(|&(id, _)| id))?;
+        for &(id, cause) in lapsed {
+            if let Some(Claim { holder, .. }) = self.touch(id)?.claim.take() {
+                let audience = Some(vec![holder.session]);
+                self.log(Some(id), What::Lapsed { holder, cause }).audience = audience;
+            }
+        }
+        self.settle()
+    }
+}

@@ -1,0 +1,36 @@
+//! Deleting hides an item with its subtasks; restoring brings back just those.
+
+use super::{Draft, Step, refuse};
+use crate::{ItemId, Refusal, What};
+
+impl Draft<'_> {
+    /// Gives how many subtasks went with it.
+    pub fn delete(&mut self, id: ItemId, force: bool) -> Step<usize> {
+        let mut family = self.descendants(&[id])?;
+        family.retain(|&id| self.loaded(id).is_some_and(|item| item.deleted_with.is_none()));
+        let subtasks = family.len();
+        for member in [id].into_iter().chain(family) {
+            self.refuse_if_held(self.item(member)?, force)?;
+            let item = self.revise(member)?;
+            item.deleted_with = Some(id);
+            item.claim = None;
+            self.log(Some(member), What::Deleted);
+        }
+        Ok(subtasks)
+    }
+
+    /// Gives how many subtasks came back with it.
+    pub fn restore(&mut self, id: ItemId) -> Step<usize> {
+        if let Some(parent) = self.ancestors(id)?.iter().rfind(|item| item.deleted_with.is_some()) {
+            return refuse(Refusal::IsDeleted { item: parent.mention() });
+        }
+        let mut family = self.descendants(&[id])?;
+        family.retain(|&member| self.loaded(member).is_some_and(|i| i.deleted_with == Some(id)));
+        let subtasks = family.len();
+        for member in [id].into_iter().chain(family) {
+            self.revise(member)?.deleted_with = None;
+            self.log(Some(member), What::Restored);
+        }
+        Ok(subtasks)
+    }
+}

@@ -1,0 +1,146 @@
+//! Changing an item's content and its place.
+
+use super::{Draft, Step, invalid, placing::Home, refuse};
+use crate::{Did, Edit, Item, ItemId, Outcome, Place, Refusal, Side, What, limits, text};
+
+impl Draft<'_> {
+    pub fn edit(&mut self, edit: &Edit) -> Step<Outcome> {
+        let named = edit.parent.flatten().into_iter().chain(edit.beside.map(|(_, key)| key));
+        let named = named.chain(edit.needs.iter().flatten().copied()).chain([edit.key.key]);
+        self.need_items(named.map(|key| key.id))?;
+
+        let item = self.find(edit.key.key)?;
+        let (id, was_deleted) = (item.id, item.deleted_with.is_some());
+        if was_deleted && edit.delete == Some(true) {
+            return self.changed(id, Did::Delete { subtasks: 0 });
+        }
+        self.check_version(edit.key)?;
+        let restored = match (was_deleted, edit.delete) {
+            (true, Some(false)) => Some(self.restore(id)?),
+            _ => self.find_live(edit.key.key).map(|_| None)?,
+        };
+
+        // The move goes first: it may make the item a question, which can then take options.
+        let moved = self.edit_place(id, edit)?;
+        let mut parts = self.edit_content(id, edit)?;
+        let rewired = |item: &Item| (item.parent, item.needs.clone());
+        if self.stored(id).map(rewired) != Some(rewired(self.item(id)?)) {
+            self.refuse_loops(&[id])?;
+        }
+        if !parts.is_empty() {
+            self.log(Some(id), What::Edited { parts: parts.clone() });
+        }
+        if let Some(to) = moved {
+            self.log(Some(id), What::Moved { to });
+            parts.push("place".into());
+        }
+        if let Some(summary) =
+            self.add_note(id, edit.summary.as_deref(), edit.add_note.as_deref())?
+        {
+            self.log(Some(id), What::Noted { summary });
+            parts.push("note".into());
+        }
+        let did = match (edit.delete, restored) {
+            (Some(true), _) => Did::Delete { subtasks: self.delete(id, edit.force)? },
+            (_, Some(subtasks)) => Did::Restore { subtasks },
+            _ => Did::Edit { parts },
+        };
+        self.settle()?;
+        self.changed(id, did)
+    }
+
+    /// Gives the names of the parts that changed.
+    fn edit_content(&mut self, id: ItemId, edit: &Edit) -> Step<Vec<String>> {
+        let mut parts = Vec::new();
+        if let Some(title) = &edit.title {
+            let title = text::line(title, limits::TITLE, "title")?;
+            if title != self.item(id)?.title {
+                self.revise(id)?.title = title;
+                parts.push("title".into());
+            }
+        }
+        parts.extend(self.merge_fields(id, &edit.fields)?);
+        if let Some(needs) = &edit.needs
+            && self.set_needs(id, needs)?
+        {
+            parts.push("needs".into());
+        }
+        if (edit.options.is_some() || edit.recommended.is_some())
+            && self.set_options(id, edit.options.as_deref(), edit.recommended.as_deref())?
+        {
+            parts.push("options".into());
+        }
+        if let Some(number) = edit.remove_note {
+            self.remove_note(id, number)?;
+            parts.push("notes".into());
+        }
+        Ok(parts)
+    }
+
+    /// Says where the item went, if it moved.
+    fn edit_place(&mut self, id: ItemId, edit: &Edit) -> Step<Option<String>> {
+        let item = self.item(id)?.clone();
+        let asked = self.asked_home(&item, edit)?;
+        let (home, place, to) = match (edit.beside, asked) {
+            (Some((side, anchor)), asked) => {
+                let anchor = self.find_live(anchor)?;
+                let home = Home::of(anchor);
+                let key = anchor.key();
+                let only_list = edit.section.is_none() && edit.parent.is_none();
+                let fits = |asked: Home| asked == home || (only_list && asked.list == home.list);
+                if !asked.is_none_or(fits) {
+                    return invalid(format!(
+                        "{key} is not in that list, section or parent. Give before or after alone: \
+                         the item then goes to where {key} is."
+                    ));
+                }
+                if anchor.id == id
+                    || (anchor.list == item.list && item.place.contains(&anchor.place))
+                {
+                    return invalid(
+                        "An item can't go beside itself or its own subtask. Name another.",
+                    );
+                }
+                let side_word = if side == Side::Before { "before" } else { "after" };
+                (home, self.place_beside(&item, side, anchor)?, format!("{side_word} {key}"))
+            }
+            (None, Some(home)) if home != Home::of(&item) => {
+                let (place, to): (Place, _) = (self.last_place(&home)?, self.describe(&home)?);
+                (home, place, to)
+            }
+            (None, _) => return Ok(None),
+        };
+        if (home.list, &place) == (item.list, &item.place) {
+            return Ok(None);
+        }
+        self.relocate(id, &home, &place)?;
+        Ok(Some(to))
+    }
+
+    /// The home that `parent`, `kind` and `section` ask for, if any of them is given.
+    fn asked_home(&mut self, item: &Item, edit: &Edit) -> Step<Option<Home>> {
+        if let Some(Some(parent)) = edit.parent {
+            let parent = self.find_live(parent)?;
+            if parent.list == item.list
+                && (parent.id == item.id || item.place.contains(&parent.place))
+            {
+                let mut path = vec![item.mention(), parent.mention(), item.mention()];
+                path.truncate(if parent.id == item.id { 2 } else { 3 });
+                return refuse(Refusal::Loop { path });
+            }
+            return self.home_under(parent, edit.kind.as_deref()).map(Some);
+        }
+        if edit.kind.is_none() && edit.section.is_none() && edit.parent.is_none() {
+            return Ok(None);
+        }
+        let list = match &edit.kind {
+            Some(kind) => self.list(kind)?.letter,
+            None => item.list,
+        };
+        let own_section = item.section.as_deref().filter(|_| list == item.list);
+        let home = self.home_in(list, edit.section.as_deref().or(own_section))?;
+        // Naming the list and section that a subtask is in leaves it under its parent.
+        let stays = edit.parent.is_none() && (list, &home.section) == (item.list, &item.section);
+        Ok(Some(if stays { Home::of(item) } else { home }))
+    }
+}

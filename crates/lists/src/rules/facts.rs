@@ -1,0 +1,135 @@
+//! The part of a project that has been loaded, and the ways to ask for more.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::Taker;
+use crate::{
+    Crewmate, Item, ItemId, Letter, List, Note, Person, Place, Section, Seq, SessionId, View, text,
+};
+
+/// What every call reads of its project.
+#[derive(Clone, Debug)]
+pub struct Head {
+    pub last_event: Seq,
+    /// With `keys_used`, gives the next id: see [`ItemId::nth`].
+    pub key_seed: i64,
+    pub keys_used: i32,
+    /// In the order that they are shown.
+    pub lists: Vec<List>,
+}
+
+/// A digest of where an imported item came from.
+pub type Origin = [u8; 16];
+
+/// The two moments of an item that others wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// It can start when its needs have ended and its parent can start.
+    Start,
+    /// It can end when it can start and its subtasks have ended.
+    End,
+}
+
+/// Something that a rule has to know. Most ask for items, which go to [`Facts::add_item`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Want {
+    Item(ItemId),
+    /// Its direct subtasks, in any state.
+    Subtasks(ItemId),
+    /// The items that need it, in any state.
+    Dependents(ItemId),
+    /// Every item that this moment waits for, however indirectly, and the item itself.
+    Upstream(ItemId, Edge),
+    /// Every item that the place contains.
+    Within(Letter, Place),
+    /// The last item before the place.
+    Before(Letter, Place),
+    /// The first item at or after the place.
+    From(Letter, Place),
+    /// The oldest open item under this title's term.
+    Namesake(String),
+    /// The task to offer, leaving out the given ones.
+    NextUp(Taker, Vec<ItemId>),
+    HeldBy(SessionId),
+    /// So many of its newest notes.
+    Notes(ItemId, usize),
+    /// The section with this [`text::name_key`].
+    Section(Letter, String),
+    Sections(Letter),
+    Views,
+    /// The people on the project.
+    Members,
+    /// The live sessions, and this one even if it is quiet.
+    Crew(Option<SessionId>),
+    /// The item, if any, that was imported from there.
+    Origin(Origin),
+}
+
+/// Items by what leads to them. An entry may be out of date, so check the item itself.
+#[derive(Debug, Default)]
+pub(super) struct Links {
+    pub subtasks: HashMap<ItemId, Vec<ItemId>>,
+    pub dependents: HashMap<ItemId, Vec<ItemId>>,
+    pub places: BTreeSet<(Letter, Place)>,
+}
+
+#[derive(Debug)]
+pub struct Facts {
+    pub(super) head: Head,
+    pub(super) known: HashSet<Want>,
+    pub(super) items: HashMap<ItemId, Item>,
+    pub(super) links: Links,
+    pub(super) notes: HashMap<ItemId, Vec<Note>>,
+    pub(super) sections: HashMap<(Letter, String), Section>,
+    pub views: Vec<View>,
+    pub members: Vec<Person>,
+    pub crew: Vec<Crewmate>,
+    pub origins: HashMap<Origin, ItemId>,
+}
+
+impl Facts {
+    pub fn new(head: Head) -> Self {
+        Self {
+            head,
+            known: HashSet::new(),
+            items: HashMap::new(),
+            links: Links::default(),
+            notes: HashMap::new(),
+            sections: HashMap::new(),
+            views: Vec::new(),
+            members: Vec::new(),
+            crew: Vec::new(),
+            origins: HashMap::new(),
+        }
+    }
+
+    /// Records that all there is to these wants has been added.
+    pub fn mark_known(&mut self, wants: Vec<Want>) {
+        self.known.extend(wants);
+    }
+
+    pub fn add_item(&mut self, item: Item) {
+        if self.items.contains_key(&item.id) {
+            return;
+        }
+        if let Some(parent) = item.parent {
+            self.links.subtasks.entry(parent).or_default().push(item.id);
+        }
+        for need in &item.needs {
+            self.links.dependents.entry(need.id).or_default().push(item.id);
+        }
+        self.links.places.insert((item.list, item.place.clone()));
+        self.items.insert(item.id, item);
+    }
+
+    pub fn add_note(&mut self, item: ItemId, note: Note) {
+        let notes = self.notes.entry(item).or_default();
+        if let Err(at) = notes.binary_search_by_key(&note.number, |known| known.number) {
+            notes.insert(at, note);
+        }
+    }
+
+    pub fn add_section(&mut self, section: Section) {
+        self.sections.insert((section.list, text::name_key(&section.name)), section);
+    }
+}

@@ -1,0 +1,82 @@
+//! Lists of one's own.
+
+use super::{Draft, Step, invalid, refuse};
+use crate::{How, Letter, List, ListChange, Outcome, Place, Refusal, What, limits, text};
+
+impl Draft<'_> {
+    pub fn change_list(&mut self, change: &ListChange) -> Step<Outcome> {
+        let name = text::line(&change.name, limits::NAME, "name")?;
+        let found = List::find(&self.lists, &name).cloned();
+        let (list, how) = match (found, &change.rename) {
+            (found, _) if change.remove => (self.remove_list(found?)?, How::Removed),
+            (found, Some(rename)) => self.rename_list(found?, rename)?,
+            (Ok(list), None) => (list, How::Unchanged),
+            (Err(_), None) => (self.add_list(name)?, How::Added),
+        };
+        if how != How::Unchanged {
+            self.log(None, What::ListChanged { name: list.name.clone(), how: how.clone() });
+        }
+        Ok(Outcome::ListChanged { list, how })
+    }
+
+    pub fn add_list(&mut self, name: String) -> Step<List> {
+        check_name(&name)?;
+        let is_free = |letter: &Letter| self.lists.iter().all(|list| list.letter != *letter);
+        let folded = text::fold(&name);
+        let mut letters = folded.chars().chain('A'..='Z').filter_map(Letter::new);
+        let letter = letters.find(is_free).ok_or(Refusal::TooLarge(limits::LISTS))?;
+        let list = List::new(letter, name);
+        self.lists.push(list.clone());
+        self.lists.sort_by_key(|list| list.letter.order());
+        Ok(list)
+    }
+
+    fn rename_list(&mut self, list: List, name: &str) -> Step<(List, How)> {
+        let name = text::line(name, limits::NAME, "rename")?;
+        if name == list.name {
+            return Ok((list, How::Unchanged));
+        }
+        if list.letter.is_built_in() {
+            return refuse(Refusal::BuiltInList { name: list.name });
+        }
+        check_name(&name)?;
+        if List::find(&self.lists, &name).is_ok_and(|other| other.letter != list.letter) {
+            return refuse(Refusal::NameTaken { name });
+        }
+        let renamed = List { name, ..list.clone() };
+        self.lists
+            .iter_mut()
+            .filter(|l| l.letter == list.letter)
+            .for_each(|l| *l = renamed.clone());
+        Ok((renamed, How::Renamed { from: list.name }))
+    }
+
+    /// Its done and deleted items go to the backlog, so that nothing is lost with it.
+    fn remove_list(&mut self, list: List) -> Step<List> {
+        if list.letter.is_built_in() {
+            return refuse(Refusal::BuiltInList { name: list.name });
+        }
+        if list.open > 0 {
+            return refuse(Refusal::ListNotEmpty { name: list.name, open: list.open });
+        }
+        self.empty_into(list.letter, &Place::default(), Letter::BACKLOG)?;
+        self.settle()?;
+        self.lists.retain(|other| other.letter != list.letter);
+        self.changes.removed_lists.push(list.letter);
+        Ok(list)
+    }
+}
+
+/// A list's name starts a line of the picture, so it must not be able to look like one of ours.
+fn check_name(name: &str) -> Step<()> {
+    let is_plain = name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || !c.is_ascii() || " -_&'+/".contains(c));
+    let is_ours =
+        ["crewlist", "refused", "next up", "taken"].map(|w| text::fold(name).starts_with(w));
+    if !is_plain || is_ours.contains(&true) || name.parse::<Letter>().is_ok() {
+        return invalid(
+            "That can't be a list's name. Use a plain word or two, such as ideas or bugs.",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The rules for changing a project.
+//!
+//! A rule reads as if the whole project were in memory. When it touches something that is not, it
+//! halts with [`Halt::Missing`]; the caller loads that into the [`Facts`] and runs the rule again.
+//! So a call loads only what its rule looked at, and the rules need no database to be tested.
+
+mod add;
+mod briefing;
+mod changes;
+mod choose;
+mod claim;
+mod delete;
+mod draft;
+mod edit;
+mod facts;
+mod import;
+mod lists;
+mod loops;
+mod message;
+mod next_up;
+mod notes;
+mod placing;
+mod sections;
+mod settle;
+mod tick;
+mod views;
+
+pub use changes::{Changes, ItemTerms};
+use draft::Draft;
+pub use facts::{Edge, Facts, Head, Origin, Want};
+pub use next_up::Taker;
+
+use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time};
+
+/// Who is changing the project, and when.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub actor: Actor,
+    /// The session that new versions count as the work of. None for a person, and for a shared
+    /// session, behind which the next caller may be someone else.
+    pub author: Option<SessionId>,
+    /// The term of the session's lease.
+    pub term: i32,
+    pub now: Time,
+}
+
+/// Why a rule stopped before it had an outcome.
+#[derive(Debug)]
+pub enum Halt {
+    Refused(Refusal),
+    Missing(Vec<Want>),
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+type Step<T> = Result<T, Halt>;
+
+fn refuse<T>(refusal: Refusal) -> Step<T> {
+    Err(Halt::Refused(refusal))
+}
+
+fn invalid<T>(text: impl Into<String>) -> Step<T> {
+    refuse(Refusal::invalid(text))
+}
+
+/// Decides what a change does.
+pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, Changes), Halt> {
+    let mut draft = Draft::new(facts, turn);
+    let outcome = match change {
+        Change::Add(new) => draft.add(new),
+        Change::Answer { key, answer } => draft.answer(*key, answer),
+        Change::Assume { key, option, why } => {
+            draft.assume(*key, option.as_deref(), why.as_deref())
+        }
+        Change::Claim { key, force } => draft.claim(*key, *force),
+        Change::Release { key: Some(key), force } => draft.release(*key, *force),
+        Change::Release { key: None, .. } => draft.release_all(),
+        Change::Edit(edit) => draft.edit(edit),
+        Change::Import(import) => draft.import(import),
+        Change::List(change) => draft.change_list(change),
+        Change::Message { to, text } => draft.message(to, text),
+        Change::Section(change) => draft.change_section(change),
+        Change::Tick { key, note, force } => draft.tick(*key, note.as_deref(), *force),
+        Change::Reopen { key, note } => draft.reopen(*key, note.as_deref()),
+        Change::Review { key, accepted } => draft.review(*key, *accepted),
+        Change::View(change) => draft.change_view(change),
+    }?;
+    let is_dry_run = matches!(&outcome, Outcome::Imported(imported) if imported.dry_run);
+    Ok((outcome, if is_dry_run { Changes::default() } else { draft.into_changes()? }))
+}
+
+/// Frees claims whose lease has ended, and tells each holder.
+pub fn lapse(facts: &Facts, turn: &Turn, lapsed: &[(ItemId, LapseCause)]) -> Result<Changes, Halt> {
+    let mut draft = Draft::new(facts, turn);
+    draft.lapse(lapsed)?;
+    draft.into_changes()
+}

@@ -1,0 +1,47 @@
+//! Which task an agent is offered.
+
+use super::{Draft, Step, Want};
+use crate::{Actor, Assignee, Item, Letter, Mention, SessionId};
+
+/// Whom a task is offered to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Taker {
+    pub session: Option<SessionId>,
+    pub assignee: Option<Assignee>,
+}
+
+impl Taker {
+    pub fn of(actor: &Actor) -> Self {
+        Self { session: actor.session(), assignee: Assignee::of(actor) }
+    }
+
+    pub fn is_offered(&self, item: &Item) -> bool {
+        item.is_on_offer()
+            && (item.assignee.is_none() || item.assignee == self.assignee)
+            && item.derived.reserved_for.is_none_or(|holder| Some(holder) == self.session)
+    }
+}
+
+impl Item {
+    /// Whether it can be Next up for anyone.
+    pub fn is_on_offer(&self) -> bool {
+        self.list == Letter::BACKLOG && self.is_ready() && self.claim.is_none()
+    }
+}
+
+impl Draft<'_> {
+    /// The best offer is either among the touched items or the best of the stored ones besides.
+    pub fn next_up(&self) -> Step<Option<&Item>> {
+        let taker = Taker::of(&self.turn.actor);
+        let was_offered = |&id: &_| self.stored(id).is_some_and(|item| taker.is_offered(item));
+        let mut touched: Vec<_> = self.items.keys().copied().filter(was_offered).collect();
+        touched.sort_unstable();
+        self.need([Want::NextUp(taker.clone(), touched)])?;
+        let offered = self.all_loaded().filter(|item| taker.is_offered(item));
+        Ok(offered.min_by_key(|&item| (item.prio(), &item.place)))
+    }
+
+    pub fn mention_next_up(&self) -> Step<Option<Mention>> {
+        Ok(self.next_up()?.map(Item::mention))
+    }
+}

@@ -1,0 +1,70 @@
+//! An item's notes.
+
+use super::{Draft, Step, Want, invalid};
+use crate::{Actor, ItemId, Note, Time, text};
+
+impl<'a> Draft<'a> {
+    /// What must be loaded to give an item's newest `count` notes.
+    pub fn want_notes(&self, id: ItemId, count: usize) -> Option<Want> {
+        self.stored(id).filter(|item| item.notes > 0).map(|_| Want::Notes(id, count))
+    }
+
+    /// The item's newest `count` notes, oldest first.
+    pub fn notes(&self, id: ItemId, count: usize) -> Step<Vec<&Note>> {
+        self.need(self.want_notes(id, count))?;
+        let stored = self.facts.notes.get(&id).into_iter().flatten();
+        let kept = stored.filter(|note| !self.changes.removed_notes.contains(&(id, note.number)));
+        let mut notes: Vec<_> = kept.chain(self.new_notes.get(&id).into_iter().flatten()).collect();
+        Ok(notes.split_off(notes.len().saturating_sub(count)))
+    }
+
+    pub fn removed_notes(&self, id: ItemId) -> Vec<&'a Note> {
+        let stored = self.facts.notes.get(&id).into_iter().flatten();
+        stored.filter(|note| self.changes.removed_notes.contains(&(id, note.number))).collect()
+    }
+
+    /// Adds the caller's note, unless both parts are blank, and gives its summary.
+    pub fn add_note(
+        &mut self,
+        id: ItemId,
+        summary: Option<&str>,
+        body: Option<&str>,
+    ) -> Step<Option<String>> {
+        let Some((summary, body)) = text::note(summary, body)? else { return Ok(None) };
+        self.push_note(id, summary.clone(), body, self.turn.actor.clone(), self.turn.now)?;
+        Ok(Some(summary))
+    }
+
+    pub fn push_note(
+        &mut self,
+        id: ItemId,
+        summary: String,
+        body: String,
+        author: Actor,
+        at: Time,
+    ) -> Step<()> {
+        let item = self.touch(id)?;
+        item.notes += 1;
+        item.last_note += 1;
+        item.summary = Some(summary.clone());
+        let note = Note { number: item.last_note, summary, body, author, at };
+        self.new_notes.entry(id).or_default().push(note);
+        Ok(())
+    }
+
+    pub fn remove_note(&mut self, id: ItemId, number: i32) -> Step<()> {
+        let notes = self.notes(id, usize::MAX)?;
+        if !notes.iter().any(|note| note.number == number) {
+            let key = self.item(id)?.key();
+            return invalid(format!(
+                "{key} has no note {number}. See its notes with list, key: {key}."
+            ));
+        }
+        let newest = notes.iter().rfind(|note| note.number != number).map(|n| n.summary.clone());
+        self.changes.removed_notes.push((id, number));
+        let item = self.revise(id)?;
+        item.notes -= 1;
+        item.summary = newest;
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Readiness and counts: brings what follows from a change up to date, and nothing else.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Draft, Step};
+use crate::{Item, ItemId, Key, State, limits};
+
+impl Draft<'_> {
+    /// Every rule that changes an item calls this once, after its last change.
+    pub fn settle(&mut self) -> Step<()> {
+        let touched: Vec<_> = self.items.keys().copied().collect();
+        self.recount(&touched)?;
+
+        let differs = |&id: &ItemId, by: fn(&Item, &Item) -> bool| {
+            self.stored(id).is_none_or(|before| by(before, &self.items[&id]))
+        };
+        let as_need = |a: &Item, b: &Item| a.meets_need() != b.meets_need() || a.list != b.list;
+        let inputs = |a: &Item, b: &Item| {
+            a.needs != b.needs || a.parent != b.parent || a.holder() != b.holder()
+        };
+        let needs: Vec<_> = touched.iter().filter(|id| differs(id, as_need)).copied().collect();
+        let mut stale: BTreeMap<usize, BTreeSet<ItemId>> = BTreeMap::new();
+        let rewired = touched.iter().filter(|id| differs(id, inputs)).map(|id| &self.items[id]);
+        for item in self.dependents(&needs)?.into_iter().chain(rewired) {
+            stale.entry(item.place.depth()).or_default().insert(item.id);
+        }
+
+        // Parents before subtasks, since those inherit from them.
+        while let Some((depth, level)) = stale.pop_first() {
+            let items = level.iter().filter_map(|&id| self.loaded(id));
+            self.need_items(
+                items.flat_map(|i| i.needs.iter().map(|need| need.id).chain(i.parent)),
+            )?;
+            let mut passed_on = Vec::new();
+            for id in level {
+                if self.derive(id)? {
+                    passed_on.push(id);
+                }
+            }
+            for subtask in self.subtasks(&passed_on)? {
+                stale.entry(depth + 1).or_default().insert(subtask.id);
+            }
+        }
+        Ok(())
+    }
+
+    /// Works out what the item waits on and whom it is reserved for. True if its subtasks may
+    /// now inherit something else.
+    fn derive(&mut self, id: ItemId) -> Step<bool> {
+        let item = self.item(id)?;
+        let parent = item.parent.map(|parent| self.item(parent)).transpose()?;
+        let reserved_for =
+            parent.and_then(|parent| parent.holder().or(parent.derived.reserved_for));
+        let mut waits_on = parent.map(|parent| parent.derived.waits_on.clone()).unwrap_or_default();
+        let mut needs: Vec<Key> = Vec::new();
+        for need in &item.needs {
+            let need = self.item(need.id)?;
+            needs.push(need.key());
+            if !need.meets_need() && !waits_on.contains(&need.key()) {
+                waits_on.push(need.key());
+            }
+        }
+        let same = waits_on == item.derived.waits_on && reserved_for == item.derived.reserved_for;
+        let same_holder = self.stored(id).and_then(Item::holder) == item.holder();
+        if !same || needs != item.needs {
+            let item = self.touch(id)?;
+            item.needs = needs;
+            item.derived.waits_on = waits_on;
+            item.derived.reserved_for = reserved_for;
+        }
+        Ok(!same || !same_holder)
+    }
+
+    /// Moves each item from the counts of where it was to those of where it is.
+    fn recount(&mut self, touched: &[ItemId]) -> Step<()> {
+        let standing = |item: &Item| (item.list, item.parent, item.state());
+        let mut moves = Vec::new();
+        for id in touched {
+            let (before, after) = (self.stored(*id).map(standing), standing(&self.items[id]));
+            if before != Some(after) {
+                moves.extend(before.map(|before| (before, -1)));
+                moves.push((after, 1));
+            }
+        }
+        self.need_items(moves.iter().filter_map(|((_, parent, _), _)| *parent))?;
+
+        let size_before = self.size();
+        for ((letter, parent, state), by) in moves {
+            let (open, done) = match state {
+                State::Open => (by, 0),
+                State::Done => (0, by),
+                State::Deleted => (0, 0),
+            };
+            if let Some(list) = self.lists.iter_mut().find(|list| list.letter == letter) {
+                list.open += open;
+                list.done += done;
+            }
+            if let Some(parent) = parent {
+                let derived = &mut self.touch(parent)?.derived;
+                derived.open_subtasks += open;
+                derived.done_subtasks += done;
+                derived.had_subtasks = true;
+            }
+        }
+        if self.size() > size_before {
+            limits::ITEMS.check(self.size())?;
+        }
+        Ok(())
+    }
+
+    /// How many items the project has, not counting deleted ones.
+    pub fn size(&self) -> usize {
+        self.lists.iter().map(|list| (list.open + list.done).unsigned_abs() as usize).sum()
+    }
+}

@@ -1,0 +1,94 @@
+//! Finishing work, opening it again, and a person's look at it.
+
+use super::{Draft, Step, invalid, refuse};
+use crate::{Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What};
+
+impl Draft<'_> {
+    pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
+        let item = self.find_tickable(key)?;
+        let (id, mut subtasks) = (item.id, Vec::new());
+        if item.done.is_none() {
+            self.refuse_if_held(item, force)?;
+            self.check_version(key)?;
+            if item.derived.open_subtasks > 0 {
+                subtasks = self.open_descendants(item, force)?;
+            }
+            for &subtask in subtasks.iter().rev() {
+                self.finish(subtask, None)?;
+            }
+            let note = self.add_note(id, None, note)?;
+            self.finish(id, note)?;
+            self.settle()?;
+        }
+        self.changed(id, Did::Tick { subtasks: subtasks.len(), next_up: self.mention_next_up()? })
+    }
+
+    fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
+        let item = self.find_live(key.key)?;
+        match item.kind() {
+            Kind::Question => refuse(Refusal::IsQuestion { item: item.mention() }),
+            Kind::Task | Kind::Request => Ok(item),
+        }
+    }
+
+    fn open_descendants(&self, item: &Item, force: bool) -> Step<Vec<ItemId>> {
+        if !force {
+            let open = self.subtasks(&[item.id])?.into_iter().filter(|subtask| subtask.is_open());
+            let open = open.map(Item::mention).collect();
+            return refuse(Refusal::OpenSubtasks { item: item.mention(), open });
+        }
+        let mut open = self.descendants(&[item.id])?;
+        open.retain(|&id| self.loaded(id).is_some_and(Item::is_open));
+        Ok(open)
+    }
+
+    fn finish(&mut self, id: ItemId, note: Option<String>) -> Step<()> {
+        let (turn, seq) = (self.turn, self.next_seq());
+        let item = self.revise(id)?;
+        item.done = Some(Done { by: turn.actor.clone(), at: turn.now, seq, note: note.clone() });
+        item.claim = None;
+        let is_agents_task = item.kind() == Kind::Task && turn.actor.agent().is_some();
+        item.review = is_agents_task.then_some(Review::Pending);
+        self.log(Some(id), What::Ticked { note });
+        Ok(())
+    }
+
+    pub fn reopen(&mut self, key: KeyAt, note: Option<&str>) -> Step<Outcome> {
+        let item = self.find_tickable(key)?;
+        let id = item.id;
+        if item.done.is_some() {
+            self.check_version(key)?;
+            let note = self.add_note(id, None, note)?;
+            self.unfinish(id, What::Reopened { note })?;
+            self.settle()?;
+        }
+        self.changed(id, Did::Reopen)
+    }
+
+    pub fn unfinish(&mut self, id: ItemId, why: What) -> Step<()> {
+        let item = self.revise(id)?;
+        item.done = None;
+        item.review = None;
+        self.log(Some(id), why);
+        Ok(())
+    }
+
+    /// Deleting a task does not take it off To review, so a deleted one can be reviewed too.
+    pub fn review(&mut self, key: KeyAt, accepted: bool) -> Step<Outcome> {
+        if !self.turn.actor.is_human() {
+            return invalid("Only a person reviews work, on the board.");
+        }
+        let item = self.find(key.key)?;
+        let id = item.id;
+        let review = Some(if accepted { Review::Accepted } else { Review::Pending });
+        if item.review.is_none() {
+            return invalid(format!("{} is not waiting for review any more.", item.key()));
+        }
+        if item.review != review {
+            self.check_version(key)?;
+            self.touch(id)?.review = review;
+            self.log(Some(id), What::Reviewed { accepted });
+        }
+        self.changed(id, Did::Review)
+    }
+}

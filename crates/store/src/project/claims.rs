@@ -1,0 +1,123 @@
+//! Who holds what, and whose lease has ended.
+
+use lists::{Agent, Crewmate, Item, ItemId, LapseCause, Person, PersonId, Seq, SessionId, Time};
+use sqlx::FromRow;
+
+use super::{ProjectTx, rows};
+use crate::Fault;
+
+#[derive(FromRow)]
+struct CrewRow {
+    id: i32,
+    agent: String,
+    checkout: Option<String>,
+    branch: Option<String>,
+    person_id: i64,
+    person_name: String,
+    live: bool,
+    heard_at: Time,
+    cursor: Seq,
+}
+
+impl ProjectTx {
+    /// The claimed items in order: all, or one session's.
+    pub async fn claimed(
+        &mut self,
+        by: Option<SessionId>,
+        limit: Option<usize>,
+    ) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ", item_columns!(), " FROM items i
+             WHERE org_id = $1 AND project_id = $2 AND holder IS NOT NULL AND holder = coalesce($3, holder)
+             ORDER BY list, place LIMIT $4"
+        );
+        self.fetch_items(self.query(sql).bind(by.map(|session| session.0)).bind(limit.map(rows)))
+            .await
+    }
+
+    /// The live sessions with a seat here, and `also` even if it is quiet; last heard first.
+    pub async fn crew(&mut self, also: Option<SessionId>) -> Result<Vec<Crewmate>, Fault> {
+        let crew: Vec<CrewRow> = self
+            .query(
+                "SELECT s.id, s.agent, s.checkout, s.branch, p.id AS person_id, p.name AS person_name,
+                        s.lease_until > clock() AS live, s.heard_at, seat.cursor
+                 FROM seats seat,
+                      LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s,
+                      LATERAL (SELECT p.id, p.name FROM credentials c JOIN people p ON p.id = c.person_id
+                               WHERE c.id = s.credential_id OFFSET 0) p
+                 WHERE seat.org_id = $1 AND seat.project_id = $2
+                   AND (s.lease_until > (SELECT clock()) OR s.id = $3)
+                 ORDER BY s.heard_at DESC",
+            )
+            .bind(also.map(|session| session.0))
+            .fetch_all(self.conn())
+            .await?;
+        let crewmate = |row: CrewRow| Crewmate {
+            agent: Agent {
+                session: SessionId(row.id),
+                name: row.agent,
+                person: Person { id: PersonId(row.person_id), name: row.person_name },
+                checkout: row.checkout,
+                branch: row.branch,
+            },
+            live: row.live,
+            heard_at: row.heard_at,
+            cursor: row.cursor,
+        };
+        Ok(crew.into_iter().map(crewmate).collect())
+    }
+
+    /// The item's holder, if that session was begun by a call of the shared one.
+    pub async fn holder_begun_by(
+        &mut self,
+        item: ItemId,
+        shared: SessionId,
+    ) -> Result<Option<SessionId>, Fault> {
+        let sql = concat!(
+            "SELECT s.id FROM ",
+            item_with_id!("$3"),
+            " JOIN sessions s ON s.id = i.holder WHERE s.origin = $4"
+        );
+        let holder =
+            self.query(sql).bind(item.0).bind(shared.0).fetch_optional(self.conn()).await?;
+        Ok(holder.map(|(id,)| SessionId(id)))
+    }
+
+    /// The claims that no longer stand. Also moves the project's next lapse to the earliest end of
+    /// the other leases, so the caller must hold the project's lock and free these.
+    pub async fn find_lapses(&mut self) -> Result<Vec<(ItemId, LapseCause)>, Fault> {
+        let lapsed: Vec<(i32, bool)> = self
+            .query(
+                "WITH claims AS (
+                     SELECT id, serial, (claim -> 'term')::integer = 0 AS voided,
+                            (SELECT lease_until FROM sessions s
+                             WHERE s.id = holder AND s.term = (claim -> 'term')::integer
+                               AND s.lease_until > clock()) AS until
+                     FROM items WHERE org_id = $1 AND project_id = $2 AND holder IS NOT NULL
+                 ), moved AS (
+                     UPDATE heads SET next_lapse = (SELECT min(until) FROM claims)
+                     WHERE org_id = $1 AND project_id = $2
+                 )
+                 SELECT id, voided FROM claims WHERE until IS NULL ORDER BY serial",
+            )
+            .fetch_all(self.conn())
+            .await?;
+        let cause = |voided| if voided { LapseCause::Closed } else { LapseCause::Quiet };
+        Ok(lapsed.into_iter().map(|(id, voided)| (ItemId(id), cause(voided))).collect())
+    }
+
+    /// Marks a session's claims, or an item's, to be freed. True if there were any.
+    pub async fn void_claims(
+        &mut self,
+        session: Option<SessionId>,
+        item: Option<ItemId>,
+    ) -> Result<bool, Fault> {
+        let (any,) = self
+            .query("SELECT void_claims($1, $2, $3, NULL, $4)")
+            .bind(session.map(|session| vec![session.0]))
+            .bind(item.map(|id| id.0))
+            .fetch_one(self.conn())
+            .await?;
+        Ok(any)
+    }
+}

@@ -1,0 +1,107 @@
+//! The first statement of a call: its locks, and what every call needs to know.
+
+use lists::{List, OrgId, ProjectId, Seq, SessionId, Time, rules::Head};
+use sqlx::{FromRow, types::Json};
+
+use super::ProjectTx;
+use crate::{Fault, Session, SessionKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    /// Locks at most the session's own seat.
+    Read,
+    /// Locks the project, then the seat.
+    Write,
+}
+
+#[derive(Clone, Debug)]
+pub struct RetryKey {
+    pub digest: [u8; 32],
+    /// A digest of what the call asks.
+    pub request: [u8; 32],
+}
+
+/// The reply that an earlier call with the same retry key got.
+pub struct StoredReply {
+    pub reply: String,
+    pub request: Vec<u8>,
+    pub org: OrgId,
+    pub project: ProjectId,
+}
+
+pub struct Entry {
+    /// By the database's clock, after the locks were taken.
+    pub now: Time,
+    pub head: Head,
+    /// A claim may have lapsed, which has to be settled before the call goes on.
+    pub lapse_due: bool,
+    /// The last event that the session was told of.
+    pub cursor: Seq,
+    /// Whether the session has had the whole list picture.
+    pub listed: bool,
+    pub stored: Option<StoredReply>,
+}
+
+#[derive(FromRow)]
+struct EntryRow {
+    now: Time,
+    last_event: Seq,
+    key_seed: i64,
+    keys_used: i32,
+    lapse_due: bool,
+    lists: Json<Vec<List>>,
+    cursor: Seq,
+    listed: bool,
+    stored_reply: Option<String>,
+    stored_request: Option<Vec<u8>>,
+    stored_org: Option<i64>,
+    stored_project: Option<i64>,
+}
+
+impl ProjectTx {
+    /// Gives the session a seat if it has none, and makes this its latest project.
+    pub async fn enter(
+        &mut self,
+        intent: Intent,
+        session: Option<&Session>,
+        retry: Option<&RetryKey>,
+    ) -> Result<Entry, Fault> {
+        let session_changes = session.is_some_and(|session| {
+            let is_here =
+                session.kind == SessionKind::Shared || session.last_project == Some(self.id);
+            !(session.briefed && is_here && session.projects.contains(&(self.org(), self.id)))
+        });
+        let row: Option<EntryRow> = self
+            .query(
+                "SELECT now, last_event, key_seed, keys_used, lapse_due, lists, cursor, listed,
+                        stored_reply, stored_request, stored_org, stored_project
+                 FROM enter_project($1, $2, $3, $4, $5, $6)",
+            )
+            .bind(intent == Intent::Write)
+            .bind(session.map(|session| session.id.0))
+            .bind(session_changes)
+            .bind(retry.map(|key| &key.digest[..]))
+            .fetch_optional(self.conn())
+            .await?;
+        let row = row.ok_or_else(|| Fault::internal("the project was deleted during the call"))?;
+
+        let EntryRow { now, last_event, key_seed, keys_used, lapse_due, cursor, listed, .. } = row;
+        let mut lists = row.lists.0;
+        lists.sort_by_key(|list| list.letter.order());
+        let stored = row.stored_reply.zip(row.stored_request);
+        let stored = stored.zip(row.stored_org.zip(row.stored_project));
+        let stored = stored.map(|((reply, request), (org, project))| StoredReply {
+            reply,
+            request,
+            org: OrgId(org),
+            project: ProjectId(project),
+        });
+        let head = Head { last_event, key_seed, keys_used, lists };
+        Ok(Entry { now, head, lapse_due, cursor, listed, stored })
+    }
+
+    /// Marks the rules as told, if this transaction commits. True for the one call that did.
+    pub async fn brief(&mut self, session: SessionId) -> Result<bool, Fault> {
+        crate::sessions::brief(self.conn(), session).await
+    }
+}

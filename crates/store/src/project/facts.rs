@@ -1,0 +1,156 @@
+//! Loads what a rule asked for, with one query for each kind of want.
+
+use lists::{
+    ItemId, Letter, Person, PersonId, Place, Rank, Section, View,
+    rules::{Facts, Origin, Want},
+};
+use sqlx::types::Json;
+
+use super::{ProjectTx, parsed};
+use crate::Fault;
+
+/// The wants that a rule may have many of at once.
+#[derive(Default)]
+struct Batches<'a> {
+    items: Vec<ItemId>,
+    parents: Vec<ItemId>,
+    needs: Vec<ItemId>,
+    moments: Vec<(ItemId, lists::rules::Edge)>,
+    before: Vec<(Letter, &'a Place)>,
+    notes: Vec<(ItemId, usize)>,
+    lists: Vec<Letter>,
+    origins: Vec<&'a [u8]>,
+}
+
+impl ProjectTx {
+    pub async fn load(&mut self, wants: Vec<Want>, facts: &mut Facts) -> Result<(), Fault> {
+        let mut many = Batches::default();
+        let (mut items, mut sections) = (Vec::new(), Vec::new());
+        for want in &wants {
+            match want {
+                Want::Item(id) => many.items.push(*id),
+                Want::Subtasks(id) => many.parents.push(*id),
+                Want::Dependents(id) => many.needs.push(*id),
+                Want::Upstream(id, edge) => many.moments.push((*id, *edge)),
+                Want::Before(list, place) => many.before.push((*list, place)),
+                Want::Notes(id, count) => many.notes.push((*id, *count)),
+                Want::Sections(list) => many.lists.push(*list),
+                Want::Origin(origin) => many.origins.push(origin),
+                Want::Within(list, place) => {
+                    items.extend(self.between(*list, (place, &place.end()), None).await?);
+                }
+                Want::From(list, place) => {
+                    items.extend(
+                        self.between(*list, (place, &Place::default().end()), Some(1)).await?,
+                    );
+                }
+                Want::Namesake(term) => items.extend(self.first_open_with(term).await?),
+                Want::NextUp(taker, except) => items.extend(self.next_up(taker, except).await?),
+                Want::HeldBy(session) => items.extend(self.claimed(Some(*session), None).await?),
+                Want::Section(list, key) => {
+                    sections.extend(self.sections_named(&[*list], key).await?)
+                }
+                Want::Views => facts.views = self.views().await?,
+                Want::Members => facts.members = self.members().await?,
+                Want::Crew(also) => facts.crew = self.crew(*also).await?,
+            }
+        }
+
+        items.extend(self.items(&many.items).await?);
+        if !many.parents.is_empty() {
+            items.extend(self.subtasks(&many.parents, None).await?);
+        }
+        if !many.needs.is_empty() {
+            items.extend(self.dependents(&many.needs, None).await?);
+        }
+        if !many.moments.is_empty() {
+            items.extend(self.upstream(&many.moments).await?);
+        }
+        if !many.before.is_empty() {
+            items.extend(self.before(&many.before).await?);
+        }
+        if !many.notes.is_empty() {
+            for (item, note) in self.newest_notes(&many.notes).await?.into_iter().rev() {
+                facts.add_note(item, note);
+            }
+        }
+        if !many.lists.is_empty() {
+            sections.extend(self.sections(&many.lists).await?);
+        }
+        if !many.origins.is_empty() {
+            facts.origins.extend(self.origins(&many.origins).await?);
+        }
+        items.into_iter().for_each(|item| facts.add_item(item));
+        sections.into_iter().for_each(|section| facts.add_section(section));
+        facts.mark_known(wants);
+        Ok(())
+    }
+
+    /// All sections of these lists, in order.
+    pub async fn sections(&mut self, lists: &[Letter]) -> Result<Vec<Section>, Fault> {
+        let all = self.query(
+            "SELECT list, name, rank FROM sections
+             WHERE org_id = $1 AND project_id = $2 AND list = ANY ($3) ORDER BY list, rank",
+        );
+        all.bind(letters(lists)).fetch_all(self.conn()).await?.into_iter().map(section).collect()
+    }
+
+    /// The sections of these lists that have this [`name_key`](lists::text::name_key).
+    pub async fn sections_named(
+        &mut self,
+        lists: &[Letter],
+        key: &str,
+    ) -> Result<Vec<Section>, Fault> {
+        let named = self.query(
+            "SELECT s.* FROM unnest($3::text[]) asked (list), LATERAL (
+                 SELECT list, name, rank FROM sections
+                 WHERE org_id = $1 AND project_id = $2 AND list = asked.list AND name_key = $4 OFFSET 0) s",
+        );
+        let named = named.bind(letters(lists)).bind(key).fetch_all(self.conn()).await?;
+        named.into_iter().map(section).collect()
+    }
+
+    pub async fn views(&mut self) -> Result<Vec<View>, Fault> {
+        let views: Vec<(Json<View>,)> = self
+            .query("SELECT view FROM views WHERE org_id = $1 AND project_id = $2 ORDER BY name_key")
+            .fetch_all(self.conn())
+            .await?;
+        Ok(views.into_iter().map(|(view,)| view.0).collect())
+    }
+
+    /// The people who can see the project.
+    pub async fn members(&mut self) -> Result<Vec<Person>, Fault> {
+        let people: Vec<(i64, String)> = self
+            .query(
+                "SELECT p.id, p.name FROM members m JOIN people p ON p.id = m.person_id
+                 WHERE m.org_id = $1 AND (m.role <> 'member' OR EXISTS (
+                     SELECT FROM project_members
+                     WHERE org_id = $1 AND project_id = $2 AND person_id = m.person_id))
+                 ORDER BY p.name, p.id",
+            )
+            .fetch_all(self.conn())
+            .await?;
+        Ok(people.into_iter().map(|(id, name)| Person { id: PersonId(id), name }).collect())
+    }
+
+    async fn origins(&mut self, asked: &[&[u8]]) -> Result<Vec<(Origin, ItemId)>, Fault> {
+        let found: Vec<(Origin, i32)> = self
+            .query(
+                "SELECT o.* FROM unnest($3::bytea[]) asked (origin), LATERAL (
+                     SELECT origin, item FROM origins
+                     WHERE org_id = $1 AND project_id = $2 AND origin = asked.origin OFFSET 0) o",
+            )
+            .bind(asked)
+            .fetch_all(self.conn())
+            .await?;
+        Ok(found.into_iter().map(|(origin, item)| (origin, ItemId(item))).collect())
+    }
+}
+
+pub(super) fn letters(lists: &[Letter]) -> Vec<String> {
+    lists.iter().map(Letter::to_string).collect()
+}
+
+fn section((list, name, rank): (String, String, Vec<u8>)) -> Result<Section, Fault> {
+    Ok(Section { list: parsed(&list)?, name, rank: Rank(rank) })
+}

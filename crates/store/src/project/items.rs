@@ -1,0 +1,238 @@
+//! Items by id, by relation and by place, and their notes.
+
+use lists::{
+    Actor, Assignee, Item, ItemId, Letter, Note, Place, Time,
+    rules::{Edge, Taker},
+};
+use sqlx::{FromRow, types::Json};
+
+use super::{ProjectTx, rows};
+use crate::Fault;
+
+/// One subquery for each of the three indexes that hold a list in order, joined as `i`.
+macro_rules! in_any_state {
+    ($rest:expr) => {
+        concat!(
+            "(",
+            in_any_state!("open", $rest),
+            " UNION ALL ",
+            in_any_state!("done", $rest),
+            " UNION ALL ",
+            in_any_state!("deleted", $rest),
+            ") i"
+        )
+    };
+    ($state:literal, $rest:expr) => {
+        concat!(
+            "(SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND state = '",
+            $state,
+            "' AND list = at.list AND ",
+            $rest,
+            ")"
+        )
+    };
+}
+
+#[derive(FromRow)]
+struct NoteRow {
+    item: i32,
+    number: i32,
+    summary: String,
+    body: String,
+    author: Json<Actor>,
+    at: Time,
+}
+
+impl From<NoteRow> for (ItemId, Note) {
+    fn from(NoteRow { item, number, summary, body, author, at }: NoteRow) -> Self {
+        (ItemId(item), Note { number, summary, body, author: author.0, at })
+    }
+}
+
+pub(super) fn numbers(ids: &[ItemId]) -> Vec<i32> {
+    ids.iter().map(|id| id.0).collect()
+}
+
+fn place_columns<'a>(places: &[(Letter, &'a Place)]) -> (Vec<String>, Vec<&'a [u8]>) {
+    places.iter().map(|(list, place)| (list.to_string(), &place.0[..])).unzip()
+}
+
+impl ProjectTx {
+    /// Those of these items that exist, in the order asked.
+    pub async fn items(&mut self, ids: &[ItemId]) -> Result<Vec<Item>, Fault> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::integer[]) asked (id), ",
+            item_with_id!("asked.id")
+        );
+        self.fetch_items(self.query(sql).bind(numbers(ids))).await
+    }
+
+    /// Up to `limit` direct subtasks of each parent, in order and in any state.
+    pub async fn subtasks(
+        &mut self,
+        parents: &[ItemId],
+        limit: Option<usize>,
+    ) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND parent = asked.id
+                 ORDER BY place LIMIT $4) i"
+        );
+        self.fetch_items(self.query(sql).bind(numbers(parents)).bind(limit.map(rows))).await
+    }
+
+    pub async fn done_subtasks(&mut self, parents: &[ItemId]) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND parent = asked.id
+                 ORDER BY place OFFSET 0) i
+             WHERE i.state = 'done'"
+        );
+        self.fetch_items(self.query(sql).bind(numbers(parents))).await
+    }
+
+    /// Up to `limit` of the items that need each of these, in any state.
+    pub async fn dependents(
+        &mut self,
+        needs: &[ItemId],
+        limit: Option<usize>,
+    ) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ", item_columns!(), " FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT item FROM dependents WHERE org_id = $1 AND project_id = $2 AND need = asked.id
+                 LIMIT $4) d, ", item_with_id!("d.item"), " ORDER BY i.serial"
+        );
+        self.fetch_items(self.query(sql).bind(numbers(needs)).bind(limit.map(rows))).await
+    }
+
+    /// Every item that these moments wait for: see [`Edge`].
+    pub(super) async fn upstream(
+        &mut self,
+        moments: &[(ItemId, Edge)],
+    ) -> Result<Vec<Item>, Fault> {
+        let (ids, ends): (Vec<_>, Vec<_>) =
+            moments.iter().map(|&(id, edge)| (id.0, edge == Edge::End)).unzip();
+        let sql = concat!(
+            "WITH RECURSIVE up (id, is_end) AS (
+                 SELECT * FROM unnest($3::integer[], $4::boolean[])
+                 UNION
+                 SELECT next.* FROM up, LATERAL (
+                     SELECT up.id, false WHERE up.is_end
+                     UNION ALL
+                     (SELECT id, true FROM items
+                      WHERE org_id = $1 AND project_id = $2 AND parent = up.id AND up.is_end
+                      ORDER BY place)
+                     UNION ALL
+                     SELECT before.* FROM ", item_with_id!("up.id AND NOT up.is_end"), ",
+                         LATERAL (SELECT i.parent, false UNION ALL SELECT unnest(i.need_ids), true) before
+                 ) next
+             )
+             SELECT ", item_columns!(), " FROM (SELECT DISTINCT id FROM up) found, ",
+            item_with_id!("found.id")
+        );
+        self.fetch_items(self.query(sql).bind(ids).bind(ends)).await
+    }
+
+    /// The last item before each place.
+    pub(super) async fn before(&mut self, places: &[(Letter, &Place)]) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::text[], $4::bytea[]) at (list, place),
+             LATERAL (SELECT * FROM ",
+            in_any_state!("place < at.place ORDER BY place DESC LIMIT 1"),
+            " ORDER BY place DESC LIMIT 1) i"
+        );
+        let (lists, places) = place_columns(places);
+        self.fetch_items(self.query(sql).bind(lists).bind(places)).await
+    }
+
+    /// Up to `limit` items of each state from `from` to before `to`.
+    pub(super) async fn between(
+        &mut self,
+        list: Letter,
+        (from, to): (&Place, &Place),
+        limit: Option<usize>,
+    ) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM (SELECT $3::text AS list) at, LATERAL ",
+            in_any_state!("place >= $4 AND place < $5 ORDER BY place LIMIT $6")
+        );
+        let query = self.query(sql).bind(list.to_string()).bind(&from.0).bind(&to.0);
+        self.fetch_items(query.bind(limit.map(rows))).await
+    }
+
+    /// The task that [`Taker::is_offered`] and the order of priority and place put first.
+    pub async fn next_up(
+        &mut self,
+        taker: &Taker,
+        except: &[ItemId],
+    ) -> Result<Option<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::text[]) taker (assignee), LATERAL (
+                 SELECT * FROM items
+                 WHERE org_id = $1 AND project_id = $2 AND offered AND assignee = taker.assignee
+                   AND (reserved_for IS NULL OR reserved_for = $4) AND id <> ALL ($5)
+                 ORDER BY prio, place LIMIT 1) i
+             ORDER BY i.prio, i.place LIMIT 1"
+        );
+        let assignees: Vec<_> =
+            taker.assignee.iter().map(Assignee::code).chain([String::new()]).collect();
+        let query = self.query(sql).bind(assignees).bind(taker.session.map(|session| session.0));
+        Ok(self.fetch_items(query.bind(numbers(except))).await?.pop())
+    }
+
+    /// Up to `limit` notes from this number on, oldest first.
+    pub async fn notes_from(
+        &mut self,
+        item: ItemId,
+        first: i32,
+        limit: usize,
+    ) -> Result<Vec<Note>, Fault> {
+        let notes: Vec<NoteRow> = self
+            .query(
+                "SELECT item, number, summary, body, author, at FROM notes
+                 WHERE org_id = $1 AND project_id = $2 AND item = $3 AND number >= $4
+                 ORDER BY number LIMIT $5",
+            )
+            .bind(item.0)
+            .bind(first)
+            .bind(rows(limit))
+            .fetch_all(self.conn())
+            .await?;
+        Ok(notes.into_iter().map(|row| <(ItemId, Note)>::from(row).1).collect())
+    }
+
+    /// So many of each item's newest notes, newest first.
+    pub async fn newest_notes(
+        &mut self,
+        asked: &[(ItemId, usize)],
+    ) -> Result<Vec<(ItemId, Note)>, Fault> {
+        let (ids, counts): (Vec<_>, Vec<_>) = asked.iter().map(|&(id, n)| (id.0, rows(n))).unzip();
+        let notes: Vec<NoteRow> = self
+            .query(
+                "SELECT n.* FROM unnest($3::integer[], $4::bigint[]) asked (id, most), LATERAL (
+                     SELECT item, number, summary, body, author, at FROM notes
+                     WHERE org_id = $1 AND project_id = $2 AND item = asked.id
+                     ORDER BY number DESC LIMIT asked.most) n",
+            )
+            .bind(ids)
+            .bind(counts)
+            .fetch_all(self.conn())
+            .await?;
+        Ok(notes.into_iter().map(Into::into).collect())
+    }
+}

@@ -1,0 +1,113 @@
+//! The queries on one project. In all of them `$1` is the org and `$2` the project.
+
+/// The columns that [`row::ItemRow`] reads, of a table or subquery called `i`.
+macro_rules! item_columns {
+    () => {
+        "i.id, i.serial, i.list, i.section, i.place, i.parent, i.title, i.fields, i.assignee, \
+         i.needs, i.question, i.version, i.version_author, i.version_base, i.claim, i.done, \
+         i.review, i.deleted_with, i.notes, i.last_note, i.summary, i.added_by, i.added_at, \
+         i.changed_at, i.waits_on, i.reserved_for, i.open_subtasks, i.done_subtasks, \
+         i.had_subtasks, i.was_needed"
+    };
+}
+
+/// The project's item with the given id, as a lateral subquery called `i`. The offset keeps the
+/// planner from turning it into a join over the whole project.
+macro_rules! item_with_id {
+    ($id:literal) => {
+        concat!(
+            "LATERAL (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND id = ",
+            $id,
+            " OFFSET 0) i"
+        )
+    };
+}
+
+mod claims;
+mod enter;
+mod events;
+mod facts;
+mod items;
+mod listing;
+mod row;
+mod save;
+mod search;
+
+use lists::{Item, OrgId, ProjectId};
+use sqlx::{
+    PgConnection, Postgres, SqlSafeStr,
+    postgres::PgArguments,
+    query::{Query, QueryAs},
+};
+
+pub use enter::{Entry, Intent, RetryKey, StoredReply};
+pub use listing::{Selection, Span};
+use row::ItemRow;
+pub use save::Heard;
+
+use crate::{Fault, Tenant};
+
+/// A tenant's transaction, narrowed to one project.
+pub struct ProjectTx {
+    tenant: Tenant,
+    id: ProjectId,
+}
+
+impl Tenant {
+    pub fn project(self, id: ProjectId) -> ProjectTx {
+        ProjectTx { tenant: self, id }
+    }
+}
+
+impl ProjectTx {
+    pub fn org(&self) -> OrgId {
+        self.tenant.org()
+    }
+
+    pub fn id(&self) -> ProjectId {
+        self.id
+    }
+
+    pub async fn commit(self) -> Result<(), Fault> {
+        self.tenant.commit().await
+    }
+
+    fn conn(&mut self) -> &mut PgConnection {
+        self.tenant.conn()
+    }
+
+    /// A statement with the org and the project bound.
+    fn statement<'q>(&self, sql: impl SqlSafeStr) -> Query<'q, Postgres, PgArguments> {
+        sqlx::query(sql).bind(self.org().0).bind(self.id.0)
+    }
+
+    /// A query with the org and the project bound.
+    fn query<'q, Row>(&self, sql: impl SqlSafeStr) -> QueryAs<'q, Postgres, Row, PgArguments>
+    where
+        Row: for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow>,
+    {
+        sqlx::query_as(sql).bind(self.org().0).bind(self.id.0)
+    }
+
+    async fn fetch_items(
+        &mut self,
+        query: QueryAs<'_, Postgres, ItemRow, PgArguments>,
+    ) -> Result<Vec<Item>, Fault> {
+        query.fetch_all(self.conn()).await?.into_iter().map(Item::try_from).collect()
+    }
+}
+
+/// A count as a `LIMIT`.
+fn rows(count: usize) -> i64 {
+    i64::try_from(count).unwrap_or(i64::MAX)
+}
+
+/// A count that was stopped one past `most`.
+fn capped(counted: i64, most: usize) -> lists::Count {
+    lists::Count { number: most.min(counted as usize), at_least: counted as usize > most }
+}
+
+/// Reads a stored key or letter.
+fn parsed<T: std::str::FromStr>(text: &str) -> Result<T, Fault> {
+    text.parse().map_err(|_| Fault::corrupt(format!("{text:?} is not a key or a letter")))
+}

@@ -1,0 +1,72 @@
+//! What looks across orgs for the nodes' background work. It reads only ids and counters.
+
+use lists::{OrgId, ProjectId, Seq};
+
+use crate::{
+    Db, Fault,
+    sessions::{id_columns, project_ids},
+};
+
+/// Each deletes up to `$1` rows that nothing can use any more.
+const SWEEPS: [&str; 3] = [
+    "DELETE FROM replies WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM replies WHERE at < (SELECT clock() - interval '24 hours')
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
+    "DELETE FROM sessions WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM sessions
+         WHERE heard_on < (SELECT clock()::date - 30) AND lease_until < (SELECT clock())
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
+    "DELETE FROM transports WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM transports WHERE used_on < (SELECT clock()::date - 30)
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
+];
+const BATCH: i32 = 5_000;
+
+impl Db {
+    /// The number of each project's latest event.
+    pub async fn last_events(
+        &self,
+        projects: &[(OrgId, ProjectId)],
+    ) -> Result<Vec<(OrgId, ProjectId, Seq)>, Fault> {
+        let (orgs, projects) = id_columns(projects);
+        let mut tx = self.sweep().await?;
+        let rows: Vec<(i64, i64, Seq)> = sqlx::query_as(
+            "SELECT org_id, project_id, last_event
+             FROM unnest($1::bigint[], $2::bigint[]) watched (org_id, project_id)
+             JOIN heads USING (org_id, project_id)",
+        )
+        .bind(orgs)
+        .bind(projects)
+        .fetch_all(tx.conn())
+        .await?;
+        tx.commit().await?;
+        Ok(rows.into_iter().map(|(org, id, seq)| (OrgId(org), ProjectId(id), seq)).collect())
+    }
+
+    /// Projects in which a claim may have lapsed.
+    pub async fn projects_with_lapses(&self) -> Result<Vec<(OrgId, ProjectId)>, Fault> {
+        let mut tx = self.sweep().await?;
+        let due = sqlx::query_as(
+            "SELECT org_id, project_id FROM heads WHERE next_lapse <= (SELECT clock())
+             ORDER BY next_lapse LIMIT 500",
+        );
+        let due = due.fetch_all(tx.conn()).await?;
+        tx.commit().await?;
+        Ok(project_ids(due))
+    }
+
+    /// Deletes stored replies after a day, and sessions and transport ids after 30 idle days.
+    pub async fn sweep_sessions(&self) -> Result<(), Fault> {
+        for sweep in SWEEPS {
+            loop {
+                let mut tx = self.sweep().await?;
+                let deleted = sqlx::query(sweep).bind(BATCH).execute(tx.conn()).await?;
+                tx.commit().await?;
+                if deleted.rows_affected() < BATCH as u64 {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}

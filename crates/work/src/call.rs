@@ -1,0 +1,241 @@
+//! One call, from its transaction's start to the wake-up after its commit.
+
+use std::time::Duration;
+
+use accounts::Access;
+use lists::{
+    Actor, Agent, Change, Command, Outcome, Query, Refusal, SessionId,
+    news::Unheard,
+    rules::{Changes, Turn},
+};
+use store::{Entry, Heard, Intent, ProjectTx, RetryKey, SessionKind, StoredReply};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Fault, Retry, Scene, Session, Voice, Work, read::Reader, session::is_picture};
+
+/// An agent's or a script's call.
+pub struct Call<'a> {
+    pub access: &'a Access,
+    pub session: &'a Session,
+    /// A call whose arguments were refused still renews its lease and hears its news.
+    pub command: Result<Command, Refusal>,
+    pub retry: Option<Retry>,
+    /// Fired when the caller has gone. A wait then ends, and no news counts as told.
+    pub cancel: CancellationToken,
+}
+
+/// A call whose session and rights are settled. A wait tries it several times.
+pub(crate) struct Attempt {
+    pub access: Access,
+    pub session: Session,
+    pub cancel: CancellationToken,
+    command: Result<Command, Refusal>,
+    retry: Option<RetryKey>,
+    handed: Option<SessionId>,
+}
+
+impl Attempt {
+    /// The reply of a wait whose caller lost access to the project meanwhile.
+    pub fn turned_away<V: Voice>(&self, voice: &V) -> V::Reply {
+        let refusal = Refusal::invalid(
+            "Your access to this project has ended. Tell your human, who can connect you again.",
+        );
+        let scene = Scene {
+            project: self.access.project(),
+            me: &agent(&self.access, &self.session),
+            result: &Err(refusal),
+            rules_due: false,
+            handed: None,
+            news: &Unheard::default(),
+        };
+        voice.word(scene).reply
+    }
+}
+
+impl Work {
+    /// Does the command, and words it with the rules and the news that are due.
+    pub async fn call<V: Voice>(&self, call: Call<'_>, voice: &V) -> Result<V::Reply, Fault> {
+        let Call { access, session, command, retry, cancel } = call;
+        let command = command.and_then(|command| permit(access, command));
+        let retry = retry.map(|retry| retry.key(session.id));
+        let (session, handed) = match &command {
+            Ok(command) if session.kind == SessionKind::Shared => {
+                self.unshare(access, session, command).await?
+            }
+            _ => (session.clone(), None),
+        };
+        let wait = match command {
+            Ok(Command::Read(Query::News { wait })) => wait,
+            _ => Duration::ZERO,
+        };
+        let _turn = self.queues.join(access.project().id, command.as_ref().ok()).await;
+        let attempt = Attempt { access: access.clone(), session, cancel, command, retry, handed };
+        self.wait_for_news(attempt, wait, voice).await
+    }
+
+    /// Does a command without a session: a signed-in person's, or anyone's read.
+    pub async fn act(
+        &self,
+        access: &Access,
+        command: impl Into<Command>,
+    ) -> Result<Result<Outcome, Refusal>, Fault> {
+        let caller = access.caller();
+        let command = match permit(access, command.into()) {
+            Ok(Command::Write(_)) if !caller.is_human() => {
+                return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
+            }
+            Ok(command) => command,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let _turn = self.queues.join(access.project().id, Some(&command)).await;
+        let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
+        let actor = Actor::Person(caller.person.clone());
+        let turn = Turn { actor, author: None, term: 0, now: entry.now };
+        let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
+        self.finish(tx, &turn, &changes, None, None).await?;
+        Ok(result)
+    }
+
+    /// Runs the call once. With `patient`, gives nothing rather than a reply without news.
+    pub(crate) async fn attempt<V: Voice>(
+        &self,
+        attempt: &Attempt,
+        patient: bool,
+        voice: &V,
+    ) -> Result<Option<V::Reply>, Fault> {
+        let Attempt { access, session, command, retry, cancel, .. } = attempt;
+        let intent = command.as_ref().map_or(Intent::Read, intent);
+        let (mut tx, entry) = self.enter(access, intent, Some(session), retry.as_ref()).await?;
+        let me = agent(access, session);
+        let is_shared = session.kind == SessionKind::Shared;
+        let turn = Turn {
+            actor: Actor::Agent(me.clone()),
+            author: (!is_shared).then_some(session.id),
+            term: session.term,
+            now: entry.now,
+        };
+        let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
+        let first_picture = pictured && voice.hears() && (is_shared || !entry.listed);
+
+        let (result, changes) = match (&entry.stored, command) {
+            (Some(stored), _) => match self.replay(access, stored, retry.as_ref()).await? {
+                Some(reply) => return tx.commit().await.map(|()| Some(reply)),
+                None => (Err(Refusal::KeyReused), Changes::default()),
+            },
+            (None, Ok(command)) => perform(&mut tx, &entry, &turn, command, first_picture).await?,
+            (None, Err(refusal)) => (Err(refusal.clone()), Changes::default()),
+        };
+
+        // These two get their reason alone: the one by contract, the other for having no place
+        // to store a reply that carried news.
+        let bare = matches!(result, Err(Refusal::ReadOnly(_) | Refusal::KeyReused));
+        let hears = voice.hears() && !bare && !cancel.is_cancelled();
+        let news = if hears { tx.unheard(session.id, &entry).await? } else { Unheard::default() };
+        if patient && !bare && news.events.is_empty() && !news.more {
+            return tx.commit().await.map(|()| None);
+        }
+        let rules_due =
+            hears && ((!session.briefed && tx.brief(session.id).await?) || (is_shared && pictured));
+        let handed = attempt.handed.filter(|_| result.is_ok());
+        let project = access.project();
+        let worded =
+            voice.word(Scene { project, me: &me, result: &result, rules_due, handed, news: &news });
+
+        let told = worded.told_through.filter(|_| hears).unwrap_or(0).max(entry.cursor);
+        // A session never hears its own events, so one that is up to date stays so.
+        let own_last = changes.events.last().filter(|_| told == entry.head.last_event);
+        let cursor = own_last.map_or(told, |event| event.seq);
+        let heard = (cursor != entry.cursor || (first_picture && !entry.listed)).then_some(Heard {
+            session: session.id,
+            cursor,
+            listed: first_picture,
+        });
+        let worth_storing = !changes.is_empty() || !news.events.is_empty() || rules_due;
+        let stored = match retry.as_ref().filter(|_| worth_storing) {
+            Some(key) => {
+                Some((key, serde_json::to_string(&worded.reply).map_err(Fault::internal)?))
+            }
+            None => None,
+        };
+        self.finish(tx, &turn, &changes, heard, stored).await?;
+        Ok(Some(worded.reply))
+    }
+
+    /// The first reply again, if this is the same request and the caller may still see it.
+    async fn replay<R: serde::de::DeserializeOwned>(
+        &self,
+        access: &Access,
+        stored: &StoredReply,
+        retry: Option<&RetryKey>,
+    ) -> Result<Option<R>, Fault> {
+        let same_request = retry.is_some_and(|key| key.request[..] == stored.request);
+        let visible = stored.project == access.project().id
+            || self.accounts.access(access.caller(), stored.org, stored.project).await?.is_some();
+        Ok(serde_json::from_str(&stored.reply).ok().filter(|_| same_request && visible))
+    }
+
+    pub(crate) async fn open(&self, access: &Access) -> Result<ProjectTx, Fault> {
+        Ok(self.accounts.begin(access).await?.project(access.project().id))
+    }
+
+    /// Commits all that a call did, and then wakes whoever waits on the project.
+    pub(crate) async fn finish(
+        &self,
+        mut tx: ProjectTx,
+        turn: &Turn,
+        changes: &Changes,
+        heard: Option<Heard>,
+        reply: Option<(&RetryKey, String)>,
+    ) -> Result<(), Fault> {
+        let (org, project) = (tx.org(), tx.id());
+        tx.save(turn, changes, heard, reply).await?;
+        tx.commit().await?;
+        if let Some(last) = changes.events.last() {
+            self.accounts.bus().announce(org, project, last.seq);
+        }
+        Ok(())
+    }
+}
+
+async fn perform(
+    tx: &mut ProjectTx,
+    entry: &Entry,
+    turn: &Turn,
+    command: &Command,
+    first_picture: bool,
+) -> Result<(Result<Outcome, Refusal>, Changes), Fault> {
+    match command {
+        Command::Read(query) => {
+            let reader = Reader { tx, head: &entry.head, actor: &turn.actor, first_picture };
+            Ok((reader.read(query).await?, Changes::default()))
+        }
+        Command::Write(change) => crate::decide::change(tx, &entry.head, turn, change).await,
+    }
+}
+
+fn permit(access: &Access, command: Command) -> Result<Command, Refusal> {
+    match (&command, access.read_only()) {
+        (Command::Write(_), Some(reason)) => Err(Refusal::ReadOnly(reason)),
+        _ => Ok(command),
+    }
+}
+
+fn intent(command: &Command) -> Intent {
+    match command {
+        Command::Write(change) => match &**change {
+            Change::Import(import) if import.options.dry_run => Intent::Read,
+            _ => Intent::Write,
+        },
+        Command::Read(_) => Intent::Read,
+    }
+}
+
+fn agent(access: &Access, session: &Session) -> Agent {
+    Agent {
+        session: session.id,
+        name: session.agent.clone(),
+        person: access.caller().person.clone(),
+        checkout: session.checkout.clone(),
+        branch: session.branch.clone(),
+    }
+}

@@ -1,0 +1,68 @@
+//! Who is at work in a project, and stopping them.
+
+use accounts::Access;
+use lists::{Crewmate, Item, Key, List, Refusal, SessionId};
+use store::Intent;
+
+use crate::{Fault, Work};
+
+impl Work {
+    /// The live sessions, most recently heard first, each with the items that it holds.
+    pub async fn crew(&self, access: &Access) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
+        let (mut tx, _) = self.enter(access, Intent::Read, None, None).await?;
+        let (crew, mut claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
+        tx.commit().await?;
+        let with_items = |mate: Crewmate| {
+            let held = claimed.extract_if(.., |item| item.holder() == Some(mate.agent.session));
+            let held = held.collect();
+            (mate, held)
+        };
+        Ok(crew.into_iter().map(with_items).collect())
+    }
+
+    /// The project's lists, with their counts.
+    pub async fn lists_of(&self, access: &Access) -> Result<Vec<List>, Fault> {
+        let mut tx = self.open(access).await?;
+        let lists = tx.enter(Intent::Read, None, None).await?.head.lists;
+        tx.commit().await.map(|()| lists)
+    }
+
+    /// Whether the project has an item with this key.
+    pub async fn has_item(&self, access: &Access, key: Key) -> Result<bool, Fault> {
+        let mut tx = self.open(access).await?;
+        let found = tx.items(&[key.id]).await?.iter().any(|item| item.list == key.list);
+        tx.commit().await.map(|()| found)
+    }
+
+    /// Ends the claim on an item as if its holder's connection had closed. False if there was none.
+    pub async fn free_claim(
+        &self,
+        access: &Access,
+        key: Key,
+    ) -> Result<Result<bool, Refusal>, Fault> {
+        self.void(access, None, Some(key)).await
+    }
+
+    /// Lets go of all that a session holds in this project. False if it held nothing.
+    pub async fn end_session(
+        &self,
+        access: &Access,
+        session: SessionId,
+    ) -> Result<Result<bool, Refusal>, Fault> {
+        self.void(access, Some(session), None).await
+    }
+
+    async fn void(
+        &self,
+        access: &Access,
+        session: Option<SessionId>,
+        key: Option<Key>,
+    ) -> Result<Result<bool, Refusal>, Fault> {
+        if let Some(reason) = access.read_only() {
+            return Ok(Err(Refusal::ReadOnly(reason)));
+        }
+        let mut tx = self.open(access).await?;
+        let any = tx.void_claims(session, key.map(|key| key.id)).await?;
+        self.settle(tx).await.map(|()| Ok(any))
+    }
+}

@@ -1,0 +1,90 @@
+//! Reading a project's log, as pages or live.
+
+use accounts::Access;
+use bus::Watch;
+use lists::{Event, Seq};
+
+use crate::{Fault, Work};
+
+const BATCH: usize = 200;
+
+impl Work {
+    /// The number of the project's latest event.
+    pub async fn last_event(&self, access: &Access) -> Result<Seq, Fault> {
+        let mut tx = self.open(access).await?;
+        let last = tx.last_event().await?;
+        tx.commit().await.map(|()| last)
+    }
+
+    /// Up to `limit` events after `after`, in order.
+    pub async fn events(
+        &self,
+        access: &Access,
+        after: Seq,
+        limit: usize,
+    ) -> Result<Vec<Event>, Fault> {
+        let mut tx = self.open(access).await?;
+        let events = tx.events(after, limit).await?;
+        tx.commit().await.map(|()| events)
+    }
+
+    /// Follows the log after `after`, or from now on.
+    pub async fn follow(&self, access: &Access, after: Option<Seq>) -> Result<Follower, Fault> {
+        let watch = self.accounts.bus().watch(access.project().org, access.project().id);
+        let last = self.last_event(access).await?;
+        let seen = after.map_or(last, |after| after.min(last));
+        Ok(Follower { work: self.clone(), access: access.clone(), watch, seen, last })
+    }
+}
+
+/// A live reading of a project's log. It holds no database connection while it waits, checks the
+/// caller's rights before each delivery, and loses nothing when one of its futures is dropped.
+pub struct Follower {
+    work: Work,
+    access: Access,
+    watch: Watch,
+    seen: Seq,
+    last: Seq,
+}
+
+impl Follower {
+    /// The last event that was delivered.
+    pub fn seen(&self) -> Seq {
+        self.seen
+    }
+
+    /// Waits for the log to grow, and gives its new end. None when access ends or the node drains.
+    pub async fn next_seq(&mut self) -> Result<Option<Seq>, Fault> {
+        let grew = self.grown().await?;
+        self.seen = self.last;
+        Ok(grew.then_some(self.seen))
+    }
+
+    /// Waits for the next events. None when access ends or the node drains.
+    pub async fn next_events(&mut self) -> Result<Option<Vec<Event>>, Fault> {
+        if !self.grown().await? {
+            return Ok(None);
+        }
+        let events = self.work.events(&self.access, self.seen, BATCH).await?;
+        self.seen = events.last().map_or(self.last, |event| event.seq);
+        Ok(Some(events))
+    }
+
+    async fn grown(&mut self) -> Result<bool, Fault> {
+        let (work, project) = (&self.work, self.access.project());
+        loop {
+            let access =
+                work.accounts.access(self.access.caller(), project.org, project.id).await?;
+            let Some(access) = access else { return Ok(false) };
+            self.last = work.last_event(&access).await?;
+            if self.last > self.seen {
+                return Ok(true);
+            }
+            tokio::select! {
+                _ = self.watch.changed() => {}
+                () = tokio::time::sleep(work.recheck()) => {}
+                () = work.draining.cancelled() => return Ok(false),
+            }
+        }
+    }
+}

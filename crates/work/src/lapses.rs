@@ -1,0 +1,56 @@
+//! Lapsed claims are let go before anyone sees them, so no rule or read has to judge a lease.
+
+use accounts::Access;
+use lists::{
+    Actor, OrgId, ProjectId,
+    rules::{self, Turn},
+};
+use store::{Entry, Intent, ProjectTx, RetryKey};
+
+use crate::{Fault, Session, Work, decide::decide};
+
+impl Work {
+    /// Begins a call's transaction and takes its locks, with every standing claim a live one.
+    pub(crate) async fn enter(
+        &self,
+        access: &Access,
+        intent: Intent,
+        session: Option<&Session>,
+        retry: Option<&RetryKey>,
+    ) -> Result<(ProjectTx, Entry), Fault> {
+        // Settling moves the next lapse into the future. With very short leases the future can
+        // arrive at once, so a call settles at most twice.
+        let mut rounds = 0;
+        loop {
+            let mut tx = self.open(access).await?;
+            let entry = tx.enter(intent, session, retry).await?;
+            if !entry.lapse_due || rounds == 2 {
+                return Ok((tx, entry));
+            }
+            // A read never upgrades its lock: lapses get a transaction of their own.
+            tx.commit().await?;
+            self.settle(self.open(access).await?).await?;
+            rounds += 1;
+        }
+    }
+
+    pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {
+        for (org, project) in projects {
+            self.settle(self.accounts.db().tenant(org, None).await?.project(project)).await?;
+        }
+        Ok(())
+    }
+
+    /// Logs and frees the project's lapsed claims.
+    pub(crate) async fn settle(&self, mut tx: ProjectTx) -> Result<(), Fault> {
+        let entry = tx.enter(Intent::Write, None, None).await?;
+        let lapsed = tx.find_lapses().await?;
+        let turn = Turn { actor: Actor::Crewlist, author: None, term: 0, now: entry.now };
+        let changes = decide(&mut tx, &entry.head, |facts| rules::lapse(facts, &turn, &lapsed))
+            .await?
+            .map_err(|refusal| {
+                Fault::internal(format!("a lapse was refused: {}", refusal.code()))
+            })?;
+        self.finish(tx, &turn, &changes, None, None).await
+    }
+}

@@ -1,0 +1,241 @@
+//! The reads: lists of items, one item, history.
+
+use lists::{
+    Actor, Assignee, Count, Cursor, Detail, Filter, History, Item, Key, Letter, List, Listing,
+    Outcome, Page, Picture, Place, Query, Refusal, Seq, Shelf, Status, limits, rules::Head, text,
+};
+use store::{ProjectTx, Selection, Span};
+
+use crate::Fault;
+
+/// Counting what a cut reply leaves out stops here, so that it costs little in any project.
+const COUNT_UP_TO: usize = 1_000;
+/// A parent's done subtasks are shown under it only if it has no more than these.
+const FEW_DONE: i32 = 5;
+const NOTES_AT_ONCE: usize = 50;
+
+pub(crate) struct Reader<'a> {
+    pub tx: &'a mut ProjectTx,
+    pub head: &'a Head,
+    pub actor: &'a Actor,
+    pub first_picture: bool,
+}
+
+/// Why a read stopped, so that `?` serves for both.
+pub(crate) enum Stop {
+    Refused(Refusal),
+    Fault(Fault),
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+pub(crate) fn misplaced_cursor() -> Stop {
+    let text = "That from belongs to another kind of reply. Repeat the call that gave it with \
+                the same arguments, or leave from out to start again.";
+    Refusal::invalid(text).into()
+}
+
+impl Reader<'_> {
+    pub async fn read(mut self, query: &Query) -> Result<Result<Outcome, Refusal>, Fault> {
+        let outcome = match query {
+            Query::Items { filter, page } => self.listing(filter, page).await.map(Outcome::Items),
+            Query::Item { key, from } => self.detail(*key, from.as_ref()).await.map(Outcome::Item),
+            Query::History { key, page } => self.history(*key, page).await.map(Outcome::History),
+            Query::Lists => Ok(Outcome::Lists(self.head.lists.clone())),
+            Query::Views => Ok(Outcome::Views(self.tx.views().await?)),
+            Query::News { .. } => Ok(Outcome::News),
+        };
+        match outcome {
+            Ok(outcome) => Ok(Ok(outcome)),
+            Err(Stop::Refused(refusal)) => Ok(Err(refusal)),
+            Err(Stop::Fault(fault)) => Err(fault),
+        }
+    }
+
+    async fn listing(&mut self, filter: &Filter, page: &Page) -> Result<Listing, Stop> {
+        limits::PAGE.check(page.limit)?;
+        let limit = page.limit.max(1);
+        let selection = Selection {
+            status: filter.status.unwrap_or(Status::Open),
+            session: self.actor.session(),
+            assignee: Assignee::of(self.actor),
+            spans: self.spans(filter).await?,
+        };
+        let terms = self.terms(filter).await?;
+        let shelves = match &terms {
+            Some(terms) => self.search(selection, terms, page.from.as_ref(), limit).await?,
+            None => self.browse(selection, page.from.as_ref(), limit).await?,
+        };
+        let few_done = |item: &&Item| (1..=FEW_DONE).contains(&item.derived.done_subtasks);
+        let parents = shelves.iter().flat_map(|shelf| &shelf.items).filter(few_done);
+        let parents: Vec<_> = parents.map(|item| item.id).collect();
+        let mut done_subtasks = Vec::new();
+        if filter.status.is_none() && terms.is_none() && !parents.is_empty() {
+            done_subtasks = self.tx.done_subtasks(&parents).await?;
+        }
+        let is_picture = *filter == Filter::default() && page.from.is_none();
+        let picture = if is_picture { Some(self.picture().await?) } else { None };
+        let (filter, is_search) = (filter.clone(), terms.is_some());
+        Ok(Listing { filter, limit, shelves, is_search, done_subtasks, picture })
+    }
+
+    /// The stretches of the lists that `kind` and `section` leave.
+    async fn spans(&mut self, filter: &Filter) -> Result<Vec<Span>, Stop> {
+        let lists: Vec<Letter> = match &filter.kind {
+            Some(kind) => vec![List::find(&self.head.lists, kind)?.letter],
+            None => self.head.lists.iter().map(|list| list.letter).collect(),
+        };
+        let Some(name) = &filter.section else {
+            return Ok(lists.into_iter().map(|list| Span::of(list, Place::default())).collect());
+        };
+        let name = text::section_name(name);
+        let sections = self.tx.sections_named(&lists, &text::name_key(&name)).await?;
+        if sections.is_empty() {
+            let known = self.tx.sections(&lists).await?.into_iter().take(20);
+            let sections = known.map(|section| section.name).collect();
+            return Err(Refusal::UnknownSection { asked: text::excerpt(&name), sections }.into());
+        }
+        Ok(sections.iter().map(|s| Span::of(s.list, Place::of_section(Some(&s.rank)))).collect())
+    }
+
+    /// A page in the order of the lists.
+    async fn browse(
+        &mut self,
+        mut selection: Selection,
+        from: Option<&Cursor>,
+        limit: usize,
+    ) -> Result<Vec<Shelf>, Stop> {
+        match from {
+            Some(Cursor::Places(places)) => selection.spans.retain_mut(|span| {
+                let next = places.iter().find(|(list, _)| *list == span.list);
+                next.map(|(_, place)| span.from = span.from.clone().max(place.clone())).is_some()
+            }),
+            Some(_) => return Err(misplaced_cursor()),
+            None => {}
+        }
+        let stored = |list: &List| match selection.status {
+            Status::Open => Some(list.open),
+            Status::Done => Some(list.done),
+            Status::All => Some(list.open + list.done),
+            _ => None,
+        };
+        let lists = &self.head.lists;
+        let is_empty =
+            |span: &Span| lists.iter().any(|l| l.letter == span.list && stored(l) == Some(0));
+        let spans = selection.spans.iter().filter(|span| !is_empty(span)).cloned().collect();
+        let selection = Selection { spans, ..selection.clone() };
+
+        let items = self.tx.browse(&selection, limit + 1).await?;
+        let mut shelves = self.shelve(items);
+        for shelf in &mut shelves {
+            shelf.items.sort_by(|a, b| a.place.cmp(&b.place));
+            shelf.items.truncate(limit + 1);
+            let span = selection.spans.iter().find(|span| span.list == shelf.list.letter);
+            let Some(span) = span.filter(|_| shelf.items.len() > limit) else { continue };
+            shelf.total = match stored(&shelf.list).filter(|_| span.from == Place::default()) {
+                Some(number) => Count { number: number.unsigned_abs() as usize, at_least: false },
+                None => self.tx.count(&selection, span, limit + COUNT_UP_TO).await?,
+            };
+        }
+        Ok(shelves)
+    }
+
+    pub(crate) fn shelve(&self, mut items: Vec<Item>) -> Vec<Shelf> {
+        let shelf = |list: &List| {
+            let items: Vec<_> = items.extract_if(.., |item| item.list == list.letter).collect();
+            let total = Count { number: items.len(), at_least: false };
+            (!items.is_empty()).then(|| Shelf { list: list.clone(), items, total })
+        };
+        self.head.lists.iter().filter_map(shelf).collect()
+    }
+
+    async fn picture(&mut self) -> Result<Picture, Stop> {
+        let next_up = self.tx.next_up(&lists::rules::Taker::of(self.actor), &[]).await?;
+        let mut picture = Picture {
+            next_up: next_up.map(|item| item.mention()),
+            done: self.head.lists.iter().map(|list| i64::from(list.done)).sum(),
+            ..Picture::default()
+        };
+        if self.first_picture {
+            picture.taken = self.tx.claimed(None, Some(20)).await?;
+            picture.field_words = self.tx.field_words().await?;
+        }
+        Ok(picture)
+    }
+
+    async fn item(&mut self, key: Key) -> Result<Item, Stop> {
+        let item = self.tx.items(&[key.id]).await?.pop();
+        Ok(item.ok_or(Refusal::UnknownKey { key, found_in: None })?)
+    }
+
+    async fn detail(&mut self, key: Key, from: Option<&Cursor>) -> Result<Box<Detail>, Stop> {
+        let (first_note, continues_at) = match from {
+            Some(Cursor::Note { number, offset }) => (*number, Some(*offset)),
+            Some(_) => return Err(misplaced_cursor()),
+            None => (1, None),
+        };
+        let item = self.item(key).await?;
+        let list = List::find(&self.head.lists, &item.list.to_string())?.clone();
+        let related: Vec<_> = item.needs.iter().map(|need| need.id).chain(item.parent).collect();
+        let mut needs = self.tx.items(&related).await?;
+        let parent = item.parent.and_then(|_| needs.pop());
+        let (mut needed_by, mut subtasks, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        if item.derived.was_needed {
+            needed_by = self.tx.dependents(&[item.id], Some(limits::RELATED)).await?;
+            needed_by.retain(|other| other.deleted_with.is_none());
+        }
+        if item.derived.had_subtasks {
+            subtasks = self.tx.subtasks(&[item.id], Some(limits::RELATED)).await?;
+            subtasks.retain(|subtask| subtask.deleted_with == item.deleted_with);
+        }
+        if item.notes > 0 {
+            notes = self.tx.notes_from(item.id, first_note, NOTES_AT_ONCE + 1).await?;
+        }
+        let next_note = notes.get(NOTES_AT_ONCE).map(|note| note.number);
+        notes.truncate(NOTES_AT_ONCE);
+        let detail = Detail {
+            item,
+            list,
+            parent,
+            needs,
+            needed_by,
+            subtasks,
+            notes,
+            next_note,
+            continues_at,
+        };
+        Ok(Box::new(detail))
+    }
+
+    async fn history(&mut self, key: Option<Key>, page: &Page) -> Result<History, Stop> {
+        limits::PAGE.check(page.limit)?;
+        let from = match page.from {
+            Some(Cursor::Event(seq)) => seq,
+            Some(_) => return Err(misplaced_cursor()),
+            None => Seq::MAX,
+        };
+        let item = match key {
+            Some(key) => Some(self.item(key).await?),
+            None => None,
+        };
+        let id = item.as_ref().map(|item| item.id);
+        let events = self.tx.history(id, from, page.limit.max(1)).await?;
+        let before = events.last().map_or(0, |event| event.seq - 1);
+        let older = match id {
+            Some(id) => self.tx.count_history(id, before, COUNT_UP_TO).await?,
+            None => Count { number: before.unsigned_abs() as usize, at_least: false },
+        };
+        let next = (older.number > 0).then_some(Cursor::Event(before));
+        Ok(History { item: item.map(|item| item.mention()), events, older, next })
+    }
+}

@@ -1,0 +1,34 @@
+//! How a door words a reply, inside the call's transaction.
+
+use accounts::Project;
+use lists::{Agent, Outcome, Refusal, Seq, SessionId, news::Unheard};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// Words a call's result. The reply is stored with the call's changes, for a retry to get again.
+pub trait Voice: Sync {
+    type Reply: Serialize + DeserializeOwned + Send;
+
+    /// Whether the reply can carry the rules and the news. If not, both are left for one that can.
+    fn hears(&self) -> bool;
+
+    fn word(&self, scene: Scene<'_>) -> Worded<Self::Reply>;
+}
+
+/// All that a reply can tell.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub project: &'a Project,
+    /// The session that the call acted as.
+    pub me: &'a Agent,
+    pub result: &'a Result<Outcome, Refusal>,
+    pub rules_due: bool,
+    /// The id that a caller without a session of its own is to pass as `session` from now on.
+    pub handed: Option<SessionId>,
+    pub news: &'a Unheard,
+}
+
+pub struct Worded<R> {
+    pub reply: R,
+    /// The reply tells the news up to this event, so the cursor moves here. None tells no news.
+    pub told_through: Option<Seq>,
+}

@@ -1,0 +1,55 @@
+//! `news` with `wait`. A waiting call holds no database connection.
+
+use std::time::Duration;
+
+use bus::Wake;
+use lists::limits::LONGEST_WAIT;
+use tokio::time::{Instant, sleep_until};
+
+use crate::{Fault, Voice, Work, call::Attempt};
+
+impl Work {
+    /// How long a wait or a stream goes without checking its rights and renewing its lease.
+    pub(crate) fn recheck(&self) -> Duration {
+        (self.options.poll * 5).min(self.options.lease / 3)
+    }
+
+    /// Tries the call until it has news or `wait` is over; without a wait, once.
+    pub(crate) async fn wait_for_news<V: Voice>(
+        &self,
+        mut attempt: Attempt,
+        wait: Duration,
+        voice: &V,
+    ) -> Result<V::Reply, Fault> {
+        let deadline = Instant::now() + wait.min(LONGEST_WAIT);
+        let (org, project) = (attempt.access.project().org, attempt.access.project().id);
+        // Subscribed before the first look, so that nothing falls between the two.
+        let mut watch = (!wait.is_zero()).then(|| self.accounts.bus().watch(org, project));
+        let mut look = true;
+        loop {
+            let over = Instant::now() >= deadline
+                || self.draining.is_cancelled()
+                || attempt.cancel.is_cancelled();
+            if (look || over)
+                && let Some(reply) = self.attempt(&attempt, !over, voice).await?
+            {
+                return Ok(reply);
+            }
+            let Some(watch) = &mut watch else { continue };
+            look = tokio::select! {
+                wake = watch.changed() => matches!(wake, Wake::Event),
+                () = sleep_until(deadline.min(Instant::now() + self.recheck())) => false,
+                () = self.draining.cancelled() => false,
+                () = attempt.cancel.cancelled() => false,
+            };
+            let caller = attempt.access.caller();
+            let Some(access) = self.accounts.access(caller, org, project).await? else {
+                return Ok(attempt.turned_away(voice));
+            };
+            let (db, lease) = (self.accounts.db(), self.options.lease);
+            let session = db.renew_session(caller.credential, attempt.session.id, lease).await?;
+            attempt.session = session.unwrap_or(attempt.session);
+            attempt.access = access;
+        }
+    }
+}
