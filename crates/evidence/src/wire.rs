@@ -73,11 +73,9 @@ pub struct Receipt {
     /// The brief or the news, worded for the agent.
     #[serde(default)]
     pub text: Option<String>,
-    #[serde(default)]
-    pub status: Status,
 }
 
-/// What the status line shows.
+/// The answer to `GET status`, for the status line. Asking does not keep a claim alive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Status {

@@ -1,0 +1,43 @@
+//! Finds the session behind a tool call, so that it is the one that the hooks report for.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::home;
+use crate::session::Identity;
+use crate::session::trail::{Clue, Note};
+
+/// `fallback` names the conversation of a client that gives no id for it.
+pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Note {
+    let text = |name: &str| meta[name].as_str().map(str::to_owned);
+    let agent = agent_name(client);
+    if agent == "claude" {
+        // The process's own session id goes stale after `/clear`, so it comes last.
+        let by_call =
+            meta["claudecode/toolUseId"].as_str().and_then(|call| Clue::Call(call).find());
+        if let Some(note) =
+            by_call.or_else(|| Clue::Process(std::os::unix::process::parent_id()).find())
+        {
+            return note;
+        }
+    }
+    let conversation = match agent.as_str() {
+        "claude" => home::setting("CLAUDE_CODE_SESSION_ID"),
+        _ => text("sessionId").or_else(|| text("vscode.conversationId")),
+    };
+    let conversation = conversation.unwrap_or_else(|| fallback.to_owned());
+    let subagent = text("threadId").filter(|thread| *thread != conversation);
+    let identity = Identity { agent, conversation, subagent };
+    // Codex's terminals share a daemon, whose folder says nothing of this session's.
+    Clue::Session(&identity).find().unwrap_or_else(|| Note { identity, folder: PathBuf::from(".") })
+}
+
+/// `claude-code` is `claude`, and `codex-mcp-client` is `codex`.
+fn agent_name(client: &str) -> String {
+    if client == "Visual Studio Code" {
+        return "vscode".to_owned();
+    }
+    let first = client.split(|c: char| !c.is_ascii_alphanumeric()).find(|word| !word.is_empty());
+    first.unwrap_or("agent").chars().take(32).collect::<String>().to_ascii_lowercase()
+}

@@ -1,0 +1,86 @@
+//! The commands and their flags.
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::{bridge, doctor, hook, init, install, login, statusline, sync, terminal};
+
+/// One shared work list for people and their AI agents.
+#[derive(Parser)]
+#[command(
+    name = "crewlist",
+    version,
+    after_help = "To begin: crewlist login, then init, then install."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Sign in to a server
+    Login(login::Login),
+    /// Sign out of a server
+    Logout(login::Logout),
+    /// Link this repository to a project
+    Init(init::Init),
+    /// Set up Claude Code, Codex and Cursor
+    Install(install::Options),
+    /// Take out what `install` put in
+    Uninstall(install::Options),
+    /// Check each link of the chain, and say how to mend it
+    Doctor,
+    /// Send waiting reports, and the state of branches and pull requests
+    Sync(sync::Sync),
+    /// Show the open items, or one in full
+    List(terminal::List),
+    /// Add an item
+    Add(terminal::Add),
+    /// Mark an item done
+    Tick(terminal::Tick),
+    /// Relay an answer to a question
+    Answer(terminal::Answer),
+    /// Open the board in a browser
+    Open(terminal::Open),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Serve the linked project's tools over stdio (agents start this)
+    Mcp,
+    /// Handle a hook event from stdin (agents start this)
+    Hook {
+        #[arg(value_parser = ["claude", "codex"])]
+        agent: String,
+    },
+    /// Print Claude Code's status line
+    Statusline,
+}
+
+impl Cli {
+    pub async fn run(self) -> Result<()> {
+        match self.command {
+            Command::Login(login) => login.run().await,
+            Command::Logout(logout) => logout.run().await,
+            Command::Init(init) => init.run().await,
+            Command::Install(options) => options.install(),
+            Command::Uninstall(options) => options.uninstall(),
+            Command::Doctor => doctor::run().await,
+            Command::Sync(sync) => sync.run().await,
+            Command::List(list) => list.run().await,
+            Command::Add(add) => add.run().await,
+            Command::Tick(tick) => tick.run().await,
+            Command::Answer(answer) => answer.run().await,
+            Command::Open(open) => open.run(),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "crewlist", &mut script);
+                terminal::print(String::from_utf8_lossy(&script))
+            }
+            Command::Mcp => bridge::run().await,
+            Command::Hook { agent } => {
+                Ok(tokio::task::spawn_blocking(move || hook::run(&agent)).await?)
+            }
+            Command::Statusline => statusline::run().await,
+        }
+    }
+}

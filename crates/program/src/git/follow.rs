@@ -1,0 +1,167 @@
+//! Works out what became of a ticked task's work. In doubt, nothing changes.
+
+use evidence::wire::{self, Followed};
+use evidence::{GitState, PullState};
+
+use super::Git;
+use super::gh::{Gh, Pull};
+use super::history::Refs;
+
+pub struct Follower<'a> {
+    git: Git<'a>,
+    gh: Gh<'a>,
+    refs: Refs,
+    clone_id: &'a str,
+}
+
+impl<'a> Follower<'a> {
+    pub fn new(git: Git<'a>, clone_id: &'a str) -> Option<Self> {
+        Some(Self { refs: git.refs()?, gh: Gh::new(git.root), git, clone_id })
+    }
+
+    /// The task as the repository now shows it.
+    pub fn look(&mut self, task: &Followed) -> Followed {
+        let mut task = task.clone();
+        // These came from the server, and go into git's arguments.
+        let mut commits = task.work.iter().chain(&task.place.head);
+        if task.branch.starts_with('-') || !commits.all(|commit| wire::is_commit(commit)) {
+            return task;
+        }
+        if self.is_own(&task) && self.refs.local(&task.branch).is_none() {
+            task.branch = self
+                .git
+                .renamed(&task.branch)
+                .filter(|name| wire::fits(name))
+                .unwrap_or(task.branch);
+        }
+        let versions = self.versions(&task);
+        if self.is_own(&task)
+            && let Some(newest) = versions.first()
+        {
+            task.work = Some(newest.clone());
+        }
+        if !self.is_default(&task) {
+            let pulls = self.gh.pulls(&task.branch);
+            if let Some(pull) = pulls.iter().find(|pull| self.is_about(pull, &task, &versions)) {
+                task.pull_request = Some(pull.request.clone());
+            }
+        }
+        if task.state != GitState::Merged {
+            task.state = self.state(&task, &versions).unwrap_or(task.state);
+        }
+        task
+    }
+
+    fn is_own(&self, task: &Followed) -> bool {
+        task.place.clone_id == self.clone_id
+    }
+
+    fn is_default(&self, task: &Followed) -> bool {
+        self.refs.default.as_ref() == Some(&task.branch)
+    }
+
+    /// Where the work must be to count as done for everyone.
+    fn targets(&self, task: &Followed) -> Vec<&str> {
+        let Some(default) = &self.refs.default else { return Vec::new() };
+        let mut targets = self.refs.remote(default);
+        targets.extend(self.refs.local(default).filter(|_| !self.is_default(task)));
+        targets.dedup();
+        targets
+    }
+
+    /// Commits that hold the task's work, newest first. Amending and rebasing make several.
+    fn versions(&self, task: &Followed) -> Vec<String> {
+        let head = task.place.head.as_deref();
+        let tip = match self.is_own(task) {
+            true => self.refs.local(&task.branch),
+            false => self.refs.remote(&task.branch).first().copied(),
+        };
+        let targets = self.targets(task);
+        let is_ahead = |commit: &&str| {
+            !targets.is_empty()
+                && targets.iter().all(|target| self.git.reaches(commit, target) == Some(false))
+        };
+        let made = self.is_own(task).then(|| self.last_commit_on(&task.branch)).flatten();
+        let mut versions: Vec<&str> = tip.filter(is_ahead).into_iter().collect();
+        versions.extend(made.as_deref().into_iter().chain(task.work.as_deref()));
+        if self.is_default(task) || !versions.is_empty() || head.is_some_and(|head| is_ahead(&head))
+        {
+            versions.extend(head);
+        }
+        versions.dedup();
+        // What was there before the tick can't hold the whole of the work.
+        versions.retain(|commit| match head {
+            Some(head) if head == *commit => !task.place.uncommitted,
+            Some(head) => self.git.reaches(commit, head) == Some(false),
+            None => true,
+        });
+        versions.into_iter().map(str::to_owned).collect()
+    }
+
+    /// The newest commit made on a branch, even one that has since been merged and deleted.
+    fn last_commit_on(&self, branch: &str) -> Option<String> {
+        let is_made = |action: &str| {
+            ["commit", "cherry-pick", "revert", "am:"].iter().any(|verb| action.starts_with(verb))
+        };
+        let entries = match self.refs.local(branch) {
+            Some(_) => self.git.reflog(&format!("refs/heads/{branch}"))?,
+            None => {
+                let left = format!("checkout: moving from {branch} to ");
+                let moves = self.git.reflog("HEAD")?.into_iter();
+                let stay = moves.skip_while(|(_, action)| !action.starts_with(&left)).skip(1);
+                stay.take_while(|(_, action)| !action.starts_with("checkout:")).collect()
+            }
+        };
+        entries.into_iter().find(|(_, action)| is_made(action)).map(|(commit, _)| commit)
+    }
+
+    /// Branch names get used again, so a finished pull request may be about earlier work.
+    fn is_about(&self, pull: &Pull, task: &Followed, versions: &[String]) -> bool {
+        if matches!(pull.request.state, PullState::Open | PullState::Draft) {
+            return true;
+        }
+        let known = task.pull_request.as_ref().is_some_and(|old| old.number == pull.request.number);
+        let Some(last) = &pull.head else {
+            return known || !task.place.uncommitted || !versions.is_empty();
+        };
+        let ticked = task.place.head.iter().filter(|_| !task.place.uncommitted);
+        known
+            || versions
+                .iter()
+                .chain(ticked)
+                .any(|work| work == last || self.git.reaches(work, last) == Some(true))
+    }
+
+    fn state(&self, task: &Followed, versions: &[String]) -> Option<GitState> {
+        let pull = task.pull_request.as_ref().map(|pull| pull.state);
+        let targets = self.targets(task);
+        let found: Vec<Option<bool>> = versions
+            .iter()
+            .flat_map(|work| targets.iter().map(|target| self.git.contains(target, work)))
+            .collect();
+        let committed = !(task.place.uncommitted && versions.is_empty());
+        if found.contains(&Some(true)) || (pull == Some(PullState::Merged) && committed) {
+            return Some(GitState::Merged);
+        }
+        if !self.is_own(task) && task.state == GitState::Lost {
+            return None;
+        }
+        let newest = versions.first()?;
+        let remote = self.refs.remote(&task.branch);
+        if remote.iter().any(|tip| self.git.reaches(newest, tip) == Some(true)) {
+            return Some(GitState::Pushed);
+        }
+        if !self.is_own(task) {
+            return None;
+        }
+        if self.refs.local(&task.branch).is_some() || !remote.is_empty() {
+            return (task.state == GitState::Lost).then_some(GitState::OnBranch);
+        }
+        let lost = !found.is_empty()
+            && !found.contains(&None)
+            && !matches!(pull, Some(PullState::Open | PullState::Draft))
+            && self.git.text(&["rev-parse", "--is-shallow-repository"])? == "false"
+            && versions.iter().all(|work| self.git.is_kept(work) == Some(false));
+        lost.then_some(GitState::Lost)
+    }
+}

@@ -1,0 +1,57 @@
+//! Reads a repository, and never changes or fetches it.
+//!
+//! Every answer is an `Option`, where `None` is "git could not tell". It is never taken for "no".
+
+mod follow;
+mod gh;
+mod history;
+mod status;
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+pub use self::follow::Follower;
+pub use self::gh::gh_state;
+pub use self::status::Status;
+use crate::process::{self, Finished};
+
+#[derive(Clone, Copy)]
+pub struct Git<'a> {
+    pub root: &'a Path,
+    /// For each command.
+    pub limit: Duration,
+}
+
+impl Git<'_> {
+    fn run(&self, arguments: &[&str], input: Vec<u8>) -> Option<Finished> {
+        let mut command = Command::new("git");
+        command.current_dir(self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
+        command.args(["-c", "log.showSignature=false", "-c", "color.ui=never"]).args(arguments);
+        command.env("GIT_NO_LAZY_FETCH", "1");
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+            command.env_remove(name);
+        }
+        process::run(&mut command, input, self.limit)
+    }
+
+    fn bytes(&self, arguments: &[&str], input: Vec<u8>) -> Option<Vec<u8>> {
+        self.run(arguments, input)
+            .filter(|finished| finished.code == 0)
+            .map(|finished| finished.output)
+    }
+
+    pub fn text(&self, arguments: &[&str]) -> Option<String> {
+        let output = self.bytes(arguments, Vec::new())?;
+        Some(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
+    }
+
+    /// For commands that answer by exiting 0 or 1.
+    fn holds(&self, arguments: &[&str]) -> Option<bool> {
+        match self.run(arguments, Vec::new())?.code {
+            0 => Some(true),
+            1 => Some(false),
+            _ => None,
+        }
+    }
+}

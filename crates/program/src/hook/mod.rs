@@ -1,0 +1,192 @@
+//! `hook`: every event from Claude Code and Codex. It never fails and never keeps the agent waiting.
+
+mod ending;
+mod payload;
+mod record;
+
+use std::io::{Read, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use chrono::{TimeDelta, Utc};
+use serde_json::json;
+
+use self::payload::Payload;
+use crate::client::Client;
+use crate::link::Link;
+use crate::session::trail::{self, Clue, Note};
+use crate::session::{Identity, Session};
+use crate::{home, process};
+
+/// How long the server may take. The rest of 300 ms and 2 s is for starting and for git.
+const PATIENCE: Duration = Duration::from_millis(200);
+const PATIENCE_AT_START: Duration = Duration::from_millis(1700);
+/// How long a busy agent goes without its news.
+const QUIET: TimeDelta = TimeDelta::seconds(30);
+
+pub fn run(agent: &str) {
+    std::panic::set_hook(Box::new(|panic| {
+        trail::trouble(&anyhow!("a hook crashed at {:?}", panic.location()));
+    }));
+    if let Ok(Err(error)) = std::panic::catch_unwind(|| handle(agent)) {
+        trail::trouble(&error);
+    }
+}
+
+fn handle(agent: &str) -> Result<()> {
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input)?;
+    ensure!(
+        matches!(agent, "claude" | "codex"),
+        "a hook was started for the unknown agent {agent:?}"
+    );
+    // The parser's own message may quote the payload.
+    let payload: Payload = serde_json::from_str(&without_lone_surrogates(&input))
+        .ok()
+        .with_context(|| format!("{agent} sent a hook event that could not be read"))?;
+    let Ok(link) = Link::at(&payload.cwd) else { return Ok(()) };
+    let identity = Identity {
+        agent: agent.to_owned(),
+        conversation: payload.session_id.clone(),
+        subagent: payload.agent_id.clone(),
+    };
+    Hook { session: Session::new(&link, identity), link, payload }.handle()
+}
+
+/// JavaScript cuts long output in the middle of a character, and its JSON then holds half of one.
+fn without_lone_surrogates(input: &[u8]) -> String {
+    let text = String::from_utf8_lossy(input);
+    if !text.contains("\\ud") || serde_json::from_str::<serde_json::Value>(&text).is_ok() {
+        return text.into_owned();
+    }
+    text.replace("\\ud", "\\u2")
+}
+
+struct Hook {
+    link: Link,
+    session: Session,
+    payload: Payload,
+}
+
+impl Hook {
+    fn handle(&self) -> Result<()> {
+        match self.payload.hook_event_name.as_str() {
+            "SessionStart" | "SubagentStart" => self.start(),
+            "UserPromptSubmit" => {
+                self.introduce()?;
+                self.record_background_endings()?;
+                self.session.look(&self.link)?;
+                self.contact(true, PATIENCE);
+                self.show()
+            }
+            "PreToolUse" => match &self.payload.tool_use_id {
+                Some(call) if self.payload.is_our_tool() => Clue::Call(call).leave(&self.note()),
+                _ => Ok(()),
+            },
+            "PostToolUse" | "PostToolUseFailure" if !self.payload.is_our_tool() => {
+                self.after_tool()
+            }
+            "Stop" => {
+                self.session.look(&self.link)?;
+                self.contact(false, PATIENCE);
+                Ok(())
+            }
+            "SessionEnd" | "SubagentStop" => {
+                if self.session.identity.subagent.is_some() {
+                    self.session.look(&self.link)?;
+                }
+                self.session.change(|state| state.end())?;
+                self.contact(false, PATIENCE);
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn start(&self) -> Result<()> {
+        self.introduce()?;
+        self.session.change(|state| state.owes_brief = true)?;
+        self.session.look(&self.link)?;
+        let top = self.session.identity.subagent.is_none();
+        self.contact(true, if top { PATIENCE_AT_START } else { PATIENCE });
+        if top {
+            self.sync_later();
+        }
+        self.show()
+    }
+
+    fn after_tool(&self) -> Result<()> {
+        self.record_edits()?;
+        if let Some(line) = self.payload.command() {
+            self.record_checks(line)?;
+            if record::may_move_branches(line) {
+                self.session.look(&self.link)?;
+                self.sync_later();
+            }
+        }
+        let state = self.session.state();
+        if !state.watching {
+            self.introduce()?;
+        }
+        let due = state.tried.is_none_or(|tried| (Utc::now() - tried).abs() >= QUIET);
+        if due {
+            self.session.look(&self.link)?;
+        }
+        if due || state.has_unsent() {
+            self.contact(true, PATIENCE);
+        } else if !state.has_text() {
+            return Ok(());
+        }
+        self.show()
+    }
+
+    fn note(&self) -> Note {
+        Note { identity: self.session.identity.clone(), folder: self.payload.cwd.clone() }
+    }
+
+    /// Lets the bridge find this session, and `doctor` see that hooks run.
+    fn introduce(&self) -> Result<()> {
+        let identity = &self.session.identity;
+        Clue::Session(identity).leave(&self.note())?;
+        let pid = home::setting("CLAUDE_PID").and_then(|pid| pid.parse().ok());
+        if let Some(pid) = pid.filter(|_| identity.agent == "claude" && identity.subagent.is_none())
+        {
+            Clue::Process(pid).leave(&self.note())?;
+        }
+        trail::hook_ran(&identity.agent)?;
+        self.session.change(|state| {
+            state.watching = true;
+            state.resume();
+        })
+    }
+
+    fn contact(&self, listen: bool, patience: Duration) {
+        let attempt = crate::block_on(async {
+            if listen {
+                self.session.change(|state| state.tried = Some(Utc::now()))?;
+            }
+            let client = Client::new(&self.session.server)?;
+            match tokio::time::timeout(patience, self.session.deliver(&client, listen)).await {
+                Ok(delivered) => delivered?,
+                // The server may only be far away. What it answers is shown by the next hook.
+                Err(_) => process::detach(&self.link.checkout.root, &["sync", "--reports"]),
+            }
+            Ok(())
+        });
+        if let Err(error) = attempt {
+            trail::trouble(&error);
+        }
+    }
+
+    fn sync_later(&self) {
+        process::detach(&self.link.checkout.root, &["sync"]);
+    }
+
+    fn show(&self) -> Result<()> {
+        let Some(text) = self.session.change(|state| state.take_text())? else { return Ok(()) };
+        let event = &self.payload.hook_event_name;
+        let output =
+            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}});
+        Ok(writeln!(std::io::stdout(), "{output}")?)
+    }
+}

@@ -1,0 +1,75 @@
+//! A hook event, as Claude Code and Codex send it.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::link::Link;
+
+#[derive(Deserialize)]
+pub struct Payload {
+    pub hook_event_name: String,
+    pub session_id: String,
+    pub cwd: PathBuf,
+    pub agent_id: Option<String>,
+    pub transcript_path: Option<PathBuf>,
+    pub tool_name: Option<String>,
+    pub tool_use_id: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    #[serde(default)]
+    pub tool_response: Value,
+    #[serde(default)]
+    pub error: Value,
+    pub prompt: Option<String>,
+    pub is_interrupt: Option<bool>,
+    pub tool_target_is_remote: Option<bool>,
+}
+
+impl Payload {
+    pub fn is_our_tool(&self) -> bool {
+        self.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__crewlist__"))
+    }
+
+    pub fn command(&self) -> Option<&str> {
+        self.tool_input["command"].as_str().filter(|_| self.tool_name.as_deref() == Some("Bash"))
+    }
+
+    /// The files that the tool wrote, as paths in the repository, each with its checkout's root.
+    pub fn edits(&self, link: &Link) -> Vec<(PathBuf, String)> {
+        if self.hook_event_name != "PostToolUse" || self.tool_target_is_remote == Some(true) {
+            return Vec::new();
+        }
+        let input = &self.tool_input;
+        let named: Vec<&str> = match self.tool_name.as_deref().unwrap_or_default() {
+            "Write" | "Edit" | "MultiEdit" => input["file_path"].as_str().into_iter().collect(),
+            "NotebookEdit" => input["notebook_path"].as_str().into_iter().collect(),
+            "apply_patch"
+                if self.tool_response.as_str().is_some_and(|text| text.contains("Success")) =>
+            {
+                input["command"].as_str().unwrap_or_default().lines().filter_map(patched).collect()
+            }
+            _ => Vec::new(),
+        };
+        named.into_iter().filter_map(|path| in_repository(link, &self.cwd.join(path))).collect()
+    }
+}
+
+fn patched(line: &str) -> Option<&str> {
+    let (action, path) = line.strip_prefix("*** ")?.split_once(": ")?;
+    matches!(action, "Add File" | "Update File" | "Move to" | "Delete File").then(|| path.trim())
+}
+
+/// `None` for a file outside every worktree of the linked repository.
+fn in_repository(link: &Link, file: &Path) -> Option<(PathBuf, String)> {
+    let checkout = crate::checkout::Checkout::around(file.parent()?)?;
+    let (standing, real) =
+        file.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+    let real = real.join(file.strip_prefix(standing).ok()?);
+    let path = real.strip_prefix(&checkout.root).ok()?;
+    let ours = checkout.clone == link.checkout.clone
+        && !path.starts_with(".git")
+        && !path.iter().any(|part| part == "..");
+    ours.then(|| (checkout.root.clone(), path.to_string_lossy().into_owned()))
+}

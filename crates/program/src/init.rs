@@ -1,0 +1,143 @@
+//! `init`: links a repository to a project.
+
+use std::io::IsTerminal;
+
+use anyhow::{Context, Result, bail};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::json;
+use toml_edit::{DocumentMut, value};
+
+use crate::checkout::Checkout;
+use crate::client::Client;
+use crate::link::{self, FILE, Link, Settings};
+use crate::{home, login};
+
+const HEADING: &str =
+    "# Links this repository to a Crewlist project. Commit it: it holds no secret.\n";
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The project, as org/project. Left out, it is the one that .crewlist.toml names
+    project: Option<String>,
+    /// Start the project. Without a name, it is named after this folder
+    #[arg(long)]
+    new: bool,
+    /// The server, if it is not the one that .crewlist.toml names or the last one signed in to
+    #[arg(long)]
+    server: Option<String>,
+    /// Unlink this repository on this computer, and leave .crewlist.toml as it is
+    #[arg(long, conflicts_with_all = ["project", "new", "server"])]
+    remove: bool,
+}
+
+#[derive(Deserialize)]
+struct Project {
+    path: String,
+    slug: String,
+}
+
+#[derive(Deserialize)]
+struct Projects {
+    projects: Vec<Project>,
+}
+
+impl Init {
+    pub async fn run(self) -> Result<()> {
+        let here = std::env::current_dir()?.canonicalize()?;
+        let checkout = Checkout::around(&here).unwrap_or_else(|| Checkout::plain(&here));
+        if self.remove {
+            println!(
+                "{}",
+                if Link::forget(&checkout) {
+                    "Unlinked."
+                } else {
+                    "This repository is not linked."
+                }
+            );
+            return Ok(());
+        }
+        let file = Settings::read(&checkout.root)?;
+        let server = match (&self.server, &file) {
+            (Some(address), _) => link::origin(address)?,
+            (None, Some(file)) => file.server.clone(),
+            (None, None) => {
+                login::default_server()?.context("not signed in; run `crewlist login URL` first")?
+            }
+        };
+        let client = Client::new(&server)?;
+        let project = match self.new {
+            true => start(&client, self.project.as_deref().unwrap_or(&checkout.name())).await?,
+            false => {
+                choose(&client, self.project.or(file.clone().map(|file| file.project))).await?
+            }
+        };
+
+        let checks = file.as_ref().map(|file| file.checks.clone()).unwrap_or_default();
+        let settings = Settings { server, project, checks };
+        if file.as_ref() != Some(&settings) {
+            write(&checkout, &settings)?;
+            println!("Wrote {FILE}. Commit it, so that others only need to run `crewlist init`.");
+        }
+        println!("Linked {} to {} on {}.", checkout.name(), settings.project, settings.server);
+        for command in settings.checks.values().flatten() {
+            println!("Also reported as a check: {command:?}");
+        }
+        println!("Next: run `crewlist install`, once on this computer.");
+        Link::accept(&checkout, settings)
+    }
+}
+
+async fn start(client: &Client, named: &str) -> Result<String> {
+    let (org, name) = named.split_once('/').map_or((None, named), |(org, name)| (Some(org), name));
+    let request =
+        client.request(Method::POST, "/api/v1/projects").json(&json!({"org": org, "name": name}));
+    Ok(client.json::<Project>(request).await?.path)
+}
+
+async fn choose(client: &Client, named: Option<String>) -> Result<String> {
+    let Projects { mut projects } = client.get("/api/v1/projects").await?;
+    let choices: Vec<String> = projects.iter().map(|project| project.path.clone()).collect();
+    if let Some(named) = &named {
+        projects.retain(|project| {
+            project.path.eq_ignore_ascii_case(named) || project.slug.eq_ignore_ascii_case(named)
+        });
+    }
+    match (projects.as_slice(), named) {
+        ([only], _) => Ok(only.path.clone()),
+        _ if choices.is_empty() => {
+            bail!("you are on no project yet; start one with `crewlist init --new`")
+        }
+        (_, None) if std::io::stdin().is_terminal() => ask(choices),
+        (_, named) => bail!(
+            "{}name one of {}, or start one with --new",
+            named
+                .map(|named| format!("{named:?} is not exactly one of your projects; "))
+                .unwrap_or_default(),
+            choices.join(", ")
+        ),
+    }
+}
+
+fn ask(choices: Vec<String>) -> Result<String> {
+    for (index, choice) in choices.iter().enumerate() {
+        eprintln!("  {}. {choice}", index + 1);
+    }
+    eprint!("Which project? ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    let index = answer.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    index.and_then(|index| choices.into_iter().nth(index)).context("answer with one of the numbers")
+}
+
+fn write(checkout: &Checkout, settings: &Settings) -> Result<()> {
+    let path = checkout.root.join(FILE);
+    let old = home::read_text(&path)?;
+    let mut toml: DocumentMut = old.as_deref().unwrap_or_default().parse()?;
+    toml["server"] = value(&settings.server);
+    toml["project"] = value(&settings.project);
+    let heading = if old.is_none() { HEADING } else { "" };
+    // A cloned file may be a link to anywhere, so replace the name and never write through it.
+    home::replace(&path, format!("{heading}{toml}").as_bytes())?;
+    Ok(std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o644))?)
+}

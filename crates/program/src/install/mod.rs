@@ -1,0 +1,154 @@
+//! `install` and `uninstall`.
+
+mod entries;
+mod json;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+pub use self::entries::Agent;
+use self::entries::Part;
+use crate::{home, process};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Left out, it is every one on this computer
+    agents: Vec<Agent>,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Options {
+    pub fn install(self) -> Result<()> {
+        let agents = self.agents();
+        ensure!(
+            !agents.is_empty(),
+            "found none of Claude Code, Codex and Cursor; name one, as in `crewlist install claude`"
+        );
+        let program = program()?;
+        self.each_file(|file| file.install(&program, self.dry_run))?;
+        if agents.contains(&Agent::Codex) {
+            println!(
+                "Codex runs hooks only once you trust them: start it, and approve them when it asks."
+            );
+        }
+        println!("Start your agents again, then run `crewlist doctor`.");
+        Ok(())
+    }
+
+    pub fn uninstall(self) -> Result<()> {
+        self.each_file(|file| file.uninstall(self.dry_run))
+    }
+
+    fn agents(&self) -> Vec<Agent> {
+        let chosen = |agent: &Agent| {
+            if self.agents.is_empty() { agent.is_present() } else { self.agents.contains(agent) }
+        };
+        Agent::ALL.into_iter().filter(chosen).collect()
+    }
+
+    fn each_file(&self, change: impl Fn(&File) -> Result<bool>) -> Result<()> {
+        let mut failed = false;
+        for (path, part) in self.agents().into_iter().flat_map(Agent::files) {
+            match File::open(&path, part).and_then(|file| change(&file)) {
+                Ok(true) if self.dry_run => println!("Would change {}", path.display()),
+                Ok(true) => println!("Changed {}", path.display()),
+                Ok(false) => println!("Nothing to change in {}", path.display()),
+                Err(error) => {
+                    failed = true;
+                    eprintln!("Left {} as it is: {error:#}", path.display());
+                }
+            }
+        }
+        ensure!(!failed, "mend the settings named above, then run this again");
+        Ok(())
+    }
+}
+
+/// Whether the agent's settings have all of our entries.
+pub fn is_installed(agent: Agent) -> Result<bool> {
+    let program = program()?;
+    agent.files().into_iter().try_fold(true, |all, (path, part)| {
+        let text = File::open(&path, part)?.text.unwrap_or_default();
+        let wanted =
+            part.add(&text, &program).with_context(|| format!("can't read {}", path.display()))?;
+        Ok(all && wanted == text)
+    })
+}
+
+/// The path on `PATH` if that is us, since a package manager keeps that one the same across upgrades.
+fn program() -> Result<String> {
+    let own = std::env::current_exe()?;
+    let listed = process::on_path("crewlist")
+        .filter(|path| path.canonicalize().ok() == own.canonicalize().ok());
+    listed
+        .unwrap_or(own)
+        .into_os_string()
+        .into_string()
+        .ok()
+        .context("move crewlist to a path that is valid Unicode")
+}
+
+/// Lets `uninstall` give back the very bytes, if nobody has changed the file since.
+#[derive(Serialize, Deserialize)]
+struct Original {
+    text: Option<String>,
+    installed_digest: String,
+}
+
+struct File {
+    /// With links followed, so that a file kept among dotfiles stays linked.
+    path: PathBuf,
+    part: Part,
+    text: Option<String>,
+}
+
+impl File {
+    fn open(path: &Path, part: Part) -> Result<Self> {
+        let path = path.canonicalize().unwrap_or_else(|_| path.into());
+        Ok(Self { text: home::read_text(&path)?, path, part })
+    }
+
+    fn record(&self) -> PathBuf {
+        home::path("originals").join(home::digest(self.path.as_os_str().as_encoded_bytes()))
+    }
+
+    /// The file as it would be without us.
+    fn original(&self) -> Result<Option<String>> {
+        let Some(text) = &self.text else { return Ok(None) };
+        match home::read::<Original>(&self.record()).ok().flatten() {
+            Some(original) if original.installed_digest == home::digest(text) => Ok(original.text),
+            Some(_) | None => self.part.remove(text).map(Some),
+        }
+    }
+
+    fn install(&self, program: &str, dry_run: bool) -> Result<bool> {
+        let wanted = self.part.add(self.text.as_deref().unwrap_or_default(), program)?;
+        let changes = self.text.as_ref() != Some(&wanted);
+        if changes && !dry_run {
+            let text = if self.record().exists() { self.original()? } else { self.text.clone() };
+            home::write(
+                &self.record(),
+                &Original { text, installed_digest: home::digest(&wanted) },
+            )?;
+            home::replace(&self.path, wanted.as_bytes())?;
+        }
+        Ok(changes)
+    }
+
+    fn uninstall(&self, dry_run: bool) -> Result<bool> {
+        let original = self.original()?;
+        let changes = original != self.text;
+        if changes && !dry_run {
+            match original {
+                Some(text) => home::replace(&self.path, text.as_bytes())?,
+                None => std::fs::remove_file(&self.path)?,
+            }
+            std::fs::remove_file(self.record()).ok();
+        }
+        Ok(changes)
+    }
+}

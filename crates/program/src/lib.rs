@@ -1,1 +1,0 @@
-//! The local program: hooks, git, evidence and the MCP bridge.

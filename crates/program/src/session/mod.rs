@@ -1,0 +1,194 @@
+//! One conversation's state on disk, shared by its hooks and its bridge.
+//!
+//! A report is written here before anything is sent, and removed only when the server has it.
+
+mod deliver;
+mod files;
+pub mod trail;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+use evidence::Seen;
+use evidence::wire::{self, Batch, Place, Report};
+use serde::{Deserialize, Serialize};
+
+pub use self::deliver::send_all_waiting;
+use crate::home::{self, Lock};
+use crate::link::Link;
+
+/// Who a session is to the server.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    /// `claude`, `codex`, …
+    pub agent: String,
+    /// The agent's own id for the conversation.
+    pub conversation: String,
+    pub subagent: Option<String>,
+}
+
+impl Identity {
+    /// The value of `Crewlist-Session`.
+    pub fn key(&self) -> String {
+        let own = self.subagent.as_deref().unwrap_or_default();
+        home::digest(format!("{}\n{}\n{own}", self.agent, self.conversation))
+    }
+
+    fn parent_key(&self) -> Option<String> {
+        self.subagent.as_ref().map(|_| Self { subagent: None, ..self.clone() }.key())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub server: String,
+    pub project: String,
+    pub identity: Identity,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// A hook has run for it.
+    pub watching: bool,
+    pub owes_brief: bool,
+    pub ended: Option<DateTime<Utc>>,
+    end_told: bool,
+    pub tried: Option<DateTime<Utc>>,
+    /// Checks in the background, by the id of the tool call that started each.
+    pub background: BTreeMap<String, Background>,
+    place: Option<Place>,
+    place_told: bool,
+    files: Option<files::Snapshot>,
+    reports: Vec<Report>,
+    /// Sent, perhaps received. It goes again unchanged, so that its news is not lost.
+    outgoing: Option<(String, Batch)>,
+    /// Text from the server that the agent has not been shown yet.
+    inbox: Vec<String>,
+    /// The server's clock minus ours.
+    skew_ms: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Background {
+    pub line: String,
+    pub output: Option<PathBuf>,
+    pub started: DateTime<Utc>,
+}
+
+/// The most that an agent takes from a hook, in characters.
+const LONGEST_TEXT: usize = 9000;
+
+impl State {
+    pub fn record(&mut self, id: String, at: DateTime<Utc>, seen: Seen) {
+        self.reports.retain(|report| report.id != id);
+        self.reports.push(Report { id, at, seen });
+    }
+
+    pub fn record_paths(&mut self, mut paths: Vec<String>, seen: fn(Vec<String>) -> Seen) {
+        paths.retain(|path| wire::fits(path));
+        for paths in paths.chunks(wire::MAX_PATHS) {
+            self.record(home::random_id(), Utc::now(), seen(paths.to_vec()));
+        }
+    }
+
+    pub fn end(&mut self) {
+        self.ended.get_or_insert_with(Utc::now);
+    }
+
+    pub fn resume(&mut self) {
+        (self.ended, self.end_told) = (None, false);
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        let untold_end = self.ended.is_some() && !self.end_told;
+        let untold_place = self.ended.is_none() && self.place.is_some() && !self.place_told;
+        !self.reports.is_empty() || self.outgoing.is_some() || untold_end || untold_place
+    }
+
+    pub fn is_located(&self) -> bool {
+        self.place.is_some()
+    }
+
+    pub fn has_text(&self) -> bool {
+        !self.inbox.is_empty()
+    }
+
+    /// As much of the waiting text as the agent takes at once.
+    pub fn take_text(&mut self) -> Option<String> {
+        let mut length = 0;
+        let fitting = self.inbox.iter().take_while(|text| {
+            length += text.chars().count() + 2;
+            length <= LONGEST_TEXT
+        });
+        let count = fitting.count().max(1).min(self.inbox.len());
+        (count > 0).then(|| self.inbox.drain(..count).collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+impl Session {
+    pub fn new(link: &Link, identity: Identity) -> Self {
+        Self {
+            server: link.settings.server.clone(),
+            project: link.settings.project.clone(),
+            identity,
+        }
+    }
+
+    fn name(&self) -> String {
+        home::digest(format!("{}/{}/{}", self.server, self.project, self.identity.key()))
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        home::path("sessions").join(self.name()).join(name)
+    }
+
+    pub fn state(&self) -> State {
+        home::read(&self.file("state.json")).ok().flatten().unwrap_or_default()
+    }
+
+    pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> Result<T> {
+        let _lock = Lock::brief(&self.file("state.lock"))?;
+        let path = self.file("state.json");
+        let mut state = match home::read::<State>(&path) {
+            Ok(state) => state.unwrap_or_default(),
+            Err(error) => {
+                trail::trouble(&error);
+                std::fs::rename(&path, self.file("damaged.json"))?;
+                State::default()
+            }
+        };
+        let result = change(&mut state);
+        let mark = home::path("unsent").join(self.name());
+        if state.has_unsent() && !mark.exists() {
+            home::write(&mark, self)?;
+        }
+        home::write(&path, &state)?;
+        if !state.has_unsent() {
+            std::fs::remove_file(mark).ok();
+        }
+        Ok(result)
+    }
+
+    /// The sessions that have something to send.
+    pub fn waiting() -> Vec<Self> {
+        home::entries("unsent").iter().filter_map(|mark| home::read(mark).ok()?).collect()
+    }
+}
+
+/// Forgets what has not been touched for a month, unless it still has something to send.
+pub fn sweep() {
+    let old =
+        |path: &PathBuf| home::age(path).is_some_and(|age| age > Duration::from_secs(30 * 86_400));
+    for folder in home::entries("sessions").into_iter().filter(old) {
+        if !folder.file_name().is_some_and(|name| home::path("unsent").join(name).exists()) {
+            std::fs::remove_dir_all(folder).ok();
+        }
+    }
+    for note in home::entries("trail").into_iter().filter(old) {
+        std::fs::remove_file(note).ok();
+    }
+}

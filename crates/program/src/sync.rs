@@ -1,0 +1,73 @@
+//! `sync`: sends waiting reports, and tells the server what became of ticked work.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use evidence::wire::Branches;
+use reqwest::Method;
+
+use crate::client::Client;
+use crate::git::{Follower, Git};
+use crate::home::{self, Lock};
+use crate::link::Link;
+use crate::session;
+
+#[derive(clap::Args)]
+pub struct Sync {
+    /// Only send the reports that are waiting
+    #[arg(long)]
+    reports: bool,
+}
+
+impl Sync {
+    pub async fn run(self) -> Result<()> {
+        let sent = session::send_all_waiting().await;
+        if self.reports {
+            return sent;
+        }
+        session::sweep();
+        let link = Link::here()?;
+        let changes = follow(&link).await?;
+        println!(
+            "{}",
+            if changes.is_empty() { "Nothing has changed.".to_owned() } else { changes.join("\n") }
+        );
+        sent
+    }
+}
+
+/// Returns a line for each branch whose state changed.
+async fn follow(link: &Link) -> Result<Vec<String>> {
+    if !link.checkout.has_git() {
+        return Ok(Vec::new());
+    }
+    // One at a time, or an older look could be reported over a newer one.
+    let _lock = Lock::wait(&home::path("syncs").join(&link.clone_id)).await?;
+    let client = Client::new(&link.settings.server)?;
+    let git = Git { root: &link.checkout.root, limit: Duration::from_secs(20) };
+    let mut lines = Vec::new();
+    let mut after = 0;
+    loop {
+        let known: Branches = client.get(&link.api(&format!("branches?after={after}"))).await?;
+        let Some(last) = known.tasks.last() else { break };
+        after = last.tick;
+        let Some(mut follower) = Follower::new(git, &link.clone_id) else {
+            anyhow::bail!("git could not read this repository; run `crewlist doctor`");
+        };
+        let mut found = Branches::default();
+        for task in &known.tasks {
+            let now = follower.look(task);
+            if now.state != task.state {
+                lines.push(format!("{}: {}", now.branch, now.state.words(&now.branch)));
+            }
+            if now != *task {
+                found.tasks.push(now);
+            }
+        }
+        if !found.tasks.is_empty() {
+            client.send(client.request(Method::POST, &link.api("branches")).json(&found)).await?;
+        }
+    }
+    lines.dedup();
+    Ok(lines)
+}
