@@ -1,1 +1,56 @@
 //! The MCP door: transport and session identity.
+//!
+//! A request passes `origin` and `endpoint`, which authenticate it and keep the transport's
+//! ids. rmcp then speaks the protocol (`protocol`), and a tool call goes on to `dispatch`.
+//! No node remembers anything between two requests.
+
+mod client;
+mod dispatch;
+mod endpoint;
+mod identity;
+mod message;
+mod origin;
+mod projects;
+mod protocol;
+mod rejection;
+mod voice;
+
+use std::sync::Arc;
+
+use axum::{Router, middleware::from_fn_with_state, routing::any};
+use work::Work;
+
+use crate::origin::Origins;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Offers Claude Code only the revisions that have a session id, unless it sends our header.
+    /// Under the newest one, its windows look alike.
+    pub steer_claude_code: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { steer_claude_code: true }
+    }
+}
+
+#[derive(Clone)]
+struct Door {
+    work: Work,
+    options: Options,
+}
+
+/// Serves `/mcp` and `/p/{org}/{project}/mcp`.
+pub fn router(work: Work, options: Options) -> Router {
+    let origins = Arc::new(Origins::new(work.accounts().public_url()));
+    // People paste these addresses, with or without a slash, and clients follow no redirect.
+    Router::new()
+        .route("/mcp", any(endpoint::account))
+        .route("/mcp/", any(endpoint::account))
+        .route("/p/{org}/{project}/mcp", any(endpoint::project))
+        .route("/p/{org}/{project}/mcp/", any(endpoint::project))
+        .route_layer(origin::cors())
+        .route_layer(from_fn_with_state(origins, origin::guard))
+        .with_state(Door { work, options })
+}

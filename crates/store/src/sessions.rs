@@ -24,6 +24,12 @@ pub struct Session {
     pub projects: Vec<(OrgId, ProjectId)>,
 }
 
+impl Session {
+    pub fn is_shared(&self) -> bool {
+        self.kind == SessionKind::Shared
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
 pub enum SessionKind {

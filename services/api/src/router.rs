@@ -17,11 +17,14 @@ use crate::{
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
 pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
-    Router::new().merge(health::router(work.accounts().db().clone())).layer((
-        from_fn(log_request),
-        CatchPanicLayer::custom(|_| panicked()),
-        from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),
-    ))
+    Router::new()
+        .merge(health::router(work.accounts().db().clone()))
+        .merge(mcp::router(work.clone(), settings.mcp()))
+        .layer((
+            from_fn(log_request),
+            CatchPanicLayer::custom(|_| panicked()),
+            from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),
+        ))
 }
 
 fn panicked() -> Response {

@@ -49,6 +49,11 @@ pub struct Settings {
     #[arg(long, env = "CREWLIST_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
     allow_private_urls: bool,
 
+    /// Keep Claude Code to the MCP revisions in which its windows can be told apart
+    #[arg(long, env = "CREWLIST_STEER_CLAUDE_CODE", value_name = "BOOL", default_value = "true")]
+    #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
+    steer_claude_code: bool,
+
     /// The most connections to Postgres that this node holds
     #[arg(long, env = "CREWLIST_POOL_SIZE", value_name = "COUNT", default_value_t = 16)]
     #[arg(value_parser = value_parser!(u32).range(2..=1000))]
@@ -114,6 +119,10 @@ impl Settings {
                 .map(|folder| folder.join("crewlist"))
                 .context("this user has no home folder. Set CREWLIST_DATA_DIR"),
         }
+    }
+
+    pub(crate) fn mcp(&self) -> mcp::Options {
+        mcp::Options { steer_claude_code: self.steer_claude_code }
     }
 
     pub(crate) fn limits(&self) -> Limits {

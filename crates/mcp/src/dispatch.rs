@@ -1,0 +1,118 @@
+//! One tool call: its session, its project, its command, and its reply.
+
+use accounts::{Access, Caller};
+use lists::{Change, Command, Import, ImportOptions, Query, Refusal};
+use serde_json::{Map, Value, json};
+use tokio_util::sync::CancellationToken;
+use tools::{Address, Reply, Request, Tool};
+use work::{Call, Fault, Session, Work};
+
+use crate::{identity::Sender, voice::ToolVoice};
+
+/// An authenticated request.
+pub struct Visit {
+    pub work: Work,
+    pub caller: Caller,
+    /// The project of the address; none on `/mcp`.
+    pub access: Option<Access>,
+    pub sender: Sender,
+}
+
+/// What a tool that acts in a project asks for.
+enum Wish {
+    Command(Command),
+    ImportText { text: String, format: Option<String>, options: ImportOptions },
+}
+
+impl Visit {
+    pub fn address(&self) -> Address {
+        if self.access.is_some() { Address::Project } else { Address::Account }
+    }
+
+    pub async fn call(
+        &self,
+        tool: &Tool,
+        arguments: Map<String, Value>,
+        cancel: CancellationToken,
+    ) -> Result<Reply, Fault> {
+        let asked = tool.read(self.address(), &arguments);
+        let retry = self.sender.retry(|| self.fingerprint(tool, arguments));
+        let session =
+            self.sender.session(&self.work, &self.caller, asked.session.as_deref()).await?;
+
+        let wish = match asked.request {
+            Ok(Request::Projects) => {
+                return self.without_project(self.projects(&session).await?, &session).await;
+            }
+            Ok(Request::NewProject { name, org }) => {
+                let reply = self.new_project(&session, &name, org.as_deref()).await?;
+                return self.without_project(reply, &session).await;
+            }
+            Err(refusal) if !tool.acts_in_a_project() => {
+                return self.without_project(Reply::refusal(&refusal), &session).await;
+            }
+            Ok(Request::Command(command)) => Ok(Wish::Command(command)),
+            Ok(Request::ImportText { text, format, options }) => {
+                Ok(Wish::ImportText { text, format, options })
+            }
+            Err(refusal) => Err(refusal),
+        };
+        let access = match self.choose_project(&session, asked.project.as_deref()).await? {
+            Ok(access) => access,
+            Err(no_project) => {
+                let refusal = wish.err().unwrap_or(no_project);
+                return self.without_project(Reply::refusal(&refusal), &session).await;
+            }
+        };
+
+        let command = self.command(tool, wish, &access).await?;
+        let voice = ToolVoice {
+            address: self.address(),
+            public_url: self.work.accounts().public_url(),
+            from: match &command {
+                Ok(Command::Read(Query::Item { from, .. })) => from.clone(),
+                _ => None,
+            },
+            elsewhere: self.elsewhere(&session, Some(&access)).await?,
+        };
+        let call = Call { access: &access, session: &session, command, retry, cancel };
+        let mut said = self.work.call(call, &voice).await?;
+        if let Some(key) = said.unknown_key.filter(|_| self.address() == Address::Account)
+            && let Some(project) = self.project_with(key, &session, &access).await?
+        {
+            said.reply.point_to(key, project);
+        }
+        Ok(said.reply)
+    }
+
+    async fn command(
+        &self,
+        tool: &Tool,
+        wish: Result<Wish, Refusal>,
+        access: &Access,
+    ) -> Result<Result<Command, Refusal>, Fault> {
+        Ok(match (wish, access.read_only().filter(|_| !tool.only_reads())) {
+            (Ok(Wish::Command(command)), _) => Ok(command),
+            // Neither mending the arguments nor reading the file would get the caller anywhere.
+            (_, Some(reason)) => Err(Refusal::ReadOnly(reason)),
+            (Ok(Wish::ImportText { text, format, options }), None) => {
+                let plan = self.work.read_file(text.into_bytes(), format.as_deref()).await?;
+                plan.map(|plan| Change::Import(Import { plan, options }).into())
+            }
+            (Err(refusal), None) => Err(refusal),
+        })
+    }
+
+    /// The same for two calls that differ only in the order of their arguments.
+    fn fingerprint(&self, tool: &Tool, arguments: Map<String, Value>) -> String {
+        let project = self.access.as_ref().map(|access| access.project().id);
+        let mut call = Value::Array(vec![json!(project), json!(tool.name), arguments.into()]);
+        call.sort_all_objects();
+        call.to_string()
+    }
+
+    async fn without_project(&self, reply: Reply, session: &Session) -> Result<Reply, Fault> {
+        let elsewhere = self.elsewhere(session, None).await?;
+        Ok(reply.followed_by(self.work.take_rules(session).await?, &elsewhere))
+    }
+}

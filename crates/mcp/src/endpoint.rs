@@ -1,0 +1,167 @@
+//! One HTTP request: its credential, its method, and its `Mcp-Session-Id`.
+//!
+//! The ids are ours and live in Postgres. rmcp's own would live in one node's memory.
+
+use accounts::{Access, Caller};
+use axum::{
+    body::Body,
+    extract::{Path, Request, State},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use rmcp::model::ProtocolVersion;
+use work::SessionKey;
+
+use crate::{
+    Door,
+    client::{CLAUDE_CODE, Hosted},
+    dispatch::Visit,
+    identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
+    message::Message,
+    protocol,
+    rejection::Rejection,
+};
+
+type Answer = Result<Response, Rejection>;
+
+pub async fn account(State(door): State<Door>, request: Request) -> Answer {
+    door.serve(None, request).await
+}
+
+pub async fn project(
+    State(door): State<Door>,
+    Path((org, project)): Path<(String, String)>,
+    request: Request,
+) -> Answer {
+    door.serve(Some((&org, &project)), request).await
+}
+
+impl Door {
+    async fn serve(&self, project: Option<(&str, &str)>, request: Request) -> Answer {
+        let (parts, body) = request.into_parts();
+        // Before the method is looked at: Codex starts OAuth from the 401 that a GET gets.
+        let (caller, access) = self.authenticate(&parts, project).await?;
+        match parts.method {
+            Method::POST => self.post(caller, access, parts, body).await,
+            Method::DELETE => self.delete(&caller, &parts.headers).await,
+            _ => Err(not_allowed()),
+        }
+    }
+
+    async fn authenticate(
+        &self,
+        parts: &Parts,
+        project: Option<(&str, &str)>,
+    ) -> Result<(Caller, Option<Access>), Rejection> {
+        let accounts = self.work.accounts();
+        let challenge =
+            |had| Rejection::unauthenticated(accounts.public_url(), parts.uri.path(), had);
+        let token = bearer(&parts.headers).ok_or_else(|| challenge(false))?;
+        match accounts.authenticate(token, project).await?.ok_or_else(|| challenge(true))? {
+            (_, None) if project.is_some() => Err(Rejection::new(
+                StatusCode::NOT_FOUND,
+                "You have no project at this address. Check its spelling, or connect to /mcp and \
+                 call projects.",
+            )),
+            found => Ok(found),
+        }
+    }
+
+    async fn post(
+        &self,
+        caller: Caller,
+        access: Option<Access>,
+        parts: Parts,
+        body: Body,
+    ) -> Answer {
+        let message = Message::read(body).await?;
+        let id = message.id().clone();
+        self.answer(caller, access, parts, message).await.map_err(|no| no.answering(&id))
+    }
+
+    async fn answer(
+        &self,
+        caller: Caller,
+        access: Option<Access>,
+        parts: Parts,
+        message: Message,
+    ) -> Answer {
+        let client = message.client_name().unwrap_or_default();
+        let opens = (message.method() == "initialize").then(|| (caller.clone(), client.to_owned()));
+        let steered = self.options.steer_claude_code
+            && message.method() == "server/discover"
+            && client == CLAUDE_CODE
+            && identity::header(&parts.headers, SESSION).is_none();
+        let transport = match opens {
+            Some(_) => None,
+            None => self.transport(&caller, &parts.headers).await?,
+        };
+
+        let sender = Sender::new(&caller, &parts.headers, &message, transport);
+        let visit = Visit { work: self.work.clone(), caller, access, sender };
+        let mut response = protocol::answer(visit, steered, parts, message).await?;
+        if let Some((caller, client)) = opens.filter(|_| response.status() == StatusCode::OK) {
+            let id = match Hosted::named(&client) {
+                Some(hosted) => hosted.transport_id(),
+                None => self.work.open_transport(&caller, &client).await?,
+            };
+            response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (TRANSPORT_ID, id)));
+        }
+        Ok(response)
+    }
+
+    /// The request's transport, if its revision has such a thing and it names one.
+    async fn transport(
+        &self,
+        caller: &Caller,
+        headers: &HeaderMap,
+    ) -> Result<Option<Transport>, Rejection> {
+        let id = identity::header(headers, TRANSPORT_ID).filter(|_| has_transport_ids(headers));
+        let Some(id) = id else { return Ok(None) };
+        let by_user_agent = || Hosted::named(&identity::header(headers, header::USER_AGENT)?);
+        if let Some(hosted) = Hosted::of_transport_id(&id).or_else(by_user_agent) {
+            return Ok(Some(Transport { id: None, client: hosted.client_name().into() }));
+        }
+        match self.work.transport(caller, &id).await? {
+            Some(client) => Ok(Some(Transport { id: Some(id), client })),
+            None => Err(Rejection::new(
+                StatusCode::NOT_FOUND,
+                "This Mcp-Session-Id is unknown or has ended. Send initialize for a new one.",
+            )),
+        }
+    }
+
+    /// Ends a connection, which lets its claims go.
+    async fn delete(&self, caller: &Caller, headers: &HeaderMap) -> Answer {
+        match (self.transport(caller, headers).await?, identity::header(headers, SESSION)) {
+            (Some(Transport { id: Some(id), .. }), _) => {
+                self.work.close_transport(caller, &id).await?;
+            }
+            (Some(Transport { id: None, .. }), _) => {}
+            (None, Some(key)) => self.work.close_session(caller, &SessionKey::Header(key)).await?,
+            (None, None) if has_transport_ids(headers) => {
+                let message = "Name the session to end, with Mcp-Session-Id or Crewlist-Session.";
+                return Err(Rejection::new(StatusCode::BAD_REQUEST, message));
+            }
+            (None, None) => return Err(not_allowed()),
+        }
+        Ok(StatusCode::OK.into_response())
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token)
+}
+
+/// Revisions are dates, so they compare as text.
+fn has_transport_ids(headers: &HeaderMap) -> bool {
+    let first_without = ProtocolVersion::V_2026_07_28;
+    let revision = headers.get("mcp-protocol-version");
+    revision.is_none_or(|revision| revision.as_bytes() < first_without.as_str().as_bytes())
+}
+
+fn not_allowed() -> Rejection {
+    Rejection::new(StatusCode::METHOD_NOT_ALLOWED, "This is an MCP address: POST JSON-RPC to it.")
+        .with_header(header::ALLOW, "POST, DELETE")
+}

@@ -1,0 +1,126 @@
+//! The account's address: which project a call is for, and what goes on in the others.
+
+use accounts::Access;
+use lists::{Key, Refusal};
+use tools::{Address, Elsewhere, ProjectSummary, Reply};
+use work::{Fault, Session};
+
+use crate::dispatch::Visit;
+
+/// Each project that a call looks into costs a transaction.
+const MOST_OPENED: usize = 40;
+
+fn paths(projects: &[Access]) -> Vec<String> {
+    projects.iter().map(|access| access.project().path()).collect()
+}
+
+impl Visit {
+    /// The address's project, or the one named, or the session's last, or the caller's only one.
+    pub async fn choose_project(
+        &self,
+        session: &Session,
+        named: Option<&str>,
+    ) -> Result<Result<Access, Refusal>, Fault> {
+        if let Some(access) = &self.access {
+            return Ok(Ok(access.clone()));
+        }
+        let (accounts, caller) = (self.work.accounts(), &self.caller);
+        let last = session.projects.iter().find(|(_, id)| Some(*id) == session.last_project);
+        if let (None, Some(&(org, project))) = (named, last)
+            && let Some(access) = accounts.access(caller, org, project).await?
+        {
+            return Ok(Ok(access));
+        }
+        let found = match named {
+            Some(name) => accounts.find_projects(caller, name).await?,
+            None => accounts.projects(caller).await?,
+        };
+        // A project just started, or listed before the id was handed out, has no seat yet.
+        let is_last = |access: &&Access| Some(access.project().id) == session.last_project;
+        if let Some(last) = found.iter().find(is_last).filter(|_| named.is_none()) {
+            return Ok(Ok(last.clone()));
+        }
+        Ok(match (found.as_slice(), named) {
+            ([only], _) => Ok(only.clone()),
+            ([], Some(name)) => {
+                Err(tools::no_such_project(name, &paths(&accounts.projects(caller).await?)))
+            }
+            (choices, _) => Err(tools::which_project(&paths(choices))),
+        })
+    }
+
+    pub async fn projects(&self, session: &Session) -> Result<Reply, Fault> {
+        let all = self.projects_used_first(session).await?;
+        let (opened, others) = all.split_at(all.len().min(MOST_OPENED));
+        let mut summaries = Vec::new();
+        for access in opened {
+            summaries.push(ProjectSummary {
+                path: access.project().path(),
+                name: access.project().name.clone(),
+                read_only: access.read_only().is_some(),
+                current: session.last_project == Some(access.project().id),
+                lists: self.work.lists_of(access).await?,
+            });
+        }
+        summaries.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(tools::projects(&summaries, &paths(others)))
+    }
+
+    pub async fn new_project(
+        &self,
+        session: &Session,
+        name: &str,
+        org: Option<&str>,
+    ) -> Result<Reply, Fault> {
+        let accounts = self.work.accounts();
+        let access = match accounts.create_project(&self.caller, org, name).await {
+            Ok(access) => access,
+            Err(accounts::Error::Fault(fault)) => return Err(fault),
+            Err(accounts::Error::Refused(refusal)) => {
+                return Ok(Reply::refusal(&Refusal::Invalid(refusal.to_string())));
+            }
+        };
+        self.work.remember_project(session, &access).await?;
+        let path = access.project().path();
+        Ok(tools::project_started(&path, accounts.public_url(), !session.is_shared()))
+    }
+
+    /// The session's projects, other than `here`, in which news waits.
+    pub async fn elsewhere(
+        &self,
+        session: &Session,
+        here: Option<&Access>,
+    ) -> Result<Vec<Elsewhere>, Fault> {
+        if self.address() == Address::Project {
+            return Ok(Vec::new());
+        }
+        let waiting = self.work.elsewhere(&self.caller, session, here).await?.into_iter();
+        let pointer = |(access, unread): (Access, work::Unread)| Elsewhere {
+            project: access.project().path(),
+            messages: unread.messages,
+            changes: unread.changes,
+        };
+        Ok(waiting.map(pointer).collect())
+    }
+
+    /// Another project of the caller's that has an item with this key.
+    pub async fn project_with(
+        &self,
+        key: Key,
+        session: &Session,
+        here: &Access,
+    ) -> Result<Option<String>, Fault> {
+        for access in self.projects_used_first(session).await?.iter().take(MOST_OPENED) {
+            if access.project() != here.project() && self.work.has_item(access, key).await? {
+                return Ok(Some(access.project().path()));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn projects_used_first(&self, session: &Session) -> Result<Vec<Access>, Fault> {
+        let mut all = self.work.accounts().projects(&self.caller).await?;
+        all.sort_by_key(|access| session.projects.iter().all(|(_, id)| *id != access.project().id));
+        Ok(all)
+    }
+}

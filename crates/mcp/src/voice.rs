@@ -1,0 +1,51 @@
+//! Lets `work` have a reply worded by `tools`, inside the call's transaction.
+
+use lists::{Cursor, Key, Refusal};
+use serde::{Deserialize, Serialize};
+use tools::{Address, Elsewhere, Reader, Reply};
+use work::{Scene, Voice, Worded};
+
+pub struct ToolVoice<'a> {
+    pub address: Address,
+    pub public_url: &'a str,
+    pub from: Option<Cursor>,
+    pub elsewhere: Vec<Elsewhere>,
+}
+
+/// What is stored for a retry.
+#[derive(Serialize, Deserialize)]
+pub struct Said {
+    pub reply: Reply,
+    /// A key to look for in the caller's other projects, which this transaction can't see.
+    pub unknown_key: Option<Key>,
+}
+
+impl Voice for ToolVoice<'_> {
+    type Reply = Said;
+
+    fn hears(&self) -> bool {
+        true
+    }
+
+    fn word(&self, scene: Scene<'_>) -> Worded<Said> {
+        let reader = Reader {
+            agent: scene.me,
+            project: &scene.project.path(),
+            address: self.address,
+            public_url: self.public_url,
+        };
+        let (reply, told_through) = reader.reply(&tools::Scene {
+            result: scene.result.as_ref(),
+            from: self.from.as_ref(),
+            rules_due: scene.rules_due,
+            handed_out: scene.handed,
+            unheard: scene.news,
+            elsewhere: &self.elsewhere,
+        });
+        let unknown_key = match scene.result {
+            Err(Refusal::UnknownKey { key, .. }) => Some(*key),
+            _ => None,
+        };
+        Worded { reply: Said { reply, unknown_key }, told_through }
+    }
+}
