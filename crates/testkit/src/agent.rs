@@ -29,6 +29,7 @@ pub struct Agent {
     http: Client,
     url: Url,
     headers: HeaderMap,
+    meta: Value,
 }
 
 /// A call that got no reply from a tool.
@@ -43,7 +44,7 @@ impl Agent {
     pub fn new(http: &Client, url: &str, token: &str, name: &str) -> Self {
         static SESSIONS: AtomicU64 = AtomicU64::new(1);
         let url = url.parse().expect("an MCP address");
-        Self { http: http.clone(), url, headers: HeaderMap::new() }
+        Self { http: http.clone(), url, headers: HeaderMap::new(), meta: json!({}) }
             .with_header("accept", "application/json, text/event-stream")
             .with_header("mcp-protocol-version", "2025-11-25")
             .with_header("crewlist-session", &format!("test-{}", SESSIONS.fetch_add(1, Relaxed)))
@@ -66,6 +67,11 @@ impl Agent {
         let mut agent = self.clone();
         agent.headers.remove(name);
         agent
+    }
+
+    /// Sends this as the `_meta` of its tool calls.
+    pub fn with_meta(&self, meta: Value) -> Self {
+        Self { meta, ..self.clone() }
     }
 
     /// The same path on another node, given by its address.
@@ -102,8 +108,9 @@ impl Agent {
     }
 
     pub async fn try_call(&self, tool: &str, arguments: Value) -> Result<Reply, Failure> {
-        let result =
-            self.rpc("tools/call", json!({ "name": tool, "arguments": arguments })).await?;
+        let result = self
+            .rpc("tools/call", json!({ "name": tool, "arguments": arguments, "_meta": self.meta }))
+            .await?;
         Ok(Reply::from_result(&result).unwrap_or_else(|| panic!("not text blocks: {result}")))
     }
 
