@@ -42,11 +42,11 @@ fn every_argument_in_a_schema_changes_what_is_asked() {
     for tool in definitions(Address::Account) {
         let (name, schema) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]);
         let mut needed = schema["required"].as_array().cloned().unwrap_or_default();
-        needed.extend(
-            [("lists", "name"), ("view", "name"), ("import", "text")]
-                .iter()
-                .filter_map(|(tool, argument)| (*tool == name).then(|| json!(argument))),
-        );
+        match name {
+            "lists" | "view" => needed.push(json!("name")),
+            "import" => needed.push(json!("text")),
+            _ => {}
+        }
         let properties = schema["properties"].as_object().unwrap();
         let least: Map<_, _> = (properties.iter())
             .filter(|(argument, _)| needed.contains(&json!(argument)))

@@ -5,4 +5,5 @@
 mod arguments;
 mod definitions;
 mod fixtures;
+mod reference;
 mod replies;
