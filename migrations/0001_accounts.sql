@@ -66,6 +66,8 @@ CREATE TABLE people (
     -- In lower case.
     email text UNIQUE,
     email_verified_at timestamptz,
+    -- The address was typed in by someone who did not prove it, and not by the operator.
+    self_declared boolean NOT NULL DEFAULT false,
     password_hash text,
     is_operator boolean NOT NULL DEFAULT false,
     -- Set for a service account, which belongs to one org and can't sign in.
@@ -110,8 +112,9 @@ CREATE INDEX ON credentials (expires_at) WHERE kind <> 'token';
 -- Links that work once.
 CREATE TABLE links (
     digest bytea PRIMARY KEY,
-    purpose text NOT NULL CHECK (purpose IN ('verify', 'reset', 'sign_in', 'first_account')),
+    purpose text NOT NULL CHECK (purpose IN ('verify', 'reset', 'sign_in', 'sign_up', 'first_account')),
     person_id bigint REFERENCES people ON DELETE CASCADE,
+    email text,
     -- Only a link that went by mail proves the address.
     mailed boolean NOT NULL,
     expires_at timestamptz NOT NULL

@@ -6,15 +6,24 @@
 mod access;
 mod caller;
 mod cipher;
+mod invitations;
+pub mod jobs;
+mod links;
+mod logins;
+mod mail;
 pub mod manage;
 mod metering;
 pub mod names;
 mod operator;
 mod options;
+pub mod outbound;
 mod password;
 mod projects;
+mod recovery;
 mod refusal;
 mod secret;
+mod sign_up;
+mod throttle;
 
 use std::sync::Arc;
 
@@ -29,11 +38,16 @@ pub use crate::{
     access::{Access, Project},
     caller::Caller,
     cipher::SecretKey,
+    invitations::{Invitation, Invited, NewInvitation},
+    links::Link,
+    logins::{LOGIN_LIFE, Login},
+    mail::{Mail, Smtp},
     metering::RateLimited,
     operator::NewUser,
     options::{Options, Signup},
     refusal::{Error, Refusal},
     secret::Secret,
+    sign_up::NewAccount,
 };
 
 #[derive(Clone)]
@@ -45,6 +59,9 @@ struct Shared {
     options: Options,
     passwords: password::Hasher,
     tally: metering::Tally,
+    outbound: outbound::Outbound,
+    /// Spares a job that this node queued the wait for the next poll.
+    job_queued: tokio::sync::Notify,
 }
 
 impl Accounts {
@@ -52,9 +69,11 @@ impl Accounts {
         Self(Arc::new(Shared {
             db,
             bus,
-            options,
-            passwords: password::Hasher::new(),
             tally: metering::Tally::default(),
+            passwords: password::Hasher::new(),
+            outbound: outbound::Outbound::new(options.allow_private_urls),
+            job_queued: tokio::sync::Notify::new(),
+            options,
         }))
     }
 
@@ -69,6 +88,11 @@ impl Accounts {
 
     pub fn options(&self) -> &Options {
         &self.0.options
+    }
+
+    /// The only way to a URL that a user gave.
+    pub fn outbound(&self) -> &outbound::Outbound {
+        &self.0.outbound
     }
 
     /// The server's address as the world sees it, without a trailing slash.

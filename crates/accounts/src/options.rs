@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::SecretKey;
+use crate::{SecretKey, Smtp};
 
 /// Start from [`Options::new`], and set the fields that differ.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Options {
     pub allow_private_urls: bool,
     /// Calls a minute for each credential; 0 for no limit.
     pub rate_limit: u32,
+    /// Without it no mail is sent, and links are passed on by hand.
+    pub smtp: Option<Smtp>,
 }
 
 impl Options {
@@ -26,6 +28,7 @@ impl Options {
             signup: Signup::Invite,
             allow_private_urls: false,
             rate_limit: 1200,
+            smtp: None,
         }
     }
 }

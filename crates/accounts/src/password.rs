@@ -2,7 +2,7 @@
 
 use std::{num::NonZero, sync::Arc};
 
-use argon2::{Argon2, PasswordHasher};
+use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use tokio::sync::Semaphore;
 
 use crate::{Error, Fault, Refusal};
@@ -32,6 +32,25 @@ impl Hasher {
         let password = password.to_owned();
         let hash = move || Argon2::default().hash_password(password.as_bytes());
         Ok(self.run(hash).await?.map_err(Fault::internal)?.to_string())
+    }
+
+    /// Takes as long without a hash as with one, so that timing tells nothing.
+    pub async fn matches(&self, password: &str, hash: Option<String>) -> Result<bool, Fault> {
+        if password.chars().count() > LONGEST {
+            return Ok(false);
+        }
+        let password = password.to_owned();
+        self.run(move || {
+            let (argon2, password) = (Argon2::default(), password.as_bytes());
+            match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
+                Some(hash) => argon2.verify_password(password, &hash).is_ok(),
+                None => {
+                    let _ = std::hint::black_box(argon2.hash_password(password));
+                    false
+                }
+            }
+        })
+        .await
     }
 
     async fn run<T: Send + 'static>(

@@ -42,6 +42,8 @@ pub(crate) struct Prefix(&'static str);
 impl Prefix {
     pub const TOKEN: Self = Self("crw_");
     pub const LOGIN: Self = Self("crwl_");
+    pub const LINK: Self = Self("crwk_");
+    pub const INVITATION: Self = Self("crwi_");
 
     pub fn generate(self) -> Secret {
         self.secret_of(rand::random())

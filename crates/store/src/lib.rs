@@ -4,6 +4,7 @@ pub mod cluster;
 mod db;
 pub mod directory;
 mod fault;
+pub mod jobs;
 pub mod manage;
 mod migrate;
 mod project;

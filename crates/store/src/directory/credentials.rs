@@ -97,6 +97,23 @@ impl Directory {
         Ok(CredentialId(id))
     }
 
+    pub async fn revoke_logins(
+        &mut self,
+        person: PersonId,
+        except: Option<CredentialId>,
+    ) -> Result<(), Fault> {
+        sqlx::query(
+            "UPDATE credentials SET revoked_at = clock()
+             WHERE person_id = $1 AND kind = 'login' AND revoked_at IS NULL
+               AND id IS DISTINCT FROM $2",
+        )
+        .bind(person.0)
+        .bind(except.map(|id| id.0))
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
     /// False if it was revoked already.
     pub async fn revoke_credential(&mut self, id: CredentialId) -> Result<bool, Fault> {
         let revoked = sqlx::query(

@@ -3,13 +3,19 @@
 mod audit;
 mod authorise;
 mod credentials;
+mod expired;
+mod invitations;
+mod links;
 mod orgs;
 mod people;
+mod throttles;
 mod words;
 
 pub use audit::*;
 pub use authorise::*;
 pub use credentials::*;
+pub use invitations::*;
+pub use links::*;
 pub use orgs::*;
 pub use people::*;
 pub use words::*;

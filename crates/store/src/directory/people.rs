@@ -90,6 +90,28 @@ impl Directory {
         Ok(())
     }
 
+    /// Notes that whoever made this account only claimed its address.
+    pub async fn mark_self_declared(&mut self, id: PersonId) -> Result<(), Fault> {
+        let mark = sqlx::query("UPDATE people SET self_declared = true WHERE id = $1");
+        mark.bind(id.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Shuts out whoever made this account under an address that they never proved.
+    pub async fn evict_claimant(&mut self, id: PersonId) -> Result<(), Fault> {
+        sqlx::query(
+            "WITH claimed AS (
+                 SELECT id FROM people WHERE id = $1 AND self_declared AND email_verified_at IS NULL),
+             unlinked AS (DELETE FROM identities WHERE person_id = (SELECT id FROM claimed))
+             UPDATE credentials SET revoked_at = clock()
+             WHERE person_id = (SELECT id FROM claimed) AND revoked_at IS NULL",
+        )
+        .bind(id.0)
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
     /// Records `check` if the database has none yet, and gives the one that it has.
     pub async fn settle_key_check(&mut self, check: &[u8]) -> Result<Vec<u8>, Fault> {
         let settle = sqlx::query_scalar(

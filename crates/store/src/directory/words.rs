@@ -70,5 +70,5 @@ words!(CredentialKind {
 
 words!(
     /// What a one-time link does.
-    Purpose { Verify = "verify", Reset = "reset", SignIn = "sign_in", FirstAccount = "first_account" }
+    Purpose { Verify = "verify", Reset = "reset", SignIn = "sign_in", SignUp = "sign_up", FirstAccount = "first_account" }
 );

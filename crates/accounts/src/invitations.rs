@@ -1,0 +1,184 @@
+//! Inviting someone to an org. Nothing changes until they accept.
+
+use std::time::Duration;
+
+use lists::{Person, Time, text::one_line};
+use serde_json::json;
+use store::{
+    Directory,
+    directory::{Author, InvitationToStore, StoredInvitation},
+};
+
+use crate::{
+    Accounts, Caller, Error, Fault, Mail, Membership, OrgRole, ProjectRole, Refusal, Scope, Secret,
+    names, secret::Prefix, throttle::Throttle,
+};
+
+const LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
+const PAGE: &str = "invite";
+
+pub struct NewInvitation<'a> {
+    /// The org's slug.
+    pub org: &'a str,
+    pub email: &'a str,
+    pub role: OrgRole,
+    /// Slugs of the org's projects, each with the invitee's role there.
+    pub projects: &'a [(String, ProjectRole)],
+}
+
+#[derive(Debug)]
+pub struct Invited {
+    pub id: i64,
+    pub email: String,
+    pub expires_at: Time,
+    /// `/invite?code=…`, for the admin to pass on. It is shown once, and verifies no address.
+    pub link: Secret,
+    pub mailed: bool,
+}
+
+/// An invitation, as the holder of its link sees it.
+#[derive(Clone, Debug)]
+pub struct Invitation {
+    pub org_slug: String,
+    pub org_name: String,
+    pub email: String,
+    pub role: OrgRole,
+    pub invited_by: Option<String>,
+}
+
+impl From<StoredInvitation> for Invitation {
+    fn from(stored: StoredInvitation) -> Self {
+        let StoredInvitation { org_slug, org_name, email, role, invited_by, .. } = stored;
+        Self { org_slug, org_name, email, role, invited_by }
+    }
+}
+
+impl Accounts {
+    /// Inviting an address again replaces its earlier invitation.
+    pub async fn invite(&self, caller: &Caller, new: NewInvitation<'_>) -> Result<Invited, Error> {
+        let org = self.inviting_org(caller, new.org, new.role).await?;
+        let email = names::email(new.email)?;
+        self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
+
+        let mut directory = self.db().directory(None).await?;
+        let room = directory.enter_to_add(org.org).await?;
+        if directory.has_member_at(&email).await? {
+            let text =
+                format!("{email} is already a member. Change their role or projects instead.");
+            return Err(Refusal::Taken(text).into());
+        }
+        if room.members >= room.max_members {
+            return Err(Refusal::LimitReached { what: "members", most: room.max_members }.into());
+        }
+        let (copied, mailed) = (Prefix::INVITATION.generate(), Prefix::INVITATION.generate());
+        let (id, expires_at) = directory
+            .store_invitation(InvitationToStore {
+                email: &email,
+                role: new.role,
+                invited_by: caller.person.id,
+                copied_digest: &copied.digest(),
+                mailed_digest: self.sends_mail().then_some(mailed.digest().as_slice()),
+                life: LIFE,
+            })
+            .await?;
+        for (slug, role) in new.projects {
+            if !directory.invite_to_project(id, &one_line(slug).to_lowercase(), *role).await? {
+                return Err(Refusal::not_found("project", slug).into());
+            }
+        }
+        let deed =
+            caller.author().did("invitation.create", &email).with(json!({ "role": new.role }));
+        directory.audit(org.org, &deed).await?;
+
+        let subject = format!("{} invited you to {} on Crewlist", caller.person.name, org.name);
+        let body = format!(
+            "{subject}, a work list that people share with their AI agents.\n\n\
+             Open this link within a week to accept:\n\n{}\n",
+            self.link_to(PAGE, &mailed).expose()
+        );
+        self.commit_with_mail(directory, Mail { to: email.clone(), subject, body }).await?;
+        let link = self.link_to(PAGE, &copied);
+        Ok(Invited { id, email, expires_at, link, mailed: self.sends_mail() })
+    }
+
+    /// Spends nothing. Someone without an account goes on with [`Self::sign_up_invited`].
+    pub async fn read_invitation(&self, code: &str) -> Result<Option<Invitation>, Fault> {
+        Ok(self.stored_invitation(code).await?.map(Invitation::from))
+    }
+
+    /// For the signed-in owner of the invited address.
+    pub async fn accept_invitation(
+        &self,
+        caller: &Caller,
+        code: &str,
+    ) -> Result<Invitation, Error> {
+        caller.require_login()?;
+        let invitation = self.stored_invitation(code).await?.ok_or(Refusal::DeadLink)?;
+        if caller.email.as_ref() != Some(&invitation.email) {
+            return Err(Refusal::Forbidden(format!(
+                "This invitation is for {}. Sign out and open it again, or ask for one to your own \
+                 address.",
+                invitation.email
+            ))
+            .into());
+        }
+        let mut directory = self.db().directory(None).await?;
+        if invitation.mailed {
+            directory.mark_email_verified(caller.person.id).await?;
+        }
+        join(&mut directory, &invitation, &caller.person, caller.author()).await?;
+        self.commit(directory).await?;
+        self.bus().access_changed();
+        Ok(invitation.into())
+    }
+
+    pub(crate) async fn stored_invitation(
+        &self,
+        code: &str,
+    ) -> Result<Option<StoredInvitation>, Fault> {
+        let Some(digest) = Prefix::INVITATION.digest_of(code) else { return Ok(None) };
+        self.db().invitation(&digest).await
+    }
+
+    async fn inviting_org(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        role: OrgRole,
+    ) -> Result<Membership, Error> {
+        let mut orgs = self.memberships(caller).await?.into_iter();
+        let org = orgs.find(|org| org.slug.eq_ignore_ascii_case(slug.trim()));
+        let org = org.ok_or_else(|| Refusal::not_found("organisation", slug))?;
+        let text = if org.suspended {
+            "This organisation is suspended. Ask the server's operator."
+        } else if org.role < OrgRole::Admin {
+            "Only an admin of this organisation can invite people. Ask one."
+        } else if caller.scope < Scope::Admin || !caller.covers(org.org) {
+            "Inviting needs a token with the admin scope for the whole organisation. Make one."
+        } else if role > org.role {
+            "Only an owner can invite an owner. Choose another role."
+        } else {
+            return Ok(org);
+        };
+        Err(Refusal::forbidden(text).into())
+    }
+}
+
+pub(crate) async fn join(
+    directory: &mut Directory,
+    invitation: &StoredInvitation,
+    person: &Person,
+    by: Author,
+) -> Result<(), Error> {
+    let room = directory.enter_to_add(invitation.org_id).await?;
+    let is_new = directory.insert_member(person.id, invitation.role).await?;
+    if !directory.spend_invitation(invitation.id, person.id).await? {
+        return Err(Refusal::DeadLink.into());
+    }
+    if is_new && room.members >= room.max_members {
+        return Err(Refusal::LimitReached { what: "members", most: room.max_members }.into());
+    }
+    let details = json!({ "role": invitation.role, "invited_by": invitation.invited_by });
+    let deed = by.did("invitation.accept", &invitation.email).with(details);
+    Ok(directory.audit(invitation.org_id, &deed).await?)
+}

@@ -1,0 +1,140 @@
+//! Runs queued jobs on whichever node is free. A job runs at least once, so it must bear a repeat.
+
+use std::{future::Future, pin::pin, sync::Arc, time::Duration};
+
+use futures::{FutureExt, future::BoxFuture};
+pub use store::jobs::Job;
+use tokio::{
+    sync::Semaphore,
+    task::JoinSet,
+    time::{self, Instant, MissedTickBehavior},
+};
+use tracing::Instrument;
+
+use crate::{Accounts, Fault, mail};
+
+const POLL: Duration = Duration::from_secs(1);
+const SWEEP: Duration = Duration::from_secs(600);
+const DRAIN: Duration = Duration::from_secs(5);
+const AT_ONCE_OF_A_KIND: usize = 16;
+
+/// A job is stopped well before its lease ends, so two nodes never run it at once.
+const TIME_LIMIT: Duration = Duration::from_secs(45);
+const LEASE: Duration = Duration::from_secs(60);
+
+/// After this many runs, which take about four days, a job that ends in a fault is dropped.
+const MOST_ATTEMPTS: i32 = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Done,
+    RetryIn(Duration),
+}
+
+type Handler = Arc<dyn Fn(Job) -> BoxFuture<'static, Result<Verdict, Fault>> + Send + Sync>;
+
+struct Kind {
+    name: &'static str,
+    handler: Handler,
+    /// Each kind has its own, so that slow receivers of webhooks don't hold up mail.
+    slots: Arc<Semaphore>,
+}
+
+/// Takes only jobs of the kinds that it knows, which leaves a newer release's to its own nodes.
+pub struct Runner {
+    accounts: Accounts,
+    kinds: Vec<Kind>,
+}
+
+impl Runner {
+    /// A runner that sends mail, and deletes expired links, codes and logins.
+    pub fn new(accounts: Accounts) -> Self {
+        let runner = Self { accounts: accounts.clone(), kinds: Vec::new() };
+        if !accounts.sends_mail() {
+            return runner;
+        }
+        runner.on(mail::JOB, move |job| mail::deliver(accounts.clone(), job))
+    }
+
+    /// Adds a kind of job. After a fault it is run again, with [`back_off`].
+    pub fn on<F>(
+        mut self,
+        name: &'static str,
+        run: impl Fn(Job) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Verdict, Fault>> + Send + 'static,
+    {
+        let handler = Arc::new(move |job| run(job).boxed());
+        self.kinds.push(Kind { name, handler, slots: Arc::new(Semaphore::new(AT_ONCE_OF_A_KIND)) });
+        self
+    }
+
+    /// Runs until `stop`, and then gives the jobs in hand a moment to finish.
+    pub async fn run(self, stop: impl Future<Output = ()>) {
+        let mut stop = pin!(stop);
+        let mut running = JoinSet::new();
+        let mut sweeps = time::interval_at(Instant::now() + SWEEP / 10, SWEEP);
+        sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                () = &mut stop => break,
+                _ = sweeps.tick() => {
+                    running.spawn(sweep(self.accounts.clone()));
+                }
+                Some(_) = running.join_next() => while running.try_join_next().is_some() {},
+                () = self.accounts.0.job_queued.notified() => {}
+                () = time::sleep(POLL) => {}
+            }
+            if let Err(fault) = self.start_due(&mut running).await {
+                tracing::warn!(%fault, "the job queue could not be read");
+            }
+        }
+        let _ = time::timeout(DRAIN, async { while running.join_next().await.is_some() {} }).await;
+    }
+
+    async fn start_due(&self, running: &mut JoinSet<()>) -> Result<(), Fault> {
+        let free = |kind: &Kind| (kind.name, kind.slots.available_permits() as i32);
+        let room: Vec<_> = self.kinds.iter().map(free).filter(|&(_, free)| free > 0).collect();
+        if room.is_empty() {
+            return Ok(());
+        }
+        for job in self.accounts.db().take_jobs(&room, LEASE).await? {
+            let Some(kind) = self.kinds.iter().find(|kind| kind.name == job.kind) else { continue };
+            let slot = kind.slots.clone().try_acquire_owned();
+            let span = tracing::info_span!("job", kind = kind.name, attempt = job.attempts);
+            let attempt = attempt(self.accounts.clone(), kind.handler.clone(), job);
+            running.spawn(attempt.map(move |()| drop(slot)).instrument(span));
+        }
+        Ok(())
+    }
+}
+
+async fn attempt(accounts: Accounts, handler: Handler, job: Job) {
+    let outcome = time::timeout(TIME_LIMIT, handler(job.clone())).await;
+    let again_in = match outcome.map_err(Fault::internal).flatten() {
+        Ok(Verdict::Done) => None,
+        Ok(Verdict::RetryIn(delay)) => Some(delay),
+        Err(fault) => {
+            let again = job.attempts < MOST_ATTEMPTS;
+            tracing::warn!(%fault, again, "a job failed");
+            again.then(|| back_off(job.attempts))
+        }
+    };
+    if let Err(fault) = accounts.db().settle_job(&job, again_in).await {
+        tracing::warn!(%fault, "a job could not be settled, and will run again");
+    }
+}
+
+async fn sweep(accounts: Accounts) {
+    if let Err(fault) = accounts.db().delete_expired().await {
+        tracing::warn!(%fault, "expired rows could not be deleted");
+    }
+}
+
+/// The wait after a failed attempt: 5 seconds after the first, then three times longer each time,
+/// up to six hours.
+pub fn back_off(attempts: i32) -> Duration {
+    let seconds = 3_u64.saturating_pow(attempts.max(1).unsigned_abs() - 1).saturating_mul(5);
+    Duration::from_secs(seconds.min(6 * 3600))
+}

@@ -1,0 +1,23 @@
+//! Deleting what has expired, so that no table grows without bound.
+
+use crate::{Db, Fault};
+
+const DELETIONS: &[&str] = &[
+    "DELETE FROM links WHERE expires_at < (SELECT clock())",
+    "DELETE FROM throttles WHERE expires_at < (SELECT clock())",
+    // An admin should still see for a while that an invitation ran out.
+    "DELETE FROM invitations WHERE expires_at < (SELECT clock()) - interval '30 days'",
+    "DELETE FROM credentials
+     WHERE kind <> 'token' AND expires_at < (SELECT clock()) - interval '30 days'",
+];
+
+impl Db {
+    pub async fn delete_expired(&self) -> Result<(), Fault> {
+        for &deletion in DELETIONS {
+            let mut sweep = self.sweep().await?;
+            sqlx::query(deletion).execute(sweep.conn()).await?;
+            sweep.commit().await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! The job queue. A job is queued in the transaction of the change that calls for it.
+
+use std::time::Duration;
+
+use lists::{OrgId, Time};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use sqlx::PgConnection;
+
+use crate::{Db, Directory, Fault, Tenant};
+
+#[derive(Clone, sqlx::FromRow)]
+pub struct Job {
+    pub id: i64,
+    org_id: Option<i64>,
+    pub kind: String,
+    payload: Value,
+    /// 1 on the first run.
+    pub attempts: i32,
+    pub created_at: Time,
+}
+
+impl Job {
+    pub fn org(&self) -> Option<OrgId> {
+        self.org_id.map(OrgId)
+    }
+
+    pub fn payload<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        T::deserialize(&self.payload).map_err(Fault::corrupt)
+    }
+}
+
+async fn enqueue(
+    conn: &mut PgConnection,
+    org: Option<OrgId>,
+    kind: &str,
+    payload: &(impl Serialize + Sync),
+    delay: Duration,
+) -> Result<(), Fault> {
+    sqlx::query(
+        "INSERT INTO jobs (org_id, kind, payload, run_at)
+         VALUES ($1, $2, $3, clock() + make_interval(secs => $4))",
+    )
+    .bind(org.map(|org| org.0))
+    .bind(kind)
+    .bind(serde_json::to_value(payload).map_err(Fault::internal)?)
+    .bind(delay.as_secs_f64())
+    .execute(conn)
+    .await?;
+    Ok(())
+}
+
+impl Tenant {
+    /// The job goes when its org is deleted.
+    pub async fn enqueue(
+        &mut self,
+        kind: &str,
+        payload: &(impl Serialize + Sync),
+        delay: Duration,
+    ) -> Result<(), Fault> {
+        let org = self.org();
+        enqueue(self.conn(), Some(org), kind, payload, delay).await
+    }
+}
+
+impl Directory {
+    pub async fn enqueue(
+        &mut self,
+        kind: &str,
+        payload: &(impl Serialize + Sync),
+    ) -> Result<(), Fault> {
+        enqueue(self.conn(), None, kind, payload, Duration::ZERO).await
+    }
+}
+
+impl Db {
+    /// Takes up to the given number of due jobs of each kind. Unless it is settled, a job falls due
+    /// again when its lease ends, so one outlives the node that took it.
+    pub async fn take_jobs(
+        &self,
+        room: &[(&str, i32)],
+        lease: Duration,
+    ) -> Result<Vec<Job>, Fault> {
+        let (kinds, counts): (Vec<&str>, Vec<i32>) = room.iter().copied().unzip();
+        let mut sweep = self.sweep().await?;
+        let jobs = sqlx::query_as(
+            "UPDATE jobs SET attempts = attempts + 1, run_at = clock() + $3
+             WHERE id = ANY (ARRAY(
+                 SELECT due.id FROM unnest($1::text[], $2::int[]) AS room (kind, count), LATERAL (
+                     SELECT j.id FROM jobs j WHERE j.kind = room.kind AND j.run_at <= (SELECT clock())
+                     ORDER BY j.run_at LIMIT room.count FOR UPDATE SKIP LOCKED) due))
+             RETURNING id, org_id, kind, payload, attempts, created_at",
+        )
+        .bind(kinds)
+        .bind(counts)
+        .bind(lease)
+        .fetch_all(sweep.conn())
+        .await?;
+        sweep.commit().await?;
+        Ok(jobs)
+    }
+
+    /// Deletes a job, or sets its next run unless another node has taken it since.
+    pub async fn settle_job(&self, job: &Job, again_in: Option<Duration>) -> Result<(), Fault> {
+        let mut sweep = self.sweep().await?;
+        let settle = match again_in {
+            None => sqlx::query("DELETE FROM jobs WHERE id = $1").bind(job.id),
+            Some(delay) => sqlx::query(
+                "UPDATE jobs SET run_at = clock() + make_interval(secs => $3)
+                 WHERE id = $1 AND attempts = $2",
+            )
+            .bind(job.id)
+            .bind(job.attempts)
+            .bind(delay.as_secs_f64()),
+        };
+        settle.execute(sweep.conn()).await?;
+        sweep.commit().await
+    }
+
+    /// How many jobs are due and not yet taken.
+    pub async fn jobs_due(&self) -> Result<i64, Fault> {
+        let mut sweep = self.sweep().await?;
+        let count =
+            sqlx::query_scalar("SELECT count(*) FROM jobs WHERE run_at <= (SELECT clock())");
+        Ok(count.fetch_one(sweep.conn()).await?)
+    }
+}
