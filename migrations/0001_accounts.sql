@@ -298,7 +298,7 @@ BEGIN
         'id', c.id, 'kind', c.kind, 'name', c.name, 'scope', c.scope, 'expires_at', c.expires_at,
         'reach_orgs', c.reach_orgs, 'reach_projects', c.reach_projects, 'barred_orgs', c.barred_orgs,
         'person_id', p.id, 'person_name', p.name, 'email', p.email, 'is_operator', p.is_operator,
-        'email_verified', p.email_verified_at IS NOT NULL
+        'email_verified', p.email_verified_at IS NOT NULL, 'checked_at', clock()
     ) INTO credential FROM people p WHERE p.id = c.person_id;
 
     CASE wanted

@@ -88,8 +88,13 @@ impl Accounts {
         bearer: &str,
         project: Option<(&str, &str)>,
     ) -> Result<Authenticated, Fault> {
-        let Some(digest) = Prefix::TOKEN.digest_of(bearer.trim()) else { return Ok(None) };
-        self.admit(Presented::Digest(&digest), project).await
+        let bearer = bearer.trim();
+        if let Some(digest) = Prefix::TOKEN.digest_of(bearer) {
+            return self.admit(Presented::Digest(&digest), project).await;
+        }
+        let Some((grant, expiry)) = self.read_access_token(bearer).await? else { return Ok(None) };
+        let admitted = self.admit(Presented::Id(grant), project).await?;
+        Ok(admitted.filter(|(caller, _)| caller.checked_at.timestamp() < expiry))
     }
 
     /// The same for the value of a login's cookie. Neither kind of secret passes for the other.

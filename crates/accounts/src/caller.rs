@@ -24,6 +24,8 @@ pub struct Caller {
     pub expires_at: Option<Time>,
     /// Where the request came from, for the audit log. The door fills it in.
     pub address: Option<IpAddr>,
+    /// When the credential was checked, by the database's clock.
+    pub checked_at: Time,
     pub(crate) barred_orgs: Vec<OrgId>,
 }
 
@@ -41,6 +43,7 @@ impl Caller {
             reach: Reach::from_columns(live.reach_orgs, live.reach_projects),
             expires_at: live.expires_at,
             address: None,
+            checked_at: live.checked_at,
             barred_orgs: live.barred_orgs,
         }
     }

@@ -14,6 +14,7 @@ mod mail;
 pub mod manage;
 mod metering;
 pub mod names;
+pub mod oauth;
 mod operator;
 mod options;
 pub mod outbound;
@@ -60,6 +61,7 @@ struct Shared {
     passwords: password::Hasher,
     tally: metering::Tally,
     outbound: outbound::Outbound,
+    public_keys: oauth::KeyCache,
     /// Spares a job that this node queued the wait for the next poll.
     job_queued: tokio::sync::Notify,
 }
@@ -72,6 +74,7 @@ impl Accounts {
             tally: metering::Tally::default(),
             passwords: password::Hasher::new(),
             outbound: outbound::Outbound::new(options.allow_private_urls),
+            public_keys: oauth::KeyCache::default(),
             job_queued: tokio::sync::Notify::new(),
             options,
         }))

@@ -18,6 +18,8 @@ pub struct Options {
     pub rate_limit: u32,
     /// Without it no mail is sent, and links are passed on by hand.
     pub smtp: Option<Smtp>,
+    /// Lets OAuth clients name themselves by a URL, which the server has to be able to fetch.
+    pub client_documents: bool,
 }
 
 impl Options {
@@ -29,6 +31,7 @@ impl Options {
             allow_private_urls: false,
             rate_limit: 1200,
             smtp: None,
+            client_documents: true,
         }
     }
 }

@@ -44,6 +44,10 @@ impl Prefix {
     pub const LOGIN: Self = Self("crwl_");
     pub const LINK: Self = Self("crwk_");
     pub const INVITATION: Self = Self("crwi_");
+    pub const CLIENT_SECRET: Self = Self("crws_");
+    pub const CODE: Self = Self("crwc_");
+    pub const DEVICE_CODE: Self = Self("crwd_");
+    pub const REFRESH_TOKEN: Self = Self("crwr_");
 
     pub fn generate(self) -> Secret {
         self.secret_of(rand::random())

@@ -20,6 +20,9 @@ impl Throttle {
     pub const MAIL_TO_ADDRESS: Self = Self::new("mail to", 5, 60);
     pub const REQUESTS_FROM_PLACE: Self = Self::new("request from", 50, 60);
     pub const INVITATIONS_BY_PERSON: Self = Self::new("invite", 300, 60);
+    pub const DEVICE_CODE_GUESSES: Self = Self::new("user code", 10, 15);
+    /// Loose, since a hosted app registers all its users' connections from a few addresses.
+    pub const APPS_FROM_PLACE: Self = Self::new("app from", 600, 10);
 
     const fn new(name: &'static str, most: i32, minutes: u64) -> Self {
         Self { name, most, window: Duration::from_secs(minutes * 60) }

@@ -7,6 +7,7 @@ mod fault;
 pub mod jobs;
 pub mod manage;
 mod migrate;
+pub mod oauth;
 mod project;
 mod sessions;
 mod transaction;

@@ -43,6 +43,7 @@ pub struct LiveCredential {
     pub email: Option<String>,
     pub email_verified: bool,
     pub is_operator: bool,
+    pub checked_at: Time,
 }
 
 #[derive(Deserialize)]

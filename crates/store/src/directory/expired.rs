@@ -9,6 +9,13 @@ const DELETIONS: &[&str] = &[
     "DELETE FROM invitations WHERE expires_at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM credentials
      WHERE kind <> 'token' AND expires_at < (SELECT clock()) - interval '30 days'",
+    "DELETE FROM device_codes WHERE expires_at < (SELECT clock()) - interval '1 hour'",
+    "DELETE FROM refresh_tokens WHERE used_at < (SELECT clock()) - interval '30 days'",
+    "DELETE FROM signing_keys WHERE retired_at < (SELECT clock()) - interval '1 day'",
+    // An app that was once approved keeps its id, and may come back with it much later.
+    "DELETE FROM oauth_clients c
+     WHERE coalesce(approved_at + interval '2 years', created_at + interval '7 days') < clock()
+       AND NOT EXISTS (SELECT FROM grants WHERE client_id = c.id)",
 ];
 
 impl Db {

@@ -1,0 +1,61 @@
+//! Listing and revoking connected apps.
+
+use lists::CredentialId;
+use serde_json::json;
+use store::directory::Deed;
+
+use super::Connection;
+use crate::{Accounts, Caller, Error, OrgRole, Reach, Refusal, manage::OrgAccess};
+
+impl Accounts {
+    /// The caller's own, oldest first. A token that reaches less than the whole account sees none.
+    pub async fn connections(&self, caller: &Caller) -> Result<Vec<Connection>, Error> {
+        caller.require_admin_scope()?;
+        if caller.reach != Reach::All || !caller.barred_orgs.is_empty() {
+            return Ok(Vec::new());
+        }
+        Ok(self.db().directory(Some(caller.person.id)).await?.own_connections().await?)
+    }
+
+    pub async fn revoke_connection(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {
+        let connection = pick(self.connections(caller).await?, id)?;
+        let mut directory = self.db().directory(None).await?;
+        directory.revoke_credential(id).await?;
+        directory
+            .audit_person(connection.owner, &connection.reach(), &deed(caller, &connection))
+            .await?;
+        self.commit(directory).await?;
+        self.bus().access_changed();
+        Ok(())
+    }
+
+    /// Everyone's connections that reach the org, oldest first, with only its projects named.
+    pub async fn org_connections(&self, access: &OrgAccess) -> Result<Vec<Connection>, Error> {
+        Ok(self.view(access, OrgRole::Admin).await?.org_connections().await?)
+    }
+
+    /// Takes this org away from a connection, which goes on working in its owner's others.
+    pub async fn revoke_org_connection(
+        &self,
+        access: &OrgAccess,
+        id: CredentialId,
+    ) -> Result<(), Error> {
+        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (org, connection) = (access.org().id, pick(directory.org_connections().await?, id)?);
+        directory.bar_connection(id, org).await?;
+        directory.audit(org, &deed(access.caller(), &connection)).await?;
+        self.commit(directory).await?;
+        self.bus().access_changed();
+        Ok(())
+    }
+}
+
+fn pick(connections: Vec<Connection>, id: CredentialId) -> Result<Connection, Refusal> {
+    let found = connections.into_iter().find(|connection| connection.id == id);
+    found.ok_or_else(|| Refusal::not_found("connection", &id.to_string()))
+}
+
+fn deed(caller: &Caller, connection: &Connection) -> Deed {
+    let details = json!({ "scope": connection.scope, "for": connection.owner_name });
+    caller.author().did("connection.revoke", &connection.name).with(details)
+}

@@ -1,0 +1,115 @@
+//! OAuth's own forms: its parameters, its errors and its scopes.
+
+use serde::Serialize;
+use url::form_urlencoded;
+
+use crate::{Error, Fault, Scope};
+
+/// The error codes of RFCs 6749, 7591, 8628 and 8707.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    AccessDenied,
+    AuthorizationPending,
+    ExpiredToken,
+    InvalidClient,
+    InvalidClientMetadata,
+    InvalidGrant,
+    InvalidRedirectUri,
+    InvalidRequest,
+    InvalidTarget,
+    SlowDown,
+    UnsupportedGrantType,
+    UnsupportedResponseType,
+}
+
+impl Code {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::AccessDenied => "access_denied",
+            Self::AuthorizationPending => "authorization_pending",
+            Self::ExpiredToken => "expired_token",
+            Self::InvalidClient => "invalid_client",
+            Self::InvalidClientMetadata => "invalid_client_metadata",
+            Self::InvalidGrant => "invalid_grant",
+            Self::InvalidRedirectUri => "invalid_redirect_uri",
+            Self::InvalidRequest => "invalid_request",
+            Self::InvalidTarget => "invalid_target",
+            Self::SlowDown => "slow_down",
+            Self::UnsupportedGrantType => "unsupported_grant_type",
+            Self::UnsupportedResponseType => "unsupported_response_type",
+        }
+    }
+
+    /// RFC 6749 allows only some of ASCII in a description.
+    pub fn because(self, description: impl AsRef<str>) -> Denial {
+        let fit = |c: char| match c {
+            '"' | '\\' => '\'',
+            ' '..='~' => c,
+            _ => '?',
+        };
+        let error_description = description.as_ref().chars().map(fit).collect();
+        Denial { error: self.as_str(), error_description }
+    }
+}
+
+/// An error response, in the form that goes over the wire.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{error_description}")]
+pub struct Denial {
+    pub error: &'static str,
+    pub error_description: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Denied(#[from] Denial),
+    /// A throttle, or a fault. Neither may be told as a denial, or the app would drop its tokens.
+    #[error(transparent)]
+    Other(#[from] Error),
+}
+
+impl From<Fault> for Failure {
+    fn from(fault: Fault) -> Self {
+        Self::Other(fault.into())
+    }
+}
+
+/// A query or a form. A parameter without a value counts as left out.
+pub struct Parameters(Vec<(String, String)>);
+
+impl Parameters {
+    pub fn parse(encoded: &[u8]) -> Self {
+        let pairs = form_urlencoded::parse(encoded).filter(|(_, value)| !value.is_empty());
+        Self(pairs.map(|(name, value)| (name.into_owned(), value.into_owned())).collect())
+    }
+
+    /// Refuses a parameter that is given twice with different values.
+    pub fn optional(&self, name: &str) -> Result<Option<&str>, Denial> {
+        let mut values =
+            self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| value.as_str());
+        let first = values.next();
+        if values.any(|value| Some(value) != first) {
+            return Err(Code::InvalidRequest.because(format!("{name} is given more than once.")));
+        }
+        Ok(first)
+    }
+
+    pub fn required(&self, name: &str) -> Result<&str, Denial> {
+        self.optional(name)?
+            .ok_or_else(|| Code::InvalidRequest.because(format!("{name} is missing.")))
+    }
+
+    /// The most that the app asks for. Apps add words of their own, which are passed over, and
+    /// `admin` is never granted.
+    pub(super) fn scope(&self) -> Result<Scope, Denial> {
+        let words = self.optional("scope")?.unwrap_or_default().split(' ');
+        let widest = words.filter_map(|word| word.parse::<Scope>().ok()).max();
+        Ok(widest.unwrap_or(Scope::Write).min(Scope::Write))
+    }
+}
+
+/// A granted scope as the protocol writes it, with what it includes.
+pub(super) fn scope_words(scope: Scope) -> &'static str {
+    if scope == Scope::Read { "read" } else { "read write" }
+}

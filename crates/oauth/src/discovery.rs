@@ -1,0 +1,71 @@
+//! How a client that knows only an MCP address finds the rest. Every URL here comes from the
+//! public URL, and none from a request's headers.
+
+use accounts::{
+    Accounts,
+    oauth::{DEVICE_GRANT, Resource},
+};
+use axum::{
+    Json,
+    extract::State,
+    http::{StatusCode, Uri},
+};
+use serde_json::{Value, json};
+
+use crate::rejection::Rejection;
+
+pub async fn well_known(
+    State(accounts): State<Accounts>,
+    uri: Uri,
+) -> Result<Json<Value>, Rejection> {
+    let path = uri.path().trim_start_matches("/.well-known/");
+    let document = match path.split_at(path.find('/').unwrap_or(path.len())) {
+        ("oauth-authorization-server", "" | "/") => Some(server(&accounts)),
+        ("oauth-protected-resource", path) => resource(accounts.public_url(), path),
+        _ => None,
+    };
+    let missing =
+        || Rejection::new(StatusCode::NOT_FOUND, "not_found", "There is no such document.");
+    document.map(Json).ok_or_else(missing)
+}
+
+pub async fn jwks(State(accounts): State<Accounts>) -> Result<Json<Value>, Rejection> {
+    Ok(Json(accounts.jwks().await?))
+}
+
+/// RFC 8414.
+fn server(accounts: &Accounts) -> Value {
+    let issuer = accounts.public_url();
+    let methods = ["none", "client_secret_post", "client_secret_basic"];
+    json!({
+        "issuer": issuer,
+        "authorization_endpoint": format!("{issuer}/oauth/authorize"),
+        "token_endpoint": format!("{issuer}/oauth/token"),
+        "registration_endpoint": format!("{issuer}/oauth/register"),
+        "revocation_endpoint": format!("{issuer}/oauth/revoke"),
+        "device_authorization_endpoint": format!("{issuer}/oauth/device"),
+        "jwks_uri": format!("{issuer}/oauth/jwks"),
+        "scopes_supported": ["read", "write", "offline_access"],
+        "response_types_supported": ["code"],
+        "response_modes_supported": ["query"],
+        "grant_types_supported": ["authorization_code", "refresh_token", DEVICE_GRANT],
+        "code_challenge_methods_supported": ["S256"],
+        "token_endpoint_auth_methods_supported": methods,
+        "revocation_endpoint_auth_methods_supported": methods,
+        "authorization_response_iss_parameter_supported": true,
+        "client_id_metadata_document_supported": accounts.options().client_documents,
+    })
+}
+
+/// RFC 9728. Clients compare `resource` with what the person typed, so the path is echoed as it
+/// came. A project that does not exist is answered like one that does.
+fn resource(issuer: &str, path: &str) -> Option<Value> {
+    Resource::at(path)?;
+    Some(json!({
+        "resource": format!("{issuer}{path}"),
+        "resource_name": "Crewlist",
+        "authorization_servers": [issuer],
+        "scopes_supported": ["read", "write"],
+        "bearer_methods_supported": ["header"],
+    }))
+}
