@@ -11,15 +11,20 @@ mod tables;
 
 use self::outline::{Block, Bullet};
 use self::place::Place;
+use self::tables::Take;
 use crate::Unreadable;
 use crate::row::{Rows, counted};
 
 pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let census = Census::of(blocks);
-    let in_tables = tables::read(blocks, census.bullets == 0)?;
-    let table_rows = in_tables.rows.len();
-    // A few rows of status beside a long list are that list's summary.
-    let uses_tables = census.boxes == 0 && table_rows > 0 && table_rows * 3 >= census.bullets;
+    let table_rows = tables::read(blocks, Take::WithStatus)?.rows.len();
+    let in_tables = tables::read(blocks, Take::WithTitles)?;
+    let uses_tables = census.boxes == 0
+        && match table_rows {
+            0 => census.bullets == 0 && in_tables.rows.len() > census.leaves_with_sentences,
+            // A few rows of status beside a long list are that list's summary.
+            rows => rows * 3 >= census.bullets,
+        };
     let mut rows = if census.boxes > 0 {
         boxes::read_with(blocks, |text, _| boxes::plain_row(text))?
     } else if uses_tables {

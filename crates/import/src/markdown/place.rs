@@ -9,7 +9,7 @@ use lists::text::shorten;
 /// Headings over what explains the file and is not work.
 #[rustfmt::skip]
 const ASIDES: &[&str] = &[
-    "tableofcontents", "contents", "toc", "legend", "statuslegend", "statuskey",
+    "tableofcontents", "contents", "toc", "legend", "emojikey",
     "prioritylegend", "indicator", "indicators", "symbols", "license", "contributing",
     "howtocontribute", "references", "seealso",
 ];
@@ -46,7 +46,10 @@ impl Place {
             let is_ornament =
                 (self.titled && *level == 1) || words::status(&name) == Some(State::Open);
             let state = words::state_of_place(&name).or(marked.state.filter(|_| !is_ornament));
-            let is_aside = ASIDES.contains(&squeezed(&name).as_str());
+            let bare = squeezed(&name);
+            let is_legend =
+                bare.starts_with("status") && (bare.ends_with("key") || bare.ends_with("legend"));
+            let is_aside = is_legend || ASIDES.contains(&bare.as_str());
             self.above.push(Heading { level: *level, name, state, is_aside });
         }
     }

@@ -24,8 +24,15 @@ struct Candidate<'a> {
     has_status: bool,
 }
 
-/// The rows of the tables that list work. `any` also takes those without a status column.
-pub(super) fn read(blocks: &[Block], any: bool) -> Result<Rows, Unreadable> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Take {
+    WithStatus,
+    /// Also those with only a title column, such as a table of deferred work.
+    WithTitles,
+}
+
+/// The rows of the tables that list work.
+pub(super) fn read(blocks: &[Block], take: Take) -> Result<Rows, Unreadable> {
     let mut place = Place::at_top(blocks);
     let mut legend = Legend::default();
     let mut candidates = Vec::new();
@@ -33,7 +40,10 @@ pub(super) fn read(blocks: &[Block], any: bool) -> Result<Rows, Unreadable> {
         place.pass(block);
         let Block::Table(table) = block else { continue };
         if !legend.learn(table) && !place.is_aside() {
-            candidates.extend(candidate(table, &place).filter(|table| any || table.has_status));
+            candidates.extend(
+                candidate(table, &place)
+                    .filter(|table| take == Take::WithTitles || table.has_status),
+            );
         }
     }
     let has_details = candidates.iter().any(|table| !table.is_summary);
