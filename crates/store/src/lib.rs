@@ -15,6 +15,8 @@ mod upkeep;
 
 pub use db::Db;
 pub use fault::Fault;
-pub use project::{Entry, Heard, Intent, ProjectTx, RetryKey, Selection, Span, StoredReply};
+pub use project::{
+    Entry, Heard, Intent, Listed, ProjectTx, RetryKey, Selection, Span, StoredReply,
+};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

@@ -6,6 +6,7 @@
 mod call;
 mod crew;
 mod decide;
+mod export;
 mod files;
 mod follow;
 mod lapses;
@@ -25,7 +26,10 @@ use queue::Queues;
 use tokio_util::sync::CancellationToken;
 
 pub use call::Call;
+pub use export::Export;
+pub use files::Upload;
 pub use follow::Follower;
+pub use import::{Format, export::ExportFormat, limits::MAX_BYTES as LARGEST_IMPORT};
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Fault, Session, SessionKind, Unread};

@@ -4,7 +4,7 @@ use lists::{Event, Item, Key, Note, What};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Frame, Writer, name_of};
+use super::{Frame, Org, Writer, name_of};
 use crate::archive::{self, VERSION};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,14 +15,14 @@ enum Within {
 }
 
 pub(super) struct Json {
-    org: Option<String>,
+    org: Option<Org>,
     within: Within,
     is_first: bool,
 }
 
 impl Json {
-    pub fn new(org: Option<&str>) -> Self {
-        Self { org: org.map(str::to_owned), within: Within::Top, is_first: true }
+    pub fn new(org: Option<Org>) -> Self {
+        Self { org, within: Within::Top, is_first: true }
     }
 
     fn element(&mut self, value: &impl Serialize, out: &mut Vec<u8>) {

@@ -7,6 +7,7 @@ mod sheet;
 use std::str::FromStr;
 
 use lists::{Actor, Event, Item, List, Note, Section, Time, View};
+use serde::Serialize;
 
 pub(crate) use self::json::without_sessions;
 pub(crate) use self::sheet::is_formula;
@@ -51,8 +52,8 @@ impl ExportFormat {
         matches!(self, Self::Json)
     }
 
-    /// A writer for one project, or for all of the named org's.
-    pub fn writer(self, org: Option<&str>) -> Box<dyn Writer> {
+    /// A writer for one project, or for all of an org's.
+    pub fn writer(self, org: Option<Org>) -> Box<dyn Writer> {
         match self {
             Self::Json => Box::new(json::Json::new(org)),
             Self::Markdown => Box::<checklist::Checklist>::default(),
@@ -76,6 +77,21 @@ impl FromStr for ExportFormat {
             _ => Err(UnknownExportFormat(name.to_owned())),
         }
     }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Org {
+    pub slug: String,
+    pub name: String,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Member {
+    pub name: String,
+    /// None for a service account.
+    pub email: Option<String>,
+    pub role: String,
 }
 
 /// All of a project but its items and history.

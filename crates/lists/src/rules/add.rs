@@ -67,7 +67,7 @@ impl Draft<'_> {
         limits::DEPTH.check(place.depth())?;
         KEYS.check(self.keys_used.unsigned_abs() as usize + 1)?;
         let serial = self.keys_used;
-        let id = ItemId::nth(self.facts.head.key_seed, serial);
+        let id = ItemId::nth(self.changes.key_seed.unwrap_or(self.facts.head.key_seed), serial);
         self.keys_used += 1;
         self.new_places.insert((home.list, place.clone()));
         let item = Item {

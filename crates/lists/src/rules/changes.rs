@@ -13,6 +13,8 @@ pub struct Changes {
     pub events: Vec<Event>,
     /// Set when items were added.
     pub keys_used: Option<i32>,
+    /// Set when an empty project takes over the keys of an exported one.
+    pub key_seed: Option<i64>,
     /// Added or changed, whole.
     pub items: Vec<Item>,
     /// Pairs of an item and what it needs.
@@ -28,7 +30,7 @@ pub struct Changes {
     pub sections: Vec<Section>,
     /// By list and [`name_key`](crate::text::name_key).
     pub removed_sections: Vec<(Letter, String)>,
-    pub view: Option<View>,
+    pub views: Vec<View>,
     /// By [`name_key`](crate::text::name_key).
     pub removed_view: Option<String>,
     pub origins: Vec<(Origin, ItemId)>,

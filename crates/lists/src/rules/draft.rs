@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Changes, Facts, Halt, Step, Turn, Want, facts::Links, refuse};
 use crate::{
-    Changed, Did, Event, Item, ItemId, Key, KeyAt, Letter, List, Note, Outcome, Place, Refusal,
-    Section, Seq, SessionId, Subject, What,
+    Changed, Did, Event, Item, ItemId, Key, KeyAt, Letter, List, Note, Outcome, Place, Rank,
+    Refusal, Section, Seq, SessionId, Subject, What,
 };
 
 pub(super) struct Draft<'a> {
@@ -20,6 +20,8 @@ pub(super) struct Draft<'a> {
     pub new_places: HashSet<(Letter, Place)>,
     /// Sections made, changed or (as none) removed.
     pub sections: HashMap<(Letter, String), Option<Section>>,
+    /// Spares an import of many sections a search for the last one at each.
+    pub last_new_section: HashMap<Letter, Rank>,
     pub new_notes: HashMap<ItemId, Vec<Note>>,
     /// Whatever needs no comparing with the facts goes here at once.
     pub changes: Changes,
@@ -36,6 +38,7 @@ impl<'a> Draft<'a> {
             links: Links::default(),
             new_places: HashSet::new(),
             sections: HashMap::new(),
+            last_new_section: HashMap::new(),
             new_notes: HashMap::new(),
             changes: Changes::default(),
         }

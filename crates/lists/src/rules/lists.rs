@@ -11,7 +11,7 @@ impl Draft<'_> {
             (found, _) if change.remove => (self.remove_list(found?)?, How::Removed),
             (found, Some(rename)) => self.rename_list(found?, rename)?,
             (Ok(list), None) => (list, How::Unchanged),
-            (Err(_), None) => (self.add_list(name)?, How::Added),
+            (Err(_), None) => (self.add_list(name, None)?, How::Added),
         };
         if how != How::Unchanged {
             self.log(None, What::ListChanged { name: list.name.clone(), how: how.clone() });
@@ -19,11 +19,13 @@ impl Draft<'_> {
         Ok(Outcome::ListChanged { list, how })
     }
 
-    pub fn add_list(&mut self, name: String) -> Step<List> {
+    /// Adds a list under `letter` if that is free, and otherwise under a letter of its name.
+    pub fn add_list(&mut self, name: String, letter: Option<Letter>) -> Step<List> {
         check_name(&name)?;
         let is_free = |letter: &Letter| self.lists.iter().all(|list| list.letter != *letter);
         let folded = text::fold(&name);
-        let mut letters = folded.chars().chain('A'..='Z').filter_map(Letter::new);
+        let mut letters =
+            letter.into_iter().chain(folded.chars().chain('A'..='Z').filter_map(Letter::new));
         let letter = letters.find(is_free).ok_or(Refusal::TooLarge(limits::LISTS))?;
         let list = List::new(letter, name);
         self.lists.push(list.clone());

@@ -30,8 +30,12 @@ impl Draft<'_> {
         if let Some(section) = self.section(list, name)? {
             return Ok(section);
         }
-        let last = self.sections_of(list)?.map(|section| &section.rank).max();
+        let last = match self.last_new_section.get(&list) {
+            Some(rank) => Some(rank),
+            None => self.sections_of(list)?.map(|section| &section.rank).max(),
+        };
         let section = Section { list, name: name.to_owned(), rank: Rank::between(last, None) };
+        self.last_new_section.insert(list, section.rank.clone());
         self.new_places.insert((list, Place::of_section(Some(&section.rank))));
         self.sections.insert((list, text::name_key(name)), Some(section.clone()));
         Ok(section)

@@ -31,12 +31,12 @@ impl Draft<'_> {
             Some(_) => return Ok(Outcome::ViewChanged { view, how: How::Unchanged }),
         };
         self.changes.removed_view = before.map(|before| text::name_key(&before.name));
-        self.changes.view = (!change.remove).then(|| view.clone());
+        self.changes.views.extend((!change.remove).then(|| view.clone()));
         self.log(None, What::ViewChanged { name: view.name.clone(), how: how.clone() });
         Ok(Outcome::ViewChanged { view, how })
     }
 
-    fn shape_view(&self, view: &mut View, change: &ViewChange) -> Step<()> {
+    pub fn shape_view(&self, view: &mut View, change: &ViewChange) -> Step<()> {
         let word = |given: &str| -> Step<_> {
             Ok(text::optional_line(given, limits::FIELD_NAME)?.map(|word| word.to_lowercase()))
         };

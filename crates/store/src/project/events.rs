@@ -10,7 +10,7 @@ use crate::Fault;
 pub(super) const FORM: i16 = 1;
 
 /// How far past its cursor a session looks in one call.
-const NEWS_WINDOW: Seq = 3_000;
+const NEWS_WINDOW: usize = 3_000;
 
 impl ProjectTx {
     async fn fetch_events(
@@ -27,14 +27,19 @@ impl ProjectTx {
 
     /// The session's news, as far as the log went when the call entered the project.
     pub async fn unheard(&mut self, session: SessionId, entry: &Entry) -> Result<Unheard, Fault> {
-        let through = entry.head.last_event.min(entry.cursor + NEWS_WINDOW);
+        let mut through = entry.head.last_event;
         let mut events = Vec::new();
         if through > entry.cursor {
+            // An imported history is for nobody, however long, and must not hold up real news.
             let after = self.query(
                 "SELECT body FROM events WHERE org_id = $1 AND project_id = $2 AND seq > $3 AND seq <= $4
-                 ORDER BY seq",
+                     AND (audience IS NULL OR cardinality(audience) > 0)
+                 ORDER BY seq LIMIT $5",
             );
-            events = self.fetch_events(after.bind(entry.cursor).bind(through)).await?;
+            events = self
+                .fetch_events(after.bind(entry.cursor).bind(through).bind(rows(NEWS_WINDOW)))
+                .await?;
+            through = events.get(NEWS_WINDOW - 1).map_or(through, |last| last.seq);
             events.retain(|event| event.is_news_to(session));
         }
         Ok(Unheard { events, through, more: through < entry.head.last_event })

@@ -26,6 +26,7 @@ macro_rules! item_with_id {
 mod claims;
 mod enter;
 mod events;
+mod export;
 mod facts;
 mod items;
 mod listing;
@@ -41,6 +42,7 @@ use sqlx::{
 };
 
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
+pub use export::Listed;
 pub use listing::{Selection, Span};
 use row::ItemRow;
 pub use save::Heard;

@@ -26,6 +26,7 @@ pub struct Heard {
 #[derive(Serialize)]
 struct EventRecord<'a> {
     seq: Seq,
+    at: lists::Time,
     item: Option<ItemId>,
     session_id: Option<i32>,
     audience: Option<Vec<i32>>,
@@ -37,6 +38,7 @@ impl<'a> From<&'a Event> for EventRecord<'a> {
     fn from(event: &'a Event) -> Self {
         Self {
             seq: event.seq,
+            at: event.at,
             item: event.item.as_ref().map(|item| item.key.id),
             session_id: event.actor.session().map(|session| session.0),
             audience: event.audience.as_ref().map(|all| all.iter().map(|s| s.0).collect()),
@@ -76,7 +78,7 @@ impl ProjectTx {
         self.statement(
             "WITH logged AS (
                  INSERT INTO events (org_id, project_id, seq, at, item, session_id, audience, verb, form, body)
-                 SELECT $1, $2, seq, $3, item, session_id, audience, verb, $4, body
+                 SELECT $1, $2, seq, at, item, session_id, audience, verb, $4, body
                  FROM json_populate_recordset(NULL::events, $5::json)
              ), head AS (
                  UPDATE heads SET last_event = $6, keys_used = coalesce($7, keys_used),
@@ -263,7 +265,13 @@ impl ProjectTx {
             .execute(self.conn())
             .await?;
         }
-        if let Some(view) = &changes.view {
+        if let Some(seed) = changes.key_seed {
+            self.statement("UPDATE heads SET key_seed = $3 WHERE org_id = $1 AND project_id = $2")
+                .bind(seed)
+                .execute(self.conn())
+                .await?;
+        }
+        for view in &changes.views {
             self.statement(
                 "INSERT INTO views (org_id, project_id, name_key, view) VALUES ($1, $2, $3, $4)",
             )

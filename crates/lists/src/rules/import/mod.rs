@@ -1,6 +1,8 @@
 //! Bringing in a plan: all or nothing, as one piece of news, and safe to repeat.
 
+mod backup;
 mod content;
+mod matching;
 mod outline;
 
 use std::collections::HashMap;
@@ -16,6 +18,8 @@ use crate::{
 /// How many of the added items the outcome shows.
 const SAMPLE: usize = 50;
 
+const WARNINGS: usize = 100;
+
 /// An import under way.
 struct Run<'a> {
     import: &'a Import,
@@ -27,22 +31,22 @@ struct Run<'a> {
     added: Vec<(usize, ItemId)>,
     skipped: HashMap<&'static str, usize>,
     warnings: Vec<String>,
+    /// Whether none of the rows was here already.
+    is_first: bool,
 }
 
 impl Draft<'_> {
     pub fn import(&mut self, import: &Import) -> Step<Outcome> {
         let Import { plan, options } = import;
         limits::ITEMS.check(plan.items.len())?;
-        if plan.items.is_empty() && plan.skipped.is_empty() {
+        if plan.items.is_empty() && plan.skipped.is_empty() && plan.backup.is_none() {
             return invalid("There are no items to bring in. Give text, or items with titles.");
         }
         let source = text::optional_line(options.source.as_deref().unwrap_or(""), limits::SOURCE)?;
         let mut warnings = plan.warnings.clone();
         let outline = Outline::of(&plan.items, source.as_deref(), &mut warnings);
 
-        self.need(outline.sought().map(Want::Origin))?;
-        let ids: Vec<_> =
-            (0..plan.items.len()).map(|row| outline.find(row, &self.facts.origins)).collect();
+        let ids = self.match_rows(&plan.items, &outline)?;
         let existing = ids.iter().flatten().count();
         limits::ITEMS.check(self.size() + ids.len() - existing)?;
         let source = source.unwrap_or_else(|| plan.format.clone());
@@ -54,18 +58,17 @@ impl Draft<'_> {
             added: Vec::new(),
             skipped: HashMap::new(),
             warnings,
+            is_first: existing == 0,
         };
 
-        self.load_for(&run)?;
-        for row in run.outline.in_order() {
-            if run.ids[row].is_none() {
-                self.bring_in(&mut run, row)?;
-            }
-        }
-        self.link_needs(&mut run)?;
+        self.bring_in_all(&mut run)?;
         self.settle()?;
-        if !run.added.is_empty() {
+        if !run.added.is_empty() || (run.is_first && plan.backup.is_some()) {
             self.log(None, What::Imported { added: run.added.len(), source: run.source.clone() });
+        }
+        if run.warnings.len() > WARNINGS {
+            let more = run.warnings.split_off(WARNINGS).len();
+            run.warnings.push(format!("And {more} more like these"));
         }
 
         let added = run.added.iter().filter_map(|&(_, id)| self.loaded(id));
@@ -83,6 +86,32 @@ impl Draft<'_> {
             sample: added.take(SAMPLE).cloned().collect(),
             next_up: if options.dry_run { None } else { self.mention_next_up()? },
         }))
+    }
+
+    fn bring_in_all(&mut self, run: &mut Run) -> Step<()> {
+        let plan = &run.import.plan;
+        let mut kept_keys = None;
+        if let Some(backup) = &plan.backup {
+            self.restore_lists(run, backup)?;
+            kept_keys = self.adopt_keys(backup, &plan.items).then_some(backup.keys_used);
+        }
+        self.load_for(run)?;
+        if let Some(backup) = plan.backup.as_ref().filter(|_| run.is_first) {
+            self.restore_sections(backup)?;
+            self.restore_views(run, backup)?;
+        }
+        for row in run.outline.in_order() {
+            if let Some(past) = plan.items[row].past.as_ref().filter(|_| kept_keys.is_some()) {
+                // The next item gets this serial, and with it the key that it had.
+                self.keys_used = past.serial;
+            }
+            if run.ids[row].is_none() {
+                self.bring_in(run, row)?;
+            }
+        }
+        self.keys_used = kept_keys.unwrap_or(self.keys_used);
+        self.link_needs(run)?;
+        plan.backup.as_ref().map_or(Ok(()), |backup| self.restore_pasts(run, backup))
     }
 
     /// Loads what the new rows refer to in a few rounds, since each round runs the rule again.

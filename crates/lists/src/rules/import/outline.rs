@@ -22,6 +22,8 @@ struct Marks {
     left: [Origin; 2],
     /// What an earlier import of it may have left, the surest first.
     sought: [Origin; 2],
+    /// Its title and its ancestors' alone, which outlast a new heading or number.
+    by_title: Option<Origin>,
 }
 
 impl<'a> Outline<'a> {
@@ -70,11 +72,15 @@ impl<'a> Outline<'a> {
     }
 
     pub fn sought(&self) -> impl Iterator<Item = Origin> {
-        self.marks.iter().flat_map(|marks| marks.sought)
+        self.marks.iter().flat_map(|marks| marks.sought.into_iter().chain(marks.by_title))
     }
 
     pub fn marks(&self, row: usize) -> impl Iterator<Item = Origin> + use<> {
-        self.marks[row].left.into_iter()
+        self.marks[row].left.into_iter().chain(self.marks[row].by_title)
+    }
+
+    pub fn title_mark(&self, row: usize) -> Option<Origin> {
+        self.marks[row].by_title
     }
 
     /// The item that an earlier import made of this row.
@@ -126,26 +132,32 @@ fn marks(
         digest(&[&mark, &count.to_be_bytes()])
     };
     let mut unnamed = vec![Origin::default(); rows.len()];
+    let mut titles = unnamed.clone();
     let mut marks = vec![Marks::default(); rows.len()];
     for &at in order {
         let row = &rows[at];
         let title = text::fold(&text::one_line(&row.title));
         let section = text::fold(&text::one_line(row.section.as_deref().unwrap_or_default()));
-        // Ids repeat between sources, so without a source's name the title has to match too.
+        // Most ids repeat between sources, so without a source's name the title has to match too.
         unnamed[at] = numbered(match (&row.source_id, parents[at]) {
+            (Some(id), _) if row.id_is_global => digest(&[b"global id", id.as_bytes()]),
             (Some(id), _) => digest(&[b"id", id.as_bytes(), title.as_bytes()]),
             (None, Some(parent)) => digest(&[b"under", &unnamed[parent], title.as_bytes()]),
             (None, None) => digest(&[b"in", section.as_bytes(), title.as_bytes()]),
         });
+        let above =
+            parents[at].map_or(source.unwrap_or_default().as_bytes(), |parent| &titles[parent]);
+        titles[at] = numbered(digest(&[b"title", above, title.as_bytes()]));
+        let by_title = (!row.id_is_global).then_some(titles[at]);
         let (of_any, of_none) = (digest(&[b"any", &unnamed[at]]), digest(&[b"none", &unnamed[at]]));
         marks[at] = match source.map(str::as_bytes) {
-            None => Marks { left: [of_none, of_any], sought: [of_none, of_any] },
+            None => Marks { left: [of_none, of_any], sought: [of_none, of_any], by_title },
             Some(source) => {
                 let of_source = match &row.source_id {
                     Some(id) => numbered(digest(&[b"source id", source, id.as_bytes()])),
                     None => digest(&[b"source", source, &unnamed[at]]),
                 };
-                Marks { left: [of_source, of_any], sought: [of_source, of_none] }
+                Marks { left: [of_source, of_any], sought: [of_source, of_none], by_title }
             }
         };
     }

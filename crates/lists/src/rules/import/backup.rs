@@ -1,0 +1,183 @@
+//! What only our own export brings: lists, views, keys, answers, deleted items and history.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Run;
+use crate::{
+    Backup, BackupList, Choice, ChoiceSource, Done, Event, ItemId, Kind, Letter, Past, PlanItem,
+    Revision, Seq, Subject, View, ViewChange, What, limits,
+    rules::{Draft, Halt, Step, Want},
+    text,
+};
+
+impl Draft<'_> {
+    /// Takes over the exported project's keys, if this one has made none and they are all sound.
+    pub(super) fn adopt_keys(&mut self, backup: &Backup, rows: &[PlanItem]) -> bool {
+        let mut serials = HashSet::new();
+        let is_sound = |past: &Past| {
+            (0..backup.keys_used).contains(&past.serial)
+                && ItemId::nth(backup.key_seed, past.serial) == past.key.id
+                && serials.insert(past.serial)
+        };
+        // A forged count could otherwise use up the keys of the project for good.
+        let adopts = self.keys_used == 0
+            && (0..=ItemId::COUNT / 2).contains(&backup.keys_used)
+            && rows.iter().filter_map(|row| row.past.as_deref()).all(is_sound);
+        if adopts {
+            self.changes.key_seed = Some(backup.key_seed);
+        }
+        adopts
+    }
+
+    /// Adds the lists that are missing: all of them the first time, and later only those that new
+    /// rows lie in, since the others may have been removed here.
+    pub(super) fn restore_lists(&mut self, run: &Run, backup: &Backup) -> Step<()> {
+        let rows = run.import.plan.items.iter().zip(&run.ids).filter(|(_, id)| id.is_none());
+        let used: HashSet<_> =
+            rows.filter_map(|(row, _)| Some(row.past.as_ref()?.key.list)).collect();
+        limits::LISTS.check(backup.lists.len())?;
+        for list in backup.lists.iter().filter(|list| run.is_first || used.contains(&list.letter)) {
+            if self.counterpart(list).is_none() {
+                let name = text::line(&list.name, limits::NAME, "A list's name")?;
+                self.add_list(name, Some(list.letter))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn counterpart(&self, list: &BackupList) -> Option<Letter> {
+        let name = text::fold(&text::one_line(&list.name));
+        let named = self.lists.iter().find(|own| text::fold(&own.name) == name);
+        Some(list.letter).filter(|letter| letter.is_built_in()).or(named.map(|own| own.letter))
+    }
+
+    pub(super) fn restore_sections(&mut self, backup: &Backup) -> Step<()> {
+        limits::ITEMS.check(backup.lists.iter().map(|list| list.sections.len()).sum())?;
+        for list in &backup.lists {
+            let Some(letter) = self.counterpart(list) else { continue };
+            for name in &list.sections {
+                self.home_in(letter, Some(name))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the views whose names are free.
+    pub(super) fn restore_views(&mut self, run: &mut Run, backup: &Backup) -> Step<()> {
+        self.need([Want::Views])?;
+        limits::VIEWS.check(backup.views.len())?;
+        let mut names: HashSet<_> =
+            self.facts.views.iter().map(|view| text::name_key(&view.name)).collect();
+        for given in &backup.views {
+            match self.checked_view(given, backup) {
+                Ok(view) if names.insert(text::name_key(&view.name)) => {
+                    self.changes.views.push(view);
+                }
+                Ok(_) => {}
+                Err(Halt::Refused(_)) => {
+                    let name = text::excerpt(&given.name);
+                    run.warnings
+                        .push(format!("The view \"{name}\" is not valid, so it was left out"));
+                }
+                Err(missing) => return Err(missing),
+            }
+        }
+        Ok(limits::VIEWS.check(names.len())?)
+    }
+
+    fn checked_view(&self, given: &View, backup: &Backup) -> Step<View> {
+        let kind = given.filter.kind.as_ref().map(|kind| {
+            let list = backup.lists.iter().find(|list| list.letter.to_string() == *kind);
+            list.and_then(|list| self.counterpart(list))
+                .map_or_else(|| kind.clone(), |own| own.to_string())
+        });
+        let change = ViewChange {
+            rename: Some(given.name.clone()),
+            layout: Some(given.layout),
+            kind,
+            status: given.filter.status,
+            fields: Some(given.filter.fields.clone()),
+            find: given.filter.find.clone(),
+            group_by: given.group_by.clone(),
+            sort: given.sort.clone(),
+            columns: Some(given.columns.clone()),
+            ..ViewChange::default()
+        };
+        let mut view = View::default();
+        self.shape_view(&mut view, &change)?;
+        Ok(view)
+    }
+
+    /// Logs the history of the added items, for nobody to hear, and gives them their old state.
+    pub(super) fn restore_pasts(&mut self, run: &Run, backup: &Backup) -> Step<()> {
+        let past_of =
+            |&(row, id): &(usize, ItemId)| Some((run.import.plan.items[row].past.as_deref()?, id));
+        let pasts: Vec<_> = run.added.iter().filter_map(past_of).collect();
+        let ids: HashMap<_, _> = pasts.iter().map(|(past, id)| (past.key.id, *id)).collect();
+        let before = self.next_seq() - 1;
+        let mut numbers = Vec::new();
+        for event in &backup.history {
+            let id = event.item.as_ref().map(|item| ids.get(&item.key.id));
+            if id.map_or(run.is_first, |id| id.is_some()) {
+                self.recall(event, &ids)?;
+                numbers.push(event.seq);
+            }
+        }
+        // Whether a tick rests on an answer goes by their order, so that has to survive.
+        let renumbered =
+            |seq: Seq| before + numbers.partition_point(|&number| number <= seq) as Seq;
+        pasts.into_iter().try_for_each(|(past, id)| self.restore_past(id, past, renumbered))
+    }
+
+    fn recall(&mut self, event: &Event, ids: &HashMap<ItemId, ItemId>) -> Step<()> {
+        let mut event = Event { seq: self.next_seq(), audience: Some(Vec::new()), ..event.clone() };
+        let question = match &mut event.what {
+            What::Overturned { question, .. } => Some(question),
+            _ => None,
+        };
+        for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(question) {
+            if let Some(&id) = ids.get(&key.id).filter(|&&id| id != key.id) {
+                *key = self.item(id)?.key();
+            }
+        }
+        self.changes.events.push(event);
+        Ok(())
+    }
+
+    /// Parents come first, so a subtask can take over its parent's deletion.
+    fn restore_past(
+        &mut self,
+        id: ItemId,
+        past: &Past,
+        renumbered: impl Fn(Seq) -> Seq,
+    ) -> Step<()> {
+        let parent = self.item(id)?.parent.and_then(|parent| self.loaded(parent));
+        let with_parent = parent.and_then(|parent| parent.deleted_with);
+        let vouches = self.turn.actor.is_human();
+        let item = self.touch(id)?;
+        item.revision = Revision { current: past.version, author: None, base: past.version };
+        (item.added_at, item.changed_at) = (past.added_at, past.changed_at);
+        item.deleted_with = match past.deleted_with {
+            Some(key) if key.id == past.key.id => Some(id),
+            Some(_) => with_parent.or(Some(id)),
+            None => with_parent,
+        };
+        item.done = past.done.clone().map(|done| Done { seq: renumbered(done.seq), ..done });
+        if item.kind() != Kind::Question {
+            return Ok(());
+        }
+        let choice = past.choice.clone().filter(|choice| !choice.text.is_empty()).map(|choice| {
+            // Only a person decides, and an agent could have written this file.
+            let is_demoted = choice.source == ChoiceSource::Given && !vouches;
+            let source = if is_demoted { ChoiceSource::Relayed } else { choice.source };
+            Choice { source, since: renumbered(choice.since), ..choice }
+        });
+        let answer = choice.as_ref().filter(|choice| choice.source != ChoiceSource::Assumed);
+        item.done = answer.map(|answer| {
+            let done = Done { by: answer.by.clone(), at: answer.at, seq: answer.since, note: None };
+            item.done.take().unwrap_or(done)
+        });
+        item.question.get_or_insert_default().choice = choice;
+        Ok(())
+    }
+}
