@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{bridge, doctor, hook, init, install, login, statusline, sync, terminal};
+use crate::{bridge, doctor, hook, init, install, login, statusline, sync, terminal, transfer};
 
 /// One shared work list for people and their AI agents.
 #[derive(Parser)]
@@ -41,6 +41,10 @@ enum Command {
     Tick(terminal::Tick),
     /// Relay an answer to a question
     Answer(terminal::Answer),
+    /// Bring in work from files or folders
+    Import(transfer::Import),
+    /// Write the project out as JSON, Markdown or CSV
+    Export(transfer::Export),
     /// Open the board in a browser
     Open(terminal::Open),
     /// Print completions for a shell
@@ -70,6 +74,8 @@ impl Cli {
             Command::Add(add) => add.run().await,
             Command::Tick(tick) => tick.run().await,
             Command::Answer(answer) => answer.run().await,
+            Command::Import(import) => import.run().await,
+            Command::Export(export) => export.run().await,
             Command::Open(open) => open.run(),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,0 +1,112 @@
+//! Sends files to the server, and tells what came of them.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish};
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use reqwest::{Body, Method};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{PATIENCE, show, uploads};
+use crate::{home, terminal};
+
+#[derive(clap::Args)]
+pub struct Import {
+    /// Files or folders, imported together; - reads standard input
+    #[arg(required = true, value_name = "FILE_OR_FOLDER")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    /// Print the server's JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args, Serialize)]
+struct Options {
+    /// Such as markdown, jira or beads. Left out, it is told from the content
+    #[arg(long)]
+    format: Option<String>,
+    /// A name for where the work comes from, which keeps it apart from other imports
+    #[arg(long)]
+    source: Option<String>,
+    /// The list to import into: task, request, question, or a list's name
+    #[arg(long)]
+    kind: Option<String>,
+    /// The section for items that are under no heading
+    #[arg(long)]
+    section: Option<String>,
+    /// Show what would happen, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Deserialize)]
+struct Imported {
+    format: String,
+    dry_run: bool,
+    added: usize,
+    done: usize,
+    existing: usize,
+    skipped: usize,
+    skipped_because: Vec<Skipped>,
+    warnings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Skipped {
+    reason: String,
+    count: usize,
+}
+
+impl Import {
+    pub async fn run(self) -> Result<()> {
+        let (link, client) = terminal::linked()?;
+        let (body, content_type) = uploads::body(&self.paths)?;
+        let bar = ProgressBar::new(body.len() as u64).with_finish(ProgressFinish::AndClear);
+        let request = client
+            .request(Method::POST, &link.api("import"))
+            .query(&self.options)
+            .timeout(PATIENCE)
+            .header("Idempotency-Key", home::random_id())
+            .header(CONTENT_TYPE, content_type)
+            .header(CONTENT_LENGTH, body.len())
+            .body(watched(body, bar.clone()));
+        let answer = client.json::<Value>(request).await;
+        bar.finish_and_clear();
+        match self.json {
+            true => terminal::print(format!("{:#}", answer?)),
+            false => terminal::print(account(&serde_json::from_value(answer?)?)),
+        }
+    }
+}
+
+/// A body that moves the bar as it is sent, and then leaves a spinner while the server works.
+fn watched(body: Vec<u8>, bar: ProgressBar) -> Body {
+    show(&bar, "Sending [{bar:30}] {bytes} of {total_bytes}");
+    let pieces: Vec<Vec<u8>> = body.chunks(64 << 10).map(<[u8]>::to_vec).collect();
+    Body::wrap_stream(futures::stream::iter(pieces.into_iter().map(move |piece| {
+        bar.inc(piece.len() as u64);
+        if Some(bar.position()) == bar.length() {
+            show(&bar, "Importing {spinner} {elapsed}");
+        }
+        Ok::<_, Infallible>(piece)
+    })))
+}
+
+fn account(imported: &Imported) -> String {
+    let Imported { format, added, done, existing, skipped, .. } = imported;
+    let verb = if imported.dry_run { "Dry run: would add" } else { "Added" };
+    let items = if *added == 1 { "item" } else { "items" };
+    let mut text = format!(
+        "{verb} {added} {items} ({done} done) from {format}. {existing} already there, {skipped} skipped."
+    );
+    text.extend(
+        imported.skipped_because.iter().map(|rows| format!("\n  {} {}", rows.count, rows.reason)),
+    );
+    text.extend(imported.warnings.iter().map(|warning| format!("\nWarning: {warning}")));
+    text
+}
