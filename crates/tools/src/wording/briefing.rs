@@ -54,10 +54,13 @@ pub fn word(item: &Item, briefing: &Briefing, reader: &Reader, room: usize) -> V
 
     let mut lines = Vec::new();
     for (entry, extra) in entries.iter().zip(room::share(spare, &longing)) {
-        lines.push(entry.line.clone());
-        let Some((key, note)) = entry.note else { continue };
+        let Some((key, note)) = entry.note else {
+            lines.push(entry.line.clone());
+            continue;
+        };
         let room = if extra + POINTER >= whole(entry) { usize::MAX } else { extra };
         let (body, next) = note::body(note, 0, room);
+        lines.push(note::heading_over(note, body.as_deref()));
         lines.extend(body);
         lines.extend(
             next.map(|next| format!("The note goes on: list with key: {key}, from: {next}")),

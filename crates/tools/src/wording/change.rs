@@ -50,12 +50,7 @@ fn added(
     namesake: Option<&Mention>,
     reader: &Reader,
 ) -> Vec<String> {
-    let place = match (item.parent_key(), &item.section) {
-        (Some(parent), _) => format!(" under {parent}"),
-        (None, Some(section)) => format!(" in section {}", quoted(section, usize::MAX)),
-        (None, None) => String::new(),
-    };
-    let (key, title) = (item.key_at(), names::title(&item.title));
+    let (key, place, title) = (item.key_at(), place(item), names::title(&item.title));
     let mut lines = vec![format!("{key} added{place}: {title}.{}", waiting(item))];
     if !subtasks.is_empty() {
         let keyed = subtasks.iter().map(|sub| format!("{} {}", sub.key, quoted(&sub.title, 40)));
@@ -72,6 +67,14 @@ fn added(
     lines.push(format!("Ask the human to {their_part}: {}", reader.link_to(item.key())));
     lines.push(format!("Hold work back on it with needs. To wait, call news with wait: 45.{ours}"));
     lines
+}
+
+fn place(item: &Item) -> String {
+    match (item.parent_key(), &item.section) {
+        (Some(parent), _) => format!(" under {parent}"),
+        (None, Some(section)) => format!(" in section {}", quoted(section, usize::MAX)),
+        (None, None) => String::new(),
+    }
 }
 
 fn waiting(item: &Item) -> String {
@@ -132,10 +135,11 @@ fn edited(item: &Item, parts: &[String], already: bool) -> String {
     if already || parts.is_empty() {
         return format!("{key} is unchanged: it was already so.");
     }
-    let waits = parts.iter().any(|part| part == "needs" || part == "parent");
+    let waits = parts.iter().any(|part| part == "needs" || part == "place");
     let waits = if waits { waiting(item) } else { String::new() };
     match parts {
         [only] if only == "note" => format!("{key} has your note."),
+        [only] if only == "place" => format!("{key} has its new place{}.{waits}", place(item)),
         _ => {
             let parts = names::some(parts.iter().map(|part| names::name(part)), 12);
             format!("{key} changed: {parts}.{waits}")

@@ -61,7 +61,7 @@ fn add_notes(
             return Some(start_of(note.number));
         };
         let (body, next) = note::body(note, offset, left);
-        lines.push(heading);
+        lines.push(if offset == 0 { note::heading_over(note, body.as_deref()) } else { heading });
         lines.extend(body);
         if next.is_some() {
             return next;

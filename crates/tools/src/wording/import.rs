@@ -2,7 +2,10 @@
 
 use lists::{Imported, Item};
 
-use super::{line, names, room::fit};
+use super::{
+    line, names,
+    room::{fit, total},
+};
 use crate::quote::inline;
 
 pub fn word(imported: &Imported) -> Vec<String> {
@@ -18,7 +21,9 @@ pub fn word(imported: &Imported) -> Vec<String> {
         false => format!("  {}", line::start(item, 80)),
     };
     let mut sample: Vec<_> = imported.sample.iter().map(show).collect();
-    sample.truncate(super::room::fitting(&sample, 1_200));
+    // The keys of a short plan save a call to list; of a long file, a taste is enough.
+    let is_whole = sample.len() == imported.added && total(&sample) <= 1_500;
+    sample.truncate(if is_whole { imported.added } else { 5 });
     let others = imported.added.saturating_sub(sample.len());
     if others > 0 && !sample.is_empty() {
         sample.push(format!("  and {} more", names::number(others)));

@@ -8,10 +8,21 @@ use crate::quote::{indented, inline};
 /// Deeper than an item's line under a heading, so that a body can't pass for one.
 const INDENT: &str = "    ";
 
+/// The heading with the summary.
 pub fn heading(note: &Note) -> String {
-    let (author, at) = (names::actor(&note.author), names::time(note.at));
-    let summary = inline(&note.summary, limits::SUMMARY.most);
-    format!("Note {} by {author}, {at}: {summary}", note.number)
+    format!("{} {}", byline(note), inline(&note.summary, limits::SUMMARY.most))
+}
+
+/// The heading over `body`, which leaves out a summary that is only the body's first words.
+pub fn heading_over(note: &Note, body: Option<&str>) -> String {
+    let first_line =
+        inline(body.and_then(|body| body.lines().next()).unwrap_or_default(), usize::MAX);
+    let summary = inline(note.summary.trim_end_matches('…'), usize::MAX);
+    if first_line.starts_with(&summary) { byline(note) } else { heading(note) }
+}
+
+fn byline(note: &Note) -> String {
+    format!("Note {} by {}, {}:", note.number, names::actor(&note.author), names::time(note.at))
 }
 
 /// The room that the whole body takes.

@@ -135,7 +135,7 @@ fn nothing(listing: &Listing) -> String {
 }
 
 fn closing_lines(picture: &Picture, reader: &Reader) -> Vec<String> {
-    let none_ready = || "No task is ready for you. Wait for one with news, wait: 45.".into();
+    let none_ready = || "No free task is ready for you. To wait for one: news, wait: 45.".into();
     let mut lines = vec![picture.next_up.as_ref().map_or_else(none_ready, names::next_up)];
 
     let claims = picture.taken.iter().filter_map(|item| Some((item.key(), item.claim.as_ref()?)));
