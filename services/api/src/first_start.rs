@@ -41,6 +41,9 @@ Connect Codex (keep the export in your shell's profile):
   export CREWLIST_TOKEN={token}
   codex mcp add crewlist --url {url}/mcp --bearer-token-env-var CREWLIST_TOKEN
 
+Codex asks before each edit of an item. To let it go ahead, add this line under
+[mcp_servers.crewlist] in ~/.codex/config.toml: default_tools_approval_mode = \"approve\"
+
 The token is shown only now. For another: crewlist-server admin add-token --email {EMAIL}
 
 "
