@@ -2,14 +2,17 @@
 //!
 //! The ids are ours and live in Postgres. rmcp's own would live in one node's memory.
 
+use std::net::SocketAddr;
+
 use accounts::{Access, Caller};
 use axum::{
     body::Body,
-    extract::{Path, Request, State},
+    extract::{ConnectInfo, Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use rmcp::model::ProtocolVersion;
+use serde_json::Value;
 use work::SessionKey;
 
 use crate::{
@@ -20,6 +23,7 @@ use crate::{
     message::Message,
     protocol,
     rejection::Rejection,
+    waits::WaitKey,
 };
 
 type Answer = Result<Response, Rejection>;
@@ -63,7 +67,11 @@ impl Door {
                 "You have no project at this address. Check its spelling, or connect to /mcp and \
                  call projects.",
             )),
-            found => Ok(found),
+            (mut caller, access) => {
+                let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+                caller.address = peer.map(|peer| peer.ip());
+                Ok((caller, access))
+            }
         }
     }
 
@@ -76,7 +84,30 @@ impl Door {
     ) -> Answer {
         let message = Message::read(body).await?;
         let id = message.id().clone();
-        self.answer(caller, access, parts, message).await.map_err(|no| no.answering(&id))
+        let wait_key = |request: &Value| {
+            let named_by = |name| identity::header(&parts.headers, name);
+            let connection = named_by(TRANSPORT_ID).or_else(|| named_by(SESSION))?;
+            Some(WaitKey {
+                credential: caller.credential,
+                connection,
+                request: request.to_string(),
+            })
+        };
+        if message.method() == "notifications/cancelled"
+            && let Some(key) = wait_key(message.param("requestId"))
+        {
+            self.waits.cancel(&key);
+        }
+        let wait = (message.param("name") == "news").then(|| wait_key(&id)).flatten();
+
+        // Dropping an answer tells its call that the caller has gone.
+        let answer = Box::pin(self.answer(caller, access, parts, message));
+        let answer = match wait {
+            Some(key) => self.waits.run(key, answer).await,
+            None => Some(answer.await),
+        };
+        let cancelled = || Err(Rejection::new(StatusCode::OK, "The call was cancelled."));
+        answer.unwrap_or_else(cancelled).map_err(|rejection| rejection.answering(&id))
     }
 
     async fn answer(

@@ -14,13 +14,14 @@ mod projects;
 mod protocol;
 mod rejection;
 mod voice;
+mod waits;
 
 use std::sync::Arc;
 
 use axum::{Router, middleware::from_fn_with_state, routing::any};
 use work::Work;
 
-use crate::origin::Origins;
+use crate::{origin::Origins, waits::Waits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -39,6 +40,7 @@ impl Default for Options {
 struct Door {
     work: Work,
     options: Options,
+    waits: Waits,
 }
 
 /// Serves `/mcp` and `/p/{org}/{project}/mcp`.
@@ -52,5 +54,5 @@ pub fn router(work: Work, options: Options) -> Router {
         .route("/p/{org}/{project}/mcp/", any(endpoint::project))
         .route_layer(origin::cors())
         .route_layer(from_fn_with_state(origins, origin::guard))
-        .with_state(Door { work, options })
+        .with_state(Door { work, options, waits: Waits::default() })
 }

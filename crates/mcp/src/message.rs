@@ -72,9 +72,13 @@ impl Message {
         self.envelope["method"].as_str().unwrap_or_default()
     }
 
+    pub fn param(&self, name: &str) -> &Value {
+        &self.envelope["params"][name]
+    }
+
     /// The first of these `_meta` keys that has a value.
     pub fn meta(&self, keys: &[&str]) -> Option<&str> {
-        let meta = &self.envelope["params"]["_meta"];
+        let meta = self.param("_meta");
         keys.iter().find_map(|key| meta[key].as_str().filter(|text| !text.is_empty()))
     }
 

@@ -218,6 +218,25 @@ async fn a_wait_that_hangs_up_uses_up_no_news() {
 }
 
 #[tokio::test]
+async fn a_wait_that_is_cancelled_ends_and_uses_up_nothing() {
+    let world = World::new().await;
+    let claude = connect(&anonymous(&world), "claude-code").await;
+    let waiters = async |count| world.accounts().bus().watched().len() == count;
+    let wait = post(&claude, "tools/call", json!({"name": "news", "arguments": {"wait": 45}}));
+    let cancel = async {
+        eventually("the wait to begin", async || waiters(1).await).await;
+        let method = "notifications/cancelled";
+        let message = json!({"jsonrpc": "2.0", "method": method, "params": {"requestId": 7}});
+        claude.request(Method::POST).json(&message).send().await.unwrap().status()
+    };
+    let (cancelled, status) = tokio::join!(wait, cancel);
+    assert_eq!(status, 202);
+    assert_eq!(error_of(cancelled).await.2, "The call was cancelled.");
+    eventually("the wait to end", async || waiters(0).await).await;
+    claude.ok("list", json!({})).await.says("Crewlist rules");
+}
+
+#[tokio::test]
 async fn without_postgres_a_call_is_told_to_try_again() {
     let world = World::with().proxy().start().await;
     let client = world.agent("claude");
