@@ -19,6 +19,7 @@ mod operator;
 mod options;
 pub mod outbound;
 mod password;
+mod profile;
 mod projects;
 mod recovery;
 mod refusal;

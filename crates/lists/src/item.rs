@@ -149,6 +149,13 @@ impl Item {
         !self.is_open() || self.question.as_ref().is_some_and(|question| question.choice.is_some())
     }
 
+    /// For work that needs a question: whether it was ticked while this choice stood.
+    pub fn rests_on(&self, choice: &crate::Choice) -> bool {
+        self.kind() == Kind::Task
+            && self.deleted_with.is_none()
+            && self.done.as_ref().is_some_and(|done| done.seq > choice.since)
+    }
+
     pub fn holder(&self) -> Option<SessionId> {
         self.claim.as_ref().map(|claim| claim.holder.session)
     }

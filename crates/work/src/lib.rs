@@ -10,8 +10,10 @@ mod export;
 mod files;
 mod follow;
 mod lapses;
+mod overview;
 mod queue;
 mod read;
+mod reminder;
 mod retry;
 mod search;
 mod session;
@@ -30,9 +32,12 @@ pub use export::Export;
 pub use files::Upload;
 pub use follow::Follower;
 pub use import::{Format, export::ExportFormat, limits::MAX_BYTES as LARGEST_IMPORT};
+pub use overview::{
+    Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
+};
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
-pub use store::{Fault, Session, SessionKind, Unread};
+pub use store::{Day, Fault, Session, SessionKind, Unread};
 pub use voice::{Scene, Voice, Worded};
 
 #[derive(Clone, Copy, Debug)]

@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, add::option_named, invalid, refuse};
 use crate::{
-    Choice, ChoiceSource, Did, Done, Item, ItemId, KeyAt, Kind, Mention, Outcome, Question,
-    Refusal, What, limits, text,
+    Choice, ChoiceSource, Did, Done, ItemId, KeyAt, Mention, Outcome, Question, Refusal, What,
+    limits, text,
 };
 
 impl Draft<'_> {
@@ -88,11 +88,6 @@ impl Draft<'_> {
     fn reopen_work_on(&mut self, question: ItemId, old: &Choice, new: &str) -> Step<Vec<Mention>> {
         let mut work: Vec<_> = self.dependents(&[question])?.iter().map(|item| item.id).collect();
         work.extend(self.descendants(&work)?);
-        let rests_on_old = |item: &Item| {
-            item.kind() == Kind::Task
-                && item.deleted_with.is_none()
-                && item.done.as_ref().is_some_and(|done| done.seq > old.since)
-        };
         let (key, title) = (self.item(question)?.key(), self.item(question)?.title.clone());
         let (was, now) = (&old.text, new);
         let (was_short, now_short) = (text::shorten(was, 100), text::shorten(now, 100));
@@ -101,7 +96,7 @@ impl Draft<'_> {
 
         let mut reopened = Vec::new();
         for id in work {
-            if rests_on_old(self.item(id)?) {
+            if self.item(id)?.rests_on(old) {
                 self.add_note(id, Some(&summary), Some(&body))?;
                 let (was, now) = (was_short.clone(), now_short.clone());
                 self.unfinish(id, What::Overturned { question: key, was, now })?;

@@ -8,6 +8,7 @@ mod invitations;
 mod links;
 mod orgs;
 mod people;
+mod profile;
 mod throttles;
 mod words;
 

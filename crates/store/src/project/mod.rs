@@ -23,6 +23,8 @@ macro_rules! item_with_id {
     };
 }
 
+mod activity;
+mod attention;
 mod claims;
 mod enter;
 mod events;
@@ -41,6 +43,7 @@ use sqlx::{
     query::{Query, QueryAs},
 };
 
+pub use activity::Day;
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
 pub use listing::{Selection, Span};

@@ -1,0 +1,30 @@
+//! What a person sets about themselves: their name, and whether we mail them.
+
+use serde_json::json;
+
+use crate::{Accounts, Caller, Error, Fault, Reach, names};
+
+impl Accounts {
+    /// What they did before stays in history under the name that they had then.
+    pub async fn rename_person(&self, caller: &Caller, name: &str) -> Result<(), Error> {
+        caller.require_login()?;
+        let (me, name) = (&caller.person, names::name(name, "Your name")?);
+        let mut directory = self.db().directory(None).await?;
+        directory.rename_person(me.id, &name).await?;
+        let deed = caller.author().did("account.rename", &name).with(json!({ "from": me.name }));
+        directory.audit_person(me.id, &Reach::All, &deed).await?;
+        Ok(self.commit(directory).await?)
+    }
+
+    /// Whether the person gets mail about questions and requests that have waited for them.
+    pub async fn wants_reminders(&self, caller: &Caller) -> Result<bool, Fault> {
+        self.db().directory(None).await?.wants_reminders(caller.person.id).await
+    }
+
+    pub async fn set_reminders(&self, caller: &Caller, wanted: bool) -> Result<(), Error> {
+        caller.require_login()?;
+        let mut directory = self.db().directory(None).await?;
+        directory.set_reminders(caller.person.id, wanted).await?;
+        Ok(self.commit(directory).await?)
+    }
+}

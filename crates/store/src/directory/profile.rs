@@ -1,0 +1,24 @@
+//! What a person sets about themselves.
+
+use lists::PersonId;
+
+use crate::{Directory, Fault};
+
+impl Directory {
+    pub async fn rename_person(&mut self, id: PersonId, name: &str) -> Result<(), Fault> {
+        let rename = sqlx::query("UPDATE people SET name = $2 WHERE id = $1");
+        rename.bind(id.0).bind(name).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    pub async fn wants_reminders(&mut self, id: PersonId) -> Result<bool, Fault> {
+        let wants = sqlx::query_scalar("SELECT wants_reminders FROM people WHERE id = $1");
+        Ok(wants.bind(id.0).fetch_optional(self.conn()).await?.unwrap_or(false))
+    }
+
+    pub async fn set_reminders(&mut self, id: PersonId, wanted: bool) -> Result<(), Fault> {
+        let set = sqlx::query("UPDATE people SET wants_reminders = $2 WHERE id = $1");
+        set.bind(id.0).bind(wanted).execute(self.conn()).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! What waits for people: to be answered, done or looked over.
+
+use std::collections::HashMap;
+
+use lists::{Actor, Item, ItemId, PersonId, Seq, Time};
+use sqlx::{AssertSqlSafe, types::Json};
+
+use super::{ProjectTx, items::numbers, rows};
+use crate::Fault;
+
+// Each is a subquery `i` with at most `$4` items from each index. `$3` is a person's id.
+const FOR_PERSON: &str = "(
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+       AND assignee = 'person:' || $3::bigint::text AND list IN ('Q', 'R')
+     ORDER BY list, place LIMIT $4)
+    UNION ALL
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+       AND assignee = 'person:' || $3::bigint::text AND list NOT IN ('Q', 'R')
+     ORDER BY list, place LIMIT $4)) i";
+const FOR_PEOPLE: &str = "(
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND state = 'open' AND list IN ('Q', 'R')
+     ORDER BY list, place LIMIT $4)
+    UNION ALL
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+       AND assignee > 'person:' AND assignee < 'person;' AND list NOT IN ('Q', 'R')
+     ORDER BY assignee, list, place LIMIT $4)) i";
+const TICKED_FOR_PERSON: &str = "(
+    SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND ticked_for = $3::bigint
+    ORDER BY list, place LIMIT $4) i";
+const TICKED: &str = "(
+    SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND review = 'pending'
+    ORDER BY list, place LIMIT $4) i";
+
+/// How far back in the log "just now" is looked for.
+const RECENT_EVENTS: Seq = 200;
+
+impl ProjectTx {
+    /// Counts, each at least up to `most`: what waits for this person and for anyone, then what
+    /// this person's agents and all agents left to review.
+    pub async fn count_attention(
+        &mut self,
+        me: PersonId,
+        most: usize,
+    ) -> Result<[usize; 4], Fault> {
+        let counts = [FOR_PERSON, FOR_PEOPLE, TICKED_FOR_PERSON, TICKED];
+        let counts = counts.map(|items| format!("(SELECT count(*) FROM {items})")).join(", ");
+        let query = self.query(AssertSqlSafe(format!("SELECT {counts}")));
+        let counts: (i64, i64, i64, i64) =
+            query.bind(me.0).bind(rows(most)).fetch_one(self.conn()).await?;
+        Ok(<[i64; 4]>::from(counts).map(|count| count as usize))
+    }
+
+    /// Open items for this person; without one, all questions and requests and people's tasks.
+    pub async fn waiting_for(
+        &mut self,
+        person: Option<PersonId>,
+        limit: usize,
+    ) -> Result<Vec<Item>, Fault> {
+        self.attention(if person.is_some() { FOR_PERSON } else { FOR_PEOPLE }, person, limit).await
+    }
+
+    /// Tasks to review that this person's agents ticked, or anyone's.
+    pub async fn ticked_for(
+        &mut self,
+        person: Option<PersonId>,
+        limit: usize,
+    ) -> Result<Vec<Item>, Fault> {
+        self.attention(if person.is_some() { TICKED_FOR_PERSON } else { TICKED }, person, limit)
+            .await
+    }
+
+    async fn attention(
+        &mut self,
+        items: &str,
+        person: Option<PersonId>,
+        limit: usize,
+    ) -> Result<Vec<Item>, Fault> {
+        let query = self.query(AssertSqlSafe(format!("SELECT {} FROM {items}", item_columns!())));
+        self.fetch_items(query.bind(person.map(|person| person.0)).bind(rows(limit))).await
+    }
+
+    /// How many open tasks wait on each of these, however indirectly, counted up to `most`.
+    pub async fn holds_up(
+        &mut self,
+        ids: &[ItemId],
+        most: usize,
+    ) -> Result<HashMap<ItemId, usize>, Fault> {
+        // A recursive query yields rows as they are asked for, so the limit ends the walk.
+        let sql = concat!(
+            "SELECT asked.id, (
+                 WITH RECURSIVE held (id, list) AS (
+                     SELECT asked.id, 'Q' COLLATE \"C\"
+                     UNION
+                     SELECT i.id, i.list FROM held, LATERAL (
+                         SELECT item FROM dependents WHERE org_id = $1 AND project_id = $2 AND need = held.id
+                         UNION ALL
+                         (SELECT id FROM items WHERE org_id = $1 AND project_id = $2 AND parent = held.id
+                          ORDER BY place)
+                     ) next, ", item_with_id!("next.item"), " WHERE i.state = 'open')
+                 SELECT count(*) FROM (SELECT FROM held WHERE list NOT IN ('Q', 'R') LIMIT $4) counted)
+             FROM unnest($3::integer[]) asked (id)"
+        );
+        let query = self.query(sql).bind(numbers(ids)).bind(rows(most));
+        let counts: Vec<(i32, i64)> = query.fetch_all(self.conn()).await?;
+        Ok(counts.into_iter().map(|(id, count)| (ItemId(id), count as usize)).collect())
+    }
+
+    /// Who added each of these. An imported item has no such event.
+    pub async fn adders(&mut self, ids: &[ItemId]) -> Result<HashMap<ItemId, Actor>, Fault> {
+        let query = self.query(
+            "SELECT asked.id, e.body -> 'actor' FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT item, verb, body FROM events WHERE org_id = $1 AND project_id = $2 AND item >= asked.id
+                 ORDER BY item, seq LIMIT 1) e
+             WHERE e.item = asked.id AND e.verb = 'added'",
+        );
+        let adders: Vec<(i32, Json<Actor>)> =
+            query.bind(numbers(ids)).fetch_all(self.conn()).await?;
+        Ok(adders.into_iter().map(|(id, actor)| (ItemId(id), actor.0)).collect())
+    }
+
+    /// The questions and requests that people settled on the board since then, newest first.
+    pub async fn settled_since(
+        &mut self,
+        since: Time,
+        last_event: Seq,
+    ) -> Result<Vec<ItemId>, Fault> {
+        let query = self.query(
+            "SELECT item FROM (
+                 SELECT * FROM events WHERE org_id = $1 AND project_id = $2 AND seq > $3 ORDER BY seq OFFSET 0) e
+             WHERE verb IN ('answered', 'ticked') AND session_id IS NULL AND at > $4
+               AND left(body #>> '{item,key}', 1) IN ('Q', 'R')
+             GROUP BY item ORDER BY max(seq) DESC",
+        );
+        let ids: Vec<(i32,)> =
+            query.bind(last_event - RECENT_EVENTS).bind(since).fetch_all(self.conn()).await?;
+        Ok(ids.into_iter().map(|(id,)| ItemId(id)).collect())
+    }
+
+    /// Where to remind this person, and the project's path and name, if they still want that and
+    /// are still on it.
+    pub async fn reminder_heading(
+        &mut self,
+        person: PersonId,
+    ) -> Result<Option<(String, String, String)>, Fault> {
+        let query = self.query(
+            "SELECT who.email, o.slug || '/' || p.slug, p.name
+             FROM people who, members m, projects p, orgs o
+             WHERE who.id = $3 AND who.wants_reminders AND who.email_verified_at IS NOT NULL
+               AND m.org_id = $1 AND m.person_id = $3 AND o.id = $1 AND o.suspended_at IS NULL
+               AND p.org_id = $1 AND p.id = $2 AND p.archived_at IS NULL
+               AND (m.role <> 'member' OR EXISTS (
+                   SELECT FROM project_members WHERE org_id = $1 AND project_id = $2 AND person_id = $3))",
+        );
+        Ok(query.bind(person.0).fetch_optional(self.conn()).await?)
+    }
+}

@@ -1,0 +1,53 @@
+//! A project's history, sifted by who and what.
+
+use std::collections::BTreeSet;
+
+use accounts::Access;
+use lists::{Actor, Event, Seq, text::one_line};
+use store::Day;
+
+use crate::{Fault, Work};
+
+const SHOWN: usize = 50;
+/// How many events one page looks through for those that match.
+const WINDOW: Seq = 5_000;
+const DAYS: i32 = 30;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sieve {
+    /// A person's or an agent's name.
+    pub who: Option<String>,
+    /// Values of [`lists::What::verb`].
+    pub verbs: Option<&'static [&'static str]>,
+    /// The newest event to look at.
+    pub from: Option<Seq>,
+}
+
+#[derive(Debug)]
+pub struct Activity {
+    /// Newest first.
+    pub events: Vec<Event>,
+    /// The [`Sieve::from`] that goes on from here.
+    pub older: Option<Seq>,
+    pub days: Vec<Day>,
+    /// The names worth offering to sift by.
+    pub names: BTreeSet<String>,
+}
+
+impl Work {
+    pub async fn activity(&self, access: &Access, sieve: &Sieve) -> Result<Activity, Fault> {
+        let (mut tx, entry) = self.look(access).await?;
+        let through = sieve.from.unwrap_or(Seq::MAX).clamp(0, entry.head.last_event);
+        let (after, who) = ((through - WINDOW).max(0), sieve.who.as_deref().map(one_line));
+        let mut events = tx.sift((after, through), who.as_deref(), sieve.verbs, SHOWN + 1).await?;
+        let older = events.get(SHOWN).map(|next| next.seq).or((after > 0).then_some(after));
+        events.truncate(SHOWN);
+
+        let agents = events.iter().map(|event| &event.actor).filter_map(Actor::agent);
+        let mut names: BTreeSet<_> = agents.map(|agent| agent.name.clone()).collect();
+        names.extend(tx.members().await?.into_iter().map(|member| member.name));
+        names.extend(tx.crew(None).await?.into_iter().map(|mate| mate.agent.name));
+        let days = tx.days(entry.now.date_naive(), DAYS).await?;
+        tx.commit().await.map(|()| Activity { events, older, days, names })
+    }
+}

@@ -1,0 +1,113 @@
+//! Reads for a person who looks over a project. Each costs what it shows, at any project's size.
+
+mod activity;
+mod needs_you;
+mod plan;
+mod review;
+
+use accounts::Access;
+pub use activity::{Activity, Sieve};
+use lists::{Crewmate, Item, Letter, List, PersonId, Seq, View};
+pub use needs_you::{Hearing, NeedsYou, Waiting};
+pub use review::Ticked;
+use store::{Entry, Intent, ProjectTx};
+
+use crate::{Fault, Work};
+
+/// How many waiting items, and how many agents, a glance names.
+const GLANCED: usize = 5;
+/// An import can make a section of every heading, and a page has no use for thousands.
+const MOST_SECTIONS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Whose {
+    Mine,
+    Everyone,
+}
+
+impl Whose {
+    fn person(self, access: &Access) -> Option<PersonId> {
+        (self == Self::Mine).then_some(access.caller().person.id)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tally {
+    pub mine: usize,
+    pub everyone: usize,
+}
+
+impl Tally {
+    /// Counting stops just past this.
+    pub const CAP: usize = 99;
+}
+
+/// What every page of a project shows around itself.
+#[derive(Clone, Debug)]
+pub struct Overview {
+    /// The project's latest event.
+    pub seq: Seq,
+    pub lists: Vec<List>,
+    pub views: Vec<View>,
+    pub waiting: Tally,
+    pub to_review: Tally,
+    pub agents: usize,
+}
+
+/// A project as one among several.
+#[derive(Clone, Debug)]
+pub struct Glance {
+    pub overview: Overview,
+    /// The first of what waits for the caller.
+    pub waiting: Vec<Item>,
+    /// The agents that were heard last, each with what it holds.
+    pub crew: Vec<(Crewmate, Vec<Item>)>,
+}
+
+impl Work {
+    pub async fn overview(&self, access: &Access) -> Result<Overview, Fault> {
+        let (mut tx, entry) = self.look(access).await?;
+        let overview = overview(&mut tx, entry, access).await?;
+        tx.commit().await.map(|()| overview)
+    }
+
+    pub async fn glance(&self, access: &Access) -> Result<Glance, Fault> {
+        let (mut tx, entry) = self.look(access).await?;
+        let overview = overview(&mut tx, entry, access).await?;
+        let (mut waiting, mut crew) = (Vec::new(), Vec::new());
+        if overview.waiting.mine > 0 {
+            waiting = tx.waiting_for(Whose::Mine.person(access), GLANCED).await?;
+        }
+        tx.commit().await?;
+        if overview.agents > 0 {
+            crew = self.crew(access).await?;
+        }
+        waiting.truncate(GLANCED);
+        crew.truncate(GLANCED);
+        Ok(Glance { overview, waiting, crew })
+    }
+
+    /// The names of a list's first sections, in order.
+    pub async fn sections(&self, access: &Access, list: Letter) -> Result<Vec<String>, Fault> {
+        let mut tx = self.open(access).await?;
+        let sections = tx.sections(&[list]).await?.into_iter().take(MOST_SECTIONS);
+        tx.commit().await.map(|()| sections.map(|section| section.name).collect())
+    }
+
+    async fn look(&self, access: &Access) -> Result<(ProjectTx, Entry), Fault> {
+        self.enter(access, Intent::Read, None, None).await
+    }
+}
+
+async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<Overview, Fault> {
+    let [mine, everyone, ticked_for_me, ticked] =
+        tx.count_attention(access.caller().person.id, Tally::CAP + 1).await?;
+    Ok(Overview {
+        seq: entry.head.last_event,
+        lists: entry.head.lists,
+        views: tx.views().await?,
+        waiting: Tally { mine, everyone },
+        to_review: Tally { mine: ticked_for_me, everyone: ticked },
+        agents: tx.crew(None).await?.len(),
+    })
+}

@@ -1,0 +1,156 @@
+//! What waits for a person, how much each holds up, and whether their answers were heard.
+
+use std::cmp::Reverse;
+
+use accounts::Access;
+use chrono::TimeDelta;
+use lists::{Actor, Item, Kind, Note, State, limits::RELATED};
+use store::ProjectTx;
+
+use super::Whose;
+use crate::{Fault, Work};
+
+/// Of so many questions and requests, those that hold up most are shown.
+const WEIGHED: usize = 100;
+const SHOWN: usize = 30;
+const NOTES: usize = 3;
+const JUST_NOW: TimeDelta = TimeDelta::minutes(15);
+const JUST_SETTLED: usize = 3;
+
+#[derive(Debug)]
+pub struct NeedsYou {
+    /// Questions and requests, those that hold up most first.
+    pub waiting: Vec<Waiting>,
+    pub tasks: Vec<Item>,
+    /// There are more of either.
+    pub more: bool,
+    /// What the caller answered or did just now, newest first.
+    pub settled: Vec<(Item, Hearing)>,
+}
+
+#[derive(Debug)]
+pub struct Waiting {
+    pub item: Item,
+    pub asker: Option<Actor>,
+    /// The newest few, oldest first.
+    pub notes: Vec<Note>,
+    /// Open tasks that need it, however indirectly.
+    pub holds_up: usize,
+    /// For an assumed answer, the done work that another answer would open again.
+    pub rests_on_it: Vec<Item>,
+}
+
+impl Waiting {
+    /// Counting what an item holds up stops here.
+    pub const COUNTED: usize = 50;
+}
+
+/// Whether the agent that asked has been told that its question or request is settled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Hearing {
+    /// With the agent's name.
+    Heard(String),
+    NotYet(String),
+    /// It stopped before it heard.
+    Gone,
+    /// The item is not settled, or nobody waits to hear of it.
+    NoAgentAsked,
+}
+
+impl Work {
+    pub async fn needs_you(&self, access: &Access, whose: Whose) -> Result<NeedsYou, Fault> {
+        let (mut tx, entry) = self.look(access).await?;
+        let items = tx.waiting_for(whose.person(access), WEIGHED).await?;
+        let (mut tasks, mut asked): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|item| item.kind() == Kind::Task);
+        let more = tasks.len().max(asked.len()) > SHOWN;
+        tasks.sort_by_key(Item::prio);
+        tasks.truncate(SHOWN);
+
+        let needed = asked.iter().filter(|item| item.derived.was_needed).map(|item| item.id);
+        let holds_up = tx.holds_up(&needed.collect::<Vec<_>>(), Waiting::COUNTED).await?;
+        let holds_up = |item: &Item| holds_up.get(&item.id).copied().unwrap_or(0);
+        asked.sort_by_key(|item| {
+            (item.meets_need(), Reverse(holds_up(item)), item.prio(), item.serial)
+        });
+        asked.truncate(SHOWN);
+
+        let ids: Vec<_> = asked.iter().map(|item| item.id).collect();
+        let mut askers = tx.adders(&ids).await?;
+        let mut notes =
+            tx.newest_notes(&ids.iter().map(|&id| (id, NOTES)).collect::<Vec<_>>()).await?;
+        notes.sort_by_key(|(_, note)| note.number);
+        let mut waiting = Vec::new();
+        for item in asked {
+            waiting.push(Waiting {
+                asker: askers.remove(&item.id),
+                notes: notes
+                    .extract_if(.., |(id, _)| *id == item.id)
+                    .map(|(_, note)| note)
+                    .collect(),
+                holds_up: holds_up(&item),
+                rests_on_it: resting_on(&mut tx, &item).await?,
+                item,
+            });
+        }
+
+        let recent = tx.settled_since(entry.now - JUST_NOW, entry.head.last_event).await?;
+        let me = access.caller().person.id;
+        let mut recent = tx.items(&recent).await?;
+        recent.retain(|item| {
+            let by = item.done.as_ref().and_then(|done| done.by.person());
+            item.state() == State::Done && by.is_some_and(|person| person.id == me)
+        });
+        recent.truncate(JUST_SETTLED);
+        let mut settled = Vec::new();
+        for item in recent {
+            let hearing = hearing(&mut tx, &item).await?;
+            settled.push((item, hearing));
+        }
+        tx.commit().await.map(|()| NeedsYou { waiting, tasks, more, settled })
+    }
+
+    pub async fn hearing(&self, access: &Access, item: &Item) -> Result<Hearing, Fault> {
+        let (mut tx, _) = self.look(access).await?;
+        let hearing = hearing(&mut tx, item).await?;
+        tx.commit().await.map(|()| hearing)
+    }
+}
+
+async fn hearing(tx: &mut ProjectTx, item: &Item) -> Result<Hearing, Fault> {
+    let Some(done) = item.done.as_ref().filter(|done| done.by.is_human()) else {
+        return Ok(Hearing::NoAgentAsked);
+    };
+    let asker = tx.adders(&[item.id]).await?.remove(&item.id);
+    let Some(session) = asker.and_then(|asker| asker.session()) else {
+        return Ok(Hearing::NoAgentAsked);
+    };
+    let crew = tx.crew(Some(session)).await?;
+    Ok(match crew.into_iter().find(|mate| mate.agent.session == session) {
+        Some(mate) if mate.cursor >= done.seq => Hearing::Heard(mate.agent.name),
+        Some(mate) if mate.live => Hearing::NotYet(mate.agent.name),
+        _ => Hearing::Gone,
+    })
+}
+
+/// The tasks that need the question, or whose ancestors do, and were ticked on its choice.
+async fn resting_on(tx: &mut ProjectTx, question: &Item) -> Result<Vec<Item>, Fault> {
+    let choice = question.question.as_ref().and_then(|question| question.choice.as_ref());
+    let Some(choice) = choice.filter(|_| question.derived.was_needed) else {
+        return Ok(Vec::new());
+    };
+    let mut level = tx.dependents(&[question.id], Some(RELATED)).await?;
+    let mut work: Vec<Item> = Vec::new();
+    loop {
+        level.retain(|item| work.iter().all(|known| known.id != item.id));
+        let parents = level.iter().filter(|item| item.derived.had_subtasks).map(|item| item.id);
+        let parents: Vec<_> = parents.collect();
+        work.append(&mut level);
+        if parents.is_empty() || work.len() >= RELATED {
+            break;
+        }
+        level = tx.subtasks(&parents, Some(RELATED)).await?;
+    }
+    work.retain(|item| item.rests_on(choice));
+    Ok(work)
+}

@@ -1,0 +1,61 @@
+-- What only the board reads: whose review a task waits for, work per day, and reminders.
+
+-- A column, since an index on the expression would go unused under row-level security.
+ALTER TABLE items ADD ticked_for bigint GENERATED ALWAYS AS (
+    CASE WHEN review = 'pending' THEN (done #>> '{by,person,id}')::bigint END
+) STORED;
+CREATE INDEX items_ticked_for ON items (org_id, project_id, ticked_for, list, place)
+    WHERE ticked_for IS NOT NULL;
+
+-- Kept as events are logged, so that the chart never reads the log. Days are in UTC.
+CREATE TABLE days (
+    org_id bigint NOT NULL,
+    project_id bigint NOT NULL,
+    day date NOT NULL,
+    added bigint NOT NULL,
+    done bigint NOT NULL,
+    PRIMARY KEY (org_id, project_id, day),
+    FOREIGN KEY (org_id, project_id) REFERENCES heads ON DELETE CASCADE
+) WITH (fillfactor = 50);
+CALL protect('days');
+
+CREATE FUNCTION count_work() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO days AS d (org_id, project_id, day, added, done)
+    VALUES (
+        NEW.org_id, NEW.project_id, NEW.at AT TIME ZONE 'UTC',
+        CASE NEW.verb WHEN 'added' THEN 1 WHEN 'imported' THEN (NEW.body #>> '{what,added}')::bigint ELSE 0 END,
+        (NEW.verb = 'ticked')::integer)
+    ON CONFLICT (org_id, project_id, day)
+    DO UPDATE SET added = d.added + excluded.added, done = d.done + excluded.done;
+    RETURN NULL;
+END
+$$;
+-- A question is not work.
+CREATE TRIGGER count_work AFTER INSERT ON events FOR EACH ROW
+WHEN (NEW.verb IN ('ticked', 'imported') OR (NEW.verb = 'added' AND NEW.body #>> '{item,key}' NOT LIKE 'Q%'))
+EXECUTE FUNCTION count_work();
+
+ALTER TABLE people ADD wants_reminders boolean NOT NULL DEFAULT false;
+
+-- One job stands for all that a person is asked in a project until it runs, so they get one mail.
+CREATE FUNCTION queue_reminder() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    about jsonb := jsonb_build_object('project', NEW.project_id, 'person', substr(NEW.assignee, 8)::bigint);
+BEGIN
+    INSERT INTO jobs (org_id, kind, payload, run_at)
+    SELECT NEW.org_id, 'reminder', about || jsonb_build_object('since', NEW.changed_at), clock() + interval '5 minutes'
+    FROM people p
+    WHERE p.id = (about -> 'person')::bigint AND p.wants_reminders AND NOT EXISTS (
+        SELECT FROM jobs j
+        WHERE j.org_id = NEW.org_id AND j.kind = 'reminder' AND j.attempts = 0 AND j.payload @> about);
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER remind_of_new AFTER INSERT ON items FOR EACH ROW
+WHEN (NEW.list IN ('Q', 'R') AND NEW.assigned AND NEW.assignee LIKE 'person:%')
+EXECUTE FUNCTION queue_reminder();
+CREATE TRIGGER remind_of_passed_on AFTER UPDATE ON items FOR EACH ROW
+WHEN (NEW.list IN ('Q', 'R') AND NEW.assigned AND NEW.assignee LIKE 'person:%'
+      AND (NEW.assignee, NEW.list) <> (OLD.assignee, OLD.list))
+EXECUTE FUNCTION queue_reminder();
