@@ -1,1 +1,35 @@
-//! The board: pages, styles and scripts.
+//! The board: where a person answers, plans and watches.
+//!
+//! Pages are drawn whole on the server. A stream tells an open page that its project has moved on,
+//! and the page fetches itself again and morphs (`assets/scripts`).
+
+mod assets;
+mod entry;
+mod home;
+mod look;
+mod project;
+mod routes;
+mod settings;
+mod web;
+
+use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
+pub use routes::{Route, Who, routes};
+use work::Work;
+
+const LARGEST_FORM: usize = 1 << 20;
+
+/// Every route in [`routes`], and the page for an address that no door knows.
+pub fn router(work: Work) -> Router {
+    let add = |router: Router<Work>, route: Route| {
+        router.route(route.path, route.handler.layer(Extension(route.who)))
+    };
+    routes()
+        .into_iter()
+        .fold(Router::new(), add)
+        .fallback(async || web::Trouble::not_found())
+        .layer((
+            from_fn_with_state(work.clone(), web::guard::guard),
+            DefaultBodyLimit::max(LARGEST_FORM),
+        ))
+        .with_state(work)
+}

@@ -20,6 +20,7 @@ pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
     Router::new()
         .merge(health::router(work.accounts().db().clone()))
         .merge(mcp::router(work.clone(), settings.mcp()))
+        .merge(board::router(work.clone()))
         .layer((
             from_fn(log_request),
             CatchPanicLayer::custom(|_| panicked()),

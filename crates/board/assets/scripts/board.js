@@ -1,0 +1,9 @@
+// The board's one entry point. Each script listens on the document, so a new drawing needs no set-up.
+
+import "./drag.js";
+import "./forms.js";
+import "./keys.js";
+import "./live.js";
+import "./palette.js";
+
+document.dispatchEvent(new Event("board:drawn"));

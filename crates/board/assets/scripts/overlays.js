@@ -1,0 +1,43 @@
+// Opening and closing dialogs and menus.
+
+import { all, around, one } from "./dom.js";
+
+/** @param {string} id */
+export function openDialog(id) {
+  const dialog = document.getElementById(id);
+  if (!(dialog instanceof HTMLDialogElement) || dialog.open) return;
+  for (const popover of all(":popover-open")) popover.hidePopover();
+  dialog.showModal();
+  one("input:not([type=hidden], [type=checkbox])", dialog)?.focus();
+  dialog.dispatchEvent(new Event("board:dialog", { bubbles: true }));
+}
+
+/** @returns {boolean} Whether one was open. */
+export function closeMenu() {
+  const menu = one("details.menu[open]");
+  menu?.removeAttribute("open");
+  if (menu) one("summary", menu)?.focus();
+  return menu !== null;
+}
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of all("details.menu[open]")) {
+    if (target instanceof Node && !menu.contains(target)) menu.removeAttribute("open");
+  }
+  const opened = around(target, "[data-opens]")?.dataset.opens;
+  if (opened) openDialog(opened);
+  if (around(target, "[data-closes]")) around(target, "dialog")?.closest("dialog")?.close();
+});
+
+// A dialog's content covers it wholly, so a press on the element itself is on its backdrop.
+document.addEventListener("pointerdown", ({ target }) => {
+  if (target instanceof HTMLDialogElement) target.close();
+});
+
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    if (target instanceof HTMLDetailsElement && target.open) one("[data-first]", target)?.focus();
+  },
+  { capture: true },
+);

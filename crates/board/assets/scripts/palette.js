@@ -1,0 +1,99 @@
+// The command palette: whatever on the page is marked `data-command`, and a search of the items.
+
+import { all, around, isField, make, one, parse } from "./dom.js";
+import { openItem } from "./visits.js";
+
+/** @typedef {{ option: HTMLElement, run: () => void }} Entry */
+
+/** @type {Entry[]} */
+let entries = [];
+let chosen = 0;
+let searching = new AbortController();
+
+/** @type {(words: string) => Entry[]} */
+function commands(words) {
+  const wanted = words.toLowerCase().split(/\s+/);
+  const sources = new Map(all("[data-command]").map((source) => [source.dataset.command, source]));
+  return [...sources].flatMap(([name = "", source]) => {
+    if (!wanted.every((word) => name.toLowerCase().includes(word))) return [];
+    const option = make("li", "menu-item");
+    const keys = source.dataset.keys?.split(" ") ?? [];
+    option.append(
+      one(".icon, .avatar", source)?.cloneNode(true) ?? "",
+      make("span", "grow clip", name),
+      ...keys.map((key) => make("kbd", "wide-only", key.toUpperCase())),
+    );
+    return [{ option, run: () => source.click() }];
+  });
+}
+
+/** @type {(words: string, signal: AbortSignal) => Promise<Entry[]>} */
+async function items(words, signal) {
+  const { project } = document.body.dataset;
+  if (!project || !words) return [];
+  const response = await fetch(`${project}/search?find=${encodeURIComponent(words)}`, { signal });
+  if (!response.ok) return [];
+  return all("li[data-item]", parse(await response.text())).map((option) => ({
+    option,
+    run: () => void openItem(option.dataset.item ?? ""),
+  }));
+}
+
+/** @param {number} index */
+function choose(index) {
+  chosen = (index + entries.length) % entries.length || 0;
+  entries.forEach(({ option }, at) => (option.ariaSelected = `${at === chosen}`));
+  const option = entries[chosen]?.option;
+  option?.scrollIntoView({ block: "nearest" });
+  one("#palette input")?.setAttribute("aria-activedescendant", option?.id ?? "");
+}
+
+/** @type {(found: Entry[], index: number) => void} */
+function list(found, index) {
+  entries = found;
+  found.forEach(({ option }, at) => Object.assign(option, { id: `option-${at}`, role: "option" }));
+  one("#palette ul")?.replaceChildren(...found.map(({ option }) => option));
+  choose(index);
+}
+
+/** @param {string} words */
+async function search(words) {
+  searching.abort();
+  const { signal } = (searching = new AbortController());
+  list(commands(words), 0);
+  const found = await items(words, signal).catch(() => []);
+  if (signal.aborted) return;
+  list([...entries, ...found], chosen);
+  one("#palette p")?.toggleAttribute("hidden", entries.length > 0);
+}
+
+/** @param {Entry | undefined} entry */
+function run(entry) {
+  const dialog = one("#palette");
+  if (!entry || !(dialog instanceof HTMLDialogElement)) return;
+  dialog.close();
+  entry.run();
+}
+
+document.addEventListener("board:dialog", ({ target }) => {
+  const input = around(target, "#palette") && one("#palette input");
+  if (isField(input)) void search((input.value = ""));
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (isField(target) && around(target, "#palette")) void search(target.value.trim());
+});
+
+document.addEventListener("keydown", (event) => {
+  if (!around(event.target, "#palette") || event.isComposing) return;
+  if (event.key === "ArrowDown") choose(chosen + 1);
+  else if (event.key === "ArrowUp") choose(chosen - 1);
+  else if (event.key === "Enter") run(entries[chosen]);
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("click", ({ target }) => {
+  const option = around(target, "#palette li");
+  if (option) run(entries.find((entry) => entry.option === option));
+});

@@ -1,0 +1,124 @@
+// What can be done to an item where it stands in a list or on a board, by key or from its menu.
+
+import { all, around, isField, one } from "./dom.js";
+import { send } from "./forms.js";
+import { settle } from "./morph.js";
+
+/** @type {(row: HTMLElement, verb: string) => string} */
+const addressOf = (row, verb) =>
+  `${document.body.dataset.project}/items/${row.dataset.key}/${verb}`;
+
+/** @type {(row: HTMLElement, to: string | Record<string, string>) => Promise<void>} */
+export const move = (row, to) => send(addressOf(row, "move"), to);
+
+/** @type {(row: HTMLElement) => HTMLElement[]} */
+function siblings(row) {
+  const rows = all(":scope > [data-key]", row.parentElement ?? row);
+  return rows.filter((other) => other.dataset.parent === row.dataset.parent);
+}
+
+/**
+ * Moves a row to the next section or lane that takes drops.
+ * @type {(row: HTMLElement, step: number) => void}
+ */
+function changeGroup(row, step) {
+  const groups = all("#content [data-drop]");
+  const group = groups[groups.findIndex((group) => group.contains(row)) + step];
+  if (!group) return;
+  const first = step > 0 && group.matches("[data-ordered]") && one("[data-key]", group);
+  void move(row, first ? { before: first.dataset.key ?? "" } : (group.dataset.drop ?? ""));
+}
+
+/** @type {(row: HTMLElement, step: number) => void} */
+function shift(row, step) {
+  if (!row.closest("[data-ordered]")) return;
+  const peers = siblings(row);
+  const neighbour = peers[peers.indexOf(row) + step]?.dataset.key;
+  if (neighbour) void move(row, { [step < 0 ? "before" : "after"]: neighbour });
+  else if (!row.dataset.parent) changeGroup(row, step);
+}
+
+/** @type {(row: HTMLElement, step: number) => void} */
+function shiftSideways(row, step) {
+  if (row.closest(".lane")) return changeGroup(row, step);
+  if (!row.closest("[data-ordered]")) return;
+  const peers = siblings(row);
+  const above = peers[peers.indexOf(row) - 1]?.dataset.key;
+  if (step > 0 && above) void move(row, { parent: above });
+  if (step < 0 && row.dataset.parent) void move(row, { after: row.dataset.parent });
+}
+
+/** @param {HTMLElement} row */
+function rename(row) {
+  const [title, template] = [one(".title", row), one("#rename")];
+  if (!title || !(template instanceof HTMLTemplateElement) || one("form", row)) return;
+  const form = document.importNode(template.content, true).firstElementChild;
+  if (!(form instanceof HTMLFormElement)) return;
+  form.id = `rename-${row.dataset.key}`;
+  form.setAttribute("action", addressOf(row, "title"));
+  for (const input of all("input", form)) input.setAttribute("value", title.textContent ?? "");
+  const close = () => {
+    const hadFocus = form.contains(document.activeElement);
+    settle(form);
+    form.remove();
+    if (hadFocus) title.focus();
+  };
+  const input = one("[name=title]", form);
+  if (!isField(input)) return;
+  form.addEventListener("board:sent", close);
+  input.addEventListener("keydown", (event) => {
+    if (!(event instanceof KeyboardEvent) || event.key !== "Escape") return;
+    event.stopPropagation();
+    input.value = input.defaultValue;
+    close();
+  });
+  // Removing the form blurs the input, and an element can't be removed twice at once.
+  input.addEventListener("blur", () => input.value === input.defaultValue && setTimeout(close));
+  title.after(form);
+  input.focus();
+  input.select();
+}
+
+/** @type {Record<string, (row: HTMLElement) => void>} */
+const ACTIONS = {
+  rename,
+  tick: (row) => one("button.state", row)?.click(),
+  up: (row) => shift(row, -1),
+  down: (row) => shift(row, 1),
+  left: (row) => shiftSideways(row, -1),
+  right: (row) => shiftSideways(row, 1),
+  delete: (row) => void send(addressOf(row, "delete"), {}),
+};
+
+/** @type {(action: string, row: HTMLElement | null) => void} */
+export function act(action, row) {
+  if (row && one(".more", row)) ACTIONS[action]?.(row);
+}
+
+/** @type {HTMLElement | null} */
+let menuRow = null;
+
+/** @type {(button: HTMLElement, menu: HTMLElement) => void} */
+function openMenu(button, menu) {
+  menuRow = button.closest("[data-key]");
+  for (const entry of all("[data-within]", menu)) {
+    entry.hidden = !button.closest(entry.dataset.within ?? "");
+  }
+  button.focus();
+  menu.showPopover();
+  const { right, bottom, top } = button.getBoundingClientRect();
+  const fitsBelow = bottom + menu.offsetHeight + 8 < innerHeight;
+  menu.style.top = `${fitsBelow ? bottom + 4 : Math.max(8, top - menu.offsetHeight - 4)}px`;
+  menu.style.left = `${Math.max(8, right - menu.offsetWidth)}px`;
+  one("button", menu)?.focus();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const [menu, button] = [one("#row-menu"), around(target, "[data-key] .more")];
+  const chosen = around(target, "#row-menu [data-action]")?.dataset.action;
+  if (menu && button) openMenu(button, menu);
+  if (menu && chosen) {
+    menu.hidePopover();
+    act(chosen, menuRow);
+  }
+});

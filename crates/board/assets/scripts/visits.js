@@ -1,0 +1,133 @@
+// Going to a page, and bringing the open one up to date, both without a reload.
+
+import { all, around, one } from "./dom.js";
+import { morph } from "./morph.js";
+
+/** Counts requests for a drawing, so that a slow one can't overwrite a newer one. */
+let latest = 0;
+/** @type {Promise<unknown>} */
+let travelling = Promise.resolve();
+/** The address that the page shows, which differs from `location` just after Back. */
+let shown = new URL(location.href);
+
+/**
+ * @param {URL} url
+ * @returns {Promise<{ url: URL, drawing: Document | null, failed: boolean }>}
+ *   Without a drawing if the answer is no page of this version of the board.
+ */
+async function load(url) {
+  const response = await fetch(url, { headers: { Accept: "text/html" } });
+  const failed = response.status >= 500 || response.status === 429;
+  const drawing = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fits = drawing.body.dataset.board === document.body.dataset.board;
+  return { url: new URL(response.url), drawing: fits ? drawing : null, failed };
+}
+
+/** @type {(drawing: Document, samePage: boolean) => void} */
+function show(drawing, samePage) {
+  const rows = all("[data-key] .title");
+  const at = rows.findIndex((row) => row.closest("[data-key]")?.contains(document.activeElement));
+  const hadFocus = document.activeElement !== document.body;
+  document.title = drawing.title;
+  morph(document.body, drawing.body, samePage);
+  if (hadFocus && document.activeElement === document.body) {
+    const near = at < 0 ? [] : [...rows.slice(at), ...rows.slice(0, at).reverse()];
+    const heir = near.find((row) => row.isConnected) ?? one("#panel") ?? one("#content");
+    heir?.focus({ preventScroll: true });
+  }
+  document.dispatchEvent(new Event("board:drawn"));
+}
+
+/**
+ * Draws the open page again.
+ * @returns {Promise<boolean>} Whether the server answered.
+ */
+export async function refresh() {
+  await travelling;
+  const turn = ++latest;
+  try {
+    const { drawing, failed } = await load(new URL(location.href));
+    if (failed) return false;
+    if (turn !== latest) return true;
+    if (drawing) show(drawing, true);
+    else if (!one("form :focus:is(input, textarea)")) location.reload();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {string | URL} address
+ * @param {"push" | "replace" | "restore"} [how] What becomes of the browser's history.
+ * @returns {Promise<void>}
+ */
+export function visit(address, how = "push") {
+  const trip = travel(new URL(address, location.href), how);
+  travelling = trip;
+  return trip;
+}
+
+/** @type {(target: URL, how: string) => Promise<void>} */
+async function travel(target, how) {
+  const turn = ++latest;
+  const answer = await load(target).catch(() => null);
+  if (turn !== latest) return;
+  if (!answer) return void document.dispatchEvent(new Event("board:unreachable"));
+  if (!answer.drawing) return location.assign(target);
+
+  const [from, to] = [shown, answer.url];
+  if (how === "push" && to.href !== location.href) {
+    history.replaceState({ top: one("#content")?.scrollTop }, "");
+    history.pushState(null, "", to);
+  } else history.replaceState(history.state, "", to);
+  shown = to;
+
+  const openItem = one("#panel")?.dataset.item;
+  for (const menu of all("details.menu[open]")) menu.removeAttribute("open");
+  for (const popover of all(":popover-open")) popover.hidePopover();
+  show(answer.drawing, false);
+
+  const panel = one("#panel");
+  if (from.pathname !== to.pathname) {
+    one("#content")?.scrollTo(0, history.state?.top ?? 0);
+    (panel ?? one("#content"))?.focus({ preventScroll: true });
+  } else if (panel && panel.dataset.item !== openItem) panel.focus();
+  else if (!panel && openItem) one(`#content a[data-item="${openItem}"]`)?.focus();
+}
+
+/**
+ * Opens an item's panel over the page that is showing.
+ * @param {string} key
+ */
+export function openItem(key) {
+  const url = new URL(one("#close-panel")?.getAttribute("href") ?? location.href, location.href);
+  url.searchParams.set("item", key);
+  return visit(url);
+}
+
+document.addEventListener("click", (event) => {
+  const link = around(event.target, "a[href]");
+  const modified = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
+  if (!(link instanceof HTMLAnchorElement) || modified || event.defaultPrevented) return;
+  if (link.origin !== location.origin || link.hash || link.matches("[download], [target]")) return;
+  event.preventDefault();
+  if (link.dataset.item) void openItem(link.dataset.item);
+  else void visit(link.href, link.hasAttribute("data-more") ? "replace" : "push");
+});
+
+addEventListener("popstate", () => {
+  const moved = location.pathname !== shown.pathname || location.search !== shown.search;
+  if (moved) void visit(location.href, "restore");
+});
+
+// Reaching the end of a long list fetches more of it.
+const nearEnd = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting && target instanceof HTMLElement) target.click();
+  }
+});
+document.addEventListener("board:drawn", () => {
+  nearEnd.disconnect();
+  for (const link of all("a[data-more]")) nearEnd.observe(link);
+});

@@ -1,0 +1,82 @@
+//! The styles, scripts and pictures, which are part of the binary.
+
+use std::sync::LazyLock;
+
+use axum::{
+    extract::Path,
+    http::header::{CACHE_CONTROL, CONTENT_TYPE},
+    response::{IntoResponse, Response},
+};
+
+use crate::web::Trouble;
+
+struct Asset {
+    name: &'static str,
+    media_type: &'static str,
+    bytes: &'static [u8],
+}
+
+macro_rules! asset {
+    ($folder:literal, $name:literal, $media_type:expr) => {
+        Asset {
+            name: $name,
+            media_type: $media_type,
+            bytes: include_bytes!(concat!("../assets/", $folder, $name)),
+        }
+    };
+}
+
+macro_rules! styles {
+    ($($name:literal),+) => {
+        concat!($(include_str!(concat!("../assets/styles/", $name, ".css"))),+)
+    };
+}
+
+/// Later sheets win over earlier ones.
+const STYLES: &str = styles!(
+    "tokens", "base", "controls", "shell", "overlays", "cards", "rows", "panel", "prose",
+    "diagrams", "entry"
+);
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+const ASSETS: &[Asset] = &[
+    Asset { name: "board.css", media_type: "text/css; charset=utf-8", bytes: STYLES.as_bytes() },
+    asset!("scripts/", "board.js", SCRIPT),
+    asset!("scripts/", "dom.js", SCRIPT),
+    asset!("scripts/", "drag.js", SCRIPT),
+    asset!("scripts/", "forms.js", SCRIPT),
+    asset!("scripts/", "keys.js", SCRIPT),
+    asset!("scripts/", "live.js", SCRIPT),
+    asset!("scripts/", "morph.js", SCRIPT),
+    asset!("scripts/", "overlays.js", SCRIPT),
+    asset!("scripts/", "palette.js", SCRIPT),
+    asset!("scripts/", "rows.js", SCRIPT),
+    asset!("scripts/", "toasts.js", SCRIPT),
+    asset!("scripts/", "visits.js", SCRIPT),
+    asset!("", "icons.svg", "image/svg+xml"),
+    asset!("", "mark.svg", "image/svg+xml"),
+    asset!("", "app-icon.png", "image/png"),
+    asset!("", "manifest.json", "application/manifest+json"),
+];
+
+/// Changes with any asset. It is in every asset's address, so browsers may keep them for good.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hasher = crc32fast::Hasher::new();
+    ASSETS.iter().for_each(|asset| hasher.update(asset.bytes));
+    format!("{:08x}", hasher.finalize())
+});
+
+pub fn url(name: &str) -> String {
+    format!("/assets/{}/{name}", *VERSION)
+}
+
+pub fn scripts() -> impl Iterator<Item = String> {
+    ASSETS.iter().filter(|asset| asset.media_type == SCRIPT).map(|asset| url(asset.name))
+}
+
+pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response, Trouble> {
+    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or_else(Trouble::not_found)?;
+    // During an upgrade, a page from one node may ask another for its assets.
+    let keep = if version == *VERSION { "public, max-age=31536000, immutable" } else { "no-store" };
+    Ok(([(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, keep)], asset.bytes).into_response())
+}

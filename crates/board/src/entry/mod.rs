@@ -1,0 +1,129 @@
+//! The ways in: signing in and up, one-time links and invitations. They are plain forms, and work
+//! without a script.
+
+pub mod invitation;
+pub mod recovery;
+pub mod sign_in;
+pub mod sign_up;
+
+use accounts::{Login, names};
+use axum::{
+    http::{StatusCode, header::RETRY_AFTER},
+    response::{IntoResponse, Redirect, Response},
+};
+use maud::{Markup, Render, html};
+
+use crate::{
+    look::{self, Field, Tone},
+    web::{AtField, Params, Trouble, Visit, local_path, login},
+};
+
+pub type Answered = Result<Response, Trouble>;
+
+const PASSWORD_HINT: &str = "At least 10 characters. A few words in a row work well.";
+
+/// A form as it is first shown, or as it comes back with what was typed and what was wrong.
+#[derive(Clone, Copy)]
+pub struct Form<'a> {
+    values: &'a Params,
+    trouble: Option<&'a Trouble>,
+}
+
+impl<'a> Form<'a> {
+    /// `values` are the address's, which the form carries on.
+    pub fn new(values: &'a Params) -> Self {
+        Self { values, trouble: None }
+    }
+
+    pub fn refused(values: &'a Params, trouble: &'a Trouble) -> Self {
+        Self { values, trouble: Some(trouble) }
+    }
+
+    pub fn field(self, name: &'a str, label: &'a str) -> Field<'a> {
+        let trouble = self.trouble.filter(|trouble| trouble.field() == Some(name));
+        let value = if name == "password" { "" } else { self.values.text(name) };
+        Field::new("entry", name, label).value(value).problem(trouble.map(Trouble::message))
+    }
+
+    fn email(self) -> Field<'a> {
+        self.field("email", "E-mail address").kind("email", "username")
+    }
+
+    fn new_password(self, label: &'a str) -> Field<'a> {
+        self.field("password", label).kind("password", "new-password").hint(PASSWORD_HINT)
+    }
+
+    pub fn draw(self, action: &str, fields: impl Render, button: &str) -> Markup {
+        let carried = ["code", "next"].map(|name| (name, self.values.text(name)));
+        let carried: Vec<_> = carried.into_iter().filter(|(_, value)| !value.is_empty()).collect();
+        html! {
+            form.stack method="post" action=(action) {
+                @if let Some(trouble) = self.trouble.filter(|trouble| trouble.field().is_none()) {
+                    div role="alert" { (look::notice(Tone::Bad, trouble.message())) }
+                }
+                (look::hidden(&carried))
+                (fields)
+                button.button.primary { (button) }
+            }
+        }
+    }
+
+    /// The page that holds this form, with the status of its trouble.
+    pub fn answer(self, page: Markup) -> Answered {
+        let status = self.trouble.map_or(StatusCode::OK, Trouble::status);
+        let wait = self.trouble.and_then(Trouble::retry_after);
+        Ok((status, wait.map(|seconds| [(RETRY_AFTER, seconds.to_string())]), page).into_response())
+    }
+}
+
+/// Sets the cookie, and goes on to `next`; without one, to the person's only project or Home.
+pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
+    let accounts = visit.accounts();
+    let mut next = local_path(next).to_owned();
+    if next == "/"
+        && let Some((caller, _)) = accounts.authenticate_login(login.cookie.expose(), None).await?
+        && let [only] = accounts.projects(&caller).await?.as_slice()
+    {
+        next = format!("/p/{}", only.project().path());
+    }
+    Ok((login::start(accounts, &login.cookie), Redirect::to(&next)).into_response())
+}
+
+/// Once the other fields have been checked, what is still invalid is the password.
+pub fn about_password(error: accounts::Error) -> Trouble {
+    match error {
+        accounts::Error::Refused(accounts::Refusal::Invalid(_)) => {
+            Trouble::from(error).at("password")
+        }
+        _ => error.into(),
+    }
+}
+
+fn new_account(sent: &Params) -> Result<accounts::NewAccount<'_>, Trouble> {
+    let [name, email, password] = ["name", "email", "password"].map(|name| sent.text(name));
+    names::name(name, "Your name").at("name")?;
+    names::email(email).at("email")?;
+    Ok(accounts::NewAccount { name, email, password })
+}
+
+/// The fields of a new account. An address that a link has fixed is shown, and can't be changed.
+fn account_fields(form: Form, email: Option<&str>) -> Markup {
+    html! {
+        (form.field("name", "Your name").kind("text", "name"))
+        @match email {
+            Some(email) => (form.email().value(email).fixed()),
+            None => (form.email()),
+        }
+        (form.new_password("Password"))
+    }
+}
+
+fn to_sign_in() -> Markup {
+    html! { a.link href="/login" { "Back to sign in" } }
+}
+
+fn check_your_mail(text: &str) -> Answered {
+    let page =
+        look::Entry::new("Check your mail").footer(to_sign_in()).draw(html! { p { (text) } });
+    Ok(page.into_response())
+}

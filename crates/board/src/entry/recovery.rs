@@ -1,0 +1,70 @@
+//! Resetting a password, and verifying an address.
+
+use accounts::{Link, Refusal};
+use axum::response::{IntoResponse, Redirect};
+use maud::html;
+
+use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
+use crate::{
+    look::{self, Entry},
+    web::{Sent, SignedIn, Trouble, Visit},
+};
+
+pub async fn show_forgot(visit: Visit) -> Answered {
+    forgot_page(&visit, Form::new(&visit.here))
+}
+
+pub async fn send_forgot(visit: Visit, sent: Sent) -> Answered {
+    match visit.accounts().request_reset(sent.text("email"), visit.address).await {
+        Ok(()) => check_your_mail("If that address has an account, a link is on its way there."),
+        Err(error) => forgot_page(&visit, Form::refused(&sent, &Trouble::from(error).at("email"))),
+    }
+}
+
+fn forgot_page(visit: &Visit, form: Form) -> Answered {
+    let card = match visit.accounts().sends_mail() {
+        true => form.draw("/forgot", form.email(), "Send a reset link"),
+        false => html! {
+            p { "This server sends no mail. Its operator can make you a link with:" }
+            .prose { (look::markdown("```\ncrewlist-server admin reset-link --email ADDRESS\n```")) }
+        },
+    };
+    form.answer(Entry::new("Reset your password").footer(to_sign_in()).draw(card))
+}
+
+pub async fn show_reset(visit: Visit) -> Answered {
+    reset_page(&visit, Form::new(&visit.here)).await
+}
+
+pub async fn send_reset(visit: Visit, sent: Sent) -> Answered {
+    let (code, password) = (sent.text("code"), sent.text("password"));
+    match visit.accounts().reset_password(code, password, visit.address).await {
+        Ok(login) => enter(&visit, login, "/").await,
+        Err(error) => reset_page(&visit, Form::refused(&sent, &about_password(error))).await,
+    }
+}
+
+async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
+    let Some(Link::Reset { email }) = visit.accounts().read_link(form.values.text("code")).await?
+    else {
+        return Err(Refusal::DeadLink.into());
+    };
+    let fields = html! { (form.email().value(&email).fixed()) (form.new_password("New password")) };
+    let page = Entry::new("Choose a new password").lead("This signs you out everywhere else.");
+    form.answer(page.draw(form.draw("/reset", fields, "Set password")))
+}
+
+pub async fn show_verify(visit: SignedIn) -> Answered {
+    let Some(Link::Verify { email }) = visit.accounts().read_link(visit.here.text("code")).await?
+    else {
+        return Err(Refusal::DeadLink.into());
+    };
+    let form = Form::new(&visit.here);
+    let what = html! { p { "Confirm that " b { (email) } " is yours." } };
+    form.answer(Entry::new("Verify your address").draw(form.draw("/verify", what, "Verify")))
+}
+
+pub async fn send_verify(visit: SignedIn, sent: Sent) -> Answered {
+    visit.accounts().verify_email(&visit.caller, sent.text("code")).await?;
+    Ok(Redirect::to("/settings").into_response())
+}

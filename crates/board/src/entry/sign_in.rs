@@ -1,0 +1,69 @@
+//! Signing in, by password or by a one-time link, and out.
+
+use accounts::{Link, Refusal, Signup};
+use axum::response::{IntoResponse, Redirect};
+use maud::html;
+
+use super::{Answered, Form, enter};
+use crate::{
+    look::Entry,
+    web::{Sent, Trouble, Visit, local_path, login},
+};
+
+pub async fn show(visit: Visit) -> Answered {
+    if visit.caller().await?.is_some() {
+        return Ok(Redirect::to(local_path(visit.here.text("next"))).into_response());
+    }
+    page(&visit, Form::new(&visit.here))
+}
+
+pub async fn send(visit: Visit, sent: Sent) -> Answered {
+    let (email, password) = (sent.text("email"), sent.text("password"));
+    match visit.accounts().sign_in(email, password, visit.address).await {
+        Ok(login) => enter(&visit, login, sent.text("next")).await,
+        Err(error) => page(&visit, Form::refused(&sent, &Trouble::from(error).at("password"))),
+    }
+}
+
+fn page(visit: &Visit, form: Form) -> Answered {
+    let fields = html! {
+        (form.email())
+        (form.field("password", "Password").kind("password", "current-password"))
+    };
+    let footer = html! {
+        a.link href="/forgot" { "Forgot your password?" }
+        @if visit.accounts().options().signup == Signup::Open {
+            " · " a.link href="/sign-up" { "Make an account" }
+        }
+    };
+    let page = Entry::new("Sign in to Crewlist").lead("One work list for you and your agents.");
+    form.answer(page.footer(footer).draw(form.draw("/login", fields, "Sign in")))
+}
+
+/// Opening the link spends nothing, so a terminal or mail scanner that looks at it does no harm.
+pub async fn show_link(visit: Visit) -> Answered {
+    let Some(Link::SignIn { email }) = visit.accounts().read_link(visit.here.text("code")).await?
+    else {
+        return match visit.caller().await? {
+            Some(_) => Ok(Redirect::to("/").into_response()),
+            None => Err(Refusal::DeadLink.into()),
+        };
+    };
+    let form = Form::new(&visit.here);
+    let what = html! { p { "This link signs you in as " b { (email) } ", and works once." } };
+    let page = Entry::new("Welcome to Crewlist").lead("One work list for you and your agents.");
+    form.answer(page.draw(form.draw("/welcome", what, "Open the board")))
+}
+
+pub async fn spend_link(visit: Visit, sent: Sent) -> Answered {
+    let login = visit.accounts().sign_in_by_link(sent.text("code"), visit.address).await?;
+    enter(&visit, login, "/").await
+}
+
+pub async fn sign_out(visit: Visit, sent: Sent) -> Answered {
+    if let Some(caller) = visit.caller().await? {
+        visit.accounts().sign_out(&caller).await?;
+    }
+    let next = sent.get("next").map_or("/login", local_path);
+    Ok((login::end(visit.accounts()), Redirect::to(next)).into_response())
+}

@@ -1,0 +1,65 @@
+//! Making an account: the server's first, or anybody's where sign-up is open.
+
+use accounts::{Link, Login, Refusal, Signup};
+use axum::http::StatusCode;
+use maud::html;
+
+use super::{Answered, Form, about_password, account_fields, check_your_mail, enter, new_account};
+use crate::{
+    look::Entry,
+    web::{AtField, Params, Sent, Trouble, Visit},
+};
+
+pub async fn show(visit: Visit) -> Answered {
+    page(&visit, Form::new(&visit.here)).await
+}
+
+pub async fn send(visit: Visit, sent: Sent) -> Answered {
+    match try_sign_up(&visit, &sent).await {
+        Ok(Some(login)) => enter(&visit, login, sent.text("next")).await,
+        Ok(None) => check_your_mail("We have sent a link to that address. Open it to go on."),
+        Err(trouble) => page(&visit, Form::refused(&sent, &trouble)).await,
+    }
+}
+
+/// With mail, sign-up starts from the address alone, and gives no login yet.
+fn starts_by_mail(visit: &Visit, values: &Params) -> bool {
+    visit.accounts().sends_mail() && !values.has("code")
+}
+
+async fn try_sign_up(visit: &Visit, sent: &Params) -> Result<Option<Login>, Trouble> {
+    let accounts = visit.accounts();
+    if starts_by_mail(visit, sent) {
+        accounts.request_sign_up(sent.text("email"), visit.address).await.at("email")?;
+        return Ok(None);
+    }
+    let login = accounts.sign_up(new_account(sent)?, sent.get("code"), visit.address).await;
+    login.map(Some).map_err(about_password)
+}
+
+async fn page(visit: &Visit, form: Form<'_>) -> Answered {
+    let accounts = visit.accounts();
+    let link = match form.values.get("code") {
+        Some(code) => Some(accounts.read_link(code).await?.ok_or(Refusal::DeadLink)?),
+        None => None,
+    };
+    let (lead, fields) = match link {
+        Some(Link::FirstAccount) => {
+            ("It is this server’s first, so it becomes the operator.", account_fields(form, None))
+        }
+        Some(Link::SignUp { email }) => ("One step to go.", account_fields(form, Some(&email))),
+        Some(_) => return Err(Refusal::DeadLink.into()),
+        None if accounts.options().signup == Signup::Invite => {
+            let message = "This server takes new people by invitation. Ask an admin of your team.";
+            return Err(Trouble::new(StatusCode::FORBIDDEN, message));
+        }
+        None if starts_by_mail(visit, form.values) => {
+            ("We will mail you a link to go on with.", html! { (form.email()) })
+        }
+        None => ("One work list for you and your agents.", account_fields(form, None)),
+    };
+    let button = if starts_by_mail(visit, form.values) { "Send the link" } else { "Make account" };
+    let footer = html! { "Have an account? " a.link href="/login" { "Sign in" } };
+    let page = Entry::new("Make your account").lead(lead).footer(footer);
+    form.answer(page.draw(form.draw("/sign-up", fields, button)))
+}

@@ -1,0 +1,164 @@
+//! Home: across all of a person's projects, what waits for them and who is at work.
+
+use accounts::Access;
+use futures::{StreamExt, TryStreamExt, stream};
+use maud::{Markup, html};
+use work::{Glance, Tally};
+
+use crate::{
+    look::{self, Field, NavLink, Sheet, Shell, icon},
+    project::Standing,
+    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
+};
+
+/// Each project costs a transaction, so a page looks into only so many, a few at a time.
+const PROJECTS_AT_ONCE: usize = 40;
+const IN_PARALLEL: usize = 3;
+
+pub async fn show(visit: SignedIn) -> Drawn {
+    let projects = visit.accounts().projects(&visit.caller).await?;
+    let from = visit.here.parsed("from")?.unwrap_or(0).min(projects.len());
+    let shown = &projects[from..projects.len().min(from + PROJECTS_AT_ONCE)];
+    let looks: Vec<_> = shown.iter().map(|access| visit.work.glance(access)).collect();
+    let glances: Vec<_> = stream::iter(looks).buffered(IN_PARALLEL).try_collect().await?;
+    let seen: Vec<_> = shown.iter().zip(&glances).collect();
+    let orgs = visit.accounts().memberships(&visit.caller).await?;
+    let new_project = html! {
+        form #new-project .stack method="post" action="/projects" {
+            (Field::new("new-project", "name", "Project’s name").first())
+            @if orgs.len() > 1 {
+                @let orgs = orgs.iter().map(|org| (&org.slug, &org.name));
+                (Field::new("new-project", "org", "Organisation").select(look::options(orgs, "")))
+            }
+            button.button.primary { "Start project" }
+        }
+    };
+    let content = html! {
+        @if projects.is_empty() {
+            (look::empty(
+                "folder",
+                "Start your first project",
+                "A project holds the lists that you and your agents share. To join a team’s, ask its admin.",
+                html! {},
+            ))
+            .card.padded.slim { (new_project) }
+        } @else {
+            (waiting(&seen))
+            (at_work(&seen))
+            section #projects .stack data-poll="10" {
+                h2.heading { "Projects" }
+                .tiles { @for (access, glance) in &seen { (tile(access, glance)) } }
+                @if projects.len() > from + shown.len() {
+                    p.small { a href={ "/?from=" (from + shown.len()) } { "The next projects" } }
+                }
+            }
+        }
+    };
+    let actions = html! {
+        @if !projects.is_empty() {
+            details.menu { summary.button { (icon("plus")) "New project" } .menu-body { (new_project) } }
+        }
+    };
+    let mine = |glance: &Glance| glance.overview.waiting.mine;
+    let link = |symbol, label: &str, address| NavLink::new(symbol, label, address, "/");
+    let shell = Shell {
+        caller: &visit.caller,
+        projects: &projects,
+        live: None,
+        within: None,
+        waiting: glances.iter().map(mine).sum(),
+        nav: html! {
+            #nav-home { (link("home", "Home", "/".into())) }
+            #nav-projects {
+                @if !seen.is_empty() { .group { h2 { "Projects" } } }
+                @for (access, glance) in &seen {
+                    (link("folder", &access.project().name, url(access, ""))
+                        .count(look::count(mine(glance), Tally::CAP, true)))
+                }
+            }
+        },
+        foot: html! { (link("settings", "Settings", "/settings".into())) },
+        beside: html! {},
+    };
+    Ok(shell.draw(Sheet::column("Home", content).actions(actions)))
+}
+
+pub async fn start_project(visit: SignedIn, sent: Sent) -> Done {
+    let started =
+        visit.accounts().create_project(&visit.caller, sent.get("org"), sent.text("name"));
+    Ok(Reply::go(url(&started.await.at("name")?, "")))
+}
+
+fn url(access: &Access, rest: &str) -> String {
+    format!("/p/{}{rest}", access.project().path())
+}
+
+fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
+    let is_clear = seen.iter().all(|(_, glance)| glance.waiting.is_empty());
+    html! {
+        section #waiting .stack {
+            h2.heading { "Waiting for you" }
+            .card.entries {
+                @for (access, glance) in seen {
+                    @for item in &glance.waiting {
+                        a href=(url(access, &format!("/items/{}", item.key()))) {
+                            (Standing::of(item).mark())
+                            b.grow { (item.title) }
+                            span.faint.clip.aside { (access.project().name) }
+                            span.faint.wide-only { (look::age(item.added_at)) }
+                        }
+                    }
+                    @if glance.overview.waiting.mine > glance.waiting.len() {
+                        a.faint href=(url(access, "")) { "More in " (access.project().name) }
+                    }
+                }
+                @if is_clear { .faint { span.state.done { (icon("done")) } "Nothing needs you right now." } }
+            }
+        }
+    }
+}
+
+fn at_work(seen: &[(&Access, &Glance)]) -> Markup {
+    html! {
+        @if seen.iter().any(|(_, glance)| !glance.crew.is_empty()) {
+            section #at-work .stack {
+                h2.heading { "At work" }
+                .card.entries {
+                    @for (access, glance) in seen {
+                        @for (mate, held) in &glance.crew {
+                            a href=(url(access, "/agents")) {
+                                (look::face(&mate.agent.name, "square"))
+                                span.grow.clip {
+                                    b { (mate.agent.name) } " "
+                                    span.faint { (held.first().map_or("holds no item", |item| &item.title)) }
+                                }
+                                span.faint.clip.aside { (access.project().name) }
+                                span.faint.wide-only { (look::age(mate.heard_at)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn tile(access: &Access, glance: &Glance) -> Markup {
+    let (project, overview) = (access.project(), &glance.overview);
+    let open: i32 = overview.lists.iter().map(|list| list.open).sum();
+    html! {
+        a.card.padded.stack href=(url(access, "")) {
+            .line.roomy {
+                (look::face(&project.name, "square large"))
+                .grow { h3.clip { (project.name) } p.hint.clip { (project.path()) } }
+            }
+            .cluster {
+                span.chip { (open) " open" }
+                @if overview.to_review.mine > 0 {
+                    span.chip.accent { (overview.to_review.mine.min(Tally::CAP)) @if overview.to_review.mine > Tally::CAP { "+" } " to review" }
+                }
+                @if access.read_only() == Some(lists::ReadOnly::Archived) { span.chip { "Archived" } }
+            }
+        }
+    }
+}

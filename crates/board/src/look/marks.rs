@@ -1,0 +1,114 @@
+//! Small things that say who, what and how many.
+
+use std::fmt::Display;
+
+use lists::Actor;
+use maud::{Markup, Render, html};
+
+use crate::assets;
+
+/// `name` is a symbol in `assets/icons.svg`.
+pub fn icon(name: &str) -> Markup {
+    html! {
+        svg.icon aria-hidden="true" { use href={ "/assets/" (*assets::VERSION) "/icons.svg#" (name) } {} }
+    }
+}
+
+/// An initial on a colour that follows from the name. `shape` has further classes.
+pub fn face(name: &str, shape: &str) -> Markup {
+    let hue = match name {
+        "claude" => 0,
+        "codex" => 1,
+        _ => 2 + crc32fast::hash(name.as_bytes()) % 4,
+    };
+    let initial = name.chars().find(|c| c.is_alphanumeric()).unwrap_or('?').to_uppercase();
+    html! { span class={ "avatar hue-" (hue) " " (shape) } data-initial=(initial) aria-hidden="true" {} }
+}
+
+pub fn avatar(actor: &Actor) -> Markup {
+    face(name(actor), if actor.is_human() { "" } else { "square" })
+}
+
+pub fn name(actor: &Actor) -> &str {
+    match actor {
+        Actor::Person(person) => &person.name,
+        Actor::Agent(agent) => &agent.name,
+        Actor::Imported { name } => name,
+        Actor::Crewlist => "Crewlist",
+    }
+}
+
+/// Who did something. A name that nobody vouches for says so.
+pub fn byline(actor: &Actor) -> Markup {
+    html! {
+        (avatar(actor))
+        b { (name(actor)) }
+        @match actor {
+            Actor::Agent(agent) => span { "for " (agent.person.name) },
+            Actor::Imported { .. } => span { "(imported)" },
+            _ => {}
+        }
+    }
+}
+
+/// A number beside a label, or nothing for none. Counts that are not stored stop at `cap`.
+pub fn count(number: usize, cap: usize, urgent: bool) -> Markup {
+    html! {
+        @if number > 0 {
+            span.count.urgent[urgent] { @if number > cap { (cap) "+" } @else { (number) } }
+        }
+    }
+}
+
+pub fn plural(number: impl Display, noun: &str) -> String {
+    match number.to_string().as_str() {
+        "1" => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+pub fn sentence_case(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Plain,
+    Good,
+    Warn,
+    Bad,
+}
+
+pub fn notice(tone: Tone, content: impl Render) -> Markup {
+    let (class, symbol) = match tone {
+        Tone::Plain => ("notice", "info"),
+        Tone::Good => ("notice good", "done"),
+        Tone::Warn => ("notice warn", "alert"),
+        Tone::Bad => ("notice bad", "alert"),
+    };
+    html! { div class=(class) { (icon(symbol)) .grow { (content) } } }
+}
+
+/// What a page with nothing on it says. `next` holds the buttons for what to do about it.
+pub fn empty(symbol: &str, title: &str, text: &str, next: Markup) -> Markup {
+    html! {
+        .empty {
+            (icon(symbol))
+            h2 { (title) }
+            p { (text) }
+            @if !next.0.is_empty() { .cluster { (next) } }
+        }
+    }
+}
+
+/// Each tab is its label, its address and whether it is the one showing.
+pub fn tabs(label: &str, tabs: Vec<(Markup, String, bool)>) -> Markup {
+    html! {
+        nav.tabs aria-label=(label) {
+            @for (label, address, showing) in tabs {
+                a href=(address) aria-current=[showing.then_some("true")] { (label) }
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The parts that pages are drawn from. Their classes are in `assets/styles`.
+
+mod document;
+mod forms;
+mod marks;
+mod prose;
+mod shell;
+mod time;
+
+pub use document::Entry;
+pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
+pub use marks::{
+    Tone, avatar, byline, count, empty, face, icon, name, notice, plural, sentence_case, tabs,
+};
+pub use prose::{markdown, note_start, note_text};
+pub use shell::{Live, NavLink, Sheet, Shell};
+pub use time::{age, ago, date};

@@ -1,0 +1,76 @@
+//! Users' Markdown, drawn so that it can run nothing and load nothing.
+
+use lists::Note;
+use maud::{Markup, PreEscaped, html};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+
+/// A note's summary and body, without the summary if the body starts with it.
+pub fn note_text(note: &Note) -> Markup {
+    let start = lists::text::one_line(note.body.trim_start().trim_start_matches("# "));
+    let repeats = !note.body.is_empty() && start.starts_with(note.summary.trim_end_matches('…'));
+    html! {
+        .prose {
+            @if note.body.is_empty() {
+                (markdown(&note.summary))
+            } @else {
+                @if !repeats { p { strong { (note.summary) } } }
+                (markdown(&note.body))
+            }
+        }
+    }
+}
+
+/// As much of a note as a card has room for.
+pub fn note_start(note: &Note) -> Markup {
+    let body = lists::text::shorten(&note.body, 1_500);
+    html! {
+        (note_text(&Note { body: body.clone(), ..note.clone() }))
+        @if body != note.body { p.hint { "Open the item to read on." } }
+    }
+}
+
+/// HTML stays text. Only web and mail addresses become links, and so do pictures, since loading
+/// one would tell its host who is reading.
+pub fn markdown(text: &str) -> Markup {
+    let options =
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let mut link_ends = Vec::new();
+    let events = Parser::new_ext(text, options).map(|event| match event {
+        Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+        Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+        Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+        Event::Start(
+            Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. },
+        ) => {
+            let scheme = if link_type == LinkType::Email { "mailto:" } else { "" };
+            let (start, end) = link(&format!("{scheme}{dest_url}"));
+            link_ends.push(end);
+            Event::InlineHtml(start.into())
+        }
+        Event::End(TagEnd::Link | TagEnd::Image) => {
+            Event::InlineHtml(link_ends.pop().unwrap_or_default().into())
+        }
+        // A note's headings rank below those of the page around it.
+        Event::Start(Tag::Heading { .. }) => Event::Html("<h4>".into()),
+        Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HeadingLevel::H4)),
+        // Alignment is written as an inline style, which the content security policy forbids.
+        Event::Start(Tag::Table(_)) => Event::Start(Tag::Table(Vec::new())),
+        Event::TaskListMarker(done) => Event::Text(if done { "☑ " } else { "☐ " }.into()),
+        Event::SoftBreak => Event::HardBreak,
+        other => other,
+    });
+    let mut drawn = String::new();
+    pulldown_cmark::html::push_html(&mut drawn, events);
+    PreEscaped(drawn)
+}
+
+/// What goes before and after a link's text.
+fn link(address: &str) -> (String, &'static str) {
+    match url::Url::parse(address) {
+        Ok(url) if matches!(url.scheme(), "http" | "https" | "mailto") => {
+            let href = html! { (url.as_str()) }.into_string();
+            (format!(r#"<a href="{href}" target="_blank" rel="noreferrer nofollow">"#), "</a>")
+        }
+        _ => (String::new(), ""),
+    }
+}

@@ -1,0 +1,90 @@
+//! Adding, renaming, moving and removing lists, sections and views.
+
+use lists::{Change, How, ListChange, Outcome, SectionChange, Side, Status, ViewChange};
+
+use crate::{
+    project::{listing::read_search, page::view_url},
+    web::{AtField, Done, InProject, Reply, Sent, Trouble},
+};
+
+/// The field that a refusal is about.
+fn typed(sent: &Sent) -> &'static str {
+    if sent.sent("rename").is_some() { "rename" } else { "name" }
+}
+
+fn rename(sent: &Sent) -> Option<String> {
+    sent.sent("rename").map(str::to_owned)
+}
+
+pub async fn list(visit: InProject, sent: Sent) -> Done {
+    let (name, remove) = (sent.text("name").to_owned(), sent.has("remove"));
+    let change = ListChange { name, rename: rename(&sent), remove };
+    Ok(match visit.act(Change::List(change)).await.at(typed(&sent))? {
+        Outcome::ListChanged { how: How::Removed, .. } => {
+            Reply::go(visit.url("/lists/backlog")).saying("Removed the list")
+        }
+        Outcome::ListChanged { list, .. } => {
+            Reply::go(visit.url(&format!("/lists/{}", list.letter)))
+        }
+        _ => Reply::done(),
+    })
+}
+
+pub async fn section(visit: InProject, sent: Sent) -> Done {
+    let before = sent.owned("before").map(|name| (Side::Before, name));
+    let change = SectionChange {
+        kind: sent.owned("list"),
+        name: sent.text("name").to_owned(),
+        rename: rename(&sent),
+        beside: before.or(sent.owned("after").map(|name| (Side::After, name))),
+        remove: sent.has("remove"),
+    };
+    Ok(match visit.act(Change::Section(change)).await.at(typed(&sent))? {
+        Outcome::SectionChanged { name, how: How::Added, .. } => {
+            Reply::say(format!("Added the section “{name}” at the end"))
+        }
+        _ => Reply::done(),
+    })
+}
+
+pub async fn view(visit: InProject, sent: Sent) -> Done {
+    let name = sent.text("name").to_owned();
+    let change = match sent.has("remove") {
+        true => ViewChange { name, remove: true, ..ViewChange::default() },
+        false => described(&sent, name)?,
+    };
+    if change.rename.is_none() && !change.remove {
+        // The same command would change a view of that name, which the person has not seen.
+        let views = visit.work.overview(&visit.access).await?.views;
+        let wanted = lists::text::fold(change.name.trim());
+        if views.iter().any(|view| lists::text::fold(&view.name) == wanted) {
+            return Err(lists::Refusal::NameTaken { name: change.name }).at("name");
+        }
+    }
+    Ok(match visit.act(Change::View(change)).await.at(typed(&sent))? {
+        Outcome::ViewChanged { how: How::Removed, .. } => {
+            Reply::go(visit.url("/views")).saying("Removed the view")
+        }
+        Outcome::ViewChanged { view, .. } => Reply::go(view_url(&visit, &view)),
+        _ => Reply::done(),
+    })
+}
+
+fn described(sent: &Sent, name: String) -> Result<ViewChange, Trouble> {
+    let (find, fields) = read_search(sent.text("find"));
+    let text = |name| Some(sent.text(name).trim().to_owned());
+    let columns = sent.text("columns").split(',').map(str::trim).filter(|name| !name.is_empty());
+    Ok(ViewChange {
+        name,
+        layout: lists::Layout::ALL.into_iter().find(|layout| layout.word() == sent.text("layout")),
+        kind: text("list"),
+        status: Some(sent.parsed("status")?.unwrap_or(Status::Open)),
+        fields: Some(fields),
+        find: Some(find.unwrap_or_default()),
+        group_by: text("group_by"),
+        sort: text("sort"),
+        columns: Some(columns.map(str::to_owned).collect()),
+        rename: rename(sent),
+        remove: false,
+    })
+}

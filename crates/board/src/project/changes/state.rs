@@ -1,0 +1,83 @@
+//! Adding, answering, ticking, reviewing and deleting.
+
+use lists::{Change, Did, Edit, NewItem, Outcome};
+use maud::html;
+
+use super::{load, named};
+use crate::{
+    look,
+    web::{AtField, Done, InProject, Reply, Sent, Trouble},
+};
+
+pub async fn add(visit: InProject, sent: Sent) -> Done {
+    lists::limits::BODY.check(sent.text("body").len()).at("body")?;
+    let item = NewItem {
+        title: sent.text("title").to_owned(),
+        kind: sent.owned("list"),
+        section: sent.owned("section"),
+        body: sent.owned("body"),
+        parent: sent.parsed("parent")?,
+        ..NewItem::default()
+    };
+    let Outcome::Changed(changed) = visit.act(Change::Add(item)).await.at("title")? else {
+        return Ok(Reply::done());
+    };
+    let key = changed.item.key();
+    Ok(Reply::say(
+        html! { "Added " a.link href=(visit.item_url(key, "")) data-item=(key) { (key) } },
+    ))
+}
+
+pub async fn answer(visit: InProject, sent: Sent) -> Done {
+    let answer = Change::Answer { key: visit.key()?.into(), answer: sent.text("answer").into() };
+    if let Outcome::Changed(changed) = visit.act(answer).await.at("answer")?
+        && let Did::Choose { reopened, .. } = changed.did
+        && !reopened.is_empty()
+    {
+        let tasks = look::plural(reopened.len(), "task");
+        return Ok(Reply::say(format!("Answered. That opened {tasks} again.")));
+    }
+    Ok(Reply::say("Answered"))
+}
+
+pub async fn tick(visit: InProject, sent: Sent) -> Done {
+    let key = visit.key()?;
+    // A person outranks a claim, but would not expect one tap to tick subtasks too.
+    let force = load(&visit, key).await?.derived.open_subtasks == 0;
+    let tick = Change::Tick { key: key.into(), note: sent.owned("note"), force };
+    let ticked = named(&visit.act(tick).await.at("note")?);
+    Ok(Reply::undoable(format!("Ticked {ticked}"), &visit.item_url(key, "/reopen"), &[]))
+}
+
+pub async fn reopen(visit: InProject, sent: Sent) -> Done {
+    let (key, note) = (visit.key()?, sent.owned("reason"));
+    if note.is_none() && load(&visit, key).await?.review.is_some() {
+        let message = "An agent did this. Choose Open again in its panel, and tell it why.";
+        let message = sent.sent("reason").map_or(message, |_| "Say why, so the agent can mend it.");
+        return Err(Trouble::invalid(message).at("reason"));
+    }
+    let opened = named(&visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?);
+    Ok(Reply::say(format!("Opened {opened} again")))
+}
+
+pub async fn review(visit: InProject, sent: Sent) -> Done {
+    let (key, accepted) = (visit.key()?, sent.required("accepted")?);
+    let item = named(&visit.act(Change::Review { key: key.into(), accepted }).await?);
+    let action = visit.item_url(key, "/review");
+    Ok(match accepted {
+        true => Reply::undoable(format!("{item} looks good"), &action, &[("accepted", "false")]),
+        false => Reply::say(format!("{item} is back in To review")),
+    })
+}
+
+pub async fn delete(visit: InProject) -> Done {
+    let key = visit.key()?;
+    let edit = Edit { delete: Some(true), force: true, ..Edit::of(key.into()) };
+    let deleted = named(&visit.act(Change::Edit(edit)).await?);
+    Ok(Reply::undoable(format!("Deleted {deleted}"), &visit.item_url(key, "/restore"), &[]))
+}
+
+pub async fn restore(visit: InProject) -> Done {
+    let edit = Edit { delete: Some(false), ..Edit::of(visit.key()?.into()) };
+    Ok(Reply::say(format!("Restored {}", named(&visit.act(Change::Edit(edit)).await?))))
+}

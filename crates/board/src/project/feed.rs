@@ -1,0 +1,96 @@
+//! Events in words.
+
+use lists::{ChoiceSource, Event, How, LapseCause, What};
+use maud::{Markup, html};
+
+use crate::{look, web::InProject};
+
+/// With `name_items` off, as in an item's own history, the item is "this".
+pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
+    html! {
+        ol.feed {
+            @for event in events {
+                @let item = html! {
+                    @match event.item.as_ref().filter(|_| name_items) {
+                        Some(item) => a href=(visit.item_url(item.key, "")) data-item=(item.key) { (item.title) },
+                        None => "this",
+                    }
+                };
+                li id=[name_items.then(|| format!("event-{}", event.seq))] {
+                    (look::avatar(&event.actor))
+                    .grow {
+                        b title=[event.actor.agent().map(|agent| format!("For {}", agent.person.name))] {
+                            (look::name(&event.actor))
+                        }
+                        " " (deed(&event.what, &item))
+                        @if let Some(words) = quoted(&event.what).filter(|_| name_items) { p.quote { (words) } }
+                    }
+                    (look::age(event.at))
+                }
+            }
+        }
+    }
+}
+
+fn deed(what: &What, item: &Markup) -> Markup {
+    html! {
+        @match what {
+            What::Added => { "added " (item) }
+            What::Claimed { taken_from: None } => { "claimed " (item) }
+            What::Claimed { taken_from: Some(holder) } => { "took " (item) " over from " (holder.name) }
+            What::Released => { "let go of " (item) }
+            What::Lapsed { holder, cause } => {
+                "freed " (item) " from " (holder.name)
+                @if *cause == LapseCause::Quiet { ", which had gone quiet" }
+            }
+            What::Ticked { .. } => { "ticked " (item) }
+            What::Reopened { .. } => { "opened " (item) " again" }
+            What::Overturned { question, was, now } => {
+                "opened " (item) " again, as " (question) " went from " b { (was) } " to " b { (now) }
+            }
+            What::Noted { .. } => { "added a note to " (item) }
+            What::Edited { parts } => { "changed " (item) ": " (parts.join(", ")) }
+            What::Moved { to } => { "moved " (item) ": " (to) }
+            What::Reviewed { accepted: true } => { "said " (item) " looks good" }
+            What::Reviewed { accepted: false } => { "put " (item) " back to review" }
+            What::Deleted => { "deleted " (item) }
+            What::Restored => { "restored " (item) }
+            What::Chosen { text, source, was } => {
+                @match source {
+                    ChoiceSource::Given => { "answered " (item) " with " b { (text) } }
+                    ChoiceSource::Relayed => { "relayed the answer " b { (text) } " to " (item) }
+                    ChoiceSource::Assumed => { "assumed " b { (text) } " for " (item) }
+                }
+                @if let Some(was) = was.as_ref().filter(|was| *was != text) { ", in place of " (was) }
+            }
+            What::Message { to, .. } => { "sent a message to " (to) }
+            What::Imported { added, source } => { "imported " (look::plural(added, "item")) " from " (source) }
+            What::ListChanged { name, how } => (arranged("list", name, how)),
+            What::SectionChanged { list, name, how } => { (arranged("section", name, how)) " in " (list) }
+            What::ViewChanged { name, how } => (arranged("view", name, how)),
+        }
+    }
+}
+
+fn arranged(noun: &str, name: &str, how: &How) -> Markup {
+    let verb = match how {
+        How::Added => "added",
+        How::Renamed { .. } => "renamed",
+        How::Moved => "moved",
+        How::Changed | How::Unchanged => "changed",
+        How::Removed => "removed",
+    };
+    html! {
+        (verb) " the " (noun) " "
+        @if let How::Renamed { from } = how { (from) " to " }
+        b { (name) }
+    }
+}
+
+fn quoted(what: &What) -> Option<&str> {
+    match what {
+        What::Ticked { note } | What::Reopened { note } => note.as_deref(),
+        What::Noted { summary: text } | What::Message { text, .. } => Some(text),
+        _ => None,
+    }
+}

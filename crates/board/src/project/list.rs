@@ -1,0 +1,217 @@
+//! One list, with its sections and subtasks.
+
+use lists::{Filter, Item, Kind, List, Status};
+use maud::{Markup, html};
+
+use super::{
+    Page,
+    listing::{self, Found},
+    needs_you,
+};
+use crate::{
+    look::{self, Field, Sheet, Tone, icon},
+    web::{Address, Drawn, encode},
+};
+
+pub async fn show(page: Page) -> Drawn {
+    let list = List::find(&page.overview.lists, page.path.text("list"))?.clone();
+    draw(&page, &list).await
+}
+
+/// An item's own address: its panel, over the page that it belongs on.
+pub async fn show_item(mut page: Page) -> Drawn {
+    let key = page.key()?;
+    page.opened = Some(key);
+    let list = page.overview.lists.iter().find(|list| list.letter == key.list).cloned();
+    match list.filter(|list| list.letter.kind() == Kind::Task) {
+        Some(list) => {
+            page.here = Address::new(page.list_url(list.letter), "");
+            draw(&page, &list).await
+        }
+        None => {
+            page.here = Address::new(page.url(""), "");
+            needs_you::show(page).await
+        }
+    }
+}
+
+async fn draw(page: &Page, list: &List) -> Drawn {
+    let (find, fields) = listing::read_search(page.here.text("find"));
+    let status = page.here.parsed("status")?.filter(|status| *status != Status::Open);
+    let is_whole = status.is_none() && find.is_none() && fields.is_empty();
+    let filter =
+        Filter { kind: Some(list.letter.to_string()), status, section: None, find, fields };
+    let extent = listing::extent(page)?;
+    let (found, problem) = match listing::find(page, filter, extent.clone()).await {
+        Err(trouble) if trouble.status().is_client_error() => (Found::default(), Some(trouble)),
+        found => (found?, None),
+    };
+    let all_sections = page.work.sections(&page.access, list.letter).await?;
+    let groups = groups(&found, &all_sections, is_whole && extent.from.is_none());
+    let content = html! {
+        @if page.may_edit() && status.is_none() { (adder(page, list)) }
+        @for (section, items) in &groups {
+            section id={ "section-" (encode(section)) } data-ordered[is_whole]
+                data-drop=[is_whole.then(|| format!("section={}", encode(section)))] {
+                @if !section.is_empty() { (section_head(page, list, section, &all_sections)) }
+                ul { (listing::rows(page, items.iter())) }
+            }
+        }
+        (listing::more(page, &found, extent.limit))
+        @if let Some(problem) = problem {
+            #problem .column { (look::notice(Tone::Warn, problem.message())) }
+        } @else if found.items.is_empty() {
+            (nothing(page, list, is_whole))
+        }
+    };
+    let sheet =
+        Sheet::new(look::sentence_case(&list.name), content).toolbar(toolbar(page, list, status));
+    page.draw(sheet.actions(list_menu(page, list))).await
+}
+
+/// The items under each section's name; the first name is empty. With `with_empty`, sections
+/// without items stand in their places, as far as the listing reaches.
+fn groups<'a>(
+    found: &'a Found,
+    sections: &'a [String],
+    with_empty: bool,
+) -> Vec<(&'a str, &'a [Item])> {
+    let names = [""].into_iter().chain(sections.iter().map(String::as_str));
+    let mut unseen: Vec<_> = names.filter(|_| with_empty).collect();
+    let mut groups = Vec::new();
+    for items in found.items.chunk_by(|a, b| a.section == b.section) {
+        let name = items[0].section.as_deref().unwrap_or_default();
+        if let Some(at) = unseen.iter().position(|other| *other == name) {
+            groups.extend(unseen.drain(..=at).take(at).map(|name| (name, &[][..])));
+        }
+        groups.push((name, items));
+    }
+    if found.next.is_none() {
+        groups.extend(unseen.into_iter().map(|name| (name, &[][..])));
+    }
+    groups
+}
+
+fn toolbar(page: &Page, list: &List, status: Option<Status>) -> Markup {
+    use Status::{Claimed, Deleted, Done, Mine, Open, Ready, Waiting};
+    let statuses: &[Status] = match list.letter.kind() {
+        Kind::Task => &[Open, Ready, Claimed, Waiting, Mine, Done, Deleted],
+        _ => &[Open, Mine, Done, Deleted],
+    };
+    let start = page.here.without(&["show", "from"]);
+    let tab = |&tab: &Status| {
+        let address = start.with("status", if tab == Open { "" } else { tab.word() });
+        (
+            html! { (look::sentence_case(tab.word())) },
+            address.to_string(),
+            tab == status.unwrap_or(Open),
+        )
+    };
+    html! {
+        .toolbar {
+            (look::tabs("Status", statuses.iter().map(tab).collect()))
+            form #filter .line.end action=(page.here.path) role="search" {
+                (look::hidden(&[("status", page.here.text("status"))]))
+                .search {
+                    (icon("search"))
+                    input.input type="search" name="find" value=(page.here.text("find")) data-keys="/"
+                        autocomplete="off" aria-label="Search this list" placeholder="Search, or prio:high";
+                }
+            }
+        }
+    }
+}
+
+fn adder(page: &Page, list: &List) -> Markup {
+    let label = format!("Add a {}", list.letter.kind().word());
+    html! {
+        form id={ "add-" (list.letter) } .inline-form.adder method="post" action=(page.url("/items")) {
+            (look::hidden(&[("list", &list.letter.to_string())]))
+            (icon("plus"))
+            input.input.bare name="title" required autocomplete="off" enterkeyhint="done" data-rapid
+                data-keys="c" aria-label=(label) placeholder={ (label) "…" };
+            kbd.wide-only aria-hidden="true" { "C" }
+        }
+    }
+}
+
+fn section_head(page: &Page, list: &List, name: &str, sections: &[String]) -> Markup {
+    let (letter, action) = (list.letter.to_string(), page.url("/sections"));
+    let id = format!("{letter}-{}", encode(name));
+    let at = sections.iter().position(|other| other == name);
+    let neighbour = |step| sections.get(at?.checked_add_signed(step)?);
+    let entry = |change: (&str, &str), symbol, label| {
+        let values = [("list", letter.as_str()), ("name", name), change];
+        look::post(&action, &values, html! { button.menu-item { (icon(symbol)) (label) } })
+    };
+    let add = html! {
+        form id={ "add-to-" (id) } .inline-form method="post" action=(page.url("/items")) {
+            (look::hidden(&[("list", &letter), ("section", name)]))
+            input.input name="title" required autocomplete="off" data-rapid data-first
+                aria-label="Title" placeholder="Title, then Enter";
+        }
+    };
+    let change = html! {
+        form id={ "rename-" (id) } .inline-form method="post" action=(action) {
+            (look::hidden(&[("list", &letter), ("name", name)]))
+            input.input name="rename" value=(name) required autocomplete="off" aria-label="Section’s name";
+            button.button { "Rename" }
+        }
+        hr;
+        @if let Some(above) = neighbour(-1) { (entry(("before", above), "up", "Move up")) }
+        @if let Some(below) = neighbour(1) { (entry(("after", below), "down", "Move down")) }
+        (entry(("remove", "yes"), "trash", "Remove, keeping its items"))
+    };
+    html! {
+        .section-head {
+            h2.grow.clip { (name) }
+            @if page.may_edit() {
+                (look::menu("plus", &format!("Add to {name}"), add))
+                (look::menu("more", &format!("Change the section {name}"), change))
+            }
+        }
+    }
+}
+
+fn list_menu(page: &Page, list: &List) -> Markup {
+    let letter = list.letter.to_string();
+    let as_view = Address::new(page.url("/views"), "").with("list", &letter);
+    let as_view =
+        as_view.with("status", page.here.text("status")).with("find", page.here.text("find"));
+    let body = html! {
+        form id={ "new-section-" (letter) } .stack method="post" action=(page.url("/sections")) {
+            (look::hidden(&[("list", &letter)]))
+            (Field::new("new-section", "name", "New section").placeholder("This week").first())
+            button.button { "Add section" }
+        }
+        hr;
+        a.menu-item href=(as_view) { (icon("filter")) "Save as a view" }
+        @if !list.letter.is_built_in() {
+            hr;
+            form id={ "rename-list-" (letter) } .inline-form method="post" action=(page.url("/lists")) {
+                (look::hidden(&[("name", &list.name)]))
+                input.input name="rename" value=(list.name) required autocomplete="off" aria-label="List’s name";
+                button.button { "Rename" }
+            }
+            (look::post(&page.url("/lists"), &[("name", &list.name), ("remove", "yes")], html! {
+                button.menu-item { (icon("trash")) "Remove this list" }
+            }))
+        }
+    };
+    html! { @if page.may_edit() { (look::menu("more", "Sections and list", body)) } }
+}
+
+fn nothing(page: &Page, list: &List, is_whole: bool) -> Markup {
+    if !is_whole {
+        let text = "No item in this list fits. Try other words, or another status.";
+        let all = html! { a.button href=(page.here.path) { "Show all open items" } };
+        return look::empty("search", "Nothing matches", text, all);
+    }
+    let text = match list.letter.kind() {
+        Kind::Task => "Add one above, or ask an agent to plan its work here.",
+        Kind::Request => "Agents put chores here that take a person, such as paying or signing up.",
+        Kind::Question => "Agents ask here when a choice is a person’s to make.",
+    };
+    let title = format!("No open {}s", list.letter.kind().word());
+    look::empty(super::row::list_symbol(list.letter), &title, text, html! {})
+}

@@ -1,0 +1,22 @@
+//! The pages of one project.
+
+pub mod activity;
+pub mod agents;
+pub mod changes;
+pub mod connect;
+mod feed;
+pub mod list;
+mod listing;
+pub mod live;
+pub mod needs_you;
+mod page;
+mod panel;
+pub mod plan;
+mod question;
+pub mod review;
+mod row;
+pub mod search;
+pub mod views;
+
+pub use page::Page;
+pub use row::Standing;

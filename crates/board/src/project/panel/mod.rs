@@ -1,0 +1,142 @@
+//! One item in full, beside the page that it was opened from.
+
+mod notes;
+mod properties;
+mod relations;
+
+use lists::{Cursor, Detail, Item, Key, Kind, Outcome, Query, Review, State};
+use maud::{Markup, html};
+
+use super::{Page, changes, feed::feed, question, review, row};
+use crate::{
+    look::{self, Tone, icon},
+    web::Drawn,
+};
+
+const HISTORY: usize = 20;
+
+pub async fn draw(page: &Page, key: Key) -> Drawn {
+    let from = page.here.parsed("notes")?.map(|number| Cursor::Note { number, offset: 0 });
+    let detail = changes::detail(page, Query::Item { key, from }).await?;
+    let item = &detail.item;
+    let may_edit = page.may_edit() && item.state() != State::Deleted;
+    let sections = page.work.sections(&page.access, item.list).await?;
+    let answer = answer(page, item).await?;
+    let history = history(page, key).await?;
+    Ok(html! {
+        aside #panel .panel data-item=(item.key()) tabindex="-1" aria-label={ "Item " (item.key()) } {
+            (bar(page, &detail, may_edit))
+            div id={ "item-" (item.id.0) } .scroller {
+                .stack {
+                    #panel-title .stack.tight {
+                        @if let Some(parent) = &detail.parent {
+                            ul aria-label="Part of" { (row::mention(page, parent, html! {})) }
+                        }
+                        (title(page, item, may_edit))
+                    }
+                    (answer)
+                    (outcome(page, item))
+                    (properties::draw(page, item, &sections, may_edit))
+                    (relations::draw(page, &detail, may_edit))
+                    (notes::draw(page, &detail, may_edit))
+                    (history)
+                }
+            }
+        }
+    })
+}
+
+fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
+    let (item, key) = (&detail.item, detail.item.key());
+    let post = |verb, button| look::post(&page.item_url(key, verb), &[], button);
+    let link = format!("{}{}", page.accounts().public_url(), page.item_url(key, ""));
+    html! {
+        .bar {
+            span.faint.small.clip { (look::sentence_case(&detail.list.name)) }
+            span.key { (key) }
+            .cluster.end {
+                @if may_edit && item.is_open() && item.kind() != Kind::Question {
+                    (post("/tick", html! { button.button { (icon("check")) "Mark done" } }))
+                } @else if page.may_edit() && item.state() == State::Deleted {
+                    (post("/restore", html! { button.button { (icon("undo")) "Restore" } }))
+                } @else if may_edit && item.review.is_none() && item.kind() != Kind::Question {
+                    (post("/reopen", html! { button.button { (icon("undo")) "Open again" } }))
+                }
+                button.icon-button type="button" data-copy=(link) aria-label="Copy link" title="Copy link" {
+                    (icon("copy"))
+                }
+                @if may_edit {
+                    (post("/delete", html! { button.icon-button aria-label="Delete" title="Delete" { (icon("trash")) } }))
+                }
+                a #close-panel .icon-button href=(page.here.without(&["notes", "history"]))
+                    aria-label="Close" title="Close (Esc)" { (icon("close")) }
+            }
+        }
+    }
+}
+
+fn title(page: &Page, item: &Item, may_edit: bool) -> Markup {
+    html! {
+        h2.item-title.unseen[may_edit] dir="auto" { (item.title) }
+        @if may_edit {
+            form id={ "title-" (item.id.0) } .stack.tight method="post" action=(page.item_url(item.key(), "/title")) data-autosave {
+                (look::hidden(&[("was", &item.title)]))
+                textarea.input.bare.item-title name="title" rows="2" aria-label="Title" dir="auto" data-one-line {
+                    (item.title)
+                }
+            }
+        }
+    }
+}
+
+async fn answer(page: &Page, item: &Item) -> Drawn {
+    let Some(question) = &item.question else { return Ok(html! {}) };
+    let hearing = page.work.hearing(&page.access, item).await?;
+    Ok(html! {
+        section #panel-answer .stack aria-label="Answer" {
+            @if question.choice.is_some() {
+                (look::notice(if item.done.is_some() { Tone::Good } else { Tone::Warn }, html! {
+                    p { (question::choice_line(question)) }
+                    (question::hearing(&hearing))
+                }))
+            }
+            (question::answering(page, item, question, "panel"))
+        }
+    })
+}
+
+/// What an agent's tick left for a person to look over.
+fn outcome(page: &Page, item: &Item) -> Markup {
+    html! {
+        @if let Some(state) = item.review {
+            section #panel-review .card.padded.stack aria-label="Review" {
+                .byline {
+                    (review::ticked_by(item))
+                    @match state {
+                        Review::Pending => span.chip.accent.end { "To review" },
+                        Review::Accepted => span.chip.good.end { "Looked over" },
+                    }
+                }
+                (review::buttons(page, item, "panel"))
+            }
+        }
+    }
+}
+
+async fn history(page: &Page, key: Key) -> Drawn {
+    let limit = page.here.parsed("history")?.unwrap_or(HISTORY).min(lists::limits::PAGE.most);
+    let query = Query::History { key: Some(key), page: lists::Page { from: None, limit } };
+    let Outcome::History(history) = page.act(query).await? else { return Ok(html! {}) };
+    let older = page.here.with("history", limit * 5).with("item", key);
+    Ok(html! {
+        @if !history.events.is_empty() {
+            section #panel-history .stack.tight {
+                h3.heading { "History" }
+                (feed(page, &history.events, false))
+                @if history.next.is_some() && limit < lists::limits::PAGE.most {
+                    p.small { a href=(older) { "Show older" } }
+                }
+            }
+        }
+    })
+}

@@ -1,0 +1,93 @@
+//! The panel's table of an item's status, claim, place and fields, each changed where it stands.
+
+use lists::{Item, Kind};
+use maud::{Markup, html};
+
+use crate::{
+    look::{self, icon},
+    project::{Page, agents::free_button, row::Standing},
+    web::encode,
+};
+
+const PRIOS: [(&str, &str); 4] =
+    [("urgent", "Urgent"), ("high", "High"), ("", "Normal"), ("low", "Low")];
+
+pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Markup {
+    let form = |name: &str, verb: &str, controls: Markup| {
+        let (id, action) = (format!("{name}-{}", item.id.0), page.item_url(item.key(), verb));
+        html! {
+            form id=(id) .stack.tight method="post" action=(action) data-autosave {
+                fieldset disabled[!may_edit] { (controls) }
+            }
+        }
+    };
+    let value_of = |name: &str| item.fields.get(name).map_or("", String::as_str);
+    let field = |name: &str, label: &str, placeholder: &str| {
+        let controls = html! {
+            (look::hidden(&[("name", name), ("was", value_of(name))]))
+            input.input.bare name="value" value=(value_of(name)) aria-label=(label)
+                placeholder=(placeholder) autocomplete="off";
+        };
+        html! { dt.clip { (label) } dd { (form(&format!("field-{}", encode(name)), "/field", controls)) } }
+    };
+    let select = |name: &str, label: &str, options: Markup| {
+        html! { select.input.bare name=(name) aria-label=(label) { (options) } }
+    };
+    let prio = value_of("prio").to_lowercase();
+    let is_on_scale = PRIOS.iter().any(|(value, _)| *value == prio);
+    let prios = PRIOS.into_iter().chain((!is_on_scale).then_some((&*prio, value_of("prio"))));
+    let section = item.section.as_deref().unwrap_or_default();
+    let unlisted = item.section.iter().filter(|name| !sections.contains(name));
+    let names = sections.iter().chain(unlisted).map(|name| (name.as_str(), name.as_str()));
+    let standing = Standing::of(item);
+    html! {
+        dl #panel-properties .properties {
+            dt { "Status" }
+            dd { .mention { (standing.mark()) (standing.label) } }
+            @if let Some(claim) = &item.claim {
+                dt { "Claimed by" }
+                dd {
+                    .line {
+                        (look::face(&claim.holder.name, "square"))
+                        span.clip { (claim.holder.name) " " span.faint { (look::ago(claim.since)) } }
+                        (free_button(page, item))
+                    }
+                }
+                @if let Some(branch) = &claim.holder.branch {
+                    dt { "Branch" }
+                    dd { .line { (icon("branch")) span.clip { (branch) } } }
+                }
+            }
+            dt { "Priority" }
+            dd {
+                (form("prio", "/field", html! {
+                    (look::hidden(&[("name", "prio")]))
+                    (select("value", "Priority", look::options(prios, &prio)))
+                }))
+            }
+            (field("for", "For", if item.kind() == Kind::Task { "Anyone" } else { "The asker’s person" }))
+            dt { "List" }
+            dd { (form("list", "/move", select("list", "List", page.list_options(Some(item.list))))) }
+            @if !sections.is_empty() {
+                dt { "Section" }
+                dd {
+                    @let options = look::options([("", "None")].into_iter().chain(names), section);
+                    (form("section", "/move", select("section", "Section", options)))
+                }
+            }
+            @for name in item.fields.keys().filter(|name| *name != "prio" && *name != "for") {
+                (field(name, &look::sentence_case(name), "Leave empty to remove"))
+            }
+        }
+        @if may_edit {
+            details #panel-new-field .fold {
+                summary.button.quiet { (icon("plus")) "Add a field" }
+                form id={ "new-field-" (item.id.0) } .inline-form method="post" action=(page.item_url(item.key(), "/field")) {
+                    input.input name="name" required autocomplete="off" data-first aria-label="Field’s name" placeholder="Name";
+                    input.input name="value" required autocomplete="off" aria-label="Field’s value" placeholder="Value";
+                    button.button { "Add" }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Plan: the needs among open items, as a graph read from left to right.
+
+mod layout;
+
+use lists::Item;
+use maud::{Markup, html};
+
+use self::layout::Spot;
+use super::{
+    Page,
+    row::{self, Standing},
+};
+use crate::{
+    look::{self, Sheet},
+    web::Drawn,
+};
+
+const WIDTH: usize = 236;
+const HEIGHT: usize = 58;
+const GAP: usize = 56;
+const ROW: usize = HEIGHT + 14;
+const HEADINGS: usize = 28;
+
+pub async fn show(page: Page) -> Drawn {
+    let (items, more) = page.work.plan(&page.access).await?;
+    if items.is_empty() {
+        let text = "When an item needs another first, the two show here, joined. \
+                    Add a need in an item’s panel, or ask an agent to plan the order.";
+        let empty = look::empty("plan", "Nothing waits on anything", text, html! {});
+        return page.draw(Sheet::new("Plan", empty)).await;
+    }
+    let index = |key: &lists::Key| items.iter().position(|item| item.id == key.id);
+    let needs: Vec<Vec<_>> =
+        items.iter().map(|item| item.derived.waits_on.iter().filter_map(index).collect()).collect();
+    let spots = layout::place(&needs);
+    let worst = (0..items.len()).rev().max_by_key(|&node| spots[node].holds_up.len()).unwrap_or(0);
+    let toolbar = html! {
+        .toolbar.wordy {
+            p.small.grow {
+                (row::link(&page, &items[worst], "link"))
+                span.faint {
+                    " holds up the most: " (look::plural(spots[worst].holds_up.len(), "task")) "."
+                    @if more { " This shows the first of the waiting tasks." }
+                }
+            }
+        }
+    };
+    let graph = graph(&page, &items, &needs, &spots, worst);
+    page.draw(Sheet::new("Plan", graph).toolbar(toolbar)).await
+}
+
+fn graph(
+    page: &Page,
+    items: &[Item],
+    needs: &[Vec<usize>],
+    spots: &[Spot],
+    worst: usize,
+) -> Markup {
+    let corner = |spot: &Spot| (spot.column * (WIDTH + GAP), HEADINGS + spot.row * ROW);
+    let columns = spots.iter().map(|spot| spot.column + 1).max().unwrap_or(1);
+    let rows = spots.iter().map(|spot| spot.row + 1).max().unwrap_or(1);
+    let curve = |from: usize, to: usize| {
+        let ((x1, y1), (x2, y2)) = (corner(&spots[from]), corner(&spots[to]));
+        let (x1, y1, y2, bend) =
+            (x1 + WIDTH, y1 + HEIGHT / 2, y2 + HEIGHT / 2, x2.saturating_sub(GAP / 2));
+        format!("M{x1} {y1}H{}C{bend} {y1} {bend} {y2} {x2} {y2}", x2.saturating_sub(GAP))
+    };
+    let is_critical = |node: usize| node == worst || spots[worst].holds_up.contains(&node);
+    let mut edges: Vec<_> = (needs.iter().enumerate())
+        .flat_map(|(node, needs)| needs.iter().map(move |&need| (need, node)))
+        .collect();
+    edges.sort_by_key(|&(need, _)| is_critical(need));
+    let mut order: Vec<_> = (0..items.len()).collect();
+    order.sort_by_key(|&node| (spots[node].column, spots[node].row));
+    html! {
+        svg #graph .graph width=(columns * (WIDTH + GAP) - GAP / 2) height=(HEADINGS + rows * ROW) {
+            @for column in 0..columns {
+                text x=(column * (WIDTH + GAP) + 2) y="12" { @if column == 0 { "Now" } @else { "Step " (column + 1) } }
+            }
+            g { @for (need, node) in edges { path.edge.critical[is_critical(need)] d=(curve(need, node)) {} } }
+            @for at in order {
+                @let (x, y) = corner(&spots[at]);
+                foreignObject id={ "node-" (items[at].id.0) } x=(x) y=(y) width=(WIDTH) height=(HEIGHT) {
+                    (node(page, &items[at], &spots[at]))
+                }
+            }
+        }
+    }
+}
+
+fn node(page: &Page, item: &Item, spot: &Spot) -> Markup {
+    let (key, held) = (item.key(), spot.holds_up.len());
+    let waits_on: Vec<_> = item.derived.waits_on.iter().map(ToString::to_string).collect();
+    html! {
+        a.card.node.waits[spot.column > 0].opened[row::is_opened(page, item)]
+            href=(page.item_url(key, "")) data-item=(key) title=(item.title) {
+            span.line {
+                (Standing::of(item).mark())
+                span.key.grow { (key) }
+                @if item.is_ready() && item.claim.is_none() { span.chip.good { "Ready" } }
+                @if held > 0 { span.chip.accent[spot.column == 0] { "Holds up " (held) } }
+            }
+            span.clip { (item.title) }
+            @if !waits_on.is_empty() { span.unseen { "Waits on " (waits_on.join(", ")) } }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A question's options as buttons, and what became of its answer.
+
+use lists::{ChoiceSource, Item, Question, State, option_label};
+use maud::{Markup, html};
+use work::Hearing;
+
+use crate::{
+    look::{self, icon},
+    web::InProject,
+};
+
+/// `place` keeps the form's id apart from that of the same question elsewhere on the page.
+pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &str) -> Markup {
+    let action = visit.item_url(item.key(), "/answer");
+    let may_answer = visit.may_edit() && item.state() != State::Deleted;
+    let choice = question.choice.as_ref();
+    let chosen = choice.and_then(|choice| question.find_option(&choice.text));
+    let favoured = if choice.is_some() { chosen } else { question.recommended };
+    let tag = match choice.map(|choice| choice.source) {
+        None => "Recommended",
+        Some(ChoiceSource::Assumed) => "Confirm",
+        Some(_) => "Chosen",
+    };
+    let prompt = if question.options.is_empty() { "Your answer" } else { "Or in your own words" };
+    html! {
+        @if !question.options.is_empty() {
+            form.options method="post" action=(action) {
+                @for (at, option) in question.options.iter().enumerate() {
+                    button.option.favoured[favoured == Some(at)] name="answer" value=(option)
+                        disabled[!may_answer] {
+                        span.number aria-hidden="true" { (at + 1) }
+                        span.grow {
+                            b { (option_label(option)) }
+                            @if let Some((_, why)) = option.split_once(": ") { " " span.why { (why) } }
+                        }
+                        @if favoured == Some(at) { span.tag { (tag) } }
+                    }
+                }
+            }
+        }
+        @if may_answer {
+            form id={ (place) "-answer-" (item.id.0) } .inline-form method="post" action=(action) {
+                input.input name="answer" required autocomplete="off" placeholder={ (prompt) "…" }
+                    aria-label={ "Your answer to: " (item.title) };
+                button.button { "Answer" }
+            }
+        }
+    }
+}
+
+/// Whether the agent that asked knows the answer yet. No event says so, so the page looks again.
+pub fn hearing(hearing: &Hearing) -> Markup {
+    html! {
+        @match hearing {
+            Hearing::Heard(agent) => span.chip.good { (icon("check")) span.clip { "Heard by " (agent) } },
+            Hearing::NotYet(agent) => span.chip data-poll="2" title="It hears with its next call" {
+                span.dot.waiting.warn {} span.clip { "Not yet heard by " (agent) }
+            },
+            Hearing::Gone => span.chip title="The agent that asked has stopped" { "Kept for the next agent" },
+            Hearing::NoAgentAsked => {}
+        }
+    }
+}
+
+/// Who chose what, for a question that has a choice.
+pub fn choice_line(question: &Question) -> Markup {
+    html! {
+        @if let Some(choice) = &question.choice {
+            (look::name(&choice.by))
+            @match choice.source {
+                ChoiceSource::Given => " answered ",
+                ChoiceSource::Relayed => " relayed, from the chat, the answer ",
+                ChoiceSource::Assumed => " assumed ",
+            }
+            b { (choice.text) } " " (look::ago(choice.at)) "."
+        }
+    }
+}

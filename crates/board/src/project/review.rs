@@ -1,0 +1,102 @@
+//! To review: the tasks that agents ticked and no person has looked over.
+
+use lists::{Item, Review};
+use maud::{Markup, html};
+use work::Ticked;
+
+use super::{Page, row};
+use crate::{
+    look::{self, Sheet, icon},
+    web::{Drawn, InProject},
+};
+
+pub async fn show(page: Page) -> Drawn {
+    let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
+    let content = html! {
+        (group(
+            &page,
+            "unreported",
+            "Nothing reported",
+            "These agents work without the Crewlist program, so nothing was seen of their checks. \
+             Tests may well have run.",
+            &ticked,
+        ))
+        @if more { p #rest .faint.small { "More work shows here as you look these over." } }
+        @if ticked.is_empty() {
+            (look::empty(
+                "review",
+                "Nothing to review",
+                "When an agent ticks a task, it waits here until a person has looked it over.",
+                html! { a.button href=(page.url("/activity")) { "See what happened lately" } },
+            ))
+        }
+    };
+    let tabs = page.whose_tabs(page.overview.to_review);
+    page.draw(Sheet::column("To review", content).actions(tabs)).await
+}
+
+fn group(page: &Page, id: &str, heading: &str, meaning: &str, ticked: &[Ticked]) -> Markup {
+    html! {
+        @if !ticked.is_empty() {
+            section id=(id) .stack data-holds-draft {
+                div {
+                    h2.heading { (heading) " " span.count { (ticked.len()) } }
+                    p.faint.small { (meaning) }
+                }
+                @for ticked in ticked { (card(page, ticked)) }
+            }
+        }
+    }
+}
+
+fn card(page: &Page, Ticked { item, note }: &Ticked) -> Markup {
+    html! {
+        article id={ "ticked-" (item.id.0) } .card.padded.stack data-holds-draft {
+            header.stack.tight {
+                .byline { (ticked_by(item)) span.key.end { (item.key()) } }
+                h3.card-title { (row::link(page, item, "")) }
+            }
+            @if let Some(note) = note { .quote { (look::note_start(note)) } }
+            (buttons(page, item, "ticked"))
+        }
+    }
+}
+
+pub fn ticked_by(item: &Item) -> Markup {
+    html! {
+        @if let Some(done) = &item.done {
+            (look::byline(&done.by))
+            span { "ticked " (look::ago(done.at)) }
+            @if let Some(branch) = done.by.agent().and_then(|agent| agent.branch.as_ref()) {
+                span.chip { (icon("branch")) span.clip { (branch) } }
+            }
+        }
+        @if item.deleted_with.is_some() { span.chip { "Deleted since" } }
+    }
+}
+
+/// Looks good or Undo, and Open again. `place` keeps ids apart, as the panel has these too.
+pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
+    let url = |verb| visit.item_url(item.key(), verb);
+    html! {
+        @if visit.may_edit() {
+            .actions {
+                @if item.review == Some(Review::Accepted) {
+                    (look::post(&url("/review"), &[("accepted", "false")], html! { button.button { (icon("undo")) "Undo" } }))
+                } @else {
+                    (look::post(&url("/review"), &[("accepted", "true")], html! { button.button.approve { (icon("check")) "Looks good" } }))
+                }
+                @if item.deleted_with.is_none() {
+                    details {
+                        summary.button.quiet { "Open again…" }
+                        form id={ (place) "-reopen-" (item.id.0) } .inline-form method="post" action=(url("/reopen")) {
+                            input.input name="reason" autocomplete="off" data-first
+                                aria-label="Why it opens again" placeholder="What is wrong or missing?";
+                            button.button { "Open again" }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

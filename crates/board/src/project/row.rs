@@ -1,0 +1,221 @@
+//! An item in brief: a row of a list, a tile on a board, or a mention.
+
+use lists::{ChoiceSource, Item, Kind, Letter, Prio, State};
+use maud::{Markup, html};
+
+use super::Page;
+use crate::{
+    look::{self, icon},
+    web::InProject,
+};
+
+/// Deeper subtasks are indented no further, to leave room for their titles.
+const DEEPEST: usize = 5;
+const FIELDS_SHOWN: usize = 2;
+
+/// Where an item stands, as its icon shows it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Standing {
+    pub label: &'static str,
+    symbol: &'static str,
+    class: &'static str,
+}
+
+impl Standing {
+    pub const READY: Self = Self::new("Ready", "ready", "");
+    pub const WAITING: Self = Self::new("Waiting", "waiting", "");
+    pub const CLAIMED: Self = Self::new("Claimed", "claimed", "claimed");
+    pub const DONE: Self = Self::new("Done", "done", "done");
+
+    const fn new(label: &'static str, symbol: &'static str, class: &'static str) -> Self {
+        Self { label, symbol, class }
+    }
+
+    pub fn of(item: &Item) -> Self {
+        match (item.state(), item.kind()) {
+            (State::Deleted, _) => Self::new("Deleted", "deleted", ""),
+            (State::Done, Kind::Question) => Self::new("Answered", "done", "done"),
+            (State::Done, _) => Self::DONE,
+            _ if item.claim.is_some() => Self::CLAIMED,
+            (_, Kind::Question) if item.meets_need() => Self::new("Assumed", "question", "assumed"),
+            (_, Kind::Question) => Self::new("Needs an answer", "question", "asks"),
+            (_, Kind::Request) => Self::new("Needs a person", "request", "asks"),
+            _ if !item.derived.waits_on.is_empty() => Self::WAITING,
+            _ if item.derived.open_subtasks > 0 => Self::new("Open", "ready", ""),
+            _ => Self::READY,
+        }
+    }
+
+    pub fn mark(self) -> Markup {
+        html! {
+            span class={ "state " (self.class) } role="img" aria-label=(self.label) title=(self.label) {
+                (icon(self.symbol))
+            }
+        }
+    }
+}
+
+pub fn list_symbol(list: Letter) -> &'static str {
+    match list.kind() {
+        Kind::Task => "list",
+        other => other.word(),
+    }
+}
+
+/// The item's icon, which ticks it or opens it again where the person may.
+pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
+    let standing = Standing::of(item);
+    if !visit.may_edit() || item.kind() == Kind::Question || item.state() == State::Deleted {
+        return standing.mark();
+    }
+    let (verb, does) = if item.is_open() { ("/tick", "Tick") } else { ("/reopen", "Untick") };
+    html! {
+        form.tick method="post" action=(visit.item_url(item.key(), verb)) {
+            button class={ "state " (standing.class) } aria-label={ (does) " " (item.title) }
+                title=(standing.label) { (icon(standing.symbol)) }
+        }
+    }
+}
+
+/// The title as a link that opens the item's panel.
+pub fn link(visit: &InProject, item: &Item, class: &str) -> Markup {
+    let key = item.key();
+    html! { a class=(class) href=(visit.item_url(key, "")) data-item=(key) dir="auto" { (item.title) } }
+}
+
+pub fn mention(visit: &InProject, item: &Item, after: Markup) -> Markup {
+    html! {
+        li.mention {
+            (Standing::of(item).mark())
+            span.key { (item.key()) }
+            (link(visit, item, "clip"))
+            (after)
+        }
+    }
+}
+
+pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
+    let (depth, movable) = (depth.min(DEEPEST), is_movable(page, item));
+    html! {
+        li id={ "row-" (item.id.0) } .row.{ "depth-" (depth) }.closed[!item.is_open()].opened[is_opened(page, item)]
+            data-key=(item.key()) data-parent=[item.parent_key()] data-holds-draft {
+            @if movable { span.grip { (icon("grip")) } }
+            (tick_box(page, item))
+            span.key { (item.key()) }
+            (link(page, item, "title clip"))
+            .marks { (marks(item)) }
+            (look::age(item.changed_at))
+            @if movable {
+                (more(item))
+            } @else if page.may_edit() {
+                (look::post(&page.item_url(item.key(), "/restore"), &[], html! { button.button { "Restore" } }))
+            }
+        }
+    }
+}
+
+pub fn tile(page: &Page, item: &Item) -> Markup {
+    html! {
+        li id={ "tile-" (item.id.0) } .card.tile.opened[is_opened(page, item)] data-key=(item.key()) data-holds-draft {
+            .line {
+                (tick_box(page, item))
+                span.key.grow { (item.key()) }
+                @if is_movable(page, item) { span.grip { (icon("grip")) } (more(item)) }
+            }
+            (link(page, item, "title"))
+            .marks { (marks(item)) }
+        }
+    }
+}
+
+pub fn is_opened(page: &Page, item: &Item) -> bool {
+    page.opened.is_some_and(|key| key.id == item.id)
+}
+
+fn is_movable(page: &Page, item: &Item) -> bool {
+    page.may_edit() && item.state() != State::Deleted
+}
+
+fn more(item: &Item) -> Markup {
+    html! {
+        button.icon-button.more type="button" aria-label={ "Actions for " (item.key()) } { (icon("more")) }
+    }
+}
+
+pub fn prio(item: &Item) -> Markup {
+    html! {
+        @match item.prio() {
+            Prio::Urgent => span.chip.bad { "Urgent" },
+            Prio::High => span.chip.warn { "High" },
+            Prio::Low => span.chip.minor { "Low" },
+            Prio::Normal => {}
+        }
+    }
+}
+
+/// What is worth knowing at a glance. Those marked `minor` give way on a narrow page.
+fn marks(item: &Item) -> Markup {
+    let derived = &item.derived;
+    let subtasks = derived.open_subtasks + derived.done_subtasks;
+    let fields = item.fields.iter().filter(|(name, _)| *name != "prio" && *name != "for");
+    let choice = item.question.as_ref().and_then(|question| question.choice.as_ref());
+    html! {
+        @for (name, value) in fields.take(FIELDS_SHOWN) {
+            span.chip.minor title={ (name) ": " (value) } { span.clip { (value) } }
+        }
+        @if item.notes > 0 {
+            span.chip.minor title=(look::plural(item.notes, "note")) { (icon("note")) (item.notes) }
+        }
+        @if subtasks > 0 {
+            span.chip.minor title="Subtasks done" { (icon("subtasks")) (derived.done_subtasks) "/" (subtasks) }
+        }
+        @if let Some(name) = item.fields.get("for") {
+            span.chip.minor { span.clip { "For " (name) } }
+        }
+        @if let (true, Some(first)) = (item.is_open(), derived.waits_on.first()) {
+            span.chip {
+                "Waits on " (first)
+                @if derived.waits_on.len() > 1 { " +" (derived.waits_on.len() - 1) }
+            }
+        }
+        @if let Some(choice) = choice {
+            @let assumed = choice.source == ChoiceSource::Assumed;
+            span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }
+        }
+        (prio(item))
+        @if let Some(claim) = &item.claim {
+            span.chip.holder title="Claimed" {
+                (look::face(&claim.holder.name, "square")) span.clip { (claim.holder.name) }
+            }
+        }
+    }
+}
+
+/// What the script needs to act on any row: one menu, and the form for renaming in place.
+pub fn tools() -> Markup {
+    const ENTRIES: [(&str, &str, &str, &str, &str); 8] = [
+        ("rename", "edit", "Rename", "E", "li"),
+        ("up", "up", "Move up", "Alt ↑", "[data-ordered]"),
+        ("down", "down", "Move down", "Alt ↓", "[data-ordered]"),
+        ("right", "right", "Make a subtask", "Alt →", "[data-ordered]"),
+        ("left", "left", "Move out of its parent", "Alt ←", "[data-ordered] [data-parent]"),
+        ("left", "left", "Move left", "Alt ←", ".lane"),
+        ("right", "right", "Move right", "Alt →", ".lane"),
+        ("delete", "trash", "Delete", "Del", "li"),
+    ];
+    html! {
+        #row-menu .menu-body popover data-keep="always" {
+            @for (action, symbol, label, keys, within) in ENTRIES {
+                button.menu-item type="button" data-action=(action) data-within=(within) {
+                    (icon(symbol)) span.grow { (label) } kbd.wide-only { (keys) }
+                }
+            }
+        }
+        template #rename data-keep="always" {
+            form.inline-form method="post" data-autosave data-added {
+                input type="hidden" name="was";
+                input.input name="title" aria-label="Title" autocomplete="off";
+            }
+        }
+    }
+}

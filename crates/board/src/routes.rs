@@ -1,0 +1,143 @@
+//! Every route of the board, with who may use it.
+
+use axum::{
+    handler::Handler,
+    http::Method,
+    routing::{self, MethodRouter},
+};
+use work::Work;
+
+use crate::{
+    assets,
+    entry::{invitation, recovery, sign_in, sign_up},
+    home,
+    project::{
+        activity, agents,
+        changes::{arrange, edit, state},
+        connect, list, live, needs_you, plan, review, search, views,
+    },
+    settings::{account, connections, members, org, projects, records, tokens},
+};
+
+/// The least that a caller must be. Only a login counts: no bearer credential opens the board.
+///
+/// A handler's extractor checks it before anything is read, and its operation checks again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Who {
+    Anyone,
+    SignedIn,
+    ProjectViewer,
+    ProjectEditor,
+    OrgMember,
+    OrgAdmin,
+    OrgOwner,
+}
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub who: Who,
+    pub(crate) handler: MethodRouter<Work>,
+}
+
+fn get<T: 'static>(path: &'static str, who: Who, handler: impl Handler<T, Work>) -> Route {
+    Route { method: Method::GET, path, who, handler: routing::get(handler) }
+}
+
+fn post<T: 'static>(path: &'static str, who: Who, handler: impl Handler<T, Work>) -> Route {
+    Route { method: Method::POST, path, who, handler: routing::post(handler) }
+}
+
+#[rustfmt::skip]
+pub fn routes() -> Vec<Route> {
+    use Who::*;
+    vec![
+        get("/assets/{version}/{name}", Anyone, assets::serve),
+
+        get("/login", Anyone, sign_in::show),
+        post("/login", Anyone, sign_in::send),
+        post("/logout", Anyone, sign_in::sign_out),
+        get("/welcome", Anyone, sign_in::show_link),
+        post("/welcome", Anyone, sign_in::spend_link),
+        get("/sign-up", Anyone, sign_up::show),
+        post("/sign-up", Anyone, sign_up::send),
+        get("/invite", Anyone, invitation::show),
+        post("/invite", Anyone, invitation::accept),
+        get("/forgot", Anyone, recovery::show_forgot),
+        post("/forgot", Anyone, recovery::send_forgot),
+        get("/reset", Anyone, recovery::show_reset),
+        post("/reset", Anyone, recovery::send_reset),
+        get("/verify", SignedIn, recovery::show_verify),
+        post("/verify", SignedIn, recovery::send_verify),
+
+        get("/", SignedIn, home::show),
+        post("/projects", SignedIn, home::start_project),
+        post("/orgs", SignedIn, org::create),
+
+        get("/p/{org}/{project}", ProjectViewer, needs_you::show),
+        get("/p/{org}/{project}/review", ProjectViewer, review::show),
+        get("/p/{org}/{project}/agents", ProjectViewer, agents::show),
+        get("/p/{org}/{project}/activity", ProjectViewer, activity::show),
+        get("/p/{org}/{project}/plan", ProjectViewer, plan::show),
+        get("/p/{org}/{project}/lists/{list}", ProjectViewer, list::show),
+        get("/p/{org}/{project}/items/{key}", ProjectViewer, list::show_item),
+        get("/p/{org}/{project}/views", ProjectViewer, views::index),
+        get("/p/{org}/{project}/views/{name}", ProjectViewer, views::show),
+        get("/p/{org}/{project}/search", ProjectViewer, search::options),
+        get("/p/{org}/{project}/live", ProjectViewer, live::stream),
+        get("/p/{org}/{project}/connect", ProjectViewer, connect::show),
+        post("/p/{org}/{project}/connect", ProjectViewer, connect::make_token),
+        post("/p/{org}/{project}/lists", ProjectEditor, arrange::list),
+        post("/p/{org}/{project}/sections", ProjectEditor, arrange::section),
+        post("/p/{org}/{project}/views", ProjectEditor, arrange::view),
+        post("/p/{org}/{project}/messages", ProjectEditor, agents::message),
+        post("/p/{org}/{project}/items", ProjectEditor, state::add),
+        post("/p/{org}/{project}/items/{key}/answer", ProjectEditor, state::answer),
+        post("/p/{org}/{project}/items/{key}/tick", ProjectEditor, state::tick),
+        post("/p/{org}/{project}/items/{key}/reopen", ProjectEditor, state::reopen),
+        post("/p/{org}/{project}/items/{key}/review", ProjectEditor, state::review),
+        post("/p/{org}/{project}/items/{key}/delete", ProjectEditor, state::delete),
+        post("/p/{org}/{project}/items/{key}/restore", ProjectEditor, state::restore),
+        post("/p/{org}/{project}/items/{key}/title", ProjectEditor, edit::title),
+        post("/p/{org}/{project}/items/{key}/field", ProjectEditor, edit::field),
+        post("/p/{org}/{project}/items/{key}/notes", ProjectEditor, edit::note),
+        post("/p/{org}/{project}/items/{key}/needs", ProjectEditor, edit::needs),
+        post("/p/{org}/{project}/items/{key}/move", ProjectEditor, edit::relocate),
+        post("/p/{org}/{project}/items/{key}/free", ProjectEditor, agents::free),
+
+        get("/settings", SignedIn, account::show),
+        post("/settings/name", SignedIn, account::rename),
+        post("/settings/password", SignedIn, account::set_password),
+        post("/settings/verify", SignedIn, account::verify),
+        post("/settings/reminders", SignedIn, account::set_reminders),
+        post("/settings/delete", SignedIn, account::delete),
+        get("/settings/tokens", SignedIn, tokens::show),
+        post("/settings/tokens", SignedIn, tokens::create),
+        post("/settings/tokens/revoke", SignedIn, tokens::revoke),
+        get("/settings/connections", SignedIn, connections::show),
+        post("/settings/connections/revoke", SignedIn, connections::revoke),
+
+        get("/o/{org}", OrgMember, org::show),
+        post("/o/{org}", OrgAdmin, org::rename),
+        post("/o/{org}/delete", OrgOwner, org::delete),
+        get("/o/{org}/members", OrgMember, members::show),
+        post("/o/{org}/members/role", OrgAdmin, members::set_role),
+        post("/o/{org}/members/remove", OrgAdmin, members::remove),
+        post("/o/{org}/leave", OrgMember, members::leave),
+        post("/o/{org}/invitations", OrgAdmin, members::invite),
+        post("/o/{org}/invitations/revoke", OrgAdmin, members::withdraw),
+        post("/o/{org}/service-accounts", OrgAdmin, members::add_service_account),
+        get("/o/{org}/projects", OrgMember, projects::index),
+        get("/o/{org}/projects/{project}", OrgAdmin, projects::show),
+        post("/o/{org}/projects/{project}", OrgAdmin, projects::rename),
+        post("/o/{org}/projects/{project}/members", OrgAdmin, projects::set_member),
+        post("/o/{org}/projects/{project}/archive", OrgAdmin, projects::archive),
+        post("/o/{org}/projects/{project}/delete", OrgAdmin, projects::delete),
+        get("/o/{org}/access", OrgAdmin, tokens::show_of_org),
+        post("/o/{org}/tokens", OrgAdmin, tokens::create_for_service),
+        post("/o/{org}/tokens/revoke", OrgAdmin, tokens::revoke_in_org),
+        post("/o/{org}/connections/revoke", OrgAdmin, connections::revoke_in_org),
+        get("/o/{org}/usage", OrgAdmin, records::usage),
+        get("/o/{org}/audit", OrgAdmin, records::audit),
+    ]
+}

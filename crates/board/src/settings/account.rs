@@ -1,0 +1,117 @@
+//! A person's name, password, mail and organisations.
+
+use accounts::Refusal;
+use maud::html;
+
+use super::{check_typed, deletion, draw, form, section};
+use crate::{
+    entry::about_password,
+    look::{self, Field, icon},
+    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
+};
+
+pub async fn show(visit: SignedIn) -> Drawn {
+    let (accounts, caller) = (visit.accounts(), &visit.caller);
+    let email = caller.email.as_deref().unwrap_or_default();
+    let has_password = accounts.has_password(caller).await?;
+    let wants_reminders = accounts.wants_reminders(caller).await?;
+    let orgs = accounts.orgs(caller).await?;
+    let profile = html! {
+        .fields {
+            (Field::new("profile", "name", "Name").kind("text", "name").value(&caller.person.name))
+            (Field::new("profile", "email", "E-mail address").value(email).fixed())
+        }
+    };
+    let password = html! {
+        .fields {
+            @if has_password {
+                (Field::new("password", "current", "Current password").kind("password", "current-password"))
+            }
+            (Field::new("password", "password", "New password").kind("password", "new-password").hint("At least 10 characters."))
+        }
+    };
+    let mail = html! {
+        .card.padded.small {
+            @if !accounts.sends_mail() {
+                p.faint { "This server sends no mail. Its operator can set " code { "CREWLIST_SMTP_URL" } "." }
+            } @else if !caller.email_verified {
+                form.cluster method="post" action="/settings/verify" {
+                    span.grow { "Verify your address to get mail about what waits for you." }
+                    button.button { "Send a link" }
+                }
+            } @else {
+                form #reminders method="post" action="/settings/reminders" data-autosave {
+                    label.check {
+                        input type="checkbox" name="wanted" value="yes" checked[wants_reminders];
+                        "Mail me when a question or request has waited five minutes for me"
+                    }
+                }
+            }
+        }
+    };
+    let memberships = html! {
+        .card.entries {
+            @for access in &orgs {
+                a href={ "/o/" (access.org().slug) } {
+                    (look::face(&access.org().name, "square"))
+                    b.grow.clip { (access.org().name) }
+                    span.faint { (look::sentence_case(access.role().as_str())) }
+                    (icon("right"))
+                }
+            }
+            form #new-org .inline-form method="post" action="/orgs" {
+                input.input name="name" required autocomplete="off" aria-label="New organisation’s name" placeholder="New organisation’s name";
+                button.button { "Start" }
+            }
+        }
+    };
+    let why = if has_password {
+        "Changing it signs you out everywhere else."
+    } else {
+        "You have none yet. Set one to sign in from elsewhere."
+    };
+    let content = html! {
+        (section("you", "Profile", "Agents and teammates know you by this name.", form("profile", "/settings/name", profile, "Save")))
+        (section("mail", "Mail", "", mail))
+        (section("secret", "Password", why, form("password", "/settings/password", password, "Set password")))
+        (section("orgs", "Organisations", "", memberships))
+        (deletion(
+            "/settings/delete",
+            "account",
+            "Its tokens go with it, and so does every organisation that has no other person.",
+            email,
+        ))
+    };
+    draw(&visit, None, "Account", content).await
+}
+
+pub async fn rename(visit: SignedIn, sent: Sent) -> Done {
+    visit.accounts().rename_person(&visit.caller, sent.text("name")).await.at("name")?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn set_password(visit: SignedIn, sent: Sent) -> Done {
+    let (current, new) = (sent.text("current"), sent.text("password"));
+    match visit.accounts().change_password(&visit.caller, current, new).await {
+        Err(accounts::Error::Refused(Refusal::WrongPassword)) => {
+            Err(Refusal::invalid("That is not your current password. Try again.")).at("current")
+        }
+        changed => changed.map(|()| Reply::say("Your password is set")).map_err(about_password),
+    }
+}
+
+pub async fn verify(visit: SignedIn) -> Done {
+    visit.accounts().request_verification(&visit.caller).await?;
+    Ok(Reply::say("A link is on its way to your address"))
+}
+
+pub async fn set_reminders(visit: SignedIn, sent: Sent) -> Done {
+    visit.accounts().set_reminders(&visit.caller, sent.has("wanted")).await?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn delete(visit: SignedIn, sent: Sent) -> Done {
+    check_typed(&sent, visit.caller.email.as_deref().unwrap_or_default())?;
+    visit.accounts().delete_account(&visit.caller).await?;
+    Ok(Reply::go("/login"))
+}

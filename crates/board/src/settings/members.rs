@@ -1,0 +1,178 @@
+//! An organisation's members, invitations and service accounts.
+
+use accounts::{
+    NewInvitation, OrgRole, ProjectRole,
+    manage::{Member, OpenInvitation, OrgProject},
+};
+use maud::{Markup, html};
+
+use super::{InOrg, form, second_thought, section};
+use crate::{
+    look::{self, Field, Tone, icon},
+    web::{AtField, Done, Drawn, Reply, Sent},
+};
+
+pub async fn show(visit: InOrg) -> Drawn {
+    let (accounts, access) = (visit.accounts(), &visit.access);
+    let members = accounts.members(access).await?;
+    let listed = html! { ul.card.entries { @for each in &members { (member(&visit, each)) } } };
+    let listed = section("members", &look::plural(members.len(), "member"), "", listed);
+    if !access.is_admin() {
+        return visit.draw("Members", listed).await;
+    }
+    let (invitations, projects) =
+        (accounts.invitations(access).await?, accounts.org_projects(access).await?);
+    let service = html! {
+        .fields {
+            (Field::new("service", "name", "Name").placeholder("CI"))
+            (Field::new("service", "role", "Role").select(roles(OrgRole::Admin, OrgRole::Member)))
+        }
+    };
+    let content = html! {
+        (section("inviting", "Invite someone", "Admins and owners reach every project. A member reaches those that you choose.", html! {
+            (form("invite", &visit.url("/invitations"), invitation_fields(&visit, &projects), "Invite"))
+            (look::reveal_slot())
+        }))
+        @if !invitations.is_empty() {
+            (section("invitations", "Invited", "", html! {
+                ul.card.entries { @for each in &invitations { (invitation(&visit, each)) } }
+            }))
+        }
+        (listed)
+        (section(
+            "services",
+            "Add a service account",
+            "A member that can’t sign in and holds tokens, so that CI outlives whoever set it up.",
+            form("service", &visit.url("/service-accounts"), service, "Add"),
+        ))
+    };
+    visit.draw("Members", content).await
+}
+
+fn roles(highest: OrgRole, chosen: OrgRole) -> Markup {
+    let roles = [OrgRole::Member, OrgRole::Admin, OrgRole::Owner].into_iter();
+    let roles = roles
+        .filter(|role| *role <= highest)
+        .map(|role| (role, look::sentence_case(role.as_str())));
+    look::options(roles, chosen.as_str())
+}
+
+fn invitation_fields(visit: &InOrg, projects: &[OrgProject]) -> Markup {
+    let rights = look::options([("editor", "Edit"), ("viewer", "Only read")], "editor");
+    html! {
+        .fields {
+            (Field::new("invite", "email", "E-mail address").kind("email", "off"))
+            (Field::new("invite", "role", "Role").select(roles(visit.access.role(), OrgRole::Member)))
+            (Field::new("invite", "rights", "In projects, may").select(rights))
+        }
+        @if !projects.is_empty() {
+            fieldset.field {
+                legend { "Projects" }
+                .cluster.roomy {
+                    @for project in projects {
+                        label.check {
+                            input type="checkbox" name="project" value=(project.slug) checked[projects.len() == 1];
+                            (project.name)
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn member(visit: &InOrg, member: &Member) -> Markup {
+    let (id, own_role) = (member.id.to_string(), visit.access.role());
+    let may_change = visit.access.is_admin() && member.role <= own_role;
+    html! {
+        li id={ "member-" (id) } {
+            (look::face(&member.name, if member.is_service_account() { "square large" } else { "large" }))
+            .grow { b { (member.name) } p.hint { (member.email.as_deref().unwrap_or("Service account")) } }
+            @if may_change {
+                form id={ "role-" (id) } method="post" action=(visit.url("/members/role")) data-autosave {
+                    (look::hidden(&[("id", &id)]))
+                    select.input.bare.fit name="role" aria-label={ "Role of " (member.name) } { (roles(own_role, member.role)) }
+                }
+                (second_thought(&format!("Change {}", member.name), &visit.url("/members/remove"), &[("id", &id)], "Remove from the organisation"))
+            } @else {
+                span.faint { (look::sentence_case(member.role.as_str())) }
+            }
+        }
+    }
+}
+
+fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
+    let id = invitation.id.to_string();
+    html! {
+        li id={ "invitation-" (id) } {
+            span.faint { (icon("clock")) }
+            .grow {
+                b { (invitation.email) }
+                p.hint {
+                    (look::sentence_case(invitation.role.as_str()))
+                    @if !invitation.projects.is_empty() { " on " (invitation.projects.join(", ")) }
+                    " · until " (look::date(invitation.expires_at))
+                }
+            }
+            (look::post(&visit.url("/invitations/revoke"), &[("id", &id)], html! { button.button.quiet { "Withdraw" } }))
+        }
+    }
+}
+
+pub async fn invite(visit: InOrg, sent: Sent) -> Done {
+    let rights = sent.parsed("rights")?.unwrap_or(ProjectRole::Editor);
+    let projects: Vec<_> = sent.all("project").map(|slug| (slug.to_owned(), rights)).collect();
+    let new = NewInvitation {
+        org: &visit.access.org().slug,
+        email: sent.text("email"),
+        role: sent.parsed("role")?.unwrap_or(OrgRole::Member),
+        projects: &projects,
+    };
+    let invited = visit.accounts().invite(&visit.caller, new).await.at("email")?;
+    let text = match invited.mailed {
+        true => format!(
+            "An invitation is on its way to {}. You can also pass on this link.",
+            invited.email
+        ),
+        false => format!(
+            "Pass this link on to {}. It works once, and is not shown again.",
+            invited.email
+        ),
+    };
+    let link = look::snippet("the link", invited.link.expose());
+    Ok(Reply::reveal(html! { (look::notice(Tone::Good, text)) (link) }))
+}
+
+pub async fn withdraw(visit: InOrg, sent: Sent) -> Done {
+    visit.accounts().revoke_invitation(&visit.access, sent.required("id")?).await?;
+    Ok(Reply::say("Withdrawn"))
+}
+
+pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
+    let (person, role) = (sent.required::<i64>("id")?.into(), sent.required("role")?);
+    let member = visit.accounts().set_role(&visit.access, person, role).await.at("role")?;
+    Ok(Reply::say(format!("{}’s role is now {role}", member.name)))
+}
+
+pub async fn remove(visit: InOrg, sent: Sent) -> Done {
+    let person = sent.required::<i64>("id")?.into();
+    visit.accounts().remove_member(&visit.access, person).await?;
+    Ok(if person == visit.caller.person.id { Reply::go("/") } else { Reply::say("Removed") })
+}
+
+pub async fn leave(visit: InOrg) -> Done {
+    visit.accounts().remove_member(&visit.access, visit.caller.person.id).await?;
+    Ok(Reply::go("/").saying(format!("You have left {}", visit.access.org().name)))
+}
+
+pub async fn add_service_account(visit: InOrg, sent: Sent) -> Done {
+    let role = sent.parsed("role")?.unwrap_or(OrgRole::Member);
+    visit
+        .accounts()
+        .add_service_account(&visit.access, sent.text("name"), role)
+        .await
+        .at("name")?;
+    Ok(Reply::say(
+        html! { "Added. Make its token under " a.link href=(visit.url("/access")) { "Access" } "." },
+    ))
+}

@@ -1,0 +1,172 @@
+//! Settings: a person's own, under `/settings`, and an organisation's, under `/o/{org}`.
+
+pub mod account;
+pub mod connections;
+pub mod members;
+pub mod org;
+pub mod projects;
+pub mod records;
+pub mod tokens;
+
+use std::ops::Deref;
+
+use accounts::{OrgRole, manage::OrgAccess};
+use axum::{extract::FromRequestParts, http::request::Parts};
+use maud::{Markup, html};
+use work::Work;
+
+use crate::{
+    Who,
+    look::{self, Field, NavLink, Sheet, Shell},
+    web::{Drawn, Params, SignedIn, Trouble},
+};
+
+/// An org's pages: icon, label, path, and the least role that has a use for it.
+const ORG_PAGES: [(&str, &str, &str, OrgRole); 6] = [
+    ("settings", "General", "", OrgRole::Member),
+    ("person", "Members", "/members", OrgRole::Member),
+    ("folder", "Projects", "/projects", OrgRole::Member),
+    ("key", "Access", "/access", OrgRole::Admin),
+    ("chart", "Usage", "/usage", OrgRole::Admin),
+    ("clock", "Audit log", "/audit", OrgRole::Admin),
+];
+
+/// A person in the org that the route's `{org}` names.
+pub struct InOrg {
+    visit: SignedIn,
+    pub access: OrgAccess,
+}
+
+impl InOrg {
+    pub fn url(&self, rest: &str) -> String {
+        format!("/o/{}{rest}", self.access.org().slug)
+    }
+
+    pub async fn draw(&self, title: &str, content: Markup) -> Drawn {
+        draw(self, Some(&self.access), title, content).await
+    }
+}
+
+impl Deref for InOrg {
+    type Target = SignedIn;
+
+    fn deref(&self) -> &SignedIn {
+        &self.visit
+    }
+}
+
+impl FromRequestParts<Work> for InOrg {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+        let visit = SignedIn::from_request_parts(parts, work).await?;
+        let access = match visit.accounts().org(&visit.caller, visit.path.text("org")).await {
+            Err(accounts::Error::Refused(_)) => return Err(Trouble::not_found()),
+            access => access?,
+        };
+        match parts.extensions.get() {
+            Some(Who::OrgOwner) => access.require(OrgRole::Owner)?,
+            Some(Who::OrgAdmin) => access.require(OrgRole::Admin)?,
+            _ => {}
+        }
+        Ok(Self { visit, access })
+    }
+}
+
+/// A page of Settings. The sidebar unfolds `org`, or else the person's first.
+pub async fn draw(
+    visit: &SignedIn,
+    org: Option<&OrgAccess>,
+    title: &str,
+    content: Markup,
+) -> Drawn {
+    let projects = visit.accounts().projects(&visit.caller).await?;
+    let orgs = visit.accounts().orgs(&visit.caller).await?;
+    let unfolded = org.or(orgs.first());
+    let others = orgs.iter().filter(|other| Some(other.org().id) != unfolded.map(|o| o.org().id));
+    let others: Vec<_> = others.map(OrgAccess::org).collect();
+    let link =
+        |symbol, label: &str, address| NavLink::new(symbol, label, address, &visit.here.path);
+    let nav = html! {
+        #nav-back { (link("left", "Home", "/".into())) }
+        #nav-account {
+            .group { h2 { "You" } }
+            (link("person", "Account", "/settings".into()))
+            (link("key", "Tokens", "/settings/tokens".into()))
+            (link("plug", "Connections", "/settings/connections".into()))
+        }
+        @if let Some(access) = unfolded {
+            #nav-org {
+                .group { h2.clip { (access.org().name) } }
+                @for (symbol, label, path, least) in ORG_PAGES {
+                    @if access.role() >= least { (link(symbol, label, format!("/o/{}{path}", access.org().slug))) }
+                }
+            }
+        }
+        @if !others.is_empty() {
+            #nav-orgs {
+                .group { h2 { "Other organisations" } }
+                @for org in others { (link("home", &org.name, format!("/o/{}", org.slug))) }
+            }
+        }
+    };
+    let shell = Shell {
+        caller: &visit.caller,
+        projects: &projects,
+        live: None,
+        within: Some(org.map_or("Settings", |access| &access.org().name)),
+        waiting: 0,
+        nav,
+        foot: html! {},
+        beside: html! {},
+    };
+    Ok(shell.draw(Sheet::column(title, content)))
+}
+
+pub fn section(id: &str, heading: &str, lead: &str, content: Markup) -> Markup {
+    html! {
+        section id=(id) .stack {
+            div { h2.heading { (heading) } @if !lead.is_empty() { p.faint.small { (lead) } } }
+            (content)
+        }
+    }
+}
+
+/// A form in a card, with its button under its fields.
+pub fn form(id: &str, action: &str, fields: Markup, button: &str) -> Markup {
+    html! {
+        form id=(id) .card.padded.stack method="post" action=(action) {
+            (fields)
+            .line { button.button.primary { (button) } }
+        }
+    }
+}
+
+/// A menu with one entry, so that what can't be taken back takes two taps.
+pub fn second_thought(label: &str, action: &str, values: &[(&str, &str)], deed: &str) -> Markup {
+    let button = html! { button.menu-item.bad { (look::icon("trash")) (deed) } };
+    look::menu("more", label, look::post(action, values, button))
+}
+
+/// Deleting for good, behind typing the thing's name. [`check_typed`] is its other half.
+fn deletion(action: &str, what: &str, consequence: &str, name: &str) -> Markup {
+    let (label, deed) = (format!("Type {name} to confirm"), format!("Delete this {what}"));
+    section(
+        "deletion",
+        &deed,
+        consequence,
+        html! {
+            form #delete .card.padded.stack method="post" action=(action) {
+                (Field::new("delete", "confirm", &label))
+                .line { button.button.danger { "Delete for good" } }
+            }
+        },
+    )
+}
+
+fn check_typed(sent: &Params, name: &str) -> Result<(), Trouble> {
+    if sent.text("confirm").trim().eq_ignore_ascii_case(name) {
+        return Ok(());
+    }
+    Err(Trouble::invalid(format!("Nothing was deleted. Type {name} to confirm.")).at("confirm"))
+}

@@ -1,0 +1,54 @@
+//! An organisation's name, and starting, leaving or deleting one.
+
+use accounts::OrgRole;
+use maud::html;
+
+use super::{InOrg, check_typed, deletion, form, second_thought, section};
+use crate::{
+    look::Field,
+    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
+};
+
+pub async fn show(visit: InOrg) -> Drawn {
+    let org = visit.access.org();
+    let fields = html! {
+        .fields {
+            (Field::new("org", "name", "Name").value(&org.name))
+            (Field::new("org", "slug", "In addresses").value(&org.slug).fixed())
+        }
+    };
+    let content = html! {
+        @if visit.access.is_admin() {
+            (section("name", "Organisation", "", form("org", &visit.url(""), fields, "Save")))
+        }
+        (section("membership", "Your membership", "", html! {
+            .card.entries {
+                div {
+                    span.grow { "Your role in " (org.name) " is " b { (visit.access.role()) } "." }
+                    (second_thought("Change your membership", &visit.url("/leave"), &[], "Leave this organisation"))
+                }
+            }
+        }))
+        @if visit.access.role() == OrgRole::Owner {
+            (deletion(&visit.url("/delete"), "organisation", "Its projects, their history and its audit log go with it.", &org.slug))
+        }
+    };
+    visit.draw("General", content).await
+}
+
+pub async fn create(visit: SignedIn, sent: Sent) -> Done {
+    let access =
+        visit.accounts().create_org(&visit.caller, sent.text("name"), None).await.at("name")?;
+    Ok(Reply::go(format!("/o/{}/members", access.org().slug)))
+}
+
+pub async fn rename(visit: InOrg, sent: Sent) -> Done {
+    visit.accounts().rename_org(&visit.access, sent.text("name")).await.at("name")?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn delete(visit: InOrg, sent: Sent) -> Done {
+    check_typed(&sent, &visit.access.org().slug)?;
+    visit.accounts().delete_org(&visit.access).await?;
+    Ok(Reply::go("/").saying("Deleted the organisation"))
+}

@@ -1,0 +1,103 @@
+//! An organisation's projects, and who is on each.
+
+use accounts::OrgRole;
+use maud::html;
+
+use super::{InOrg, check_typed, deletion, form, section};
+use crate::{
+    look::{self, Field, icon},
+    web::{AtField, Done, Drawn, Reply, Sent},
+};
+
+pub async fn index(visit: InOrg) -> Drawn {
+    let org = visit.access.org();
+    let projects = visit.accounts().org_projects(&visit.access).await?;
+    let address = |slug: &str| match visit.access.is_admin() {
+        true => visit.url(&format!("/projects/{slug}")),
+        false => format!("/p/{}/{slug}", org.slug),
+    };
+    let listed = html! {
+        .card.entries {
+            @for project in &projects {
+                a href=(address(&project.slug)) {
+                    (look::face(&project.name, "square large"))
+                    .grow { b { (project.name) } p.hint { (org.slug) "/" (project.slug) } }
+                    @if project.archived_at.is_some() { span.chip { "Archived" } }
+                    (icon("right"))
+                }
+            }
+            @if projects.is_empty() { .faint { "None yet. Start one below." } }
+        }
+    };
+    let fields =
+        html! { (look::hidden(&[("org", &org.slug)])) (Field::new("project", "name", "Name")) };
+    let content = html! {
+        (section("projects", &look::plural(projects.len(), "project"), "", listed))
+        (section("starting", "New project", "", form("project", "/projects", fields, "Start project")))
+    };
+    visit.draw("Projects", content).await
+}
+
+pub async fn show(visit: InOrg) -> Drawn {
+    let (accounts, access) = (visit.accounts(), &visit.access);
+    let project = accounts.org_project(access, visit.path.text("project")).await?;
+    let (members, on_it) =
+        (accounts.members(access).await?, accounts.project_members(access, &[project.id]).await?);
+    let url = |rest| visit.url(&format!("/projects/{}{rest}", project.slug));
+    let rights = [("", "No access"), ("viewer", "Viewer"), ("editor", "Editor")];
+    let people = html! {
+        ul.card.entries {
+            @for member in &members {
+                li id={ "member-" (member.id) } {
+                    (look::face(&member.name, if member.is_service_account() { "square" } else { "" }))
+                    b.grow.clip { (member.name) }
+                    @if member.role == OrgRole::Member {
+                        @let role = on_it.iter().find(|on| on.member.id == member.id).map_or("", |on| on.role.as_str());
+                        form id={ "rights-" (member.id) } method="post" action=(url("/members")) data-autosave {
+                            (look::hidden(&[("id", &member.id.to_string())]))
+                            select.input.bare.fit name="role" aria-label={ "Rights of " (member.name) } { (look::options(rights, role)) }
+                        }
+                    } @else {
+                        span.faint { "Editor, as an " (member.role) }
+                    }
+                }
+            }
+        }
+    };
+    let (archive, deed) =
+        if project.archived_at.is_some() { ("false", "Bring back") } else { ("true", "Archive") };
+    let name = html! { (Field::new("project", "name", "Name").value(&project.name)) };
+    let content = html! {
+        (section("name", "Project", "Its address stays the same, so its agents keep working.", form("project", &url(""), name, "Save")))
+        (section("people", "Who is on it", "", people))
+        (section("archive", "Archive", "An archived project can be read, but not changed.", html! {
+            (look::post(&url("/archive"), &[("archived", archive)], html! { button.button { (deed) } }))
+        }))
+        (deletion(&url("/delete"), "project", "Its items and their history go with it.", &project.slug))
+    };
+    visit.draw(&project.name, content).await
+}
+
+pub async fn rename(visit: InOrg, sent: Sent) -> Done {
+    let (slug, name) = (visit.path.text("project"), sent.text("name"));
+    visit.accounts().rename_project(&visit.access, slug, name).await.at("name")?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn set_member(visit: InOrg, sent: Sent) -> Done {
+    let (slug, person) = (visit.path.text("project"), sent.required::<i64>("id")?.into());
+    visit.accounts().set_project_member(&visit.access, slug, person, sent.parsed("role")?).await?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn archive(visit: InOrg, sent: Sent) -> Done {
+    let (slug, archived) = (visit.path.text("project"), sent.required("archived")?);
+    visit.accounts().archive_project(&visit.access, slug, archived).await?;
+    Ok(Reply::say(if archived { "Archived" } else { "Brought back" }))
+}
+
+pub async fn delete(visit: InOrg, sent: Sent) -> Done {
+    check_typed(&sent, visit.path.text("project"))?;
+    visit.accounts().delete_project(&visit.access, visit.path.text("project")).await?;
+    Ok(Reply::go(visit.url("/projects")).saying("Deleted the project"))
+}

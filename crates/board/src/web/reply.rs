@@ -1,0 +1,99 @@
+//! The answer to a posted form.
+//!
+//! The board's script asks for JSON, and stays on its page with all that was typed. Without the
+//! script, the same answer is a redirect or a page. [`guard`](super::guard) knows which was asked.
+
+use axum::{
+    Extension, Json,
+    http::StatusCode,
+    response::{IntoResponse, Redirect, Response},
+};
+use maud::{Markup, Render, html};
+use serde::Serialize;
+
+use crate::look;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Reply {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) go: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    toast: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reveal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Problem {
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// What somebody else wrote in the field meanwhile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub theirs: Option<String>,
+}
+
+impl Reply {
+    /// The page is drawn again, and that says it all.
+    pub fn done() -> Self {
+        Self::default()
+    }
+
+    pub fn go(address: impl ToString) -> Self {
+        Self { go: Some(address.to_string()), ..Self::default() }
+    }
+
+    pub fn say(text: impl Render) -> Self {
+        Self::done().saying(text)
+    }
+
+    pub fn saying(self, text: impl Render) -> Self {
+        Self { toast: Some(html! { span { (text) } }.into_string()), ..self }
+    }
+
+    /// Says what was done, beside a button that posts `values` to `action`.
+    pub fn undoable(text: impl Render, action: &str, values: &[(&str, &str)]) -> Self {
+        let toast = html! {
+            span { (text) }
+            (look::post(action, values, html! { button.button { "Undo" } }))
+        };
+        Self { toast: Some(toast.into_string()), ..Self::default() }
+    }
+
+    /// Shows a secret in the page's [`look::reveal_slot`]. No address gives it again.
+    pub fn reveal(secret: Markup) -> Self {
+        Self { reveal: Some(secret.into_string()), ..Self::default() }
+    }
+
+    pub(super) fn for_script(self, status: StatusCode) -> Response {
+        (status, Json(self)).into_response()
+    }
+
+    pub(super) fn for_browser(self, status: StatusCode, back: &str) -> Response {
+        let page = |title: &str, content: Markup| {
+            let onward = html! { a.link href=(back) { @if back == "/" { "Go to Home" } @else { "Go back" } } };
+            (status, look::Entry::new(title).footer(onward).draw(content)).into_response()
+        };
+        match self {
+            Self { go: Some(address), .. } => Redirect::to(&address).into_response(),
+            Self { reveal: Some(secret), .. } => page("Copy this now", maud::PreEscaped(secret)),
+            Self { problem: Some(problem), .. } => {
+                let title = match status {
+                    StatusCode::NOT_FOUND => "Nothing here",
+                    status if status.is_server_error() => "Something went wrong",
+                    _ => "That didn't work",
+                };
+                page(title, html! { p { (problem.message) } })
+            }
+            _ => Redirect::to(back).into_response(),
+        }
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        Extension(self).into_response()
+    }
+}

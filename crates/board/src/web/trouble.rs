@@ -1,0 +1,155 @@
+//! Why a request was not done, in words for a person.
+
+use accounts::Fault;
+use axum::{
+    http::{StatusCode, header::RETRY_AFTER},
+    response::{IntoResponse, Response},
+};
+
+use super::{Reply, reply::Problem, wording};
+
+#[derive(Debug)]
+pub struct Trouble(Box<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    status: StatusCode,
+    problem: Problem,
+    /// Where a browser is sent instead of being told.
+    go: Option<String>,
+    retry_after: Option<u64>,
+}
+
+impl Trouble {
+    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        let problem = Problem { message: message.into(), field: None, theirs: None };
+        Self(Box::new(Inner { status, problem, go: None, retry_after: None }))
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, message)
+    }
+
+    /// What does not exist, and in the same words what belongs to somebody else.
+    pub fn not_found() -> Self {
+        let message = "There is no such page, or it is not shared with you. \
+                       Check the address, or ask for an invitation.";
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    /// Somebody else changed the text that the person was editing.
+    pub fn collision(theirs: &str) -> Self {
+        let message = "This was changed while you typed. Press Enter to keep yours, \
+                       or Esc to keep theirs:";
+        let mut trouble = Self::new(StatusCode::CONFLICT, message);
+        trouble.0.problem.theirs = Some(theirs.to_owned());
+        trouble
+    }
+
+    pub(super) fn signed_out(go: Option<String>) -> Self {
+        let message = "You are signed out. Sign in again in another tab, then send this again.";
+        let mut trouble = Self::new(StatusCode::UNAUTHORIZED, message);
+        trouble.0.go = go;
+        trouble
+    }
+
+    /// Names the field that the message belongs beside, unless one is named already.
+    pub fn at(mut self, field: &str) -> Self {
+        self.0.problem.field.get_or_insert_with(|| field.to_owned());
+        self
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.0.status
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.problem.message
+    }
+
+    pub fn field(&self) -> Option<&str> {
+        self.0.problem.field.as_deref()
+    }
+
+    pub fn retry_after(&self) -> Option<u64> {
+        self.0.retry_after
+    }
+
+    fn for_now(mut self, seconds: u64) -> Self {
+        self.0.retry_after = Some(seconds);
+        self
+    }
+}
+
+/// [`Trouble::at`] for a result.
+pub trait AtField<T> {
+    fn at(self, field: &str) -> Result<T, Trouble>;
+}
+
+impl<T, E: Into<Trouble>> AtField<T> for Result<T, E> {
+    fn at(self, field: &str) -> Result<T, Trouble> {
+        self.map_err(|error| error.into().at(field))
+    }
+}
+
+impl From<Fault> for Trouble {
+    fn from(fault: Fault) -> Self {
+        tracing::error!(%fault, "a request to the board failed");
+        if fault.is_unavailable() {
+            let message = "The server is busy or restarting. Try again in a moment.";
+            return Self::new(StatusCode::SERVICE_UNAVAILABLE, message).for_now(1);
+        }
+        let message = "The fault is ours, and is in the server's log. Try again, \
+                       and tell the server's operator if it stays.";
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+}
+
+impl From<lists::Refusal> for Trouble {
+    fn from(refusal: lists::Refusal) -> Self {
+        use lists::Refusal::{ReadOnly, Stale, UnknownKey, UnknownList, UnknownView};
+        let status = match refusal {
+            ReadOnly(_) => StatusCode::FORBIDDEN,
+            UnknownKey { .. } | UnknownList { .. } | UnknownView { .. } => StatusCode::NOT_FOUND,
+            Stale { .. } => StatusCode::CONFLICT,
+            _ => StatusCode::UNPROCESSABLE_ENTITY,
+        };
+        Self::new(status, wording::for_people(&refusal))
+    }
+}
+
+impl From<accounts::Refusal> for Trouble {
+    fn from(refusal: accounts::Refusal) -> Self {
+        use accounts::Refusal::{DeadLink, Forbidden, NotFound, Throttled, WrongPassword};
+        let of = |status| Self::new(status, refusal.to_string());
+        match &refusal {
+            NotFound(_) => of(StatusCode::NOT_FOUND),
+            Forbidden(_) => of(StatusCode::FORBIDDEN),
+            DeadLink => of(StatusCode::GONE),
+            WrongPassword => of(StatusCode::UNAUTHORIZED),
+            Throttled { retry_after } => {
+                of(StatusCode::TOO_MANY_REQUESTS).for_now(retry_after.as_secs().max(1))
+            }
+            _ => of(StatusCode::UNPROCESSABLE_ENTITY),
+        }
+    }
+}
+
+impl From<accounts::Error> for Trouble {
+    fn from(error: accounts::Error) -> Self {
+        match error {
+            accounts::Error::Refused(refusal) => refusal.into(),
+            accounts::Error::Fault(fault) => fault.into(),
+        }
+    }
+}
+
+impl IntoResponse for Trouble {
+    fn into_response(self) -> Response {
+        let Inner { status, problem, go, retry_after } = *self.0;
+        let mut reply = Reply::done();
+        (reply.go, reply.problem) = (go, Some(problem));
+        let retry_after = retry_after.map(|seconds| [(RETRY_AFTER, seconds.to_string())]);
+        (status, retry_after, reply).into_response()
+    }
+}

@@ -1,0 +1,154 @@
+//! Extractors for who is asking: anybody, a signed-in person, or one who is on the project.
+
+use std::{
+    net::{IpAddr, SocketAddr},
+    ops::Deref,
+};
+
+use accounts::{Access, Accounts, Caller, Secret};
+use axum::{
+    extract::{ConnectInfo, FromRequestParts, RawPathParams},
+    http::request::Parts,
+};
+use lists::{Command, Key, Outcome, Refusal};
+use work::Work;
+
+use super::{Address, Params, Trouble, encode, login};
+use crate::Who;
+
+pub struct Visit {
+    pub work: Work,
+    pub here: Address,
+    /// The named parts of the route.
+    pub path: Params,
+    pub address: Option<IpAddr>,
+    login: Option<Secret>,
+    is_read: bool,
+}
+
+impl Visit {
+    pub fn accounts(&self) -> &Accounts {
+        self.work.accounts()
+    }
+
+    /// The person who is signed in, if one is.
+    pub async fn caller(&self) -> Result<Option<Caller>, Trouble> {
+        Ok(self.authenticate(None).await?.map(|(caller, _)| caller))
+    }
+
+    async fn authenticate(
+        &self,
+        project: Option<(&str, &str)>,
+    ) -> Result<Option<(Caller, Option<Access>)>, Trouble> {
+        let Some(login) = &self.login else { return Ok(None) };
+        let mut found = self.accounts().authenticate_login(login.expose(), project).await?;
+        if let Some((caller, _)) = &mut found {
+            caller.address = self.address;
+        }
+        Ok(found)
+    }
+
+    fn signed_out(&self) -> Trouble {
+        Trouble::signed_out(self.is_read.then(|| match self.here.to_string().as_str() {
+            "/" => "/login".to_owned(),
+            here => format!("/login?next={}", encode(here)),
+        }))
+    }
+}
+
+impl FromRequestParts<Work> for Visit {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+        let path = RawPathParams::from_request_parts(parts, work).await;
+        let path = path.map_err(|_| Trouble::not_found())?;
+        Ok(Self {
+            work: work.clone(),
+            here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
+            path: Params(path.iter().map(|(name, value)| (name.into(), value.into())).collect()),
+            address: parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip()),
+            login: login::read(work.accounts(), &parts.headers),
+            is_read: parts.method.is_safe(),
+        })
+    }
+}
+
+/// Sends anybody else to sign in first.
+pub struct SignedIn {
+    visit: Visit,
+    pub caller: Caller,
+}
+
+impl Deref for SignedIn {
+    type Target = Visit;
+
+    fn deref(&self) -> &Visit {
+        &self.visit
+    }
+}
+
+impl FromRequestParts<Work> for SignedIn {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+        let visit = Visit::from_request_parts(parts, work).await?;
+        let caller = visit.caller().await?.ok_or_else(|| visit.signed_out())?;
+        Ok(Self { visit, caller })
+    }
+}
+
+/// A person on the project that the route's `{org}` and `{project}` name.
+pub struct InProject {
+    person: SignedIn,
+    pub access: Access,
+}
+
+impl InProject {
+    /// The address of one of the project's pages; `rest` is empty or starts with a slash.
+    pub fn url(&self, rest: &str) -> String {
+        format!("/p/{}{rest}", self.access.project().path())
+    }
+
+    pub fn item_url(&self, key: Key, rest: &str) -> String {
+        self.url(&format!("/items/{key}{rest}"))
+    }
+
+    /// The route's `{key}`.
+    pub fn key(&self) -> Result<Key, Trouble> {
+        self.path.text("key").parse().map_err(|_| Trouble::not_found())
+    }
+
+    pub fn may_edit(&self) -> bool {
+        self.access.read_only().is_none()
+    }
+
+    pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, Trouble> {
+        Ok(self.work.act(&self.access, command.into()).await??)
+    }
+}
+
+impl Deref for InProject {
+    type Target = SignedIn;
+
+    fn deref(&self) -> &SignedIn {
+        &self.person
+    }
+}
+
+impl FromRequestParts<Work> for InProject {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+        let visit = Visit::from_request_parts(parts, work).await?;
+        let project = (visit.path.text("org"), visit.path.text("project"));
+        let found = visit.authenticate(Some(project)).await?;
+        let (caller, access) = found.ok_or_else(|| visit.signed_out())?;
+        let access = access.ok_or_else(Trouble::not_found)?;
+        if let (Some(Who::ProjectEditor), Some(reason)) =
+            (parts.extensions.get(), access.read_only())
+        {
+            return Err(Refusal::ReadOnly(reason).into());
+        }
+        Ok(Self { access, person: SignedIn { visit, caller } })
+    }
+}
