@@ -1,0 +1,15 @@
+//! Seeded property tests of the rules, each against a slow and obvious model.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod digest;
+mod order;
+mod project;
+mod rules;
+mod versions;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() }
+}

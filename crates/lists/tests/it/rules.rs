@@ -1,0 +1,220 @@
+//! After any run of changes, all that is stored equals what would be worked out from scratch.
+
+use std::collections::BTreeSet;
+
+use crewlist_lists::{rules::Edge, *};
+use proptest::prelude::*;
+
+use crate::{project::Project, seeded};
+
+/// Makes a change of three random numbers, so that every run is one that can happen.
+fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
+    let items: Vec<_> = project.items.values().map(Item::key).collect();
+    let pick = |n: usize| items.get(n % items.len().max(1)).copied();
+    let word = |words: &[&str], n: usize| words[n % words.len()].to_owned();
+    let kind = |n| word(&["task", "task", "task", "ideas", "request", "question"], n);
+    let section = |n| word(&["", "Now", "Soon", "Later"], n);
+    let title = word(&["red fox", "red hen", "blue hen", "old fox"], b);
+    let side = if a % 2 == 0 { Side::Before } else { Side::After };
+    let new = NewItem { title: title.clone(), ..NewItem::default() };
+    let (Some(key), Some(other)) = (pick(a), pick(b)) else { return Change::Add(new) };
+    let (at, force) = (KeyAt::from(key), b % 2 == 0);
+    let edit = Edit::of(at);
+    let fields = |name: &str, values: &[&str]| Fields::from([(name.to_owned(), word(values, b))]);
+    match what {
+        0..=2 => Change::Add(NewItem { kind: Some(kind(a)), section: Some(section(b)), ..new }),
+        3..=5 => Change::Add(NewItem { parent: Some(key), ..new }),
+        6 => Change::Add(NewItem { parent: Some(key), needs: vec![other], ..new }),
+        7 => {
+            let subtask = NewItem { needs: vec![other], ..new.clone() };
+            Change::Add(NewItem { parent: Some(key).filter(|_| force), subtasks: vec![subtask], ..new })
+        }
+        8..=11 => Change::Edit(Edit { needs: Some(pick(a + b).into_iter().chain([other]).take(b % 3).collect()), ..edit }),
+        12..=13 => Change::Edit(Edit { parent: Some(Some(other).filter(|_| b % 5 > 0)), ..edit }),
+        14 => Change::Edit(Edit { beside: Some((side, other)), ..edit }),
+        15 => Change::Edit(Edit { kind: Some(kind(b)), ..edit }),
+        16 => Change::Edit(Edit { section: Some(section(b)), ..edit }),
+        17 => Change::Edit(Edit { fields: fields("prio", &["", "urgent", "HIGH", "low"]), ..edit }),
+        18 => Change::Edit(Edit { fields: fields("for", &["", "", "you", "codex"]), ..edit }),
+        19 => Change::Edit(Edit { title: Some(title), ..edit }),
+        20 => Change::Edit(Edit { add_note: Some(title), ..edit }),
+        21 => Change::Edit(Edit { remove_note: Some(b as i32 % 2 + 1), ..edit }),
+        22..=24 => Change::Edit(Edit { delete: Some(what == 22), force, ..edit }),
+        25..=27 => Change::Tick { key: at, note: None, force },
+        28 => Change::Reopen { key: at, note: None },
+        29..=30 => Change::Claim { key: Some(at), force },
+        31..=32 => Change::Claim { key: None, force: false },
+        33 => Change::Release { key: Some(at).filter(|_| force), force },
+        34 => Change::Answer { key: at, answer: word(&["yes", "no"], b) },
+        35 => Change::Assume { key: at, option: Some(word(&["yes", "no"], b)), why: None },
+        36 => Change::List(ListChange { name: "ideas".into(), remove: force, rename: None }),
+        37 => Change::Section(SectionChange {
+            name: section(a),
+            beside: Some((side, section(b))),
+            ..SectionChange::default()
+        }),
+        38 => Change::Section(SectionChange {
+            name: section(a),
+            rename: Some(section(b)),
+            remove: force,
+            ..SectionChange::default()
+        }),
+        _ => {
+            let link = |n: usize| if n % 4 == 0 { pick(n / 4).unwrap().to_string() } else { (n % 4).to_string() };
+            let row = |n: usize| PlanItem {
+                reference: Some(n.to_string()),
+                title: format!("row {n} of {}", a % 3),
+                section: Some(section(a + n)),
+                parent: Some(link(a * n + b)).filter(|_| (a + n) % 2 == 0),
+                needs: vec![link(a + n), link(b * n)],
+                done: (b + n) % 3 == 0,
+                ..PlanItem::default()
+            };
+            let plan = Plan { items: (1..=3).map(row).collect(), ..Plan::default() };
+            Change::Import(Import { plan, ..Import::default() })
+        }
+    }
+}
+
+fn family<'a>(project: &'a Project, item: &'a Item) -> impl Iterator<Item = &'a Item> {
+    std::iter::successors(Some(item), |item| item.parent.map(|id| &project.items[&id]))
+}
+
+/// The contract's words: open, its needs and its parents' met, and no open subtask.
+fn is_ready(project: &Project, item: &Item) -> bool {
+    let is_met = |need: &Item| {
+        let is_chosen = need.question.as_ref().is_some_and(|question| question.choice.is_some());
+        need.done.is_some() || need.deleted_with.is_some() || is_chosen
+    };
+    item.kind() == Kind::Task
+        && item.is_open()
+        && family(project, item).flat_map(|item| &item.needs).all(|need| is_met(&project.items[&need.id]))
+        && !project.subtasks(item.id).any(Item::is_open)
+}
+
+fn next_up(project: &Project, session: i32) -> Option<ItemId> {
+    let name = crate::project::actor(session).agent()?.name.clone();
+    let is_offered = |item: &&Item| {
+        item.list == Letter::BACKLOG
+            && is_ready(project, item)
+            && item.claim.is_none()
+            && item.fields.get("for").is_none_or(|who| *who == name)
+            && family(project, item).find_map(Item::holder).is_none_or(|holder| holder.0 == session)
+    };
+    project.in_order().into_iter().filter(is_offered).min_by_key(|item| item.prio()).map(|item| item.id)
+}
+
+fn has_loop(project: &Project) -> bool {
+    let mut moments = project.items.keys().flat_map(|&id| [(id, Edge::Start), (id, Edge::End)]);
+    moments.any(|moment| project.upstream(moment).contains(&moment))
+}
+
+fn check_item(project: &Project, item: &Item) {
+    assert_eq!(item.is_ready(), is_ready(project, item), "{item:#?}");
+    let count = |state| project.subtasks(item.id).filter(|s| s.state() == state).count() as i32;
+    assert_eq!((item.derived.open_subtasks, item.derived.done_subtasks), (count(State::Open), count(State::Done)));
+    assert_eq!(item.derived.reserved_for, family(project, item).skip(1).find_map(Item::holder));
+    for key in item.needs.iter().chain(&item.derived.waits_on) {
+        assert_eq!(*key, project.items[&key.id].key());
+    }
+    assert!(item.claim.is_none() || item.is_open());
+    assert_eq!(item.question.is_some(), item.kind() == Kind::Question);
+
+    let container = match (item.parent.map(|id| &project.items[&id]), &item.section) {
+        (Some(parent), section) => {
+            assert_eq!((parent.list, &parent.section), (item.list, section));
+            assert!(parent.deleted_with.is_none() || item.deleted_with.is_some());
+            parent.place.clone()
+        }
+        (None, Some(name)) => Place::of_section(Some(&project.sections[&(item.list, text::name_key(name))].rank)),
+        (None, None) => Place::of_section(None),
+    };
+    assert_eq!(item.place.container(), container);
+
+    let notes: Vec<_> = project.notes.range((item.id, 0)..(item.id, i32::MAX)).map(|(_, n)| n).collect();
+    assert_eq!((item.notes as usize, item.summary.as_ref()), (notes.len(), notes.last().map(|n| &n.summary)));
+    let mut expected = terms::of_item(item);
+    expected.extend(notes.into_iter().flat_map(terms::of_note));
+    let stored = project.terms.iter().filter(|(id, _)| *id == item.id).map(|(_, term)| term.clone());
+    assert_eq!(stored.collect::<BTreeSet<_>>(), expected);
+}
+
+fn check(project: &Project) {
+    project.items.values().for_each(|item| check_item(project, item));
+    for list in &project.head.lists {
+        let of_list = project.items.values().filter(|item| item.list == list.letter);
+        let count = |state| of_list.clone().filter(|item| item.state() == state).count() as i32;
+        assert_eq!((list.open, list.done), (count(State::Open), count(State::Done)));
+    }
+    let places: BTreeSet<_> = project.items.values().map(|item| (item.list, &item.place)).collect();
+    assert_eq!(places.len(), project.items.len(), "two items share a place");
+    let needs = project.items.values().flat_map(|item| item.needs.iter().map(|need| (item.id, need.id)));
+    assert_eq!(project.needs, needs.collect());
+    assert!(!has_loop(project));
+}
+
+fn steps() -> impl Strategy<Value = Vec<(i32, (u8, usize, usize))>> {
+    prop::collection::vec((0..3, (0_u8..41, 0_usize..1000, 0_usize..1000)), 1..50)
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn readiness_counts_and_terms_stay_true(steps in steps()) {
+        let mut project = Project::new();
+        for (session, numbers) in steps {
+            let (change, offered) = (change(&project, numbers), next_up(&project, session));
+            match (&change, project.run(session, &change)) {
+                (Change::Claim { key: None, .. }, Ok(Outcome::Changed(changed))) => {
+                    prop_assert_eq!(Some(changed.item.id), offered);
+                }
+                (_, Ok(Outcome::NothingToClaim { .. })) => prop_assert_eq!(None, offered),
+                (_, Ok(Outcome::Changed(changed))) => if let (Did::Tick { next_up: told, .. }, 1..) = (changed.did, session) {
+                    prop_assert_eq!(told.map(|item| item.key.key.id), next_up(&project, session));
+                },
+                (_, Ok(_)) => {}
+                (_, Err(_)) => continue,
+            }
+            check(&project);
+        }
+    }
+
+    /// The test above shows that no loop gets in. This one, that nothing else is taken for one.
+    #[test]
+    fn a_need_is_refused_exactly_when_it_closes_a_loop(steps in steps(), pairs in prop::collection::vec(any::<(u16, u16)>(), 10)) {
+        let mut project = Project::new();
+        for (session, numbers) in steps {
+            let _refused_or_not = project.run(session, &change(&project, numbers));
+        }
+        let live: Vec<_> = project.items.values().filter(|item| item.deleted_with.is_none()).map(Item::key).collect();
+        for (a, b) in pairs.into_iter().filter(|_| !live.is_empty()) {
+            let [key, need] = [a, b].map(|n| live[usize::from(n) % live.len()]);
+            let mut naive = project.clone();
+            naive.items.get_mut(&key.id).unwrap().needs = vec![need];
+            let result = project.run(1, &Change::Edit(Edit { needs: Some(vec![need]), ..Edit::of(key.into()) }));
+            prop_assert_eq!(result.is_err(), has_loop(&naive));
+            if let Err(refusal) = result {
+                let Refusal::Loop { path } = refusal else { panic!("{refusal:?}") };
+                prop_assert!(path.len() > 1 && path.first() == path.last(), "{:?}", path);
+                prop_assert!(path.iter().any(|item| item.key.key == key), "{:?}", path);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_chain_as_long_as_a_large_import_is_checked_without_recursion() {
+    let row = |n: usize| PlanItem {
+        reference: Some(n.to_string()),
+        title: format!("Step {n}"),
+        needs: vec![((n + 1) % 5_000).to_string()],
+        ..PlanItem::default()
+    };
+    let plan = Plan { items: (0..5_000).map(row).collect(), ..Plan::default() };
+    let mut project = Project::new();
+    let outcome = project.run(1, &Change::Import(Import { plan, ..Import::default() }));
+    let Ok(Outcome::Imported(imported)) = outcome else { panic!("{outcome:?}") };
+    assert_eq!((imported.added, imported.warnings.len()), (5_000, 1));
+    assert_eq!(project.items.values().filter(|item| item.is_ready()).count(), 1);
+}
