@@ -6,3 +6,4 @@
 mod limits;
 mod mcp;
 mod operator;
+mod tools;
