@@ -82,6 +82,8 @@ pub enum Did {
     Tick {
         /// Open subtasks that `force` ticked with it.
         subtasks: usize,
+        /// Its parent, if the caller holds that and this was its last open subtask.
+        own_parent: Option<Mention>,
         next_up: Option<Mention>,
     },
     Reopen,

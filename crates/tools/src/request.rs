@@ -143,7 +143,7 @@ pub(crate) fn import(mut given: Given) -> Asked {
         (None, false) => {
             let mut plan = Plan { format: "items".into(), ..Plan::default() };
             for item in items {
-                add_to_plan(&mut plan, item, None, options.source.is_some());
+                add_to_plan(&mut plan, item, None);
             }
             ask(Change::Import(Import { plan, options }))
         }
@@ -155,8 +155,7 @@ pub(crate) fn import(mut given: Given) -> Asked {
     }
 }
 
-/// A `ref` is an id only within a named source: two unrelated plans may both start from "1".
-fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>, has_source: bool) {
+fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>) {
     let own_ref = given.filled("ref");
     let subtasks: Vec<Given> = given.get("subtasks");
     let made_ref = || (!subtasks.is_empty()).then(|| format!("(entry {})", plan.items.len() + 1));
@@ -169,7 +168,7 @@ fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>, has_sour
     });
     plan.items.push(PlanItem {
         reference: reference.clone(),
-        source_id: own_ref.filter(|_| has_source),
+        source_id: own_ref,
         title: given.get("title"),
         kind: given.filled("kind"),
         section: given.filled("section"),
@@ -183,7 +182,7 @@ fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>, has_sour
         ..PlanItem::default()
     });
     for subtask in subtasks {
-        add_to_plan(plan, subtask, reference.as_deref(), has_source);
+        add_to_plan(plan, subtask, reference.as_deref());
     }
 }
 

@@ -7,7 +7,7 @@ use store::Intent;
 use crate::{Fault, Work};
 
 impl Work {
-    /// The live sessions, most recently heard first, each with the items that it holds.
+    /// The live sessions, newest first, each with the items that it holds.
     pub async fn crew(&self, access: &Access) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
         let (mut tx, _) = self.enter(access, Intent::Read, None, None).await?;
         let (crew, mut claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);

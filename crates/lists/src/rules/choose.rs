@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, add::option_named, invalid, refuse};
 use crate::{
-    Choice, ChoiceSource, Did, Done, ItemId, KeyAt, Mention, Outcome, Question, Refusal, What,
-    limits, text,
+    Actor, Choice, ChoiceSource, Did, Done, ItemId, KeyAt, Mention, Outcome, Question, Refusal,
+    What, limits, text,
 };
 
 impl Draft<'_> {
@@ -97,7 +97,8 @@ impl Draft<'_> {
         let mut reopened = Vec::new();
         for id in work {
             if self.item(id)?.rests_on(old) {
-                self.add_note(id, Some(&summary), Some(&body))?;
+                // Not in the answerer's name, since it quotes what agents wrote.
+                self.push_note(id, summary.clone(), body.clone(), Actor::Crewlist, self.turn.now)?;
                 let (was, now) = (was_short.clone(), now_short.clone());
                 self.unfinish(id, What::Overturned { question: key, was, now })?;
                 reopened.push(self.item(id)?.mention());

@@ -20,7 +20,12 @@ impl Draft<'_> {
             self.finish(id, note)?;
             self.settle()?;
         }
-        self.changed(id, Did::Tick { subtasks: subtasks.len(), next_up: self.mention_next_up()? })
+        let parent = self.item(id)?.parent.map(|parent| self.item(parent)).transpose()?;
+        let is_own = |item: &&Item| item.holder().is_some() && item.holder() == self.session();
+        let own_parent =
+            parent.filter(|parent| parent.is_ready()).filter(is_own).map(Item::mention);
+        let next_up = self.mention_next_up()?;
+        self.changed(id, Did::Tick { subtasks: subtasks.len(), own_parent, next_up })
     }
 
     fn find_tickable(&self, key: KeyAt) -> Step<&Item> {

@@ -14,7 +14,8 @@ pub fn dana() -> Person {
 /// Sessions 1 and up are agents; 0 is the person.
 pub fn actor(session: i32) -> Actor {
     let name = ["codex", "claude"][session as usize % 2].into();
-    let agent = Agent { session: SessionId(session), name, person: dana(), checkout: None, branch: None };
+    let agent =
+        Agent { session: SessionId(session), name, person: dana(), checkout: None, branch: None };
     if session == 0 { Actor::Person(dana()) } else { Actor::Agent(agent) }
 }
 
@@ -89,7 +90,9 @@ impl Project {
     pub fn waits(&self, (id, edge): (ItemId, Edge)) -> Vec<(ItemId, Edge)> {
         let item = &self.items[&id];
         match edge {
-            Edge::End => self.subtasks(id).map(|s| (s.id, Edge::End)).chain([(id, Edge::Start)]).collect(),
+            Edge::End => {
+                self.subtasks(id).map(|s| (s.id, Edge::End)).chain([(id, Edge::Start)]).collect()
+            }
             Edge::Start => {
                 let needs = item.needs.iter().map(|need| (need.id, Edge::End));
                 needs.chain(item.parent.map(|parent| (parent, Edge::Start))).collect()
@@ -113,20 +116,30 @@ impl Project {
         let found: Vec<_> = match want {
             Want::Item(id) => self.items.get(id).into_iter().collect(),
             Want::Subtasks(id) => self.subtasks(*id).collect(),
-            Want::Dependents(id) => all.filter(|item| self.needs.contains(&(item.id, *id))).collect(),
+            Want::Dependents(id) => {
+                all.filter(|item| self.needs.contains(&(item.id, *id))).collect()
+            }
             Want::Upstream(id, edge) => {
                 let ids = self.upstream((*id, *edge)).into_iter().map(|(id, _)| id);
                 ids.chain([*id]).map(|id| &self.items[&id]).collect()
             }
-            Want::Within(list, at) => all.filter(|i| i.list == *list && at.contains(&i.place)).collect(),
-            Want::Before(list, at) => all.rev().filter(|i| i.list == *list && i.place < *at).take(1).collect(),
-            Want::From(list, at) => all.filter(|i| i.list == *list && i.place >= *at).take(1).collect(),
+            Want::Within(list, at) => {
+                all.filter(|i| i.list == *list && at.contains(&i.place)).collect()
+            }
+            Want::Before(list, at) => {
+                all.rev().filter(|i| i.list == *list && i.place < *at).take(1).collect()
+            }
+            Want::From(list, at) => {
+                all.filter(|i| i.list == *list && i.place >= *at).take(1).collect()
+            }
             Want::Namesake(term) => {
-                let alike = all.filter(|i| i.is_open() && self.terms.contains(&(i.id, term.clone())));
+                let alike =
+                    all.filter(|i| i.is_open() && self.terms.contains(&(i.id, term.clone())));
                 alike.min_by_key(|item| item.serial).into_iter().collect()
             }
             Want::NextUp(taker, except) => {
-                let offered = all.filter(|item| taker.is_offered(item) && !except.contains(&item.id));
+                let offered =
+                    all.filter(|item| taker.is_offered(item) && !except.contains(&item.id));
                 offered.min_by_key(|item| item.prio()).into_iter().collect()
             }
             Want::HeldBy(session) => all.filter(|item| item.holder() == Some(*session)).collect(),
@@ -143,10 +156,16 @@ impl Project {
                 }
             }
             Want::Section(list, key) => {
-                self.sections.get(&(*list, key.clone())).into_iter().for_each(|s| facts.add_section(s.clone()));
+                self.sections
+                    .get(&(*list, key.clone()))
+                    .into_iter()
+                    .for_each(|s| facts.add_section(s.clone()));
             }
             Want::Sections(list) => {
-                self.sections.values().filter(|s| s.list == *list).for_each(|s| facts.add_section(s.clone()));
+                self.sections
+                    .values()
+                    .filter(|s| s.list == *list)
+                    .for_each(|s| facts.add_section(s.clone()));
             }
             Want::Members => facts.members = vec![dana()],
             Want::Origin(origin) => facts.origins.extend(self.origins.get_key_value(origin)),
@@ -165,19 +184,26 @@ impl Project {
         changes.removed_needs.iter().for_each(|pair| assert!(self.needs.remove(pair)));
         changes.added_needs.into_iter().for_each(|pair| assert!(self.needs.insert(pair)));
         changes.removed_notes.iter().for_each(|key| assert!(self.notes.remove(key).is_some()));
-        self.notes.extend(changes.added_notes.into_iter().map(|(id, note)| ((id, note.number), note)));
+        self.notes
+            .extend(changes.added_notes.into_iter().map(|(id, note)| ((id, note.number), note)));
         for terms in changes.removed_terms {
-            self.terms.retain(|(id, term)| *id != terms.item || !terms.lines.lines().any(|t| t == term));
+            self.terms
+                .retain(|(id, term)| *id != terms.item || !terms.lines.lines().any(|t| t == term));
         }
         for terms in changes.added_terms {
             self.terms.extend(terms.lines.lines().map(|term| (terms.item, term.to_owned())));
         }
         let replaced: Vec<_> = changes.lists.iter().map(|list| list.letter).collect();
-        self.head.lists.retain(|l| !replaced.contains(&l.letter) && !changes.removed_lists.contains(&l.letter));
+        self.head.lists.retain(|l| {
+            !replaced.contains(&l.letter) && !changes.removed_lists.contains(&l.letter)
+        });
         self.head.lists.extend(changes.lists);
         self.head.lists.sort_by_key(|list| list.letter.order());
-        self.sections.retain(|key, _| !changes.removed_sections.contains(key) && !changes.removed_lists.contains(&key.0));
-        self.sections.extend(changes.sections.into_iter().map(|s| ((s.list, text::name_key(&s.name)), s)));
+        self.sections.retain(|key, _| {
+            !changes.removed_sections.contains(key) && !changes.removed_lists.contains(&key.0)
+        });
+        self.sections
+            .extend(changes.sections.into_iter().map(|s| ((s.list, text::name_key(&s.name)), s)));
         for (origin, item) in changes.origins {
             self.origins.entry(origin).or_insert(item);
         }

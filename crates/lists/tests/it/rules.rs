@@ -27,9 +27,16 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
         6 => Change::Add(NewItem { parent: Some(key), needs: vec![other], ..new }),
         7 => {
             let subtask = NewItem { needs: vec![other], ..new.clone() };
-            Change::Add(NewItem { parent: Some(key).filter(|_| force), subtasks: vec![subtask], ..new })
+            Change::Add(NewItem {
+                parent: Some(key).filter(|_| force),
+                subtasks: vec![subtask],
+                ..new
+            })
         }
-        8..=11 => Change::Edit(Edit { needs: Some(pick(a + b).into_iter().chain([other]).take(b % 3).collect()), ..edit }),
+        8..=11 => Change::Edit(Edit {
+            needs: Some(pick(a + b).into_iter().chain([other]).take(b % 3).collect()),
+            ..edit
+        }),
         12..=13 => Change::Edit(Edit { parent: Some(Some(other).filter(|_| b % 5 > 0)), ..edit }),
         14 => Change::Edit(Edit { beside: Some((side, other)), ..edit }),
         15 => Change::Edit(Edit { kind: Some(kind(b)), ..edit }),
@@ -60,7 +67,9 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
             ..SectionChange::default()
         }),
         _ => {
-            let link = |n: usize| if n % 4 == 0 { pick(n / 4).unwrap().to_string() } else { (n % 4).to_string() };
+            let link = |n: usize| {
+                if n % 4 == 0 { pick(n / 4).unwrap().to_string() } else { (n % 4).to_string() }
+            };
             let row = |n: usize| PlanItem {
                 reference: Some(n.to_string()),
                 title: format!("row {n} of {}", a % 3),
@@ -88,7 +97,9 @@ fn is_ready(project: &Project, item: &Item) -> bool {
     };
     item.kind() == Kind::Task
         && item.is_open()
-        && family(project, item).flat_map(|item| &item.needs).all(|need| is_met(&project.items[&need.id]))
+        && family(project, item)
+            .flat_map(|item| &item.needs)
+            .all(|need| is_met(&project.items[&need.id]))
         && !project.subtasks(item.id).any(Item::is_open)
 }
 
@@ -101,7 +112,12 @@ fn next_up(project: &Project, session: i32) -> Option<ItemId> {
             && item.fields.get("for").is_none_or(|who| *who == name)
             && family(project, item).find_map(Item::holder).is_none_or(|holder| holder.0 == session)
     };
-    project.in_order().into_iter().filter(is_offered).min_by_key(|item| item.prio()).map(|item| item.id)
+    project
+        .in_order()
+        .into_iter()
+        .filter(is_offered)
+        .min_by_key(|item| item.prio())
+        .map(|item| item.id)
 }
 
 fn has_loop(project: &Project) -> bool {
@@ -112,7 +128,10 @@ fn has_loop(project: &Project) -> bool {
 fn check_item(project: &Project, item: &Item) {
     assert_eq!(item.is_ready(), is_ready(project, item), "{item:#?}");
     let count = |state| project.subtasks(item.id).filter(|s| s.state() == state).count() as i32;
-    assert_eq!((item.derived.open_subtasks, item.derived.done_subtasks), (count(State::Open), count(State::Done)));
+    assert_eq!(
+        (item.derived.open_subtasks, item.derived.done_subtasks),
+        (count(State::Open), count(State::Done))
+    );
     assert_eq!(item.derived.reserved_for, family(project, item).skip(1).find_map(Item::holder));
     for key in item.needs.iter().chain(&item.derived.waits_on) {
         assert_eq!(*key, project.items[&key.id].key());
@@ -126,16 +145,23 @@ fn check_item(project: &Project, item: &Item) {
             assert!(parent.deleted_with.is_none() || item.deleted_with.is_some());
             parent.place.clone()
         }
-        (None, Some(name)) => Place::of_section(Some(&project.sections[&(item.list, text::name_key(name))].rank)),
+        (None, Some(name)) => {
+            Place::of_section(Some(&project.sections[&(item.list, text::name_key(name))].rank))
+        }
         (None, None) => Place::of_section(None),
     };
     assert_eq!(item.place.container(), container);
 
-    let notes: Vec<_> = project.notes.range((item.id, 0)..(item.id, i32::MAX)).map(|(_, n)| n).collect();
-    assert_eq!((item.notes as usize, item.summary.as_ref()), (notes.len(), notes.last().map(|n| &n.summary)));
+    let notes: Vec<_> =
+        project.notes.range((item.id, 0)..(item.id, i32::MAX)).map(|(_, n)| n).collect();
+    assert_eq!(
+        (item.notes as usize, item.summary.as_ref()),
+        (notes.len(), notes.last().map(|n| &n.summary))
+    );
     let mut expected = terms::of_item(item);
     expected.extend(notes.into_iter().flat_map(terms::of_note));
-    let stored = project.terms.iter().filter(|(id, _)| *id == item.id).map(|(_, term)| term.clone());
+    let stored =
+        project.terms.iter().filter(|(id, _)| *id == item.id).map(|(_, term)| term.clone());
     assert_eq!(stored.collect::<BTreeSet<_>>(), expected);
 }
 
@@ -148,7 +174,8 @@ fn check(project: &Project) {
     }
     let places: BTreeSet<_> = project.items.values().map(|item| (item.list, &item.place)).collect();
     assert_eq!(places.len(), project.items.len(), "two items share a place");
-    let needs = project.items.values().flat_map(|item| item.needs.iter().map(|need| (item.id, need.id)));
+    let needs =
+        project.items.values().flat_map(|item| item.needs.iter().map(|need| (item.id, need.id)));
     assert_eq!(project.needs, needs.collect());
     assert!(!has_loop(project));
 }

@@ -35,7 +35,7 @@ impl ProjectTx {
             .await
     }
 
-    /// The live sessions with a seat here, and `also` even if it is quiet; last heard first.
+    /// The live sessions with a seat here, and `also` even if it is quiet; newest first.
     pub async fn crew(&mut self, also: Option<SessionId>) -> Result<Vec<Crewmate>, Fault> {
         let crew: Vec<CrewRow> = self
             .query(
@@ -47,7 +47,7 @@ impl ProjectTx {
                                WHERE c.id = s.credential_id OFFSET 0) p
                  WHERE seat.org_id = $1 AND seat.project_id = $2
                    AND (s.lease_until > (SELECT clock()) OR s.id = $3)
-                 ORDER BY s.heard_at DESC",
+                 ORDER BY s.started_at DESC",
             )
             .bind(also.map(|session| session.0))
             .fetch_all(self.conn())

@@ -37,7 +37,10 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     if !ready.is_empty() {
         lines.push(format!("Now ready: {}.", names::items(ready)));
     }
-    if let Did::Tick { next_up, .. } = did {
+    if let Did::Tick { own_parent, next_up, .. } = did {
+        lines.extend(own_parent.as_ref().map(|parent| {
+            format!("You hold {}, and its subtasks are done. Finish and tick it first.", parent.key)
+        }));
         let none = || "No other task is ready for you; list shows what is left.".into();
         lines.push(next_up.as_ref().map_or_else(none, names::next_up));
     }

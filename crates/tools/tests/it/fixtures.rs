@@ -136,7 +136,11 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         }),
         changed(Did::Claim { taken_from: Some(agent(2)), briefing: Box::new(briefing) }),
         changed(Did::Add { subtasks: mentions.clone(), namesake: mentions.first().cloned() }),
-        changed(Did::Tick { subtasks: 3, next_up: mentions.first().cloned() }),
+        changed(Did::Tick {
+            subtasks: 3,
+            own_parent: mentions.first().cloned(),
+            next_up: mentions.first().cloned(),
+        }),
         Outcome::Imported(Imported {
             skipped: vec![Skipped { reason: text(size), count: 2 }; count as usize],
             warnings: vec![text(size * 3); count as usize],

@@ -30,7 +30,8 @@ async fn sections() {
     let world = World::new().await;
     let mut t = Transcript::new(&world).await;
     for section in ["Now", "Soon", "Later", ""] {
-        let new = json!({ "title": format!("In {section:?}"), "section": section, "subtasks": ["Step"] });
+        let new =
+            json!({ "title": format!("In {section:?}"), "section": section, "subtasks": ["Step"] });
         t.agent("claude").ok("add", new).await;
     }
     t.ok("claude", "section", json!({ "name": "later", "before": "Now", "rename": "First" })).await;

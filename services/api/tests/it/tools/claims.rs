@@ -11,7 +11,8 @@ async fn held_work_is_refused_until_forced() {
     let key = t.agent("claude").add("Dark theme").await;
     t.agent("claude").add("Export invoices").await;
     t.ok("claude", "claim", json!({ "key": key })).await;
-    t.ok("claude", "claim", json!({ "key": key.to_uppercase() })).await;
+    t.ok("claude", "claim", json!({ "key": key })).await;
+    t.agent("claude").ok("claim", json!({ "key": key.to_uppercase() })).await.says(&key);
     t.refused("codex", "claim", json!({ "key": key })).await;
     t.refused("codex", "tick", json!({ "key": key })).await;
     t.refused("codex", "edit", json!({ "key": key, "delete": true })).await;
@@ -23,7 +24,8 @@ async fn held_work_is_refused_until_forced() {
     t.ok("codex", "tick", json!({ "key": key })).await;
     t.ok("codex", "tick", json!({ "key": key })).await;
     t.refused("claude", "claim", json!({ "key": key })).await;
-    t.ok("claude", "tick", json!({ "key": key, "done": false, "note": "Contrast is too low" })).await;
+    t.ok("claude", "tick", json!({ "key": key, "done": false, "note": "Contrast is too low" }))
+        .await;
     t.ok("claude", "claim", json!({})).await;
     t.ok("claude", "claim", json!({ "release": true })).await;
     t.ok("claude", "list", json!({ "key": key, "history": true })).await;
@@ -64,16 +66,28 @@ async fn next_up_goes_by_priority_then_order() {
     let world = World::new().await;
     let (claude, codex) = (world.agent("claude"), world.agent("codex"));
     claude.ok("lists", json!({ "name": "ideas" })).await;
-    claude.ok("add", json!({ "title": "An idea", "kind": "ideas", "fields": { "prio": "urgent" } })).await;
-    let given = [("Sixth", "low", ""), ("Fourth", "", "A"), ("Second", "High", "A"), ("Fifth", "odd", "B"), ("First", "urgent", "B"), ("Third", "", "")];
+    claude
+        .ok("add", json!({ "title": "An idea", "kind": "ideas", "fields": { "prio": "urgent" } }))
+        .await;
+    let given = [
+        ("Sixth", "low", ""),
+        ("Fourth", "", "A"),
+        ("Second", "High", "A"),
+        ("Fifth", "odd", "B"),
+        ("First", "urgent", "B"),
+        ("Third", "", ""),
+    ];
     for (title, prio, section) in given {
-        claude.ok("add", json!({ "title": title, "section": section, "fields": { "prio": prio } })).await;
+        claude
+            .ok("add", json!({ "title": title, "section": section, "fields": { "prio": prio } }))
+            .await;
     }
     for title in ["First", "Second", "Third", "Fourth", "Fifth", "Sixth"] {
         assert!(claude.ok("claim", json!({})).await.answer().contains(title), "{title}");
     }
 
-    let plan = json!({ "title": "Big", "subtasks": [{ "title": "Middle", "subtasks": ["Small"] }] });
+    let plan =
+        json!({ "title": "Big", "subtasks": [{ "title": "Middle", "subtasks": ["Small"] }] });
     let big = claude.ok("add", plan).await.key();
     claude.ok("claim", json!({ "key": big })).await;
     codex.ok("claim", json!({})).await.omits("Small");
@@ -86,10 +100,16 @@ async fn a_claim_brings_what_the_work_needs() {
     let mut t = Transcript::new(&world).await;
     let codex = t.agent("codex").clone();
     let add = async |arguments| codex.ok("add", arguments).await.key();
-    let question = add(json!({ "title": "Which host?", "kind": "Q", "options": ["Ours", "Theirs"] })).await;
+    let question =
+        add(json!({ "title": "Which host?", "kind": "Q", "options": ["Ours", "Theirs"] })).await;
     let request = add(json!({ "title": "Get a key", "kind": "R", "body": "Ask for one" })).await;
-    let parent = add(json!({ "title": "Deploy", "needs": question, "body": "Staging first\nThen live" })).await;
-    let key = add(json!({ "title": "Upload", "parent": parent, "needs": request, "summary": "Use rsync" })).await;
+    let parent =
+        add(json!({ "title": "Deploy", "needs": question, "body": "Staging first\nThen live" }))
+            .await;
+    let key = add(
+        json!({ "title": "Upload", "parent": parent, "needs": request, "summary": "Use rsync" }),
+    )
+    .await;
     codex.ok("answer", json!({ "key": question, "answer": "theirs" })).await;
     codex.ok("tick", json!({ "key": request, "note": "It is in DEPLOY_KEY" })).await;
     t.agent("claude").ok("news", json!({})).await;

@@ -26,7 +26,8 @@ async fn a_working_day() {
 
     day.ok("claude", "list", json!({})).await;
     day.ok("claude", "import", json!({ "text": TODO, "source": "TODO.md" })).await;
-    let [export, theme, store, publish] = &day.ok("claude", "list", json!({})).await.keys()[..4] else {
+    let [export, theme, store, publish] = &day.ok("claude", "list", json!({})).await.keys()[..4]
+    else {
         unreachable!()
     };
     day.ok("claude", "edit", json!({ "key": export, "fields": { "prio": "high" } })).await;
@@ -66,7 +67,8 @@ async fn a_working_day() {
     let answer = Change::Answer { key: question.parse().unwrap(), answer: "2".into() };
     on_the_board(&world, &dana, answer).await;
     let note = Some("Bought; the login is in the vault".into());
-    on_the_board(&world, &dana, Change::Tick { key: domain.parse().unwrap(), note, force: false }).await;
+    on_the_board(&world, &dana, Change::Tick { key: domain.parse().unwrap(), note, force: false })
+        .await;
 
     day.ok("codex", "news", json!({ "wait": 30 })).await;
     day.ok("codex", "claim", json!({ "key": theme })).await;

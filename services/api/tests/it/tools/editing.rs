@@ -17,7 +17,8 @@ async fn content_and_versions() {
     t.ok("claude", "edit", json!({ "key": key, "title": "Night theme" })).await;
     t.refused("codex", "edit", json!({ "key": read, "title": "Light theme" })).await;
     t.refused("codex", "tick", json!({ "key": read })).await;
-    t.ok("codex", "edit", json!({ "key": key, "add_note": "Long\ntext", "summary": "Short" })).await;
+    t.ok("codex", "edit", json!({ "key": key, "add_note": "Long\ntext", "summary": "Short" }))
+        .await;
     t.ok("codex", "edit", json!({ "key": key, "remove_note": 1 })).await;
     t.refused("codex", "edit", json!({ "key": key, "remove_note": 1 })).await;
     t.refused("codex", "edit", json!({ "key": key, "title": "Lost", "needs": ["B-0000"] })).await;
@@ -56,7 +57,8 @@ async fn moving_and_deleting() {
     let family = json!({ "title": "Alpha", "section": "Now", "subtasks": ["One", "Two"] });
     let keys = claude.ok("add", family).await.keys();
     let (alpha, one, two) = (&keys[0], &keys[1], &keys[2]);
-    let beta = claude.ok("add", json!({ "title": "Beta", "section": "now", "needs": alpha })).await.key();
+    let beta =
+        claude.ok("add", json!({ "title": "Beta", "section": "now", "needs": alpha })).await.key();
     claude.ok("lists", json!({ "name": "ideas" })).await;
 
     t.ok("claude", "edit", json!({ "key": beta, "before": alpha })).await;
@@ -87,7 +89,10 @@ async fn what_a_reply_prints_is_taken_as_input() {
     let key = claude.ok("add", new).await.versioned_key();
 
     let picture = claude.ok("list", json!({})).await;
-    picture.says(&format!("\n{list}\n  ## {section}\n")).says(&key).says("due-date:next Week, maybe");
+    picture
+        .says(&format!("{list}\"\n  ## {section}\n"))
+        .says(&key)
+        .says("due-date:next Week, maybe");
     for filter in [
         json!({ "kind": list }),
         json!({ "kind": &key[..1] }),

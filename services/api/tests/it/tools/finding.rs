@@ -30,11 +30,16 @@ async fn find_matches_all_its_words_wherever_they_stand() {
     assert_eq!(find("auth invoice").await, ["Authentication for invoices"]);
     assert!(find("cafe authentication").await.is_empty());
     assert!(find("'; DROP TABLE items; %\u{0}").await.is_empty());
-    assert_eq!(found(&claude, json!({ "find": "invoice", "status": "done" })).await, ["Old invoice"]);
+    assert_eq!(
+        found(&claude, json!({ "find": "invoice", "status": "done" })).await,
+        ["Old invoice"]
+    );
     assert_eq!(found(&claude, json!({ "fields": { "Labels": "bug" } })).await, ["Café invoices"]);
     assert!(found(&claude, json!({ "fields": { "labels": "bu" } })).await.is_empty());
 
-    claude.ok("edit", json!({ "key": cafe, "title": "The bills", "fields": { "labels": "" } })).await;
+    claude
+        .ok("edit", json!({ "key": cafe, "title": "The bills", "fields": { "labels": "" } }))
+        .await;
     assert!(find("cafe").await.is_empty() && find("ui").await.is_empty());
     assert_eq!(find("the vat bill").await, ["The bills"]);
     claude.ok("edit", json!({ "key": cafe, "remove_note": 1 })).await;
@@ -86,7 +91,8 @@ async fn a_long_note_is_paged_whole() {
     let world = World::new().await;
     let claude = world.agent("claude");
     let body: String = (0..2_500).map(|n| format!("line <{n}> é\n")).collect();
-    let key = claude.ok("add", json!({ "title": "Long", "summary": "Lines", "body": body })).await.key();
+    let key =
+        claude.ok("add", json!({ "title": "Long", "summary": "Lines", "body": body })).await.key();
     claude.ok("edit", json!({ "key": key, "add_note": "The last word" })).await;
 
     let (mut text, mut from) = (String::new(), None);

@@ -22,7 +22,12 @@ async fn a_plan_comes_in_whole_and_once() {
     t.ok("codex", "list", json!({})).await;
     t.agent("claude").ok("import", json!({ "items": items, "source": "named now" })).await;
     t.ok("codex", "lists", json!({})).await;
-    t.refused("claude", "import", json!({ "items": [{ "title": "Kept out" }, { "title": "x", "kind": "odd" }] })).await;
+    t.refused(
+        "claude",
+        "import",
+        json!({ "items": [{ "title": "Kept out" }, { "title": "x", "kind": "odd" }] }),
+    )
+    .await;
     t.refused("claude", "import", json!({ "text": " \n" })).await;
     t.ok("claude", "list", json!({ "find": "kept out" })).await;
     insta::assert_snapshot!(t.text());

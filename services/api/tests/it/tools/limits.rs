@@ -7,21 +7,35 @@ async fn each_limit_admits_its_number_and_refuses_one_more() {
     let world = World::new().await;
     let claude = world.agent("claude");
     world.agent("codex").ok("news", json!({})).await;
-    let many = json!({ "title": "Many", "subtasks": Vec::from_iter((0..201).map(|n| n.to_string())) });
+    let many =
+        json!({ "title": "Many", "subtasks": Vec::from_iter((0..201).map(|n| n.to_string())) });
     let parent = claude.ok("add", many).await.key();
     let mut keys = claude.ok("list", json!({ "status": "ready", "limit": 201 })).await.keys();
     keys.retain(|key| *key != parent);
 
     let text = |n: usize| "é".repeat(n);
     let numbered = |n: usize| (0..n).map(|n| format!("n{n}"));
-    let nested = |n: usize| (0..n).fold(json!({ "title": "x" }), |inner, _| json!({ "title": "x", "subtasks": [inner] }));
+    let nested = |n: usize| {
+        (0..n)
+            .fold(json!({ "title": "x" }), |inner, _| json!({ "title": "x", "subtasks": [inner] }))
+    };
     let limits: [(&str, usize, &str, &dyn Fn(usize) -> Value); 8] = [
         ("add", 300, "300 characters", &|n| json!({ "title": text(n) })),
         ("add", 300, "300 characters", &|n| json!({ "title": "x", "summary": text(n) })),
         ("add", 65_536, "64 KB", &|n| json!({ "title": "x", "body": "x".repeat(n) })),
         ("message", 4_000, "4,000 characters", &|n| json!({ "to": "all", "text": text(n) })),
-        ("add", 40, "40 fields", &|n| json!({ "title": "x", "fields": Value::from_iter(numbered(n).map(|name| (name, "v"))) })),
-        ("add", 20, "20 options", &|n| json!({ "title": "x", "kind": "Q", "options": Vec::from_iter(numbered(n)) })),
+        (
+            "add",
+            40,
+            "40 fields",
+            &|n| json!({ "title": "x", "fields": Value::from_iter(numbered(n).map(|name| (name, "v"))) }),
+        ),
+        (
+            "add",
+            20,
+            "20 options",
+            &|n| json!({ "title": "x", "kind": "Q", "options": Vec::from_iter(numbered(n)) }),
+        ),
         ("add", 200, "200 needs", &|n| json!({ "title": "x", "needs": keys[..n] })),
         ("add", 8, "8 levels", &nested),
     ];
@@ -53,7 +67,8 @@ async fn five_thousand_tasks_and_two_thousand_unheard_events_fit_a_reply() {
     let world = World::new().await;
     let (claude, codex) = (world.agent("claude"), world.agent("codex"));
     claude.ok("news", json!({})).await;
-    let text: String = (0..3_000).map(|n| format!("- [ ] Task {n} {}\n", "x".repeat(150))).collect();
+    let text: String =
+        (0..3_000).map(|n| format!("- [ ] Task {n} {}\n", "x".repeat(150))).collect();
     codex.ok("import", json!({ "text": text })).await;
     let steps = Vec::from_iter((1..2_000).map(|n| format!("Step {n}")));
     codex.ok("add", json!({ "title": "Many steps", "subtasks": steps })).await;

@@ -26,7 +26,8 @@ async fn a_question_stays_the_humans() {
     t.ok("claude", "answer", json!({ "key": key, "answer": "Whatever is cheapest" })).await;
     t.refused("claude", "assume", json!({ "key": key })).await;
     t.meanwhile("Dana answers on the board.");
-    on_the_board(&world, &dana, Change::Answer { key: key.parse().unwrap(), answer: "1".into() }).await;
+    on_the_board(&world, &dana, Change::Answer { key: key.parse().unwrap(), answer: "1".into() })
+        .await;
     t.refused("claude", "answer", json!({ "key": key, "answer": "Postgres" })).await;
     t.ok("claude", "answer", json!({ "key": key, "answer": "sqlite: nothing to run" })).await;
     t.ok("codex", "news", json!({})).await;
@@ -37,7 +38,8 @@ async fn a_question_stays_the_humans() {
 async fn only_work_done_on_an_overturned_choice_opens_again() {
     let world = World::new().await;
     let (claude, dana) = (world.agent("claude"), board(&world).await);
-    let new = json!({ "kind": "Q", "title": "Colour?", "options": ["Red", "Blue"], "recommended": 1 });
+    let new =
+        json!({ "kind": "Q", "title": "Colour?", "options": ["Red", "Blue"], "recommended": 1 });
     let question = claude.ok("add", new).await.key();
     let tick = async |key: &str| claude.ok("tick", json!({ "key": key, "force": true })).await;
     let answer = async |answer: &str| {

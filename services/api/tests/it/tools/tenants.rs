@@ -24,7 +24,8 @@ fn calls(task: &str, question: &str) -> Vec<(&'static str, Value)> {
 async fn furnish(agent: &Agent) -> (String, String) {
     agent.ok("lists", json!({ "name": "i-secret" })).await;
     agent.ok("view", json!({ "name": "Shared name", "find": "secret" })).await;
-    let task = json!({ "title": "A secret", "section": "Shared name", "fields": { "secret": "secret" } });
+    let task =
+        json!({ "title": "A secret", "section": "Shared name", "fields": { "secret": "secret" } });
     let task = agent.ok("add", task).await.key();
     agent.ok("claim", json!({ "key": task })).await;
     let question = json!({ "title": "Which secret?", "kind": "Q", "options": ["secret"] });
@@ -52,8 +53,10 @@ async fn every_tool_treats_another_tenants_work_as_absent() {
         let named = async |project: &str| {
             let mut arguments = arguments.clone();
             arguments["project"] = project.into();
-            let at_its_address = noor.at(&format!("/p/{project}/mcp")).try_call(tool, json!({})).await;
-            let replies = format!("{}\n{}", noor.refused(tool, arguments).await, at_its_address.unwrap_err());
+            let at_its_address =
+                noor.at(&format!("/p/{project}/mcp")).try_call(tool, json!({})).await;
+            let replies =
+                format!("{}\n{}", noor.refused(tool, arguments).await, at_its_address.unwrap_err());
             replies.replace(project, "[project]")
         };
         assert_eq!(named("acme/ledger").await, named("acme/absent").await, "{tool}");
@@ -64,14 +67,21 @@ async fn every_tool_treats_another_tenants_work_as_absent() {
     noor.refused("message", json!({ "to": "all", "text": "Hello" })).await;
     noor.ok("projects", json!({})).await.omits("acme");
     let in_org = async |org: &str| {
-        noor.refused("new_project", json!({ "name": "Mine", "org": org })).await.text.replace(org, "[org]")
+        noor.refused("new_project", json!({ "name": "Mine", "org": org }))
+            .await
+            .text
+            .replace(org, "[org]")
     };
     assert_eq!(in_org("acme").await, in_org("absent").await);
     assert_eq!(history(&claude).await, before);
 
     let listed = noor.rpc("tools/list", json!({})).await.unwrap();
     for tool in listed["tools"].as_array().unwrap() {
-        assert!(tried.contains(&tool["name"].as_str().unwrap()), "{} has no denial test", tool["name"]);
+        assert!(
+            tried.contains(&tool["name"].as_str().unwrap()),
+            "{} has no denial test",
+            tool["name"]
+        );
     }
 }
 
