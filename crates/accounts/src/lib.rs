@@ -18,6 +18,7 @@ pub mod oauth;
 mod operator;
 mod options;
 pub mod outbound;
+pub mod outside;
 mod password;
 mod profile;
 mod projects;

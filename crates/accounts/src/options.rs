@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{SecretKey, Smtp};
+use crate::{SecretKey, Smtp, outside::Provider};
 
 /// Start from [`Options::new`], and set the fields that differ.
 #[derive(Clone, Debug)]
@@ -20,6 +20,7 @@ pub struct Options {
     pub smtp: Option<Smtp>,
     /// Lets OAuth clients name themselves by a URL, which the server has to be able to fetch.
     pub client_documents: bool,
+    pub providers: Vec<Provider>,
 }
 
 impl Options {
@@ -32,6 +33,7 @@ impl Options {
             rate_limit: 1200,
             smtp: None,
             client_documents: true,
+            providers: Vec::new(),
         }
     }
 }

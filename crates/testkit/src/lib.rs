@@ -10,6 +10,7 @@
 
 mod agent;
 mod cast;
+mod mailbox;
 mod postgres;
 mod process;
 mod proxy;
@@ -21,6 +22,7 @@ mod world;
 
 pub use agent::{Agent, Failure, http};
 pub use cast::{Cast, Member, SECRET_KEY};
+pub use mailbox::{Letter, Mailbox};
 pub use postgres::{Database, scratch_folder};
 pub use process::{Installation, Process};
 pub use proxy::Proxy;

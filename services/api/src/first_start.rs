@@ -2,7 +2,7 @@
 
 use std::env;
 
-use accounts::{Accounts, NewUser, OrgRole, Scope, names};
+use accounts::{Accounts, NewUser, OrgRole, Scope, Secret, names};
 
 use crate::database::Database;
 
@@ -12,7 +12,16 @@ const PROJECT: &str = "Work";
 
 /// Whole lines, or nothing.
 pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow::Result<String> {
-    let Some(data_dir) = database.data_dir() else { return Ok(String::new()) };
+    let Some(data_dir) = database.data_dir() else {
+        let link = accounts.first_account_link().await?;
+        let invite = |link: Secret| {
+            format!(
+                "\nMake the first account at this link, within a day:\n\n  {}\n\n",
+                link.expose()
+            )
+        };
+        return Ok(link.map(invite).unwrap_or_default());
+    };
     let kept = format!("Your data is in {}.", data_dir.display());
     if accounts.has_accounts().await? {
         return Ok(format!("{kept}\n"));
@@ -24,12 +33,14 @@ pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow:
     accounts.add_user(owner).await?;
     let project = accounts.add_project(ORG, PROJECT).await?.path();
     let token = accounts.add_token(EMAIL, Scope::Write, None).await?;
-    let (token, url) = (token.expose(), accounts.public_url());
+    let board = accounts.sign_in_link(EMAIL).await?;
+    let (token, board, url) = (token.expose(), board.expose(), accounts.public_url());
     Ok(format!(
         "
 Welcome to Crewlist. You have an account ({EMAIL}) and a project ({project}).
 {kept}
 
+  Board: {board}
   Token: {token}
 
 Connect Claude Code:
@@ -44,7 +55,10 @@ Connect Codex (keep the export in your shell's profile):
 Codex asks before each edit of an item. To let it go ahead, add this line under
 [mcp_servers.crewlist] in ~/.codex/config.toml: default_tools_approval_mode = \"approve\"
 
-The token is shown only now. For another: crewlist-server admin add-token --email {EMAIL}
+The link works once, and the token is shown only now. For others:
+
+  crewlist-server admin reset-link --email {EMAIL}
+  crewlist-server admin add-token --email {EMAIL}
 
 "
     ))

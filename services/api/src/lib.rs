@@ -11,6 +11,7 @@ mod operator;
 mod router;
 mod serve;
 mod settings;
+mod sign_in_settings;
 
 pub use cli::main;
 pub use node::Node;

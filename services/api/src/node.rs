@@ -91,7 +91,8 @@ pub(crate) async fn open_accounts(
     database: &Database,
     bound: SocketAddr,
 ) -> anyhow::Result<Accounts> {
-    let options = settings.accounts(bound, database.secret_key(settings)?);
+    let mut options = settings.accounts(bound, database.secret_key(settings)?);
+    settings.sign_in.apply(&mut options)?;
     let bus = match settings.redis_url() {
         Some(url) => Bus::redis(url).context("REDIS_URL")?,
         None => Bus::in_process(),

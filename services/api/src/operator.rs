@@ -43,6 +43,13 @@ pub(crate) enum Admin {
         #[arg(long, value_name = "ORG/PROJECT")]
         project: Option<String>,
     },
+    /// Print a one-time link at which a person chooses a new password
+    ResetLink {
+        #[arg(long)]
+        email: String,
+    },
+    /// Sign OAuth access tokens with a new key from now on. Nobody is signed out
+    RotateSigningKey,
 }
 
 impl Admin {
@@ -67,6 +74,12 @@ impl Admin {
             Self::AddToken { email, scope, project } => {
                 let token = accounts.add_token(&email, scope, project.as_deref()).await?;
                 println!("{}", token.expose());
+            }
+            Self::ResetLink { email } => {
+                println!("{}", accounts.reset_link(&email).await?.expose());
+            }
+            Self::RotateSigningKey => {
+                eprintln!("Key {} signs from now on.", accounts.rotate_signing_key().await?);
             }
         }
         Ok(())

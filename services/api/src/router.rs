@@ -1,9 +1,11 @@
 //! Every door, behind the layers that they share.
 
+use std::sync::Arc;
+
 use axum::{
     Router,
     http::StatusCode,
-    middleware::{from_fn, from_fn_with_state},
+    middleware::{from_fn, from_fn_with_state, map_request_with_state},
     response::Response,
 };
 use tower_http::catch_panic::CatchPanicLayer;
@@ -11,7 +13,7 @@ use work::Work;
 
 use crate::{
     Settings, health,
-    http::{BodyBudget, guard_body, problem},
+    http::{BodyBudget, find_client, guard_body, problem},
     logs::log_request,
 };
 
@@ -21,7 +23,9 @@ pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
         .merge(health::router(work.accounts().db().clone()))
         .merge(mcp::router(work.clone(), settings.mcp()))
         .merge(board::router(work.clone()))
+        .merge(oauth::router(work.accounts().clone()))
         .layer((
+            map_request_with_state(Arc::<[_]>::from(settings.trusted_proxies.clone()), find_client),
             from_fn(log_request),
             CatchPanicLayer::custom(|_| panicked()),
             from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),

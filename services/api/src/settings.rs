@@ -8,7 +8,7 @@ use clap::{Args, Command, FromArgMatches, builder::BoolishValueParser, value_par
 use nix::unistd::Uid;
 use url::Url;
 
-use crate::http::Limits;
+use crate::{http::Limits, sign_in_settings::SignInSettings};
 
 #[derive(Args, Clone, Debug)]
 pub struct Settings {
@@ -28,6 +28,11 @@ pub struct Settings {
     #[arg(long, env = "CREWLIST_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     public_url: Option<String>,
 
+    /// Proxies whose X-Forwarded-For is believed: addresses or ranges, with commas between
+    #[arg(long, env = "CREWLIST_TRUSTED_PROXIES", value_name = "RANGES", value_delimiter = ',')]
+    #[arg(value_parser = crate::http::range)]
+    pub(crate) trusted_proxies: Vec<ipnet::IpNet>,
+
     /// Where the private Postgres and its secret key are kept [default: the platform's]
     #[arg(long, env = "CREWLIST_DATA_DIR", value_name = "FOLDER")]
     data_dir: Option<PathBuf>,
@@ -44,6 +49,9 @@ pub struct Settings {
     /// Who may make an account: invite or open
     #[arg(long, env = "CREWLIST_SIGNUP", value_name = "WHO", default_value = "invite")]
     signup: Signup,
+
+    #[command(flatten)]
+    pub(crate) sign_in: SignInSettings,
 
     /// Let webhooks and other outbound requests reach private and loopback addresses
     #[arg(long, env = "CREWLIST_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
@@ -94,6 +102,7 @@ impl Settings {
         if self.database_url().is_some_and(|url| !is_postgres(url)) {
             bail!("DATABASE_URL must look like postgres://user:password@host:5432/database");
         }
+        self.sign_in.check()?;
         self.secret_key().map(drop)
     }
 

@@ -4,6 +4,7 @@ mod audit;
 mod authorise;
 mod credentials;
 mod expired;
+mod identities;
 mod invitations;
 mod links;
 mod orgs;

@@ -1,6 +1,7 @@
 //! The HTTP server under the doors: connections, and what one caller may take of a node.
 
 mod bodies;
+mod client_address;
 mod listener;
 mod pace;
 
@@ -11,6 +12,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 pub(crate) use bodies::{BodyBudget, guard_body};
+pub(crate) use client_address::{find_client, range};
 pub(crate) use listener::serve;
 
 /// What a node puts up with from its callers.

@@ -1,0 +1,123 @@
+//! The browser's trip to a provider and back. What it must remember rides in a sealed cookie, so
+//! any node can take the return, and a stranger's departures store nothing.
+
+use std::{net::IpAddr, time::Duration};
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use lists::{PersonId, Time};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Provider,
+    provider::{Proofs, Trouble},
+};
+use crate::{Accounts, Caller, Error, Fault, Login, Refusal, Secret, oauth::Parameters};
+
+pub const TRIP_LIFE: Duration = Duration::from_secs(900);
+const PURPOSE: &str = "outside sign-in";
+
+#[derive(Serialize, Deserialize)]
+struct Trip {
+    provider: String,
+    proofs: Proofs,
+    next: String,
+    /// Who asked to add the identity to their account.
+    linking: Option<PersonId>,
+    expires_at: Time,
+}
+
+pub struct Departure {
+    /// Where to send the browser.
+    pub url: String,
+    /// For it to keep until it comes back.
+    pub cookie: Secret,
+}
+
+pub struct Arrival {
+    /// None if the person was signed in, and has added the identity to their account.
+    pub login: Option<Login>,
+    pub next: String,
+}
+
+impl Accounts {
+    pub fn provider(&self, id: &str) -> Result<&Provider, Refusal> {
+        let found = self.options().providers.iter().find(|provider| provider.id == id);
+        found.ok_or_else(|| Refusal::not_found("sign-in provider", id))
+    }
+
+    /// `next` is the page to end on. If it is an invitation's, the invitee may get an account.
+    pub async fn depart(
+        &self,
+        provider: &Provider,
+        next: &str,
+        linking: Option<&Caller>,
+    ) -> Result<Departure, Error> {
+        let started = provider.authorize_url(self.callback(provider)).await;
+        let (url, proofs) = started.map_err(|trouble| failed(provider, &trouble))?;
+        let trip = Trip {
+            provider: provider.id.to_owned(),
+            proofs,
+            next: next.to_owned(),
+            linking: linking.map(|caller| caller.person.id),
+            expires_at: self.db().now().await? + TRIP_LIFE,
+        };
+        let plain = serde_json::to_vec(&trip).map_err(Fault::internal)?;
+        let sealed = self.options().secret_key.seal(PURPOSE, &plain)?;
+        Ok(Departure { url, cookie: URL_SAFE_NO_PAD.encode(sealed).into() })
+    }
+
+    /// Takes the callback's query, the trip's cookie, and whoever is signed in now.
+    pub async fn arrive(
+        &self,
+        provider: &Provider,
+        query: &str,
+        cookie: &str,
+        caller: Option<&Caller>,
+        from: Option<IpAddr>,
+    ) -> Result<Arrival, Error> {
+        let (answer, now) = (Parameters::parse(query.as_bytes()), self.db().now().await?);
+        let caller_id = caller.map(|caller| caller.person.id);
+        let is_this_trip = |trip: &Trip| {
+            trip.provider == provider.id
+                && answer.required("state") == Ok(trip.proofs.state.as_str())
+                && trip.expires_at > now
+                && (trip.linking.is_none() || trip.linking == caller_id)
+        };
+        let trip = self.open_trip(cookie).filter(is_this_trip).ok_or_else(|| {
+            Refusal::invalid(
+                "This sign-in took too long, or began in another browser. Start again.",
+            )
+        })?;
+        let code = answer.required("code").map_err(|_| {
+            Refusal::Invalid(format!("{} did not sign you in. Start again.", provider.label))
+        })?;
+        let identity = provider.identify(self.callback(provider), code, &trip.proofs).await;
+        let identity = identity.map_err(|trouble| failed(provider, &trouble))?;
+
+        let login = match caller.filter(|_| trip.linking.is_some()) {
+            Some(caller) => self.link_identity(caller, provider, &identity).await.map(|()| None)?,
+            None => {
+                let invitation = trip.next.strip_prefix("/invite?code=");
+                Some(self.sign_in_as(provider, &identity, invitation, from).await?)
+            }
+        };
+        Ok(Arrival { login, next: trip.next })
+    }
+
+    fn open_trip(&self, cookie: &str) -> Option<Trip> {
+        let sealed = URL_SAFE_NO_PAD.decode(cookie).ok()?;
+        serde_json::from_slice(&self.options().secret_key.open(PURPOSE, &sealed).ok()?).ok()
+    }
+
+    fn callback(&self, provider: &Provider) -> String {
+        format!("{}/login/{}/callback", self.public_url(), provider.id)
+    }
+}
+
+fn failed(provider: &Provider, trouble: &Trouble) -> Refusal {
+    tracing::warn!(provider = provider.id, %trouble, "an outside sign-in failed");
+    Refusal::Invalid(format!(
+        "Signing in with {} didn't work. Try again, or ask the server's operator to look in its log.",
+        provider.label
+    ))
+}

@@ -1,0 +1,49 @@
+//! Where a request comes from, for the audit log and for the limits on guessing.
+
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+};
+
+use axum::{
+    extract::{ConnectInfo, Request, State},
+    http::HeaderMap,
+};
+use ipnet::IpNet;
+
+/// An address, or a range of them, as a setting gives it.
+pub(crate) fn range(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    range.map_err(|_| "it must list addresses or ranges, as in 127.0.0.1,10.0.0.0/8")
+}
+
+/// Gives the request its client's `IpAddr`, and puts that in place of a proxy's in `ConnectInfo`.
+pub(crate) async fn find_client(
+    State(proxies): State<Arc<[IpNet]>>,
+    mut request: Request,
+) -> Request {
+    if let Some(&ConnectInfo(peer)) = request.extensions().get::<ConnectInfo<SocketAddr>>() {
+        let client = client(peer.ip().to_canonical(), request.headers(), &proxies);
+        request.extensions_mut().insert(client);
+        request.extensions_mut().insert(ConnectInfo(SocketAddr::new(client, peer.port())));
+    }
+    request
+}
+
+/// Each proxy adds its own peer to `X-Forwarded-For`. So the list is believed from its end, for as
+/// long as a trusted proxy is the one who speaks.
+fn client(peer: IpAddr, headers: &HeaderMap, proxies: &[IpNet]) -> IpAddr {
+    let lists = headers.get_all("x-forwarded-for").into_iter().rev();
+    let mut hops =
+        lists.flat_map(|list| list.to_str().unwrap_or_default().rsplit(',')).map(str::trim);
+    let mut client = peer;
+    while proxies.iter().any(|range| range.contains(&client))
+        && let Some(hop) = hops.next()
+        && let Ok(address) =
+            hop.parse::<IpAddr>().or_else(|_| hop.parse().map(|at: SocketAddr| at.ip()))
+    {
+        client = address.to_canonical();
+    }
+    client
+}
