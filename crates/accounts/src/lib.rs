@@ -6,6 +6,7 @@
 mod access;
 mod caller;
 mod cipher;
+mod courier;
 mod invitations;
 pub mod jobs;
 mod links;
@@ -45,7 +46,7 @@ pub use crate::{
     links::Link,
     logins::{LOGIN_LIFE, Login},
     mail::{Mail, Smtp},
-    metering::RateLimited,
+    metering::{RateLimited, StreamPlace},
     operator::NewUser,
     options::{Options, Signup},
     refusal::{Error, Refusal},
@@ -62,6 +63,7 @@ struct Shared {
     options: Options,
     passwords: password::Hasher,
     tally: metering::Tally,
+    streams: metering::Streams,
     outbound: outbound::Outbound,
     public_keys: oauth::KeyCache,
     /// Spares a job that this node queued the wait for the next poll.
@@ -74,6 +76,7 @@ impl Accounts {
             db,
             bus,
             tally: metering::Tally::default(),
+            streams: metering::Streams::default(),
             passwords: password::Hasher::new(),
             outbound: outbound::Outbound::new(options.allow_private_urls),
             public_keys: oauth::KeyCache::default(),

@@ -29,6 +29,11 @@ pub struct Login {
 }
 
 impl Accounts {
+    /// The name of a login's cookie. On https, the prefix stops other hosts from setting it.
+    pub fn login_cookie(&self) -> &'static str {
+        if self.public_url().starts_with("https:") { "__Host-crewlist" } else { "crewlist" }
+    }
+
     /// An unknown address is refused in the same words and time as a wrong password.
     pub async fn sign_in(
         &self,

@@ -2,12 +2,12 @@
 
 use std::{
     collections::HashMap,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
 use bus::Meter;
-use lists::{OrgId, ProjectId};
+use lists::{CredentialId, OrgId, ProjectId};
 
 use crate::{
     Access, Accounts, Caller, Error, Fault, OrgRole, Refusal,
@@ -15,13 +15,15 @@ use crate::{
 };
 
 const KEPT_DAYS: i32 = 400;
+const MOST_STREAMS: u32 = 100;
 
-/// A call that came too soon after too many others.
+/// A call that came too soon after too many others, or a stream too many.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("This {who} may make {limit} calls a minute. Try again in {retry_after} s.")]
+#[error("This {who} is limited to {limit} {what}. Try again in {retry_after} s.")]
 pub struct RateLimited {
     who: &'static str,
     limit: u32,
+    what: &'static str,
     /// Whole seconds.
     pub retry_after: u64,
 }
@@ -42,7 +44,30 @@ impl Tally {
     }
 }
 
+/// Each credential's open streams on this node, counted as the clones of its place.
+#[derive(Default)]
+pub(crate) struct Streams(Mutex<HashMap<CredentialId, Arc<()>>>);
+
+/// Counts as one open stream until it is dropped.
+pub struct StreamPlace {
+    _count: Arc<()>,
+}
+
 impl Accounts {
+    /// Takes one of the credential's places for live streams on this node.
+    pub fn open_stream(&self, caller: &Caller) -> Result<StreamPlace, RateLimited> {
+        let mut open = self.0.streams.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if open.len() == open.capacity() {
+            open.retain(|_, place| Arc::strong_count(place) > 1);
+        }
+        let place = open.entry(caller.credential).or_default();
+        if Arc::strong_count(place) > MOST_STREAMS as usize {
+            let (who, what) = ("credential", "open streams");
+            return Err(RateLimited { who, limit: MOST_STREAMS, what, retry_after: 10 });
+        }
+        Ok(StreamPlace { _count: place.clone() })
+    }
+
     /// Counts a call against its credential's limit.
     pub fn pace(&self, caller: &Caller) -> Result<(), RateLimited> {
         self.meter("credential", Meter::Credential(caller.credential), self.options().rate_limit)
@@ -57,7 +82,12 @@ impl Accounts {
         if limit == 0 {
             return Ok(());
         }
-        let refuse = |wait: Duration| RateLimited { who, limit, retry_after: wait.as_secs() + 1 };
+        let refuse = |wait: Duration| RateLimited {
+            who,
+            limit,
+            what: "calls a minute",
+            retry_after: wait.as_secs() + 1,
+        };
         self.bus().count_call(meter, limit).map_err(refuse)
     }
 

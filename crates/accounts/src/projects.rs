@@ -4,7 +4,7 @@ use lists::{
     OrgId,
     text::{fold, one_line},
 };
-use store::{Directory, directory::Author};
+use store::{Directory, RetryKey, directory::Author};
 
 use crate::{
     Access, Accounts, Caller, Error, Fault, Membership, Project, ProjectRole, Refusal, Scope, names,
@@ -26,6 +26,19 @@ impl Accounts {
         org: Option<&str>,
         name: &str,
     ) -> Result<Access, Error> {
+        let made = self.create_project_once(caller, org, name, None).await?;
+        Ok(made.ok_or_else(|| Refusal::not_found("project", name))?)
+    }
+
+    /// The same, where a retry gets the project that the first call made. None if the key was
+    /// used for something else, or the project is out of the caller's reach by now.
+    pub async fn create_project_once(
+        &self,
+        caller: &Caller,
+        org: Option<&str>,
+        name: &str,
+        retry: Option<&RetryKey>,
+    ) -> Result<Option<Access>, Error> {
         let org = choose_org(self.memberships(caller).await?, org)?;
         if caller.scope == Scope::Read || !caller.covers(org.org) {
             return Err(Refusal::forbidden(
@@ -35,11 +48,20 @@ impl Accounts {
             .into());
         }
         let mut directory = self.db().directory(None).await?;
+        if let Some(key) = retry
+            && let Some(first) = directory.take_retry_key(caller.credential, key).await?
+        {
+            drop(directory);
+            let access = self.access(caller, first.org, first.project).await?;
+            return Ok(access.filter(|_| first.request == key.request));
+        }
         let project = insert(&mut directory, org.org, &org.slug, name, caller.author()).await?;
         directory.put_on_project(project.id, caller.person.id, ProjectRole::Editor).await?;
+        if let Some(key) = retry {
+            directory.spend_retry_key(key, project.id).await?;
+        }
         self.commit(directory).await?;
-        let access = self.access(caller, project.org, project.id).await?;
-        Ok(access.ok_or_else(|| Refusal::not_found("project", &project.path()))?)
+        Ok(self.access(caller, project.org, project.id).await?)
     }
 }
 

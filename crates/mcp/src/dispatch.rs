@@ -1,6 +1,6 @@
 //! One tool call: its session, its project, its command, and its reply.
 
-use accounts::{Access, Caller};
+use accounts::{Access, Caller, RateLimited};
 use lists::{Change, Command, Import, ImportOptions, Query, Refusal};
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
@@ -16,6 +16,15 @@ pub struct Visit {
     /// The project of the address; none on `/mcp`.
     pub access: Option<Access>,
     pub sender: Sender,
+}
+
+/// Why a call got no reply from its tool.
+#[derive(Debug, thiserror::Error)]
+pub enum Stop {
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    #[error(transparent)]
+    Limited(#[from] RateLimited),
 }
 
 /// What a tool that acts in a project asks for.
@@ -34,7 +43,7 @@ impl Visit {
         tool: &Tool,
         arguments: Map<String, Value>,
         cancel: CancellationToken,
-    ) -> Result<Reply, Fault> {
+    ) -> Result<Reply, Stop> {
         let asked = tool.read(self.address(), &arguments);
         let retry = self.sender.retry(|| self.fingerprint(tool, arguments));
         let session =
@@ -45,7 +54,7 @@ impl Visit {
                 return self.without_project(self.projects(&session).await?, &session).await;
             }
             Ok(Request::NewProject { name, org }) => {
-                let reply = self.new_project(&session, &name, org.as_deref()).await?;
+                let reply = self.new_project(&session, &name, org.as_deref(), retry).await?;
                 return self.without_project(reply, &session).await;
             }
             Err(refusal) if !tool.acts_in_a_project() => {
@@ -65,6 +74,7 @@ impl Visit {
             }
         };
 
+        self.work.accounts().pace_org(&access)?;
         let command = self.command(tool, wish, &access).await?;
         let voice = ToolVoice {
             address: self.address(),
@@ -111,7 +121,7 @@ impl Visit {
         call.to_string()
     }
 
-    async fn without_project(&self, reply: Reply, session: &Session) -> Result<Reply, Fault> {
+    async fn without_project(&self, reply: Reply, session: &Session) -> Result<Reply, Stop> {
         let elsewhere = self.elsewhere(session, None).await?;
         Ok(reply.followed_by(self.work.take_rules(session).await?, &elsewhere))
     }

@@ -117,6 +117,7 @@ impl Door {
         parts: Parts,
         message: Message,
     ) -> Answer {
+        self.work.accounts().pace(&caller)?;
         let client = message.client_name().unwrap_or_default();
         let opens = (message.method() == "initialize").then(|| (caller.clone(), client.to_owned()));
         let steered = self.options.steer_claude_code

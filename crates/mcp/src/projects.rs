@@ -3,7 +3,7 @@
 use accounts::Access;
 use lists::{Key, Refusal};
 use tools::{Address, Elsewhere, ProjectSummary, Reply};
-use work::{Fault, Session};
+use work::{Fault, Retry, Session};
 
 use crate::dispatch::Visit;
 
@@ -71,15 +71,18 @@ impl Visit {
         session: &Session,
         name: &str,
         org: Option<&str>,
+        retry: Option<Retry>,
     ) -> Result<Reply, Fault> {
         let accounts = self.work.accounts();
-        let access = match accounts.create_project(&self.caller, org, name).await {
-            Ok(access) => access,
-            Err(accounts::Error::Fault(fault)) => return Err(fault),
-            Err(accounts::Error::Refused(refusal)) => {
-                return Ok(Reply::refusal(&Refusal::Invalid(refusal.to_string())));
-            }
-        };
+        let access =
+            match self.work.start_project(&self.caller, Some(session), retry, org, name).await {
+                Ok(Some(access)) => access,
+                Ok(None) => return Ok(Reply::refusal(&Refusal::KeyReused)),
+                Err(accounts::Error::Fault(fault)) => return Err(fault),
+                Err(accounts::Error::Refused(refusal)) => {
+                    return Ok(Reply::refusal(&Refusal::Invalid(refusal.to_string())));
+                }
+            };
         self.work.remember_project(session, &access).await?;
         let path = access.project().path();
         Ok(tools::project_started(&path, accounts.public_url(), !session.is_shared()))

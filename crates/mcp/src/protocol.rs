@@ -29,7 +29,7 @@ use tools::{Address, Reply, Tool};
 use tracing::{Instrument, Span};
 
 use crate::{
-    dispatch::Visit,
+    dispatch::{Stop, Visit},
     message::{self, Message},
     rejection::{Rejection, report},
 };
@@ -130,7 +130,11 @@ impl ServerHandler for Handler {
         let failed = |words| Reply { blocks: vec![words], refused: true };
         let reply = match AssertUnwindSafe(call).catch_unwind().await {
             Ok(Ok(reply)) => reply,
-            Ok(Err(fault)) if fault.is_unavailable() => {
+            Ok(Err(Stop::Limited(limited))) => {
+                self.rejection.get_or_init(|| limited.into());
+                return Err(ErrorData::internal_error("rate limited", None));
+            }
+            Ok(Err(Stop::Fault(fault))) if fault.is_unavailable() => {
                 self.rejection.get_or_init(|| fault.into());
                 return Err(ErrorData::internal_error("unavailable", None));
             }

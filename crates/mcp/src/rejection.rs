@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use accounts::RateLimited;
 use axum::{
     Json,
     http::{HeaderName, HeaderValue, StatusCode, header},
@@ -68,6 +69,13 @@ impl Rejection {
         let challenge = format!("Bearer {error}resource_metadata=\"{metadata}\"");
         Self::new(StatusCode::UNAUTHORIZED, message)
             .with_header(header::WWW_AUTHENTICATE, &challenge)
+    }
+}
+
+impl From<RateLimited> for Rejection {
+    fn from(limited: RateLimited) -> Self {
+        Self::new(StatusCode::TOO_MANY_REQUESTS, limited.to_string())
+            .with_header(header::RETRY_AFTER, &limited.retry_after.to_string())
     }
 }
 

@@ -16,7 +16,7 @@ mod upkeep;
 pub use db::Db;
 pub use fault::Fault;
 pub use project::{
-    Day, Entry, Heard, Intent, Listed, ProjectTx, RetryKey, Selection, Span, StoredReply,
+    Day, Entry, Heard, Intent, Listed, ProjectTx, RetryKey, Selection, Span, StoredReply, Survey,
 };
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

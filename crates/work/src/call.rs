@@ -42,6 +42,7 @@ impl Attempt {
         );
         let scene = Scene {
             project: self.access.project(),
+            lists: &[],
             me: &agent(&self.access, &self.session),
             result: &Err(refusal),
             rules_due: false,
@@ -56,6 +57,7 @@ impl Work {
     /// Does the command, and words it with the rules and the news that are due.
     pub async fn call<V: Voice>(&self, call: Call<'_>, voice: &V) -> Result<V::Reply, Fault> {
         let Call { access, session, command, retry, cancel } = call;
+        self.accounts.tally(access, &session.agent);
         let command = command.and_then(|command| permit(access, command));
         let retry = retry.map(|retry| retry.key(session.id));
         let (session, handed) = match &command {
@@ -110,7 +112,7 @@ impl Work {
         let is_shared = session.kind == SessionKind::Shared;
         let turn = Turn {
             actor: Actor::Agent(me.clone()),
-            author: (!is_shared).then_some(session.id),
+            author: (!is_shared && voice.forgives_own_versions()).then_some(session.id),
             term: session.term,
             now: entry.now,
         };
@@ -138,8 +140,15 @@ impl Work {
             hears && ((!session.briefed && tx.brief(session.id).await?) || (is_shared && pictured));
         let handed = attempt.handed.filter(|_| result.is_ok());
         let project = access.project();
-        let worded =
-            voice.word(Scene { project, me: &me, result: &result, rules_due, handed, news: &news });
+        let worded = voice.word(Scene {
+            project,
+            lists: &entry.head.lists,
+            me: &me,
+            result: &result,
+            rules_due,
+            handed,
+            news: &news,
+        });
 
         let told = worded.told_through.filter(|_| hears).unwrap_or(0).max(entry.cursor);
         // A session never hears its own events, so one that is up to date stays so.

@@ -1,10 +1,12 @@
 //! Who is at work in a project, and stopping them.
 
+use std::collections::HashMap;
+
 use accounts::Access;
-use lists::{Crewmate, Item, Key, List, Refusal, SessionId};
+use lists::{Crewmate, Item, Key, List, ProjectId, Refusal, Section, SessionId};
 use store::Intent;
 
-use crate::{Fault, Work};
+use crate::{Fault, Survey, Work};
 
 impl Work {
     /// The live sessions, newest first, each with the items that it holds.
@@ -25,6 +27,23 @@ impl Work {
         let mut tx = self.open(access).await?;
         let lists = tx.enter(Intent::Read, None, None).await?.head.lists;
         tx.commit().await.map(|()| lists)
+    }
+
+    /// The project's lists, and the sections in them, in order.
+    pub async fn outline(&self, access: &Access) -> Result<(Vec<List>, Vec<Section>), Fault> {
+        let mut tx = self.open(access).await?;
+        let lists = tx.enter(Intent::Read, None, None).await?.head.lists;
+        let letters: Vec<_> = lists.iter().map(|list| list.letter).collect();
+        let mut sections = tx.sections(&letters).await?;
+        sections.sort_by_key(|section| (section.list.order(), section.rank.clone()));
+        tx.commit().await.map(|()| (lists, sections))
+    }
+
+    /// The counts, sessions and claims of several projects of one org.
+    pub async fn survey(&self, projects: &[Access]) -> Result<HashMap<ProjectId, Survey>, Fault> {
+        let Some(first) = projects.first() else { return Ok(HashMap::new()) };
+        let ids: Vec<_> = projects.iter().map(|access| access.project().id).collect();
+        self.accounts.begin(first).await?.survey(&ids).await
     }
 
     /// Whether the project has an item with this key.

@@ -37,7 +37,7 @@ pub use overview::{
 };
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
-pub use store::{Day, Fault, Session, SessionKind, Unread};
+pub use store::{Day, Fault, Session, SessionKind, Survey, Unread};
 pub use voice::{Scene, Voice, Worded};
 
 #[derive(Clone, Copy, Debug)]
@@ -78,5 +78,10 @@ impl Work {
     /// Makes every wait return and every stream end, now and from now on.
     pub fn drain(&self) {
         self.draining.cancel();
+    }
+
+    /// Returns once the node drains.
+    pub async fn drained(&self) {
+        self.draining.cancelled().await;
     }
 }

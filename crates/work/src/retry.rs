@@ -1,8 +1,11 @@
 //! Keys that make a repeated call get its first reply again.
 
+use accounts::{Access, Caller};
 use lists::SessionId;
 use sha2::{Digest, Sha256};
 use store::RetryKey;
+
+use crate::{Session, Work};
 
 /// A caller's key for one call, with a digest of what the call asks.
 #[derive(Clone, Debug)]
@@ -39,5 +42,20 @@ impl Retry {
                 .chain_update(self.request),
         };
         RetryKey { digest: scope.chain_update(&self.key).finalize().into(), request: self.request }
+    }
+}
+
+impl Work {
+    /// Starts a project, once for each key. None if the key was used for something else.
+    pub async fn start_project(
+        &self,
+        caller: &Caller,
+        session: Option<&Session>,
+        retry: Option<Retry>,
+        org: Option<&str>,
+        name: &str,
+    ) -> Result<Option<Access>, accounts::Error> {
+        let key = retry.map(|retry| retry.key(session.map_or(SessionId(0), |session| session.id)));
+        self.accounts.create_project_once(caller, org, name, key.as_ref()).await
     }
 }

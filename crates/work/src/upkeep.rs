@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{Fault, Work};
 
+const SAVE_USAGE_EVERY: Duration = Duration::from_secs(5);
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 impl Work {
@@ -15,7 +16,8 @@ impl Work {
         let poll = every(self.options.poll, "poll", || self.poll());
         let lapses = every(self.options.poll, "lapse sweep", || self.sweep_lapses());
         let sweep = every(SWEEP_EVERY, "sweep", || self.accounts.db().sweep_sessions());
-        stop.run_until_cancelled(async { tokio::join!(poll, lapses, sweep) }).await;
+        let usage = every(SAVE_USAGE_EVERY, "saving of usage", || self.accounts.save_usage());
+        stop.run_until_cancelled(async { tokio::join!(poll, lapses, sweep, usage) }).await;
     }
 
     /// Wakes the waits that the bus did not, with one query for all watched projects.

@@ -1,7 +1,7 @@
 //! How a door words a reply, inside the call's transaction.
 
 use accounts::Project;
-use lists::{Agent, Outcome, Refusal, Seq, SessionId, news::Unheard};
+use lists::{Agent, List, Outcome, Refusal, Seq, SessionId, news::Unheard};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Words a call's result. The reply is stored with the call's changes, for a retry to get again.
@@ -11,6 +11,11 @@ pub trait Voice: Sync {
     /// Whether the reply can carry the rules and the news. If not, both are left for one that can.
     fn hears(&self) -> bool;
 
+    /// Whether a version that the caller gives holds in spite of their session's own later changes.
+    fn forgives_own_versions(&self) -> bool {
+        true
+    }
+
     fn word(&self, scene: Scene<'_>) -> Worded<Self::Reply>;
 }
 
@@ -18,6 +23,8 @@ pub trait Voice: Sync {
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub project: &'a Project,
+    /// The project's lists as they were before the call.
+    pub lists: &'a [List],
     /// The session that the call acted as.
     pub me: &'a Agent,
     pub result: &'a Result<Outcome, Refusal>,

@@ -6,10 +6,7 @@ impl Accounts {
     /// Deletes the account, its credentials, and the orgs in which it is the only person. What it
     /// did in other orgs stays in their history, under its name.
     pub async fn delete_account(&self, caller: &Caller) -> Result<(), Error> {
-        if !caller.is_human() {
-            let text = "Only a person can delete their account. Sign in, and do it in Settings.";
-            return Err(Refusal::forbidden(text).into());
-        }
+        caller.require_login()?;
         let me = caller.person.id;
         let mut directory = self.db().directory(Some(me)).await?;
         let mut orgs = directory.memberships().await?;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bus::Watch;
+use chrono::Datelike;
 use serde_json::Value;
 
 use super::{AuditEntry, AuditFilter, OrgAccess};
@@ -20,6 +21,11 @@ impl Accounts {
         filter: &AuditFilter,
         limit: u16,
     ) -> Result<Vec<AuditEntry>, Error> {
+        if filter.since.iter().chain(&filter.until).any(|time| time.year() < 1) {
+            return Err(
+                Refusal::invalid("That time is before the year 1. Give a later one.").into()
+            );
+        }
         Ok(self.view(access, OrgRole::Admin).await?.audit_entries(filter, limit.into()).await?)
     }
 

@@ -11,13 +11,14 @@ mod orgs;
 mod oversight;
 mod projects;
 mod tokens;
+pub(crate) mod webhooks;
 
 pub use audit::AuditFollower;
 pub use org_access::OrgAccess;
 pub use oversight::LimitsChange;
 pub use store::directory::Room;
 pub use store::manage::{
-    AuditEntry, AuditFilter, Limits, Member, OpenInvitation, Org, OrgProject, ProjectMember, Token,
-    Usage,
+    AuditEntry, AuditFilter, Delivery, DeliveryState, Limits, Member, OpenInvitation, Org,
+    OrgProject, ProjectMember, Token, Usage, Webhook,
 };
 pub use tokens::{NewToken, TokenReach};

@@ -1,5 +1,6 @@
 //! Making, listing and revoking API tokens.
 
+use chrono::Datelike;
 use lists::{
     CredentialId, PersonId, Time,
     text::{fold, one_line},
@@ -147,6 +148,9 @@ fn expiry(caller: &Caller, asked: Option<Time>, now: Time) -> Result<Expiry, Ref
         (Some(asked), _) if asked <= now => {
             Err(Refusal::invalid("That expiry has passed. Choose a later one, or none."))
         }
+        (Some(asked), _) if asked.year() >= 9999 => Err(Refusal::invalid(
+            "That expiry is too far off. Leave it out for a token that lasts.",
+        )),
         (Some(asked), Some(latest)) if asked > latest => Err(Refusal::Forbidden(format!(
             "A token can't outlive the one that makes it. Let it expire by {}.",
             latest.format("%F %R UTC")

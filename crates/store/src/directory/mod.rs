@@ -10,8 +10,9 @@ mod links;
 mod orgs;
 mod people;
 mod profile;
+mod retries;
 mod throttles;
-mod words;
+pub(crate) mod words;
 
 pub use audit::*;
 pub use authorise::*;

@@ -8,6 +8,7 @@ mod orgs;
 mod projects;
 mod tokens;
 mod usage;
+mod webhooks;
 
 pub use audit::*;
 pub use invitations::*;
@@ -16,3 +17,4 @@ pub use orgs::*;
 pub use projects::*;
 pub use tokens::*;
 pub use usage::*;
+pub use webhooks::*;

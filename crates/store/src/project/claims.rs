@@ -7,7 +7,7 @@ use super::{ProjectTx, rows};
 use crate::Fault;
 
 #[derive(FromRow)]
-struct CrewRow {
+pub(super) struct CrewRow {
     id: i32,
     agent: String,
     checkout: Option<String>,
@@ -17,6 +17,23 @@ struct CrewRow {
     live: bool,
     heard_at: Time,
     cursor: Seq,
+}
+
+impl From<CrewRow> for Crewmate {
+    fn from(row: CrewRow) -> Self {
+        Self {
+            agent: Agent {
+                session: SessionId(row.id),
+                name: row.agent,
+                person: Person { id: PersonId(row.person_id), name: row.person_name },
+                checkout: row.checkout,
+                branch: row.branch,
+            },
+            live: row.live,
+            heard_at: row.heard_at,
+            cursor: row.cursor,
+        }
+    }
 }
 
 impl ProjectTx {
@@ -52,19 +69,7 @@ impl ProjectTx {
             .bind(also.map(|session| session.0))
             .fetch_all(self.conn())
             .await?;
-        let crewmate = |row: CrewRow| Crewmate {
-            agent: Agent {
-                session: SessionId(row.id),
-                name: row.agent,
-                person: Person { id: PersonId(row.person_id), name: row.person_name },
-                checkout: row.checkout,
-                branch: row.branch,
-            },
-            live: row.live,
-            heard_at: row.heard_at,
-            cursor: row.cursor,
-        };
-        Ok(crew.into_iter().map(crewmate).collect())
+        Ok(crew.into_iter().map(Crewmate::from).collect())
     }
 
     /// The item's holder, if that session was begun by a call of the shared one.

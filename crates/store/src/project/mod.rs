@@ -35,6 +35,7 @@ mod listing;
 mod row;
 mod save;
 mod search;
+mod survey;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
@@ -49,6 +50,7 @@ pub use export::Listed;
 pub use listing::{Selection, Span};
 use row::ItemRow;
 pub use save::Heard;
+pub use survey::Survey;
 
 use crate::{Fault, Tenant};
 

@@ -1,0 +1,217 @@
+//! Webhooks and their deliveries. A trigger queues deliveries, in their events' transaction.
+
+use std::time::Duration;
+
+use lists::{ProjectId, Seq, Time};
+
+use crate::{Directory, Fault, directory::words::words};
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Webhook {
+    pub id: i64,
+    pub url: String,
+    /// The slug of the one project whose events it gets; without one, it gets the whole org's.
+    pub project: Option<String>,
+    pub created_at: Time,
+    /// The first failed attempt since the last delivery that arrived.
+    pub failing_since: Option<Time>,
+    /// Why it is switched off, if it is.
+    pub disabled_reason: Option<String>,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Delivery {
+    pub id: i64,
+    pub webhook: i64,
+    /// The slug of the event's project.
+    pub project: String,
+    pub seq: Seq,
+    pub state: DeliveryState,
+    pub attempts: i32,
+    /// The HTTP status of the last attempt, if it got an answer.
+    pub status: Option<i32>,
+    /// What went wrong in the last attempt.
+    pub error: Option<String>,
+    pub created_at: Time,
+    pub attempted_at: Option<Time>,
+}
+
+words!(DeliveryState {
+    Pending = "pending",
+    Delivered = "delivered",
+    /// Given up on.
+    Failed = "failed",
+});
+
+/// All that sending a pending delivery takes.
+#[derive(sqlx::FromRow)]
+pub struct Parcel {
+    pub webhook: i64,
+    pub url: String,
+    pub sealed_secret: Vec<u8>,
+    pub is_failing: bool,
+    #[sqlx(try_from = "i64")]
+    pub project: ProjectId,
+    /// `org/project`.
+    pub path: String,
+    pub seq: Seq,
+    pub attempts: i32,
+}
+
+impl Directory {
+    /// Oldest first.
+    pub async fn webhooks(&mut self) -> Result<Vec<Webhook>, Fault> {
+        let all = sqlx::query_as(
+            "SELECT w.id, w.url, p.slug AS project, w.created_at, w.failing_since, w.disabled_reason
+             FROM webhooks w LEFT JOIN projects p ON (p.org_id, p.id) = (w.org_id, w.project_id)
+             WHERE w.org_id = (SELECT current_org()) ORDER BY w.created_at, w.id",
+        );
+        Ok(all.fetch_all(self.conn()).await?)
+    }
+
+    pub async fn insert_webhook(
+        &mut self,
+        url: &str,
+        project: Option<ProjectId>,
+        sealed_secret: &[u8],
+    ) -> Result<i64, Fault> {
+        let insert = sqlx::query_scalar(
+            "INSERT INTO webhooks (org_id, url, project_id, sealed_secret)
+             VALUES (current_org(), $1, $2, $3) RETURNING id",
+        );
+        let insert = insert.bind(url).bind(project.map(|id| id.0)).bind(sealed_secret);
+        Ok(insert.fetch_one(self.conn()).await?)
+    }
+
+    /// Writes the webhook's URL and state. Switching it off fails its pending deliveries.
+    pub async fn update_webhook(&mut self, webhook: &Webhook) -> Result<(), Fault> {
+        sqlx::query(
+            "WITH dropped AS (
+                 UPDATE deliveries SET state = 'failed'
+                 WHERE org_id = (SELECT current_org()) AND webhook_id = $1 AND state = 'pending'
+                   AND $4 IS NOT NULL)
+             UPDATE webhooks SET url = $2, failing_since = $3, disabled_reason = $4
+             WHERE org_id = (SELECT current_org()) AND id = $1",
+        )
+        .bind(webhook.id)
+        .bind(&webhook.url)
+        .bind(webhook.failing_since)
+        .bind(&webhook.disabled_reason)
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn delete_webhook(&mut self, id: i64) -> Result<(), Fault> {
+        let delete =
+            sqlx::query("DELETE FROM webhooks WHERE org_id = (SELECT current_org()) AND id = $1");
+        delete.bind(id).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// For each of these webhooks, up to `limit` deliveries older than `before`, newest first.
+    pub async fn deliveries(
+        &mut self,
+        webhooks: &[i64],
+        before: Option<i64>,
+        limit: i64,
+    ) -> Result<Vec<Delivery>, Fault> {
+        let page = sqlx::query_as(
+            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project
+             FROM unnest($1::bigint[]) AS webhook, LATERAL (
+                 SELECT * FROM deliveries
+                 WHERE org_id = (SELECT current_org()) AND webhook_id = webhook
+                   AND ($2::bigint IS NULL OR (created_at, id) < (
+                       SELECT created_at, id FROM deliveries
+                       WHERE org_id = (SELECT current_org()) AND id = $2))
+                 ORDER BY created_at DESC, id DESC LIMIT $3) d
+             JOIN projects p ON (p.org_id, p.id) = (d.org_id, d.project_id)
+             ORDER BY d.created_at DESC, d.id DESC",
+        );
+        Ok(page.bind(webhooks).bind(before).bind(limit).fetch_all(self.conn()).await?)
+    }
+
+    pub async fn delivery(&mut self, id: i64) -> Result<Option<Delivery>, Fault> {
+        let delivery = sqlx::query_as(
+            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project
+             FROM deliveries d JOIN projects p ON (p.org_id, p.id) = (d.org_id, d.project_id)
+             WHERE d.org_id = (SELECT current_org()) AND d.id = $1",
+        );
+        Ok(delivery.bind(id).fetch_optional(self.conn()).await?)
+    }
+
+    /// Makes a delivery pending and due now, in place of any later attempt that was planned.
+    pub async fn requeue_delivery(&mut self, id: i64) -> Result<(), Fault> {
+        sqlx::query(
+            "WITH planned AS (
+                 DELETE FROM jobs WHERE org_id = (SELECT current_org()) AND kind = 'webhook'
+                   AND payload = to_jsonb($1)),
+             again AS (
+                 UPDATE deliveries SET state = 'pending', attempts = 0
+                 WHERE org_id = (SELECT current_org()) AND id = $1)
+             INSERT INTO jobs (org_id, kind, payload) VALUES (current_org(), 'webhook', to_jsonb($1))",
+        )
+        .bind(id)
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    /// None if the delivery is gone or no longer pending, or its webhook is switched off.
+    pub async fn parcel(&mut self, delivery: i64) -> Result<Option<Parcel>, Fault> {
+        let parcel = sqlx::query_as(
+            "SELECT w.id AS webhook, w.url, w.sealed_secret, w.failing_since IS NOT NULL AS is_failing,
+                    p.id AS project, o.slug || '/' || p.slug AS path, d.seq, d.attempts
+             FROM deliveries d JOIN orgs o ON o.id = d.org_id
+             JOIN webhooks w ON (w.org_id, w.id) = (d.org_id, d.webhook_id)
+             JOIN projects p ON (p.org_id, p.id) = (d.org_id, d.project_id)
+             WHERE d.org_id = (SELECT current_org()) AND d.id = $1 AND d.state = 'pending'
+               AND w.disabled_reason IS NULL",
+        );
+        Ok(parcel.bind(delivery).fetch_optional(self.conn()).await?)
+    }
+
+    /// Marks the webhook as failing or well, and gives the time since which it has been failing.
+    pub async fn mark_failing(
+        &mut self,
+        webhook: i64,
+        failed: bool,
+    ) -> Result<Option<Time>, Fault> {
+        let mark = sqlx::query_scalar(
+            "UPDATE webhooks SET failing_since = CASE WHEN $2 THEN coalesce(failing_since, clock()) END
+             WHERE org_id = (SELECT current_org()) AND id = $1 AND ($2 OR failing_since IS NOT NULL)
+             RETURNING failing_since",
+        );
+        Ok(mark.bind(webhook).bind(failed).fetch_optional(self.conn()).await?.flatten())
+    }
+
+    /// Records an attempt, and drops some of the webhook's deliveries that are older than `kept`.
+    pub async fn record_attempt(
+        &mut self,
+        delivery: i64,
+        state: DeliveryState,
+        status: Option<u16>,
+        error: Option<&str>,
+        kept: Duration,
+    ) -> Result<(), Fault> {
+        sqlx::query(
+            "WITH attempt AS (
+                 UPDATE deliveries SET state = $2, status = $3, error = $4, attempts = attempts + 1,
+                                       attempted_at = clock()
+                 WHERE org_id = (SELECT current_org()) AND id = $1 RETURNING webhook_id)
+             DELETE FROM deliveries WHERE org_id = (SELECT current_org()) AND id = ANY (ARRAY(
+                 SELECT id FROM deliveries
+                 WHERE org_id = (SELECT current_org()) AND webhook_id = (SELECT * FROM attempt)
+                   AND created_at < (SELECT clock() - $5) AND state <> 'pending' AND id <> $1
+                 LIMIT 100 FOR UPDATE SKIP LOCKED))",
+        )
+        .bind(delivery)
+        .bind(state.as_str())
+        .bind(status.map(i32::from))
+        .bind(error)
+        .bind(kept)
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+}
