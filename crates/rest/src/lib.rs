@@ -1,1 +1,72 @@
-//! The REST door: /api/v1.
+//! The REST door: `/api/v1`, its OpenAPI description, and the bodies of webhooks.
+//!
+//! A route is a function under `routes/` with a `#[utoipa::path]`. It takes [`InProject`] or
+//! [`Bearer`], which check the caller, and says only what is its own: path parameters, shared
+//! headers and problems are added to its description by `contract`.
+
+mod call;
+mod caller;
+mod contract;
+mod input;
+pub mod json;
+mod problem;
+mod reference;
+mod reply;
+mod routes;
+
+use axum::{
+    Json, Router,
+    extract::DefaultBodyLimit,
+    http::{StatusCode, Uri},
+    response::{Html, Response},
+    routing::{any, get},
+};
+use lists::text::excerpt;
+use serde_json::Value;
+use utoipa_axum::router::OpenApiRouter;
+use work::Work;
+
+pub use crate::json::webhook_body;
+use crate::{
+    call::InProject,
+    caller::Bearer,
+    input::{Body, Params},
+    problem::Problem,
+};
+
+const PREFIX: &str = "/api/v1";
+const LARGEST_BODY: usize = 1 << 20;
+
+type Routes = OpenApiRouter<Work>;
+type Answer = Result<Response, Problem>;
+
+pub fn router(work: Work) -> Router {
+    let (routes, _) = described().split_for_parts();
+    routes
+        .method_not_allowed_fallback(wrong_method)
+        .route("/api/{*unknown}", any(no_route))
+        .route("/openapi.json", get(async || Json(openapi())))
+        .route("/api", get(async || (reference::POLICY, Html(reference::page(&openapi())))))
+        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .with_state(work)
+}
+
+/// The OpenAPI 3.1 description of every route.
+pub fn openapi() -> Value {
+    contract::complete(described().get_openapi())
+}
+
+fn described() -> Routes {
+    Routes::with_openapi(contract::frame()).nest(PREFIX, routes::all())
+}
+
+async fn no_route(uri: Uri) -> Problem {
+    let detail =
+        format!("There is no route {}. /openapi.json lists them all.", excerpt(uri.path()));
+    Problem::new(StatusCode::NOT_FOUND, "no_route", detail)
+}
+
+async fn wrong_method() -> Problem {
+    let detail = "This route does not take that method. The Allow header has those that it does.";
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", detail)
+}

@@ -1,0 +1,244 @@
+//! Items, alone and in pages.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use lists::{ChoiceSource, Cursor, Key, Letter, State};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Actor, Agent, all};
+
+/// A task, a request or a question.
+#[derive(Serialize, ToSchema)]
+pub struct Item {
+    #[schema(example = "B-7m2d")]
+    key: String,
+    /// A base-36 count. It rises with content and state, but not for a claim, a note or a new place.
+    #[schema(example = "1a")]
+    version: String,
+    /// `task`, `request` or `question`.
+    kind: &'static str,
+    /// The name of its list.
+    #[schema(example = "backlog")]
+    list: String,
+    section: Option<String>,
+    title: String,
+    done: bool,
+    done_by: Option<Actor>,
+    done_at: Option<DateTime<Utc>>,
+    deleted: bool,
+    /// An open task whose needs are met and that has no open subtask.
+    ready: bool,
+    fields: BTreeMap<String, String>,
+    needs: Vec<String>,
+    /// The needs, its own and its parents', that are not met yet.
+    waits_on: Vec<String>,
+    parent: Option<String>,
+    /// In full when the item is read by its key. Elsewhere, only the newest one's summary.
+    notes: Vec<Note>,
+    note_count: i32,
+    claim: Option<Claim>,
+    question: Option<Question>,
+    added_at: DateTime<Utc>,
+    changed_at: DateTime<Utc>,
+}
+
+impl Item {
+    pub fn new(item: &lists::Item, lists: &[lists::List]) -> Self {
+        let keys = |keys: &[Key]| keys.iter().map(Key::to_string).collect();
+        Self {
+            key: item.key().to_string(),
+            version: item.revision.current.to_string(),
+            kind: item.kind().word(),
+            list: list_name(item.list, lists),
+            section: item.section.clone(),
+            title: item.title.clone(),
+            done: item.done.is_some(),
+            done_by: item.done.as_ref().map(|done| (&done.by).into()),
+            done_at: item.done.as_ref().map(|done| done.at),
+            deleted: item.state() == State::Deleted,
+            ready: item.is_ready(),
+            fields: item.fields.clone(),
+            needs: keys(&item.needs),
+            waits_on: keys(&item.derived.waits_on),
+            parent: item.parent_key().map(|key| key.to_string()),
+            notes: item.summary.iter().cloned().map(Note::summarised).collect(),
+            note_count: item.notes,
+            claim: item.claim.as_ref().map(Claim::from),
+            question: item.question.as_ref().map(Question::from),
+            added_at: item.added_at,
+            changed_at: item.changed_at,
+        }
+    }
+}
+
+/// A done item can outlive its list, and then goes by the letter.
+fn list_name(letter: Letter, lists: &[lists::List]) -> String {
+    let list = lists.iter().find(|list| list.letter == letter);
+    list.map_or_else(|| letter.to_string(), |list| list.name.clone())
+}
+
+/// An item with its notes and the items around it.
+#[derive(Serialize, ToSchema)]
+pub struct ItemDetail {
+    #[serde(flatten)]
+    item: Item,
+    /// The first 100, in order.
+    subtasks: Vec<Mention>,
+    /// Up to 100 of the items that need it.
+    needed_by: Vec<Mention>,
+    /// Pass it as `from` for the rest of the notes.
+    next: Option<String>,
+}
+
+impl From<&lists::Detail> for ItemDetail {
+    fn from(detail: &lists::Detail) -> Self {
+        let mentions =
+            |items: &[lists::Item]| items.iter().map(|i| (&i.mention()).into()).collect();
+        let item = Item::new(&detail.item, std::slice::from_ref(&detail.list));
+        Self {
+            item: Item { notes: all(&detail.notes), ..item },
+            subtasks: mentions(&detail.subtasks),
+            needed_by: mentions(&detail.needed_by),
+            next: detail.next_note.map(|number| Cursor::Note { number, offset: 0 }.to_string()),
+        }
+    }
+}
+
+/// An item after a write.
+#[derive(Serialize, ToSchema)]
+pub struct ChangedItem {
+    #[serde(flatten)]
+    item: Item,
+    /// False if it was already so, and nothing was written.
+    changed: bool,
+    /// Other tasks that this made ready.
+    made_ready: Vec<Mention>,
+}
+
+impl ChangedItem {
+    pub fn new(changed: &lists::Changed, lists: &[lists::List]) -> Self {
+        let item = Item::new(&changed.item, lists);
+        Self { item, changed: !changed.already, made_ready: all(&changed.ready) }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ItemPage {
+    items: Vec<Item>,
+    /// Pass it as `from` for the next page. Null on the last one.
+    next: Option<String>,
+}
+
+impl From<&lists::Listing> for ItemPage {
+    fn from(listing: &lists::Listing) -> Self {
+        let page = listing.page(usize::MAX, |_| 0);
+        let items = page.shelves.iter().flat_map(|(list, items)| {
+            items.iter().map(|item| Item::new(item, std::slice::from_ref(*list)))
+        });
+        Self { items: items.collect(), next: page.next.as_ref().map(Cursor::to_string) }
+    }
+}
+
+/// An item named in passing.
+#[derive(Serialize, ToSchema)]
+pub struct Mention {
+    key: String,
+    version: Option<String>,
+    title: String,
+}
+
+impl From<&lists::Mention> for Mention {
+    fn from(mention: &lists::Mention) -> Self {
+        Self {
+            key: mention.key.key.to_string(),
+            version: mention.key.version.map(|version| version.to_string()),
+            title: mention.title.clone(),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Note {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    number: Option<i32>,
+    summary: String,
+    /// Markdown. Empty when the summary says it all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<Actor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<DateTime<Utc>>,
+}
+
+impl Note {
+    fn summarised(summary: String) -> Self {
+        Self { number: None, summary, body: None, author: None, at: None }
+    }
+}
+
+impl From<&lists::Note> for Note {
+    fn from(note: &lists::Note) -> Self {
+        Self {
+            number: Some(note.number),
+            summary: note.summary.clone(),
+            body: Some(note.body.clone()),
+            author: Some((&note.author).into()),
+            at: Some(note.at),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Claim {
+    #[serde(flatten)]
+    holder: Agent,
+    since: DateTime<Utc>,
+}
+
+impl From<&lists::Claim> for Claim {
+    fn from(claim: &lists::Claim) -> Self {
+        Self { holder: (&claim.holder).into(), since: claim.since }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+struct Question {
+    options: Vec<String>,
+    /// One of the options.
+    recommended: Option<String>,
+    choice: Option<Choice>,
+}
+
+/// An answer, or an assumption that stands in for one.
+#[derive(Serialize, ToSchema)]
+struct Choice {
+    /// An option's label, or free words.
+    text: String,
+    /// `given` by a person on the board, `relayed` by an agent, or `assumed`.
+    source: &'static str,
+    by: Actor,
+    at: DateTime<Utc>,
+}
+
+impl From<&lists::Question> for Question {
+    fn from(question: &lists::Question) -> Self {
+        let choice = question.choice.as_ref().map(|choice| Choice {
+            text: choice.text.clone(),
+            source: match choice.source {
+                ChoiceSource::Given => "given",
+                ChoiceSource::Relayed => "relayed",
+                ChoiceSource::Assumed => "assumed",
+            },
+            by: (&choice.by).into(),
+            at: choice.at,
+        });
+        Self {
+            options: question.options.clone(),
+            recommended: question.recommended.and_then(|at| question.options.get(at).cloned()),
+            choice,
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The JSON that the API answers with. These names are a promise to scripts, so they are kept apart
+//! from the types of `lists`, which may change.
+
+mod actor;
+mod arrangement;
+mod event;
+mod item;
+
+pub use actor::*;
+pub use arrangement::*;
+pub use event::*;
+pub use item::*;
+
+pub(crate) fn all<'a, T: 'a, U: From<&'a T>>(values: impl IntoIterator<Item = &'a T>) -> Vec<U> {
+    values.into_iter().map(U::from).collect()
+}

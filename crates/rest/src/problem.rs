@@ -1,0 +1,142 @@
+//! Errors, as RFC 9457 problems.
+
+use accounts::{Fault, RateLimited};
+use axum::{
+    Json,
+    http::{
+        HeaderValue, StatusCode,
+        header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
+    },
+    response::{IntoResponse, Response},
+};
+use lists::Refusal;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+/// Why a request was not done. Nothing was changed.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    /// Always `about:blank`: `code` tells problems apart.
+    #[serde(rename = "type")]
+    kind: String,
+    title: String,
+    status: u16,
+    /// A stable word for programs, such as `held` or `stale_version`.
+    code: String,
+    /// The cause and the next step, for people.
+    detail: String,
+    #[serde(skip)]
+    retry_after: Option<u64>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: &str, detail: impl Into<String>) -> Self {
+        Self {
+            kind: "about:blank".into(),
+            title: status.canonical_reason().unwrap_or_default().into(),
+            status: status.as_u16(),
+            code: code.into(),
+            detail: detail.into(),
+            retry_after: None,
+        }
+    }
+
+    /// A request that can't be read.
+    pub fn malformed(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, "malformed", detail)
+    }
+
+    /// A value that can't be used.
+    pub fn invalid(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid", detail)
+    }
+
+    /// Something that the address names, and that is not there.
+    pub fn missing(refusal: &Refusal) -> Self {
+        Self::new(StatusCode::NOT_FOUND, refusal.code(), tools::explain(refusal))
+    }
+}
+
+impl From<&Refusal> for Problem {
+    fn from(refusal: &Refusal) -> Self {
+        let status = match refusal {
+            Refusal::Invalid(_)
+            | Refusal::TooLarge(_)
+            | Refusal::UnknownKey { .. }
+            | Refusal::UnknownList { .. }
+            | Refusal::UnknownSection { .. }
+            | Refusal::UnknownView { .. }
+            | Refusal::UnknownOption { .. }
+            | Refusal::KeyReused => StatusCode::UNPROCESSABLE_ENTITY,
+            Refusal::Stale { .. } => StatusCode::PRECONDITION_FAILED,
+            Refusal::ReadOnly(_) => StatusCode::FORBIDDEN,
+            _ => StatusCode::CONFLICT,
+        };
+        Self::new(status, refusal.code(), tools::explain(refusal))
+    }
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        Self::from(&refusal)
+    }
+}
+
+impl From<accounts::Refusal> for Problem {
+    fn from(refusal: accounts::Refusal) -> Self {
+        use accounts::Refusal::{Forbidden, Invalid, NotFound, WhichOrg};
+        let status = match refusal {
+            Invalid(_) | WhichOrg(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            NotFound(_) => StatusCode::NOT_FOUND,
+            Forbidden(_) => StatusCode::FORBIDDEN,
+            _ => StatusCode::CONFLICT,
+        };
+        Self::new(status, refusal.code(), refusal.to_string())
+    }
+}
+
+impl From<accounts::Error> for Problem {
+    fn from(error: accounts::Error) -> Self {
+        match error {
+            accounts::Error::Refused(refusal) => refusal.into(),
+            accounts::Error::Fault(fault) => fault.into(),
+        }
+    }
+}
+
+impl From<RateLimited> for Problem {
+    fn from(limited: RateLimited) -> Self {
+        let problem = Self::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", limited.to_string());
+        Self { retry_after: Some(limited.retry_after), ..problem }
+    }
+}
+
+impl From<Fault> for Problem {
+    fn from(fault: Fault) -> Self {
+        if fault.is_unavailable() {
+            tracing::warn!(%fault, "a request was turned away");
+            let detail = "The server is busy, or its database is away. Try again in a moment.";
+            let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail);
+            return Self { retry_after: Some(1), ..problem };
+        }
+        tracing::error!(%fault, "a request failed");
+        let detail = "Something went wrong on the server, and has been logged. Try again.";
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let media = [(CONTENT_TYPE, "application/problem+json")];
+        let mut response = (status, media, Json(&self)).into_response();
+        if let Some(seconds) = self.retry_after {
+            response.headers_mut().insert(RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            let challenge = HeaderValue::from_static("Bearer realm=\"Crewlist\"");
+            response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
+        }
+        response
+    }
+}

@@ -1,0 +1,86 @@
+//! Outcomes as HTTP responses, in a form that can be stored for a retry.
+
+use accounts::{Fault, Project};
+use axum::{
+    http::{
+        StatusCode,
+        header::{CONTENT_TYPE, ETAG, LOCATION},
+    },
+    response::{IntoResponse, Response},
+};
+use lists::{Did, How, Item, List, Outcome};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    PREFIX, Problem,
+    json::{self, all},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Json { body: String, created: bool, etag: Option<String>, location: Option<String> },
+    NoContent,
+    Refused(Problem),
+}
+
+impl Reply {
+    pub fn of(outcome: &Outcome, project: &Project, lists: &[List]) -> Self {
+        match outcome {
+            Outcome::Items(listing) => Self::json(&json::ItemPage::from(listing), false),
+            Outcome::Item(detail) => {
+                Self::json(&json::ItemDetail::from(&**detail), false).about(&detail.item, project)
+            }
+            Outcome::Changed(changed) => {
+                let created = matches!(changed.did, Did::Add { .. });
+                let reply = Self::json(&json::ChangedItem::new(changed, lists), created);
+                reply.about(&changed.item, project)
+            }
+            Outcome::History(history) => Self::json(&json::History::from(history), false),
+            Outcome::Lists(lists) => Self::json(&json::Lists { lists: all(lists) }, false),
+            Outcome::Views(views) => Self::json(&json::Views { views: all(views) }, false),
+            Outcome::Sent { to } => Self::json(&json::Sent { to: all(to) }, false),
+            Outcome::ListChanged { list, how } => Self::arranged(&json::List::from(list), how),
+            Outcome::ViewChanged { view, how } => Self::arranged(&json::View::from(view), how),
+            Outcome::SectionChanged { list, name, how } => {
+                Self::arranged(&json::Section { list: list.name.clone(), name: name.clone() }, how)
+            }
+            _ => Self::NoContent,
+        }
+    }
+
+    pub fn json(body: &impl Serialize, created: bool) -> Self {
+        match serde_json::to_string(body) {
+            Ok(body) => Self::Json { body, created, etag: None, location: None },
+            Err(error) => Self::Refused(Fault::internal(error).into()),
+        }
+    }
+
+    fn arranged(body: &impl Serialize, how: &How) -> Self {
+        if *how == How::Removed { Self::NoContent } else { Self::json(body, *how == How::Added) }
+    }
+
+    fn about(mut self, item: &Item, project: &Project) -> Self {
+        if let Self::Json { created, etag, location, .. } = &mut self {
+            *etag = Some(format!("\"{}\"", item.revision.current));
+            *location = created
+                .then(|| format!("{PREFIX}/projects/{}/items/{}", project.path(), item.key()));
+        }
+        self
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        match self {
+            Self::Json { body, created, etag, location } => {
+                let status = if created { StatusCode::CREATED } else { StatusCode::OK };
+                let etag = etag.map(|etag| [(ETAG, etag)]);
+                let location = location.map(|location| [(LOCATION, location)]);
+                (status, [(CONTENT_TYPE, "application/json")], etag, location, body).into_response()
+            }
+            Self::NoContent => StatusCode::NO_CONTENT.into_response(),
+            Self::Refused(problem) => problem.into_response(),
+        }
+    }
+}

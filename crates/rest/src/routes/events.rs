@@ -1,0 +1,85 @@
+//! A project's log, as pages or as a stream.
+
+use async_stream::stream;
+use axum::{
+    Json,
+    response::{
+        IntoResponse,
+        sse::{self, KeepAlive, Sse},
+    },
+};
+use lists::Seq;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use crate::{Answer, InProject, Params, Problem, Routes, caller::header, input, json};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(list_events))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct EventQuery {
+    /// The `seq` of the last event that the caller has. Without it, pages start at the first event
+    /// and a stream at the next.
+    #[param(minimum = 0)]
+    after: Option<Seq>,
+    #[param(minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct EventPage {
+    events: Vec<json::Event>,
+    /// Pass it as `after` for the next page. Null when there is none yet.
+    next: Option<i64>,
+}
+
+/// Read the project's log
+///
+/// With `Accept: text/event-stream` the answer is a stream of server-sent events that stays open.
+/// Each has its `seq` as its id, so `Last-Event-ID` resumes it without a gap.
+#[utoipa::path(get, path = "/projects/{org}/{project}/events", tag = "Events", params(EventQuery),
+    responses((status = 200, description = "Events, oldest first",
+        content((EventPage = "application/json"), (String = "text/event-stream")))))]
+async fn list_events(project: InProject, Params(query): Params<EventQuery>) -> Answer {
+    if query.after.is_some_and(Seq::is_negative) {
+        return Err(Problem::malformed("`after` must be 0 or more."));
+    }
+    let accept = header(&project.headers, "accept").unwrap_or_default();
+    if accept.contains("text/event-stream") && !accept.contains("application/json") {
+        return follow(project, query.after).await;
+    }
+    let limit = input::page_size(query.limit)?;
+    let mut events =
+        project.work.events(&project.access, query.after.unwrap_or(0), limit + 1).await?;
+    let next = (events.len() > limit).then(|| events[limit - 1].seq);
+    events.truncate(limit);
+    Ok(Json(EventPage { events: json::all(&events), next }).into_response())
+}
+
+async fn follow(project: InProject, after: Option<Seq>) -> Answer {
+    let resumed = header(&project.headers, "last-event-id").map(|id| id.parse::<u32>());
+    let resumed = resumed
+        .transpose()
+        .map_err(|_| Problem::malformed("Last-Event-ID must be the id of an event: a number."))?;
+    let place = project.work.accounts().open_stream(project.access.caller())?;
+    let after = resumed.map(Seq::from).or(after);
+    let mut follower = project.work.follow(&project.access, after).await?;
+    let events = stream! {
+        let _place = place;
+        // Gives a client that has had no event yet a place to resume from.
+        yield Ok(sse::Event::default().id(follower.seen().to_string()).comment("open"));
+        // After a fault the stream just ends, and the client resumes it.
+        while let Ok(Some(events)) = follower.next_events().await {
+            for event in events {
+                yield sse::Event::default().id(event.seq.to_string()).json_data(json::Event::from(&event));
+            }
+        }
+    };
+    let unbuffered = [("x-accel-buffering", "no")];
+    Ok((unbuffered, Sse::new(events).keep_alive(KeepAlive::default())).into_response())
+}

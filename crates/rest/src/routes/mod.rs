@@ -1,0 +1,26 @@
+//! Every route, by what it is about.
+
+#![allow(unused_qualifications, reason = "in what utoipa generates for `params`")]
+
+mod account;
+mod editing;
+mod events;
+mod items;
+mod lists;
+mod sessions;
+mod views;
+mod working;
+
+use crate::Routes;
+
+pub(crate) fn all() -> Routes {
+    Routes::new()
+        .merge(account::routes())
+        .merge(editing::routes())
+        .merge(events::routes())
+        .merge(items::routes())
+        .merge(lists::routes())
+        .merge(sessions::routes())
+        .merge(views::routes())
+        .merge(working::routes())
+}
