@@ -2,7 +2,7 @@
 
 use std::{io, net::SocketAddr, time::Duration};
 
-use accounts::Accounts;
+use accounts::{Accounts, jobs::Runner};
 use anyhow::Context;
 use bus::Bus;
 use tokio::{
@@ -75,6 +75,7 @@ impl Node {
         // Bounded, since Postgres may be away; whatever is cut off here rolls back.
         let _ = timeout(LAST_WORDS, async {
             let _ = (&mut self.background).await;
+            let _ = self.work.accounts().save_usage().await;
             self.work.accounts().db().close().await;
         })
         .await;
@@ -83,7 +84,9 @@ impl Node {
 
 /// The jobs that every node runs. Each ends at `stop`.
 async fn background(work: Work, stop: CancellationToken) {
-    tokio::join!(work.run(stop.clone()));
+    let accounts = work.accounts();
+    let jobs = Runner::new(accounts.clone()).with_webhooks(accounts.clone(), rest::webhook_body);
+    tokio::join!(work.run(stop.clone()), jobs.run(stop.cancelled()));
 }
 
 pub(crate) async fn open_accounts(

@@ -24,6 +24,8 @@ pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
         .merge(mcp::router(work.clone(), settings.mcp()))
         .merge(board::router(work.clone()))
         .merge(oauth::router(work.accounts().clone()))
+        .merge(rest::router(work.clone()))
+        .merge(admin::router(work.clone()))
         .layer((
             map_request_with_state(Arc::<[_]>::from(settings.trusted_proxies.clone()), find_client),
             from_fn(log_request),

@@ -46,6 +46,10 @@ pub struct Settings {
     #[arg(value_parser = seconds)]
     pub(crate) claim_lease: Duration,
 
+    /// Calls a minute for each credential; 0 for no limit
+    #[arg(long, env = "CREWLIST_RATE_LIMIT", value_name = "CALLS", default_value_t = 1200)]
+    rate_limit: u32,
+
     /// Who may make an account: invite or open
     #[arg(long, env = "CREWLIST_SIGNUP", value_name = "WHO", default_value = "invite")]
     signup: Signup,
@@ -142,6 +146,7 @@ impl Settings {
     pub(crate) fn accounts(&self, bound: SocketAddr, key: SecretKey) -> accounts::Options {
         let public_url = self.public_url.clone().unwrap_or_else(|| url_of(bound));
         let mut options = accounts::Options::new(public_url, key);
+        options.rate_limit = self.rate_limit;
         options.signup = self.signup;
         options.allow_private_urls = self.allow_private_urls;
         options

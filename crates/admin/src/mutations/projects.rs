@@ -1,0 +1,146 @@
+//! Changes to projects, and to who holds what in them.
+
+use async_graphql::{Context, ID, Object};
+use lists::{Key, SessionId};
+use serde_json::json;
+
+use crate::{
+    error::{Error, Fallible},
+    objects::{Project, ProjectRole},
+    paging::number,
+    visit::Visit,
+};
+
+#[derive(Default)]
+pub(super) struct Projects;
+
+#[Object]
+impl Projects {
+    /// Starts a project with the caller as its editor. Its slug comes from its name.
+    async fn create_project(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        name: String,
+    ) -> Fallible<Project> {
+        let visit = Visit::of(ctx);
+        let (accounts, org) = (visit.accounts(), visit.org(&org).await?);
+        let made = accounts.create_project(&visit.caller, Some(&org.org().slug), &name).await?;
+        Ok(Some(Project::alone(&org, accounts.org_project(&org, &made.project().slug).await?)))
+    }
+
+    /// Changes the name. The slug stays.
+    async fn rename_project(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        name: String,
+    ) -> Fallible<Project> {
+        let visit = Visit::of(ctx);
+        let org = visit.org(&org).await?;
+        Ok(Some(Project::alone(
+            &org,
+            visit.accounts().rename_project(&org, &project, &name).await?,
+        )))
+    }
+
+    /// Makes a project read-only, or undoes that.
+    async fn archive_project(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        #[graphql(default = true)] archived: bool,
+    ) -> Fallible<Project> {
+        let visit = Visit::of(ctx);
+        let org = visit.org(&org).await?;
+        let project = visit.accounts().archive_project(&org, &project, archived).await?;
+        Ok(Some(Project::alone(&org, project)))
+    }
+
+    /// Deletes a project with its items and history, for good.
+    async fn delete_project(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+    ) -> Fallible<bool> {
+        let visit = Visit::of(ctx);
+        visit.accounts().delete_project(&visit.org(&org).await?, &project).await?;
+        Ok(Some(true))
+    }
+
+    /// Puts a member on a project, or changes their role there.
+    async fn set_project_member(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        member: ID,
+        role: ProjectRole,
+    ) -> Fallible<Project> {
+        set_member(Visit::of(ctx), &org, &project, &member, Some(role)).await
+    }
+
+    async fn remove_project_member(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        member: ID,
+    ) -> Fallible<Project> {
+        set_member(Visit::of(ctx), &org, &project, &member, None).await
+    }
+
+    /// Lets go of the claim on an item. Its holder hears of it. False if there was none.
+    async fn free_claim(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        key: String,
+    ) -> Fallible<bool> {
+        let visit = Visit::of(ctx);
+        let access = visit.project(&org, &project).await?;
+        let key: Key = key.parse().map_err(|_| Error::not_found("item", &key))?;
+        let freed = visit.work.free_claim(&access, key).await??;
+        if freed {
+            visit
+                .accounts()
+                .note_in_audit_log(&access, "claim.free", json!({ "key": key }))
+                .await?;
+        }
+        Ok(Some(freed))
+    }
+
+    /// Lets go of all that a session holds in a project. False if it held nothing.
+    async fn end_session(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        session: ID,
+    ) -> Fallible<bool> {
+        let visit = Visit::of(ctx);
+        let access = visit.project(&org, &project).await?;
+        let id: SessionId = session.parse().map_err(|_| Error::not_found("session", &session))?;
+        let ended = visit.work.end_session(&access, id).await??;
+        if ended {
+            visit.accounts().note_in_audit_log(&access, "session.end", json!({ "id": id })).await?;
+        }
+        Ok(Some(ended))
+    }
+}
+
+async fn set_member(
+    visit: &Visit,
+    org: &str,
+    project: &str,
+    member: &ID,
+    role: Option<ProjectRole>,
+) -> Fallible<Project> {
+    let (org, member) = (visit.org(org).await?, number(member, "member")?);
+    let project = visit.accounts().set_project_member(&org, project, member, role.map(Into::into));
+    Ok(Some(Project::alone(&org, project.await?)))
+}

@@ -1,0 +1,58 @@
+//! Tokens and connected apps.
+
+use accounts::manage;
+use async_graphql::{Enum, ID, SimpleObject};
+use lists::Time;
+
+use crate::paging::{CountedPage, Paging, by_age};
+
+/// Each scope includes the ones before it.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "accounts::Scope")]
+pub(crate) enum Scope {
+    Read,
+    Write,
+    /// Opens this API, as far as the owner's role goes.
+    Admin,
+}
+
+/// An API token that has not been revoked.
+#[derive(SimpleObject)]
+pub(crate) struct Token {
+    id: ID,
+    name: String,
+    scope: Scope,
+    owner_id: ID,
+    owner_name: String,
+    /// The slug of the one organisation that it reaches. Null if it reaches all its owner's.
+    org: Option<String>,
+    /// The slug of the one project that it reaches, if it is limited to one.
+    project: Option<String>,
+    created_at: Time,
+    expires_at: Option<Time>,
+    /// Right to within five minutes.
+    last_used_at: Option<Time>,
+}
+
+impl Token {
+    pub fn page(paging: &Paging, tokens: Vec<manage::Token>) -> CountedPage<Self> {
+        paging.cut(tokens, |token| by_age(token.created_at, token.id.0)).into_page(Self::from)
+    }
+}
+
+impl From<manage::Token> for Token {
+    fn from(token: manage::Token) -> Self {
+        Self {
+            id: token.id.into(),
+            name: token.name,
+            scope: token.scope.into(),
+            owner_id: token.owner.into(),
+            owner_name: token.owner_name,
+            org: token.org,
+            project: token.project,
+            created_at: token.created_at,
+            expires_at: token.expires_at,
+            last_used_at: token.last_used_at,
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! What is in a project: its items, its sessions and their claims.
+
+use async_graphql::{Enum, ID, Json, SimpleObject};
+use lists::{Crewmate, Cursor, Fields, Kind, List, Listing, Place, Time};
+use work::Survey;
+
+use crate::paging::by_age;
+
+#[derive(SimpleObject)]
+pub(crate) struct Counts {
+    open_tasks: i32,
+    open_requests: i32,
+    open_questions: i32,
+    done: i32,
+    claimed: usize,
+}
+
+impl From<&Survey> for Counts {
+    fn from(survey: &Survey) -> Self {
+        let open = |kind: Kind| {
+            survey
+                .lists
+                .iter()
+                .filter(|list| list.letter.kind() == kind)
+                .map(|list| list.open)
+                .sum()
+        };
+        Self {
+            open_tasks: open(Kind::Task),
+            open_requests: open(Kind::Request),
+            open_questions: open(Kind::Question),
+            done: survey.lists.iter().map(|list| list.done).sum(),
+            claimed: survey.claimed.len(),
+        }
+    }
+}
+
+/// One agent's conversation, or a script's run.
+#[derive(SimpleObject)]
+pub(crate) struct Session {
+    id: ID,
+    agent: String,
+    /// The name of the person whom it acts for.
+    person: String,
+    checkout: Option<String>,
+    branch: Option<String>,
+    heard_at: Time,
+}
+
+impl From<&Crewmate> for Session {
+    fn from(Crewmate { agent, heard_at, .. }: &Crewmate) -> Self {
+        Self {
+            id: agent.session.into(),
+            agent: agent.name.clone(),
+            person: agent.person.name.clone(),
+            checkout: agent.checkout.clone(),
+            branch: agent.branch.clone(),
+            heard_at: *heard_at,
+        }
+    }
+}
+
+/// An item that a session holds.
+#[derive(SimpleObject)]
+pub(crate) struct Claim {
+    key: String,
+    title: String,
+    session_id: ID,
+    agent: String,
+    person: String,
+    since: Time,
+    #[graphql(skip)]
+    serial: i32,
+}
+
+impl Claim {
+    pub fn on(item: &lists::Item) -> Option<Self> {
+        let lists::Claim { holder, since, .. } = item.claim.as_ref()?;
+        Some(Self {
+            key: item.key().to_string(),
+            title: item.title.clone(),
+            session_id: holder.session.into(),
+            agent: holder.name.clone(),
+            person: holder.person.name.clone(),
+            since: *since,
+            serial: item.serial,
+        })
+    }
+
+    pub fn cursor(&self) -> String {
+        by_age(self.since, self.serial.into())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "lists::Status")]
+pub(crate) enum ItemStatus {
+    Open,
+    Ready,
+    Waiting,
+    Claimed,
+    /// For the caller.
+    Mine,
+    /// Ticked by an agent, and not yet looked over.
+    Review,
+    Done,
+    Deleted,
+    /// Open and done.
+    All,
+}
+
+/// A task, a request or a question. Its notes and history are in the REST API.
+#[derive(SimpleObject)]
+pub(crate) struct Item {
+    key: String,
+    version: String,
+    /// `task`, `request` or `question`.
+    kind: &'static str,
+    list: String,
+    section: Option<String>,
+    title: String,
+    done: bool,
+    ready: bool,
+    fields: Json<Fields>,
+    needs: Vec<String>,
+    parent: Option<String>,
+    /// The newest note's summary.
+    summary: Option<String>,
+    claim: Option<Claim>,
+}
+
+impl Item {
+    /// The listing's items in paging order, each with the cursor that goes on after it.
+    pub fn all(listing: &Listing) -> Vec<(String, Self)> {
+        let mut all = Vec::new();
+        for (at, shelf) in listing.shelves.iter().enumerate() {
+            let later =
+                listing.shelves[at + 1..].iter().map(|it| (it.list.letter, Place::default()));
+            for item in &shelf.items {
+                let cursor = if listing.is_search {
+                    Cursor::Found(item.serial + 1)
+                } else {
+                    let just_after = Place([&item.place.0[..], &[0]].concat());
+                    Cursor::Places(
+                        [(item.list, just_after)].into_iter().chain(later.clone()).collect(),
+                    )
+                };
+                all.push((item.serial, cursor.to_string(), Self::new(item, &shelf.list)));
+            }
+        }
+        if listing.is_search {
+            all.sort_by_key(|(serial, ..)| *serial);
+        }
+        all.into_iter().map(|(_, cursor, item)| (cursor, item)).collect()
+    }
+
+    fn new(item: &lists::Item, list: &List) -> Self {
+        Self {
+            key: item.key().to_string(),
+            version: item.revision.current.to_string(),
+            kind: item.kind().word(),
+            list: list.name.clone(),
+            section: item.section.clone(),
+            title: item.title.clone(),
+            done: item.done.is_some(),
+            ready: item.is_ready(),
+            fields: Json(item.fields.clone()),
+            needs: item.needs.iter().map(ToString::to_string).collect(),
+            parent: item.parent_key().map(|key| key.to_string()),
+            summary: item.summary.clone(),
+            claim: Claim::on(item),
+        }
+    }
+}

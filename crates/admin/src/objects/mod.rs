@@ -1,0 +1,17 @@
+//! The types of the schema.
+
+mod credentials;
+mod items;
+mod logs;
+mod organization;
+mod people;
+mod project;
+mod webhook;
+
+pub(crate) use credentials::*;
+pub(crate) use items::*;
+pub(crate) use logs::*;
+pub(crate) use organization::*;
+pub(crate) use people::*;
+pub(crate) use project::*;
+pub(crate) use webhook::*;

@@ -1,0 +1,204 @@
+//! An organisation, as its members and as the operator see it.
+
+use accounts::manage::{self, AuditFilter, OrgAccess};
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use chrono::Datelike;
+use lists::Time;
+
+use super::{AuditEntry, Invitation, Member, OrgRole, Project, Token, Usage, Webhook};
+use crate::{
+    error::{Fallible, Result},
+    paging::{CountedPage, Page, Paging, by_age, number},
+    visit::Visit,
+};
+
+pub(crate) struct Organization(OrgAccess);
+
+impl From<OrgAccess> for Organization {
+    fn from(access: OrgAccess) -> Self {
+        Self(access)
+    }
+}
+
+/// Fields that are for admins are null for other members, with the error `FORBIDDEN`.
+#[Object]
+impl Organization {
+    async fn id(&self) -> ID {
+        self.0.org().id.into()
+    }
+
+    async fn slug(&self) -> &str {
+        &self.0.org().slug
+    }
+
+    async fn name(&self) -> &str {
+        &self.0.org().name
+    }
+
+    async fn created_at(&self) -> Time {
+        self.0.org().created_at
+    }
+
+    /// While it is, nobody reaches its projects or changes its settings.
+    async fn suspended(&self) -> bool {
+        self.0.org().suspended_at.is_some()
+    }
+
+    async fn viewer_role(&self) -> OrgRole {
+        self.0.role().into()
+    }
+
+    async fn limits(&self) -> Limits {
+        self.0.org().limits.into()
+    }
+
+    /// In the order that they joined.
+    async fn members(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<Member>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let members = visit.load(visit.accounts().members(&self.0)).await?;
+        Ok(paging.cut(members, |it| by_age(it.joined_at, it.id.0)).into_page(Member::from))
+    }
+
+    /// By slug. An admin sees all, and a member those that they are on.
+    async fn projects(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<Project>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        Ok(Project::page(
+            &self.0,
+            &paging,
+            visit.load(visit.accounts().org_projects(&self.0)).await?,
+        ))
+    }
+
+    async fn project(&self, ctx: &Context<'_>, slug: String) -> Fallible<Project> {
+        let visit = Visit::of(ctx);
+        let project = visit.load(visit.accounts().org_project(&self.0, &slug)).await?;
+        Ok(Some(Project::alone(&self.0, project)))
+    }
+
+    /// Oldest first. For admins.
+    async fn invitations(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Invitation>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let open = visit.load(visit.accounts().invitations(&self.0)).await?;
+        Ok(Some(paging.cut(open, |it| by_age(it.created_at, it.id)).into_page(Invitation::from)))
+    }
+
+    /// Everyone's tokens that reach it, oldest first. For admins.
+    async fn tokens(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Token>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        Ok(Some(Token::page(&paging, visit.load(visit.accounts().org_tokens(&self.0)).await?)))
+    }
+
+    /// Oldest first. For admins.
+    async fn webhooks(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Webhook>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let webhooks = visit.load(visit.accounts().webhooks(&self.0)).await?;
+        Ok(Some(Webhook::page(&self.0, &paging, webhooks)))
+    }
+
+    /// Newest first. For admins.
+    async fn audit_log(
+        &self,
+        ctx: &Context<'_>,
+        filter: Option<AuditLogFilter>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<Page<AuditEntry>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let AuditLogFilter { action, actor_id, since, until } = filter.unwrap_or_default();
+        let person = actor_id.map(|id| number(&id, "member")).transpose()?;
+        let filter = AuditFilter { action, person, since, until, before: paging.after()? };
+        let entries =
+            visit.load(visit.accounts().audit_log(&self.0, &filter, paging.size + 1)).await?;
+        Ok(Some(
+            paging.page(entries.into_iter().map(|entry| (entry.seq.to_string(), entry.into()))),
+        ))
+    }
+
+    /// Calls by day, project and agent, newest first. For admins.
+    async fn usage(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(default = 30, desc = "How many days back, today included.")] days: i32,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Usage>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let usage = visit.load(visit.accounts().usage(&self.0, days)).await?;
+        let newest_first = |row: &manage::Usage| {
+            format!("{:x} {} {}", i32::MAX - row.day.num_days_from_ce(), row.project, row.agent)
+        };
+        Ok(Some(paging.cut(usage, newest_first).into_page(Usage::from)))
+    }
+}
+
+#[derive(Default, InputObject)]
+struct AuditLogFilter {
+    /// A whole action, such as `token.create`, or its noun alone.
+    action: Option<String>,
+    actor_id: Option<ID>,
+    since: Option<Time>,
+    until: Option<Time>,
+}
+
+#[derive(SimpleObject)]
+pub(crate) struct Limits {
+    projects: i32,
+    members: i32,
+    /// For all its projects together. 0 is no limit.
+    calls_per_minute: i32,
+}
+
+impl From<manage::Limits> for Limits {
+    fn from(manage::Limits { projects, members, calls_per_minute }: manage::Limits) -> Self {
+        Self { projects, members, calls_per_minute }
+    }
+}
+
+/// All that the operator sees of an organisation without being in it.
+#[derive(SimpleObject)]
+pub(crate) struct OrganizationOverview {
+    id: ID,
+    slug: String,
+    name: String,
+    created_at: Time,
+    suspended: bool,
+    limits: Limits,
+}
+
+impl From<manage::Org> for OrganizationOverview {
+    fn from(org: manage::Org) -> Self {
+        Self {
+            id: org.id.into(),
+            slug: org.slug,
+            name: org.name,
+            created_at: org.created_at,
+            suspended: org.suspended_at.is_some(),
+            limits: org.limits.into(),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! A project, and the loader that keeps a page of them to a fixed number of queries.
+
+use std::{collections::HashMap, sync::Arc};
+
+use accounts::{
+    Access,
+    manage::{self, OrgAccess, OrgProject},
+};
+use async_graphql::{ComplexObject, Context, ID, SimpleObject};
+use lists::{Filter, Outcome, ProjectId, Query, Time};
+use tokio::sync::OnceCell;
+use work::Survey;
+
+use super::{Claim, Counts, Item, ItemStatus, ProjectMember, Session};
+use crate::{
+    error::{Error, Fallible, Result},
+    paging::{CountedPage, Page, Paging, by_age},
+    visit::Visit,
+};
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+pub(crate) struct Project {
+    id: ID,
+    slug: String,
+    name: String,
+    /// An archived project can be read, but not changed.
+    archived: bool,
+    created_at: Time,
+    #[graphql(skip)]
+    number: ProjectId,
+    #[graphql(skip)]
+    loader: Arc<Loader>,
+}
+
+/// Shared by a page of projects: the first to be asked for something loads it for all.
+struct Loader {
+    org: OrgAccess,
+    projects: Vec<ProjectId>,
+    members: OnceCell<Result<Vec<manage::ProjectMember>>>,
+    accesses: OnceCell<Result<Vec<Access>>>,
+    surveys: OnceCell<Result<HashMap<ProjectId, Survey>>>,
+}
+
+impl Loader {
+    fn new(org: &OrgAccess, projects: &[OrgProject]) -> Arc<Self> {
+        let (members, accesses, surveys) = Default::default();
+        let projects = projects.iter().map(|project| project.id).collect();
+        Arc::new(Self { org: org.clone(), projects, members, accesses, surveys })
+    }
+
+    async fn members(&self, visit: &Visit) -> Result<&Vec<manage::ProjectMember>> {
+        let load = || visit.load(visit.accounts().project_members(&self.org, &self.projects));
+        self.members.get_or_init(load).await.as_ref().map_err(Error::clone)
+    }
+
+    async fn accesses(&self, visit: &Visit) -> Result<&Vec<Access>> {
+        let load = async {
+            let mut all = visit.load(visit.accounts().projects(&visit.caller)).await?;
+            all.retain(|access| self.projects.contains(&access.project().id));
+            Ok(all)
+        };
+        self.accesses.get_or_init(|| load).await.as_ref().map_err(Error::clone)
+    }
+
+    async fn surveys(&self, visit: &Visit) -> Result<&HashMap<ProjectId, Survey>> {
+        let load = async { visit.load(visit.work.survey(self.accesses(visit).await?)).await };
+        self.surveys.get_or_init(|| load).await.as_ref().map_err(Error::clone)
+    }
+}
+
+impl Project {
+    pub fn page(org: &OrgAccess, paging: &Paging, all: Vec<OrgProject>) -> CountedPage<Self> {
+        let cut = paging.cut(all, |project| project.slug.clone());
+        let loader = Loader::new(org, &cut.entries);
+        cut.into_page(|project| Self::new(project, loader.clone()))
+    }
+
+    pub fn alone(org: &OrgAccess, project: OrgProject) -> Self {
+        let loader = Loader::new(org, std::slice::from_ref(&project));
+        Self::new(project, loader)
+    }
+
+    fn new(project: OrgProject, loader: Arc<Loader>) -> Self {
+        let OrgProject { id, slug, name, archived_at, created_at } = project;
+        let archived = archived_at.is_some();
+        Self { id: id.into(), slug, name, archived, created_at, number: id, loader }
+    }
+
+    /// A suspended org's projects are listed, but what is in them is out of reach.
+    fn out_of_reach(&self) -> Error {
+        Error::not_found("project", &self.slug)
+    }
+
+    async fn survey(&self, ctx: &Context<'_>) -> Result<&Survey> {
+        let surveys = self.loader.surveys(Visit::of(ctx)).await?;
+        surveys.get(&self.number).ok_or_else(|| self.out_of_reach())
+    }
+}
+
+#[ComplexObject]
+impl Project {
+    /// Who has been put on it. The organisation's admins reach it without that.
+    async fn members(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<ProjectMember>> {
+        let paging = Paging::new(first, after)?;
+        let all = self.loader.members(Visit::of(ctx)).await?;
+        let own = all.iter().filter(|on| on.project == self.number).collect();
+        let cut = paging.cut(own, |on| by_age(on.member.joined_at, on.member.id.0));
+        Ok(cut.into_page(ProjectMember::from))
+    }
+
+    async fn counts(&self, ctx: &Context<'_>) -> Fallible<Counts> {
+        Ok(Some(self.survey(ctx).await?.into()))
+    }
+
+    /// The live sessions, by id.
+    async fn sessions(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Session>> {
+        let (paging, crew) = (Paging::new(first, after)?, &self.survey(ctx).await?.crew);
+        let cut = paging.cut(crew.iter().collect(), |mate| mate.agent.session.to_string());
+        Ok(Some(cut.into_page(Session::from)))
+    }
+
+    /// Oldest first.
+    async fn claims(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Claim>> {
+        let (paging, claimed) = (Paging::new(first, after)?, &self.survey(ctx).await?.claimed);
+        let claims = claimed.iter().filter_map(Claim::on).collect();
+        Ok(Some(paging.cut(claims, Claim::cursor).into_page(|claim| claim)))
+    }
+
+    /// List by list, in order. Each project that this is asked of costs a read of its own.
+    async fn items(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "`task`, `request` or `question`, or a list's name.")] kind: Option<
+            String,
+        >,
+        #[graphql(default_with = "ItemStatus::Open")] status: ItemStatus,
+        #[graphql(desc = "Words that must all be in the item.")] find: Option<String>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<Page<Item>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let mut accesses = self.loader.accesses(visit).await?.iter();
+        let access = accesses.find(|access| access.project().id == self.number);
+        let access = access.ok_or_else(|| self.out_of_reach())?;
+        visit.accounts().pace_org(access)?;
+        let filter = Filter { kind, status: Some(status.into()), find, ..Filter::default() };
+        let page = lists::Page { from: paging.after()?, limit: paging.size.max(1).into() };
+        Ok(match visit.load(visit.work.act(access, Query::Items { filter, page })).await?? {
+            Outcome::Items(listing) => Some(paging.page(Item::all(&listing))),
+            _ => None,
+        })
+    }
+}

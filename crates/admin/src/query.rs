@@ -1,0 +1,85 @@
+//! Where queries start.
+
+use async_graphql::{Context, ID, Object};
+
+use crate::{
+    error::{Fallible, Result},
+    objects::{Organization, OrganizationOverview, Token},
+    paging::{CountedPage, Page, Paging},
+    visit::Visit,
+};
+
+pub(crate) struct Query;
+
+#[Object]
+impl Query {
+    /// Whoever is calling.
+    async fn viewer(&self) -> Viewer {
+        Viewer
+    }
+
+    /// One of the caller's organisations.
+    async fn organization(&self, ctx: &Context<'_>, slug: String) -> Fallible<Organization> {
+        Ok(Some(Visit::of(ctx).org(&slug).await?.into()))
+    }
+
+    /// Every organisation on the server, by slug. For the operator.
+    async fn organizations(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<Page<OrganizationOverview>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let after: String = paging.after()?.unwrap_or_default();
+        let orgs =
+            visit.load(visit.accounts().all_orgs(&visit.caller, &after, paging.size + 1)).await?;
+        Ok(Some(paging.page(orgs.into_iter().map(|org| (org.slug.clone(), org.into())))))
+    }
+}
+
+struct Viewer;
+
+/// The caller's account, as far as their credential reaches.
+#[Object]
+impl Viewer {
+    async fn id(&self, ctx: &Context<'_>) -> ID {
+        Visit::of(ctx).caller.person.id.into()
+    }
+
+    async fn name(&self, ctx: &Context<'_>) -> String {
+        Visit::of(ctx).caller.person.name.clone()
+    }
+
+    /// Null for a service account.
+    async fn email(&self, ctx: &Context<'_>) -> Option<String> {
+        Visit::of(ctx).caller.email.clone()
+    }
+
+    async fn is_operator(&self, ctx: &Context<'_>) -> bool {
+        Visit::of(ctx).caller.is_operator
+    }
+
+    /// By slug.
+    async fn organizations(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<Organization>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let orgs = visit.load(visit.accounts().orgs(&visit.caller)).await?;
+        Ok(paging.cut(orgs, |access| access.org().slug.clone()).into_page(Organization::from))
+    }
+
+    /// The caller's own tokens, oldest first.
+    async fn tokens(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<Token>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        Ok(Token::page(&paging, visit.load(visit.accounts().tokens(&visit.caller)).await?))
+    }
+}

@@ -1,0 +1,93 @@
+//! Who an operation runs for.
+
+use std::net::IpAddr;
+
+use accounts::{Access, Accounts, Caller, manage::OrgAccess};
+use async_graphql::Context;
+use axum::http::{
+    HeaderMap, StatusCode,
+    header::{AUTHORIZATION, HOST, ORIGIN},
+};
+use axum_extra::extract::CookieJar;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use work::Work;
+
+use crate::error::{Error, Result};
+
+/// Fields resolve side by side, and one wide query must not take the node's whole pool.
+const CONNECTIONS_AT_ONCE: usize = 2;
+
+pub(crate) struct Visit {
+    pub work: Work,
+    pub caller: Caller,
+    turns: Semaphore,
+}
+
+impl Visit {
+    /// Admits one operation of a caller whose credential has just been checked.
+    pub fn new(work: &Work, caller: Caller) -> Result<Self> {
+        work.accounts().pace(&caller)?;
+        caller.require_admin_scope()?;
+        Ok(Self { work: work.clone(), caller, turns: Semaphore::new(CONNECTIONS_AT_ONCE) })
+    }
+
+    pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {
+        ctx.data_unchecked()
+    }
+
+    pub fn accounts(&self) -> &Accounts {
+        self.work.accounts()
+    }
+
+    /// Runs a read when the operation has a turn at the database.
+    pub async fn load<T, E: Into<Error>>(
+        &self,
+        read: impl Future<Output = std::result::Result<T, E>>,
+    ) -> Result<T> {
+        let _turn: Option<SemaphorePermit<'_>> = self.turns.acquire().await.ok();
+        read.await.map_err(Into::into)
+    }
+
+    pub async fn org(&self, slug: &str) -> Result<OrgAccess> {
+        self.load(self.accounts().org(&self.caller, slug)).await
+    }
+
+    pub async fn project(&self, org: &str, project: &str) -> Result<Access> {
+        let path = format!("{org}/{project}");
+        let found = self.load(self.accounts().find_projects(&self.caller, &path)).await?;
+        let named = |access: &Access| access.project().path().eq_ignore_ascii_case(&path);
+        found.into_iter().find(named).ok_or_else(|| Error::not_found("project", &path))
+    }
+}
+
+/// The holder of the request's token or, from our own pages, of its login.
+pub(crate) async fn authenticate(
+    accounts: &Accounts,
+    headers: &HeaderMap,
+    address: Option<IpAddr>,
+) -> Result<Caller> {
+    let found = if let Some(authorization) = headers.get(AUTHORIZATION) {
+        let token = authorization.to_str().unwrap_or_default().split_once(' ');
+        let token = token.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        accounts.authenticate(token.unwrap_or_default().1, None).await?
+    } else if let Some(login) = CookieJar::from_headers(headers).get(accounts.login_cookie()) {
+        if !is_from_here(headers, accounts.public_url()) {
+            let message = "A login counts only on this server's own pages. Use a token.";
+            return Err(Error::new(StatusCode::FORBIDDEN, "FORBIDDEN", message));
+        }
+        accounts.authenticate_login(login.value(), None).await?
+    } else {
+        None
+    };
+    let (mut caller, _) = found.ok_or_else(Error::unauthenticated)?;
+    caller.address = address;
+    Ok(caller)
+}
+
+/// A browser names the origin of every POST and WebSocket, and lets no other origin read a GET.
+fn is_from_here(headers: &HeaderMap, public_url: &str) -> bool {
+    let Some(origin) = headers.get(ORIGIN) else { return true };
+    let scheme = public_url.split(':').next().unwrap_or_default();
+    let host = headers.get(HOST).and_then(|host| host.to_str().ok());
+    origin == public_url || host.is_some_and(|host| *origin == format!("{scheme}://{host}"))
+}
