@@ -4,7 +4,7 @@ use async_graphql::{Context, ID, Object};
 
 use crate::{
     error::{Fallible, Result},
-    objects::{Organization, OrganizationOverview, Token},
+    objects::{ConnectedApp, Organization, OrganizationOverview, Token},
     paging::{CountedPage, Page, Paging},
     visit::Visit,
 };
@@ -70,6 +70,18 @@ impl Viewer {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         let orgs = visit.load(visit.accounts().orgs(&visit.caller)).await?;
         Ok(paging.cut(orgs, |access| access.org().slug.clone()).into_page(Organization::from))
+    }
+
+    /// The caller's own connected apps, oldest first.
+    async fn connections(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<ConnectedApp>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let apps = visit.load(visit.accounts().connections(&visit.caller)).await?;
+        Ok(ConnectedApp::page(&paging, apps))
     }
 
     /// The caller's own tokens, oldest first.

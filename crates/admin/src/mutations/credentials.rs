@@ -65,4 +65,21 @@ impl Credentials {
         }
         Ok(Some(true))
     }
+
+    /// Disconnects one of the caller's own apps. With `org`, takes that organisation from anyone's.
+    async fn revoke_connection(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        org: Option<String>,
+    ) -> Fallible<bool> {
+        let (visit, id) = (Visit::of(ctx), number(&id, "connection")?);
+        match org {
+            Some(org) => {
+                visit.accounts().revoke_org_connection(&visit.org(&org).await?, id).await?
+            }
+            None => visit.accounts().revoke_connection(&visit.caller, id).await?,
+        }
+        Ok(Some(true))
+    }
 }

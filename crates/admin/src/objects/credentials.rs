@@ -1,6 +1,6 @@
 //! Tokens and connected apps.
 
-use accounts::manage;
+use accounts::{manage, oauth::Connection};
 use async_graphql::{Enum, ID, SimpleObject};
 use lists::Time;
 
@@ -54,5 +54,38 @@ impl From<manage::Token> for Token {
             expires_at: token.expires_at,
             last_used_at: token.last_used_at,
         }
+    }
+}
+
+/// An app that someone has connected by OAuth.
+#[derive(SimpleObject)]
+pub(crate) struct ConnectedApp {
+    id: ID,
+    /// What the app calls itself.
+    name: String,
+    client_id: String,
+    scope: Scope,
+    owner_id: ID,
+    owner_name: String,
+    /// The chosen projects that the caller can see, as `org/project`. Null for all its owner's.
+    projects: Option<Vec<String>>,
+    created_at: Time,
+    /// Right to within five minutes.
+    last_used_at: Option<Time>,
+}
+
+impl ConnectedApp {
+    pub fn page(paging: &Paging, apps: Vec<Connection>) -> CountedPage<Self> {
+        paging.cut(apps, |app| by_age(app.created_at, app.id.0)).into_page(|app| Self {
+            id: app.id.into(),
+            name: app.name,
+            client_id: app.client_id,
+            scope: app.scope.into(),
+            owner_id: app.owner.into(),
+            owner_name: app.owner_name,
+            projects: app.projects,
+            created_at: app.created_at,
+            last_used_at: app.last_used_at,
+        })
     }
 }

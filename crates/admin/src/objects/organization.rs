@@ -5,7 +5,9 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use chrono::Datelike;
 use lists::Time;
 
-use super::{AuditEntry, Invitation, Member, OrgRole, Project, Token, Usage, Webhook};
+use super::{
+    AuditEntry, ConnectedApp, Invitation, Member, OrgRole, Project, Token, Usage, Webhook,
+};
 use crate::{
     error::{Fallible, Result},
     paging::{CountedPage, Page, Paging, by_age, number},
@@ -106,6 +108,18 @@ impl Organization {
     ) -> Fallible<CountedPage<Token>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         Ok(Some(Token::page(&paging, visit.load(visit.accounts().org_tokens(&self.0)).await?)))
+    }
+
+    /// Everyone's connected apps that reach it, oldest first. For admins.
+    async fn connections(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<ConnectedApp>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let apps = visit.load(visit.accounts().org_connections(&self.0)).await?;
+        Ok(Some(ConnectedApp::page(&paging, apps)))
     }
 
     /// Oldest first. For admins.
