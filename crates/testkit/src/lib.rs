@@ -17,6 +17,7 @@ mod proxy;
 mod redact;
 mod redis;
 mod reply;
+mod script;
 mod waiting;
 mod world;
 
@@ -29,6 +30,7 @@ pub use proxy::Proxy;
 pub use redact::Redactor;
 pub use redis::Redis;
 pub use reply::Reply;
+pub use script::{Answer, Script, Stream};
 pub use serde_json::{Value, json};
 pub use waiting::{eventually, soon};
 pub use world::{Setup, World};
