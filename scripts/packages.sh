@@ -61,6 +61,12 @@ need_git() {
   has git || install_package Git git git git git
 }
 
+# The examples in the docs use these.
+need_curl_and_jq() {
+  has curl || install_package curl curl curl curl curl
+  has jq || install_package jq jq jq jq jq
+}
+
 need_browser() {
   [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome ||
     install_package Chromium chromium chromium chromium chromium

@@ -81,6 +81,13 @@ export class Server {
     await once(child, "exit");
   }
 
+  /** Starts another node on the same data. End it with `stop`, before this one's `close`. */
+  async sibling() {
+    const node = new Server(this.#folder, { CREWLIST_PUBLIC_URL: this.#env.CREWLIST_PUBLIC_URL ?? this.url });
+    await node.resume();
+    return node;
+  }
+
   async restart() {
     await this.stop();
     await this.resume();

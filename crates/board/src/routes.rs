@@ -9,7 +9,7 @@ use work::Work;
 
 use crate::{
     assets,
-    entry::{invitation, recovery, sign_in, sign_up},
+    entry::{consent, device, invitation, outside, recovery, sign_in, sign_up},
     home,
     project::{
         activity, agents,
@@ -69,6 +69,14 @@ pub fn routes() -> Vec<Route> {
         post("/reset", Anyone, recovery::send_reset),
         get("/verify", SignedIn, recovery::show_verify),
         post("/verify", SignedIn, recovery::send_verify),
+        get("/login/{provider}", Anyone, outside::start),
+        post("/login/{provider}", SignedIn, outside::add),
+        get("/login/{provider}/callback", Anyone, outside::callback),
+        post("/login/{provider}/remove", SignedIn, outside::remove),
+        get("/oauth/authorize", Anyone, consent::show),
+        post("/oauth/authorize", SignedIn, consent::decide),
+        get("/device", SignedIn, device::show),
+        post("/device", SignedIn, device::decide),
 
         get("/", SignedIn, home::show),
         post("/projects", SignedIn, home::start_project),

@@ -19,7 +19,7 @@ impl Accounts {
             .options()
             .providers
             .iter()
-            .filter(|provider| linked.contains(&provider.url))
+            .filter(|provider| linked.contains(&provider.key()))
             .collect())
     }
 
@@ -32,7 +32,7 @@ impl Accounts {
             .into());
         }
         let mut directory = self.db().directory(None).await?;
-        if directory.delete_identities(&provider.url, caller.person.id).await? {
+        if directory.delete_identities(&provider.key(), caller.person.id).await? {
             let deed = caller.author().did("identity.remove", &provider.label);
             directory.audit_person(caller.person.id, &Reach::All, &deed).await?;
         }
@@ -47,7 +47,7 @@ impl Accounts {
     ) -> Result<(), Error> {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
-        let owner = directory.identity_owner(&provider.url, &identity.subject).await?;
+        let owner = directory.identity_owner(&provider.key(), &identity.subject).await?;
         if owner.is_none_or(|owner| owner.id != caller.person.id) {
             link(&mut directory, provider, identity, &caller.person, caller.author()).await?;
         }
@@ -65,7 +65,7 @@ impl Accounts {
             .db()
             .directory(None)
             .await?
-            .identity_owner(&provider.url, &identity.subject)
+            .identity_owner(&provider.key(), &identity.subject)
             .await?;
         let (mut directory, person) = match owner {
             Some(person) => (self.db().directory(None).await?, person),
@@ -134,7 +134,7 @@ async fn link(
     person: &Person,
     by: Author,
 ) -> Result<(), Error> {
-    if !directory.insert_identity(&provider.url, &identity.subject, person.id).await? {
+    if !directory.insert_identity(&provider.key(), &identity.subject, person.id).await? {
         return Err(Refusal::Taken(format!(
             "That {} account signs in to another account here. Remove it there first.",
             provider.label

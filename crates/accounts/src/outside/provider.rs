@@ -31,8 +31,7 @@ pub struct Provider {
     /// Its word in addresses: `/login/<id>` and `/login/<id>/callback`.
     pub id: &'static str,
     pub label: String,
-    /// The issuer, or GitHub's address. Identities are stored under it, so that those of one
-    /// provider never pass for another's.
+    /// The issuer, or GitHub's address.
     pub(super) url: String,
     pub(super) client_id: String,
     client_secret: Secret,
@@ -85,6 +84,12 @@ impl Provider {
     pub fn oidc(label: &str, issuer: &str, client_id: String, client_secret: Secret) -> Self {
         let url = issuer.trim_end_matches('/').to_owned();
         Self { id: "oidc", label: label.to_owned(), url, client_id, client_secret }
+    }
+
+    /// What its identities are stored under. With the URL in it, they don't pass for those of a
+    /// provider that later takes its place in the settings.
+    pub(super) fn key(&self) -> String {
+        format!("{} {}", self.id, self.url)
     }
 
     /// The address of the provider's own sign-in page.

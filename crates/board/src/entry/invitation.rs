@@ -4,7 +4,7 @@ use accounts::{Login, Refusal};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 
-use super::{Answered, Form, about_password, account_fields, enter, new_account};
+use super::{Answered, Form, about_password, account_fields, enter, new_account, outside};
 use crate::{
     look::{self, Entry},
     web::{Params, Sent, Trouble, Visit, encode},
@@ -54,7 +54,10 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
             let sign_in = format!("/login?next={}", encode(&here));
             let fields = account_fields(form, Some(&invitation.email));
             page.footer(html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } })
-                .draw(form.draw("/invite", fields, "Make account and join"))
+                .draw(html! {
+                (form.draw("/invite", fields, "Make account and join"))
+                (outside::buttons(visit.accounts(), &here))
+            })
         }
     })
 }

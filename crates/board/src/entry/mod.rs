@@ -1,7 +1,10 @@
 //! The ways in: signing in and up, one-time links and invitations. They are plain forms, and work
 //! without a script.
 
+pub mod consent;
+pub mod device;
 pub mod invitation;
+pub mod outside;
 pub mod recovery;
 pub mod sign_in;
 pub mod sign_up;

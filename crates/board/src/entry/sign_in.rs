@@ -4,7 +4,7 @@ use accounts::{Link, Refusal, Signup};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 
-use super::{Answered, Form, enter};
+use super::{Answered, Form, enter, outside};
 use crate::{
     look::Entry,
     web::{Sent, Trouble, Visit, local_path, login},
@@ -37,7 +37,10 @@ fn page(visit: &Visit, form: Form) -> Answered {
         }
     };
     let page = Entry::new("Sign in to Crewlist").lead("One work list for you and your agents.");
-    form.answer(page.footer(footer).draw(form.draw("/login", fields, "Sign in")))
+    form.answer(page.footer(footer).draw(html! {
+        (form.draw("/login", fields, "Sign in"))
+        (outside::buttons(visit.accounts(), form.values.text("next")))
+    }))
 }
 
 /// Opening the link spends nothing, so a terminal or mail scanner that looks at it does no harm.

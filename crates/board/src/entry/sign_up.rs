@@ -4,7 +4,9 @@ use accounts::{Link, Login, Refusal, Signup};
 use axum::http::StatusCode;
 use maud::html;
 
-use super::{Answered, Form, about_password, account_fields, check_your_mail, enter, new_account};
+use super::{
+    Answered, Form, about_password, account_fields, check_your_mail, enter, new_account, outside,
+};
 use crate::{
     look::Entry,
     web::{AtField, Params, Sent, Trouble, Visit},
@@ -61,5 +63,8 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
     let button = if starts_by_mail(visit, form.values) { "Send the link" } else { "Make account" };
     let footer = html! { "Have an account? " a.link href="/login" { "Sign in" } };
     let page = Entry::new("Make your account").lead(lead).footer(footer);
-    form.answer(page.draw(form.draw("/sign-up", fields, button)))
+    form.answer(page.draw(html! {
+        (form.draw("/sign-up", fields, button))
+        @if !form.values.has("code") { (outside::buttons(accounts, "/")) }
+    }))
 }

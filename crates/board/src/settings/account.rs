@@ -5,7 +5,7 @@ use maud::html;
 
 use super::{check_typed, deletion, draw, form, section};
 use crate::{
-    entry::about_password,
+    entry::{about_password, outside},
     look::{self, Field, icon},
     web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
 };
@@ -70,10 +70,12 @@ pub async fn show(visit: SignedIn) -> Drawn {
     } else {
         "You have none yet. Set one to sign in from elsewhere."
     };
+    let providers = outside::settings(&visit).await?;
     let content = html! {
         (section("you", "Profile", "Agents and teammates know you by this name.", form("profile", "/settings/name", profile, "Save")))
         (section("mail", "Mail", "", mail))
         (section("secret", "Password", why, form("password", "/settings/password", password, "Set password")))
+        @if let Some(providers) = providers { (section("providers", "Other ways to sign in", "", providers)) }
         (section("orgs", "Organisations", "", memberships))
         (deletion(
             "/settings/delete",

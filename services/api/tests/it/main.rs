@@ -3,7 +3,9 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod accounts;
 mod limits;
 mod mcp;
+mod oauth;
 mod operator;
 mod tools;

@@ -1,0 +1,42 @@
+//! Accounts and credentials, through the operations that the pages call.
+
+mod credentials;
+mod invitations;
+mod outside;
+mod provider;
+mod recovery;
+mod sign_in;
+mod sign_up;
+
+use std::fmt::Debug;
+
+use accounts::{Caller, Error, Login, NewAccount};
+use testkit::{Member, World};
+
+const PASSWORD: &str = "another long password";
+
+fn newcomer(email: &str) -> NewAccount<'_> {
+    NewAccount { name: "Ines", email, password: PASSWORD }
+}
+
+fn code_in(link: &str) -> &str {
+    link.split_once("?code=").unwrap().1
+}
+
+#[track_caller]
+fn refusal<T: Debug>(result: Result<T, Error>) -> &'static str {
+    match result {
+        Err(Error::Refused(refusal)) => refusal.code(),
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+async fn caller(world: &World, login: &Login) -> Option<Caller> {
+    let found = world.accounts().authenticate_login(login.cookie.expose(), None).await.unwrap();
+    found.map(|(caller, _)| caller)
+}
+
+async fn signed_in(world: &World, member: &Member) -> Caller {
+    let login = world.accounts().sign_in(member.email, member.password, None).await.unwrap();
+    caller(world, &login).await.unwrap()
+}

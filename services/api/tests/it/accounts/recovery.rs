@@ -1,0 +1,110 @@
+use std::time::Duration;
+
+use accounts::{NewInvitation, OrgRole, Scope};
+use testkit::{Installation, Mailbox, SECRET_KEY, World, eventually};
+
+use super::{PASSWORD, caller, code_in, newcomer, refusal, signed_in};
+
+#[tokio::test]
+async fn a_reset_works_once_ends_logins_and_keeps_tokens() {
+    let mut mailbox = Mailbox::start().await;
+    let world = World::with().flags(mailbox.flags()).start().await;
+    let (accounts, dana) = (world.accounts(), &world.cast.dana);
+    let old = accounts.sign_in(dana.email, dana.password, None).await.unwrap();
+    accounts.request_reset("nobody@acme.test", None).await.unwrap();
+    accounts.request_reset(dana.email, None).await.unwrap();
+    accounts.request_reset(dana.email, None).await.unwrap();
+    let letters = [mailbox.letter().await, mailbox.letter().await];
+
+    let new = accounts.reset_password(code_in(letters[0].link()), PASSWORD, None).await.unwrap();
+    assert!(caller(&world, &new).await.unwrap().email_verified);
+    assert!(caller(&world, &old).await.is_none());
+    assert!(accounts.authenticate(&dana.token, None).await.unwrap().is_some());
+    assert_eq!(refusal(accounts.sign_in(dana.email, dana.password, None).await), "wrong_password");
+    accounts.sign_in(dana.email, PASSWORD, None).await.unwrap();
+    for letter in letters {
+        assert_eq!(letter.to, dana.email);
+        assert_eq!(
+            refusal(accounts.reset_password(code_in(letter.link()), PASSWORD, None).await),
+            "dead_link"
+        );
+    }
+    assert!(mailbox.is_empty());
+}
+
+#[tokio::test]
+async fn the_owner_of_an_address_shuts_out_whoever_claimed_it() {
+    let mut mailbox = Mailbox::start().await;
+    let world = World::with().flags(mailbox.flags()).start().await;
+    let (accounts, email) = (world.accounts(), "ines@new.test");
+    let invitation = NewInvitation { org: "globex", email, role: OrgRole::Member, projects: &[] };
+    let invited =
+        accounts.invite(&signed_in(&world, &world.cast.noor).await, invitation).await.unwrap();
+    mailbox.letter().await;
+    accounts.sign_up_invited(newcomer(email), code_in(invited.link.expose()), None).await.unwrap();
+    let claimants = accounts.add_token(email, Scope::Write, None).await.unwrap();
+
+    accounts.request_reset(email, None).await.unwrap();
+    accounts
+        .reset_password(code_in(mailbox.letter().await.link()), "the owner's own", None)
+        .await
+        .unwrap();
+    assert!(accounts.authenticate(claimants.expose(), None).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn the_operators_link_verifies_nothing_and_expires() {
+    let world = World::new().await;
+    let (accounts, email) = (world.accounts(), world.cast.sam.email);
+    assert_eq!(refusal(accounts.request_reset(email, None).await), "forbidden");
+    let operator = Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
+        .with("DATABASE_URL", &world.database.url())
+        .with("CREWLIST_SECRET_KEY", SECRET_KEY);
+    let link = operator.ok(&["admin", "reset-link", "--email", email]).await;
+    let login = accounts.reset_password(code_in(&link), PASSWORD, None).await.unwrap();
+    assert!(!caller(&world, &login).await.unwrap().email_verified);
+
+    let late = accounts.reset_link(email).await.unwrap();
+    world.advance(Duration::from_secs(7201)).await;
+    assert_eq!(
+        refusal(accounts.reset_password(code_in(late.expose()), PASSWORD, None).await),
+        "dead_link"
+    );
+}
+
+#[tokio::test]
+async fn verifying_takes_the_link_and_its_own_login_and_mail_outlasts_a_busy_server() {
+    let mut mailbox = Mailbox::start().await;
+    let world = World::with().flags(mailbox.flags()).start().await;
+    let (accounts, sam) = (world.accounts(), signed_in(&world, &world.cast.sam).await);
+    mailbox.be_busy(1);
+    accounts.request_verification(&sam).await.unwrap();
+    eventually("a first try", async || !mailbox.is_busy()).await;
+    world.advance(Duration::from_secs(10)).await;
+    let letter = mailbox.letter().await;
+
+    let kim = signed_in(&world, &world.cast.kim).await;
+    assert_eq!(refusal(accounts.verify_email(&kim, code_in(letter.link())).await), "forbidden");
+    accounts.verify_email(&sam, code_in(letter.link())).await.unwrap();
+    assert!(accounts.reauthenticate(&sam).await.unwrap().unwrap().email_verified);
+    for _ in 0..4 {
+        accounts.request_verification(&sam).await.unwrap();
+    }
+    assert_eq!(refusal(accounts.request_verification(&sam).await), "throttled");
+}
+
+#[tokio::test]
+async fn changing_a_password_takes_the_old_one_and_a_login_and_ends_the_others() {
+    let world = World::new().await;
+    let (accounts, sam) = (world.accounts(), &world.cast.sam);
+    let (here, elsewhere) = (signed_in(&world, sam).await, signed_in(&world, sam).await);
+    let (script, _) = accounts.authenticate(&sam.admin_token, None).await.unwrap().unwrap();
+    assert_eq!(
+        refusal(accounts.change_password(&script, sam.password, PASSWORD).await),
+        "forbidden"
+    );
+    assert_eq!(refusal(accounts.change_password(&here, "wrong", PASSWORD).await), "wrong_password");
+    accounts.change_password(&here, sam.password, PASSWORD).await.unwrap();
+    assert!(accounts.reauthenticate(&here).await.unwrap().is_some());
+    assert!(accounts.reauthenticate(&elsewhere).await.unwrap().is_none());
+}

@@ -1,0 +1,12 @@
+//! The OAuth server, as apps and people meet it.
+
+mod app;
+mod codes;
+mod connections;
+mod consent;
+mod device;
+mod discovery;
+mod documents;
+mod registration;
+mod secrets;
+mod tokens;
