@@ -45,6 +45,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "dom.js", SCRIPT),
     asset!("scripts/", "drag.js", SCRIPT),
     asset!("scripts/", "forms.js", SCRIPT),
+    asset!("scripts/", "imports.js", SCRIPT),
     asset!("scripts/", "keys.js", SCRIPT),
     asset!("scripts/", "live.js", SCRIPT),
     asset!("scripts/", "morph.js", SCRIPT),

@@ -14,7 +14,7 @@ use crate::{
     project::{
         activity, agents,
         changes::{arrange, edit, state},
-        connect, list, live, needs_you, plan, review, search, views,
+        connect, list, live, needs_you, plan, review, search, transfer, views,
     },
     settings::{account, connections, members, org, projects, records, tokens},
 };
@@ -95,6 +95,9 @@ pub fn routes() -> Vec<Route> {
         get("/p/{org}/{project}/live", ProjectViewer, live::stream),
         get("/p/{org}/{project}/connect", ProjectViewer, connect::show),
         post("/p/{org}/{project}/connect", ProjectViewer, connect::make_token),
+        get("/p/{org}/{project}/export", ProjectViewer, transfer::export),
+        get("/p/{org}/{project}/import", ProjectViewer, transfer::show),
+        post("/p/{org}/{project}/import", ProjectEditor, transfer::import.layer(transfer::BODY_LIMIT)),
         post("/p/{org}/{project}/lists", ProjectEditor, arrange::list),
         post("/p/{org}/{project}/sections", ProjectEditor, arrange::section),
         post("/p/{org}/{project}/views", ProjectEditor, arrange::view),
@@ -145,6 +148,7 @@ pub fn routes() -> Vec<Route> {
         post("/o/{org}/tokens", OrgAdmin, tokens::create_for_service),
         post("/o/{org}/tokens/revoke", OrgAdmin, tokens::revoke_in_org),
         post("/o/{org}/connections/revoke", OrgAdmin, connections::revoke_in_org),
+        get("/o/{org}/export", OrgAdmin, transfer::export_org),
         get("/o/{org}/usage", OrgAdmin, records::usage),
         get("/o/{org}/audit", OrgAdmin, records::audit),
     ]

@@ -2,6 +2,7 @@
 
 import "./drag.js";
 import "./forms.js";
+import "./imports.js";
 import "./keys.js";
 import "./live.js";
 import "./palette.js";

@@ -16,6 +16,7 @@ mod question;
 pub mod review;
 mod row;
 pub mod search;
+pub mod transfer;
 pub mod views;
 
 pub use page::Page;

@@ -76,6 +76,7 @@ impl Page {
             },
             foot: html! {
                 (link("plug", "Connect", "/connect"))
+                (link("transfer", "Import and export", "/import"))
                 (self.link("settings", "Settings", "/settings".into()))
             },
             beside: html! {

@@ -4,11 +4,13 @@
 mod actor;
 mod arrangement;
 mod event;
+mod imported;
 mod item;
 
 pub use actor::*;
 pub use arrangement::*;
 pub use event::*;
+pub use imported::*;
 pub use item::*;
 
 pub(crate) fn all<'a, T: 'a, U: From<&'a T>>(values: impl IntoIterator<Item = &'a T>) -> Vec<U> {

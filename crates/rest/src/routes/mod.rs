@@ -8,6 +8,7 @@ mod events;
 mod items;
 mod lists;
 mod sessions;
+mod transfer;
 mod views;
 mod working;
 
@@ -21,6 +22,7 @@ pub(crate) fn all() -> Routes {
         .merge(items::routes())
         .merge(lists::routes())
         .merge(sessions::routes())
+        .merge(transfer::routes())
         .merge(views::routes())
         .merge(working::routes())
 }

@@ -9,3 +9,4 @@ mod mcp;
 mod oauth;
 mod operator;
 mod tools;
+mod transfer;

@@ -1,0 +1,74 @@
+//! The import form, as it was posted.
+
+use axum::{
+    extract::{FromRequest, Multipart, Request, multipart::MultipartError},
+    http::StatusCode,
+};
+use lists::ImportOptions;
+use work::Upload;
+
+use crate::web::Trouble;
+
+#[derive(Default)]
+pub struct Form {
+    pub text: String,
+    pub format: String,
+    pub kind: String,
+    pub source: String,
+    /// Only the button under a preview sends this.
+    confirm: String,
+}
+
+impl Form {
+    /// Takes in the fields, and gives the files.
+    pub async fn read(&mut self, request: Request) -> Result<Vec<Upload>, Trouble> {
+        let mut parts = Multipart::from_request(request, &()).await.map_err(|_| incomplete())?;
+        let mut uploads = Vec::new();
+        while let Some(part) = parts.next_field().await.map_err(broken)? {
+            let field = match part.name().unwrap_or_default() {
+                "text" => &mut self.text,
+                "format" => &mut self.format,
+                "kind" => &mut self.kind,
+                "source" => &mut self.source,
+                "confirm" => &mut self.confirm,
+                _ => {
+                    // An input with no file chosen sends a nameless one, and a folder its hidden files.
+                    let path = part.file_name().unwrap_or_default().to_owned();
+                    if !path.is_empty() && !path.contains("/.") {
+                        uploads.push(Upload {
+                            path,
+                            bytes: part.bytes().await.map_err(broken)?.into(),
+                        });
+                    }
+                    continue;
+                }
+            };
+            *field = part.text().await.map_err(broken)?;
+        }
+        Ok(uploads)
+    }
+
+    pub fn options(&self) -> ImportOptions {
+        let filled = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
+        ImportOptions {
+            source: filled(&self.source),
+            kind: filled(&self.kind),
+            section: None,
+            dry_run: self.confirm.is_empty(),
+        }
+    }
+}
+
+fn incomplete() -> Trouble {
+    Trouble::new(StatusCode::BAD_REQUEST, "The form did not arrive whole. Send it again.")
+}
+
+fn broken(error: MultipartError) -> Trouble {
+    match error.status() {
+        StatusCode::PAYLOAD_TOO_LARGE => Trouble::new(
+            error.status(),
+            "An import can have at most 20 MB. Split it and import the parts.",
+        ),
+        _ => incomplete(),
+    }
+}

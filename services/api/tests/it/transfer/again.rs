@@ -1,0 +1,95 @@
+//! Importing again doubles nothing, reopens nothing and brings nothing back.
+
+use insta::assert_snapshot;
+use testkit::{Agent, World, json};
+
+use super::{counts, import};
+
+async fn key_of(agent: &Agent, title: &str) -> String {
+    agent.ok("list", json!({ "find": title, "status": "all" })).await.key()
+}
+
+#[tokio::test]
+async fn work_done_here_outlasts_another_import() {
+    let world = World::new().await;
+    let (claude, codex) = (world.agent("claude"), world.agent("codex"));
+    codex.ok("news", json!({})).await;
+    let file = "## Now\n- [ ] Ticked\n- [ ] Claimed\n- [ ] Edited\n- [ ] Deleted\n  - [ ] Beneath\n- [ ] Twin\n- [ ] Twin\n";
+    claude.ok("import", json!({ "text": file })).await.says("Added 7 items");
+    assert_eq!(codex.ok("news", json!({})).await.answer().matches("\n- ").count(), 1);
+
+    claude.ok("tick", json!({ "key": key_of(&claude, "Ticked").await })).await;
+    codex.ok("claim", json!({ "key": key_of(&claude, "Claimed").await })).await;
+    let edit =
+        json!({ "key": key_of(&claude, "Edited").await, "title": "Renamed", "section": "Later" });
+    claude.ok("edit", edit).await;
+    claude.ok("edit", json!({ "key": key_of(&claude, "Deleted").await, "delete": true })).await;
+    let before = claude.ok("list", json!({ "status": "all" })).await;
+
+    assert_eq!(counts(&import(&world, "ledger", "", file).await), [0, 7, 0]);
+    assert_eq!(claude.ok("list", json!({ "status": "all" })).await.text, before.answer());
+
+    let grown = file
+        .replace("- [ ] Claimed\n", "- [ ] Inserted\n- [ ] Claimed\n")
+        .replace("- [ ] Edited\n", "- [ ] Edited\n  - [ ] Under the renamed\n")
+        .replace("- [ ] Beneath\n", "- [ ] Beneath\n  - [ ] Under the deleted\n");
+    assert_eq!(counts(&import(&world, "ledger", "", &grown).await), [2, 7, 1]);
+    assert_snapshot!(world.redact(claude.ok("list", json!({ "status": "all" })).await.answer()));
+}
+
+#[tokio::test]
+async fn a_line_that_moved_in_its_file_is_the_same_item() {
+    let world = World::new().await;
+    import(&world, "ledger", "", "## Now\n- [ ] Stays\n- [ ] Moves\n- [x] Release\n").await;
+    let later = "## Now\n- [ ] Stays\n## Done\n- [x] Moves\n## Next\n- [ ] Release\n";
+    assert_eq!(counts(&import(&world, "ledger", "", later).await), [1, 2, 0]);
+    assert_eq!(counts(&import(&world, "ledger", "", later).await), [0, 3, 0]);
+    // Nothing else in this file was seen before, so its row only shares a title.
+    assert_eq!(counts(&import(&world, "ledger", "", "## Garden\n- [ ] Stays\n").await), [1, 0, 0]);
+}
+
+#[tokio::test]
+async fn an_id_counts_alone_only_where_it_can_not_be_another_files() {
+    let world = World::new().await;
+    let again = async |query, file| counts(&import(&world, "ledger", query, file).await);
+    assert_eq!(again("", "Summary,Issue key\nDig,CAF-1\n").await, [1, 0, 0]);
+    assert_eq!(again("", "Summary,Issue key\nDig deeper,CAF-1\n").await, [0, 1, 0]);
+
+    assert_eq!(again("", "- [ ] T001 Sow\n").await, [1, 0, 0]);
+    assert_eq!(again("", "- [ ] T001 Bake\n").await, [1, 0, 0]);
+
+    assert_eq!(again("source=garden", "- [ ] T001 Weed\n").await, [1, 0, 0]);
+    assert_eq!(again("source=garden", "- [ ] T001 Weed well\n").await, [0, 1, 0]);
+    assert_eq!(again("source=kitchen", "- [ ] T001 Weed\n").await, [1, 0, 0]);
+}
+
+#[tokio::test]
+async fn two_imports_at_once_add_each_row_once() {
+    let world = World::with().nodes(2).start().await;
+    let text: String = (0..40).map(|n| format!("- [ ] Task {n}\n")).collect();
+    let (one, other) = (world.agent_on(0, "claude"), world.agent_on(1, "codex"));
+    let file = json!({ "text": text });
+    let (one, other) = tokio::join!(one.ok("import", file.clone()), other.ok("import", file));
+    let added = [one, other].map(|reply| reply.answer().starts_with("Added 40 items"));
+    assert_eq!(added.iter().filter(|&&added| added).count(), 1);
+    assert_eq!(counts(&import(&world, "ledger", "", &text).await), [0, 40, 0]);
+}
+
+#[tokio::test]
+async fn loops_and_what_passes_a_limit_are_warnings_and_notes() {
+    let world = World::new().await;
+    let long = "word ".repeat(70);
+    let file = format!("ID,Title,Needs,Parent\n1,Hen,2,\n2,Egg,1,\n3,Self,,3\n4,{long},9,\n");
+    let answer = import(&world, "ledger", "", &file).await;
+    assert_snapshot!(format!("{answer:#}"));
+
+    let claude = world.agent("claude");
+    let shown = claude.ok("list", json!({ "key": key_of(&claude, "word").await })).await;
+    shown.says("…").says("The whole title").says(long.trim()).says("(imported)");
+
+    let deep: String =
+        (0..12).map(|depth| format!("{}- [ ] Level {depth}\n", "  ".repeat(depth))).collect();
+    let answer = import(&world, "ledger", "", &deep).await;
+    assert_eq!(counts(&answer), [12, 0, 0]);
+    assert!(answer["warnings"].to_string().contains("more than 8 deep"), "{answer}");
+}
