@@ -58,6 +58,9 @@ pub struct Evidence {
     /// Those of `files` that changed after the last passing check, if one passed.
     pub changed_after_pass: BTreeSet<String>,
     pub pull_request: Option<PullRequest>,
+    /// There were too many reports to read, and the oldest may hold a failure.
+    #[serde(default)]
+    pub incomplete: bool,
 }
 
 impl Evidence {
@@ -91,7 +94,8 @@ impl Evidence {
         let red = self.pull_request.as_ref().is_some_and(|pull| matches!(pull.ci, Ci::Red { .. }));
         if red || self.lines.iter().any(Line::failure_stands) {
             Verdict::CheckFailed
-        } else if self.lines.iter().any(|line| line.outcome == Outcome::Passed) {
+        } else if !self.incomplete && self.lines.iter().any(|line| line.outcome == Outcome::Passed)
+        {
             Verdict::ChecksPassed
         } else {
             Verdict::NoTestRunSeen
@@ -100,7 +104,9 @@ impl Evidence {
 
     /// For [`Verdict::NoTestRunSeen`], which of its two cases this is.
     pub fn doubt(&self) -> Option<&'static str> {
-        (self.verdict() == Verdict::NoTestRunSeen).then_some(if self.lines.is_empty() {
+        (self.verdict() == Verdict::NoTestRunSeen).then_some(if self.incomplete {
+            "There were too many reports to read them all."
+        } else if self.lines.is_empty() {
             "The program was watching and saw no check."
         } else {
             "Checks ran, but the program could not tell how they ended."

@@ -24,8 +24,8 @@ pub struct Batch {
     pub watching: bool,
     pub reports: Vec<Report>,
     pub want: Want,
-    /// When the session ended, if it has.
-    pub ended: Option<DateTime<Utc>>,
+    /// The session is over, and its claims are to be let go or handed to its parent.
+    pub ended: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,9 +2,10 @@
 //!
 //! These types are a stored form: add variants and defaulted fields, and rename nothing.
 
+use evidence::{PullRequest, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Agent, ChoiceSource, How, Key, SessionId, Time};
+use crate::{Actor, Agent, Branch, ChoiceSource, Editor, How, Key, SessionId, Time};
 
 /// An event's number in its project's log: from 1, without gaps, in commit order.
 pub type Seq = i64;
@@ -71,6 +72,28 @@ pub enum What {
     Reviewed {
         accepted: bool,
     },
+    /// A subagent stopped, and its claim went to its parent.
+    HandedOver {
+        to: Agent,
+    },
+    /// The branch of a ticked task has a new state or name.
+    Git {
+        branch: Branch,
+    },
+    /// A person accepted work whose branch was deleted unmerged.
+    CountedDone,
+    PullRequest {
+        pull: PullRequest,
+    },
+    /// A report that arrived after the tick changed its verdict.
+    LateEvidence {
+        verdict: Verdict,
+    },
+    /// Two live sessions edited one file. Only they hear it.
+    SameFile {
+        path: String,
+        editors: Box<[Editor; 2]>,
+    },
     Deleted,
     Restored,
     /// A question was answered or assumed.
@@ -126,6 +149,11 @@ impl What {
             Self::Edited { .. } => "edited",
             Self::Moved { .. } => "moved",
             Self::Reviewed { .. } => "reviewed",
+            Self::HandedOver { .. } => "handed",
+            Self::Git { .. } | Self::PullRequest { .. } => "tracked",
+            Self::CountedDone => "accepted",
+            Self::LateEvidence { .. } => "reported",
+            Self::SameFile { .. } => "overlapped",
             Self::Deleted => "deleted",
             Self::Restored => "restored",
             Self::Chosen { source: ChoiceSource::Assumed, .. } => "assumed",

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Agent, Assignee, ItemId, Key, KeyAt, Kind, Letter, PersonId, Place, Question, Revision,
-    Seq, SessionId, Time,
+    Actor, Agent, Assignee, Branch, ItemId, Key, KeyAt, Kind, Letter, PersonId, Place, Question,
+    Revision, Seq, SessionId, Time,
 };
 
 /// Lower-case names to values as typed.
@@ -80,6 +80,9 @@ pub struct Done {
     /// The summary of the note left with the tick.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Set when the program reported the branch that the work is on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<Branch>,
 }
 
 /// Where a task that an agent ticked stands with the people.
@@ -146,7 +149,8 @@ impl Item {
 
     /// Whether work that needs this item may go on.
     pub fn meets_need(&self) -> bool {
-        !self.is_open() || self.question.as_ref().is_some_and(|question| question.choice.is_some())
+        !(self.is_open() || self.is_lost())
+            || self.question.as_ref().is_some_and(|question| question.choice.is_some())
     }
 
     /// For work that needs a question: whether it was ticked while this choice stood.

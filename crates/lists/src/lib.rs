@@ -24,6 +24,7 @@ pub mod terms;
 pub mod text;
 mod version;
 mod view;
+mod watch;
 
 pub use actor::*;
 pub use command::*;
@@ -41,6 +42,7 @@ pub use reading::*;
 pub use refusal::*;
 pub use version::*;
 pub use view::*;
+pub use watch::*;
 
 /// A moment by the database's clock.
 pub type Time = chrono::DateTime<chrono::Utc>;

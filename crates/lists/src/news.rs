@@ -78,7 +78,7 @@ impl Unheard {
 pub fn is_routine(event: &Event, me: SessionId) -> bool {
     let weighty = match event.what {
         What::Chosen { source, .. } => source != ChoiceSource::Assumed,
-        What::Overturned { .. } | What::Imported { .. } => true,
+        What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. } => true,
         _ => false,
     };
     let addressed = event.audience.is_some() || matches!(event.what, What::Message { .. });

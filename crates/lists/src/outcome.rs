@@ -101,6 +101,8 @@ pub struct Briefing {
     /// The requests that it or its ancestors need, each with its last note.
     pub requests: Vec<(Item, Option<Note>)>,
     pub open_subtasks: Vec<Mention>,
+    /// The tasks that it or its ancestors need, whose work is still on a branch.
+    pub unmerged: Vec<Item>,
 }
 
 /// What happened to a list, a section or a view.

@@ -77,6 +77,11 @@ pub enum Refusal {
     IsDone {
         item: Mention,
     },
+    /// Its branch was deleted unmerged.
+    IsLost {
+        item: Mention,
+        branch: String,
+    },
     IsDeleted {
         item: Mention,
     },
@@ -142,6 +147,7 @@ impl Refusal {
             Self::StaysWithPerson { .. } => "stays_with_person",
             Self::OpenSubtasks { .. } => "open_subtasks",
             Self::IsDone { .. } => "is_done",
+            Self::IsLost { .. } => "is_lost",
             Self::IsDeleted { .. } => "is_deleted",
             Self::Loop { .. } => "loop",
             Self::BuiltInList { .. } => "built_in_list",

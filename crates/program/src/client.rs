@@ -15,7 +15,7 @@ pub enum Failure {
     #[error("not signed in to {0}; run `crewlist login {0}`")]
     SignedOut(String),
     #[error("{detail}")]
-    Refused { status: StatusCode, detail: String },
+    Refused { status: StatusCode, code: Option<String>, detail: String },
     #[error("{0:#}")]
     Local(#[from] anyhow::Error),
 }
@@ -88,7 +88,11 @@ impl Client {
                 let told = body["detail"].as_str().or(body["error"]["message"].as_str());
                 let detail = told
                     .map_or_else(|| format!("{} answered {status}", self.server), str::to_owned);
-                Err(Failure::Refused { status, detail })
+                Err(Failure::Refused {
+                    status,
+                    code: body["code"].as_str().map(str::to_owned),
+                    detail,
+                })
             }
         }
     }

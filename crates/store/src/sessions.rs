@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use lists::{CredentialId, OrgId, ProjectId, SessionId};
-use sqlx::FromRow;
+use lists::{CredentialId, OrgId, ProjectId, SessionId, Watch};
+use sqlx::{FromRow, types::Json};
 
 use crate::{Db, Fault};
 
@@ -14,6 +14,7 @@ pub struct Session {
     pub agent: String,
     pub checkout: Option<String>,
     pub branch: Option<String>,
+    pub watch: Watch,
     /// The term of its lease.
     pub term: i32,
     /// Whether it has been told the rules.
@@ -67,6 +68,7 @@ struct SessionRow {
     agent: String,
     checkout: Option<String>,
     branch: Option<String>,
+    watch: Option<Json<Watch>>,
     term: i32,
     briefed: bool,
     last_project: Option<i64>,
@@ -82,6 +84,7 @@ impl From<SessionRow> for Session {
             agent: row.agent,
             checkout: row.checkout,
             branch: row.branch,
+            watch: row.watch.map(|json| json.0).unwrap_or_default(),
             term: row.term,
             briefed: row.briefed,
             last_project: row.last_project.map(ProjectId),
@@ -146,7 +149,7 @@ impl Db {
         lease: Duration,
     ) -> Result<Option<Session>, Fault> {
         let row: Option<SessionRow> = sqlx::query_as(
-            "SELECT id, kind, agent, checkout, branch, term, briefed, last_project, seat_orgs, seat_projects
+            "SELECT id, kind, agent, checkout, branch, watch, term, briefed, last_project, seat_orgs, seat_projects
              FROM hear_session($1, $2, $3, make_interval(secs => $4), $5)",
         )
         .bind(credential.0)
@@ -157,6 +160,33 @@ impl Db {
         .fetch_optional(&self.pool)
         .await?;
         Ok(row.map(Session::from))
+    }
+
+    /// The session with this key, if its lease runs. Asking does not renew it.
+    pub async fn live_session(
+        &self,
+        credential: CredentialId,
+        key: &[u8],
+    ) -> Result<Option<SessionId>, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT id FROM sessions WHERE credential_id = $1 AND key = $2 AND lease_until > clock()",
+        );
+        Ok(find.bind(credential.0).bind(key).fetch_optional(&self.pool).await?.map(SessionId))
+    }
+
+    /// Stores what the program tells of a session.
+    pub async fn watch_session(&self, session: &mut Session, watch: Watch) -> Result<(), Fault> {
+        session.checkout = watch.place.as_ref().map(|place| place.checkout.clone());
+        session.branch = watch.place.as_ref().and_then(|place| place.branch.clone());
+        session.watch = watch;
+        sqlx::query("UPDATE sessions SET checkout = $2, branch = $3, watch = $4 WHERE id = $1")
+            .bind(session.id.0)
+            .bind(&session.checkout)
+            .bind(&session.branch)
+            .bind(Json(&session.watch))
+            .execute(&self.pool)
+            .await?;
+        Ok(())
     }
 
     /// Marks the rules as told. True for the one call that did.

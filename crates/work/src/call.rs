@@ -92,7 +92,7 @@ impl Work {
         let _turn = self.queues.join(access.project().id, Some(&command)).await;
         let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
         let actor = Actor::Person(caller.person.clone());
-        let turn = Turn { actor, author: None, term: 0, now: entry.now };
+        let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
         let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
         self.finish(tx, &turn, &changes, None, None).await?;
         Ok(result)
@@ -114,6 +114,7 @@ impl Work {
             actor: Actor::Agent(me.clone()),
             author: (!is_shared && voice.forgives_own_versions()).then_some(session.id),
             term: session.term,
+            watch: session.watch.clone(),
             now: entry.now,
         };
         let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
@@ -136,8 +137,9 @@ impl Work {
         if patient && !bare && news.events.is_empty() && !news.more {
             return tx.commit().await.map(|()| None);
         }
-        let rules_due =
-            hears && ((!session.briefed && tx.brief(session.id).await?) || (is_shared && pictured));
+        let rules_due = hears
+            && voice.tells_rules()
+            && ((!session.briefed && tx.brief(session.id).await?) || (is_shared && pictured));
         let handed = attempt.handed.filter(|_| result.is_ok());
         let project = access.project();
         let worded = voice.word(Scene {
@@ -197,6 +199,7 @@ impl Work {
         reply: Option<(&RetryKey, String)>,
     ) -> Result<(), Fault> {
         let (org, project) = (tx.org(), tx.id());
+        crate::program::keep_ticks(&mut tx, turn, changes).await?;
         tx.save(turn, changes, heard, reply).await?;
         tx.commit().await?;
         if let Some(last) = changes.events.last() {
@@ -239,7 +242,7 @@ fn intent(command: &Command) -> Intent {
     }
 }
 
-fn agent(access: &Access, session: &Session) -> Agent {
+pub(crate) fn agent(access: &Access, session: &Session) -> Agent {
     Agent {
         session: session.id,
         name: session.agent.clone(),

@@ -45,7 +45,13 @@ impl Work {
     pub(crate) async fn settle(&self, mut tx: ProjectTx) -> Result<(), Fault> {
         let entry = tx.enter(Intent::Write, None, None).await?;
         let lapsed = tx.find_lapses().await?;
-        let turn = Turn { actor: Actor::Crewlist, author: None, term: 0, now: entry.now };
+        let turn = Turn {
+            actor: Actor::Crewlist,
+            author: None,
+            term: 0,
+            now: entry.now,
+            watch: Default::default(),
+        };
         let changes = decide(&mut tx, &entry.head, |facts| rules::lapse(facts, &turn, &lapsed))
             .await?
             .map_err(|refusal| {

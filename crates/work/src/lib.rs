@@ -11,6 +11,7 @@ mod files;
 mod follow;
 mod lapses;
 mod overview;
+mod program;
 mod queue;
 mod read;
 mod reminder;
@@ -35,6 +36,7 @@ pub use import::{Format, export::ExportFormat, limits::MAX_BYTES as LARGEST_IMPO
 pub use overview::{
     Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
 };
+pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Day, Fault, Session, SessionKind, Survey, Unread};

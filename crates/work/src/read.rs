@@ -201,6 +201,10 @@ impl Reader<'_> {
         if item.notes > 0 {
             notes = self.tx.notes_from(item.id, first_note, NOTES_AT_ONCE + 1).await?;
         }
+        let proof = match item.review {
+            Some(_) => self.tx.proofs(&[item.id]).await?.pop(),
+            None => None,
+        };
         let next_note = notes.get(NOTES_AT_ONCE).map(|note| note.number);
         notes.truncate(NOTES_AT_ONCE);
         let detail = Detail {
@@ -213,6 +217,7 @@ impl Reader<'_> {
             notes,
             next_note,
             continues_at,
+            proof,
         };
         Ok(Box::new(detail))
     }

@@ -16,6 +16,11 @@ pub trait Voice: Sync {
         true
     }
 
+    /// Whether a reply that carries the news can carry the rules too.
+    fn tells_rules(&self) -> bool {
+        true
+    }
+
     fn word(&self, scene: Scene<'_>) -> Worded<Self::Reply>;
 }
 

@@ -53,6 +53,14 @@ fn deed(what: &What, item: &Markup) -> Markup {
             What::Moved { to } => { "moved " (item) ": " (to) }
             What::Reviewed { accepted: true } => { "said " (item) " looks good" }
             What::Reviewed { accepted: false } => { "put " (item) " back to review" }
+            What::HandedOver { to } => { "handed " (item) " back to " (to.name) }
+            What::Git { branch } => { "saw in git, of " (item) ": " (branch.words()) }
+            What::CountedDone => { "counted " (item) " as done, though its branch is gone" }
+            What::PullRequest { pull } => { "saw pull request #" (pull.number) " of " (item) ": " (pull.words()) }
+            What::LateEvidence { verdict } => { "got a late report, which moves " (item) " to " b { (verdict.title()) } }
+            What::SameFile { path, editors } => {
+                "told " (editors[0].agent.name) " and " (editors[1].agent.name) " that both edit " code { (path) }
+            }
             What::Deleted => { "deleted " (item) }
             What::Restored => { "restored " (item) }
             What::Chosen { text, source, was } => {

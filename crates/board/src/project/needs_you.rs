@@ -4,7 +4,7 @@ use lists::{Item, Kind, Letter};
 use maud::{Markup, html};
 use work::{Hearing, Waiting, Whose};
 
-use super::{Page, question, row};
+use super::{Page, lost, question, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
     web::Drawn,
@@ -14,7 +14,7 @@ pub async fn show(page: Page) -> Drawn {
     let needs = page.work.needs_you(&page.access, page.whose()).await?;
     let (assumed, waiting): (Vec<_>, Vec<_>) =
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());
-    let is_clear = needs.waiting.is_empty() && needs.tasks.is_empty();
+    let is_clear = needs.waiting.is_empty() && needs.tasks.is_empty() && needs.lost.is_empty();
     let content = html! {
         @if !needs.settled.is_empty() {
             ul #settled .card.entries aria-label="Just settled" {
@@ -22,6 +22,7 @@ pub async fn show(page: Page) -> Drawn {
             }
         }
         (cards(&page, "waiting", "Waiting for an answer or a hand", &waiting))
+        (lost::cards(&page, &needs.lost))
         (cards(&page, "assumed", "Assumed, for you to confirm", &assumed))
         @if !needs.tasks.is_empty() {
             section #tasks .stack {

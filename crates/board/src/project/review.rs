@@ -1,10 +1,11 @@
 //! To review: the tasks that agents ticked and no person has looked over.
 
+use evidence::Verdict;
 use lists::{Item, Review};
 use maud::{Markup, html};
 use work::Ticked;
 
-use super::{Page, row};
+use super::{Page, proof, row};
 use crate::{
     look::{self, Sheet, icon},
     web::{Drawn, InProject},
@@ -13,14 +14,8 @@ use crate::{
 pub async fn show(page: Page) -> Drawn {
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
-        (group(
-            &page,
-            "unreported",
-            "Nothing reported",
-            "These agents work without the Crewlist program, so nothing was seen of their checks. \
-             Tests may well have run.",
-            &ticked,
-        ))
+        @for verdict in Verdict::ALL { (group(&page, verdict, &ticked)) }
+        @if !ticked.is_empty() { p #source .faint.small { "Evidence is reported by the agent's own computer." } }
         @if more { p #rest .faint.small { "More work shows here as you look these over." } }
         @if ticked.is_empty() {
             (look::empty(
@@ -35,12 +30,14 @@ pub async fn show(page: Page) -> Drawn {
     page.draw(Sheet::column("To review", content).actions(tabs)).await
 }
 
-fn group(page: &Page, id: &str, heading: &str, meaning: &str, ticked: &[Ticked]) -> Markup {
+fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
+    let ticked: Vec<_> = all.iter().filter(|ticked| ticked.proof.verdict() == verdict).collect();
+    let (id, meaning) = proof::group(verdict);
     html! {
         @if !ticked.is_empty() {
             section id=(id) .stack data-holds-draft {
                 div {
-                    h2.heading { (heading) " " span.count { (ticked.len()) } }
+                    h2.heading { (verdict.title()) " " span.count { (ticked.len()) } }
                     p.faint.small { (meaning) }
                 }
                 @for ticked in ticked { (card(page, ticked)) }
@@ -49,7 +46,7 @@ fn group(page: &Page, id: &str, heading: &str, meaning: &str, ticked: &[Ticked])
     }
 }
 
-fn card(page: &Page, Ticked { item, note }: &Ticked) -> Markup {
+fn card(page: &Page, Ticked { item, note, proof }: &Ticked) -> Markup {
     html! {
         article id={ "ticked-" (item.id.0) } .card.padded.stack data-holds-draft {
             header.stack.tight {
@@ -57,6 +54,7 @@ fn card(page: &Page, Ticked { item, note }: &Ticked) -> Markup {
                 h3.card-title { (row::link(page, item, "")) }
             }
             @if let Some(note) = note { .quote { (look::note_start(note)) } }
+            (proof::proof(proof))
             (buttons(page, item, "ticked"))
         }
     }
@@ -67,9 +65,7 @@ pub fn ticked_by(item: &Item) -> Markup {
         @if let Some(done) = &item.done {
             (look::byline(&done.by))
             span { "ticked " (look::ago(done.at)) }
-            @if let Some(branch) = done.by.agent().and_then(|agent| agent.branch.as_ref()) {
-                span.chip { (icon("branch")) span.clip { (branch) } }
-            }
+            (proof::branch(item))
         }
         @if item.deleted_with.is_some() { span.chip { "Deleted since" } }
     }
@@ -81,7 +77,9 @@ pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
     html! {
         @if visit.may_edit() {
             .actions {
-                @if item.review == Some(Review::Accepted) {
+                @if item.is_lost() {
+                    (look::post(&url("/tick"), &[], html! { button.button { (icon("check")) "Count it done" } }))
+                } @else if item.review == Some(Review::Accepted) {
                     (look::post(&url("/review"), &[("accepted", "false")], html! { button.button { (icon("undo")) "Undo" } }))
                 } @else {
                     (look::post(&url("/review"), &[("accepted", "true")], html! { button.button.approve { (icon("check")) "Looks good" } }))

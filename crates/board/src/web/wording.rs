@@ -52,6 +52,12 @@ pub fn for_people(refusal: &Refusal) -> String {
             format!("{} has open subtasks: {}. Tick those first.", named(item), all(open, ", "))
         }
         Refusal::IsDone { item } => format!("{} is done. Open it again first.", named(item)),
+        Refusal::IsLost { item, branch } => {
+            format!(
+                "{} was on {branch}, which is gone. Count it done or open it again.",
+                named(item)
+            )
+        }
         Refusal::IsDeleted { item } => format!("{} is deleted. Restore it first.", named(item)),
         Refusal::Loop { path } => {
             format!("These would wait on each other: {}. Remove a need first.", all(path, " → "))

@@ -125,6 +125,7 @@ fn item(given: archive::Item) -> PlanItem {
         by: imported(&done.by),
         at: done.at,
         seq: done.event,
+        branch: None,
         note: done.note.map(|note| shorten(&one_line(&note), limits::SUMMARY.most)),
     });
     let choice = given.choice.map(|choice| Choice {

@@ -30,6 +30,8 @@ impl Draft<'_> {
             briefing.parent = Some((parent.clone(), notes(parent.id, MOST_NOTES)?));
         }
         briefing.questions = of_kind(Kind::Question).cloned().collect();
+        briefing.unmerged =
+            of_kind(Kind::Task).filter(|task| task.unmerged().is_some()).cloned().collect();
         for request in of_kind(Kind::Request) {
             briefing.requests.push((request.clone(), notes(request.id, 1)?.pop()));
         }

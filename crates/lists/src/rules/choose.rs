@@ -68,7 +68,7 @@ impl Draft<'_> {
         let overturned = before.as_ref().filter(|_| same.is_none());
         let item = self.revise(id)?;
         let is_answer = source != ChoiceSource::Assumed;
-        item.done = is_answer.then(|| Done { by: by.clone(), at, seq, note: None });
+        item.done = is_answer.then(|| Done { by: by.clone(), at, seq, note: None, branch: None });
         item.question.get_or_insert_default().choice =
             Some(Choice { text: text.clone(), source, by, at, since });
         self.add_note(id, None, why)?;

@@ -18,7 +18,7 @@ impl Draft<'_> {
             },
         };
         let (id, mut taken_from) = (item.id, None);
-        if item.holder() != Some(me.session) {
+        if !self.holds(item) {
             self.check_claim(item, force)?;
             key.map_or(Ok(()), |key| self.check_version(key))?;
             let claim = Claim { holder: me.clone(), since: self.turn.now, term: self.turn.term };
@@ -33,6 +33,7 @@ impl Draft<'_> {
         if item.kind() == Kind::Question {
             return refuse(Refusal::IsQuestion { item: item.mention() });
         }
+        self.refuse_if_lost(item)?;
         if item.done.is_some() {
             return refuse(Refusal::IsDone { item: item.mention() });
         }
@@ -73,12 +74,15 @@ impl Draft<'_> {
         Ok(asker.map_or("a person", |asker| &asker.name).to_owned())
     }
 
+    /// A subagent may act on its parent's claims.
+    fn holds(&self, item: &Item) -> bool {
+        item.holder().is_some() && [self.session(), self.turn.watch.parent].contains(&item.holder())
+    }
+
     /// Refuses an agent what another session holds. A person may always step in.
     pub fn refuse_if_held(&self, item: &Item, force: bool) -> Step<()> {
         match &item.claim {
-            Some(claim)
-                if !force && !self.turn.actor.is_human() && item.holder() != self.session() =>
-            {
+            Some(claim) if !force && !self.turn.actor.is_human() && !self.holds(item) => {
                 let (claim, instead) = (Box::new(claim.clone()), self.mention_next_up()?);
                 refuse(Refusal::Held { item: item.mention(), claim, instead })
             }

@@ -24,13 +24,15 @@ mod sections;
 mod settle;
 mod tick;
 mod views;
+mod watch;
 
 pub use changes::{Changes, ItemTerms};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want};
 pub use next_up::Taker;
+pub use watch::{Finding, learn};
 
-use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time};
+use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time, Watch};
 
 /// Who is changing the project, and when.
 #[derive(Clone, Debug)]
@@ -42,6 +44,7 @@ pub struct Turn {
     /// The term of the session's lease.
     pub term: i32,
     pub now: Time,
+    pub watch: Watch,
 }
 
 /// Why a rule stopped before it had an outcome.

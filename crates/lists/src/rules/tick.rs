@@ -1,13 +1,18 @@
 //! Finishing work, opening it again, and a person's look at it.
 
+use evidence::GitState;
+
 use super::{Draft, Step, invalid, refuse};
-use crate::{Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What};
+use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What};
 
 impl Draft<'_> {
     pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
         let item = self.find_tickable(key)?;
         let (id, mut subtasks) = (item.id, Vec::new());
-        if item.done.is_none() {
+        if item.is_lost() {
+            self.refuse_if_lost(item)?;
+            self.count_done(id)?;
+        } else if item.done.is_none() {
             self.refuse_if_held(item, force)?;
             self.check_version(key)?;
             if item.derived.open_subtasks > 0 {
@@ -50,7 +55,10 @@ impl Draft<'_> {
     fn finish(&mut self, id: ItemId, note: Option<String>) -> Step<()> {
         let (turn, seq) = (self.turn, self.next_seq());
         let item = self.revise(id)?;
-        item.done = Some(Done { by: turn.actor.clone(), at: turn.now, seq, note: note.clone() });
+        let branch = turn.watch.branch().filter(|_| item.kind() == Kind::Task);
+        let branch = branch.map(|name| Branch { name: name.into(), state: GitState::OnBranch });
+        let (by, at) = (turn.actor.clone(), turn.now);
+        item.done = Some(Done { by, at, seq, note: note.clone(), branch });
         item.claim = None;
         let is_agents_task = item.kind() == Kind::Task && turn.actor.agent().is_some();
         item.review = is_agents_task.then_some(Review::Pending);

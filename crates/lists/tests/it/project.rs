@@ -46,7 +46,13 @@ impl Project {
 
     pub fn run(&mut self, session: i32, change: &Change) -> Result<Outcome, Refusal> {
         let actor = actor(session);
-        let turn = Turn { author: actor.session(), actor, term: 1, now: Time::UNIX_EPOCH };
+        let turn = Turn {
+            author: actor.session(),
+            actor,
+            term: 1,
+            now: Time::UNIX_EPOCH,
+            watch: Default::default(),
+        };
         let mut facts = Facts::new(self.head.clone());
         for _ in 0..100 {
             match rules::decide(&facts, &turn, change) {

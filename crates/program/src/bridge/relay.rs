@@ -26,6 +26,7 @@ pub async fn call(
     let bounds_evidence = matches!(call.name.as_ref(), "claim" | "tick");
     let located = session.change(|state| {
         state.resume();
+        state.place_told &= !bounds_evidence;
         state.is_located()
     })?;
     if bounds_evidence || !located {

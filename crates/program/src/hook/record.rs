@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use evidence::{Ending, Observation, Plan, Seen};
 
 use super::Hook;
@@ -80,8 +80,9 @@ fn judge(mut plan: Plan, ended: &Ended) -> Observation {
 }
 
 fn record_runs(state: &mut State, call: &str, at: DateTime<Utc>, observation: Observation) {
-    for (index, run) in observation.runs.into_iter().enumerate() {
-        state.record(home::digest(format!("{call} {index}")), at, Seen::Run(run));
+    for (index, run) in (0..).zip(observation.runs) {
+        let in_order = at + TimeDelta::microseconds(index);
+        state.record(home::digest(format!("{call} {index}")), in_order, Seen::Run(run));
     }
 }
 

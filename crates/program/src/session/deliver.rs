@@ -43,8 +43,10 @@ impl Session {
                 .await
             {
                 Ok(receipt) => Some(receipt),
+                // Who can't tick has no use for evidence.
+                Err(Failure::Refused { code: Some(code), .. }) if code == "read_only" => None,
                 // It will never be taken, and must not hold up the reports behind it.
-                Err(Failure::Refused { status, detail }) if is_final(status) => {
+                Err(Failure::Refused { status, detail, .. }) if is_final(status) => {
                     trail::trouble(&anyhow::anyhow!("the server refused a report: {detail}"));
                     home::write(&home::path("refused").join(&key), &batch)?;
                     None
@@ -79,8 +81,8 @@ impl Session {
                 true => Want::News,
                 false => Want::Nothing,
             };
-            let ended = state.ended.filter(|_| last).map(|ended| ended + skew);
-            (state.place_told, state.end_told) = (true, ended.is_some());
+            let ended = state.ended && last;
+            (state.place_told, state.end_told) = (true, ended);
             let (parent, place) = (self.identity.parent_key(), state.place.clone());
             let batch = Batch { parent, place, watching: state.watching, reports, want, ended };
             state.outgoing = Some((home::random_id(), batch));

@@ -55,13 +55,13 @@ pub struct State {
     /// A hook has run for it.
     pub watching: bool,
     pub owes_brief: bool,
-    pub ended: Option<DateTime<Utc>>,
+    ended: bool,
     end_told: bool,
     pub tried: Option<DateTime<Utc>>,
     /// Checks in the background, by the id of the tool call that started each.
     pub background: BTreeMap<String, Background>,
     place: Option<Place>,
-    place_told: bool,
+    pub place_told: bool,
     files: Option<files::Snapshot>,
     reports: Vec<Report>,
     /// Sent, perhaps received. It goes again unchanged, so that its news is not lost.
@@ -96,16 +96,16 @@ impl State {
     }
 
     pub fn end(&mut self) {
-        self.ended.get_or_insert_with(Utc::now);
+        self.ended = true;
     }
 
     pub fn resume(&mut self) {
-        (self.ended, self.end_told) = (None, false);
+        (self.ended, self.end_told) = (false, false);
     }
 
     pub fn has_unsent(&self) -> bool {
-        let untold_end = self.ended.is_some() && !self.end_told;
-        let untold_place = self.ended.is_none() && self.place.is_some() && !self.place_told;
+        let untold_end = self.ended && !self.end_told;
+        let untold_place = !self.ended && self.place.is_some() && !self.place_told;
         !self.reports.is_empty() || self.outgoing.is_some() || untold_end || untold_place
     }
 

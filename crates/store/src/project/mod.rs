@@ -32,10 +32,12 @@ mod export;
 mod facts;
 mod items;
 mod listing;
+mod reports;
 mod row;
 mod save;
 mod search;
 mod survey;
+mod ticks;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
@@ -48,9 +50,11 @@ pub use activity::Day;
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
 pub use listing::{Selection, Span};
+pub use reports::Overlap;
 use row::ItemRow;
 pub use save::Heard;
 pub use survey::Survey;
+pub use ticks::Tick;
 
 use crate::{Fault, Tenant};
 

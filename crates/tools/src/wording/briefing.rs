@@ -87,7 +87,17 @@ fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entr
         let heading = Entry::plain(format!("It needs {}, which is {state}.", about(request)));
         [heading].into_iter().chain(last.iter().map(|note| Entry::of_note(request, note)))
     });
-    let mut rest = Vec::new();
+    let elsewhere = briefing.unmerged.iter().filter_map(|task| {
+        let on = task
+            .branch()
+            .filter(|on| task.is_lost() || Some(&on.name) != reader.agent.branch.as_ref())?;
+        Some(format!(
+            "It needs {}, whose work you may not have: {}.",
+            about(task),
+            super::watch::branch(on)
+        ))
+    });
+    let mut rest: Vec<_> = elsewhere.collect();
     if !briefing.open_subtasks.is_empty() {
         rest.push(format!(
             "Open subtasks, kept for you: {}.",

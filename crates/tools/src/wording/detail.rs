@@ -90,6 +90,7 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
     if let Some(done) = item.done.as_ref().filter(|_| item.kind() != Kind::Question) {
         lines.push(format!("Done by {}, {}.", names::actor(&done.by), names::time(done.at)));
     }
+    lines.extend(super::watch::proof(item, detail.proof.as_ref()));
     lines.extend(item.question.iter().flat_map(|question| &question.choice).map(choice));
 
     let briefly = |items: &[Item]| items.iter().map(|item| line::brief(item, me)).collect();

@@ -2,7 +2,7 @@
 
 use lists::{Actor, ChoiceSource, Event, How, LapseCause, SessionId, What, limits};
 
-use super::names;
+use super::{names, watch};
 use crate::quote::{disarm, indented, inline, quoted};
 
 /// An event in one line, for a reader who took no part in it.
@@ -58,6 +58,19 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
                 false => format!("The claim of {} on {item} lapsed {why}", names::agent(holder)),
             }
         }
+        What::HandedOver { to } if Some(to.session) == me => {
+            format!("Your subagent {who} stopped, and you now hold {item}")
+        }
+        What::HandedOver { to } => format!("{who} handed {item} over to {}", names::agent(to)),
+        What::Git { branch } => watch::git_event(&item, branch),
+        What::CountedDone => format!("{who} counted {item} as done, though its branch is gone"),
+        What::PullRequest { pull } => {
+            format!("Pull request #{} of {item}: {}", pull.number, watch::pull_state(pull))
+        }
+        What::LateEvidence { verdict } => {
+            format!("A late report moved {item} to: {}", verdict.title())
+        }
+        What::SameFile { path, editors } => watch::same_file(path, editors, event.at, me),
         What::Ticked { note } => format!("{who} ticked {item}{}", noted(note)),
         What::Reopened { note } => format!("{who} reopened {item}{}", noted(note)),
         What::Overturned { question, was, now } => {

@@ -2,7 +2,7 @@
 
 use lists::{Agent, Assignee, ChoiceSource, Item, Review, State, limits};
 
-use super::{names, room};
+use super::{names, room, watch};
 use crate::quote::{inline, quoted};
 
 /// Past this, a line only counts its other fields.
@@ -42,7 +42,7 @@ pub fn start(item: &Item, title: usize) -> String {
 }
 
 pub fn tick_box(item: &Item) -> &'static str {
-    if item.done.is_some() { "[x]" } else { "[ ]" }
+    if item.done.is_some() && !item.is_lost() { "[x]" } else { "[ ]" }
 }
 
 /// The newest note's summary. One that starts like an item or a heading is put in quotes.
@@ -96,6 +96,7 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
             ChoiceSource::Assumed => format!("(assumed: {text})"),
         });
     }
+    remarks.extend(item.unmerged().map(|branch| format!("({})", watch::branch(branch))));
     if item.state() == State::Done && item.review == Some(Review::Pending) {
         remarks.push("(to review)".into());
     }

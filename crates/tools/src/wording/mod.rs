@@ -19,6 +19,7 @@ mod projects;
 mod refusal;
 mod reply;
 mod room;
+mod watch;
 
 pub use event::tell;
 pub use news::Elsewhere;

@@ -88,13 +88,18 @@ impl Reply {
 impl Reader<'_> {
     /// Words a reply, and says through which event it tells the news, if it tells any.
     pub fn reply(&self, scene: &Scene) -> (Reply, Option<Seq>) {
+        self.reply_within(scene, limits::REPLY)
+    }
+
+    /// Like [`Self::reply`], for a reader that takes at most `room` characters.
+    pub fn reply_within(&self, scene: &Scene, room: usize) -> (Reply, Option<Seq>) {
         let mut closing = self.closing_lines(scene);
         if let Err(refusal @ (Refusal::ReadOnly(_) | Refusal::KeyReused)) = scene.result {
             let lines = [Reply::refusal(refusal).blocks, closing].concat();
             return (Reply { blocks: vec![lines.join("\n")], refused: true }, None);
         }
 
-        let room = limits::REPLY - total(&closing) - if scene.rules_due { size(RULES) } else { 0 };
+        let room = room - total(&closing) - if scene.rules_due { size(RULES) } else { 0 };
         let tell = |room| news::word(scene.unheard, scene.elsewhere, self.agent.session, room);
         let (mut answer, news) = match scene.result {
             Ok(Outcome::News) => {

@@ -76,6 +76,7 @@ pub fn message(seq: Seq, text: String) -> Event {
 
 pub fn detail(item: Item, related: Vec<Item>, notes: Vec<Note>) -> Outcome {
     Outcome::Item(Box::new(Detail {
+        proof: None,
         item,
         list: List::new(Letter::BACKLOG, text(60)),
         parent: related.first().cloned(),
@@ -99,6 +100,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         Outcome::Changed(Box::new(Changed { item, did, already: false, ready }))
     };
     let briefing = Briefing {
+        unmerged: Vec::new(),
         notes: notes.clone(),
         parent: Some((item(1, size), notes.clone())),
         questions: all.clone(),

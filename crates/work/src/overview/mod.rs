@@ -102,6 +102,12 @@ impl Work {
 async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<Overview, Fault> {
     let [mine, everyone, ticked_for_me, ticked] =
         tx.count_attention(access.caller().person.id, Tally::CAP + 1).await?;
+    let lost = tx.lost_work(None, Tally::CAP + 1).await?;
+    let me = Some(&access.caller().person.id);
+    let is_mine = |item: &&Item| {
+        item.done.as_ref().and_then(|done| done.by.person()).map(|person| &person.id) == me
+    };
+    let (mine, everyone) = (mine + lost.iter().filter(is_mine).count(), everyone + lost.len());
     Ok(Overview {
         seq: entry.head.last_event,
         lists: entry.head.lists,

@@ -22,7 +22,9 @@ pub struct NeedsYou {
     /// Questions and requests, those that hold up most first.
     pub waiting: Vec<Waiting>,
     pub tasks: Vec<Item>,
-    /// There are more of either.
+    /// Ticked, on a branch that was deleted unmerged.
+    pub lost: Vec<Item>,
+    /// There are more of any.
     pub more: bool,
     /// What the caller answered or did just now, newest first.
     pub settled: Vec<(Item, Hearing)>,
@@ -63,7 +65,9 @@ impl Work {
         let items = tx.waiting_for(whose.person(access), WEIGHED).await?;
         let (mut tasks, mut asked): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|item| item.kind() == Kind::Task);
-        let more = tasks.len().max(asked.len()) > SHOWN;
+        let mut lost = tx.lost_work(whose.person(access), SHOWN + 1).await?;
+        let more = tasks.len().max(asked.len()).max(lost.len()) > SHOWN;
+        lost.truncate(SHOWN);
         tasks.sort_by_key(Item::prio);
         tasks.truncate(SHOWN);
 
@@ -107,7 +111,7 @@ impl Work {
             let hearing = hearing(&mut tx, &item).await?;
             settled.push((item, hearing));
         }
-        tx.commit().await.map(|()| NeedsYou { waiting, tasks, more, settled })
+        tx.commit().await.map(|()| NeedsYou { waiting, tasks, lost, more, settled })
     }
 
     pub async fn hearing(&self, access: &Access, item: &Item) -> Result<Hearing, Fault> {

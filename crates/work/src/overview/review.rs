@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 
 use accounts::Access;
-use lists::{Item, Note};
+use evidence::Verdict;
+use lists::{Item, Note, Proof};
 
 use super::Whose;
 use crate::{Fault, Work};
 
 const SHOWN: usize = 50;
+/// Among how many tasks the worst are looked for.
+const WEIGHED: usize = 500;
 /// Among how many of a task's newest notes the one left with its tick is looked for.
 const NOTES: usize = 3;
 
@@ -17,30 +20,37 @@ pub struct Ticked {
     pub item: Item,
     /// The last that the agent wrote on it.
     pub note: Option<Note>,
+    pub proof: Proof,
 }
 
 impl Work {
-    /// Newest first, and whether there are more.
+    /// Worst first and then newest first, and whether there are more.
     pub async fn to_review(
         &self,
         access: &Access,
         whose: Whose,
     ) -> Result<(Vec<Ticked>, bool), Fault> {
         let (mut tx, _) = self.look(access).await?;
-        let mut items = tx.ticked_for(whose.person(access), SHOWN + 1).await?;
+        let mut items = tx.ticked_for(whose.person(access), WEIGHED).await?;
         let more = items.len() > SHOWN;
+        let ids = |items: &[Item]| items.iter().map(|item| item.id).collect::<Vec<_>>();
+        let verdicts = tx.verdicts(&ids(&items)).await?;
+        items.sort_by_key(|item| {
+            let verdict = verdicts.get(&item.id).copied().unwrap_or(Verdict::NothingReported);
+            (verdict, Reverse(item.done.as_ref().map(|done| done.seq)))
+        });
         items.truncate(SHOWN);
-        items.sort_by_key(|item| Reverse(item.done.as_ref().map(|done| done.seq)));
+        let proofs = tx.proofs(&ids(&items)).await?;
         let noted = items.iter().filter(|item| item.notes > 0).map(|item| (item.id, NOTES));
         let notes = tx.newest_notes(&noted.collect::<Vec<_>>()).await?;
         tx.commit().await?;
-        let ticked = |item: Item| {
+        let ticked = |(item, proof): (Item, _)| {
             let agent = item.done.as_ref().and_then(|done| done.by.session());
             let own =
                 notes.iter().filter(|(id, note)| *id == item.id && note.author.session() == agent);
             let note = own.map(|(_, note)| note).max_by_key(|note| note.number).cloned();
-            Ticked { item, note }
+            Ticked { item, note, proof }
         };
-        Ok((items.into_iter().map(ticked).collect(), more))
+        Ok((items.into_iter().zip(proofs).map(ticked).collect(), more))
     }
 }

@@ -42,10 +42,14 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
 
 pub async fn tick(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
+    let item = load(&visit, key).await?;
     // A person outranks a claim, but would not expect one tap to tick subtasks too.
-    let force = load(&visit, key).await?.derived.open_subtasks == 0;
+    let force = item.derived.open_subtasks == 0;
     let tick = Change::Tick { key: key.into(), note: sent.owned("note"), force };
     let ticked = named(&visit.act(tick).await.at("note")?);
+    if item.is_lost() {
+        return Ok(Reply::say(format!("{ticked} counts as done")));
+    }
     Ok(Reply::undoable(format!("Ticked {ticked}"), &visit.item_url(key, "/reopen"), &[]))
 }
 

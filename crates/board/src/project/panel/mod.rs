@@ -35,7 +35,7 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
                         (title(page, item, may_edit))
                     }
                     (answer)
-                    (outcome(page, item))
+                    (outcome(page, &detail))
                     (properties::draw(page, item, &sections, may_edit))
                     (relations::draw(page, &detail, may_edit))
                     (notes::draw(page, &detail, may_edit))
@@ -106,7 +106,8 @@ async fn answer(page: &Page, item: &Item) -> Drawn {
 }
 
 /// What an agent's tick left for a person to look over.
-fn outcome(page: &Page, item: &Item) -> Markup {
+fn outcome(page: &Page, detail: &Detail) -> Markup {
+    let item = &detail.item;
     html! {
         @if let Some(state) = item.review {
             section #panel-review .card.padded.stack aria-label="Review" {
@@ -116,6 +117,12 @@ fn outcome(page: &Page, item: &Item) -> Markup {
                         Review::Pending => span.chip.accent.end { "To review" },
                         Review::Accepted => span.chip.good.end { "Looked over" },
                     }
+                }
+                @if let Some(proof) = &detail.proof {
+                    p.small { b { (proof.verdict().title()) }
+                        @if proof.evidence.is_some() { span.faint { ", as reported by the agent's own computer" } }
+                    }
+                    (super::proof::proof(proof))
                 }
                 (review::buttons(page, item, "panel"))
             }

@@ -174,7 +174,13 @@ impl Draft<'_> {
         });
         let answer = choice.as_ref().filter(|choice| choice.source != ChoiceSource::Assumed);
         item.done = answer.map(|answer| {
-            let done = Done { by: answer.by.clone(), at: answer.at, seq: answer.since, note: None };
+            let done = Done {
+                by: answer.by.clone(),
+                at: answer.at,
+                seq: answer.since,
+                note: None,
+                branch: None,
+            };
             item.done.take().unwrap_or(done)
         });
         item.question.get_or_insert_default().choice = choice;

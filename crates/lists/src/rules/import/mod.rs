@@ -165,7 +165,8 @@ impl Draft<'_> {
         self.fill(id, given, &run.source, &mut run.warnings)?;
         if given.done && home.list.kind() != Kind::Question {
             let by = Actor::Imported { name: run.source.clone() };
-            let done = Done { by, at: self.turn.now, seq: self.next_seq(), note: None };
+            let done =
+                Done { by, at: self.turn.now, seq: self.next_seq(), note: None, branch: None };
             self.touch(id)?.done = Some(done);
         }
         self.changes.origins.extend(run.outline.marks(row).map(|origin| (origin, id)));

@@ -1,0 +1,123 @@
+//! What stands beside a tick: the checks, the files and the pull request.
+
+use std::collections::BTreeSet;
+
+use evidence::{Ci, Evidence, GitState, Line, Outcome, PullRequest, Verdict};
+use lists::{Item, Proof};
+use maud::{Markup, html};
+
+use crate::look::{self, Tone, icon};
+
+const FILES_NAMED: usize = 5;
+const FILES_LISTED: usize = 200;
+
+/// A group of To review: its id on the page, and what being in it means.
+pub fn group(verdict: Verdict) -> (&'static str, &'static str) {
+    match verdict {
+        Verdict::CheckFailed => ("failed", "A failure still stands, or the pull request is red."),
+        Verdict::NoTestRunSeen => ("unseen", "The program was watching, and saw no check pass."),
+        Verdict::NothingReported => (
+            "unreported",
+            "These agents work without the Crewlist program, so nothing was seen of their checks. \
+             Tests may well have run.",
+        ),
+        Verdict::ChecksPassed => ("passed", "At least one check passed, and no failure stands."),
+    }
+}
+
+/// Where the work is, or else the branch that its agent was on.
+pub fn branch(item: &Item) -> Markup {
+    let ticked_on = item.done.as_ref().and_then(|done| done.by.agent()?.branch.clone());
+    let state = item.branch().map(|branch| branch.state);
+    html! {
+        @if let Some(words) = item.branch().map(|branch| branch.words()).or(ticked_on) {
+            span.chip.good[state == Some(GitState::Merged)].bad[state == Some(GitState::Lost)] title=(words) {
+                (icon("branch")) span.clip { (words) }
+            }
+        }
+    }
+}
+
+pub fn proof(proof: &Proof) -> Markup {
+    html! {
+        @if let Some(branch) = &proof.redone {
+            (look::notice(Tone::Warn, html! { "Redone after " code { (branch) } " was deleted unmerged." }))
+        }
+        @if let Some(evidence) = &proof.evidence { (seen(evidence)) }
+    }
+}
+
+fn seen(evidence: &Evidence) -> Markup {
+    html! {
+        ul.evidence aria-label="Evidence" {
+            @for line in &evidence.lines { (check(line)) }
+            @if let Some(doubt) = evidence.doubt() { li.faint { (icon("info")) span.grow { (doubt) } } }
+            @if let Some(pull) = &evidence.pull_request { (pull_request(pull)) }
+            @if !evidence.files.is_empty() { li { (icon("edit")) (files(&evidence.files)) } }
+        }
+        @if !evidence.changed_after_pass.is_empty() {
+            (look::notice(Tone::Warn, html! {
+                "Changed after the last passing check: " (named(&evidence.changed_after_pass))
+            }))
+        }
+    }
+}
+
+fn check(line: &Line) -> Markup {
+    let (class, symbol) = match line.outcome {
+        _ if line.failure_stands() => ("failed", "close"),
+        Outcome::Failed => ("earlier", "close"),
+        Outcome::Passed => ("passed", "check"),
+        Outcome::Ran => ("ran", "clock"),
+    };
+    html! {
+        li class=(class) {
+            (icon(symbol))
+            span.grow {
+                code { (line.command) } " " b { (line.words()) }
+                @if let Some(count) = &line.counting_line { span.faint { " · " (count) } }
+            }
+        }
+    }
+}
+
+fn pull_request(pull: &PullRequest) -> Markup {
+    let name = format!("Pull request #{}", pull.number);
+    html! {
+        li.failed[matches!(pull.ci, Ci::Red { .. })].passed[pull.ci == Ci::Green] {
+            (icon("branch"))
+            span.grow {
+                @match pull.link() {
+                    Some(link) => a href=(link) rel="noreferrer" target="_blank" { (name) },
+                    None => (name),
+                }
+                " " b { (pull.words()) }
+            }
+        }
+    }
+}
+
+fn files(files: &BTreeSet<String>) -> Markup {
+    let count = look::plural(files.len(), "file");
+    html! {
+        @if files.len() <= FILES_NAMED {
+            span.grow { (count) " changed: " (named(files)) }
+        } @else {
+            details.grow {
+                summary { (count) " changed" }
+                @for path in files.iter().take(FILES_LISTED) { div { code { (path) } } }
+                @if files.len() > FILES_LISTED { div { "and " (files.len() - FILES_LISTED) " more" } }
+            }
+        }
+    }
+}
+
+fn named(files: &BTreeSet<String>) -> Markup {
+    html! {
+        @for (index, path) in files.iter().take(FILES_NAMED).enumerate() {
+            @if index > 0 { ", " }
+            code { (path) }
+        }
+        @if files.len() > FILES_NAMED { " and " (files.len() - FILES_NAMED) " more" }
+    }
+}

@@ -1,0 +1,83 @@
+//! What follows from the program's reports.
+
+use evidence::GitState;
+
+use super::{Changes, Draft, Facts, Halt, Step, Turn, Want, refuse};
+use crate::{Agent, Branch, Claim, Item, ItemId, Refusal, SessionId, What};
+
+/// Something that the program's reports have shown.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// A ticked task's branch has a new state or name.
+    Branch(ItemId, Branch),
+    /// An event that changes no item.
+    News { item: Option<ItemId>, what: What, audience: Option<Vec<SessionId>> },
+    /// The turn's session has stopped, and its claims go to this one, in this term of its lease.
+    Heir(Agent, i32),
+}
+
+pub fn learn(facts: &Facts, turn: &Turn, findings: &[Finding]) -> Result<Changes, Halt> {
+    let mut draft = Draft::new(facts, turn);
+    draft.need_items(findings.iter().filter_map(|finding| match finding {
+        Finding::Branch(id, _) => Some(*id),
+        Finding::News { item, .. } => *item,
+        Finding::Heir(..) => None,
+    }))?;
+    for finding in findings {
+        match finding {
+            Finding::Branch(id, branch) => draft.move_branch(*id, branch)?,
+            Finding::News { item, what, audience } => {
+                draft.log(*item, what.clone()).audience.clone_from(audience);
+            }
+            Finding::Heir(heir, term) => draft.hand_over(heir, *term)?,
+        }
+    }
+    draft.settle()?;
+    draft.into_changes()
+}
+
+impl Draft<'_> {
+    fn move_branch(&mut self, id: ItemId, branch: &Branch) -> Step<()> {
+        let Some(was) = self.item(id)?.branch().map(|old| old.state) else { return Ok(()) };
+        let counts_differently = (was == GitState::Lost) != (branch.state == GitState::Lost);
+        let item = if counts_differently { self.revise(id)? } else { self.touch(id)? };
+        if let Some(done) = &mut item.done {
+            done.branch = Some(branch.clone());
+        }
+        self.log(Some(id), What::Git { branch: branch.clone() });
+        Ok(())
+    }
+
+    fn hand_over(&mut self, heir: &Agent, term: i32) -> Step<()> {
+        let Some(me) = self.session() else { return Ok(()) };
+        self.need([Want::HeldBy(me)])?;
+        let held = self.all_loaded().filter(|item| item.holder() == Some(me));
+        let mut held: Vec<_> = held.map(|item| (item.serial, item.id)).collect();
+        held.sort_unstable();
+        for (_, id) in held {
+            if let Some(claim) = &mut self.touch(id)?.claim {
+                *claim = Claim { holder: heir.clone(), since: claim.since, term };
+            }
+            self.log(Some(id), What::HandedOver { to: heir.clone() });
+        }
+        Ok(())
+    }
+
+    /// A person's tick on lost work counts it done after all.
+    pub(super) fn count_done(&mut self, id: ItemId) -> Step<()> {
+        if let Some(done) = &mut self.revise(id)?.done {
+            done.branch = None;
+        }
+        self.log(Some(id), What::CountedDone);
+        self.settle()
+    }
+
+    pub(super) fn refuse_if_lost(&self, item: &Item) -> Step<()> {
+        match item.branch().filter(|_| item.is_lost() && !self.turn.actor.is_human()) {
+            Some(branch) => {
+                refuse(Refusal::IsLost { item: item.mention(), branch: branch.name.clone() })
+            }
+            None => Ok(()),
+        }
+    }
+}

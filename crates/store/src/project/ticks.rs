@@ -1,0 +1,225 @@
+//! The evidence and the git state of ticked tasks.
+
+use std::collections::HashMap;
+
+use evidence::{Evidence, GitState, PullState, Verdict, wire::Followed};
+use lists::{Event, Item, ItemId, PersonId, Proof, Seq, SessionId, Stint, Time};
+use serde_json::json;
+use sqlx::{FromRow, Postgres, postgres::PgArguments, query::QueryAs, types::Json};
+
+use super::{ProjectTx, items::numbers, rows};
+use crate::Fault;
+
+/// A tick by a session with the program.
+#[derive(Clone, Debug)]
+pub struct Tick {
+    pub item: ItemId,
+    pub seq: Seq,
+    pub at: Time,
+    /// Both are set if the agent's hooks ran.
+    pub stint: Option<Stint>,
+    pub evidence: Option<Evidence>,
+    pub followed: Option<Followed>,
+    pub redone: Option<String>,
+}
+
+impl Tick {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(self.evidence.as_ref())
+    }
+
+    fn record(&self) -> serde_json::Value {
+        let state = self.followed.as_ref().map(|followed| followed.state);
+        let pull = self.followed.as_ref().and_then(|followed| followed.pull_request.as_ref());
+        let pull_is_open =
+            pull.is_some_and(|pull| matches!(pull.state, PullState::Open | PullState::Draft));
+        json!({
+            "item": self.item, "seq": self.seq, "at": self.at, "stint": self.stint,
+            "evidence": self.evidence, "followed": self.followed, "verdict": self.verdict() as u8,
+            "following": state.is_some_and(|state| state != GitState::Merged || pull_is_open),
+            "lost": state == Some(GitState::Lost),
+        })
+    }
+}
+
+#[derive(FromRow)]
+struct TickRow {
+    item: i32,
+    seq: Seq,
+    at: Time,
+    stint: Option<Json<Stint>>,
+    evidence: Option<Json<Evidence>>,
+    followed: Option<Json<Followed>>,
+    redone: Option<String>,
+}
+
+impl ProjectTx {
+    async fn fetch_ticks(
+        &mut self,
+        query: QueryAs<'_, Postgres, TickRow, PgArguments>,
+    ) -> Result<Vec<Tick>, Fault> {
+        let tick = |row: TickRow| Tick {
+            item: ItemId(row.item),
+            seq: row.seq,
+            at: row.at,
+            stint: row.stint.map(|json| json.0),
+            evidence: row.evidence.map(|json| json.0),
+            followed: row.followed.map(|json| json.0),
+            redone: row.redone,
+        };
+        Ok(query.fetch_all(self.conn()).await?.into_iter().map(tick).collect())
+    }
+
+    pub async fn save_ticks(&mut self, ticks: &[Tick]) -> Result<(), Fault> {
+        if ticks.is_empty() {
+            return Ok(());
+        }
+        self.statement(
+            "INSERT INTO ticks (org_id, project_id, item, seq, at, stint, evidence, followed, verdict, following, lost)
+             SELECT $1, $2, item, seq, at, stint, evidence, followed, verdict, following, lost
+             FROM jsonb_populate_recordset(NULL::ticks, $3)
+             ON CONFLICT (org_id, project_id, item) DO UPDATE
+             SET seq = excluded.seq, at = excluded.at, stint = excluded.stint, evidence = excluded.evidence,
+                 followed = excluded.followed, verdict = excluded.verdict,
+                 following = excluded.following, lost = excluded.lost",
+        )
+        .bind(Json(ticks.iter().map(Tick::record).collect::<Vec<_>>()))
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    /// Drops what was known of these tasks' ticks, but remembers work that was lost.
+    pub async fn forget_ticks(&mut self, items: &[ItemId]) -> Result<(), Fault> {
+        self.statement(
+            "UPDATE ticks SET redone = CASE WHEN lost THEN followed ->> 'branch' END,
+                 stint = NULL, evidence = NULL, followed = NULL, verdict = NULL, following = false, lost = false
+             WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
+        )
+        .bind(numbers(items))
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    pub async fn stop_following(&mut self, items: &[ItemId]) -> Result<(), Fault> {
+        self.statement(
+            "UPDATE ticks SET followed = NULL, following = false, lost = false
+             WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
+        )
+        .bind(numbers(items))
+        .execute(self.conn())
+        .await?;
+        Ok(())
+    }
+
+    /// What stands beside each of these tasks' ticks, in the order asked.
+    pub async fn proofs(&mut self, items: &[ItemId]) -> Result<Vec<Proof>, Fault> {
+        let query = self
+            .query("SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)");
+        let mut ticks = self.fetch_ticks(query.bind(numbers(items))).await?;
+        let proof = |id: &ItemId| {
+            let tick = ticks.iter_mut().find(|tick| tick.item == *id);
+            tick.map(|tick| Proof { evidence: tick.evidence.take(), redone: tick.redone.take() })
+        };
+        Ok(items.iter().map(proof).map(Option::unwrap_or_default).collect())
+    }
+
+    /// The verdicts of those of these tasks that the program reported on.
+    pub async fn verdicts(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Verdict>, Fault> {
+        let query = self.query(
+            "SELECT item, verdict FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
+        );
+        let found: Vec<(i32, Option<i16>)> =
+            query.bind(numbers(items)).fetch_all(self.conn()).await?;
+        let verdict = |rank: Option<i16>| Verdict::ALL.get(usize::try_from(rank?).ok()?).copied();
+        Ok(found
+            .into_iter()
+            .filter_map(|(item, rank)| Some((ItemId(item), verdict(rank)?)))
+            .collect())
+    }
+
+    /// The ticks since `time` whose stint one of `sessions` was part of.
+    pub async fn ticks_since(
+        &mut self,
+        time: Time,
+        sessions: &[SessionId],
+    ) -> Result<Vec<Tick>, Fault> {
+        let query = self.query(
+            "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND stint IS NOT NULL AND at >= $3
+               AND stint -> 'sessions' ?| $4",
+        );
+        let sessions: Vec<_> = sessions.iter().map(ToString::to_string).collect();
+        self.fetch_ticks(query.bind(time).bind(sessions)).await
+    }
+
+    /// The ticks that follow git, oldest first: a page after `after`, or `only` these.
+    pub async fn following(
+        &mut self,
+        after: Seq,
+        only: Option<&[Seq]>,
+        limit: usize,
+    ) -> Result<Vec<Tick>, Fault> {
+        let query = self.query(
+            "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND following AND seq > $3
+               AND ($4::bigint[] IS NULL OR seq = ANY ($4))
+             ORDER BY seq LIMIT $5",
+        );
+        self.fetch_ticks(query.bind(after).bind(only).bind(rows(limit))).await
+    }
+
+    /// The tasks whose branch was deleted unmerged, oldest first: those that this person's agents
+    /// ticked, or anyone's.
+    pub async fn lost_work(
+        &mut self,
+        person: Option<PersonId>,
+        limit: usize,
+    ) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM ticks t, ",
+            item_with_id!("t.item"),
+            " WHERE t.org_id = $1 AND t.project_id = $2 AND t.lost AND i.deleted_with IS NULL
+               AND ($4::bigint IS NULL OR (i.done #>> '{by,person,id}')::bigint = $4)
+             ORDER BY t.at LIMIT $3"
+        );
+        self.fetch_items(self.query(sql).bind(rows(limit)).bind(person.map(|id| id.0))).await
+    }
+
+    /// The latest events that bound a stint on each of these items, oldest first.
+    pub async fn claim_history(&mut self, items: &[ItemId]) -> Result<Vec<Event>, Fault> {
+        let events: Vec<(Json<Event>,)> = self
+            .query(
+                "SELECT e.body FROM unnest($3::integer[]) asked (id), LATERAL (
+                     SELECT seq, body FROM events
+                     WHERE org_id = $1 AND project_id = $2 AND item BETWEEN asked.id AND asked.id
+                       AND verb IN ('claimed', 'released', 'reopened', 'handed')
+                     ORDER BY item DESC, seq DESC LIMIT 200) e
+                 ORDER BY e.seq",
+            )
+            .bind(numbers(items))
+            .fetch_all(self.conn())
+            .await?;
+        Ok(events.into_iter().map(|(event,)| event.0).collect())
+    }
+
+    /// Notes that the session ticks now, and gives when it last did.
+    pub async fn mark_tick(
+        &mut self,
+        session: SessionId,
+        now: Time,
+    ) -> Result<Option<Time>, Fault> {
+        let before = self.query(
+            "WITH marked AS (
+                 UPDATE seats SET last_tick = $4 WHERE org_id = $1 AND project_id = $2 AND session_id = $3)
+             SELECT last_tick FROM seats WHERE org_id = $1 AND project_id = $2 AND session_id = $3",
+        );
+        Ok(before
+            .bind(session.0)
+            .bind(now)
+            .fetch_optional(self.conn())
+            .await?
+            .and_then(|(time,)| time))
+    }
+}
