@@ -1,25 +1,33 @@
 //! The pool of connections.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use lists::Time;
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, PgPool,
+    AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
+use tokio::time::timeout;
 
-use crate::Fault;
+use crate::{Fault, shares::Shares};
 
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A connection that has rested this long may have outlived its server, so it is tried first.
 /// A busy node never pays for that.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 
+/// Outside the pool, which would retry and then report a timeout in place of the cause.
+pub(crate) async fn connect_once(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
+    let connected = timeout(CONNECT_TIMEOUT, options.connect()).await;
+    Ok(connected.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??)
+}
+
 #[derive(Clone)]
 pub struct Db {
     pub(crate) pool: PgPool,
+    pub(crate) shares: Arc<Shares>,
     /// The URL's role ignores row-level security, so transactions take on one that does not.
     pub(crate) bypasses_security: bool,
 }
@@ -28,9 +36,7 @@ impl Db {
     pub async fn connect(url: &str, pool_size: u32) -> Result<Self, Fault> {
         let options = url.parse::<PgConnectOptions>()?.statement_cache_capacity(400);
 
-        // Outside the pool, which would retry and then report a timeout in place of the cause.
-        let first = tokio::time::timeout(CONNECT_TIMEOUT, options.connect()).await;
-        let mut conn = first.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??;
+        let mut conn = connect_once(&options).await?;
         let bypasses_security = sqlx::query_scalar(
             "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user",
         )
@@ -48,11 +54,33 @@ impl Db {
                 )
             })
             .connect_lazy_with(options);
-        Ok(Self { pool, bypasses_security })
+        Ok(Self { pool, shares: Arc::new(Shares::of(pool_size)), bypasses_security })
     }
 
     pub async fn ping(&self) -> Result<(), Fault> {
         Ok(self.pool.acquire().await?.ping().await?)
+    }
+
+    /// Takes as long as a new call would wait for a connection, however long that is.
+    pub async fn stand_in_queue(&self) {
+        while self.pool.num_idle() == 0
+            && matches!(self.pool.acquire().await, Err(sqlx::Error::PoolTimedOut))
+        {}
+    }
+
+    /// Whether Postgres neither answers nor refuses. A full pool alone does not count: a new
+    /// connection must meet silence too.
+    pub async fn is_silent(&self) -> bool {
+        let options = self.pool.connect_options();
+        let knock = async { options.connect().await?.close().await };
+        timeout(ACQUIRE_TIMEOUT / 2, self.ping()).await.is_err()
+            && timeout(ACQUIRE_TIMEOUT * 2, knock).await.is_err()
+    }
+
+    /// The pool's places, by their state: `used`, or `free` (open or not).
+    pub fn pool_places(&self) -> [(&'static str, u32); 2] {
+        let used = self.pool.size().saturating_sub(self.pool.num_idle() as u32);
+        [("used", used), ("free", self.pool.options().get_max_connections().saturating_sub(used))]
     }
 
     /// Waits for the connections in use to come back, and closes them all.

@@ -1,5 +1,6 @@
 //! Postgres: tenant transactions, queries, the event log, the job queue and the private cluster.
 
+pub mod backup;
 pub mod cluster;
 mod db;
 pub mod directory;
@@ -10,6 +11,7 @@ mod migrate;
 pub mod oauth;
 mod project;
 mod sessions;
+mod shares;
 mod transaction;
 mod upkeep;
 

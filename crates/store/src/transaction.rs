@@ -5,6 +5,7 @@
 
 use lists::{CredentialId, OrgId, PersonId};
 use sqlx::{AssertSqlSafe, PgConnection, Postgres};
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::{Db, Fault, migrate::CONFINED_ROLE};
 
@@ -14,6 +15,7 @@ type Transaction = sqlx::Transaction<'static, Postgres>;
 pub struct Tenant {
     transaction: Transaction,
     org: OrgId,
+    _share: OwnedSemaphorePermit,
 }
 
 /// A transaction on people, credentials and the other global tables. Of tenants' rows it sees its
@@ -38,7 +40,8 @@ impl Db {
         let settings = format!(
             "SET LOCAL crewlist.org = '{org}'; SET LOCAL crewlist.credential = '{credential}'"
         );
-        Ok(Tenant { transaction: self.begin(&settings).await?, org })
+        let _share = self.shares.take(org).await?;
+        Ok(Tenant { transaction: self.begin(&settings).await?, org, _share })
     }
 
     pub async fn directory(&self, person: Option<PersonId>) -> Result<Directory, Fault> {

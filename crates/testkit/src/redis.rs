@@ -1,16 +1,13 @@
 //! A real `redis-server` that a test can stop and start.
 
-use std::{
-    net::TcpListener,
-    process::{Child, Command, Stdio},
-};
+use std::process::{Child, Command, Stdio};
 
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
 };
 
-use crate::eventually;
+use crate::{eventually, free_port};
 
 pub struct Redis {
     port: u16,
@@ -19,8 +16,7 @@ pub struct Redis {
 
 impl Redis {
     pub async fn start() -> Self {
-        let free = TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
-        let mut redis = Self { port: free.expect("a free port").port(), process: None };
+        let mut redis = Self { port: free_port(), process: None };
         redis.resume().await;
         redis
     }

@@ -6,7 +6,7 @@ use accounts::Accounts;
 use reqwest::Client;
 use server::{Node, Settings};
 
-use crate::{Agent, Cast, Database, Proxy, Redactor, Redis, SECRET_KEY, http};
+use crate::{Agent, Cast, Database, Proxy, Redactor, Redis, SECRET_KEY, free_port, http};
 
 /// How a [`World`] differs from the usual one. Made by [`World::with`].
 pub struct Setup {
@@ -62,12 +62,14 @@ impl Setup {
             format!("--database-url={url}"),
             format!("--secret-key={SECRET_KEY}"),
             "--pool-size=8".to_owned(),
+            // A busy test machine is no reason to turn a call away.
+            "--shed-after=60".to_owned(),
         ];
         flags.extend(redis.iter().map(|redis| format!("--redis-url={}", redis.url())));
         flags.extend(self.flags);
         let mut nodes = Vec::new();
         for _ in 0..self.nodes {
-            let node = start_node(&flags, "127.0.0.1:0").await;
+            let node = start_node(&flags, format!("127.0.0.1:{}", free_port())).await;
             flags.push(format!("--public-url={}", node.accounts().public_url()));
             nodes.push(node);
         }
@@ -156,6 +158,9 @@ impl World {
 
 /// A fault is never shown to a caller, so a failing test prints the nodes' warnings instead.
 fn show_faults() {
-    let logs = tracing_subscriber::fmt().with_max_level(tracing::Level::WARN).with_test_writer();
+    let logs = tracing_subscriber::fmt()
+        .with_max_level(tracing::Level::WARN)
+        .with_ansi(false)
+        .with_test_writer();
     let _already_set = logs.try_init();
 }

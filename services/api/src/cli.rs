@@ -1,13 +1,13 @@
 //! The command line.
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{
     CommandFactory, Parser, Subcommand,
     error::{ContextKind, ContextValue},
 };
 
-use crate::{Settings, database::Database, logs, operator::Admin, serve::serve};
+use crate::{Settings, backups, database::Database, logs, operator::Admin, serve::serve};
 
 /// One shared work list for people and their AI agents. Without a command, it serves.
 #[derive(Parser)]
@@ -26,6 +26,10 @@ enum Command {
     /// Add people, projects and tokens
     #[command(subcommand)]
     Admin(Admin),
+    /// Write all data to a file, while servers go on running
+    Backup { file: PathBuf },
+    /// Read a backup into an empty database
+    Restore { file: PathBuf },
 }
 
 pub fn main() -> ExitCode {
@@ -48,6 +52,8 @@ async fn run(Cli { command, settings }: Cli) -> anyhow::Result<()> {
         None => serve(&settings, &database).await,
         Some(Command::Migrate) => migrate(&settings, &database).await,
         Some(Command::Admin(command)) => command.run(&settings, &database).await,
+        Some(Command::Backup { file }) => backups::backup(&database, &file).await,
+        Some(Command::Restore { file }) => backups::restore(&settings, &database, &file).await,
     };
     done.and(database.close().await)
 }

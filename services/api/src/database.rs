@@ -44,10 +44,18 @@ impl Database {
         self.private.as_ref().map(|private| private.data_dir.as_path())
     }
 
+    pub(crate) fn key_file(&self) -> Option<PathBuf> {
+        self.data_dir().map(|folder| folder.join("secret.key"))
+    }
+
+    pub(crate) fn url(&self) -> &str {
+        self.url.expose()
+    }
+
     /// Connects, and brings the schema up to date.
     pub(crate) async fn connect(&self, settings: &Settings) -> anyhow::Result<Db> {
         let name = if self.private.is_some() { "the private Postgres" } else { "DATABASE_URL" };
-        let db = Db::connect(self.url.expose(), settings.pool_size).await;
+        let db = Db::connect(self.url(), settings.pool_size).await;
         let db = db.with_context(|| format!("cannot connect to {name}"))?;
         db.migrate().await?;
         Ok(db)
@@ -57,11 +65,10 @@ impl Database {
         if let Some(key) = settings.secret_key()? {
             return Ok(key);
         }
-        let folder = self.data_dir().context(
+        let path = self.key_file().context(
             "CREWLIST_SECRET_KEY is required with DATABASE_URL. \
              Make one with `openssl rand -hex 32`, keep it safe, and give it to every node",
         )?;
-        let path = folder.join("secret.key");
         let text =
             read_or_make_key(&path).with_context(|| format!("cannot use {}", path.display()))?;
         text.parse().map_err(|why| anyhow!("{} does not hold a key: {why}", path.display()))

@@ -6,6 +6,8 @@ use axum::{Router, extract::State, http::StatusCode, routing::get};
 use store::Db;
 use tokio::time::timeout;
 
+pub(crate) const PROBES: [&str; 2] = ["/healthz", "/readyz"];
+
 /// Shorter than a probe's own timeout should be, so that it gets an answer.
 const PATIENCE: Duration = Duration::from_secs(2);
 

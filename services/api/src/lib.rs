@@ -1,5 +1,6 @@
 //! The Crewlist server: settings, the router, background jobs and the operator's commands.
 
+mod backups;
 mod cli;
 mod database;
 mod first_start;

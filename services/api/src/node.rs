@@ -4,6 +4,7 @@ use std::{io, net::SocketAddr, time::Duration};
 
 use accounts::{Accounts, jobs::Runner};
 use anyhow::Context;
+use axum::Router;
 use bus::Bus;
 use tokio::{
     net::{TcpListener, TcpSocket},
@@ -20,6 +21,7 @@ const LAST_WORDS: Duration = Duration::from_secs(3);
 pub struct Node {
     address: SocketAddr,
     work: Work,
+    router: Router,
     stop: CancellationToken,
     requests: AbortOnDropHandle<()>,
     background: AbortOnDropHandle<()>,
@@ -43,11 +45,17 @@ impl Node {
         let stop = CancellationToken::new();
 
         let router = router(&work, settings);
-        let requests = http::serve(listener, router, settings.limits(), stop.clone());
+        let requests = http::serve(
+            listener,
+            router.clone(),
+            work.accounts().db().clone(),
+            settings.limits(),
+            stop.clone(),
+        );
         let requests = AbortOnDropHandle::new(tokio::spawn(requests));
         let background =
             AbortOnDropHandle::new(tokio::spawn(background(work.clone(), stop.clone())));
-        Ok(Self { address, work, stop, requests, background })
+        Ok(Self { address, work, router, stop, requests, background })
     }
 
     /// This node's own address, which may differ from the public one.
@@ -57,6 +65,10 @@ impl Node {
 
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    pub fn router(&self) -> &Router {
+        &self.router
     }
 
     pub fn work(&self) -> &Work {

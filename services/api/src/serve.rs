@@ -47,7 +47,7 @@ fn allow_open_files(wanted: u64) {
         setrlimit(Resource::RLIMIT_NOFILE, allowed, hard).map(|()| allowed)
     });
     match raised {
-        Ok(allowed) if allowed >= wanted => {}
+        Ok(allowed) if allowed + OTHER_FILES >= wanted => {}
         Ok(allowed) => tracing::info!(allowed, wanted, "the limit on open files caps connections"),
         Err(error) => tracing::warn!(%error, "cannot raise the limit on open files"),
     }

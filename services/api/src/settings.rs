@@ -86,6 +86,11 @@ pub struct Settings {
     #[arg(value_parser = seconds)]
     stall_timeout: Duration,
 
+    /// Turn new requests away while the wait for a connection to Postgres is longer than this
+    #[arg(long, env = "CREWLIST_SHED_AFTER", value_name = "SECONDS", default_value = "0.5")]
+    #[arg(value_parser = seconds)]
+    shed_after: Duration,
+
     /// What is logged: a level, or a filter such as info,server=debug
     #[arg(long, env = "CREWLIST_LOG", value_name = "FILTER", default_value = "info")]
     pub(crate) log: String,
@@ -139,7 +144,11 @@ impl Settings {
     }
 
     pub(crate) fn limits(&self) -> Limits {
-        Limits { connections: self.max_connections as usize, patience: self.stall_timeout }
+        Limits {
+            connections: self.max_connections as usize,
+            patience: self.stall_timeout,
+            shed_after: self.shed_after,
+        }
     }
 
     /// `bound` is the address listened on, which has the real port if the setting's is 0.

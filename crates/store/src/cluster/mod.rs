@@ -17,6 +17,7 @@ use std::{
 
 use keeper::Hold;
 use owner::Owner;
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub use programs::Programs;
 
 const SUPERUSER: &str = "crewlist";
@@ -27,7 +28,7 @@ const LONGEST_SOCKET_FOLDER: usize = 89;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClusterError {
-    #[error("{wanted} is not installed. Install it with `{install}`, or set DATABASE_URL")]
+    #[error("{wanted} is not installed. Install it with `{install}`")]
     NotInstalled { wanted: String, install: String },
     #[error(
         "Postgres does not run as root, and the user {user} cannot enter {}. \
@@ -88,12 +89,7 @@ impl Cluster {
 
     /// The superuser's address for one of the cluster's databases. `postgres` always exists.
     pub fn url(&self, database: &str) -> String {
-        let escape = |&byte: &u8| match byte {
-            b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
-            _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-            _ => format!("%{byte:02X}"),
-        };
-        let host: String = self.sockets.as_os_str().as_bytes().iter().map(escape).collect();
+        let host = percent_encode(self.sockets.as_os_str().as_bytes(), NON_ALPHANUMERIC);
         format!("postgres://{SUPERUSER}@localhost:{PORT}/{database}?sslmode=disable&host={host}")
     }
 

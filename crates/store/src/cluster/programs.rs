@@ -28,20 +28,29 @@ pub struct Programs {
 }
 
 impl Programs {
-    /// The newest installed version that has `program`, such as `pg_dump`.
-    pub fn newest_with(program: &str) -> Result<Self, ClusterError> {
-        let usable = installed(program).filter(|programs| programs.major >= OLDEST);
-        usable.max_by_key(|programs| programs.major).ok_or_else(|| not_installed(None))
+    /// The client programs for a server. Older ones refuse it, and newer ones may write SQL that
+    /// it cannot read, so the nearest version is taken.
+    pub(crate) fn client_for(server: u32) -> Result<Self, ClusterError> {
+        let usable = installed("pg_dump").filter(|programs| programs.major >= server);
+        usable
+            .min_by_key(|programs| programs.major)
+            .ok_or_else(|| not_installed(format!("pg_dump for Postgres {server}"), Some(server)))
     }
 
     /// The version that made the data, since no other can read it; the newest if there is none.
     pub(super) fn for_data(data: &Path) -> Result<Self, ClusterError> {
         let made_by = fs::read_to_string(data.join("PG_VERSION")).ok();
         match made_by.and_then(|major| major.trim().parse().ok()) {
-            Some(major) => installed("initdb")
-                .find(|programs| programs.major == major)
-                .ok_or_else(|| not_installed(Some(major))),
-            None => Self::newest_with("initdb"),
+            Some(major) => {
+                installed("initdb").find(|programs| programs.major == major).ok_or_else(|| {
+                    let wanted = format!("Postgres {major}, which made this data,");
+                    not_installed(wanted, Some(major))
+                })
+            }
+            None => installed("initdb")
+                .filter(|programs| programs.major >= OLDEST)
+                .max_by_key(|programs| programs.major)
+                .ok_or_else(|| not_installed(format!("Postgres {OLDEST} or later"), None)),
         }
     }
 
@@ -75,7 +84,7 @@ fn major_version(program: &Path) -> Option<u32> {
     version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn not_installed(major: Option<u32>) -> ClusterError {
+fn not_installed(wanted: String, major: Option<u32>) -> ClusterError {
     let versioned = |package: &str, joint: &str| match major {
         Some(major) => format!("{package}{joint}{major}"),
         None => package.to_owned(),
@@ -89,10 +98,6 @@ fn not_installed(major: Option<u32>) -> ClusterError {
         "sudo pacman -S postgresql".to_owned()
     } else {
         format!("sudo apt-get install {}", versioned("postgresql", "-"))
-    };
-    let wanted = match major {
-        Some(major) => format!("Postgres {major}, which made this data,"),
-        None => format!("Postgres {OLDEST} or later"),
     };
     ClusterError::NotInstalled { wanted, install }
 }

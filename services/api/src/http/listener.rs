@@ -31,8 +31,7 @@ const LARGEST_HEAD: usize = 64 * 1024;
 /// Past the limit, this many more connections at a time are told why they are turned away.
 const TOLD: usize = 256;
 
-/// Serves until `stop`, then lets the requests in flight finish. Dropping it cuts them off.
-pub(crate) async fn serve(
+pub(super) async fn accept(
     listener: TcpListener,
     router: Router,
     limits: Limits,

@@ -4,16 +4,22 @@ mod bodies;
 mod client_address;
 mod listener;
 mod pace;
+mod shedding;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
+    Router,
     http::{StatusCode, header},
+    middleware::from_fn_with_state,
     response::{IntoResponse, Response},
 };
 pub(crate) use bodies::{BodyBudget, guard_body};
 pub(crate) use client_address::{find_client, range};
-pub(crate) use listener::serve;
+use shedding::{Pressure, shed};
+use store::Db;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 /// What a node puts up with from its callers.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +27,24 @@ pub(crate) struct Limits {
     pub connections: usize,
     /// How long a caller may take over a request's head, or stall in a body in either direction.
     pub patience: Duration,
+    /// The longest wait for a database connection at which new requests are still let in.
+    pub shed_after: Duration,
+}
+
+/// Serves until `stop`, then lets the requests in flight finish. Dropping it cuts them off.
+pub(crate) async fn serve(
+    listener: TcpListener,
+    router: Router,
+    db: Db,
+    limits: Limits,
+    stop: CancellationToken,
+) {
+    let pressure = Arc::new(Pressure::default());
+    let router = router.layer(from_fn_with_state(pressure.clone(), shed));
+    tokio::select! {
+        () = listener::accept(listener, router, limits, stop) => {}
+        () = pressure.gauge(&db, limits.shed_after) => {}
+    }
 }
 
 /// A refusal from below the doors, as an RFC 9457 problem.

@@ -1,0 +1,142 @@
+//! Backups, as archives of `pg_dump`: one snapshot, taken while nodes go on writing.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Seek},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+use percent_encoding::percent_decode_str;
+use sqlx::{Connection, PgConnection};
+use tempfile::NamedTempFile;
+use tokio::process::Command;
+use url::Url;
+
+use crate::{
+    Fault,
+    cluster::{ClusterError, Programs},
+    db::connect_once,
+};
+
+const MAGIC: &[u8] = b"PGDMP";
+
+#[derive(Debug, thiserror::Error)]
+pub enum BackupError {
+    #[error(
+        "the role in DATABASE_URL is bound by row-level security, so it cannot read every \
+         organisation. For backups, use a role with BYPASSRLS that may read all tables"
+    )]
+    Confined,
+    #[error("this database holds no Crewlist data. Check DATABASE_URL or CREWLIST_DATA_DIR")]
+    NothingToBackUp,
+    #[error(
+        "this database is not empty, and a restore never overwrites. \
+         Name a new database in DATABASE_URL, or a new folder in CREWLIST_DATA_DIR"
+    )]
+    NotEmpty,
+    #[error("{} is not a backup. Name a file that `crewlist-server backup` wrote", .0.display())]
+    NotABackup(PathBuf),
+    #[error("{} exists and is not a backup, so it was left alone. Choose another name", .0.display())]
+    WouldOverwrite(PathBuf),
+    #[error("nothing was changed, because {0}")]
+    Program(ClusterError),
+    #[error("cannot use {}: {}", .0.display(), .1)]
+    File(PathBuf, io::Error),
+    #[error("cannot reach the database: {0}")]
+    Database(#[from] Fault),
+}
+
+/// Writes `file`, readable by its owner only. An older backup there stays until this one is whole.
+pub async fn backup(url: &str, file: &Path) -> Result<(), BackupError> {
+    let target = Target::inspect(url).await?;
+    if !target.is_ours {
+        return Err(BackupError::NothingToBackUp);
+    } else if !target.sees_all {
+        return Err(BackupError::Confined);
+    }
+    let about_file = |cause| BackupError::File(file.to_owned(), cause);
+    if let Ok(old) = fs::metadata(file)
+        && !(old.is_file() && (old.len() == 0 || open_backup(file).is_ok()))
+    {
+        return Err(BackupError::WouldOverwrite(file.to_owned()));
+    }
+    let draft = NamedTempFile::new_in(file.parent().unwrap_or(file)).map_err(about_file)?;
+    let output = draft.reopen().map_err(about_file)?;
+    target.run("pg_dump", &["--format=custom"], Stdio::null(), output.into()).await?;
+    draft.as_file().sync_all().map_err(about_file)?;
+    draft.persist(file).map(drop).map_err(|failed| about_file(failed.error))
+}
+
+/// Fills an empty database, all or nothing. Migrate afterwards: that also grants the rights.
+pub async fn restore(url: &str, file: &Path) -> Result<(), BackupError> {
+    let input = open_backup(file)?;
+    let target = Target::inspect(url).await?;
+    if !target.is_empty {
+        return Err(BackupError::NotEmpty);
+    }
+    let flags = ["--single-transaction", "--no-owner", "--no-privileges"];
+    target.run("pg_restore", &flags, input.into(), Stdio::null()).await
+}
+
+fn open_backup(path: &Path) -> Result<File, BackupError> {
+    let mut start = Vec::new();
+    let file = File::open(path).and_then(|mut file| {
+        (&file).take(MAGIC.len() as u64).read_to_end(&mut start)?;
+        file.rewind().map(|()| file)
+    });
+    let file = file.map_err(|cause| BackupError::File(path.to_owned(), cause))?;
+    if start == MAGIC { Ok(file) } else { Err(BackupError::NotABackup(path.to_owned())) }
+}
+
+struct Target {
+    url: Url,
+    major: u32,
+    sees_all: bool,
+    is_ours: bool,
+    is_empty: bool,
+}
+
+impl Target {
+    async fn inspect(url: &str) -> Result<Self, Fault> {
+        let mut conn: PgConnection = connect_once(&url.parse()?).await?;
+        let (major, sees_all, is_ours, is_empty): (i32, _, _, _) = sqlx::query_as(
+            "SELECT current_setting('server_version_num')::integer / 10000,
+                    rolsuper OR rolbypassrls,
+                    to_regclass('installation') IS NOT NULL,
+                    NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())
+             FROM pg_roles WHERE rolname = current_user",
+        )
+        .fetch_one(&mut conn)
+        .await?;
+        conn.close().await?;
+        let url = url.parse().map_err(Fault::internal)?;
+        Ok(Self { url, major: major.unsigned_abs(), sees_all, is_ours, is_empty })
+    }
+
+    async fn run(
+        mut self,
+        program: &str,
+        flags: &[&str],
+        input: Stdio,
+        output: Stdio,
+    ) -> Result<(), BackupError> {
+        let programs = Programs::client_for(self.major).map_err(BackupError::Program)?;
+        let path = programs.path(program);
+        let mut command = Command::new(&path);
+        // Other users can read a command line, but not an environment.
+        if let Some(password) = self.url.password() {
+            command.env("PGPASSWORD", &*percent_decode_str(password).decode_utf8_lossy());
+            let _ = self.url.set_password(None);
+        }
+        command.args(flags).args(["--no-password", "--dbname", self.url.as_str()]);
+        command.stdin(input).stdout(output).stderr(Stdio::piped()).kill_on_drop(true);
+        let ended = async { command.spawn()?.wait_with_output().await }.await;
+        let ended = ended.map_err(|cause| BackupError::File(path, cause))?;
+        if ended.status.success() {
+            return Ok(());
+        }
+        let output = String::from_utf8_lossy(&ended.stderr).trim().to_owned();
+        Err(BackupError::Program(ClusterError::Failed { program: program.to_owned(), output }))
+    }
+}
