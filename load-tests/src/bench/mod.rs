@@ -1,0 +1,85 @@
+//! The benchmarks. Each is a module that adds rows to the table.
+//!
+//! Only ratios within one run mean anything, so each side of a ratio is measured in turn, round
+//! after round, and the table gives the median round.
+
+mod fairness;
+mod floor;
+mod idle;
+mod import;
+mod measure;
+mod scale;
+mod table;
+mod tasks;
+mod throughput;
+mod waiters;
+mod wake;
+
+use std::{path::Path, time::Duration};
+
+use clap::{Args, ValueEnum};
+
+use crate::rig::Rig;
+use table::Table;
+
+#[derive(Args)]
+pub struct Options {
+    /// Which to run [default: all]
+    benchmarks: Vec<Benchmark>,
+    /// Tiny sizes, which show only that the benchmarks work
+    #[arg(long)]
+    tiny: bool,
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+    /// How long each side of a ratio is measured in a round
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    seconds: u8,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Benchmark {
+    /// An idle node's memory, and how soon it is ready
+    Idle,
+    /// Calls a second, beside the least that Postgres could do
+    Throughput,
+    /// Latency in a large project, beside a small one
+    Scale,
+    /// From a write on one node to a waiting agent on another
+    Wake,
+    /// Memory and latency with 10,000 agents waiting
+    Waiters,
+    /// One tenant's latency while another works hard
+    Fairness,
+    /// A large import, beside one a tenth of its size
+    Import,
+}
+
+impl Options {
+    /// A count at its full size, or tiny.
+    fn size(&self, full: usize, tiny: usize) -> usize {
+        if self.tiny { tiny } else { full }
+    }
+
+    fn period(&self) -> Duration {
+        Duration::from_secs(self.seconds.into())
+    }
+}
+
+/// Prints the table, and says whether every target was reached.
+pub async fn run(server: &Path, options: Options) -> bool {
+    let mut rig = Rig::start(server).await;
+    let mut table = Table::begin(&rig).await;
+    let chosen = Some(&options.benchmarks[..]).filter(|chosen| !chosen.is_empty());
+    for benchmark in chosen.unwrap_or(Benchmark::value_variants()) {
+        match benchmark {
+            Benchmark::Idle => idle::run(&rig, &options, &mut table).await,
+            Benchmark::Throughput => throughput::run(&rig, &options, &mut table).await,
+            Benchmark::Scale => scale::run(&rig, &options, &mut table).await,
+            Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
+            Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
+            Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
+            Benchmark::Import => import::run(&rig, &options, &mut table).await,
+        }
+    }
+    table.all_reached() || options.tiny
+}

@@ -1,0 +1,127 @@
+//! The fault run: agents work through three nodes while things break, and a checker then reads
+//! what they saw beside what the database holds.
+//!
+//! A seed fixes what each agent tries and which faults come, but not how they interleave.
+
+mod checker;
+mod crew;
+mod history;
+mod mishaps;
+mod planted;
+
+use std::{cell::Cell, path::Path, time::Instant};
+
+use clap::Args;
+use futures::future::join_all;
+use itertools::Itertools;
+use testkit::{free_port, json};
+
+use crate::{nginx::Nginx, rig::Rig, site::Site};
+use checker::Violation;
+use crew::{Progress, Worker};
+use history::{History, Stored};
+use mishaps::Fleet;
+
+const NODES: usize = 3;
+const PROJECTS: usize = 4;
+const PROJECTS_PER_ORG: usize = 2;
+const AGENTS_PER_PROJECT: usize = 5;
+/// Few, so that the agents fight over them.
+const CONTESTED_TASKS: usize = 2;
+
+#[derive(Args)]
+pub struct Options {
+    #[arg(long, default_value_t = 1)]
+    pub first_seed: u64,
+    #[arg(long, default_value_t = 20)]
+    pub seeds: u64,
+    /// The least number of calls for each seed
+    #[arg(long, default_value_t = 10_000)]
+    pub calls: usize,
+    /// Let the agents pick among the nodes themselves, without nginx
+    #[arg(long)]
+    pub direct: bool,
+}
+
+/// Prints a line for each seed, and says whether all passed.
+pub async fn run(server: &Path, options: Options) -> bool {
+    let mut rig = Rig::start(server).await;
+    let (mut calls, mut failed) = (0, 0);
+    println!("| Seed | Calls | Repeats | Writes | Claims | Messages heard | Faults | Violations |");
+    println!("|---|---|---|---|---|---|---|---|");
+    for seed in (options.first_seed..).take(options.seeds as usize) {
+        let (progress, violations) = run_seed(&mut rig, seed, &options).await;
+        violations.iter().take(20).for_each(|violation| eprintln!("seed {seed}: {violation}"));
+        calls += progress.calls.get();
+        failed += usize::from(!violations.is_empty());
+    }
+    println!("\n{calls} calls in all. {failed} of {} seeds failed.", options.seeds);
+    failed == 0
+}
+
+async fn run_seed(rig: &mut Rig, seed: u64, options: &Options) -> (Progress, Vec<Violation>) {
+    let site = Site::new(rig).await;
+    let teams = site.teams(PROJECTS, PROJECTS_PER_ORG).await;
+    let (front, ports) = (free_port(), [(); NODES].map(|()| free_port()));
+    let url = |port: &u16| format!("http://127.0.0.1:{port}");
+    let installation = site.installation.clone().with("CREWLIST_PUBLIC_URL", &url(&front));
+    let mut fleet = Fleet::start(installation, &ports).await;
+    let (_nginx, entrances) = match options.direct {
+        true => (None, ports.iter().map(url).collect()),
+        false => (Some(Nginx::start(front, &ports).await), vec![url(&front)]),
+    };
+
+    let progress = Progress { began: Instant::now(), calls: Cell::new(0), repeats: Cell::new(0) };
+    let mut workers = Vec::new();
+    for (project, team) in teams.iter().enumerate() {
+        let (planner, mut tasks) = (site.agent(&entrances[0], team, "planner"), Vec::new());
+        for _ in 0..CONTESTED_TASKS {
+            tasks.push(planner.add("A contested task").await);
+        }
+        for _ in 0..AGENTS_PER_PROJECT {
+            let agent = site.agent(&entrances[0], team, "worker");
+            // A session hears nothing from before its first call.
+            agent.ok("news", json!({})).await;
+            let id = (project, workers.len());
+            workers.push(Worker::new(id, seed, agent, &entrances, tasks.clone(), &progress));
+        }
+    }
+
+    let going = Cell::new(true);
+    let break_things = async {
+        let mishaps = fleet.break_things(rig, seed, &progress, options.calls).await;
+        going.set(false);
+        mishaps
+    };
+    let work = join_all(workers.iter_mut().map(|worker| worker.work(&going)));
+    let (mishaps, _) = tokio::join!(break_things, work);
+    let agents = join_all(workers.into_iter().map(Worker::finish)).await;
+
+    let restored_url = rig.database("restored").await;
+    rig.installation(&restored_url).ok(&["restore", &fleet.backup_file()]).await;
+    let history = History {
+        agents,
+        stored: Stored::read(&site.database_url, &teams).await,
+        backup: (mishaps.backup_began, Stored::read(&restored_url, &teams).await),
+    };
+    let violations = checker::check(&history);
+    if violations.is_empty() {
+        planted::each_is_caught(&history);
+    } else {
+        eprintln!("{}", site.installation.log().lines().tail(20).join("\n"));
+    }
+
+    let sum =
+        |count: fn(&history::Witness) -> usize| history.agents.iter().map(count).sum::<usize>();
+    println!(
+        "| {seed} | {} | {} | {} | {} | {} | {} | {} |",
+        progress.calls.get(),
+        progress.repeats.get(),
+        sum(|agent| agent.acknowledged.len()),
+        sum(|agent| agent.holds.len()),
+        sum(|agent| agent.heard.len()),
+        mishaps.count,
+        violations.len(),
+    );
+    (progress, violations)
+}
