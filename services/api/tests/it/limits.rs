@@ -1,8 +1,12 @@
 //! What one caller can take of a node: time, connections and memory.
 
-use testkit::{World, soon};
+use std::time::Duration;
+
+use futures::future::join_all;
+use sqlx::{AssertSqlSafe, PgConnection};
+use testkit::{Failure, World, eventually, json, soon};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     net::TcpStream,
 };
 
@@ -15,7 +19,7 @@ async fn send(world: &World, text: &str) -> TcpStream {
 }
 
 /// The next bytes from the node, or nothing if it has hung up.
-async fn hear(stream: &mut TcpStream) -> String {
+async fn hear(stream: &mut (impl AsyncRead + Unpin)) -> String {
     let mut buffer = [0; 4096];
     let read = soon("an answer or a hang-up", stream.read(&mut buffer)).await.unwrap_or(0);
     String::from_utf8_lossy(&buffer[..read]).into_owned()
@@ -48,5 +52,128 @@ async fn past_the_limit_on_connections_a_caller_is_told_to_retry() {
     assert_eq!(refused.headers()["retry-after"], "1");
 
     drop(first);
-    testkit::eventually("the place to be free", async || health().await.status() == 200).await;
+    eventually("the place to be free", async || health().await.status() == 200).await;
+}
+
+fn post_head(world: &World, framing: &str) -> String {
+    let token = &world.cast.dana.token;
+    format!(
+        "POST /mcp HTTP/1.1\r\nhost: 127.0.0.1\r\nauthorization: Bearer {token}\r\n{framing}\r\n\r\n"
+    )
+}
+
+/// Sends `piece` again and again until the node answers, and gives the answer.
+async fn keep_sending(stream: &mut TcpStream, piece: &[u8], pause: Duration) -> String {
+    let (mut reader, mut writer) = stream.split();
+    let send = async {
+        while writer.write_all(piece).await.is_ok() {
+            tokio::time::sleep(pause).await;
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        answer = hear(&mut reader) => answer,
+        () = send => unreachable!(),
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_only_drips_is_refused() {
+    let world = World::with().flags(["--stall-timeout=0.5"]).start().await;
+    let mut stream = send(&world, &post_head(&world, "content-length: 100000")).await;
+    let answer = keep_sending(&mut stream, b" ", Duration::from_millis(50)).await;
+    assert!(answer.starts_with("HTTP/1.1 408") && answer.contains("too slowly"), "{answer}");
+}
+
+#[tokio::test]
+async fn an_endless_body_is_refused() {
+    let world = World::new().await;
+    let mut stream = send(&world, &post_head(&world, "transfer-encoding: chunked")).await;
+    let chunk = format!("80000\r\n{}\r\n", " ".repeat(0x80000));
+    let answer = keep_sending(&mut stream, chunk.as_bytes(), Duration::ZERO).await;
+    assert!(answer.starts_with("HTTP/1.1 413"), "{answer}");
+}
+
+#[tokio::test]
+async fn large_bodies_at_once_are_shed_while_small_calls_go_on() {
+    let world = World::with().flags(["--stall-timeout=60"]).start().await;
+    // Each is within the limit on one body, and stays unfinished.
+    let (head, most_of_it) =
+        (post_head(&world, "content-length: 19000000"), vec![b' '; 18_000_000]);
+    let mut uploads = join_all((0..7).map(|_| send(&world, &head))).await;
+    let answers = uploads.iter_mut().map(|upload| {
+        Box::pin(async {
+            let _ = upload.write_all(&most_of_it).await;
+            hear(upload).await
+        })
+    });
+    let (first, ..) = futures::future::select_all(answers).await;
+    assert!(first.starts_with("HTTP/1.1 503") && first.contains("retry-after"), "{first}");
+    world.agent("claude").add("Dark theme").await;
+}
+
+#[tokio::test]
+async fn deeply_nested_json_is_refused() {
+    let world = World::new().await;
+    let nested = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
+    let call = format!(
+        r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"add","arguments":{{"title":{nested}}}}}}}"#
+    );
+    let claude = world.agent("claude");
+    let response = claude.request(reqwest::Method::POST).body(call).send().await.unwrap();
+    assert_eq!(response.status(), 400);
+    claude.add("Dark theme").await;
+}
+
+/// Holds a lock that makes calls wait in Postgres, each with a connection of the node's.
+async fn blocking(world: &World, lock: String) -> PgConnection {
+    let mut database = world.database.connect().await;
+    sqlx::raw_sql(AssertSqlSafe(format!("BEGIN; {lock}"))).execute(&mut database).await.unwrap();
+    database
+}
+
+#[tokio::test]
+async fn while_calls_queue_for_postgres_new_ones_are_turned_away() {
+    let world = World::with().flags(["--pool-size=2", "--shed-after=0.1"]).start().await;
+    let claude = world.agent("claude");
+    let lock = blocking(&world, "LOCK credentials".into()).await;
+    let queued = join_all((0..3).map(|_| claude.try_call("news", json!({}))));
+    let overload = async {
+        let stranger = async || world.http.post(world.url("/mcp")).send().await.unwrap();
+        eventually("shedding", async || stranger().await.status() == 503).await;
+        assert_eq!(stranger().await.headers()["retry-after"], "1");
+        assert_eq!(world.http.get(world.url("/healthz")).send().await.unwrap().status(), 200);
+        drop(lock);
+    };
+    for outcome in tokio::join!(queued, overload).0 {
+        assert!(matches!(outcome, Ok(_) | Err(Failure::Http { retry_after: Some(_), .. })));
+    }
+    eventually("recovery", async || claude.try_call("news", json!({})).await.is_ok()).await;
+}
+
+#[tokio::test]
+async fn one_organisation_cannot_take_every_connection() {
+    let world = World::new().await;
+    let acme = world.cast.ledger.org;
+    let lock =
+        blocking(&world, format!("SELECT FROM heads WHERE org_id = {acme} FOR UPDATE")).await;
+    // Twice the pool. A session's first call has to wait for that lock, even a read.
+    let stuck =
+        join_all((0..16).map(async |_| world.agent("claude").try_call("list", json!({})).await));
+    let other_tenant = async {
+        let mut database = world.database.connect().await;
+        let waiting = "SELECT count(*) >= 4 FROM pg_stat_activity
+                       WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        eventually("calls to pile up", async || {
+            sqlx::query_scalar(waiting).fetch_one(&mut database).await.unwrap()
+        })
+        .await;
+        let codex = world.outsider("codex");
+        for _ in 0..5 {
+            codex.add("Not held up").await;
+        }
+        drop(lock);
+    };
+    tokio::join!(stuck, other_tenant);
 }

@@ -4,9 +4,17 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod accounts;
+mod backups;
+mod faults;
+mod leases;
 mod limits;
 mod mcp;
+mod nodes;
 mod oauth;
 mod operator;
+mod outages;
+mod races;
+mod retries;
+mod row_security;
 mod tools;
 mod transfer;
