@@ -14,6 +14,7 @@ mod web;
 
 use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
 pub use routes::{Route, Who, routes};
+use tower_http::compression::CompressionLayer;
 use work::Work;
 
 const LARGEST_FORM: usize = 1 << 20;
@@ -28,6 +29,7 @@ pub fn router(work: Work) -> Router {
         .fold(Router::new(), add)
         .fallback(async || web::Trouble::not_found())
         .layer((
+            CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),
             DefaultBodyLimit::max(LARGEST_FORM),
         ))

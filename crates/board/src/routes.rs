@@ -16,7 +16,7 @@ use crate::{
         changes::{arrange, edit, state},
         connect, list, live, needs_you, plan, review, search, transfer, views,
     },
-    settings::{account, connections, members, org, projects, records, tokens},
+    settings::{account, connections, members, org, projects, records, tokens, webhooks},
 };
 
 /// The least that a caller must be. Only a login counts: no bearer credential opens the board.
@@ -149,6 +149,11 @@ pub fn routes() -> Vec<Route> {
         post("/o/{org}/tokens/revoke", OrgAdmin, tokens::revoke_in_org),
         post("/o/{org}/connections/revoke", OrgAdmin, connections::revoke_in_org),
         get("/o/{org}/export", OrgAdmin, transfer::export_org),
+        get("/o/{org}/webhooks", OrgAdmin, webhooks::show),
+        post("/o/{org}/webhooks", OrgAdmin, webhooks::create),
+        post("/o/{org}/webhooks/switch", OrgAdmin, webhooks::switch),
+        post("/o/{org}/webhooks/delete", OrgAdmin, webhooks::delete),
+        post("/o/{org}/webhooks/redeliver", OrgAdmin, webhooks::redeliver),
         get("/o/{org}/usage", OrgAdmin, records::usage),
         get("/o/{org}/audit", OrgAdmin, records::audit),
     ]

@@ -98,6 +98,8 @@ impl Node {
 async fn background(work: Work, stop: CancellationToken) {
     let accounts = work.accounts();
     let jobs = Runner::new(accounts.clone()).with_webhooks(accounts.clone(), rest::webhook_body);
+    let reminding = work.clone();
+    let jobs = jobs.on(Work::REMINDER, move |job| reminding.clone().remind(job));
     tokio::join!(work.run(stop.clone()), jobs.run(stop.cancelled()));
 }
 

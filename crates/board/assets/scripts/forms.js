@@ -109,6 +109,8 @@ async function submit(form, submitter) {
     return showProblem(form, reply.problem);
   }
   if (typed() === sent) settle(form);
+  // The person has settled this card themselves, so words begun in it don't keep it here.
+  form.closest("article")?.removeAttribute("data-holds-draft");
   if (!line) form.closest("details")?.removeAttribute("open");
   form.closest("dialog")?.close();
   form.closest(".toast")?.remove();

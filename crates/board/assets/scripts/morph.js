@@ -2,7 +2,7 @@
 //
 // Elements are matched by id, and otherwise by position. Two marks opt out: the inside of
 // `data-keep` belongs to a script (until the next visit, or "always"), and `data-added` is an
-// element that a script put in.
+// element that a script put in. An update leaves in a `data-holds-draft` while it is typed in.
 
 import { all, isField } from "./dom.js";
 
@@ -77,8 +77,7 @@ export function morph(page, drawing, samePage) {
   const isSpared = (node) =>
     samePage &&
     node instanceof Element &&
-    (node.hasAttribute("data-added") ||
-      (node.matches("[data-holds-draft]") && all("form", node).some(isDraft)));
+    (node.hasAttribute("data-added") || all("[data-holds-draft] form", node).some(isDraft));
 
   /** @type {(parent: Element, drawn: Element) => void} */
   function updateChildren(parent, drawn) {

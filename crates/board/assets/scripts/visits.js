@@ -43,7 +43,7 @@ function show(drawing, samePage) {
  * @returns {Promise<boolean>} Whether the server answered.
  */
 export async function refresh() {
-  await travelling;
+  for (let trip; trip !== travelling;) await (trip = travelling);
   const turn = ++latest;
   try {
     const { drawing, failed } = await load(new URL(location.href));

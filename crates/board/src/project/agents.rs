@@ -14,7 +14,7 @@ pub async fn show(page: Page) -> Drawn {
     // By who was last heard, the cards would change places under the person's hand.
     crew.sort_by_key(|(mate, held)| (held.is_empty(), mate.agent.name.clone(), mate.agent.session));
     let content = html! {
-        #crew .stack data-poll="5" data-holds-draft {
+        #crew .stack data-poll="5" {
             @for (mate, held) in &crew { (card(&page, mate, held)) }
             @if crew.is_empty() {
                 (look::empty(

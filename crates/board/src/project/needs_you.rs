@@ -42,7 +42,7 @@ pub async fn show(page: Page) -> Drawn {
 fn cards(page: &Page, id: &str, heading: &str, waiting: &[&Waiting]) -> Markup {
     html! {
         @if !waiting.is_empty() {
-            section id=(id) .stack data-holds-draft {
+            section id=(id) .stack {
                 h2.heading { (heading) " " span.count { (waiting.len()) } }
                 @for waiting in waiting { (card(page, waiting)) }
             }

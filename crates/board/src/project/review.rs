@@ -35,7 +35,7 @@ fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
     let (id, meaning) = proof::group(verdict);
     html! {
         @if !ticked.is_empty() {
-            section id=(id) .stack data-holds-draft {
+            section id=(id) .stack {
                 div {
                     h2.heading { (verdict.title()) " " span.count { (ticked.len()) } }
                     p.faint.small { (meaning) }

@@ -7,6 +7,7 @@ pub mod org;
 pub mod projects;
 pub mod records;
 pub mod tokens;
+pub mod webhooks;
 
 use std::ops::Deref;
 
@@ -22,11 +23,12 @@ use crate::{
 };
 
 /// An org's pages: icon, label, path, and the least role that has a use for it.
-const ORG_PAGES: [(&str, &str, &str, OrgRole); 6] = [
+const ORG_PAGES: [(&str, &str, &str, OrgRole); 7] = [
     ("settings", "General", "", OrgRole::Member),
     ("person", "Members", "/members", OrgRole::Member),
     ("folder", "Projects", "/projects", OrgRole::Member),
     ("key", "Access", "/access", OrgRole::Admin),
+    ("send", "Webhooks", "/webhooks", OrgRole::Admin),
     ("chart", "Usage", "/usage", OrgRole::Admin),
     ("clock", "Audit log", "/audit", OrgRole::Admin),
 ];

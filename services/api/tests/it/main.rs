@@ -5,6 +5,7 @@
 
 mod accounts;
 mod backups;
+mod board;
 mod faults;
 mod leases;
 mod limits;

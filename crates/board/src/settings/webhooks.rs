@@ -1,0 +1,101 @@
+//! An organisation's webhooks, and their latest deliveries.
+
+use accounts::manage::{Delivery, DeliveryState, Webhook};
+use maud::{Markup, html};
+
+use super::{InOrg, form, second_thought, section};
+use crate::{
+    look::{self, Field, Tone},
+    web::{AtField, Done, Drawn, Reply, Sent},
+};
+
+const DELIVERIES: u16 = 5;
+
+pub async fn show(visit: InOrg) -> Drawn {
+    let (accounts, access) = (visit.accounts(), &visit.access);
+    let webhooks = accounts.webhooks(access).await?;
+    let ids: Vec<_> = webhooks.iter().map(|webhook| webhook.id).collect();
+    let deliveries = accounts.deliveries(access, &ids, None, DELIVERIES).await?;
+    let projects = accounts.org_projects(access).await?;
+    let projects = projects.iter().map(|project| (project.slug.as_str(), project.name.as_str()));
+    let projects = look::options([("", "All projects")].into_iter().chain(projects), "");
+    let fields = html! {
+        .fields {
+            (Field::new("webhook", "url", "Receiver’s URL").kind("url", "off").placeholder("https://example.com/crewlist"))
+            (Field::new("webhook", "project", "Events of").select(projects))
+        }
+    };
+    let content = html! {
+        (section("adding", "New webhook", "Each event is posted to the URL, signed as Standard Webhooks describes.", html! {
+            (form("webhook", &visit.url("/webhooks"), fields, "Add webhook"))
+            (look::reveal_slot())
+        }))
+        @if !webhooks.is_empty() {
+            (section("webhooks", "Webhooks", "", html! { @for each in &webhooks { (webhook(&visit, each, &deliveries)) } }))
+        }
+    };
+    visit.draw("Webhooks", content).await
+}
+
+fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup {
+    let id = webhook.id.to_string();
+    let (enable, deed) = if webhook.disabled_reason.is_some() {
+        ("true", "Switch on")
+    } else {
+        ("false", "Switch off")
+    };
+    html! {
+        ul id={ "webhook-" (id) } .card.entries {
+            li.wraps {
+                .grow {
+                    b { (webhook.url) }
+                    p.hint { (webhook.project.as_deref().unwrap_or("All projects")) }
+                    @if let Some(reason) = &webhook.disabled_reason { p.warn { (reason) } }
+                    @else if let Some(since) = webhook.failing_since { p.bad { "Began to fail " (look::ago(since)) } }
+                }
+                (look::post(&visit.url("/webhooks/switch"), &[("id", &id), ("enabled", enable)], html! { button.button { (deed) } }))
+                (second_thought("Change this webhook", &visit.url("/webhooks/delete"), &[("id", &id)], "Delete"))
+            }
+            @for delivery in deliveries.iter().filter(|delivery| delivery.webhook == webhook.id) {
+                li {
+                    span.chip.good[delivery.state == DeliveryState::Delivered].bad[delivery.state == DeliveryState::Failed] {
+                        (look::sentence_case(delivery.state.as_str()))
+                    }
+                    span.grow.faint {
+                        "Event " (delivery.seq) " of " (delivery.project) ", " (look::ago(delivery.created_at))
+                        @if let Some(error) = &delivery.error { " · " (error) }
+                    }
+                    (look::post(&visit.url("/webhooks/redeliver"), &[("id", &delivery.id.to_string())], html! {
+                        button.button.quiet { "Send again" }
+                    }))
+                }
+            }
+        }
+    }
+}
+
+pub async fn create(visit: InOrg, sent: Sent) -> Done {
+    let made =
+        visit.accounts().create_webhook(&visit.access, sent.text("url"), sent.get("project"));
+    let (_, secret) = made.await.at("url")?;
+    Ok(Reply::reveal(html! {
+        (look::notice(Tone::Good, "Here is its signing secret. Copy it now: it is not shown again."))
+        (look::snippet("the secret", secret.expose()))
+    }))
+}
+
+pub async fn switch(visit: InOrg, sent: Sent) -> Done {
+    let (id, enabled) = (sent.required("id")?, sent.required("enabled")?);
+    visit.accounts().update_webhook(&visit.access, id, None, Some(enabled)).await?;
+    Ok(Reply::done())
+}
+
+pub async fn delete(visit: InOrg, sent: Sent) -> Done {
+    visit.accounts().delete_webhook(&visit.access, sent.required("id")?).await?;
+    Ok(Reply::say("Deleted the webhook"))
+}
+
+pub async fn redeliver(visit: InOrg, sent: Sent) -> Done {
+    visit.accounts().redeliver(&visit.access, sent.required("id")?).await?;
+    Ok(Reply::say("It is on its way again"))
+}
