@@ -4,6 +4,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 
+import { listen } from "../rig/balancer.js";
+import { launchBrowser } from "../rig/browser.js";
 import { Server } from "../rig/server.js";
 
 const CONFORMANCE = "@modelcontextprotocol/conformance@0.2.0-alpha.12";
@@ -28,31 +30,57 @@ async function signedProxy(server) {
     });
     incoming.pipe(onward.on("error", () => outgoing.destroy()));
   });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  const { port } = /** @type {import("node:net").AddressInfo} */ (proxy.address());
-  return { proxy, url: `http://127.0.0.1:${port}` };
+  return { proxy, url: await listen(proxy) };
 }
 
 /**
  * Prints one line for a check, and its output only if it fails.
  * @param {string} name
  * @param {string[]} args
+ * @param {(printed: string) => void} [watch] Hears standard output as it comes.
  */
-async function check(name, args) {
+async function check(name, args, watch = () => {}) {
   const child = spawn("npx", ["--yes", "--ignore-scripts", ...args], { stdio: ["ignore", "pipe", "pipe"] });
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  child.stdout.setEncoding("utf8").on("data", watch);
   const [code] = await once(child, "close");
-  console.log(code === 0 ? "pass" : "FAIL", name, output.match(/^Passed: .*/m)?.[0] ?? "");
+  console.log(code === 0 ? "pass" : "FAIL", name, output.match(/^(Passed|Total): .*/m)?.[0] ?? "");
   if (code !== 0) {
     console.log(output);
     process.exitCode = 1;
   }
 }
 
+/**
+ * The suite prints an address for a person to open, and waits at its own callback.
+ * @param {Server} server
+ */
+async function checkAuthorization(server) {
+  const metadata = JSON.stringify({ redirect_uris: ["http://127.0.0.1/callback"] });
+  const client = await (await fetch(`${server.url}/oauth/register`, { method: "POST", body: metadata })).json();
+  const spare = createServer();
+  const { port } = new URL(await listen(spare));
+  spare.close();
+
+  const browser = await launchBrowser();
+  const page = await browser.newPage();
+  await page.goto(server.link);
+  await page.getByRole("button").click();
+  const args = ["--url", server.url, "--client-id", client.client_id, "--resource", `${server.url}/mcp`, "--port", port];
+  await check("authorization", [CONFORMANCE, "authorization", ...args], async (printed) => {
+    const address = printed.match(/^http\S+\/oauth\/authorize\?\S+/m);
+    if (!address) return;
+    await page.goto(address[0]);
+    await page.getByRole("button", { name: "Allow" }).click();
+  });
+  await browser.close();
+}
+
 const server = await Server.start();
 const { proxy, url } = await signedProxy(server);
 try {
+  await checkAuthorization(server);
   for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
     for (const scenario of scenarios) {
       const args = ["server", "--url", `${url}/mcp`, "--scenario", scenario, "--spec-version", revision];

@@ -3,10 +3,11 @@
 use std::{future::Future, pin::pin, sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
+use lists::OrgId;
 pub use store::jobs::Job;
+use store::jobs::Room;
 use tokio::{
-    sync::Semaphore,
-    task::JoinSet,
+    task::{AbortHandle, JoinSet},
     time::{self, Instant, MissedTickBehavior},
 };
 use tracing::Instrument;
@@ -16,7 +17,11 @@ use crate::{Accounts, Fault, mail};
 const POLL: Duration = Duration::from_secs(1);
 const SWEEP: Duration = Duration::from_secs(600);
 const DRAIN: Duration = Duration::from_secs(5);
-const AT_ONCE_OF_A_KIND: usize = 16;
+
+/// Counted by kind and by org, so that slow receivers of webhooks hold up neither mail nor other
+/// tenants. An org that has its share in hand gets no more.
+const AT_ONCE_OF_A_KIND: usize = 64;
+const SHARE_OF_AN_ORG: usize = 4;
 
 /// A job is stopped well before its lease ends, so two nodes never run it at once.
 const TIME_LIMIT: Duration = Duration::from_secs(45);
@@ -36,20 +41,19 @@ type Handler = Arc<dyn Fn(Job) -> BoxFuture<'static, Result<Verdict, Fault>> + S
 struct Kind {
     name: &'static str,
     handler: Handler,
-    /// Each kind has its own, so that slow receivers of webhooks don't hold up mail.
-    slots: Arc<Semaphore>,
 }
 
 /// Takes only jobs of the kinds that it knows, which leaves a newer release's to its own nodes.
 pub struct Runner {
     accounts: Accounts,
     kinds: Vec<Kind>,
+    in_hand: Vec<(Job, AbortHandle)>,
 }
 
 impl Runner {
     /// A runner that sends mail, and deletes expired links, codes and logins.
     pub fn new(accounts: Accounts) -> Self {
-        let runner = Self { accounts: accounts.clone(), kinds: Vec::new() };
+        let runner = Self { accounts: accounts.clone(), kinds: Vec::new(), in_hand: Vec::new() };
         if !accounts.sends_mail() {
             return runner;
         }
@@ -66,12 +70,12 @@ impl Runner {
         F: Future<Output = Result<Verdict, Fault>> + Send + 'static,
     {
         let handler = Arc::new(move |job| run(job).boxed());
-        self.kinds.push(Kind { name, handler, slots: Arc::new(Semaphore::new(AT_ONCE_OF_A_KIND)) });
+        self.kinds.push(Kind { name, handler });
         self
     }
 
     /// Runs until `stop`, and then gives the jobs in hand a moment to finish.
-    pub async fn run(self, stop: impl Future<Output = ()>) {
+    pub async fn run(mut self, stop: impl Future<Output = ()>) {
         let mut stop = pin!(stop);
         let mut running = JoinSet::new();
         let mut sweeps = time::interval_at(Instant::now() + SWEEP / 10, SWEEP);
@@ -86,27 +90,52 @@ impl Runner {
                 () = self.accounts.0.job_queued.notified() => {}
                 () = time::sleep(POLL) => {}
             }
-            if let Err(fault) = self.start_due(&mut running).await {
-                tracing::warn!(%fault, "the job queue could not be read");
+            tokio::select! {
+                () = &mut stop => break,
+                started = self.start_due(&mut running) => if let Err(fault) = started {
+                    tracing::warn!(%fault, "the job queue could not be read");
+                },
             }
         }
         let _ = time::timeout(DRAIN, async { while running.join_next().await.is_some() {} }).await;
     }
 
-    async fn start_due(&self, running: &mut JoinSet<()>) -> Result<(), Fault> {
-        let free = |kind: &Kind| (kind.name, kind.slots.available_permits() as i32);
-        let room: Vec<_> = self.kinds.iter().map(free).filter(|&(_, free)| free > 0).collect();
-        if room.is_empty() {
-            return Ok(());
+    async fn start_due(&mut self, running: &mut JoinSet<()>) -> Result<(), Fault> {
+        loop {
+            self.in_hand.retain(|(_, task)| !task.is_finished());
+            let room = self.room();
+            if room.kinds.is_empty() {
+                return Ok(());
+            }
+            let jobs = self.accounts.db().take_jobs(&room, LEASE).await?;
+            // Other orgs' jobs may stand behind the backlog of one that has just taken its share.
+            let look_again =
+                jobs.iter().filter(|job| job.org().is_some()).count() >= SHARE_OF_AN_ORG;
+            for job in jobs {
+                let Some(kind) = self.kinds.iter().find(|kind| kind.name == job.kind) else {
+                    continue;
+                };
+                let span = tracing::info_span!("job", kind = kind.name, attempt = job.attempts);
+                let attempt = attempt(self.accounts.clone(), kind.handler.clone(), job.clone());
+                self.in_hand.push((job, running.spawn(attempt.instrument(span))));
+            }
+            if !look_again {
+                return Ok(());
+            }
         }
-        for job in self.accounts.db().take_jobs(&room, LEASE).await? {
-            let Some(kind) = self.kinds.iter().find(|kind| kind.name == job.kind) else { continue };
-            let slot = kind.slots.clone().try_acquire_owned();
-            let span = tracing::info_span!("job", kind = kind.name, attempt = job.attempts);
-            let attempt = attempt(self.accounts.clone(), kind.handler.clone(), job);
-            running.spawn(attempt.map(move |()| drop(slot)).instrument(span));
+    }
+
+    fn room(&self) -> Room<'static> {
+        let jobs = || self.in_hand.iter().map(|(job, _)| job);
+        let free = |name| AT_ONCE_OF_A_KIND - jobs().filter(|job| job.kind == name).count();
+        let kinds = self.kinds.iter().map(|kind| (kind.name, free(kind.name) as i32));
+        let is_busy =
+            |org: &OrgId| jobs().filter(|job| job.org() == Some(*org)).count() >= SHARE_OF_AN_ORG;
+        Room {
+            kinds: kinds.filter(|&(_, free)| free > 0).collect(),
+            of_one_org: SHARE_OF_AN_ORG,
+            busy_orgs: jobs().filter_map(Job::org).filter(is_busy).collect(),
         }
-        Ok(())
     }
 }
 

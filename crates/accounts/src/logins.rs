@@ -44,6 +44,10 @@ impl Accounts {
         let email = names::email(email).map_err(|_| Refusal::WrongPassword)?;
         let account = self.check_password(&email, password, from).await?;
         let mut directory = self.db().directory(None).await?;
+        // A reset while we hashed has ended the account's logins, and must not miss this one.
+        if !directory.hold_password(&account).await? {
+            return Err(Refusal::WrongPassword.into());
+        }
         let login = open(&mut directory, account.person(), "password", from).await?;
         self.commit(directory).await?;
         Ok(login)

@@ -30,6 +30,16 @@ impl Job {
     }
 }
 
+/// What a node can take on.
+pub struct Room<'a> {
+    /// How many more of each kind.
+    pub kinds: Vec<(&'a str, i32)>,
+    /// The most of one org's jobs to take at a time.
+    pub of_one_org: usize,
+    /// Orgs whose jobs are passed over.
+    pub busy_orgs: Vec<OrgId>,
+}
+
 async fn enqueue(
     conn: &mut PgConnection,
     org: Option<OrgId>,
@@ -74,25 +84,26 @@ impl Directory {
 }
 
 impl Db {
-    /// Takes up to the given number of due jobs of each kind. Unless it is settled, a job falls due
-    /// again when its lease ends, so one outlives the node that took it.
-    pub async fn take_jobs(
-        &self,
-        room: &[(&str, i32)],
-        lease: Duration,
-    ) -> Result<Vec<Job>, Fault> {
-        let (kinds, counts): (Vec<&str>, Vec<i32>) = room.iter().copied().unzip();
+    /// Unless it is settled, a job falls due again when its lease ends, so one outlives its node.
+    pub async fn take_jobs(&self, room: &Room<'_>, lease: Duration) -> Result<Vec<Job>, Fault> {
+        let (kinds, counts): (Vec<&str>, Vec<i32>) = room.kinds.iter().copied().unzip();
         let mut sweep = self.sweep().await?;
         let jobs = sqlx::query_as(
-            "UPDATE jobs SET attempts = attempts + 1, run_at = clock() + $3
-             WHERE id = ANY (ARRAY(
-                 SELECT due.id FROM unnest($1::text[], $2::int[]) AS room (kind, count), LATERAL (
-                     SELECT j.id FROM jobs j WHERE j.kind = room.kind AND j.run_at <= (SELECT clock())
-                     ORDER BY j.run_at LIMIT room.count FOR UPDATE SKIP LOCKED) due))
+            "WITH due AS (
+                 SELECT due.*, row_number() OVER (PARTITION BY org_id ORDER BY run_at) AS place
+                 FROM unnest($1::text[], $2::int[]) AS room (kind, count), LATERAL (
+                     SELECT j.id, j.org_id, j.run_at FROM jobs j
+                     WHERE j.kind = room.kind AND j.run_at <= (SELECT clock())
+                       AND (j.org_id IS NULL OR j.org_id <> ALL ($3))
+                     ORDER BY j.run_at LIMIT room.count FOR UPDATE SKIP LOCKED) due)
+             UPDATE jobs SET attempts = attempts + 1, run_at = clock() + $5
+             WHERE id = ANY (ARRAY(SELECT id FROM due WHERE org_id IS NULL OR place <= $4))
              RETURNING id, org_id, kind, payload, attempts, created_at",
         )
         .bind(kinds)
         .bind(counts)
+        .bind(room.busy_orgs.iter().map(|org| org.0).collect::<Vec<_>>())
+        .bind(room.of_one_org as i64)
         .bind(lease)
         .fetch_all(sweep.conn())
         .await?;

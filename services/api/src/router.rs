@@ -1,7 +1,5 @@
 //! Every door, behind the layers that they share.
 
-use std::sync::Arc;
-
 use axum::{
     Router,
     http::StatusCode,
@@ -27,7 +25,10 @@ pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
         .merge(rest::router(work.clone()))
         .merge(admin::router(work.clone()))
         .layer((
-            map_request_with_state(Arc::<[_]>::from(settings.trusted_proxies.clone()), find_client),
+            map_request_with_state(
+                settings.trusted_proxies.clone().unwrap_or_default(),
+                find_client,
+            ),
             from_fn(log_request),
             CatchPanicLayer::custom(|_| panicked()),
             from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),

@@ -29,9 +29,9 @@ pub struct Settings {
     public_url: Option<String>,
 
     /// Proxies whose X-Forwarded-For is believed: addresses or ranges, with commas between
-    #[arg(long, env = "CREWLIST_TRUSTED_PROXIES", value_name = "RANGES", value_delimiter = ',')]
-    #[arg(value_parser = crate::http::range)]
-    pub(crate) trusted_proxies: Vec<ipnet::IpNet>,
+    #[arg(long, env = "CREWLIST_TRUSTED_PROXIES", value_name = "RANGES")]
+    #[arg(value_parser = crate::http::ranges)]
+    pub(crate) trusted_proxies: Option<crate::http::Ranges>,
 
     /// Where the private Postgres and its secret key are kept [default: the platform's]
     #[arg(long, env = "CREWLIST_DATA_DIR", value_name = "FOLDER")]

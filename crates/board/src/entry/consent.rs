@@ -77,7 +77,7 @@ async fn page(
         }
     };
     let caution =
-        html! { "Access goes to " (place) ". Allow it only if you started this there just now." };
+        html! { "Access goes to " (place) ". Allow it only if you have just asked to connect it." };
     let address = format!("/oauth/authorize?{query}");
     let page = consent(visit, &request.ask, &address, look::notice(tone, caution), refused).await?;
     Ok((leads_elsewhere(), page).into_response())
@@ -124,7 +124,7 @@ pub(super) async fn consent(
         }
     };
     let lead = html! {
-        @if let Some(host) = ask.publisher() { "This app from " b { (host) } } @else { "An app of this name" }
+        @if let Some(host) = ask.publisher() { "This app from " b { (host) } } @else { "This app" }
         @if ask.scope == Scope::Write { " wants to read and change" } @else { " wants to read" }
         " your lists, as your agent."
     };
@@ -166,7 +166,7 @@ fn reach(ask: &Ask, projects: &[Access], sent: &Params) -> Markup {
                             label.check {
                                 input type="checkbox" name="project" value=(path)
                                     checked[sent.all("project").any(|ticked| ticked == path)];
-                                span.clip { (project.name) " " span.faint { (project.org_slug) } }
+                                span.clip { (project.name) span.faint { " in " (project.org_slug) } }
                             }
                         }
                     }

@@ -74,6 +74,14 @@ impl Directory {
         Ok(account.bind(id.0).fetch_optional(self.conn()).await?)
     }
 
+    /// Whether the password is still the one that was checked. It then stays so until the commit.
+    pub async fn hold_password(&mut self, account: &Account) -> Result<bool, Fault> {
+        let hold = sqlx::query("SELECT FROM people WHERE id = $1 AND password_hash = $2 FOR SHARE");
+        let held =
+            hold.bind(account.id.0).bind(&account.password_hash).execute(self.conn()).await?;
+        Ok(held.rows_affected() > 0)
+    }
+
     pub async fn set_password_hash(&mut self, id: PersonId, hash: &str) -> Result<(), Fault> {
         let set = sqlx::query("UPDATE people SET password_hash = $2 WHERE id = $1");
         set.bind(id.0).bind(hash).execute(self.conn()).await?;

@@ -11,18 +11,19 @@ use axum::{
 };
 use ipnet::IpNet;
 
-/// An address, or a range of them, as a setting gives it.
-pub(crate) fn range(text: &str) -> Result<IpNet, &'static str> {
-    let text = text.trim();
-    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-    range.map_err(|_| "it must list addresses or ranges, as in 127.0.0.1,10.0.0.0/8")
+pub(crate) type Ranges = Arc<[IpNet]>;
+
+/// Addresses and ranges of them, as a setting lists them.
+pub(crate) fn ranges(list: &str) -> Result<Ranges, &'static str> {
+    let range = |text: &str| text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    let ranges = list.split(',').map(str::trim).filter(|text| !text.is_empty()).map(range);
+    ranges
+        .collect::<Result<_, _>>()
+        .map_err(|_| "it must list addresses or ranges, as in 127.0.0.1,10.0.0.0/8")
 }
 
 /// Gives the request its client's `IpAddr`, and puts that in place of a proxy's in `ConnectInfo`.
-pub(crate) async fn find_client(
-    State(proxies): State<Arc<[IpNet]>>,
-    mut request: Request,
-) -> Request {
+pub(crate) async fn find_client(State(proxies): State<Ranges>, mut request: Request) -> Request {
     if let Some(&ConnectInfo(peer)) = request.extensions().get::<ConnectInfo<SocketAddr>>() {
         let client = client(peer.ip().to_canonical(), request.headers(), &proxies);
         request.extensions_mut().insert(client);

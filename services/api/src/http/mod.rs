@@ -15,7 +15,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 pub(crate) use bodies::{BodyBudget, guard_body};
-pub(crate) use client_address::{find_client, range};
+pub(crate) use client_address::{Ranges, find_client, ranges};
 use shedding::{Pressure, shed};
 use store::Db;
 use tokio::net::TcpListener;

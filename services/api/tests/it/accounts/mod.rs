@@ -2,6 +2,7 @@
 
 mod credentials;
 mod invitations;
+mod jobs;
 mod outside;
 mod provider;
 mod recovery;

@@ -42,7 +42,8 @@ async fn guesses_are_throttled_across_nodes_alike_for_known_and_unknown_addresse
 
 #[tokio::test]
 async fn a_sign_in_is_audited_with_the_address_that_only_a_trusted_proxy_may_name() {
-    for (proxies, expected) in [("10.0.0.0/8", "127.0.0.1"), ("127.0.0.1,10.0.0.0/8", "192.0.2.7")]
+    for (proxies, expected) in
+        [("", "127.0.0.1"), ("10.0.0.0/8", "127.0.0.1"), ("127.0.0.1,10.0.0.0/8", "192.0.2.7")]
     {
         let world = World::with().flags([format!("--trusted-proxies={proxies}")]).start().await;
         let form = [("email", world.cast.dana.email), ("password", world.cast.dana.password)];
@@ -67,4 +68,25 @@ async fn a_link_signs_in_once_and_does_nothing_else() {
     let (one, other) =
         tokio::join!(accounts.sign_in_by_link(code, None), accounts.sign_in_by_link(code, None));
     assert_ne!(one.is_ok(), other.is_ok());
+}
+
+#[tokio::test]
+async fn a_sign_in_loses_to_a_password_change_that_overtakes_it() {
+    let world = World::new().await;
+    let (dana, mut conn) = (&world.cast.dana, world.database.connect().await);
+    sqlx::raw_sql("BEGIN; UPDATE people SET password_hash = 'changed'")
+        .execute(&mut conn)
+        .await
+        .unwrap();
+    let commit = async {
+        let waiting = "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted
+                                      AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))";
+        while !sqlx::query_scalar::<_, bool>(waiting).fetch_one(&mut conn).await.unwrap() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        sqlx::raw_sql("COMMIT").execute(&mut conn).await.unwrap();
+    };
+    let both =
+        async { tokio::join!(world.accounts().sign_in(dana.email, dana.password, None), commit) };
+    assert_eq!(refusal(testkit::soon("the sign-in", both).await.0), "wrong_password");
 }

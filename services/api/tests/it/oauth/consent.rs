@@ -123,6 +123,12 @@ async fn a_projects_address_binds_the_token_to_it() {
     assert!(planner.at("/p/acme/web/mcp").try_call("list", json!({})).await.is_err());
     planner.at("/mcp").refused("new_project", json!({ "name": "Wider" })).await;
 
+    for (project, status) in [("ledger", 200), ("web", 404)] {
+        let items = world.http.get(world.url(&format!("/api/v1/projects/acme/{project}/items")));
+        let response = items.bearer_auth(tokens.text("access_token")).send().await.unwrap();
+        assert_eq!(response.status(), status, "{project}");
+    }
+
     // Another tenant's project is told exactly as one that does not exist.
     let browser = Browser::of(&world, &world.cast.dana).await;
     for path in ["globex/vault", "globex/nothing"] {
