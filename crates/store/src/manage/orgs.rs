@@ -1,6 +1,7 @@
 //! Orgs as a whole.
 
-use lists::{OrgId, Time};
+use lists::{OrgId, ProjectId, Time};
+use sqlx::Executor;
 
 use crate::{Directory, Fault, directory::OrgRole};
 
@@ -78,8 +79,23 @@ impl Directory {
     /// Deletes the org, all that is in it, and the credentials that reached nothing else.
     pub async fn delete_org(&mut self) -> Result<(), Fault> {
         self.revoke_confined(None, None).await?;
+        self.forget_replies(None).await?;
         let delete = sqlx::query("DELETE FROM orgs WHERE id = (SELECT current_org())");
         delete.execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Deletes the replies that are kept for members' retries, since they quote items. Those of
+    /// people who have left are swept within a day.
+    pub(super) async fn forget_replies(&mut self, project: Option<ProjectId>) -> Result<(), Fault> {
+        self.conn().execute("SET LOCAL crewlist.sweeping = 'on'").await?;
+        let forget = sqlx::query(
+            "DELETE FROM replies r USING members m JOIN credentials c USING (person_id)
+             WHERE m.org_id = (SELECT current_org()) AND r.credential_id = c.id
+               AND r.org_id = m.org_id AND r.project_id = coalesce($1, r.project_id)",
+        );
+        forget.bind(project.map(|id| id.0)).execute(self.conn()).await?;
+        self.conn().execute("SET LOCAL crewlist.sweeping = 'off'").await?;
         Ok(())
     }
 

@@ -80,6 +80,7 @@ impl Directory {
     /// Deletes the project, all that is in it, and the credentials that reached nothing else.
     pub async fn delete_project(&mut self, project: ProjectId) -> Result<(), Fault> {
         self.revoke_confined(None, Some(project)).await?;
+        self.forget_replies(Some(project)).await?;
         let delete =
             sqlx::query("DELETE FROM projects WHERE org_id = (SELECT current_org()) AND id = $1");
         delete.bind(project.0).execute(self.conn()).await?;
