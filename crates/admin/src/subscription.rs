@@ -1,8 +1,10 @@
 //! Live readings of the logs. Each ends when its caller loses access, or the node drains.
 
 use async_graphql::{Context, Subscription};
-use async_stream::try_stream;
-use futures::{Stream, StreamExt, TryStreamExt};
+use async_stream::{stream, try_stream};
+use axum::http::StatusCode;
+use futures::{FutureExt, Stream, StreamExt, stream::BoxStream};
+use work::Work;
 
 use crate::{
     error::{Error, Result},
@@ -35,7 +37,7 @@ impl Subscription {
                 }
             }
         };
-        Ok(events.map_err(|error: Error| error.into()))
+        Ok(until_drained(&visit.work, events))
     }
 
     /// An organisation's audit entries as they are written. For its admins.
@@ -47,7 +49,7 @@ impl Subscription {
         after: Option<u32>,
     ) -> Result<impl Stream<Item = async_graphql::Result<AuditEntry>> + use<>> {
         let visit = Visit::of(ctx);
-        let (work, place) = (visit.work.clone(), visit.accounts().open_stream(&visit.caller)?);
+        let place = visit.accounts().open_stream(&visit.caller)?;
         let access = visit.org(&org).await?;
         let mut follower = visit.accounts().follow_audit(&access, after.map(i64::from)).await?;
         let entries = try_stream! {
@@ -58,7 +60,24 @@ impl Subscription {
                 }
             }
         };
-        let drained = async move { work.drained().await };
-        Ok(entries.map_err(|error: Error| error.into()).take_until(drained))
+        Ok(until_drained(&visit.work, entries))
     }
+}
+
+/// A drain ends in an error, since a client would take a plain end to mean that there is no more.
+fn until_drained<T: Send + 'static>(
+    work: &Work,
+    entries: impl Stream<Item = Result<T>> + Send + 'static,
+) -> BoxStream<'static, async_graphql::Result<T>> {
+    let work = work.clone();
+    let answers = stream! {
+        for await entry in entries.take_until(work.drained()) {
+            yield entry;
+        }
+        if work.drained().now_or_never().is_some() {
+            let message = "This node is stopping. Subscribe again, with the last `seq` as `after`.";
+            yield Err(Error::new(StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE", message));
+        }
+    };
+    answers.map(|answer| answer.map_err(Into::into)).boxed()
 }

@@ -16,4 +16,5 @@ mod sign_in_settings;
 
 pub use cli::main;
 pub use node::Node;
+pub use router::router;
 pub use settings::Settings;

@@ -8,14 +8,9 @@ fn is_secure(accounts: &Accounts) -> bool {
     accounts.public_url().starts_with("https:")
 }
 
-/// On https, the prefix stops any other host of the domain from setting it.
-fn name(accounts: &Accounts) -> &'static str {
-    if is_secure(accounts) { "__Host-crewlist" } else { "crewlist" }
-}
-
 pub fn read(accounts: &Accounts, headers: &HeaderMap) -> Option<Secret> {
     let jar = CookieJar::from_headers(headers);
-    jar.get(name(accounts)).map(|cookie| cookie.value().to_owned().into())
+    jar.get(accounts.login_cookie()).map(|cookie| cookie.value().to_owned().into())
 }
 
 pub fn start(accounts: &Accounts, login: &Secret) -> [(HeaderName, String); 1] {
@@ -27,7 +22,8 @@ pub fn end(accounts: &Accounts) -> [(HeaderName, String); 1] {
 }
 
 fn set(accounts: &Accounts, value: &str, seconds: u64) -> [(HeaderName, String); 1] {
-    let (name, secure) = (name(accounts), if is_secure(accounts) { "; Secure" } else { "" });
+    let (name, secure) =
+        (accounts.login_cookie(), if is_secure(accounts) { "; Secure" } else { "" });
     let rules = format!("Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
     [(SET_COOKIE, format!("{name}={value}; {rules}"))]
 }

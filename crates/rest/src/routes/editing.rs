@@ -163,6 +163,9 @@ pub(super) fn beside<T>(before: Option<T>, after: Option<T>) -> Result<Option<(S
     request_body = ItemEdit,
     responses((status = 200, description = "The item as it now is", body = json::ChangedItem)))]
 async fn edit_item(project: InProject, Body { form, bytes }: Body<ItemEdit>) -> Answer {
+    if bytes.is_empty() {
+        return Err(Problem::invalid("The body is missing. Send the changes as a JSON object."));
+    }
     let fields = form.fields.into_iter().flatten();
     let edit = Edit {
         key: project.key()?,
@@ -189,7 +192,8 @@ async fn edit_item(project: InProject, Body { form, bytes }: Body<ItemEdit>) -> 
 #[serde(deny_unknown_fields)]
 struct DeleteQuery {
     /// Deletes even what another session holds.
-    force: Option<bool>,
+    #[serde(default)]
+    force: bool,
 }
 
 /// Delete an item
@@ -199,8 +203,7 @@ struct DeleteQuery {
     params(DeleteQuery),
     responses((status = 200, description = "The deleted item", body = json::ChangedItem)))]
 async fn delete_item(project: InProject, Params(query): Params<DeleteQuery>) -> Answer {
-    let force = query.force.unwrap_or_default();
-    let edit = Edit { delete: Some(true), force, ..Edit::of(project.key()?) };
+    let edit = Edit { delete: Some(true), force: query.force, ..Edit::of(project.key()?) };
     project.write(Change::Edit(edit), &[]).await
 }
 

@@ -26,7 +26,7 @@ struct EventQuery {
     /// The `seq` of the last event that the caller has. Without it, pages start at the first event
     /// and a stream at the next.
     #[param(minimum = 0)]
-    after: Option<Seq>,
+    after: Option<i64>,
     #[param(minimum = 1, maximum = 1000, default = 100)]
     limit: Option<usize>,
 }

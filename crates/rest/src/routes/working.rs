@@ -82,7 +82,7 @@ async fn tick_item(project: InProject, Body { form, bytes }: Body<Tick>) -> Answ
 #[derive(Deserialize, ToSchema)]
 #[serde(untagged, expecting = "expected an option's number, label or text")]
 pub(super) enum OptionName {
-    Number(u32),
+    Number(i64),
     Text(String),
 }
 
