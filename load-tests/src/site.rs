@@ -63,6 +63,15 @@ impl Site {
         Team { token: token.expect("a token").expose().to_owned(), project }
     }
 
+    /// The `Cookie` header of a browser in which the team's owner is signed in.
+    pub async fn login_cookie(&self, team: &Team) -> String {
+        let link =
+            self.accounts.sign_in_link(&owner_of(&team.project.org_slug)).await.expect("a link");
+        let (_, code) = link.expose().split_once("code=").expect("a code");
+        let login = self.accounts.sign_in_by_link(code, None).await.expect("a login");
+        format!("crewlist={}", login.cookie.expose())
+    }
+
     /// A new session on a node.
     pub fn agent(&self, node: &str, team: &Team, name: &str) -> Agent {
         Agent::new(&self.http, &format!("{node}/p/{}/mcp", team.project.path()), &team.token, name)

@@ -38,7 +38,8 @@ pub async fn show(visit: SignedIn) -> Drawn {
             (look::empty(
                 "folder",
                 "Start your first project",
-                "A project holds the lists that you and your agents share. To join a team’s, ask its admin.",
+                "A project holds the lists that you and your agents share. To join a team’s, ask \
+                 its admin.",
                 html! {},
             ))
             .card.padded.slim { (new_project) }
@@ -56,7 +57,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
     };
     let actions = html! {
         @if !projects.is_empty() {
-            details.menu { summary.button { (icon("plus")) "New project" } .menu-body { (new_project) } }
+            details.menu {
+                summary.button { (icon("plus")) "New project" } .menu-body { (new_project) }
+            }
         }
     };
     let mine = |glance: &Glance| glance.overview.waiting.mine;
@@ -112,7 +115,9 @@ fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
                         a.faint href=(url(access, "")) { "More in " (access.project().name) }
                     }
                 }
-                @if is_clear { .faint { span.state.done { (icon("done")) } "Nothing needs you right now." } }
+                @if is_clear {
+                    .faint { span.state.done { (icon("done")) } "Nothing needs you right now." }
+                }
             }
         }
     }
@@ -130,7 +135,9 @@ fn at_work(seen: &[(&Access, &Glance)]) -> Markup {
                                 (look::face(&mate.agent.name, "square"))
                                 span.grow.clip {
                                     b { (mate.agent.name) } " "
-                                    span.faint { (held.first().map_or("holds no item", |item| &item.title)) }
+                                    span.faint {
+                                        (held.first().map_or("holds no item", |item| &item.title))
+                                    }
                                 }
                                 span.faint.clip.aside { (access.project().name) }
                                 span.faint.wide-only { (look::age(mate.heard_at)) }
@@ -155,9 +162,14 @@ fn tile(access: &Access, glance: &Glance) -> Markup {
             .cluster {
                 span.chip { (open) " open" }
                 @if overview.to_review.mine > 0 {
-                    span.chip.accent { (overview.to_review.mine.min(Tally::CAP)) @if overview.to_review.mine > Tally::CAP { "+" } " to review" }
+                    span.chip.accent {
+                        (overview.to_review.mine.min(Tally::CAP))
+                        @if overview.to_review.mine > Tally::CAP { "+" } " to review"
+                    }
                 }
-                @if access.read_only() == Some(lists::ReadOnly::Archived) { span.chip { "Archived" } }
+                @if access.read_only() == Some(lists::ReadOnly::Archived) {
+                    span.chip { "Archived" }
+                }
             }
         }
     }

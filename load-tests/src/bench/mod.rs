@@ -3,6 +3,7 @@
 //! Only ratios within one run mean anything, so each side of a ratio is measured in turn, round
 //! after round, and the table gives the median round.
 
+mod board;
 mod fairness;
 mod floor;
 mod idle;
@@ -52,6 +53,8 @@ enum Benchmark {
     Fairness,
     /// A large import, beside one a tenth of its size
     Import,
+    /// The board's pages in a large project, beside a small one, and their weight
+    Board,
 }
 
 impl Options {
@@ -78,6 +81,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
+            Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,
         }
     }

@@ -14,7 +14,8 @@ function showProblem(message) {
 async function send(form, submitter) {
   const body = new FormData(form, submitter);
   const size = [...body.values()].reduce((sum, part) => sum + new Blob([part]).size, 0);
-  if (size > LARGEST) return showProblem("An import can have at most 20 MB. Split it and import the parts.");
+  if (size > LARGEST)
+    return showProblem("An import can have at most 20 MB. Split it and import the parts.");
 
   const result = one("#import-result");
   const doing = submitter?.getAttribute("name") === "confirm" ? "Importing…" : "Reading…";
@@ -26,7 +27,10 @@ async function send(form, submitter) {
   form.ariaBusy = null;
 
   const drawn = one("#import-result", parse(page));
-  if (!drawn) return showProblem("The server did not take it. Reload the page and try again; nothing is imported twice.");
+  if (!drawn)
+    return showProblem(
+      "The server did not take it. Reload the page and try again; nothing is imported twice.",
+    );
   const isImported = one("[data-imported]", drawn) !== null;
   result?.replaceChildren(...drawn.childNodes);
   result?.focus();

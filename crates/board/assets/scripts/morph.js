@@ -96,7 +96,7 @@ export function morph(page, drawing, samePage) {
     let place = parent.firstChild;
     for (const { next, old } of pairs) {
       while (place && !staying.has(place)) place = place.nextSibling;
-      const node = old ?? document.importNode(next, false);
+      const node = old ?? document.importNode(next, next instanceof HTMLTemplateElement);
       if (node === place) place = place.nextSibling;
       else parent.insertBefore(node, place);
       if (node instanceof Element && next instanceof Element) {

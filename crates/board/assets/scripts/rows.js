@@ -51,7 +51,7 @@ function shiftSideways(row, step) {
 /** @param {HTMLElement} row */
 function rename(row) {
   const [title, template] = [one(".title", row), one("#rename")];
-  if (!title || !(template instanceof HTMLTemplateElement) || one("form", row)) return;
+  if (!title || !(template instanceof HTMLTemplateElement) || one(".inline-form", row)) return;
   const form = document.importNode(template.content, true).firstElementChild;
   if (!(form instanceof HTMLFormElement)) return;
   form.id = `rename-${row.dataset.key}`;

@@ -47,8 +47,12 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
             page.draw(form.draw("/invite", who, "Accept invitation"))
         }
         Some(email) => page.draw(html! {
-            p { "It is for " b { (invitation.email) } ", and you are signed in as " b { (email) } "." }
-            (look::post("/logout", &[("next", &here)], html! { button.button { "Sign out and go on" } }))
+            p {
+                "It is for " b { (invitation.email) } ", and you are signed in as " b { (email) } "."
+            }
+            (look::post("/logout", &[("next", &here)], html! {
+                button.button { "Sign out and go on" }
+            }))
         }),
         None => {
             let sign_in = format!("/login?next={}", encode(&here));

@@ -26,7 +26,9 @@ fn forgot_page(visit: &Visit, form: Form) -> Answered {
         true => form.draw("/forgot", form.email(), "Send a reset link"),
         false => html! {
             p { "This server sends no mail. Its operator can make you a link with:" }
-            .prose { (look::markdown("```\ncrewlist-server admin reset-link --email ADDRESS\n```")) }
+            .prose {
+                (look::markdown("```\ncrewlist-server admin reset-link --email ADDRESS\n```"))
+            }
         },
     };
     form.answer(Entry::new("Reset your password").footer(to_sign_in()).draw(card))

@@ -10,7 +10,8 @@ pub(super) fn document(title: &str, scripted: bool, body: Markup) -> Markup {
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover";
+                meta name="viewport"
+                    content="width=device-width, initial-scale=1, viewport-fit=cover";
                 meta name="theme-color" content="#fdfdfe" media="(prefers-color-scheme: light)";
                 meta name="theme-color" content="#131418" media="(prefers-color-scheme: dark)";
                 title { (title) }

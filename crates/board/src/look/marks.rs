@@ -10,7 +10,9 @@ use crate::assets;
 /// `name` is a symbol in `assets/icons.svg`.
 pub fn icon(name: &str) -> Markup {
     html! {
-        svg.icon aria-hidden="true" { use href={ "/assets/" (*assets::VERSION) "/icons.svg#" (name) } {} }
+        svg.icon aria-hidden="true" {
+            use href={ "/assets/" (*assets::VERSION) "/icons.svg#" (name) } {}
+        }
     }
 }
 
@@ -22,7 +24,9 @@ pub fn face(name: &str, shape: &str) -> Markup {
         _ => 2 + crc32fast::hash(name.as_bytes()) % 4,
     };
     let initial = name.chars().find(|c| c.is_alphanumeric()).unwrap_or('?').to_uppercase();
-    html! { span class={ "avatar hue-" (hue) " " (shape) } data-initial=(initial) aria-hidden="true" {} }
+    html! {
+        span class={ "avatar hue-" (hue) " " (shape) } data-initial=(initial) aria-hidden="true" {}
+    }
 }
 
 pub fn avatar(actor: &Actor) -> Markup {

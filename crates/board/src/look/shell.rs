@@ -75,7 +75,8 @@ impl Shell<'_> {
                         .line {
                             (self.switcher())
                             button.icon-button.end type="button" data-opens="palette"
-                                aria-label="Search and commands" title="Search and commands (Ctrl K)" {
+                                aria-label="Search and commands"
+                                    title="Search and commands (Ctrl K)" {
                                 (icon("search"))
                             }
                         }
@@ -87,8 +88,8 @@ impl Shell<'_> {
                             button.icon-button.narrow-only type="button" popovertarget="side"
                                 aria-label="Menu" { (icon("menu")) }
                             @if let Some(within) = self.within {
-                                span.crumb.clip.wide-only { (within) }
-                                span.faint.wide-only aria-hidden="true" { "/" }
+                                span.crumb.clip { (within) }
+                                span.faint aria-hidden="true" { "/" }
                             }
                             h1.clip { (sheet.title) }
                             #actions .cluster.end { (sheet.actions) }
@@ -117,7 +118,9 @@ impl Shell<'_> {
                     (icon("down"))
                 }
                 .menu-body {
-                    a.menu-item href="/" data-command="Home" data-keys="g h" { (icon("home")) "Home" }
+                    a.menu-item href="/" data-command="Home" data-keys="g h" {
+                        (icon("home")) "Home"
+                    }
                     @for project in self.projects.iter().map(Access::project) {
                         a.menu-item href={ "/p/" (project.path()) }
                             data-command={ "Project: " (project.name) " (" (project.org_slug) ")" } {
@@ -231,7 +234,9 @@ fn shortcuts() -> Markup {
             .stack {
                 .line {
                     h2 #shortcuts-title { "Keyboard shortcuts" }
-                    button.icon-button.end type="button" data-closes aria-label="Close" { (icon("close")) }
+                    button.icon-button.end type="button" data-closes aria-label="Close" {
+                        (icon("close"))
+                    }
                 }
                 dl.shortcuts {
                     @for (does, keys) in SHORTCUTS {

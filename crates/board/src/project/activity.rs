@@ -50,11 +50,17 @@ pub async fn show(page: Page) -> Drawn {
                 }
                 (feed(&page, &activity.events, true))
                 @if activity.events.is_empty() {
-                    p.faint.small { "Nothing like that " @if activity.older.is_some() { "lately." } @else { "has happened." } }
+                    p.faint.small {
+                        "Nothing like that " @if activity.older.is_some() { "lately." } @else { "has happened." }
+                    }
                 }
                 .cluster {
-                    @if sieve.from.is_some() { a.button href=(page.here.without(&["from"])) { "Newest" } }
-                    @if let Some(older) = activity.older { a.button href=(page.here.with("from", older)) { "Older" } }
+                    @if sieve.from.is_some() {
+                        a.button href=(page.here.without(&["from"])) { "Newest" }
+                    }
+                    @if let Some(older) = activity.older {
+                        a.button href=(page.here.with("from", older)) { "Older" }
+                    }
                 }
             }
         }
@@ -74,7 +80,12 @@ fn chart(days: &[Day]) -> Markup {
         html! { rect class=(class) x=(x) y=(HEIGHT - height) width="7" height=(height) {} }
     };
     let total = |class: &str, count: i64, label: &str| {
-        html! { .line { span class={ "dot " (class) } {} span.figure { (count) } span.faint.small { (label) } } }
+        html! {
+            .line {
+                span class={ "dot " (class) } {} span.figure { (count) }
+                span.faint.small { (label) }
+            }
+        }
     };
     html! {
         section #chart .card.padded.stack {
@@ -84,12 +95,16 @@ fn chart(days: &[Day]) -> Markup {
                 (total("done-work", done, "done"))
             }
             p.hint.axis { "Most in a day: " (most) }
-            svg.chart viewBox={ "0 0 " (days.len() * DAY) " " (HEIGHT) } preserveAspectRatio="none" role="img"
+            svg.chart viewBox={ "0 0 " (days.len() * DAY) " " (HEIGHT) } preserveAspectRatio="none"
+                role="img"
                 aria-label={ "Work per day: " (added) " added and " (done) " done in all" } {
                 @for y in [4, HEIGHT / 2] { line x1="0" x2="100%" y1=(y) y2=(y) {} }
                 @for (at, day) in days.iter().enumerate() {
                     g {
-                        title { (day.date.format("%-d %b")) ": " (day.added) " added, " (day.done) " done" }
+                        title {
+                            (day.date.format("%-d %b")) ": " (day.added) " added, " (day.done)
+                            " done"
+                        }
                         (bar("added-work", at * DAY + 2, day.added))
                         (bar("done-work", at * DAY + 10, day.done))
                     }

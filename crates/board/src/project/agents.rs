@@ -26,7 +26,9 @@ pub async fn show(page: Page) -> Drawn {
             }
         }
         @if crew.len() > 1 && page.may_edit() {
-            section #everyone .stack { h2.heading { "Tell them all" } (message_form(&page, "all", "every agent")) }
+            section #everyone .stack {
+                h2.heading { "Tell them all" } (message_form(&page, "all", "every agent"))
+            }
         }
     };
     page.draw(Sheet::column("Agents", content)).await

@@ -55,8 +55,10 @@ pub async fn show(page: Page) -> Drawn {
             (look::tabs("App", tabs.into()))
             @if is_hosted && is_loopback(page.accounts().public_url()) {
                 (look::notice(Tone::Warn, html! {
-                    (name) " runs on its maker’s servers, which can’t reach " (page.accounts().public_url())
-                    ". Give this server a public https address, and set " code { "CREWLIST_PUBLIC_URL" } " to it."
+                    (name) " runs on its maker’s servers, which can’t reach "
+                    (page.accounts().public_url())
+                    ". Give this server a public https address, and set "
+                    code { "CREWLIST_PUBLIC_URL" } " to it."
                 }))
             }
         }
@@ -64,7 +66,8 @@ pub async fn show(page: Page) -> Drawn {
             li #step-add .stack {
                 h2 { "Add Crewlist to " (name) }
                 @if !is_hosted {
-                    form id={ "token-" (word) } .cluster method="post" action=(page.url("/connect")) {
+                    form id={ "token-" (word) } .cluster method="post"
+                        action=(page.url("/connect")) {
                         (look::hidden(&[("app", word)]))
                         button.button.primary { (icon("key")) "Make a token" }
                         span.faint.small { "It reaches this project only, and is shown once." }
@@ -80,6 +83,7 @@ pub async fn show(page: Page) -> Drawn {
             }
             li #step-status .stack { h2 { "See it connect" } (status) }
         }
+        @if matches!(app, App::ClaudeCode | App::Codex) { (with_the_program(&page)) }
     };
     page.draw(Sheet::column("Connect", content)).await
 }
@@ -93,6 +97,21 @@ pub async fn make_token(visit: InProject, sent: Sent) -> Done {
         (instructions(app, &mcp_url(&visit), Some(secret.expose())))
         (look::notice(Tone::Warn, "This holds the token. Copy it now: it is not shown again."))
     }))
+}
+
+fn with_the_program(visit: &InProject) -> Markup {
+    let (server, project) = (visit.accounts().public_url(), visit.access.project().path());
+    let commands = format!("crewlist login {server}\ncrewlist init {project}\ncrewlist install");
+    html! {
+        section #program .card.padded.stack {
+            h2.heading { "Or use the Crewlist program" }
+            p.faint.small {
+                "With it, sessions start briefed, done work follows git, and each tick shows its "
+                "checks in To review. Run these in the repository, in place of step 1:"
+            }
+            (snippet("the program’s commands", &commands))
+        }
+    }
 }
 
 fn instructions(app: App, url: &str, token: Option<&str>) -> Markup {
@@ -136,12 +155,14 @@ fn instructions(app: App, url: &str, token: Option<&str>) -> Markup {
             &settings("servers", json!({ "type": "http", "url": url })),
         ),
         (App::Claude, _) => step(
-            "In Claude’s settings, under Connectors, add a custom connector with this link. Then sign in and approve.",
+            "In Claude’s settings, under Connectors, add a custom connector with this link. Then \
+             sign in and approve.",
             "the link",
             url,
         ),
         (App::ChatGpt, _) => step(
-            "In ChatGPT’s settings, turn on developer mode and create a connector with this link and OAuth. Then sign in and approve.",
+            "In ChatGPT’s settings, turn on developer mode and create a connector with this link \
+             and OAuth. Then sign in and approve.",
             "the link",
             url,
         ),
@@ -167,12 +188,17 @@ async fn status(page: &Page) -> Drawn {
             ul.card.entries {
                 @for token in &tokens {
                     li id={ "token-" (token.id) } .wraps {
-                        .line.grow { (icon("key")) span { b { (token.name) } " " span.faint { "token" } } }
+                        .line.grow {
+                            (icon("key")) span { b { (token.name) } " " span.faint { "token" } }
+                        }
                         @if token.last_used_at.is_some() { (connected) } @else { (waiting) }
                     }
                 }
                 @for (mate, _) in crew.iter().take(3) {
-                    li { (look::face(&mate.agent.name, "square")) b.grow.clip { (mate.agent.name) } (connected) }
+                    li {
+                        (look::face(&mate.agent.name, "square")) b.grow.clip { (mate.agent.name) }
+                        (connected)
+                    }
                 }
                 @if tokens.is_empty() && crew.is_empty() {
                     li.wraps { span.grow.faint { "No agent of yours is here yet." } (waiting) }

@@ -12,7 +12,9 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
             @for event in events {
                 @let item = html! {
                     @match event.item.as_ref().filter(|_| name_items) {
-                        Some(item) => a href=(visit.item_url(item.key, "")) data-item=(item.key) { (item.title) },
+                        Some(item) => a href=(visit.item_url(item.key, "")) data-item=(item.key) {
+                            (item.title)
+                        },
                         None => "this",
                     }
                 };
@@ -23,7 +25,9 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                             (look::name(&event.actor))
                         }
                         " " (deed(&event.what, &item))
-                        @if let Some(words) = quoted(&event.what).filter(|_| name_items) { p.quote { (words) } }
+                        @if let Some(words) = quoted(&event.what).filter(|_| name_items) {
+                            p.quote { (words) }
+                        }
                     }
                     (look::age(event.at))
                 }
@@ -37,7 +41,9 @@ fn deed(what: &What, item: &Markup) -> Markup {
         @match what {
             What::Added => { "added " (item) }
             What::Claimed { taken_from: None } => { "claimed " (item) }
-            What::Claimed { taken_from: Some(holder) } => { "took " (item) " over from " (holder.name) }
+            What::Claimed { taken_from: Some(holder) } => {
+                "took " (item) " over from " (holder.name)
+            }
             What::Released => { "let go of " (item) }
             What::Lapsed { holder, cause } => {
                 "freed " (item) " from " (holder.name)
@@ -56,8 +62,12 @@ fn deed(what: &What, item: &Markup) -> Markup {
             What::HandedOver { to } => { "handed " (item) " back to " (to.name) }
             What::Git { branch } => { "saw in git, of " (item) ": " (branch.words()) }
             What::CountedDone => { "counted " (item) " as done, though its branch is gone" }
-            What::PullRequest { pull } => { "saw pull request #" (pull.number) " of " (item) ": " (pull.words()) }
-            What::LateEvidence { verdict } => { "got a late report, which moves " (item) " to " b { (verdict.title()) } }
+            What::PullRequest { pull } => {
+                "saw pull request #" (pull.number) " of " (item) ": " (pull.words())
+            }
+            What::LateEvidence { verdict } => {
+                "got a late report, which moves " (item) " to " b { (verdict.title()) }
+            }
             What::SameFile { path, editors } => {
                 "told " (editors[0].agent.name) " and " (editors[1].agent.name) " that both edit " code { (path) }
             }
@@ -69,12 +79,18 @@ fn deed(what: &What, item: &Markup) -> Markup {
                     ChoiceSource::Relayed => { "relayed the answer " b { (text) } " to " (item) }
                     ChoiceSource::Assumed => { "assumed " b { (text) } " for " (item) }
                 }
-                @if let Some(was) = was.as_ref().filter(|was| *was != text) { ", in place of " (was) }
+                @if let Some(was) = was.as_ref().filter(|was| *was != text) {
+                    ", in place of " (was)
+                }
             }
             What::Message { to, .. } => { "sent a message to " (to) }
-            What::Imported { added, source } => { "imported " (look::plural(added, "item")) " from " (source) }
+            What::Imported { added, source } => {
+                "imported " (look::plural(added, "item")) " from " (source)
+            }
             What::ListChanged { name, how } => (arranged("list", name, how)),
-            What::SectionChanged { list, name, how } => { (arranged("section", name, how)) " in " (list) }
+            What::SectionChanged { list, name, how } => {
+                (arranged("section", name, how)) " in " (list)
+            }
             What::ViewChanged { name, how } => (arranged("view", name, how)),
         }
     }

@@ -114,8 +114,10 @@ fn toolbar(page: &Page, list: &List, status: Option<Status>) -> Markup {
                 (look::hidden(&[("status", page.here.text("status"))]))
                 .search {
                     (icon("search"))
-                    input.input type="search" name="find" value=(page.here.text("find")) data-keys="/"
-                        autocomplete="off" aria-label="Search this list" placeholder="Search, or prio:high";
+                    input.input type="search" name="find" value=(page.here.text("find"))
+                        data-keys="/"
+                        autocomplete="off" aria-label="Search this list"
+                            placeholder="Search, or prio:high";
                 }
             }
         }
@@ -125,7 +127,8 @@ fn toolbar(page: &Page, list: &List, status: Option<Status>) -> Markup {
 fn adder(page: &Page, list: &List) -> Markup {
     let label = format!("Add a {}", list.letter.kind().word());
     html! {
-        form id={ "add-" (list.letter) } .inline-form.adder method="post" action=(page.url("/items")) {
+        form id={ "add-" (list.letter) } .inline-form.adder method="post"
+            action=(page.url("/items")) {
             (look::hidden(&[("list", &list.letter.to_string())]))
             (icon("plus"))
             input.input.bare name="title" required autocomplete="off" enterkeyhint="done" data-rapid
@@ -154,7 +157,8 @@ fn section_head(page: &Page, list: &List, name: &str, sections: &[String]) -> Ma
     let change = html! {
         form id={ "rename-" (id) } .inline-form method="post" action=(action) {
             (look::hidden(&[("list", &letter), ("name", name)]))
-            input.input name="rename" value=(name) required autocomplete="off" aria-label="Section’s name";
+            input.input name="rename" value=(name) required autocomplete="off"
+                aria-label="Section’s name";
             button.button { "Rename" }
         }
         hr;
@@ -188,9 +192,11 @@ fn list_menu(page: &Page, list: &List) -> Markup {
         a.menu-item href=(as_view) { (icon("filter")) "Save as a view" }
         @if !list.letter.is_built_in() {
             hr;
-            form id={ "rename-list-" (letter) } .inline-form method="post" action=(page.url("/lists")) {
+            form id={ "rename-list-" (letter) } .inline-form method="post"
+                action=(page.url("/lists")) {
                 (look::hidden(&[("name", &list.name)]))
-                input.input name="rename" value=(list.name) required autocomplete="off" aria-label="List’s name";
+                input.input name="rename" value=(list.name) required autocomplete="off"
+                    aria-label="List’s name";
                 button.button { "Rename" }
             }
             (look::post(&page.url("/lists"), &[("name", &list.name), ("remove", "yes")], html! {

@@ -11,8 +11,10 @@ use crate::web::{InProject, Trouble};
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
 pub async fn stream(visit: InProject) -> Result<Response, Trouble> {
+    let place = visit.accounts().open_stream(&visit.caller)?;
     let mut follower = visit.work.follow(&visit.access, None).await?;
     let events = async_stream::stream! {
+        let _held_while_open = place;
         loop {
             yield Ok::<_, Infallible>(Event::default().data(follower.seen().to_string()));
             // On a fault too the stream just ends: the page asks again, and is then told why.

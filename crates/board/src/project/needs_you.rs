@@ -21,17 +21,21 @@ pub async fn show(page: Page) -> Drawn {
                 @for (item, hearing) in &needs.settled { (settled(&page, item, hearing)) }
             }
         }
-        (cards(&page, "waiting", "Waiting for an answer or a hand", &waiting))
+        (cards(&page, "waiting", "Questions and requests", &waiting))
         (lost::cards(&page, &needs.lost))
         (cards(&page, "assumed", "Assumed, for you to confirm", &assumed))
         @if !needs.tasks.is_empty() {
             section #tasks .stack {
-                h2.heading { @if page.whose() == Whose::Mine { "Tasks for you" } @else { "Tasks for people" } }
+                h2.heading {
+                    @if page.whose() == Whose::Mine { "Tasks for you" } @else { "Tasks for people" }
+                }
                 ul.card.rows { @for item in &needs.tasks { (row::row(&page, item, 0)) } }
             }
         }
         @if needs.more {
-            p #rest .faint.small { "More is waiting. It shows here as you settle these, and all of it is in the lists." }
+            p #rest .faint.small {
+                "More is waiting. It shows here as you settle these, and all of it is in the lists."
+            }
         }
         @if is_clear { (nothing(&page)) }
     };
@@ -71,7 +75,11 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
             }
             @for note in notes { (look::note_start(note)) }
             @if item.notes.unsigned_abs() as usize > notes.len() {
-                p.small { a href=(page.item_url(item.key(), "")) data-item=(item.key()) { "All " (item.notes) " notes" } }
+                p.small {
+                    a href=(page.item_url(item.key(), "")) data-item=(item.key()) {
+                        "All " (item.notes) " notes"
+                    }
+                }
             }
             @if let Some(question) = &item.question {
                 @if question.choice.is_some() {
@@ -88,8 +96,9 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
                 }
                 (question::answering(page, item, question, "ask"))
             } @else if page.may_edit() {
-                form id={ "ask-done-" (item.id.0) } .inline-form method="post" action=(page.item_url(item.key(), "/tick")) {
-                    input.input name="note" autocomplete="off" placeholder="A note for the agent (optional)"
+                form id={ "ask-done-" (item.id.0) } .inline-form method="post"
+                    action=(page.item_url(item.key(), "/tick")) {
+                    input.input name="note" autocomplete="off" placeholder="A note, if you like…"
                         aria-label={ "A note on: " (item.title) };
                     button.button.primary { (icon("check")) "Mark done" }
                 }

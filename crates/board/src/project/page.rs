@@ -156,7 +156,9 @@ impl Page {
         };
         html! {
             #nav-lists {
-                .group { h2 { "Lists" } @if self.may_edit() { (look::menu("plus", "Add a list", form)) } }
+                .group {
+                    h2 { "Lists" } @if self.may_edit() { (look::menu("plus", "Add a list", form)) }
+                }
                 @for list in &self.overview.lists { (link(list)) }
             }
         }
@@ -179,10 +181,14 @@ impl Page {
                 form #compose-form .stack method="post" action=(self.url("/items")) {
                     .line {
                         h2 #compose-heading { "Add an item" }
-                        button.icon-button.end type="button" data-closes aria-label="Close" { (icon("close")) }
+                        button.icon-button.end type="button" data-closes aria-label="Close" {
+                            (icon("close"))
+                        }
                     }
-                    input.input name="title" required autocomplete="off" aria-label="Title" placeholder="Title";
-                    textarea.input name="body" aria-label="Note" placeholder="A note, in Markdown (optional)" {}
+                    input.input name="title" required autocomplete="off" aria-label="Title"
+                        placeholder="Title";
+                    textarea.input name="body" aria-label="Note"
+                        placeholder="A note, in Markdown (optional)" {}
                     .line {
                         select.input.fit name="list" aria-label="List" { (self.list_options(None)) }
                         button.button.primary.end { "Add" }

@@ -31,7 +31,9 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
                         span.number aria-hidden="true" { (at + 1) }
                         span.grow {
                             b { (option_label(option)) }
-                            @if let Some((_, why)) = option.split_once(": ") { " " span.why { (why) } }
+                            @if let Some((_, why)) = option.split_once(": ") {
+                                " " span.why { (why) }
+                            }
                         }
                         @if favoured == Some(at) { span.tag { (tag) } }
                     }
@@ -52,11 +54,15 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
 pub fn hearing(hearing: &Hearing) -> Markup {
     html! {
         @match hearing {
-            Hearing::Heard(agent) => span.chip.good { (icon("check")) span.clip { "Heard by " (agent) } },
+            Hearing::Heard(agent) => span.chip.good {
+                (icon("check")) span.clip { "Heard by " (agent) }
+            },
             Hearing::NotYet(agent) => span.chip data-poll="2" title="It hears with its next call" {
                 span.dot.waiting.warn {} span.clip { "Not yet heard by " (agent) }
             },
-            Hearing::Gone => span.chip title="The agent that asked has stopped" { "Kept for the next agent" },
+            Hearing::Gone => span.chip title="The agent that asked has stopped" {
+                "Kept for the next agent"
+            },
             Hearing::NoAgentAsked => {}
         }
     }

@@ -15,7 +15,9 @@ pub async fn show(page: Page) -> Drawn {
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
         @for verdict in Verdict::ALL { (group(&page, verdict, &ticked)) }
-        @if !ticked.is_empty() { p #source .faint.small { "Evidence is reported by the agent's own computer." } }
+        @if !ticked.is_empty() {
+            p #source .faint.small { "Evidence is reported by the agent's own computer." }
+        }
         @if more { p #rest .faint.small { "More work shows here as you look these over." } }
         @if ticked.is_empty() {
             (look::empty(
@@ -78,18 +80,26 @@ pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
         @if visit.may_edit() {
             .actions {
                 @if item.is_lost() {
-                    (look::post(&url("/tick"), &[], html! { button.button { (icon("check")) "Count it done" } }))
+                    (look::post(&url("/tick"), &[], html! {
+                        button.button { (icon("check")) "Count it done" }
+                    }))
                 } @else if item.review == Some(Review::Accepted) {
-                    (look::post(&url("/review"), &[("accepted", "false")], html! { button.button { (icon("undo")) "Undo" } }))
+                    (look::post(&url("/review"), &[("accepted", "false")], html! {
+                        button.button { (icon("undo")) "Undo" }
+                    }))
                 } @else {
-                    (look::post(&url("/review"), &[("accepted", "true")], html! { button.button.approve { (icon("check")) "Looks good" } }))
+                    (look::post(&url("/review"), &[("accepted", "true")], html! {
+                        button.button.approve { (icon("check")) "Looks good" }
+                    }))
                 }
                 @if item.deleted_with.is_none() {
                     details {
                         summary.button.quiet { "Open again…" }
-                        form id={ (place) "-reopen-" (item.id.0) } .inline-form method="post" action=(url("/reopen")) {
+                        form id={ (place) "-reopen-" (item.id.0) } .inline-form method="post"
+                            action=(url("/reopen")) {
                             input.input name="reason" autocomplete="off" data-first
-                                aria-label="Why it opens again" placeholder="What is wrong or missing?";
+                                aria-label="Why it opens again"
+                                    placeholder="What is wrong or missing?";
                             button.button { "Open again" }
                         }
                     }

@@ -48,7 +48,8 @@ impl Standing {
 
     pub fn mark(self) -> Markup {
         html! {
-            span class={ "state " (self.class) } role="img" aria-label=(self.label) title=(self.label) {
+            span class={ "state " (self.class) } role="img" aria-label=(self.label)
+                title=(self.label) {
                 (icon(self.symbol))
             }
         }
@@ -80,7 +81,9 @@ pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
 /// The title as a link that opens the item's panel.
 pub fn link(visit: &InProject, item: &Item, class: &str) -> Markup {
     let key = item.key();
-    html! { a class=(class) href=(visit.item_url(key, "")) data-item=(key) dir="auto" { (item.title) } }
+    html! {
+        a class=(class) href=(visit.item_url(key, "")) data-item=(key) dir="auto" { (item.title) }
+    }
 }
 
 pub fn mention(visit: &InProject, item: &Item, after: Markup) -> Markup {
@@ -97,7 +100,8 @@ pub fn mention(visit: &InProject, item: &Item, after: Markup) -> Markup {
 pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
     let (depth, movable) = (depth.min(DEEPEST), is_movable(page, item));
     html! {
-        li id={ "row-" (item.id.0) } .row.{ "depth-" (depth) }.closed[!item.is_open()].opened[is_opened(page, item)]
+        li id={ "row-" (item.id.0) }
+            .row.{ "depth-" (depth) }.closed[!item.is_open()].opened[is_opened(page, item)]
             data-key=(item.key()) data-parent=[item.parent_key()] data-holds-draft {
             @if movable { span.grip { (icon("grip")) } }
             (tick_box(page, item))
@@ -108,7 +112,9 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
             @if movable {
                 (more(item))
             } @else if page.may_edit() {
-                (look::post(&page.item_url(item.key(), "/restore"), &[], html! { button.button { "Restore" } }))
+                (look::post(&page.item_url(item.key(), "/restore"), &[], html! {
+                    button.button { "Restore" }
+                }))
             }
         }
     }
@@ -116,7 +122,8 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
 
 pub fn tile(page: &Page, item: &Item) -> Markup {
     html! {
-        li id={ "tile-" (item.id.0) } .card.tile.opened[is_opened(page, item)] data-key=(item.key()) data-holds-draft {
+        li id={ "tile-" (item.id.0) } .card.tile.opened[is_opened(page, item)] data-key=(item.key())
+            data-holds-draft {
             .line {
                 (tick_box(page, item))
                 span.key.grow { (item.key()) }
@@ -138,7 +145,9 @@ fn is_movable(page: &Page, item: &Item) -> bool {
 
 fn more(item: &Item) -> Markup {
     html! {
-        button.icon-button.more type="button" aria-label={ "Actions for " (item.key()) } { (icon("more")) }
+        button.icon-button.more type="button" aria-label={ "Actions for " (item.key()) } {
+            (icon("more"))
+        }
     }
 }
 
@@ -167,7 +176,9 @@ fn marks(item: &Item) -> Markup {
             span.chip.minor title=(look::plural(item.notes, "note")) { (icon("note")) (item.notes) }
         }
         @if subtasks > 0 {
-            span.chip.minor title="Subtasks done" { (icon("subtasks")) (derived.done_subtasks) "/" (subtasks) }
+            span.chip.minor title="Subtasks done" {
+                (icon("subtasks")) (derived.done_subtasks) "/" (subtasks)
+            }
         }
         @if let Some(name) = item.fields.get("for") {
             span.chip.minor { span.clip { "For " (name) } }

@@ -25,15 +25,19 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let password = html! {
         .fields {
             @if has_password {
-                (Field::new("password", "current", "Current password").kind("password", "current-password"))
+                (Field::new("password", "current", "Current password")
+                    .kind("password", "current-password"))
             }
-            (Field::new("password", "password", "New password").kind("password", "new-password").hint("At least 10 characters."))
+            (Field::new("password", "password", "New password")
+                .kind("password", "new-password").hint("At least 10 characters."))
         }
     };
     let mail = html! {
         .card.padded.small {
             @if !accounts.sends_mail() {
-                p.faint { "This server sends no mail. Its operator can set " code { "CREWLIST_SMTP_URL" } "." }
+                p.faint {
+                    "This server sends no mail. Its operator can set " code { "CREWLIST_SMTP_URL" } "."
+                }
             } @else if !caller.email_verified {
                 form.cluster method="post" action="/settings/verify" {
                     span.grow { "Verify your address to get mail about what waits for you." }
@@ -60,7 +64,8 @@ pub async fn show(visit: SignedIn) -> Drawn {
                 }
             }
             form #new-org .inline-form method="post" action="/orgs" {
-                input.input name="name" required autocomplete="off" aria-label="New organisation’s name" placeholder="New organisation’s name";
+                input.input name="name" required autocomplete="off"
+                    aria-label="New organisation’s name" placeholder="New organisation’s name";
                 button.button { "Start" }
             }
         }
@@ -72,10 +77,22 @@ pub async fn show(visit: SignedIn) -> Drawn {
     };
     let providers = outside::settings(&visit).await?;
     let content = html! {
-        (section("you", "Profile", "Agents and teammates know you by this name.", form("profile", "/settings/name", profile, "Save")))
+        (section(
+            "you",
+            "Profile",
+            "Agents and teammates know you by this name.",
+            form("profile", "/settings/name", profile, "Save"),
+        ))
         (section("mail", "Mail", "", mail))
-        (section("secret", "Password", why, form("password", "/settings/password", password, "Set password")))
-        @if let Some(providers) = providers { (section("providers", "Other ways to sign in", "", providers)) }
+        (section(
+            "secret",
+            "Password",
+            why,
+            form("password", "/settings/password", password, "Set password"),
+        ))
+        @if let Some(providers) = providers {
+            (section("providers", "Other ways to sign in", "", providers))
+        }
         (section("orgs", "Organisations", "", memberships))
         (deletion(
             "/settings/delete",

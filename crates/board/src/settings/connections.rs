@@ -11,7 +11,8 @@ use crate::{
 
 pub async fn show(visit: SignedIn) -> Drawn {
     let connections = visit.accounts().connections(&visit.caller).await?;
-    let lead = "Apps that you approved to act for you. Each project’s Connect page has the link to give one.";
+    let lead = "Apps that you approved to act for you. Each project’s Connect page has the link \
+                to give one.";
     let listed = list(&connections, "/settings/connections/revoke", false);
     draw(&visit, None, "Connections", section("connections", "Connected apps", lead, listed)).await
 }
@@ -34,7 +35,8 @@ pub(super) fn list(connections: &[Connection], revoke: &str, with_owner: bool) -
                 li id={ "connection-" (app.id) } {
                     (look::face(&app.name, "square"))
                     .grow {
-                        b { (app.name) } @if with_owner { " " span.faint { "of " (app.owner_name) } }
+                        b { (app.name) }
+                        @if with_owner { " " span.faint { "of " (app.owner_name) } }
                         p.hint {
                             (app.projects.as_ref().map_or("All projects".into(), |paths| paths.join(", ")))
                             " · approved " (look::ago(app.created_at))
@@ -42,7 +44,12 @@ pub(super) fn list(connections: &[Connection], revoke: &str, with_owner: bool) -
                         }
                     }
                     span.chip { (app.scope) }
-                    (second_thought(&format!("Change {}", app.name), revoke, &[("id", &app.id.to_string())], "Revoke"))
+                    (second_thought(
+                        &format!("Change {}", app.name),
+                        revoke,
+                        &[("id", &app.id.to_string())],
+                        "Revoke",
+                    ))
                 }
             }
             @if connections.is_empty() { li.faint { "None yet." } }

@@ -28,9 +28,15 @@ pub async fn show(visit: InOrg) -> Drawn {
             (Field::new("service", "role", "Role").select(roles(OrgRole::Admin, OrgRole::Member)))
         }
     };
+    let lead = "Admins and owners reach every project. A member reaches those that you choose.";
     let content = html! {
-        (section("inviting", "Invite someone", "Admins and owners reach every project. A member reaches those that you choose.", html! {
-            (form("invite", &visit.url("/invitations"), invitation_fields(&visit, &projects), "Invite"))
+        (section("inviting", "Invite someone", lead, html! {
+            (form(
+                "invite",
+                &visit.url("/invitations"),
+                invitation_fields(&visit, &projects),
+                "Invite",
+            ))
             (look::reveal_slot())
         }))
         @if !invitations.is_empty() {
@@ -71,7 +77,8 @@ fn invitation_fields(visit: &InOrg, projects: &[OrgProject]) -> Markup {
                 .cluster.roomy {
                     @for project in projects {
                         label.check {
-                            input type="checkbox" name="project" value=(project.slug) checked[projects.len() == 1];
+                            input type="checkbox" name="project" value=(project.slug)
+                                checked[projects.len() == 1];
                             (project.name)
                         }
                     }
@@ -86,14 +93,26 @@ fn member(visit: &InOrg, member: &Member) -> Markup {
     let may_change = visit.access.is_admin() && member.role <= own_role;
     html! {
         li id={ "member-" (id) } {
-            (look::face(&member.name, if member.is_service_account() { "square large" } else { "large" }))
-            .grow { b { (member.name) } p.hint { (member.email.as_deref().unwrap_or("Service account")) } }
+            @let shape = if member.is_service_account() { "square large" } else { "large" };
+            (look::face(&member.name, shape))
+            .grow {
+                b { (member.name) }
+                p.hint { (member.email.as_deref().unwrap_or("Service account")) }
+            }
             @if may_change {
-                form id={ "role-" (id) } method="post" action=(visit.url("/members/role")) data-autosave {
+                form id={ "role-" (id) } method="post" action=(visit.url("/members/role"))
+                    data-autosave {
                     (look::hidden(&[("id", &id)]))
-                    select.input.bare.fit name="role" aria-label={ "Role of " (member.name) } { (roles(own_role, member.role)) }
+                    select.input.bare.fit name="role" aria-label={ "Role of " (member.name) } {
+                        (roles(own_role, member.role))
+                    }
                 }
-                (second_thought(&format!("Change {}", member.name), &visit.url("/members/remove"), &[("id", &id)], "Remove from the organisation"))
+                (second_thought(
+                    &format!("Change {}", member.name),
+                    &visit.url("/members/remove"),
+                    &[("id", &id)],
+                    "Remove from the organisation",
+                ))
             } @else {
                 span.faint { (look::sentence_case(member.role.as_str())) }
             }
@@ -114,7 +133,9 @@ fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
                     " · until " (look::date(invitation.expires_at))
                 }
             }
-            (look::post(&visit.url("/invitations/revoke"), &[("id", &id)], html! { button.button.quiet { "Withdraw" } }))
+            (look::post(&visit.url("/invitations/revoke"), &[("id", &id)], html! {
+                button.button.quiet { "Withdraw" }
+            }))
         }
     }
 }
@@ -172,7 +193,7 @@ pub async fn add_service_account(visit: InOrg, sent: Sent) -> Done {
         .add_service_account(&visit.access, sent.text("name"), role)
         .await
         .at("name")?;
-    Ok(Reply::say(
-        html! { "Added. Make its token under " a.link href=(visit.url("/access")) { "Access" } "." },
-    ))
+    Ok(Reply::say(html! {
+        "Added. Make its token under " a.link href=(visit.url("/access")) { "Access" } "."
+    }))
 }

@@ -101,7 +101,9 @@ pub async fn draw(
             #nav-org {
                 .group { h2.clip { (access.org().name) } }
                 @for (symbol, label, path, least) in ORG_PAGES {
-                    @if access.role() >= least { (link(symbol, label, format!("/o/{}{path}", access.org().slug))) }
+                    @if access.role() >= least {
+                        (link(symbol, label, format!("/o/{}{path}", access.org().slug)))
+                    }
                 }
             }
         }

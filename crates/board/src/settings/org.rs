@@ -25,12 +25,22 @@ pub async fn show(visit: InOrg) -> Drawn {
             .card.entries {
                 div {
                     span.grow { "Your role in " (org.name) " is " b { (visit.access.role()) } "." }
-                    (second_thought("Change your membership", &visit.url("/leave"), &[], "Leave this organisation"))
+                    (second_thought(
+                        "Change your membership",
+                        &visit.url("/leave"),
+                        &[],
+                        "Leave this organisation",
+                    ))
                 }
             }
         }))
         @if visit.access.role() == OrgRole::Owner {
-            (deletion(&visit.url("/delete"), "organisation", "Its projects, their history and its audit log go with it.", &org.slug))
+            (deletion(
+                &visit.url("/delete"),
+                "organisation",
+                "Its projects, their history and its audit log go with it.",
+                &org.slug,
+            ))
         }
     };
     visit.draw("General", content).await

@@ -33,7 +33,12 @@ pub async fn index(visit: InOrg) -> Drawn {
         html! { (look::hidden(&[("org", &org.slug)])) (Field::new("project", "name", "Name")) };
     let content = html! {
         (section("projects", &look::plural(projects.len(), "project"), "", listed))
-        (section("starting", "New project", "", form("project", "/projects", fields, "Start project")))
+        (section(
+            "starting",
+            "New project",
+            "",
+            form("project", "/projects", fields, "Start project"),
+        ))
     };
     visit.draw("Projects", content).await
 }
@@ -49,13 +54,19 @@ pub async fn show(visit: InOrg) -> Drawn {
         ul.card.entries {
             @for member in &members {
                 li id={ "member-" (member.id) } {
-                    (look::face(&member.name, if member.is_service_account() { "square" } else { "" }))
+                    (look::face(&member.name, if member.is_service_account() { "square" } else {
+                        ""
+                    }))
                     b.grow.clip { (member.name) }
                     @if member.role == OrgRole::Member {
                         @let role = on_it.iter().find(|on| on.member.id == member.id).map_or("", |on| on.role.as_str());
-                        form id={ "rights-" (member.id) } method="post" action=(url("/members")) data-autosave {
+                        form id={ "rights-" (member.id) } method="post" action=(url("/members"))
+                            data-autosave {
                             (look::hidden(&[("id", &member.id.to_string())]))
-                            select.input.bare.fit name="role" aria-label={ "Rights of " (member.name) } { (look::options(rights, role)) }
+                            select.input.bare.fit name="role"
+                                aria-label={ "Rights of " (member.name) } {
+                                    (look::options(rights, role))
+                                }
                         }
                     } @else {
                         span.faint { "Editor, as an " (member.role) }
@@ -68,12 +79,24 @@ pub async fn show(visit: InOrg) -> Drawn {
         if project.archived_at.is_some() { ("false", "Bring back") } else { ("true", "Archive") };
     let name = html! { (Field::new("project", "name", "Name").value(&project.name)) };
     let content = html! {
-        (section("name", "Project", "Its address stays the same, so its agents keep working.", form("project", &url(""), name, "Save")))
+        (section(
+            "name",
+            "Project",
+            "Its address stays the same, so its agents keep working.",
+            form("project", &url(""), name, "Save"),
+        ))
         (section("people", "Who is on it", "", people))
         (section("archive", "Archive", "An archived project can be read, but not changed.", html! {
-            (look::post(&url("/archive"), &[("archived", archive)], html! { button.button { (deed) } }))
+            (look::post(&url("/archive"), &[("archived", archive)], html! {
+                button.button { (deed) }
+            }))
         }))
-        (deletion(&url("/delete"), "project", "Its items and their history go with it.", &project.slug))
+        (deletion(
+            &url("/delete"),
+            "project",
+            "Its items and their history go with it.",
+            &project.slug,
+        ))
     };
     visit.draw(&project.name, content).await
 }

@@ -25,7 +25,9 @@ pub async fn usage(visit: InOrg) -> Drawn {
     let room = visit.accounts().room(&visit.access).await?;
     let rate = visit.access.org().limits.calls_per_minute;
     let figure = |label: &str, number: i64, limit: String| {
-        html! { .card.padded { p.faint.small { (label) } p.figure { (number) } p.hint { (limit) } } }
+        html! {
+            .card.padded { p.faint.small { (label) } p.figure { (number) } p.hint { (limit) } }
+        }
     };
     let content = html! {
         #figures .tiles {
@@ -34,14 +36,21 @@ pub async fn usage(visit: InOrg) -> Drawn {
             (figure(
                 &format!("Calls in {DAYS} days"),
                 usage.iter().map(|row| row.calls).sum(),
-                if rate == 0 { "without a limit".into() } else { format!("at most {rate} a minute") },
+                if rate == 0 { "without a limit".into() } else {
+                    format!("at most {rate} a minute")
+                },
             ))
         }
         (section("calls", "Calls by day", "Days are in UTC.", table("Calls by day", usage.is_empty(), html! {
             thead { tr { th { "Day" } th { "Project" } th { "Agent" } th.number { "Calls" } } }
             tbody {
                 @for row in &usage {
-                    tr { td { (row.day.format("%-d %b")) } td { (row.project) } td { (row.agent) } td.number { (row.calls) } }
+                    tr {
+                        td { (row.day.format("%-d %b")) }
+                        td { (row.project) }
+                        td { (row.agent) }
+                        td.number { (row.calls) }
+                    }
                 }
             }
         })))
@@ -65,8 +74,12 @@ pub async fn audit(visit: InOrg) -> Drawn {
         section #audit .stack {
             form #sieve .cluster action=(here.path) data-autosave {
                 h2.heading.grow { "Who changed what" }
-                select.input.fit name="who" aria-label="Who" { (look::options(people, here.text("who"))) }
-                select.input.fit name="what" aria-label="What" { (look::options(NOUNS, here.text("what"))) }
+                select.input.fit name="who" aria-label="Who" {
+                    (look::options(people, here.text("who")))
+                }
+                select.input.fit name="what" aria-label="What" {
+                    (look::options(NOUNS, here.text("what")))
+                }
             }
             ul.card.entries {
                 @for each in &entries { (entry(each)) }
@@ -105,7 +118,9 @@ fn table(label: &str, is_empty: bool, rows: Markup) -> Markup {
         @if is_empty {
             .card.entries { .faint { "No agent has called yet." } }
         } @else {
-            .card.table-frame role="group" aria-label=(label) tabindex="0" { table.table { (rows) } }
+            .card.table-frame role="group" aria-label=(label) tabindex="0" {
+                table.table { (rows) }
+            }
         }
     }
 }

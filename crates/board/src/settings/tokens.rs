@@ -23,8 +23,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
     reaches
         .extend(projects.iter().map(|access| (access.project().path(), access.project().path())));
     let reach = Field::new("token", "reach", "Reach").select(look::options(reaches, ""));
+    let lead = "For an agent or a script. It acts for you, and never has more rights than you.";
     let content = html! {
-        (section("new-token", "New token", "For an agent or a script. It acts for you, and never has more rights than you.", html! {
+        (section("new-token", "New token", lead, html! {
             (form("token", "/settings/tokens", token_fields(reach), "Make token"))
             (look::reveal_slot())
         }))
@@ -58,7 +59,12 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
             "Revoking one here shuts it out of this organisation only.",
             list(&tokens, &visit.url("/tokens/revoke"), true),
         ))
-        (section("apps", "Connected apps", "", connections::list(&apps, &visit.url("/connections/revoke"), true)))
+        (section(
+            "apps",
+            "Connected apps",
+            "",
+            connections::list(&apps, &visit.url("/connections/revoke"), true),
+        ))
         @if !services.is_empty() {
             (section("new-token", "New token for a service account", "", html! {
                 (form("token", &visit.url("/tokens"), token_fields(owner), "Make token"))
@@ -119,7 +125,8 @@ fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
                 li id={ "token-" (token.id) } {
                     span.faint { (icon("key")) }
                     .grow {
-                        b { (token.name) } @if with_owner { " " span.faint { "of " (token.owner_name) } }
+                        b { (token.name) }
+                        @if with_owner { " " span.faint { "of " (token.owner_name) } }
                         p.hint {
                             @match (&token.org, &token.project) {
                                 (Some(org), Some(project)) => { (org) "/" (project) }
@@ -127,14 +134,21 @@ fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
                                 _ => "All projects",
                             }
                             " · "
-                            @match token.last_used_at { Some(at) => { "used " (look::ago(at)) } None => "never used", }
+                            @match token.last_used_at {
+                                Some(at) => { "used " (look::ago(at)) } None => "never used",
+                            }
                             @if let Some(at) = token.expires_at {
                                 @if at < Utc::now() { " · expired " } @else { " · expires " } (look::date(at))
                             }
                         }
                     }
                     span.chip { (token.scope) }
-                    (second_thought(&format!("Change {}", token.name), revoke, &[("id", &token.id.to_string())], "Revoke"))
+                    (second_thought(
+                        &format!("Change {}", token.name),
+                        revoke,
+                        &[("id", &token.id.to_string())],
+                        "Revoke",
+                    ))
                 }
             }
             @if tokens.is_empty() { li.faint { "None yet." } }

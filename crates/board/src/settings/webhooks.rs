@@ -21,17 +21,21 @@ pub async fn show(visit: InOrg) -> Drawn {
     let projects = look::options([("", "All projects")].into_iter().chain(projects), "");
     let fields = html! {
         .fields {
-            (Field::new("webhook", "url", "Receiver’s URL").kind("url", "off").placeholder("https://example.com/crewlist"))
+            (Field::new("webhook", "url", "Receiver’s URL").kind("url", "off")
+                .placeholder("https://example.com/crewlist"))
             (Field::new("webhook", "project", "Events of").select(projects))
         }
     };
+    let lead = "Each event is posted to the URL, signed as Standard Webhooks describes.";
     let content = html! {
-        (section("adding", "New webhook", "Each event is posted to the URL, signed as Standard Webhooks describes.", html! {
+        (section("adding", "New webhook", lead, html! {
             (form("webhook", &visit.url("/webhooks"), fields, "Add webhook"))
             (look::reveal_slot())
         }))
         @if !webhooks.is_empty() {
-            (section("webhooks", "Webhooks", "", html! { @for each in &webhooks { (webhook(&visit, each, &deliveries)) } }))
+            (section("webhooks", "Webhooks", "", html! {
+                @for each in &webhooks { (webhook(&visit, each, &deliveries)) }
+            }))
         }
     };
     visit.draw("Webhooks", content).await
@@ -51,14 +55,26 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                     b { (webhook.url) }
                     p.hint { (webhook.project.as_deref().unwrap_or("All projects")) }
                     @if let Some(reason) = &webhook.disabled_reason { p.warn { (reason) } }
-                    @else if let Some(since) = webhook.failing_since { p.bad { "Began to fail " (look::ago(since)) } }
+                    @else if let Some(since) = webhook.failing_since {
+                        p.bad { "Began to fail " (look::ago(since)) }
+                    }
                 }
-                (look::post(&visit.url("/webhooks/switch"), &[("id", &id), ("enabled", enable)], html! { button.button { (deed) } }))
-                (second_thought("Change this webhook", &visit.url("/webhooks/delete"), &[("id", &id)], "Delete"))
+                (look::post(
+                    &visit.url("/webhooks/switch"),
+                    &[("id", &id), ("enabled", enable)],
+                    html! { button.button { (deed) } },
+                ))
+                (second_thought(
+                    "Change this webhook",
+                    &visit.url("/webhooks/delete"),
+                    &[("id", &id)],
+                    "Delete",
+                ))
             }
             @for delivery in deliveries.iter().filter(|delivery| delivery.webhook == webhook.id) {
                 li {
-                    span.chip.good[delivery.state == DeliveryState::Delivered].bad[delivery.state == DeliveryState::Failed] {
+                    span.chip.good[delivery.state == DeliveryState::Delivered]
+                        .bad[delivery.state == DeliveryState::Failed] {
                         (look::sentence_case(delivery.state.as_str()))
                     }
                     span.grow.faint {
@@ -79,7 +95,10 @@ pub async fn create(visit: InOrg, sent: Sent) -> Done {
         visit.accounts().create_webhook(&visit.access, sent.text("url"), sent.get("project"));
     let (_, secret) = made.await.at("url")?;
     Ok(Reply::reveal(html! {
-        (look::notice(Tone::Good, "Here is its signing secret. Copy it now: it is not shown again."))
+        (look::notice(
+            Tone::Good,
+            "Here is its signing secret. Copy it now: it is not shown again.",
+        ))
         (look::snippet("the secret", secret.expose()))
     }))
 }

@@ -73,7 +73,9 @@ impl Reply {
 
     pub(super) fn for_browser(self, status: StatusCode, back: &str) -> Response {
         let page = |title: &str, content: Markup| {
-            let onward = html! { a.link href=(back) { @if back == "/" { "Go to Home" } @else { "Go back" } } };
+            let onward = html! {
+                a.link href=(back) { @if back == "/" { "Go to Home" } @else { "Go back" } }
+            };
             (status, look::Entry::new(title).footer(onward).draw(content)).into_response()
         };
         match self {

@@ -105,6 +105,12 @@ impl From<Fault> for Trouble {
     }
 }
 
+impl From<accounts::RateLimited> for Trouble {
+    fn from(limited: accounts::RateLimited) -> Self {
+        Self::new(StatusCode::TOO_MANY_REQUESTS, limited.to_string()).for_now(limited.retry_after)
+    }
+}
+
 impl From<lists::Refusal> for Trouble {
     fn from(refusal: lists::Refusal) -> Self {
         use lists::Refusal::{ReadOnly, Stale, UnknownKey, UnknownList, UnknownView};

@@ -44,6 +44,7 @@ impl Visit {
         let mut found = self.accounts().authenticate_login(login.expose(), project).await?;
         if let Some((caller, _)) = &mut found {
             caller.address = self.address;
+            self.accounts().pace(caller)?;
         }
         Ok(found)
     }

@@ -24,7 +24,8 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
     let answer = answer(page, item).await?;
     let history = history(page, key).await?;
     Ok(html! {
-        aside #panel .panel data-item=(item.key()) tabindex="-1" aria-label={ "Item " (item.key()) } {
+        aside #panel .panel data-item=(item.key()) tabindex="-1"
+            aria-label={ "Item " (item.key()) } {
             (bar(page, &detail, may_edit))
             div id={ "item-" (item.id.0) } .scroller {
                 .stack {
@@ -62,11 +63,14 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
                 } @else if may_edit && item.review.is_none() && item.kind() != Kind::Question {
                     (post("/reopen", html! { button.button { (icon("undo")) "Open again" } }))
                 }
-                button.icon-button type="button" data-copy=(link) aria-label="Copy link" title="Copy link" {
+                button.icon-button type="button" data-copy=(link) aria-label="Copy link"
+                    title="Copy link" {
                     (icon("copy"))
                 }
                 @if may_edit {
-                    (post("/delete", html! { button.icon-button aria-label="Delete" title="Delete" { (icon("trash")) } }))
+                    (post("/delete", html! {
+                        button.icon-button aria-label="Delete" title="Delete" { (icon("trash")) }
+                    }))
                 }
                 a #close-panel .icon-button href=(page.here.without(&["notes", "history"]))
                     aria-label="Close" title="Close (Esc)" { (icon("close")) }
@@ -79,9 +83,11 @@ fn title(page: &Page, item: &Item, may_edit: bool) -> Markup {
     html! {
         h2.item-title.unseen[may_edit] dir="auto" { (item.title) }
         @if may_edit {
-            form id={ "title-" (item.id.0) } .stack.tight method="post" action=(page.item_url(item.key(), "/title")) data-autosave {
+            form id={ "title-" (item.id.0) } .stack.tight method="post"
+                action=(page.item_url(item.key(), "/title")) data-autosave {
                 (look::hidden(&[("was", &item.title)]))
-                textarea.input.bare.item-title name="title" rows="2" aria-label="Title" dir="auto" data-one-line {
+                textarea.input.bare.item-title name="title" rows="2" aria-label="Title" dir="auto"
+                    data-one-line {
                     (item.title)
                 }
             }
@@ -120,7 +126,9 @@ fn outcome(page: &Page, detail: &Detail) -> Markup {
                 }
                 @if let Some(proof) = &detail.proof {
                     p.small { b { (proof.verdict().title()) }
-                        @if proof.evidence.is_some() { span.faint { ", as reported by the agent's own computer" } }
+                        @if proof.evidence.is_some() {
+                            span.faint { ", as reported by the agent's own computer" }
+                        }
                     }
                     (super::proof::proof(proof))
                 }

@@ -37,10 +37,13 @@ pub fn draw(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
                         (look::note_text(note))
                     }
                 }
-                @if let Some(next) = detail.next_note { p.small { a href=(from(next)) { "Show later notes" } } }
+                @if let Some(next) = detail.next_note {
+                    p.small { a href=(from(next)) { "Show later notes" } }
+                }
                 @if may_edit {
                     form id={ "new-note-" (item.id.0) } .stack method="post" action=(action) {
-                        textarea.input name="body" aria-label="Add a note" placeholder="Add a note, in Markdown…" dir="auto" {}
+                        textarea.input name="body" aria-label="Add a note"
+                            placeholder="Add a note, in Markdown…" dir="auto" {}
                         .line { button.button.end { "Add note" } }
                     }
                 }

@@ -28,7 +28,10 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
             input.input.bare name="value" value=(value_of(name)) aria-label=(label)
                 placeholder=(placeholder) autocomplete="off";
         };
-        html! { dt.clip { (label) } dd { (form(&format!("field-{}", encode(name)), "/field", controls)) } }
+        html! {
+            dt.clip { (label) }
+            dd { (form(&format!("field-{}", encode(name)), "/field", controls)) }
+        }
     };
     let select = |name: &str, label: &str, options: Markup| {
         html! { select.input.bare name=(name) aria-label=(label) { (options) } }
@@ -49,7 +52,9 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                 dd {
                     .line {
                         (look::face(&claim.holder.name, "square"))
-                        span.clip { (claim.holder.name) " " span.faint { (look::ago(claim.since)) } }
+                        span.clip {
+                            (claim.holder.name) " " span.faint { (look::ago(claim.since)) }
+                        }
                         (free_button(page, item))
                     }
                 }
@@ -65,9 +70,13 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     (select("value", "Priority", look::options(prios, &prio)))
                 }))
             }
-            (field("for", "For", if item.kind() == Kind::Task { "Anyone" } else { "The asker’s person" }))
+            (field("for", "For", if item.kind() == Kind::Task { "Anyone" } else {
+                "The asker’s person"
+            }))
             dt { "List" }
-            dd { (form("list", "/move", select("list", "List", page.list_options(Some(item.list))))) }
+            dd {
+                (form("list", "/move", select("list", "List", page.list_options(Some(item.list)))))
+            }
             @if !sections.is_empty() {
                 dt { "Section" }
                 dd {
@@ -82,9 +91,12 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
         @if may_edit {
             details #panel-new-field .fold {
                 summary.button.quiet { (icon("plus")) "Add a field" }
-                form id={ "new-field-" (item.id.0) } .inline-form method="post" action=(page.item_url(item.key(), "/field")) {
-                    input.input name="name" required autocomplete="off" data-first aria-label="Field’s name" placeholder="Name";
-                    input.input name="value" required autocomplete="off" aria-label="Field’s value" placeholder="Value";
+                form id={ "new-field-" (item.id.0) } .inline-form method="post"
+                    action=(page.item_url(item.key(), "/field")) {
+                    input.input name="name" required autocomplete="off" data-first
+                        aria-label="Field’s name" placeholder="Name";
+                    input.input name="value" required autocomplete="off" aria-label="Field’s value"
+                        placeholder="Value";
                     button.button { "Add" }
                 }
             }

@@ -26,14 +26,20 @@ pub fn draw(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
     html! {
         @if may_add || !detail.subtasks.is_empty() {
             section #panel-subtasks {
-                h3.heading { "Subtasks" @if done + open > 0 { " " span.count { (done) "/" (done + open) } } }
+                h3.heading {
+                    "Subtasks" @if done + open > 0 { " " span.count { (done) "/" (done + open) } }
+                }
                 ul {
                     @for subtask in &detail.subtasks {
-                        li.mention { (row::tick_box(page, subtask)) span.key { (subtask.key()) } (row::link(page, subtask, "clip")) }
+                        li.mention {
+                            (row::tick_box(page, subtask)) span.key { (subtask.key()) }
+                            (row::link(page, subtask, "clip"))
+                        }
                     }
                 }
                 @if may_add {
-                    form id={ "subtask-" (item.id.0) } .inline-form.adder method="post" action=(page.url("/items")) {
+                    form id={ "subtask-" (item.id.0) } .inline-form.adder method="post"
+                        action=(page.url("/items")) {
                         (look::hidden(&[("parent", &item.key().to_string())]))
                         (icon("plus"))
                         input.input.bare name="title" required autocomplete="off" data-rapid
@@ -47,9 +53,11 @@ pub fn draw(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
                 h3.heading { "Needs" }
                 ul { @for need in &detail.needs { (row::mention(page, need, remove(need))) } }
                 @if may_add {
-                    form id={ "need-" (item.id.0) } .inline-form.adder method="post" action=(needs_url) {
+                    form id={ "need-" (item.id.0) } .inline-form.adder method="post"
+                        action=(needs_url) {
                         (icon("plus"))
-                        input.input.bare name="need" required autocomplete="off" aria-label="Add a need"
+                        input.input.bare name="need" required autocomplete="off"
+                            aria-label="Add a need"
                             placeholder="Wait on an item, by its key or words…";
                     }
                 }

@@ -55,7 +55,8 @@ fn island(start: usize, needs: &[Vec<usize>]) -> BTreeSet<usize> {
     found
 }
 
-/// Puts each node as near as it can to the row of its nearest need. Gives the first free row.
+/// Puts each node as near as it can to the row of its nearest need, but not on a line that passes
+/// through its column: that would read as a need. Gives the first free row.
 fn place_island(members: &[usize], needs: &[Vec<usize>], spots: &mut [Spot], top: usize) -> usize {
     let last = members.iter().map(|&node| spots[node].column).max().unwrap_or(0);
     let mut bottom = top;
@@ -67,10 +68,18 @@ fn place_island(members: &[usize], needs: &[Vec<usize>], spots: &mut [Spot], top
         let here = members.iter().filter(|&&node| spots[node].column == column);
         let mut here: Vec<_> = here.map(|&node| (wanted(node), node)).collect();
         here.sort_by_key(|&(row, _)| row);
+        let beyond = members.iter().filter(|&&node| spots[node].column > column);
+        let passing = beyond.flat_map(|&node| &needs[node]).map(|&need| &spots[need]);
+        let lines: BTreeSet<_> =
+            passing.filter(|need| need.column < column).map(|need| need.row).collect();
         let mut free = top;
         for (row, node) in here {
-            spots[node].row = row.max(free);
-            free = spots[node].row + 1;
+            free = free.max(row);
+            while lines.contains(&free) {
+                free += 1;
+            }
+            spots[node].row = free;
+            free += 1;
         }
         bottom = bottom.max(free);
     }

@@ -15,9 +15,9 @@ use crate::{
     web::Drawn,
 };
 
-const WIDTH: usize = 236;
-const HEIGHT: usize = 58;
-const GAP: usize = 56;
+const WIDTH: usize = 194;
+const HEIGHT: usize = 76;
+const GAP: usize = 40;
 const ROW: usize = HEIGHT + 14;
 const HEADINGS: usize = 28;
 
@@ -75,12 +75,19 @@ fn graph(
     html! {
         svg #graph .graph width=(columns * (WIDTH + GAP) - GAP / 2) height=(HEADINGS + rows * ROW) {
             @for column in 0..columns {
-                text x=(column * (WIDTH + GAP) + 2) y="12" { @if column == 0 { "Now" } @else { "Step " (column + 1) } }
+                text x=(column * (WIDTH + GAP) + 2) y="12" {
+                    @if column == 0 { "Can start now" } @else { "Step " (column + 1) }
+                }
             }
-            g { @for (need, node) in edges { path.edge.critical[is_critical(need)] d=(curve(need, node)) {} } }
+            g {
+                @for (need, node) in edges {
+                    path.edge.critical[is_critical(need)] d=(curve(need, node)) {}
+                }
+            }
             @for at in order {
                 @let (x, y) = corner(&spots[at]);
-                foreignObject id={ "node-" (items[at].id.0) } x=(x) y=(y) width=(WIDTH) height=(HEIGHT) {
+                foreignObject id={ "node-" (items[at].id.0) } x=(x) y=(y) width=(WIDTH)
+                    height=(HEIGHT) {
                     (node(page, &items[at], &spots[at]))
                 }
             }
@@ -97,10 +104,9 @@ fn node(page: &Page, item: &Item, spot: &Spot) -> Markup {
             span.line {
                 (Standing::of(item).mark())
                 span.key.grow { (key) }
-                @if item.is_ready() && item.claim.is_none() { span.chip.good { "Ready" } }
                 @if held > 0 { span.chip.accent[spot.column == 0] { "Holds up " (held) } }
             }
-            span.clip { (item.title) }
+            span.two-lines { (item.title) }
             @if !waits_on.is_empty() { span.unseen { "Waits on " (waits_on.join(", ")) } }
         }
     }

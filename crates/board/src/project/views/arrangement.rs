@@ -64,6 +64,7 @@ pub fn group<'a>(page: &Page, view: &View, by: Option<&str>, items: &'a [Item]) 
         _ => Vec::new(),
     };
     let mut keys: Vec<_> = values.iter().map(|value| fold(value)).collect();
+    let given = values.len();
     let mut members = vec![Vec::new(); values.len()];
     for item in items {
         let value = match (by, value(page, item, by)) {
@@ -83,7 +84,12 @@ pub fn group<'a>(page: &Page, view: &View, by: Option<&str>, items: &'a [Item]) 
     }
     let group =
         |(value, items): (&str, _)| Group { label: label(by, value), drop: drop(by, value), items };
-    values.into_iter().zip(members).map(group).collect()
+    let mut groups: Vec<_> = values.into_iter().zip(members).collect();
+    // In the order of their items, a field's groups would change places at every drop.
+    if !matches!(by, "section" | "list") {
+        groups[given..].sort_by_key(|(value, _)| (value.is_empty(), fold(value)));
+    }
+    groups.into_iter().map(group).collect()
 }
 
 fn label(by: &str, value: &str) -> String {

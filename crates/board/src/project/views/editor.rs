@@ -19,7 +19,8 @@ pub async fn index(page: Page) -> Drawn {
             (look::empty(
                 "board",
                 "No views yet",
-                "A view is a saved filter, shown as a list, a board or a table. Make one here, or ask an agent to.",
+                "A view is a saved filter, shown as a list, a board or a table. Make one here, \
+                 or ask an agent to.",
                 html! {},
             ))
         } @else {
@@ -93,8 +94,10 @@ fn form(page: &Page, view: &View) -> Markup {
             }
             .fields {
                 (field("find", "Search").optional().value(&search).hint("Words, or area:billing"))
-                (field("group_by", "Group by").optional().value(group_by.unwrap_or_default()).hint("status, section, a field"))
-                (field("sort", "Sort by").optional().value(sort.unwrap_or_default()).hint("title, -changed, a field"))
+                (field("group_by", "Group by").optional().value(group_by.unwrap_or_default())
+                    .hint("status, section, a field"))
+                (field("sort", "Sort by").optional().value(sort.unwrap_or_default())
+                    .hint("title, -changed, a field"))
                 (field("columns", "Columns").optional().value(&columns).hint("With commas between"))
             }
             .line { button.button.primary.end { @if is_new { "Save view" } @else { "Save" } } }

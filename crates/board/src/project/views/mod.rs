@@ -62,7 +62,9 @@ async fn content(page: &Page, view: &View) -> Drawn {
     let groups = arrangement::group(page, view, group_by, &found.items);
     Ok(html! {
         @if is_sorted_in_part {
-            p #partial .more-rows { "This sorts " (limit) " items at a time. Narrow the view to sort them all." }
+            p #partial .more-rows {
+                "This sorts " (limit) " items at a time. Narrow the view to sort them all."
+            }
         }
         @match view.layout {
             _ if found.items.is_empty() => (look::empty(
@@ -126,7 +128,11 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
     };
     html! {
         table #table .table.view-table {
-            thead { tr { th { "Item" } @for column in &columns { th { (look::sentence_case(column)) } } } }
+            thead {
+                tr {
+                    th { "Item" } @for column in &columns { th { (look::sentence_case(column)) } }
+                }
+            }
             @for group in groups.iter().filter(|group| !group.items.is_empty()) {
                 tbody {
                     @if !group.label.is_empty() {
@@ -134,7 +140,12 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
                     }
                     @for item in &group.items {
                         tr id={ "line-" (item.id.0) } data-key=(item.key()) {
-                            td { .mention { (row::tick_box(page, item)) span.key { (item.key()) } (row::link(page, item, "title clip")) } }
+                            td {
+                                .mention {
+                                    (row::tick_box(page, item)) span.key { (item.key()) }
+                                    (row::link(page, item, "title clip"))
+                                }
+                            }
                             @for column in &columns { td { (cell(item, column)) } }
                         }
                     }
