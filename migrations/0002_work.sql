@@ -299,6 +299,9 @@ DECLARE
 BEGIN
     -- Plans are cached, and one made while a table was small must still be right when it is large.
     PERFORM set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true);
+    IF NOT writes THEN
+        PERFORM set_config('statement_timeout', '20s', true);
+    END IF;
 
     IF retry IS NOT NULL THEN
         PERFORM pg_advisory_xact_lock(hashtextextended(encode(retry, 'hex'), current_credential()));

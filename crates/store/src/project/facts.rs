@@ -48,7 +48,7 @@ impl ProjectTx {
                 Want::NextUp(taker, except) => items.extend(self.next_up(taker, except).await?),
                 Want::HeldBy(session) => items.extend(self.claimed(Some(*session), None).await?),
                 Want::Section(list, key) => {
-                    sections.extend(self.sections_named(&[*list], key).await?)
+                    sections.extend(self.sections_named(&[*list], key).await?);
                 }
                 Want::Views => facts.views = self.views().await?,
                 Want::Members => facts.members = self.members().await?,

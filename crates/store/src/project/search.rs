@@ -13,19 +13,28 @@ use crate::Fault;
 ///
 /// It walks the items under the first choice (`$8`), and keeps those that also have a term of
 /// each other choice (`$9`). A choice is its terms, one to a line.
+///
+/// Terms are only ever compared with `=`: Postgres may not search an index by `= ANY` on an inner
+/// column, and would read all the project's terms instead.
 fn matches(selection: &Selection, choices: &[Vec<String>], columns: &str) -> String {
+    const USES: &str =
+        "SELECT serial, item FROM terms WHERE org_id = $1 AND project_id = $2 AND serial >= $10";
     let first = match choices.first().map(Vec::len) {
-        Some(1) => "serial, item FROM terms WHERE term = $8",
-        _ => "DISTINCT serial, item FROM terms WHERE term = ANY (string_to_array($8, E'\\n'))",
+        Some(1) => format!("{USES} AND term = $8"),
+        _ => format!(
+            "SELECT DISTINCT uses.* FROM unnest(string_to_array($8, E'\\n')) one (term),
+                 LATERAL ({USES} AND term = one.term OFFSET 0) uses"
+        ),
     };
     format!(
         "SELECT {columns} FROM (
-             SELECT {first} AND org_id = $1 AND project_id = $2 AND serial >= $10
-               AND NOT EXISTS (
-                   SELECT FROM unnest($9::text[]) other (lines) WHERE NOT EXISTS (
-                       SELECT FROM terms t
-                       WHERE t.org_id = $1 AND t.project_id = $2 AND t.serial = terms.serial
-                         AND t.term = ANY (string_to_array(other.lines, E'\\n')) OFFSET 0) OFFSET 0)
+             SELECT * FROM ({first} ORDER BY serial OFFSET 0) first
+             WHERE NOT EXISTS (
+                 SELECT FROM unnest($9::text[]) other (lines) WHERE NOT EXISTS (
+                     SELECT FROM unnest(string_to_array(other.lines, E'\\n')) one (term), LATERAL (
+                         SELECT FROM terms WHERE org_id = $1 AND project_id = $2
+                           AND term = one.term AND serial = first.serial OFFSET 0) hit
+                     OFFSET 0) OFFSET 0)
              ORDER BY serial OFFSET 0) found, {item}
          WHERE ({conditions}) AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
          ORDER BY found.serial LIMIT $11",
