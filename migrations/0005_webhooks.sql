@@ -64,8 +64,13 @@ BEGIN
         FOR KEY SHARE SKIP LOCKED
     ), queued AS (
         INSERT INTO deliveries (org_id, webhook_id, project_id, seq)
-        SELECT NEW.org_id, listening.id, NEW.project_id, seq
-        FROM listening, generate_series(OLD.last_event + 1, NEW.last_event) seq
+        SELECT NEW.org_id, listening.id, NEW.project_id, e.seq
+        FROM listening, events e
+        WHERE e.org_id = NEW.org_id AND e.project_id = NEW.project_id
+          AND e.seq > OLD.last_event AND e.seq <= NEW.last_event
+          -- An imported history did not happen here.
+          AND e.body -> 'actor' ->> 'is' <> 'imported'
+        ORDER BY e.seq
         RETURNING id
     )
     INSERT INTO jobs (org_id, kind, payload) SELECT NEW.org_id, 'webhook', to_jsonb(id) FROM queued;

@@ -5,7 +5,7 @@ use lists::Plan;
 use crate::decode::{Decoded, decode};
 use crate::formats::backlog_md::{self, Config};
 use crate::formats::crewlist;
-use crate::limits::{MAX_BYTES, MAX_FILES, MAX_ROWS};
+use crate::limits::{MAX_BYTES, MAX_FILES, MAX_LINKS, MAX_ROWS};
 use crate::row::{Rows, Skip};
 use crate::settle::{count_skipped, settle};
 use crate::{Format, Unreadable, detect};
@@ -100,10 +100,16 @@ pub(crate) fn add(
         return Ok(Format::Crewlist);
     }
     let (format, rows) = detect::read(&decoded.text, given)?;
+    let before = plan.items.len();
     plan.warnings.extend(decoded.warning);
     settle(rows, format, plan);
     if plan.items.len() > MAX_ROWS {
         return Err(Unreadable::past_limit("100,000 items"));
+    }
+    if plan.items[before..].iter().any(|item| !item.needs.is_empty())
+        && plan.items.iter().map(|item| item.needs.len()).sum::<usize>() > MAX_LINKS
+    {
+        return Err(Unreadable::past_limit("1,000,000 dependencies"));
     }
     Ok(format)
 }

@@ -5,12 +5,14 @@ use serde_json::Value;
 use crate::Unreadable;
 use crate::json::{Record, text_of};
 use crate::row::{Link, Row, Rows, Skip, State, filled};
-use crate::words::Priority;
+use crate::words::{self, Priority};
 
 pub(crate) fn is_one(record: &Value) -> bool {
     let has_bead_id = record.at("id").as_str().is_some_and(|id| id.contains('-'));
     record.text("_type") == "memory"
-        || (has_bead_id && record.has("title") && !record.has("number") && !record.has("subtasks"))
+        || (has_bead_id
+            && record.has("title")
+            && (record.has("status") || record.has("issue_type")))
 }
 
 pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
@@ -33,7 +35,7 @@ fn row(issue: &Value) -> Row {
     let state = match status.as_str() {
         "tombstone" => State::Skipped(Skip::Deleted),
         _ if !is_task => State::Skipped(Skip::NotATask),
-        status => State::done_if(status == "closed"),
+        status => words::status(status).unwrap_or_default(),
     };
     row.status(&status.replace('_', " "), Some(state));
     row.rank(match issue.text("priority").trim_start_matches(['P', 'p']) {

@@ -41,7 +41,7 @@ fn row(issue: &Value) -> Row {
         .iter()
         .chain(&issue.texts("assignee"))
         .for_each(|login| row.field("assignee", login));
-    row.describe(&issue.text("body"));
+    row.describe(&issue.any_text(&["body", "description"]));
     for comment in issue.list("comments") {
         row.comment(
             &comment.text("body"),
@@ -56,7 +56,7 @@ fn row(issue: &Value) -> Row {
 }
 
 fn state(issue: &Value, link: &str) -> State {
-    let state = issue.text("state").to_lowercase();
+    let state = issue.any_text(&["state", "status"]).to_lowercase();
     let is_closed = state == "closed"
         || issue.flag("closed")
         || (state.is_empty() && issue.text("closed_at").starts_with('2'));

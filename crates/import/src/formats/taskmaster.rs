@@ -30,7 +30,7 @@ pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
     }
     let has_several = tags.len() > 1;
     for (name, tasks) in tags {
-        let name = lists::text::shorten(name, 100);
+        let name = lists::text::excerpt(name);
         // Ids start again in each tag.
         let prefix = if name == "master" { String::new() } else { format!("{name}:") };
         let tag = Tag { prefix, section: has_several.then_some(name) };
@@ -58,7 +58,7 @@ impl Tag {
         };
         for (position, task) in tasks.iter().enumerate() {
             let own = filled(task.text("id")).unwrap_or_else(|| (position + 1).to_string());
-            let id = full(&lists::text::shorten(&own, 40));
+            let id = lists::text::shorten(&full(&own), 150);
             let mut row = row(task);
             row.id = Some(id.clone());
             row.section = self.section.clone();

@@ -85,5 +85,5 @@ impl Place {
 }
 
 pub(super) fn section(path: &[&str]) -> Option<String> {
-    (!path.is_empty()).then(|| path.join(" / "))
+    (!path.is_empty()).then(|| shorten(&path.join(" / "), lists::limits::SECTION_NAME.most))
 }

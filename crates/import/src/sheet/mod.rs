@@ -40,9 +40,8 @@ impl<'a> Sheet<'a> {
         for (index, line) in text.split_inclusive('\n').take(PREAMBLE).enumerate() {
             offset += line.len();
             let start = line.trim_start();
-            if start.starts_with("```")
-                || start.starts_with('|')
-                || matches!(bullet_of(start), Some((Some(_), _)))
+            if ["```", "|", "## "].iter().any(|mark| start.starts_with(mark))
+                || bullet_of(start).is_some()
             {
                 break;
             }
@@ -50,7 +49,7 @@ impl<'a> Sheet<'a> {
                 let columns = Columns::new(split(line, delimiter).into_iter());
                 let sheet =
                     Self { body: &text[offset..], header_line: index + 1, delimiter, columns };
-                if sheet.is_plausible()
+                if sheet.is_plausible(line)
                     && best.as_ref().is_none_or(|best| sheet.columns.known() > best.columns.known())
                 {
                     best = Some(sheet);
@@ -64,25 +63,31 @@ impl<'a> Sheet<'a> {
         best
     }
 
-    fn is_plausible(&self) -> bool {
-        let sample = || self.body.lines().filter(|line| !line.trim().is_empty()).take(20);
-        if self.columns.find(Column::Title).is_none()
-            || (self.delimiter == b'|' && sample().take(1).any(|line| line.contains("--")))
-        {
+    /// Whether `header` heads a sheet, and is not a sentence that names a title and a status.
+    fn is_plausible(&self, header: &str) -> bool {
+        let mut below = self.body.lines().filter(|line| !line.trim().is_empty()).take(20);
+        let (width, known) = (self.columns.len(), self.columns.known());
+        if self.columns.find(Column::Title).is_none() {
             return false;
         }
-        match (self.columns.len(), self.columns.known()) {
+        if width == 1 {
             // "Tasks" over plain lines is a sheet of one column; over bullets it is Markdown.
-            (1, _) => {
-                self.header_line == 1
-                    && !sample().any(|line| {
-                        line.starts_with(['#', '=', '-', '|']) || bullet_of(line.trim()).is_some()
-                    })
-            }
-            (width, 1) => {
-                sample().take(1).any(|line| split(line, self.delimiter).len() >= width.min(3))
-            }
-            _ => true,
+            let is_markdown = |line: &str| {
+                line.starts_with(['#', '=', '-', '|']) || bullet_of(line.trim()).is_some()
+            };
+            return self.header_line == 1
+                && !header.starts_with(['#', '*', '_'])
+                && !header.trim_end().ends_with(':')
+                && !below.any(is_markdown);
+        }
+        let Some(first) = below.next() else { return known > 1 };
+        let cells = split(first, self.delimiter).len();
+        let is_spaced = header.contains(&format!("{} ", char::from(self.delimiter)));
+        match self.delimiter {
+            b'|' if first.contains("--") => false,
+            _ if known == width || (known > 1 && !is_spaced) => true,
+            _ if is_spaced => (cells == width || known > 4) && bullet_of(first.trim()).is_none(),
+            _ => cells > 1 || first.starts_with('"'),
         }
     }
 

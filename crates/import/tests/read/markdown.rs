@@ -65,3 +65,17 @@ fn finding_nothing_says_what_was_looked_for() {
 fn todo_txt() {
     assert_snapshot!(shown(include_str!("../samples/todo.txt")));
 }
+
+#[test]
+fn a_sentence_that_names_columns_is_not_a_header() {
+    for file in [
+        "# Plan\n\nEach card has an id, title, status\n\n- [ ] Draw it, then ship, soon\n",
+        "- Show id, title, status\n- Sort by name, owner, date\n",
+        "Title | Status\n--- | ---\nDraw it | Done\n",
+        "# Tasks\nDraw it\n",
+        "TODO:\nDraw it\n",
+    ] {
+        assert!(shown(file).starts_with("markdown\n"), "{}", shown(file));
+    }
+    assert_eq!(shown("Task\nDraw it\n"), "csv\n[ ] Draw it\n");
+}

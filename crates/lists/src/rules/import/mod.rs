@@ -68,7 +68,7 @@ impl Draft<'_> {
         }
         if run.warnings.len() > WARNINGS {
             let more = run.warnings.split_off(WARNINGS).len();
-            run.warnings.push(format!("And {more} more like these"));
+            run.warnings.push(format!("And {more} more like these."));
         }
 
         let added = run.added.iter().filter_map(|&(_, id)| self.loaded(id));
