@@ -7,6 +7,7 @@ mod editing;
 mod events;
 mod items;
 mod lists;
+mod program;
 mod sessions;
 mod transfer;
 mod views;
@@ -21,6 +22,7 @@ pub(crate) fn all() -> Routes {
         .merge(events::routes())
         .merge(items::routes())
         .merge(lists::routes())
+        .merge(program::routes())
         .merge(sessions::routes())
         .merge(transfer::routes())
         .merge(views::routes())

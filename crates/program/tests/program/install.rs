@@ -1,0 +1,91 @@
+use testkit::Value;
+
+use crate::kit::{Computer, has, lacks};
+
+const SETTINGS: &str = r#"{
+    // Mine.
+    "statusLine": {"type": "command", "command": "my-line"},
+    "permissions": {"allow": []},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}
+}"#;
+const CODEX: &str =
+    "# Mine.\r\nmodel = \"o\"\r\n\r\n[mcp_servers.other]\r\ncommand = \"other\" # Keep.\r\n";
+const ALL: [&str; 4] = ["install", "claude", "codex", "cursor"];
+
+fn settled_in() -> Computer {
+    let computer = Computer::new();
+    computer.write(".claude/settings.json", SETTINGS);
+    computer.write(".claude.json", "\u{feff}{\"numStartups\":3}");
+    computer.write(".codex/config.toml", CODEX);
+    computer
+}
+
+async fn settings(computer: &Computer) -> String {
+    computer
+        .sh("cd ~; find .claude* .codex .cursor -type f 2>/dev/null | sort | xargs tail -n +1")
+        .await
+}
+
+#[tokio::test]
+async fn twice_equals_once_and_uninstall_gives_back_every_byte() {
+    let computer = settled_in();
+    let before = settings(&computer).await;
+    has(&computer.ok(&["install", "claude", "--dry-run"]).await, "Would change");
+    assert_eq!(settings(&computer).await, before);
+
+    computer.ok(&ALL).await;
+    let once = settings(&computer).await;
+    for kept in ["// Mine.", "my-line", "say done", "# Keep.", "numStartups"] {
+        has(&once, kept);
+    }
+    for added in
+        ["crewlist hook claude", "crewlist hook codex", "mcp__crewlist", "required = true\r\n"]
+    {
+        has(&once, added);
+    }
+    lacks(&computer.ok(&ALL).await, "Changed");
+    assert_eq!(settings(&computer).await, once);
+
+    computer.ok(&["uninstall"]).await;
+    assert_eq!(settings(&computer).await, before);
+}
+
+#[tokio::test]
+async fn uninstall_keeps_what_the_user_changed_since() {
+    let computer = Computer::new();
+    computer.ok(&ALL).await;
+    let edited = computer.read(".claude/settings.json").replacen('{', "{\"model\": \"opus\",", 1);
+    has(&edited, "crewlist statusline");
+    computer.write(".claude/settings.json", &edited);
+    computer.write(
+        ".codex/config.toml",
+        &format!("model = \"o\"\n{}", computer.read(".codex/config.toml")),
+    );
+
+    computer.ok(&["uninstall"]).await;
+    let left: Value = serde_json::from_str(&computer.read(".claude/settings.json")).unwrap();
+    assert_eq!(left, testkit::json!({"model": "opus"}));
+    assert_eq!(computer.read(".codex/config.toml").trim(), "model = \"o\"");
+}
+
+#[tokio::test]
+async fn settings_that_cannot_be_read_are_left_alone() {
+    for broken in ["{\"hooks\": ", "[]", "{\"hooks\": {\"Stop\": \"mine\"}}"] {
+        let computer = settled_in();
+        computer.write(".claude/settings.json", broken);
+        has(&computer.fails(&ALL).await, "settings.json as it is");
+        assert_eq!(computer.read(".claude/settings.json"), broken);
+        has(&computer.read(".codex/config.toml"), "[mcp_servers.crewlist]");
+        has(&computer.fails(&["doctor"]).await, "mend  Claude Code: can't read");
+    }
+}
+
+#[tokio::test]
+async fn a_linked_file_stays_linked() {
+    let computer = settled_in();
+    computer
+        .sh("cd ~; mv .claude/settings.json mine.json; ln -s ../mine.json .claude/settings.json")
+        .await;
+    computer.ok(&ALL).await;
+    has(&computer.read("mine.json"), "hook claude");
+}

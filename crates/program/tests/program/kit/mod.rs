@@ -1,0 +1,59 @@
+#![allow(clippy::unwrap_used)]
+
+mod browser;
+mod computer;
+mod conversation;
+mod wire;
+
+pub use browser::Browser;
+pub use computer::Computer;
+pub use conversation::{Conversation, captured};
+use testkit::{Agent, World, json};
+pub use wire::{Line, Wire};
+
+/// A server, and a computer that is linked to `acme/ledger` through a [`Wire`].
+pub struct Desk {
+    pub world: World,
+    pub wire: Wire,
+    pub computer: Computer,
+    /// An agent without the program.
+    pub onlooker: Agent,
+}
+
+impl Desk {
+    pub async fn new() -> Self {
+        let wire = Wire::open().await;
+        let world = World::with().flags([format!("--public-url={}", wire.url)]).start().await;
+        wire.lead_to(world.nodes[0].address().to_string());
+        let computer = Computer::new();
+        computer.sh("git init -qb main && echo one > a.txt && echo one > b.txt && git add . && git commit -qm start").await;
+        computer.ok(&["login", &wire.url, "--token", &world.cast.dana.token]).await;
+        computer.ok(&["init", "acme/ledger"]).await;
+        computer.sh("git add . && git commit -qm link").await;
+        let onlooker = world.agent("cursor");
+        onlooker.ok("list", json!({})).await;
+        Self { world, wire, computer, onlooker }
+    }
+
+    /// The item in full, as an agent sees it.
+    pub async fn item(&self, key: &str) -> String {
+        self.onlooker.ok("list", json!({ "key": key })).await.text
+    }
+
+    /// Adds a task and has `agent` claim it.
+    pub async fn task_for(&self, agent: &mut Conversation, title: &str) -> String {
+        let key = self.onlooker.add(title).await;
+        agent.ok("claim", json!({ "key": key })).await;
+        key
+    }
+}
+
+#[track_caller]
+pub fn has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}
+
+#[track_caller]
+pub fn lacks(text: &str, part: &str) {
+    assert!(!text.contains(part), "{part:?} in:\n{text}");
+}

@@ -1,0 +1,14 @@
+//! The built `crewlist`, with real git and a real server. `tests/payloads` holds what Claude Code,
+//! Codex and gh really sent.
+
+mod board;
+mod branches;
+mod commands;
+mod evidence;
+mod install;
+mod kit;
+mod login;
+mod outages;
+mod privacy;
+mod routes;
+mod sessions;

@@ -1,0 +1,124 @@
+//! The program's routes. Their bodies are the types of `evidence::wire`.
+
+use axum::{Json, http::StatusCode};
+use evidence::wire::{Batch, Branches, Receipt, Status, Want};
+use lists::{Outcome, Query, Seq};
+use serde::Deserialize;
+use tokio_util::sync::CancellationToken;
+use tools::{Address, Reader};
+use utoipa::IntoParams;
+use utoipa_axum::routes;
+use work::{Call, Reported, Scene, Voice, Worded};
+
+use crate::{Body, InProject, Params, Problem, Routes};
+
+/// The most that an agent takes from a hook, in characters.
+const ROOM: usize = 9_000;
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(send_reports))
+        .routes(routes!(list_branches, report_branches))
+        .routes(routes!(get_status))
+}
+
+/// Report what a session did
+///
+/// For the `crewlist` program. Answers with the session's brief or news, if `want` asks for it.
+#[utoipa::path(post, path = "/projects/{org}/{project}/reports", tag = "Program",
+    request_body = Object,
+    responses((status = 200, description = "The server's time, and text for the agent", body = Object)))]
+async fn send_reports(
+    project: InProject,
+    Body { form, bytes }: Body<Batch>,
+) -> Result<Json<Receipt>, Problem> {
+    let InProject { work, access, .. } = &project;
+    let Reported { session, now } = work.report(access, project.identity(), &form).await??;
+    let query = match form.want {
+        Want::Nothing => return Ok(Json(Receipt { now, text: None })),
+        Want::News => Query::News { wait: Default::default() },
+        Want::Brief => Query::Items { filter: Default::default(), page: Default::default() },
+    };
+    let (command, retry) = (Ok(query.into()), project.retry(&bytes));
+    let call = Call { access, session: &session, command, retry, cancel: CancellationToken::new() };
+    let text = work.call(call, &HookVoice { public_url: work.accounts().public_url() }).await?;
+    Ok(Json(Receipt { now, text }))
+}
+
+/// Words the brief or the news as the tools do. The rules are left for a tool's reply.
+struct HookVoice<'a> {
+    public_url: &'a str,
+}
+
+impl Voice for HookVoice<'_> {
+    type Reply = Option<String>;
+
+    fn hears(&self) -> bool {
+        true
+    }
+
+    fn tells_rules(&self) -> bool {
+        false
+    }
+
+    fn word(&self, scene: Scene<'_>) -> Worded<Option<String>> {
+        let project = &scene.project.path();
+        let reader = Reader {
+            agent: scene.me,
+            project,
+            address: Address::Project,
+            public_url: self.public_url,
+        };
+        let told = tools::Scene {
+            result: scene.result.as_ref(),
+            from: None,
+            rules_due: false,
+            handed_out: None,
+            unheard: scene.news,
+            elsewhere: &[],
+        };
+        let (reply, told_through) = reader.reply_within(&told, ROOM);
+        let silent = matches!(scene.result, Ok(Outcome::News)) && scene.news.events.is_empty();
+        Worded { reply: (!silent).then(|| reply.blocks.join("\n")), told_through }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+struct BranchQuery {
+    /// The last `tick` of the page before.
+    #[param(value_type = Option<i64>)]
+    after: Option<Seq>,
+}
+
+/// List the ticked work that follows git
+///
+/// For the `crewlist` program. An empty page is the last.
+#[utoipa::path(get, path = "/projects/{org}/{project}/branches", tag = "Program", params(BranchQuery),
+    responses((status = 200, description = "Up to 100 tasks, oldest tick first", body = Object)))]
+async fn list_branches(
+    project: InProject,
+    Params(query): Params<BranchQuery>,
+) -> Result<Json<Branches>, Problem> {
+    Ok(Json(project.work.branches(&project.access, query.after.unwrap_or(0)).await?))
+}
+
+/// Report what git shows of ticked work
+///
+/// For the `crewlist` program. The body is a page of the list, as it should now be.
+#[utoipa::path(post, path = "/projects/{org}/{project}/branches", tag = "Program",
+    request_body = Object, responses((status = 204, description = "Taken in")))]
+async fn report_branches(project: InProject, body: Body<Branches>) -> Result<StatusCode, Problem> {
+    project.work.report_branches(&project.access, &body.form).await??;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Read what the status line shows
+///
+/// For the `crewlist` program. It does not keep the session's claims alive.
+#[utoipa::path(get, path = "/projects/{org}/{project}/status", tag = "Program",
+    responses((status = 200, description = "What the session holds, and what waits for a person", body = Object)))]
+async fn get_status(project: InProject) -> Result<Json<Status>, Problem> {
+    Ok(Json(project.work.status(&project.access, &project.identity().key).await?))
+}
