@@ -10,7 +10,7 @@ use tokio::{
     task::{AbortHandle, JoinSet},
     time::{self, Instant, MissedTickBehavior},
 };
-use tracing::Instrument;
+use tracing::{Instrument, Span, field::Empty};
 
 use crate::{Accounts, Fault, mail};
 
@@ -115,7 +115,12 @@ impl Runner {
                 let Some(kind) = self.kinds.iter().find(|kind| kind.name == job.kind) else {
                     continue;
                 };
-                let span = tracing::info_span!("job", kind = kind.name, attempt = job.attempts);
+                let span = tracing::info_span!(
+                    "job",
+                    kind = kind.name,
+                    attempt = job.attempts,
+                    outcome = Empty
+                );
                 let attempt = attempt(self.accounts.clone(), kind.handler.clone(), job.clone());
                 self.in_hand.push((job, running.spawn(attempt.instrument(span))));
             }
@@ -141,15 +146,16 @@ impl Runner {
 
 async fn attempt(accounts: Accounts, handler: Handler, job: Job) {
     let outcome = time::timeout(TIME_LIMIT, handler(job.clone())).await;
-    let again_in = match outcome.map_err(Fault::internal).flatten() {
-        Ok(Verdict::Done) => None,
-        Ok(Verdict::RetryIn(delay)) => Some(delay),
+    let (outcome, again_in) = match outcome.map_err(Fault::internal).flatten() {
+        Ok(Verdict::Done) => ("done", None),
+        Ok(Verdict::RetryIn(delay)) => ("retry", Some(delay)),
         Err(fault) => {
             let again = job.attempts < MOST_ATTEMPTS;
             tracing::warn!(%fault, again, "a job failed");
-            again.then(|| back_off(job.attempts))
+            ("fault", again.then(|| back_off(job.attempts)))
         }
     };
+    Span::current().record("outcome", outcome);
     if let Err(fault) = accounts.db().settle_job(&job, again_in).await {
         tracing::warn!(%fault, "a job could not be settled, and will run again");
     }

@@ -94,6 +94,11 @@ impl Bus {
         self.rates.take(meter, limit, tokio::time::Instant::now())
     }
 
+    /// Whether this node now hears the others. None for a bus without Redis.
+    pub fn is_connected(&self) -> Option<bool> {
+        self.relay.as_ref().map(|relay| relay.is_connected())
+    }
+
     fn publish(&self, topic: Topic, seq: Option<Seq>) {
         self.topics.wake(topic, seq);
         if let Some(relay) = &self.relay {

@@ -5,7 +5,10 @@ use std::{
     convert::Infallible,
     hash::{BuildHasher, RandomState},
     io, mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -46,6 +49,7 @@ struct Shared {
     /// Holds one entry for each topic, so it stays small while Redis is away.
     outbox: Mutex<HashMap<Topic, Option<Seq>>>,
     posted: Notify,
+    connected: AtomicBool,
 }
 
 impl Relay {
@@ -65,6 +69,7 @@ impl Relay {
             topics,
             outbox: Mutex::default(),
             posted: Notify::new(),
+            connected: AtomicBool::new(false),
         });
         let task = tokio::spawn({
             let shared = shared.clone();
@@ -74,6 +79,10 @@ impl Relay {
             }
         });
         Ok(Self { shared, _task: AbortOnDropHandle::new(task) })
+    }
+
+    pub(crate) fn is_connected(&self) -> bool {
+        self.shared.connected.load(Relaxed)
     }
 
     pub(crate) fn publish(&self, topic: Topic, seq: Option<Seq>) {
@@ -115,10 +124,12 @@ impl Shared {
                     if mem::take(&mut away) {
                         tracing::info!("Redis is back");
                     }
+                    self.connected.store(true, Relaxed);
                     self.listen(connection).await
                 }
                 Err(error) => Err(error),
             };
+            self.connected.store(false, Relaxed);
             if !mem::replace(&mut away, true) {
                 tracing::warn!(%error, "Redis is away; news between nodes travels by the slow poll");
             }

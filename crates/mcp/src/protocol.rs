@@ -26,7 +26,7 @@ use rmcp::{
 };
 use serde_json::{Map, Value};
 use tools::{Address, Reply, Tool};
-use tracing::{Instrument, Span};
+use tracing::{Instrument, Span, field::Empty};
 
 use crate::{
     dispatch::{Stop, Visit},
@@ -123,12 +123,20 @@ impl ServerHandler for Handler {
         let tool = Tool::find(&request.name, address).ok_or_else(|| no_such_tool(address))?;
         let arguments =
             mem::take(&mut *self.arguments.lock().unwrap_or_else(PoisonError::into_inner));
-        let span = tracing::info_span!(parent: &self.span, "tool", tool = tool.name);
-        let call = Box::pin(self.visit.call(tool, arguments, context.ct).instrument(span));
+        let span =
+            tracing::info_span!(parent: &self.span, "tool", tool = tool.name, outcome = Empty);
+        let call = Box::pin(self.visit.call(tool, arguments, context.ct).instrument(span.clone()));
 
         // After a panic rmcp would send nothing, and the client would wait until it gave up.
         let failed = |words| Reply { blocks: vec![words], refused: true };
-        let reply = match AssertUnwindSafe(call).catch_unwind().await {
+        let ended = AssertUnwindSafe(call).catch_unwind().await;
+        let outcome = match &ended {
+            Ok(Ok(reply)) if reply.refused => "refused",
+            Ok(Ok(_)) => "done",
+            _ => "fault",
+        };
+        span.record("outcome", outcome);
+        let reply = match ended {
             Ok(Ok(reply)) => reply,
             Ok(Err(Stop::Limited(limited))) => {
                 self.rejection.get_or_init(|| limited.into());

@@ -2,16 +2,16 @@
 
 use std::{sync::Arc, time::Duration};
 
-use lists::Time;
+use lists::{OrgId, Time};
 use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
-use tokio::time::timeout;
+use tokio::{sync::OwnedSemaphorePermit, time::timeout};
 
-use crate::{Fault, shares::Shares};
+use crate::{Fault, Lanes};
 
-pub(crate) const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
+const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A connection that has rested this long may have outlived its server, so it is tried first.
@@ -27,7 +27,8 @@ pub(crate) async fn connect_once(options: &PgConnectOptions) -> Result<PgConnect
 #[derive(Clone)]
 pub struct Db {
     pub(crate) pool: PgPool,
-    pub(crate) shares: Arc<Shares>,
+    /// An org gets at most half of the pool, so that it cannot hold up all the others.
+    shares: Arc<Lanes<OrgId>>,
     /// The URL's role ignores row-level security, so transactions take on one that does not.
     pub(crate) bypasses_security: bool,
 }
@@ -54,7 +55,13 @@ impl Db {
                 )
             })
             .connect_lazy_with(options);
-        Ok(Self { pool, shares: Arc::new(Shares::of(pool_size)), bypasses_security })
+        let shares = Arc::new(Lanes::new((pool_size as usize / 2).max(2)));
+        Ok(Self { pool, shares, bypasses_security })
+    }
+
+    pub(crate) async fn share_of(&self, org: OrgId) -> Result<OwnedSemaphorePermit, Fault> {
+        let share = timeout(ACQUIRE_TIMEOUT, self.shares.enter(org)).await;
+        Ok(share.map_err(|_| sqlx::Error::PoolTimedOut)?)
     }
 
     pub async fn ping(&self) -> Result<(), Fault> {

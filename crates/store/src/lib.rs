@@ -6,17 +6,18 @@ mod db;
 pub mod directory;
 mod fault;
 pub mod jobs;
+mod lanes;
 pub mod manage;
 mod migrate;
 pub mod oauth;
 mod project;
 mod sessions;
-mod shares;
 mod transaction;
 mod upkeep;
 
 pub use db::Db;
 pub use fault::Fault;
+pub use lanes::Lanes;
 pub use project::{
     Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection, Span, StoredReply,
     Survey, Tick,

@@ -40,7 +40,7 @@ impl Db {
         let settings = format!(
             "SET LOCAL crewlist.org = '{org}'; SET LOCAL crewlist.credential = '{credential}'"
         );
-        let _share = self.shares.take(org).await?;
+        let _share = self.share_of(org).await?;
         Ok(Tenant { transaction: self.begin(&settings).await?, org, _share })
     }
 

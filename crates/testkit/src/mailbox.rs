@@ -54,9 +54,13 @@ impl Mailbox {
         Self { port, letters, busy_for, server }
     }
 
+    pub fn url(&self) -> String {
+        format!("smtp://127.0.0.1:{}", self.port)
+    }
+
     /// The settings that send a node's mail here.
     pub fn flags(&self) -> [String; 2] {
-        let url = format!("--smtp-url=smtp://127.0.0.1:{}", self.port);
+        let url = format!("--smtp-url={}", self.url());
         [url, "--mail-from=Crewlist <crewlist@example.test>".to_owned()]
     }
 

@@ -1,6 +1,6 @@
 //! One call, from its transaction's start to the wake-up after its commit.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
@@ -32,6 +32,7 @@ pub(crate) struct Attempt {
     command: Result<Command, Refusal>,
     retry: Option<RetryKey>,
     handed: Option<SessionId>,
+    began: Instant,
 }
 
 impl Attempt {
@@ -71,7 +72,15 @@ impl Work {
             _ => Duration::ZERO,
         };
         let _turn = self.queues.join(access.project().id, command.as_ref().ok()).await;
-        let attempt = Attempt { access: access.clone(), session, cancel, command, retry, handed };
+        let attempt = Attempt {
+            access: access.clone(),
+            session,
+            cancel,
+            command,
+            retry,
+            handed,
+            began: Instant::now(),
+        };
         self.wait_for_news(attempt, wait, voice).await
     }
 
@@ -136,6 +145,13 @@ impl Work {
         let news = if hears { tx.unheard(session.id, &entry).await? } else { Unheard::default() };
         if patient && !bare && news.events.is_empty() && !news.more {
             return tx.commit().await.map(|()| None);
+        }
+        // News from before the wait began was not delayed: nobody was listening.
+        if let Some(event) = news.events.first().filter(|_| patient) {
+            let age = (entry.now - event.at).to_std().unwrap_or_default();
+            if age < attempt.began.elapsed() {
+                tracing::trace!(news_delay = age.as_secs_f64());
+            }
         }
         let rules_due = hears
             && voice.tells_rules()

@@ -3,12 +3,10 @@
 //! A project's writes run one at a time whatever we do. If they all waited for its lock inside
 //! Postgres, one busy or importing project would use up the pool and starve every other.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError, Weak},
-};
+use std::sync::Arc;
 
 use lists::{Change, Command, ProjectId};
+use store::Lanes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// One write holds the project's lock while the next begins its transaction.
@@ -17,13 +15,16 @@ const WRITES_AT_ONCE: usize = 2;
 const IMPORTS_AT_ONCE: usize = 2;
 
 pub(crate) struct Queues {
-    projects: Mutex<HashMap<ProjectId, Weak<Semaphore>>>,
+    projects: Lanes<ProjectId>,
     imports: Arc<Semaphore>,
 }
 
 impl Default for Queues {
     fn default() -> Self {
-        Self { projects: Mutex::default(), imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)) }
+        Self {
+            projects: Lanes::new(WRITES_AT_ONCE),
+            imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
+        }
     }
 }
 
@@ -39,25 +40,12 @@ impl Queues {
             if matches!(**change, Change::Import(_)) {
                 turn.extend(self.for_import().await);
             }
-            turn.extend(self.of(project).acquire_owned().await);
+            turn.push(self.projects.enter(project).await);
         }
         turn
     }
 
     pub async fn for_import(&self) -> Option<OwnedSemaphorePermit> {
         self.imports.clone().acquire_owned().await.ok()
-    }
-
-    fn of(&self, project: ProjectId) -> Arc<Semaphore> {
-        let mut projects = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(queue) = projects.get(&project).and_then(Weak::upgrade) {
-            return queue;
-        }
-        if projects.len() == projects.capacity() {
-            projects.retain(|_, queue| queue.strong_count() > 0);
-        }
-        let queue = Arc::new(Semaphore::new(WRITES_AT_ONCE));
-        projects.insert(project, Arc::downgrade(&queue));
-        queue
     }
 }

@@ -25,6 +25,7 @@ impl Work {
         let (org, project) = (attempt.access.project().org, attempt.access.project().id);
         // Subscribed before the first look, so that nothing falls between the two.
         let mut watch = (!wait.is_zero()).then(|| self.accounts.bus().watch(org, project));
+        let _waiting = watch.is_some().then(|| tracing::info_span!("wait"));
         let mut look = true;
         loop {
             let over = Instant::now() >= deadline

@@ -43,10 +43,24 @@ pub fn median(samples: Vec<f64>) -> f64 {
 
 /// The most memory that the process has had resident, in MB.
 pub fn peak_memory(process: &Process) -> f64 {
+    memory(process, "VmHWM:")
+}
+
+/// In MB.
+pub fn resident_memory(process: &Process) -> f64 {
+    memory(process, "VmRSS:")
+}
+
+fn memory(process: &Process, field: &str) -> f64 {
     let status = proc_file(process, "status");
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    let line = status.lines().find_map(|line| line.strip_prefix(field));
     let kib = line.and_then(|line| line.split_whitespace().next()?.parse::<f64>().ok());
     kib.expect("a process's memory") * 1024.0 / 1e6
+}
+
+/// Sockets included.
+pub fn open_files(process: &Process) -> usize {
+    fs::read_dir(format!("/proc/{}/fd", process.pid())).expect("Linux's /proc").count()
 }
 
 /// The CPU time that the process has used, in its own code and the kernel's.

@@ -9,14 +9,20 @@ mod floor;
 mod idle;
 mod import;
 mod measure;
+mod peers;
 mod scale;
+mod soak;
+mod stdio;
 mod table;
 mod tasks;
 mod throughput;
 mod waiters;
 mod wake;
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{Args, ValueEnum};
 
@@ -25,8 +31,11 @@ use table::Table;
 
 #[derive(Args)]
 pub struct Options {
-    /// Which to run [default: all]
+    /// Which to run [default: all but soak and peers]
     benchmarks: Vec<Benchmark>,
+    /// A folder in which `npm install --ignore-scripts backlog.md@1.52.0 task-master-ai@0.43.1` ran
+    #[arg(long, value_name = "FOLDER", required_if_eq("benchmarks", "peers"))]
+    peers: Option<PathBuf>,
     /// Tiny sizes, which show only that the benchmarks work
     #[arg(long)]
     tiny: bool,
@@ -55,7 +64,16 @@ enum Benchmark {
     Import,
     /// The board's pages in a large project, beside a small one, and their weight
     Board,
+    /// Three calls, beside Backlog.md and Task Master
+    Peers,
+    /// Twenty minutes of steady load
+    Soak,
 }
+
+const USUAL: [Benchmark; 8] = {
+    use Benchmark::*;
+    [Idle, Throughput, Scale, Wake, Waiters, Fairness, Import, Board]
+};
 
 impl Options {
     /// A count at its full size, or tiny.
@@ -73,7 +91,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
     let mut rig = Rig::start(server).await;
     let mut table = Table::begin(&rig).await;
     let chosen = Some(&options.benchmarks[..]).filter(|chosen| !chosen.is_empty());
-    for benchmark in chosen.unwrap_or(Benchmark::value_variants()) {
+    for benchmark in chosen.unwrap_or(&USUAL) {
         match benchmark {
             Benchmark::Idle => idle::run(&rig, &options, &mut table).await,
             Benchmark::Throughput => throughput::run(&rig, &options, &mut table).await,
@@ -83,6 +101,8 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,
+            Benchmark::Peers => peers::run(&rig, &options, &mut table).await,
+            Benchmark::Soak => soak::run(&rig, &options, &mut table).await,
         }
     }
     table.all_reached() || options.tiny

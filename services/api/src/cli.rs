@@ -7,7 +7,9 @@ use clap::{
     error::{ContextKind, ContextValue},
 };
 
-use crate::{Settings, backups, database::Database, logs, operator::Admin, serve::serve};
+use crate::{
+    Settings, backups, database::Database, operator::Admin, serve::serve, telemetry::Telemetry,
+};
 
 /// One shared work list for people and their AI agents. Without a command, it serves.
 #[derive(Parser)]
@@ -45,16 +47,20 @@ pub fn main() -> ExitCode {
 
 #[tokio::main]
 async fn run(Cli { command, settings }: Cli) -> anyhow::Result<()> {
-    logs::start(&settings)?;
+    let telemetry = match command {
+        None => Telemetry::start(&settings)?,
+        Some(_) => Telemetry::logs_only(&settings)?,
+    };
     settings.check()?;
     let database = Database::open(&settings).await?;
     let done = match command {
-        None => serve(&settings, &database).await,
+        None => serve(&settings, &database, &telemetry).await,
         Some(Command::Migrate) => migrate(&settings, &database).await,
         Some(Command::Admin(command)) => command.run(&settings, &database).await,
         Some(Command::Backup { file }) => backups::backup(&database, &file).await,
         Some(Command::Restore { file }) => backups::restore(&settings, &database, &file).await,
     };
+    telemetry.finish().await;
     done.and(database.close().await)
 }
 

@@ -6,13 +6,13 @@ mod database;
 mod first_start;
 mod health;
 mod http;
-mod logs;
 mod node;
 mod operator;
 mod router;
 mod serve;
 mod settings;
 mod sign_in_settings;
+mod telemetry;
 
 pub use cli::main;
 pub use node::Node;

@@ -3,7 +3,7 @@
 use axum::{
     Router,
     http::StatusCode,
-    middleware::{from_fn, from_fn_with_state, map_request_with_state},
+    middleware::{from_fn_with_state, map_request_with_state},
     response::Response,
 };
 use tower_http::catch_panic::CatchPanicLayer;
@@ -12,7 +12,6 @@ use work::Work;
 use crate::{
     Settings, health,
     http::{BodyBudget, find_client, guard_body, problem},
-    logs::log_request,
 };
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
@@ -29,7 +28,6 @@ pub fn router(work: &Work, settings: &Settings) -> Router {
                 settings.trusted_proxies.clone().unwrap_or_default(),
                 find_client,
             ),
-            from_fn(log_request),
             CatchPanicLayer::custom(|_| panicked()),
             from_fn_with_state(BodyBudget::new(settings.limits().patience), guard_body),
         ))

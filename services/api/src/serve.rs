@@ -5,14 +5,19 @@ use std::io::{Write, stdout};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{Node, Settings, database::Database, first_start};
+use crate::{Node, Settings, database::Database, first_start, telemetry::Telemetry};
 
 /// Open files beside callers' connections: Postgres, Redis, mail and webhooks.
 const OTHER_FILES: u64 = 2048;
 
-pub(crate) async fn serve(settings: &Settings, database: &Database) -> anyhow::Result<()> {
+pub(crate) async fn serve(
+    settings: &Settings,
+    database: &Database,
+    telemetry: &Telemetry,
+) -> anyhow::Result<()> {
     allow_open_files(settings.limits().connections as u64 + OTHER_FILES);
     let mut node = Node::start_on(settings, database).await?;
+    telemetry.watch(&node).await?;
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let mut told_to_stop = async || {

@@ -91,6 +91,10 @@ pub struct Settings {
     #[arg(value_parser = seconds)]
     shed_after: Duration,
 
+    /// The address that serves /metrics to Prometheus, without sign-in [default: none]
+    #[arg(long, env = "CREWLIST_METRICS_LISTEN", value_name = "IP:PORT")]
+    pub(crate) metrics_listen: Option<SocketAddr>,
+
     /// What is logged: a level, or a filter such as info,server=debug
     #[arg(long, env = "CREWLIST_LOG", value_name = "FILTER", default_value = "info")]
     pub(crate) log: String,

@@ -11,7 +11,7 @@ use std::{sync::Arc, time::Duration};
 use axum::{
     Router,
     http::{StatusCode, header},
-    middleware::from_fn_with_state,
+    middleware::{from_fn, from_fn_with_state},
     response::{IntoResponse, Response},
 };
 pub(crate) use bodies::{BodyBudget, guard_body};
@@ -20,6 +20,8 @@ use shedding::{Pressure, shed};
 use store::Db;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
+
+use crate::telemetry::observe_request;
 
 /// What a node puts up with from its callers.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +42,8 @@ pub(crate) async fn serve(
     stop: CancellationToken,
 ) {
     let pressure = Arc::new(Pressure::default());
-    let router = router.layer(from_fn_with_state(pressure.clone(), shed));
+    let router =
+        router.layer((from_fn(observe_request), from_fn_with_state(pressure.clone(), shed)));
     tokio::select! {
         () = listener::accept(listener, router, limits, stop) => {}
         () = pressure.gauge(&db, limits.shed_after) => {}

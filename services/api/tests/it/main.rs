@@ -4,29 +4,25 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod accounts;
-<<<<<<< HEAD
+mod admin_api;
 mod backups;
 mod board;
-mod faults;
-mod leases;
-=======
-mod admin_api;
 mod contracts;
 mod denials;
->>>>>>> 742f0dc (Test the REST and admin APIs, and walk every door with every caller)
+mod faults;
+mod leases;
 mod limits;
 mod mcp;
 mod nodes;
 mod oauth;
 mod operator;
-<<<<<<< HEAD
 mod outages;
 mod races;
-mod retries;
-mod row_security;
-=======
 mod rate_limits;
 mod rest_api;
->>>>>>> 742f0dc (Test the REST and admin APIs, and walk every door with every caller)
+mod retries;
+mod row_security;
+mod strangers;
+mod telemetry;
 mod tools;
 mod transfer;

@@ -1,0 +1,28 @@
+//! Metrics that are read off the node when they are asked for.
+
+use accounts::Accounts;
+use opentelemetry::{KeyValue, metrics::Meter};
+
+pub(super) fn register(meter: &Meter, accounts: &Accounts) {
+    let db = accounts.db().clone();
+    meter
+        .i64_observable_gauge("crewlist.pool.connections")
+        .with_description("Places in the pool of connections to Postgres")
+        .with_callback(move |gauge| {
+            for (state, count) in db.pool_places() {
+                gauge.observe(count.into(), &[KeyValue::new("state", state)]);
+            }
+        })
+        .build();
+
+    let bus = accounts.bus().clone();
+    meter
+        .i64_observable_gauge("crewlist.redis.connected")
+        .with_description("1 while the node hears other nodes through Redis; absent without Redis")
+        .with_callback(move |gauge| {
+            if let Some(connected) = bus.is_connected() {
+                gauge.observe(connected.into(), &[]);
+            }
+        })
+        .build();
+}
