@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use sqlx::postgres::PgDatabaseError;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("{0}")]
@@ -34,7 +36,10 @@ impl Fault {
         match self {
             Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed) => true,
             Self::Database(Database(error)) => {
-                error.code().is_some_and(|code| PASSING.iter().any(|class| code.starts_with(class)))
+                let Some(error) = error.try_downcast_ref::<PgDatabaseError>() else { return false };
+                // A newer release has added a column. sqlx prepares the statement anew next time.
+                let is_outdated = error.routine() == Some("RevalidateCachedQuery");
+                is_outdated || PASSING.iter().any(|class| error.code().starts_with(class))
             }
             _ => false,
         }

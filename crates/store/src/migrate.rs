@@ -53,7 +53,10 @@ async fn confine(conn: &mut PgConnection) -> Result<(), Fault> {
                 EXCEPTION WHEN duplicate_object OR unique_violation THEN NULL;
                 END;
             END IF;
-            IF NOT pg_has_role('{CONFINED_ROLE}', 'member') THEN
+            -- From Postgres 16, a role's maker is its member without the right to take it on.
+            IF NOT pg_has_role('{CONFINED_ROLE}', (CASE
+                WHEN current_setting('server_version_num')::integer < 160000 THEN 'member'
+                ELSE 'set' END)) THEN
                 GRANT {CONFINED_ROLE} TO current_user;
             END IF;
             EXECUTE format(

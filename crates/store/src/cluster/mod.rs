@@ -6,6 +6,7 @@
 mod keeper;
 mod owner;
 mod programs;
+mod stale;
 
 use std::{
     fs::{self, File},
@@ -111,6 +112,9 @@ impl Cluster {
         turn_file.lock().at(&turn)?;
         if !self.data.exists() {
             self.create()?;
+        }
+        if !self.answers() {
+            stale::remove_locks(&self.data, &self.socket())?;
         }
         self.hold = Some(Hold::take(self)?);
         let stopped = run(self.pg_ctl().arg("status")).is_err();
