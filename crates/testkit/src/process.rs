@@ -84,9 +84,14 @@ impl Installation {
 
     /// Starts a server, and returns once it listens.
     pub async fn serve(&self) -> Process {
+        self.start(&[]).await
+    }
+
+    /// The same, for a command that serves.
+    pub async fn start(&self, args: &[&str]) -> Process {
         let log = File::options().create(true).append(true).open(self.folder.join("log"));
         let mut command = self.command();
-        command.stdout(Stdio::piped()).stderr(log.expect("a log file"));
+        command.args(args).stdout(Stdio::piped()).stderr(log.expect("a log file"));
         let mut child = command.spawn().expect("crewlist-server");
         let mut lines = BufReader::new(child.stdout.take().expect("a pipe")).lines();
         let mut printed = String::new();

@@ -1,19 +1,26 @@
 //! The command line.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{env, path::PathBuf, process::ExitCode, time::Duration};
 
 use clap::{
-    CommandFactory, Parser, Subcommand,
+    Arg, CommandFactory, Parser, Subcommand,
     error::{ContextKind, ContextValue},
 };
+use clap_complete::Shell;
 
 use crate::{
-    Settings, backups, database::Database, operator::Admin, serve::serve, telemetry::Telemetry,
+    Settings, backups,
+    database::Database,
+    demo,
+    operator::Admin,
+    serve::{say, serve},
+    settings::seconds,
+    telemetry::Telemetry,
 };
 
 /// One shared work list for people and their AI agents. Without a command, it serves.
 #[derive(Parser)]
-#[command(name = "crewlist-server", version, mut_args = |arg: clap::Arg| arg.global(true))]
+#[command(name = "crewlist-server", version, mut_args = as_setting)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -23,6 +30,21 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch two scripted agents work, on a throw-away server
+    Demo {
+        /// The pause between an agent's steps
+        #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = seconds)]
+        pace: Duration,
+    },
+    #[command(flatten)]
+    OnData(OnData),
+    /// Print completions for a shell
+    Completions { shell: Shell },
+}
+
+/// The commands that open the database.
+#[derive(Subcommand)]
+enum OnData {
     /// Bring the database's schema up to date. Serving does this too
     Migrate,
     /// Add people, projects and tokens
@@ -45,20 +67,46 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// A setting may stand before or after a command. An empty variable counts as unset, since that
+/// is what a template leaves behind.
+fn as_setting(arg: Arg) -> Arg {
+    let is_empty = arg.get_env().and_then(env::var_os).is_some_and(|value| value.is_empty());
+    if is_empty { arg.env(None) } else { arg }.global(true)
+}
+
 #[tokio::main]
 async fn run(Cli { command, settings }: Cli) -> anyhow::Result<()> {
-    let telemetry = match command {
-        None => Telemetry::start(&settings)?,
-        Some(_) => Telemetry::logs_only(&settings)?,
-    };
+    match command {
+        None => on_data(None, &settings, Telemetry::start(&settings)?).await,
+        Some(Command::OnData(command)) => {
+            on_data(Some(command), &settings, Telemetry::logs_only(&settings)?).await
+        }
+        Some(Command::Demo { pace }) => {
+            Telemetry::logs_only(&settings)?;
+            demo::run(settings.listen, pace).await
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "crewlist-server", &mut script);
+            say(format_args!("{}", String::from_utf8_lossy(&script)));
+            Ok(())
+        }
+    }
+}
+
+async fn on_data(
+    command: Option<OnData>,
+    settings: &Settings,
+    telemetry: Telemetry,
+) -> anyhow::Result<()> {
     settings.check()?;
-    let database = Database::open(&settings).await?;
+    let database = Database::open(settings).await?;
     let done = match command {
-        None => serve(&settings, &database, &telemetry).await,
-        Some(Command::Migrate) => migrate(&settings, &database).await,
-        Some(Command::Admin(command)) => command.run(&settings, &database).await,
-        Some(Command::Backup { file }) => backups::backup(&database, &file).await,
-        Some(Command::Restore { file }) => backups::restore(&settings, &database, &file).await,
+        None => serve(settings, &database, &telemetry).await,
+        Some(OnData::Migrate) => migrate(settings, &database).await,
+        Some(OnData::Admin(command)) => command.run(settings, &database).await,
+        Some(OnData::Backup { file }) => backups::backup(&database, &file).await,
+        Some(OnData::Restore { file }) => backups::restore(settings, &database, &file).await,
     };
     telemetry.finish().await;
     done.and(database.close().await)
@@ -85,7 +133,7 @@ fn naming_the_variable(mut error: clap::Error) -> clap::Error {
     let long = usage.trim_start_matches('-').split(' ').next();
     let command = Cli::command();
     let setting = command.get_arguments().find(|arg| arg.get_long() == long);
-    if let Some((variable, long)) = setting.and_then(clap::Arg::get_env).zip(long) {
+    if let Some((variable, long)) = setting.and_then(Arg::get_env).zip(long) {
         let both = format!("{} (--{long})", variable.display());
         error.insert(ContextKind::InvalidArg, ContextValue::String(both));
     }

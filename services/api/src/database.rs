@@ -67,7 +67,8 @@ impl Database {
         }
         let path = self.key_file().context(
             "CREWLIST_SECRET_KEY is required with DATABASE_URL. \
-             Make one with `openssl rand -hex 32`, keep it safe, and give it to every node",
+             Make one with `openssl rand -hex 32`, keep it safe, and give it to every node. \
+             If DATABASE_URL is meant for another program, unset it",
         )?;
         let text =
             read_or_make_key(&path).with_context(|| format!("cannot use {}", path.display()))?;

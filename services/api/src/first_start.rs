@@ -1,6 +1,9 @@
 //! What a server prints when it starts, and makes if it has no account yet.
 
-use std::env;
+use std::{
+    env,
+    io::{IsTerminal, stdout},
+};
 
 use accounts::{Accounts, NewUser, OrgRole, Scope, Secret, names};
 
@@ -8,7 +11,6 @@ use crate::database::Database;
 
 const EMAIL: &str = "me@crewlist.localhost";
 const ORG: &str = "local";
-const PROJECT: &str = "Work";
 
 /// Whole lines, or nothing.
 pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow::Result<String> {
@@ -24,17 +26,14 @@ pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow:
     };
     let kept = format!("Your data is in {}.", data_dir.display());
     if accounts.has_accounts().await? {
-        return Ok(format!("{kept}\n"));
+        return Ok(format!("{kept}\n{}", way_back_in(accounts).await));
     }
 
-    let user = env::var("USER").ok().and_then(|user| names::name(&user, "").ok());
-    let name = user.as_deref().unwrap_or("Me");
-    let owner = NewUser { email: EMAIL, name, org: ORG, role: OrgRole::Owner, password: None };
-    accounts.add_user(owner).await?;
-    let project = accounts.add_project(ORG, PROJECT).await?.path();
-    let token = accounts.add_token(EMAIL, Scope::Write, None).await?;
-    let board = accounts.sign_in_link(EMAIL).await?;
-    let (token, board, url) = (token.expose(), board.expose(), accounts.public_url());
+    let LocalAccount { project, token, link } = make_local_account(accounts, "Work").await?;
+    // As it was typed, since a build in a checkout is not on the PATH.
+    let server = env::args_os().next().unwrap_or_else(|| "crewlist-server".into());
+    let server = server.display();
+    let (token, board, url) = (token.expose(), link.expose(), accounts.public_url());
     Ok(format!(
         "
 Welcome to Crewlist. You have an account ({EMAIL}) and a project ({project}).
@@ -55,11 +54,45 @@ Connect Codex (keep the export in your shell's profile):
 Codex asks before each edit of an item. To let it go ahead, add this line under
 [mcp_servers.crewlist] in ~/.codex/config.toml: default_tools_approval_mode = \"approve\"
 
-The link works once, and the token is shown only now. For others:
+The link works once, and each start on a terminal prints a new one. The token is shown only now;
+the board's Connect page makes others, and so does:
 
-  crewlist-server admin reset-link --email {EMAIL}
-  crewlist-server admin add-token --email {EMAIL}
+  {server} admin add-token --email {EMAIL}
 
 "
     ))
+}
+
+/// The local account has no password, so a lost login would lock its owner out. The link is for a
+/// terminal only, since others may read a service's log.
+async fn way_back_in(accounts: &Accounts) -> String {
+    if stdout().is_terminal()
+        && let Ok(link) = accounts.sign_in_link(EMAIL).await
+    {
+        return format!("\n  Board: {}\n\n", link.expose());
+    }
+    String::new()
+}
+
+pub(crate) struct LocalAccount {
+    /// As `org/project`.
+    pub project: String,
+    pub token: Secret,
+    /// Signs the account in, once.
+    pub link: Secret,
+}
+
+pub(crate) async fn make_local_account(
+    accounts: &Accounts,
+    project: &str,
+) -> anyhow::Result<LocalAccount> {
+    let user = env::var("USER").ok().and_then(|user| names::name(&user, "").ok());
+    let name = user.as_deref().unwrap_or("Me");
+    let owner = NewUser { email: EMAIL, name, org: ORG, role: OrgRole::Owner, password: None };
+    accounts.add_user(owner).await?;
+    Ok(LocalAccount {
+        project: accounts.add_project(ORG, project).await?.path(),
+        token: accounts.add_token(EMAIL, Scope::Write, None).await?,
+        link: accounts.sign_in_link(EMAIL).await?,
+    })
 }

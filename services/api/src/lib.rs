@@ -3,6 +3,7 @@
 mod backups;
 mod cli;
 mod database;
+mod demo;
 mod first_start;
 mod health;
 mod http;

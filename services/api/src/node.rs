@@ -3,7 +3,7 @@
 use std::{io, net::SocketAddr, time::Duration};
 
 use accounts::{Accounts, jobs::Runner};
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use axum::Router;
 use bus::Bus;
 use tokio::{
@@ -31,13 +31,14 @@ impl Node {
     /// Starts a node on the database that the settings' URL names.
     pub async fn start(settings: &Settings) -> anyhow::Result<Self> {
         settings.database_url().context("a node inside another program needs a database URL")?;
-        Self::start_on(settings, &Database::open(settings).await?).await
+        Self::start_on(listen(settings.listen)?, settings, &Database::open(settings).await?).await
     }
 
-    pub(crate) async fn start_on(settings: &Settings, database: &Database) -> anyhow::Result<Self> {
-        let listener = listen(settings.listen).with_context(|| {
-            format!("cannot listen on {}. Set CREWLIST_LISTEN to a free address", settings.listen)
-        })?;
+    pub(crate) async fn start_on(
+        listener: TcpListener,
+        settings: &Settings,
+        database: &Database,
+    ) -> anyhow::Result<Self> {
         let address = listener.local_addr()?;
         let accounts = open_accounts(settings, database, address).await?;
         let options = work::Options { lease: settings.claim_lease, poll: settings.poll };
@@ -120,9 +121,14 @@ pub(crate) async fn open_accounts(
 }
 
 /// With a long queue, since thousands of waiting agents come back at once after a restart.
-fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(4096)
+pub(crate) fn listen(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    let bind = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        socket.listen(4096)
+    };
+    bind().map_err(|why: io::Error| {
+        anyhow!("cannot listen on {address}: {why}. Set CREWLIST_LISTEN to a free address")
+    })
 }

@@ -48,6 +48,14 @@ pub(crate) enum Admin {
         #[arg(long)]
         email: String,
     },
+    /// Let a person limit and suspend any organisation, as the first account may
+    SetOperator {
+        #[arg(long)]
+        email: String,
+        /// Take that away instead
+        #[arg(long)]
+        remove: bool,
+    },
     /// Sign OAuth access tokens with a new key from now on. Nobody is signed out
     RotateSigningKey,
 }
@@ -77,6 +85,10 @@ impl Admin {
             }
             Self::ResetLink { email } => {
                 println!("{}", accounts.reset_link(&email).await?.expose());
+            }
+            Self::SetOperator { email, remove } => {
+                accounts.set_operator(&email, !remove).await?;
+                eprintln!("{email} is {} an operator.", if remove { "no longer" } else { "now" });
             }
             Self::RotateSigningKey => {
                 eprintln!("Key {} signs from now on.", accounts.rotate_signing_key().await?);

@@ -1,11 +1,14 @@
 //! The serving process, from its start to the signal that ends it.
 
-use std::io::{Write, stdout};
+use std::{
+    fmt,
+    io::{self, Write, stdout},
+};
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::{Node, Settings, database::Database, first_start, telemetry::Telemetry};
+use crate::{Node, Settings, database::Database, first_start, node::listen, telemetry::Telemetry};
 
 /// Open files beside callers' connections: Postgres, Redis, mail and webhooks.
 const OTHER_FILES: u64 = 2048;
@@ -16,33 +19,60 @@ pub(crate) async fn serve(
     telemetry: &Telemetry,
 ) -> anyhow::Result<()> {
     allow_open_files(settings.limits().connections as u64 + OTHER_FILES);
-    let mut node = Node::start_on(settings, database).await?;
+    let node = Node::start_on(listen(settings.listen)?, settings, database).await?;
     telemetry.watch(&node).await?;
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let mut told_to_stop = async || {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    };
-
+    let signals = StopSignals::new()?;
     let welcome = first_start::welcome(node.accounts(), database).await?;
+    until_stopped(node, database, signals, &welcome, async {}).await;
+    Ok(())
+}
+
+/// Says that the node listens, runs `meanwhile` beside it, and drains it at a signal.
+pub(crate) async fn until_stopped(
+    mut node: Node,
+    database: &Database,
+    mut signals: StopSignals,
+    welcome: &str,
+    meanwhile: impl Future<Output = ()>,
+) {
     let (own, public) = (node.url(), node.accounts().public_url());
     let also = if own == public { String::new() } else { format!(" as {public}") };
-    // Nobody may be reading, and that is no reason not to serve.
-    let _ = writeln!(stdout(), "{welcome}Crewlist is listening on {own}{also}");
+    say(format_args!("{welcome}Crewlist is listening on {own}{also}"));
 
     tokio::select! {
-        () = told_to_stop() => {}
-        () = database.keep_running() => {}
+        () = signals.next() => {}
+        _ = async { tokio::join!(database.keep_running(), meanwhile) } => {}
     }
     tracing::info!("draining");
     tokio::select! {
         () = node.drain() => {}
-        () = told_to_stop() => tracing::warn!("told again, so stopping at once"),
+        () = signals.next() => tracing::warn!("told again, so stopping at once"),
     }
-    Ok(())
+}
+
+/// Prints a line. Nobody may be reading, and that is no reason not to serve.
+pub(crate) fn say(line: fmt::Arguments<'_>) {
+    let _ = writeln!(stdout(), "{line}");
+}
+
+/// SIGTERM and Ctrl-C. Once this exists, neither ends the process by itself.
+pub(crate) struct StopSignals {
+    terminate: Signal,
+    interrupt: Signal,
+}
+
+impl StopSignals {
+    pub(crate) fn new() -> io::Result<Self> {
+        let terminate = signal(SignalKind::terminate())?;
+        Ok(Self { terminate, interrupt: signal(SignalKind::interrupt())? })
+    }
+
+    async fn next(&mut self) {
+        tokio::select! {
+            _ = self.terminate.recv() => {}
+            _ = self.interrupt.recv() => {}
+        }
+    }
 }
 
 /// Each waiting agent holds a socket, and the usual soft limit is 1,024.

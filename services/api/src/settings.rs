@@ -176,7 +176,7 @@ pub(crate) fn url_of(bound: SocketAddr) -> String {
     url.strip_suffix(":80").unwrap_or(&url).to_owned()
 }
 
-/// An empty variable counts as unset, since that is what a template leaves behind.
+/// A blank value counts as none.
 fn given(setting: &Option<Secret>) -> Option<&str> {
     setting.as_ref().map(|secret| secret.expose().trim()).filter(|text| !text.is_empty())
 }
@@ -193,7 +193,7 @@ fn origin(text: &str) -> Result<String, &'static str> {
     Ok(origin)
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds =
         text.trim().parse().ok().filter(|seconds| (0.01..=31_536_000.0).contains(seconds));
     seconds

@@ -134,7 +134,7 @@ fn web_address<'a>(setting: &str, text: &'a str) -> anyhow::Result<&'a str> {
     Ok(text)
 }
 
-/// An empty variable counts as unset.
+/// A blank value counts as none.
 fn given(setting: Option<&str>) -> Option<&str> {
     setting.map(str::trim).filter(|text| !text.is_empty())
 }

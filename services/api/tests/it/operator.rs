@@ -1,8 +1,13 @@
 //! The binary as an operator meets it: settings, commands and its private Postgres.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{
+    fs,
+    os::unix::fs::{MetadataExt, PermissionsExt},
+};
 
-use testkit::{Database, Installation, SECRET_KEY, eventually, http};
+use testkit::{
+    Database, Failure, Installation, SECRET_KEY, Value, World, eventually, http, json, soon,
+};
 
 pub fn installation() -> Installation {
     Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
@@ -68,6 +73,31 @@ async fn the_private_postgres_is_restarted_and_does_not_outlive_a_killed_server(
 }
 
 #[tokio::test]
+async fn after_a_power_cut_a_process_that_got_postgress_id_is_left_alone() {
+    let installation = installation();
+    installation.ok(&["migrate"]).await;
+    let data = installation.data_dir().join("postgres/data");
+    let mut bystander = tokio::process::Command::new("sleep");
+    let owner = fs::metadata(&data).unwrap().uid();
+    let mut bystander = bystander.arg("600").uid(owner).kill_on_drop(true).spawn().unwrap();
+    for lock in ["postmaster.pid", ".s.PGSQL.5432.lock"] {
+        let text = format!("{}\n{}\n", bystander.id().unwrap(), data.display());
+        fs::write(data.join(lock), text).unwrap();
+    }
+    installation.ok(&["migrate"]).await;
+    assert!(bystander.try_wait().unwrap().is_none());
+}
+
+#[tokio::test]
+async fn an_empty_variable_counts_as_unset() {
+    let database = Database::with_cast().await;
+    let names =
+        ["REDIS_URL", "CREWLIST_PUBLIC_URL", "CREWLIST_POOL_SIZE", "CREWLIST_METRICS_LISTEN"];
+    let installation = names.iter().fold(installation_on(&database), |it, name| it.with(name, ""));
+    installation.ok(&["migrate"]).await;
+}
+
+#[tokio::test]
 async fn a_bad_setting_is_named_and_no_secret_is_repeated() {
     let database = Database::blank().await;
     let installation = installation_on(&database);
@@ -111,6 +141,35 @@ async fn nodes_that_start_at_once_migrate_safely() {
         assert_eq!(ready.status(), 200);
         assert!(!server.printed.contains("crw_"), "no token is made on the operator's database");
     }
+}
+
+#[tokio::test]
+async fn a_node_goes_on_when_a_newer_release_adds_columns_under_it() {
+    let world = World::with().flags(["--pool-size=2"]).start().await;
+    let claude = world.agent("claude");
+    let call = async |tool: &str, arguments: Value| loop {
+        match claude.try_call(tool, arguments.clone()).await {
+            Ok(reply) if !reply.is_error => break reply,
+            Err(Failure::Http { retry_after: Some(_), .. }) => {}
+            other => panic!("{tool}: {other:?}"),
+        }
+    };
+    let do_a_task = async || {
+        let key = call("add", json!({ "title": "Dark theme", "section": "Now" })).await.key();
+        for tool in ["claim", "tick", "list"] {
+            call(tool, json!({ "key": key })).await;
+        }
+    };
+    do_a_task().await;
+    let mut database = world.database.connect().await;
+    let tables =
+        sqlx::query_scalar("SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'");
+    let tables: Vec<String> = tables.fetch_all(&mut database).await.unwrap();
+    for table in tables {
+        let widen = sqlx::AssertSqlSafe(format!("ALTER TABLE {table} ADD later integer"));
+        sqlx::raw_sql(widen).execute(&mut database).await.unwrap();
+    }
+    soon("the same work again", do_a_task()).await;
 }
 
 #[tokio::test]

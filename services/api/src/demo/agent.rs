@@ -1,0 +1,93 @@
+//! One session of a scripted agent. It reaches the server over HTTP, as a real one does.
+
+use accounts::Secret;
+use anyhow::Context;
+use evidence::{
+    Seen,
+    wire::{Batch, Place, Receipt, Report},
+};
+use reqwest::{Client, Response};
+use serde_json::{Value, json};
+
+use crate::serve::say;
+
+pub(super) struct Agent {
+    name: &'static str,
+    http: Client,
+    token: Secret,
+    mcp: String,
+    reports: String,
+}
+
+/// The first line of a tool's answer.
+pub(super) struct Answer(String);
+
+impl Answer {
+    /// The key that a write's answer starts with, without its version. A refusal has none.
+    pub(super) fn key(&self) -> Option<&str> {
+        let (key, _version) = self.0.split(' ').next()?.split_once('@')?;
+        Some(key)
+    }
+
+    pub(super) fn mentions(&self, words: &str) -> bool {
+        self.0.contains(words)
+    }
+}
+
+impl Agent {
+    pub(super) fn new(
+        server: &str,
+        project: &str,
+        token: &Secret,
+        name: &'static str,
+    ) -> reqwest::Result<Self> {
+        Ok(Self {
+            name,
+            http: Client::builder().no_proxy().tls_certs_only([]).build()?,
+            token: token.clone(),
+            mcp: format!("{server}/p/{project}/mcp"),
+            reports: format!("{server}/api/v1/projects/{project}/reports"),
+        })
+    }
+
+    /// Shows on the terminal what the agent changed, and what it heard from the person.
+    pub(super) async fn call(&self, tool: &str, arguments: Value) -> anyhow::Result<Answer> {
+        let params = json!({ "name": tool, "arguments": arguments });
+        let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        let reply: Value = self.post(&self.mcp, &call).await?.json().await?;
+        let blocks = reply["result"]["content"].as_array().context("a tool gave no answer")?;
+        let blocks = || blocks.iter().filter_map(|block| block["text"].as_str());
+        let answer = Answer(blocks().flat_map(str::lines).next().unwrap_or_default().to_owned());
+        if answer.key().is_some() {
+            say(format_args!("{:<7}{tool:<6} {}", self.name, answer.0));
+        }
+        let news = blocks().filter(|block| block.starts_with("Crewlist news")).flat_map(str::lines);
+        for heard in news.filter(|line| line.contains(" (human)")) {
+            let heard = heard.trim_start_matches("- ");
+            say(format_args!("{:<7}hears  {heard}", self.name));
+        }
+        Ok(answer)
+    }
+
+    /// Sends what the `crewlist` program would, had it seen this on a branch.
+    pub(super) async fn report(&self, branch: &str, seen: Vec<Seen>) -> anyhow::Result<()> {
+        let place = Place {
+            checkout: format!("ledger-{}", self.name),
+            checkout_id: self.name.to_owned(),
+            branch: Some(branch.to_owned()),
+            ..Place::default()
+        };
+        let mut batch = Batch { place: Some(place), watching: true, ..Batch::default() };
+        for seen in seen {
+            let Receipt { now, .. } = self.post(&self.reports, &json!(batch)).await?.json().await?;
+            batch.reports = vec![Report { id: now.to_string(), at: now, seen }];
+        }
+        Ok(self.post(&self.reports, &json!(batch)).await.map(drop)?)
+    }
+
+    async fn post(&self, url: &str, body: &Value) -> reqwest::Result<Response> {
+        let request = self.http.post(url).bearer_auth(self.token.expose());
+        let request = request.header("crewlist-session", self.name);
+        request.header("crewlist-agent", self.name).json(body).send().await?.error_for_status()
+    }
+}

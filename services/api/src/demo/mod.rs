@@ -1,0 +1,72 @@
+//! `crewlist-server demo`: a throw-away server on which two scripted agents work.
+
+mod agent;
+mod story;
+
+use std::{net::SocketAddr, time::Duration};
+
+use accounts::{Accounts, Secret};
+use anyhow::Context;
+use tokio::time::sleep;
+
+use crate::{
+    Node, Settings,
+    database::Database,
+    first_start::{LocalAccount, make_local_account},
+    node::listen,
+    serve::{StopSignals, say, until_stopped},
+};
+use agent::Agent;
+
+/// Takes no setting but the address, so it can never touch a real installation.
+pub(crate) async fn run(wanted: SocketAddr, pace: Duration) -> anyhow::Result<()> {
+    // From here on, Ctrl-C leaves nothing behind.
+    let signals = StopSignals::new()?;
+    // Not under TMPDIR, which may be closed to the user that Postgres runs as.
+    let folder = tempfile::Builder::new().prefix("crewlist-demo-").tempdir_in("/tmp");
+    let folder = folder.context("cannot make a folder in /tmp")?;
+    let listener = listen(wanted).or_else(|_| listen(SocketAddr::new(wanted.ip(), 0)))?;
+    let address = listener.local_addr()?;
+    let mut flags = vec![format!("--data-dir={}", folder.path().display())];
+    if address.ip().is_loopback() {
+        // Cookies ignore ports, so under 127.0.0.1 the demo's login would replace a real one.
+        flags.push(format!("--public-url=http://localhost:{}", address.port()));
+    }
+    let settings = Settings::from_flags(flags)?;
+
+    let database = Database::open(&settings).await?;
+    let served = async {
+        let node = Node::start_on(listener, &settings, &database).await?;
+        let accounts = node.accounts().clone();
+        let LocalAccount { project, token, link } = make_local_account(&accounts, "Ledger").await?;
+        let claude = Agent::new(&node.url(), &project, &token, "claude")?;
+        let codex = Agent::new(&node.url(), &project, &token, "codex")?;
+        let welcome = format!(
+            "\nThis is a demo. Its data is in {}, until you press Ctrl-C.\n\
+             Two scripted agents start work when you open the board:\n\n  Board: {}\n\n",
+            folder.path().display(),
+            link.expose()
+        );
+        let crew = async {
+            story::plan(&claude).await?;
+            until_opened(&accounts, &link).await?;
+            story::play(&claude, &codex, pace).await
+        };
+        let crew = async {
+            let Err(error) = crew.await;
+            say(format_args!("The agents have stopped: {error:#}"));
+        };
+        until_stopped(node, &database, signals, &welcome, crew).await;
+        anyhow::Ok(())
+    };
+    let served = served.await;
+    served.and(database.close().await)
+}
+
+async fn until_opened(accounts: &Accounts, link: &Secret) -> anyhow::Result<()> {
+    let (_, code) = link.expose().rsplit_once('=').context("the link has no code")?;
+    while accounts.read_link(code).await?.is_some() {
+        sleep(Duration::from_millis(250)).await;
+    }
+    Ok(())
+}
