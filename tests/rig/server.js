@@ -94,14 +94,22 @@ export class Server {
   }
 
   /**
-   * Runs `crewlist-server admin …` beside the server, and gives its standard output, trimmed.
+   * Runs `crewlist-server …` on the server's data, and gives its standard output, trimmed.
    * @param {string[]} args
    * @param {string} [input] Standard input.
    */
-  async admin(args, input = "") {
-    const running = promisify(execFile)(built("crewlist-server"), ["admin", ...args], { env: this.#env });
+  async run(args, input = "") {
+    const running = promisify(execFile)(built("crewlist-server"), args, { env: this.#env });
     running.child.stdin?.end(input);
     return (await running).stdout.trim();
+  }
+
+  /**
+   * @param {string[]} args
+   * @param {string} [input]
+   */
+  admin(args, input) {
+    return this.run(["admin", ...args], input);
   }
 
   /** Stops the server and removes its data. */
