@@ -1,4 +1,4 @@
-//! Feeds the readers damaged samples: `cargo run --example fuzz -- SECONDS [SEED]`.
+//! Feeds the readers damaged samples: `cargo run --example fuzz -- SECONDS [SEED [FILE…]]`.
 //!
 //! A panic, or an input that takes more than ten seconds, ends the run and is saved as
 //! `fuzz-failure.bin`.
@@ -19,6 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = env::args().skip(1);
     let length = Duration::from_secs(arguments.next().map_or(Ok(60), |seconds| seconds.parse())?);
     let seed: u8 = arguments.next().map_or(Ok(0), |seed| seed.parse())?;
+    let own = damage::SAMPLES.map(|sample| Ok(sample.into()));
+    let samples: Vec<Vec<u8>> = arguments.map(fs::read).chain(own).collect::<Result<_, _>>()?;
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
 
     let (inputs, inbox) = mpsc::channel::<Vec<u8>>();
@@ -30,7 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (started, mut runs, mut plans) = (Instant::now(), 0, 0);
     while started.elapsed() < length {
-        let bytes = damage::damaged(&mut rng);
+        let bytes = damage::damaged(&samples, &mut rng);
         inputs.send(bytes.clone())?;
         let Ok(read) = results.recv_timeout(PATIENCE) else {
             fs::write("fuzz-failure.bin", bytes)?;

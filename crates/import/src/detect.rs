@@ -6,7 +6,7 @@ use crate::formats::{
     backlog_md, beads, csv, github, jira, kiro, linear, spec_kit, taskmaster, todotxt, trello,
 };
 use crate::json::{self, Record};
-use crate::markdown::{self, outline::outline};
+use crate::markdown::{self, headed, outline::outline};
 use crate::row::Rows;
 use crate::sheet::{self, Sheet};
 use crate::{Format, Unreadable};
@@ -69,6 +69,10 @@ fn refuse_other_kinds(text: &str) -> Result<(), Unreadable> {
 
 fn read_markdown(text: &str, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
     let blocks = outline(text)?;
+    let has_ids =
+        given.is_none_or(|given| given == Format::SpecKit) && spec_kit::is_headed(&blocks);
+    let is_task = |text: &str| headed::has_box(text) || (has_ids && spec_kit::is_task(text));
+    let blocks = headed::as_boxes(blocks, is_task);
     let is = |format, is_one: fn(&[_]) -> bool| {
         given.map_or_else(|| is_one(&blocks), |given| given == format)
     };

@@ -6,6 +6,7 @@ use crate::decode::{Decoded, decode};
 use crate::formats::backlog_md::{self, Config};
 use crate::formats::crewlist;
 use crate::limits::{MAX_BYTES, MAX_FILES, MAX_LINKS, MAX_ROWS};
+use crate::links::Tally;
 use crate::row::{Rows, Skip};
 use crate::settle::{count_skipped, settle};
 use crate::{Format, Unreadable, detect};
@@ -31,7 +32,11 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
     }
     let mut plan = Plan::default();
     let mut formats = Vec::new();
-    for file in files {
+    let has_tasks = files.iter().any(|file| names(file.path).next() == Some("tasks.md"));
+    let (papers, files): (Vec<_>, Vec<&File<'_>>) =
+        files.iter().partition(|file| has_tasks && is_spec_paper(file.path));
+    plan.warnings.extend(left_out(&papers, "of a spec, whose work is in its tasks.md"));
+    for file in &files {
         let before = (plan.items.len(), plan.skipped.clone());
         let read = decode(file.bytes).and_then(|decoded| add(decoded, format, &mut plan));
         let format = read.map_err(|error| error.in_file(file.path))?;
@@ -45,6 +50,29 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
     finish(plan, &formats)
 }
 
+/// The parts of a path, the file's own name first.
+fn names(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\'])
+}
+
+/// Whether spec-kit, Kiro or OpenSpec keeps this file beside a `tasks.md`.
+fn is_spec_paper(path: &str) -> bool {
+    #[rustfmt::skip]
+    const PAPERS: [&str; 10] = [
+        "spec.md", "plan.md", "research.md", "data-model.md", "quickstart.md", "requirements.md",
+        "design.md", "proposal.md", "contracts", "checklists",
+    ];
+    names(path).next() != Some("tasks.md") && names(path).take(2).any(|name| PAPERS.contains(&name))
+}
+
+fn left_out(files: &[&File<'_>], which: &str) -> Option<String> {
+    let mut tally = Tally::default();
+    for file in files {
+        tally.add(|| lists::text::excerpt(names(file.path).next().unwrap_or_default()));
+    }
+    tally.warning("Left out", "file", which)
+}
+
 fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
     let text_of = |file: &File<'_>| decode(file.bytes).map(|decoded| decoded.text);
     let config = match files.iter().find(|file| Config::is_named(file.path)) {
@@ -53,8 +81,10 @@ fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
             .map_err(|error| error.in_file(file.path))?,
         None => Config::default(),
     };
-    let mut tasks: Vec<&File<'_>> =
-        files.iter().filter(|file| file.path.to_lowercase().ends_with(".md")).collect();
+    let (mut tasks, others): (Vec<&File<'_>>, Vec<_>) = files
+        .iter()
+        .filter(|file| !Config::is_named(file.path))
+        .partition(|file| file.path.to_lowercase().ends_with(".md"));
     tasks.sort_by_cached_key(|file| (numbers_in_name(file.path), file.path));
     let (mut plan, mut rows) = (Plan::default(), Rows::default());
     for file in tasks {
@@ -66,14 +96,15 @@ fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
             count_skipped(&mut plan, Skip::NotATask.reason(), 1);
         }
     }
+    plan.warnings.extend(left_out(&others, "beside the Backlog.md folder's tasks"));
+    backlog_md::name_milestones(&mut rows);
     settle(rows, Format::BacklogMd, &mut plan);
     finish(plan, &[Format::BacklogMd])
 }
 
 /// `[100, 2]` for `tasks/back-100.2 - Title.md`, so that tasks come in the order they were made.
 fn numbers_in_name(path: &str) -> Vec<u64> {
-    let id =
-        path.rsplit(['/', '\\']).next().and_then(|name| name.split(' ').next()).unwrap_or_default();
+    let id = names(path).next().and_then(|name| name.split(' ').next()).unwrap_or_default();
     id.split(['-', '.']).filter_map(|part| part.parse().ok()).collect()
 }
 
@@ -128,6 +159,6 @@ pub(crate) fn finish(plan: Plan, formats: &[Format]) -> Result<Plan, Unreadable>
         );
         return Err(Unreadable::new(cause, "Check that it is the right file, or name its format."));
     }
-    let names: Vec<&str> = formats.iter().map(|format| format.name()).collect();
-    Ok(Plan { format: names.join(", "), ..plan })
+    let formats: Vec<&str> = formats.iter().map(|format| format.name()).collect();
+    Ok(Plan { format: formats.join(", "), ..plan })
 }

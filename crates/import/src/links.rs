@@ -74,6 +74,9 @@ impl<'a> Resolver<'a> {
     fn find(&mut self, link: &Link, from: usize) -> Vec<usize> {
         let names: Vec<&str> = match link {
             Link::Row(index) => return self.kept(*index, from).into_iter().collect(),
+            Link::Names(names) if names.contains("), ") && names.contains(" (https://") => {
+                names.split("), ").take(1_000).collect()
+            }
             Link::Names(names) if self.named(names, from).is_none() => {
                 names.split([',', ';', '\n']).take(1_000).collect()
             }
@@ -112,6 +115,8 @@ fn add(found: &mut Vec<usize>, index: usize, rows: &[Row]) {
 }
 
 fn key(name: &str) -> String {
+    // Notion puts the page's address after its title.
+    let name = name.split_once(" (https://").map_or(name, |(title, _)| title);
     let name = lists::text::fold(name.trim().trim_start_matches('#'));
     whole_number(&name).filter(|_| name.ends_with(".0")).unwrap_or(name)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lists::text::{field_name, one_line};
+use lists::text::{field_name, one_line, shorten};
 use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,6 +10,9 @@ use crate::decode::without_colours;
 use crate::links::{self, Tally};
 use crate::row::{Row, Rows, Skip, State};
 use crate::{Format, dates};
+
+/// Characters in the summary of a note.
+const SUMMARY: usize = 120;
 
 /// Adds a file's rows to the plan.
 pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
@@ -75,12 +78,11 @@ fn item(row: Row, format: Format) -> PlanItem {
     let id = row.id.clone().map(|id| ("source-id".to_owned(), id));
     let fields = joined(row.fields.into_iter().chain(id));
     let description = Some(row.description).filter(|text| !text.is_empty());
-    let description = description.map(|body| PlanNote { body, ..PlanNote::default() });
+    let description = description.map(note);
     let comments = row.comments.into_iter().map(|comment| PlanNote {
-        summary: None,
-        body: comment.text,
         author: comment.author,
         at: comment.at,
+        ..note(comment.text)
     });
     PlanItem {
         id_is_global: row.global_id.is_some(),
@@ -92,6 +94,18 @@ fn item(row: Row, format: Format) -> PlanItem {
         done: row.state == State::Done,
         ..PlanItem::default()
     }
+}
+
+/// Every list shows the summary, so it is short, and not a template's heading or comment.
+fn note(body: String) -> PlanNote {
+    let is_telling = |line: &&str| {
+        !line.starts_with(['<', '!', '|'])
+            && !["# ", "##", "```"].iter().any(|mark| line.starts_with(mark))
+            && line.contains(char::is_alphanumeric)
+    };
+    let line = body.lines().map(str::trim).find(is_telling);
+    let summary = line.map(|line| shorten(&one_line(line), SUMMARY));
+    PlanNote { summary, body, ..PlanNote::default() }
 }
 
 /// One line, with accents composed whichever way the system that saved it wrote them.

@@ -18,7 +18,8 @@ const DONE: &[&str] = &[
 #[rustfmt::skip]
 const CANCELLED: &[&str] = &[
     "cancelled", "canceled", "wontfix", "wontdo", "duplicate", "rejected", "declined",
-    "abandoned", "dropped", "obsolete", "abgebrochen", "storniert", "annulé", "annulée",
+    "abandoned", "dropped", "obsolete", "removed", "superseded", "anulowane",
+    "abgebrochen", "storniert", "annulé", "annulée",
     "cancelado", "cancelada", "annullato", "geannuleerd", "отменено", "キャンセル", "中止", "已取消",
 ];
 /// Words that say there is work left, also when a word for done follows: "not done".
@@ -41,7 +42,7 @@ const FILLER: &[&str] = &[
     "milestones", "sprint", "this", "last", "week", "month", "and", "in", "v", "q", "itens",
 ];
 
-pub(crate) const DONE_MARKS: [char; 6] = ['✅', '✓', '✔', '☑', '🗹', '☒'];
+pub(crate) const DONE_MARKS: [char; 7] = ['✅', '✓', '✔', '☑', '🗹', '☒', '√'];
 
 /// Lower-case letters and digits only, so that `Due Date`, `due_date` and `dueDate` are one name.
 pub(crate) fn squeezed(name: &str) -> String {
@@ -86,8 +87,14 @@ pub(crate) fn status(text: &str) -> Option<State> {
 
 /// Whether a cell of a "Done" or "Completed at" column says so, with a word, a mark or a date.
 pub(crate) fn is_yes(cell: &str) -> bool {
-    let is_date = cell.chars().filter(char::is_ascii_digit).count() >= 3 && !cell.contains('%');
-    status(cell).map_or(is_date || cell.trim() == "1", |state| state == State::Done)
+    let by_digits =
+        || match cell.trim().trim_end_matches('%').trim().replace(',', ".").parse::<f64>() {
+            Ok(percent) if cell.contains('%') => percent >= 100.0,
+            // A whole, a hundred percent, or a date that a spreadsheet shows as a count of days.
+            Ok(number) => (number - 1.0).abs() < f64::EPSILON || number >= 100.0,
+            Err(_) => cell.chars().filter(char::is_ascii_digit).count() >= 3 && !cell.contains('%'),
+        };
+    status(cell).map_or_else(by_digits, |state| state == State::Done)
 }
 
 /// The state of everything under a heading or in a board's column, if its name is no more than

@@ -73,7 +73,7 @@ impl Writer for Sheet {
 }
 
 fn whole(note: &Note) -> String {
-    match note.body.starts_with(note.summary.trim_end_matches('…')) {
+    match note.body.contains(note.summary.trim_end_matches('…')) {
         true => note.body.clone(),
         false => format!("{}\n{}", note.summary, note.body).trim_end().to_owned(),
     }

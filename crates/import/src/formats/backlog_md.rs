@@ -1,5 +1,7 @@
 //! Backlog.md: a folder of Markdown files with YAML front matter, and a `config.yml`.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::json::Record;
@@ -81,6 +83,9 @@ pub(crate) fn read(
         .iter()
         .for_each(|name| row.field("assignee", name.trim_start_matches('@')));
     row.field("due", task.text("due_date"));
+    if task.text("type") != "task" {
+        row.field("type", task.text("type"));
+    }
     row.parent = filled(task.any_text(&["parent_task_id", "parent"]))
         .map(|parent| Link::Name(canonical(&parent)));
     row.needs = task.texts("dependencies").iter().map(|need| Link::Name(canonical(need))).collect();
@@ -91,6 +96,20 @@ pub(crate) fn read(
     let body = body.lines().filter(|line| !is_marker(&line.trim())).collect::<Vec<_>>().join("\n");
     row.describe(body.trim().strip_prefix("## Description").unwrap_or(&body).trim());
     rows.push(row).map(drop)
+}
+
+/// A task names its milestone by an id such as `m-3`, and the milestone's own file has the title.
+pub(crate) fn name_milestones(rows: &mut Rows) {
+    let milestones = rows.rows.iter().filter(|row| row.state == State::Skipped(Skip::NotATask));
+    let titles: HashMap<String, String> = milestones
+        .filter_map(|row| Some((row.alias.clone()?, lists::text::shorten(&row.title, 200))))
+        .filter(|(id, _)| id.starts_with("m-"))
+        .collect();
+    for section in rows.rows.iter_mut().filter_map(|row| row.section.as_mut()) {
+        if let Some(title) = titles.get(&canonical(section)) {
+            section.clone_from(title);
+        }
+    }
 }
 
 /// Whether the file is directly in this folder of the backlog, or in a folder of that.

@@ -42,7 +42,7 @@ fn row(issue: &Value) -> Row {
         "0" => Priority::Urgent,
         "1" => Priority::High,
         "3" | "4" => Priority::Low,
-        _ => Priority::Normal,
+        word => words::priority(word).unwrap_or(Priority::Normal),
     });
     if kind != "task" {
         row.field("type", kind);

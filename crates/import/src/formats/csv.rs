@@ -1,8 +1,8 @@
-//! Any sheet with a title-like column, Asana's export among them.
+//! Any sheet with a title-like column, such as Asana's or Azure DevOps's export.
 
 use super::todoist;
 use crate::Unreadable;
-use crate::row::{Rows, State};
+use crate::row::{Link, Rows, State};
 use crate::sheet::{Column, Sheet};
 use crate::words;
 
@@ -14,6 +14,7 @@ pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
         && sheet.columns.has_any(&["sectioncolumn", "lastmodified"]);
     let has_state =
         sheet.columns.find(Column::Status).or(sheet.columns.find(Column::Done)).is_some();
+    let mut above: Vec<(usize, usize)> = Vec::new();
     sheet.read(|cells, rows| {
         let mut row = cells.row(|_| true);
         if is_asana {
@@ -22,6 +23,10 @@ pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
         if !has_state && row.state == State::Open {
             row.state = words::state_of_place(cells.get(Column::Section)).unwrap_or_default();
         }
-        rows.push(row).map(drop)
+        let level = cells.level();
+        while above.pop_if(|(own, _)| *own >= level).is_some() {}
+        row.parent = above.last().map(|&(_, parent)| Link::Row(parent)).or(row.parent);
+        above.push((level, rows.push(row)?));
+        Ok(())
     })
 }

@@ -7,11 +7,16 @@ use crate::json::Record;
 use crate::row::{Link, Row, Rows, Skip, State, filled};
 use crate::words;
 
-/// The issues in a record: itself, or those in a search result.
-pub(crate) fn issues(record: &Value) -> &[Value] {
-    match ["items", "issues", "nodes"].into_iter().find(|name| record.has(name)) {
-        Some(name) if !record.has("title") => record.list(name),
-        _ => std::slice::from_ref(record),
+/// What a search result, a project's items and a GraphQL answer keep their issues under.
+const WRAPPERS: [&str; 8] =
+    ["issues", "items", "nodes", "edges", "node", "data", "repository", "search"];
+
+/// The issues in a record: itself, or those that it wraps.
+pub(crate) fn issues(record: &Value) -> Vec<&Value> {
+    let is_issue = record.has("title") && !record.at("issues").is_array();
+    match WRAPPERS.into_iter().find(|name| !is_issue && record.has(name)) {
+        Some(name) => record.list(name).iter().flat_map(issues).collect(),
+        None => vec![record],
     }
 }
 
@@ -25,10 +30,14 @@ pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
 
 fn row(issue: &Value) -> Row {
     let mut row = Row::titled(issue.text("title"));
-    let link = issue.any_text(&["html_url", "url"]);
-    row.id = filled(issue.text("number")).map(|number| format!("#{number}"));
+    // An item of a project holds its issue.
+    let content = Some(issue.at("content")).filter(|content| content.is_object()).unwrap_or(issue);
+    let link = content.any_text(&["html_url", "url"]);
+    row.id = filled(content.text("number")).map(|number| format!("#{number}"));
     row.global_id = filled(web_address(&link));
-    row.state = state(issue, &link);
+    let status = issue.any_text(&["state", "status"]);
+    row.status(&status, Some(state(issue, &status, &link)));
+    row.priority(&issue.text("priority"));
     row.section = filled(issue.text("milestone"));
     row.field("link", link);
     row.field("type", issue.any_text(&["type", "issueType"]));
@@ -41,7 +50,7 @@ fn row(issue: &Value) -> Row {
         .iter()
         .chain(&issue.texts("assignee"))
         .for_each(|login| row.field("assignee", login));
-    row.describe(&issue.any_text(&["body", "description"]));
+    row.describe(&content.any_text(&["body", "description"]));
     for comment in issue.list("comments") {
         row.comment(
             &comment.text("body"),
@@ -55,11 +64,10 @@ fn row(issue: &Value) -> Row {
     row
 }
 
-fn state(issue: &Value, link: &str) -> State {
-    let state = issue.any_text(&["state", "status"]).to_lowercase();
-    let is_closed = state == "closed"
+fn state(issue: &Value, status: &str, link: &str) -> State {
+    let is_closed = status.eq_ignore_ascii_case("closed")
         || issue.flag("closed")
-        || (state.is_empty() && issue.text("closed_at").starts_with('2'));
+        || (status.is_empty() && issue.text("closed_at").starts_with('2'));
     if issue.has("pull_request") || link.rsplit('/').nth(1) == Some("pull") {
         State::Skipped(Skip::PullRequest)
     } else if is_closed
@@ -69,10 +77,10 @@ fn state(issue: &Value, link: &str) -> State {
         )
     {
         State::Skipped(Skip::Cancelled)
+    } else if is_closed || issue.flag("done") || issue.flag("completed") {
+        State::Done
     } else {
-        State::done_if(
-            is_closed || state == "done" || issue.flag("done") || issue.flag("completed"),
-        )
+        words::status(status).unwrap_or_default()
     }
 }
 

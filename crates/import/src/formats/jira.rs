@@ -1,5 +1,6 @@
 //! Jira's CSV export, whose headers repeat and are often translated.
 
+use super::jira_markup::to_markdown;
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State, filled};
 use crate::sheet::{Cells, Column, Sheet};
@@ -9,17 +10,18 @@ use crate::words;
 const KEY: &[&str] = &[
     "issuekey", "workitemkey", "vorgangsschlüssel", "issuesleutel", "clédeticket",
     "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
-    "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키",
+    "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키", "kluczzgłoszenia",
 ];
 #[rustfmt::skip]
 const NUMBER: &[&str] = &[
     "issueid", "workitemid", "vorgangsid", "iddeticket", "iddelaincidencia", "iddaitem",
-    "iddoitem", "идентификаторзадачи", "課題id", "问题id", "이슈id",
+    "iddoitem", "идентификаторзадачи", "課題id", "问题id", "이슈id", "idzgłoszenia",
 ];
 #[rustfmt::skip]
 const CATEGORY: &[&str] = &[
     "statuscategory", "statuskategorie", "statuscategorie", "catégoriedétat",
     "categoríadeestado", "categoriadostatus", "категориястатуса", "ステータスカテゴリ", "状态类别", "상태범주",
+    "kategoriastatusu",
 ];
 #[rustfmt::skip]
 const RESOLUTION: &[&str] = &[
@@ -32,6 +34,16 @@ const RESOLVED: &[&str] = &[
     "датарешения", "解決日", "已解决", "해결됨",
 ];
 
+/// Custom fields that Jira keeps for itself, or that have a place of their own here.
+#[rustfmt::skip]
+const INTERNAL: &[&str] = &[
+    "rank", "issuecolor", "development", "epiccolor", "epiccolour", "epicname", "epicstatus",
+    "epiclink", "storypoints", "storypointestimate", "lockedforms", "openforms", "submittedforms",
+    "totalforms",
+];
+#[rustfmt::skip]
+const ATTACHMENT: &[&str] = &["attachment", "anhang", "piècejointe", "adjunto", "anexo", "bijlage"];
+
 pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
     sheet.columns.has_any(KEY)
         || sheet.columns.has_any(NUMBER) && sheet.columns.has_any(&["summary"])
@@ -39,6 +51,8 @@ pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
 }
 
 pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
+    // A sheet that was written for Jira, and not by it, has no such ids, and may hold Markdown.
+    let has_markup = sheet.columns.has_any(NUMBER) && sheet.columns.has_any(KEY);
     sheet.read(|cells, rows| {
         let mut row = cells.row(|column| {
             !matches!(column, Column::Other | Column::Comment | Column::Status | Column::Done)
@@ -53,18 +67,50 @@ pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
         cells.all(Column::Comment).for_each(|cell| comment(&mut row, cell));
         // An issue lists every sprint that it passed through; the last is where it is now.
         row.field("sprint", cells.all_named("sprint").last().unwrap_or_default());
-        row.field(
-            "estimate",
-            first(
-                cells,
-                &["customfieldstorypoints", "customfieldstorypointestimate", "storypoints"],
-            ),
-        );
+        row.field("estimate", cells.named("storypoints"));
+        labelled(&mut row, "Environment", cells.named("environment"));
+        custom_fields(&mut row, cells);
+        if has_markup {
+            row.description = to_markdown(&row.description);
+            row.comments.iter_mut().for_each(|comment| comment.text = to_markdown(&comment.text));
+        }
+        let files = ATTACHMENT.iter().flat_map(|name| cells.all_named(name));
+        row.describe_under("Attachments", &files.filter_map(attachment).collect::<String>());
         for (field, column) in [("components", "components"), ("milestone", "fixversions")] {
             cells.all_named(column).for_each(|cell| row.field(field, cell));
         }
         rows.push(row).map(drop)
     })
+}
+
+/// `Custom field (Acceptance criteria)`, in any language, and links such as `… link (Relates)`.
+fn custom_fields(row: &mut Row, cells: &Cells<'_>) {
+    for (column, cell) in cells.others() {
+        let Some((_, name)) = column.strip_suffix(')').and_then(|name| name.split_once(" ("))
+        else {
+            continue;
+        };
+        let bare = words::squeezed(name);
+        if bare.starts_with("storypoint") {
+            row.field("estimate", cell.strip_suffix(".0").unwrap_or(cell));
+        }
+        if !INTERNAL.contains(&bare.as_str()) && !name.starts_with("[CHART]") {
+            labelled(row, &lists::text::excerpt(name), cell);
+        }
+    }
+}
+
+fn labelled(row: &mut Row, name: &str, text: &str) {
+    if !text.is_empty() {
+        let gap = if text.contains('\n') { '\n' } else { ' ' };
+        row.describe(&format!("{name}:{gap}{text}"));
+    }
+}
+
+/// An attachment's cell is `time;author;name;address`.
+fn attachment(cell: &str) -> Option<String> {
+    let (name, address) = cell.splitn(3, ';').nth(2)?.rsplit_once(';')?;
+    Some(format!("- [{name}]({address})\n"))
 }
 
 fn first<'a>(cells: &'a Cells<'_>, names: &[&'a str]) -> &'a str {

@@ -6,6 +6,7 @@ pub(crate) mod crewlist;
 pub(crate) mod csv;
 pub(crate) mod github;
 pub(crate) mod jira;
+mod jira_markup;
 pub(crate) mod kiro;
 pub(crate) mod linear;
 pub(crate) mod spec_kit;

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::Unreadable;
-use crate::markdown::outline::Block;
+use crate::markdown::outline::{Block, Bullet};
 use crate::markdown::place::Place;
-use crate::markdown::{self, boxes};
+use crate::markdown::{self, boxes, marks};
 use crate::pattern;
 use crate::row::{Link, Row, Rows};
 
@@ -16,7 +16,7 @@ static ID: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^[*`\[]*([Tt]-?[0-9]{2,5}[a-zA-Z]?(?:[.-][0-9a-z]{1,3})?)[*`\]:.]*(?: +|$)")
 });
 static TAG: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[*`]*\[(P|[A-Z][A-Za-z0-9 ,/+-]{0,20})\][*`]*(?: +|$)"));
+    LazyLock::new(|| pattern(r"^[*`]*\[(P|[A-Z][A-Za-z0-9 ,/+-]{0,20})\][*`:]*(?: +|$)"));
 /// The words that introduce blockers, and the ids that follow them.
 static NEEDS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -29,6 +29,20 @@ static RANGE: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(crate) fn is_one(blocks: &[Block]) -> bool {
     markdown::most_boxes(blocks, |text| ID.is_match(text))
+}
+
+/// Whether the tasks are headings, `### T012 [P] text`, and not boxes.
+pub(crate) fn is_headed(blocks: &[Block]) -> bool {
+    let is_heading = |block: &&Block| matches!(block, Block::Heading { text, .. } if is_task(text));
+    let is_box = |block: &Block| match block {
+        Block::Bullet(Bullet { ticked: Some(_), text, .. }) => ID.is_match(text),
+        _ => false,
+    };
+    !blocks.iter().any(is_box) && blocks.iter().filter(is_heading).nth(1).is_some()
+}
+
+pub(crate) fn is_task(heading: &str) -> bool {
+    ID.is_match(&marks::read(heading).title.text)
 }
 
 pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
@@ -69,7 +83,8 @@ fn row(text: &str, place: &Place) -> Row {
         tags.push(tag[1].to_owned());
         rest = &rest[tag[0].len()..];
     }
-    let mut row = boxes::plain_row(rest);
+    let undashed = ["- ", "– ", "— "].iter().find_map(|dash| rest.strip_prefix(dash));
+    let mut row = boxes::plain_row(undashed.unwrap_or(rest));
     row.id = id.map(|id| id[1].to_owned());
     // The headings inside a phase only part its tests from its code.
     row.section = place.path().first().map(|&phase| phase.to_owned());

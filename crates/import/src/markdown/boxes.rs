@@ -1,11 +1,15 @@
 //! A file with checkboxes: only the boxes are items.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::inline::{inline, plain};
-use super::marks;
 use super::outline::{Block, Bullet, append};
 use super::place::{Place, section};
-use crate::Unreadable;
+use super::{marks, prose};
 use crate::row::{Link, Row, Rows, State};
+use crate::{Unreadable, pattern};
 use lists::text::shorten;
 
 enum Above {
@@ -51,7 +55,32 @@ pub(crate) fn read_with(
 }
 
 pub(crate) fn plain_row(text: &str) -> Row {
-    marks::row(inline(text))
+    // Obsidian's Tasks adds the day to a line that is ticked, which must not make it a new item.
+    static DATE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r" *([✅📅]) ([0-9]{4}-[0-9]{2}-[0-9]{2})"));
+    let mut row = marks::row(inline(&DATE.replace_all(text, "")));
+    if let Some(due) = DATE.captures_iter(text).find(|date| &date[1] == "📅") {
+        row.field("due", &due[2]);
+    }
+    row
+}
+
+/// How many plain bullets have no box above, below or beside them in their own tree.
+pub(super) fn bullets_apart(blocks: &[Block]) -> usize {
+    let mut place = Place::at_top(blocks);
+    let mut apart = 0;
+    for tree in blocks.chunk_by(|_, next| matches!(next, Block::Bullet(Bullet { depth: 1.., .. })))
+    {
+        tree.iter().for_each(|block| place.pass(block));
+        let bullets = tree.iter().filter_map(|block| match block {
+            Block::Bullet(bullet) => Some(bullet),
+            _ => None,
+        });
+        if bullets.clone().all(|bullet| bullet.ticked.is_none()) {
+            apart += bullets.filter(|bullet| prose::is_work(bullet, &place)).count();
+        }
+    }
+    apart
 }
 
 /// `- [x] Done` under "Legend" explains the boxes and is not work.
@@ -59,7 +88,7 @@ pub(super) fn is_legend(bullet: &Bullet, place: &Place) -> bool {
     let explains = || {
         bullet.text.split_whitespace().count() <= 4 && crate::words::status(&bullet.text).is_some()
     };
-    place.is_aside() && (bullet.text.contains("](#") || explains())
+    place.is_aside() && !place.is_not_work() && (bullet.text.contains("](#") || explains())
 }
 
 fn section_under(place: &Place, above: &[Above]) -> Option<String> {
@@ -80,9 +109,5 @@ fn label(text: &str) -> String {
 }
 
 pub(super) fn add_to_note(row: &mut Row, bullet: &Bullet, depth: usize) {
-    let indent = "  ".repeat(depth);
-    append(&mut row.description, "\n", &format!("{indent}- {}", bullet.text));
-    for line in bullet.body.lines() {
-        append(&mut row.description, "\n", format!("{indent}  {line}").trim_end());
-    }
+    append(&mut row.description, "\n", &bullet.to_markdown(depth));
 }

@@ -64,9 +64,10 @@ pub(super) fn is_link_definition(content: &str) -> bool {
 pub(super) fn heading_of(content: &str) -> Option<(usize, String)> {
     let text = content.trim_start_matches('#');
     let level = content.len() - text.len();
-    // "##Later" is a heading to its author; "#12 is slow" and "#idea" are not.
+    // "##later" and "#TODO" are headings to their authors; "#12 is slow" and "#idea" are not.
     if (1..=6).contains(&level)
-        && (text.starts_with(char::is_whitespace) || (level > 1 && !text.is_empty()))
+        && (text.starts_with(|c: char| c.is_whitespace() || c.is_uppercase())
+            || (level > 1 && !text.is_empty()))
     {
         let closed = text.trim_end_matches('#');
         return Some((level, if closed.ends_with(' ') { closed } else { text }.trim().to_owned()));
@@ -96,7 +97,7 @@ pub(crate) fn bullet_of(content: &str) -> Option<(Option<bool>, &str)> {
         .map(|text| (None, text.trim()))
 }
 
-/// `[-]`, `[~]` and `[/]` are boxes that are not done; `[P]` and `[x](link)` are not boxes.
+/// `[-]`, `[~]` and any other sign are boxes that are not done; `[P]` and `[x](link)` are not boxes.
 pub(super) fn box_of(text: &str) -> Option<(bool, &str)> {
     if let Some(rest) = text.strip_prefix(['☐', '☑', '☒']) {
         return Some((!text.starts_with('☐'), rest.trim_start_matches('\u{fe0f}').trim()));
@@ -109,10 +110,10 @@ pub(super) fn box_of(text: &str) -> Option<(bool, &str)> {
         return None;
     }
     let ticked = match mark {
-        "x" | "X" | "×" | "х" => true,
-        "" | "-" | "~" | "/" | ">" | "<" | "!" | "?" | "*" | "." | "_" | "⏳" | "🚧" | "🔄"
-        | "❌" => false,
+        "x" | "X" | "×" | "х" | "Х" | "v" => true,
+        "" | "o" => false,
         mark if mark.chars().all(|c| DONE_MARKS.contains(&c)) => true,
+        mark if mark.chars().count() == 1 && !mark.contains(char::is_alphanumeric) => false,
         _ => return None,
     };
     Some((ticked, rest.trim()))

@@ -5,16 +5,15 @@ use super::line::box_of;
 use crate::row::{Row, State};
 use crate::words::{self, DONE_MARKS};
 
-const OPEN_MARKS: [char; 14] =
-    ['⬜', '🔲', '☐', '⏳', '🚧', '🔄', '❌', '⚪', '🟡', '🔵', '🔴', '🟢', '⚫', '📋'];
+const OPEN_MARKS: &str = "⬜🔲🔳☐□◻⭕⏳🚧🔄🔜❌⚪🟡🟠🔵🔴🟢⚫📋💡";
 
-pub(super) struct Marked {
+pub(crate) struct Marked {
     /// Without its marks, so that marking a line done does not make it a new item.
     pub title: Inline,
     pub state: Option<State>,
 }
 
-pub(super) fn read(markdown: &str) -> Marked {
+pub(crate) fn read(markdown: &str) -> Marked {
     let (ticked, markdown) =
         box_of(markdown).map_or((None, markdown), |(ticked, rest)| (Some(ticked), rest));
     let bare = markdown.trim_start_matches(|c: char| is_mark(c) || c == '*');
@@ -29,17 +28,17 @@ pub(super) fn read(markdown: &str) -> Marked {
     let marked = if is_struck || is_ticked {
         Some(State::Done)
     } else {
-        title.text.starts_with(OPEN_MARKS).then_some(State::Open)
+        title.text.starts_with(|c| OPEN_MARKS.contains(c)).then_some(State::Open)
     };
     title.text = text.trim_matches(is_mark).to_owned();
     Marked { title, state: ticked.map(State::done_if).or(worded).or(marked) }
 }
 
 fn is_mark(c: char) -> bool {
-    c.is_whitespace() || c == '\u{fe0f}' || DONE_MARKS.contains(&c) || OPEN_MARKS.contains(&c)
+    c.is_whitespace() || c == '\u{fe0f}' || DONE_MARKS.contains(&c) || OPEN_MARKS.contains(c)
 }
 
-/// Splits off a status such as `DONE: x`, `[done] x`, `x (done)`, `x — shipped` or `x ✅ Done`.
+/// Splits off a status such as `DONE: x`, `[done] x`, `x (done)`, `x [x]`, `x — shipped` or `x ✅ Done`.
 fn split_status(text: &str) -> Option<(&str, State)> {
     let state_of = |part: &str| match words::squeezed(part).as_str() {
         "todo" => Some(State::Open),
@@ -49,6 +48,7 @@ fn split_status(text: &str) -> Option<(&str, State)> {
     let leading = || {
         let (status, rest) = match text.strip_prefix('[') {
             Some(rest) => rest.split_once(']')?,
+            None if text.starts_with("TODO ") || text.starts_with("DONE ") => text.split_at(4),
             None => text.split_once(": ").filter(|(status, _)| !status.contains(' '))?,
         };
         Some((rest, state_of(status)?))
@@ -60,7 +60,12 @@ fn split_status(text: &str) -> Option<(&str, State)> {
         };
         Some((rest, state_of(status)?))
     };
-    leading().or_else(trailing).filter(|(rest, _)| !rest.trim().is_empty())
+    let boxed = || {
+        let start = text.rfind(" [")?;
+        let (ticked, _) = box_of(&text[start + 1..]).filter(|(_, rest)| rest.is_empty())?;
+        (ticked || text.ends_with("[ ]")).then(|| (&text[..start], State::done_if(ticked)))
+    };
+    leading().or_else(trailing).or_else(boxed).filter(|(rest, _)| !rest.trim().is_empty())
 }
 
 /// A row with this title. The addresses of its links are kept: the first as a field.

@@ -1,9 +1,10 @@
 //! Markdown in the shapes that real to-do lists and roadmaps have.
 
 pub(crate) mod boxes;
+pub(crate) mod headed;
 pub(crate) mod inline;
 pub(crate) mod line;
-mod marks;
+pub(crate) mod marks;
 pub(crate) mod outline;
 pub(crate) mod place;
 mod prose;
@@ -26,28 +27,37 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
             rows => rows * 3 >= census.bullets,
         };
     let mut rows = if census.boxes > 0 {
-        boxes::read_with(blocks, |text, _| boxes::plain_row(text))?
+        let mut rows = boxes::read_with(blocks, |text, _| boxes::plain_row(text))?;
+        let why = "apart from the checkboxes, which are the items";
+        left_out(&mut rows, boxes::bullets_apart(blocks), "plain bullet", why);
+        rows
     } else if uses_tables {
         in_tables
     } else if census.has_a_heading_for_each_item() {
         prose::headings(blocks)?
     } else if census.bullets > 0 {
-        prose::bullets(blocks)?
+        let mut rows = prose::bullets(blocks)?;
+        let why = "with text but no bullets, which are the items";
+        left_out(&mut rows, census.leaves_with_text_only, "heading", why);
+        rows
     } else if census.plain_lines > 0 || census.headings == 0 {
         prose::lines(blocks)?
     } else {
         Rows::default()
     };
-    let mut left_out = |count, noun, why| {
-        rows.warnings
-            .extend((count > 0).then(|| format!("Left out {} {why}.", counted(count, noun))));
-    };
-    match uses_tables {
-        true => left_out(census.bullets, "bullet", "outside the tables, which hold the items"),
-        false => left_out(table_rows, "table row", "outside the lists, which hold the items"),
+    if uses_tables {
+        left_out(&mut rows, census.bullets, "bullet", "outside the tables, which hold the items");
+    } else {
+        left_out(&mut rows, table_rows, "table row", "outside the lists, which hold the items");
     }
-    left_out(census.boxes_in_code, "checkbox", "inside code blocks");
+    left_out(&mut rows, census.boxes_in_code, "checkbox", "inside code blocks");
     Ok(rows)
+}
+
+fn left_out(rows: &mut Rows, count: usize, noun: &str, why: &str) {
+    if count > 0 {
+        rows.warn(format!("Left out {} {why}.", counted(count, noun)));
+    }
 }
 
 /// Whether at least half of a file's boxes pass a test, which is how its dialect is known.
@@ -77,6 +87,8 @@ struct Census {
     leaves_with_bullets: usize,
     leaves_with_sentences: usize,
     leaves_with_status: usize,
+    leaves_with_text_only: usize,
+    leaves_with_nothing: usize,
 }
 
 impl Census {
@@ -111,6 +123,11 @@ impl Census {
 
     fn count_leaf(&mut self, content: &[Block]) {
         self.leaves += 1;
+        if content.is_empty() {
+            self.leaves_with_nothing += 1;
+        } else if content.iter().all(|block| matches!(block, Block::Text(_))) {
+            self.leaves_with_text_only += 1;
+        }
         if content.iter().any(|block| prose::stated_status(block).is_some()) {
             self.leaves_with_status += 1;
         } else if content.iter().any(|block| matches!(block, Block::Bullet(_))) {
@@ -127,6 +144,8 @@ impl Census {
         let described = self.leaves_with_sentences + self.leaves_with_status;
         let bare = self.leaves - described - self.leaves_with_bullets;
         match self.bullets {
+            // So many headings over nothing can't be sections.
+            0 if self.leaves_with_nothing >= 3.max(self.leaves / 3) => true,
             0 => self.leaves > 0 && (self.plain_lines == 0 || described > bare),
             // An introduction and a closing word around one list are not items.
             _ => {

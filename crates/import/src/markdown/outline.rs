@@ -275,6 +275,18 @@ pub(super) fn append(text: &mut String, separator: &str, more: &str) {
     text.push_str(more);
 }
 
+impl Bullet {
+    /// As a plain bullet, `depth` levels in.
+    pub(super) fn to_markdown(&self, depth: usize) -> String {
+        let indent = "  ".repeat(depth);
+        let mut text = format!("{indent}- {}", self.text);
+        for line in self.body.lines() {
+            append(&mut text, "\n", format!("{indent}  {line}").trim_end());
+        }
+        text
+    }
+}
+
 impl Table {
     pub(super) fn to_markdown(&self) -> String {
         let ruler = vec!["---".to_owned(); self.header.len()];

@@ -2,17 +2,22 @@
 
 use super::marks;
 use super::outline::{Block, SUMMARY};
-use crate::row::State;
+use crate::row::{Skip, State};
 use crate::words::{self, squeezed};
 use lists::text::shorten;
 
-/// Headings over what explains the file and is not work.
+/// Headings over what only explains the file.
 #[rustfmt::skip]
-const ASIDES: &[&str] = &[
-    "tableofcontents", "contents", "toc", "legend", "emojikey",
-    "prioritylegend", "indicator", "indicators", "symbols", "license", "contributing",
-    "howtocontribute", "references", "seealso",
+const KEYS: &[&str] = &[
+    "tableofcontents", "contents", "toc", "legend", "emojikey", "prioritylegend",
 ];
+/// Headings over what is most likely not work. Their bullets are counted as skipped.
+#[rustfmt::skip]
+const NOT_WORK: &[&str] = &[
+    "indicator", "indicators", "symbols", "license", "contributing", "howtocontribute",
+    "references", "seealso", "nongoals", "outofscope", "techstack",
+];
+pub(super) const NOT_A_TASK: State = State::Skipped(Skip::NotATask);
 
 struct Heading {
     level: usize,
@@ -49,7 +54,9 @@ impl Place {
             let bare = squeezed(&name);
             let is_legend =
                 bare.starts_with("status") && (bare.ends_with("key") || bare.ends_with("legend"));
-            let is_aside = is_legend || ASIDES.contains(&bare.as_str());
+            let is_not_work = NOT_WORK.contains(&bare.as_str());
+            let is_aside = is_legend || is_not_work || KEYS.contains(&bare.as_str());
+            let state = if is_not_work { Some(NOT_A_TASK) } else { state };
             self.above.push(Heading { level: *level, name, state, is_aside });
         }
     }
@@ -76,6 +83,10 @@ impl Place {
     /// Whether this is a table of contents, a legend or the like.
     pub fn is_aside(&self) -> bool {
         self.above.iter().any(|heading| heading.is_aside)
+    }
+
+    pub fn is_not_work(&self) -> bool {
+        self.above.iter().any(|heading| heading.state == Some(NOT_A_TASK))
     }
 
     pub fn is_in_title_only(&self) -> bool {

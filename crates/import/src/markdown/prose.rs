@@ -2,10 +2,13 @@
 
 use super::marks;
 use super::outline::{Block, Bullet, SUMMARY};
-use super::place::{Place, section};
+use super::place::{NOT_A_TASK, Place, section};
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State};
 use crate::words;
+
+/// Headings that speak of the whole file.
+const PREFACES: [&str; 6] = ["introduction", "overview", "about", "vision", "notes", "disclaimer"];
 
 /// Each bullet is an item, and those under it are its subtasks.
 pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
@@ -29,6 +32,9 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
         above.truncate(bullet.depth);
         let is_legend = label.as_deref().is_some_and(|label| words::squeezed(label) == "legend");
         if !is_work(bullet, &place) || is_legend {
+            if place.is_not_work() {
+                rows.push(Row { state: NOT_A_TASK, ..Row::default() })?;
+            }
             above.push(None);
             continue;
         }
@@ -90,6 +96,9 @@ pub(super) fn headings(blocks: &[Block]) -> Result<Rows, Unreadable> {
         place.pass(block);
         let Some((title, content)) = leaf_at(blocks, index, &place) else { continue };
         let mut row = row_of(title, place.state());
+        if PREFACES.contains(&words::squeezed(&row.title).as_str()) {
+            row.state = NOT_A_TASK;
+        }
         let path = place.path();
         row.section = section(&path[..path.len().saturating_sub(1)]);
         for block in content {

@@ -63,6 +63,13 @@ impl Columns {
         if let Some(index) = title.or_else(described) {
             columns.assign(index, Column::Title);
         }
+        // Azure DevOps shows a tree by putting each level's titles in a column of their own.
+        if title.is_some_and(|title| columns.named("title1").contains(&title)) {
+            let levels = (2..10).flat_map(|level| columns.named(&format!("title{level}")).to_vec());
+            for index in levels.collect::<Vec<_>>() {
+                columns.assign(index, Column::Title);
+            }
+        }
         columns
     }
 
@@ -73,6 +80,10 @@ impl Columns {
     /// How many columns have a name that we know.
     pub fn known(&self) -> usize {
         self.roles.iter().filter(|&&role| role != Column::Other).count()
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.names[index]
     }
 
     pub fn role(&self, index: usize) -> Column {
@@ -110,7 +121,8 @@ impl Columns {
     /// Puts each cell where its column belongs. A column that we don't know becomes a field.
     pub fn fill<'a>(&self, row: &mut Row, cells: impl Iterator<Item = (usize, &'a str)>) {
         let mut decided = None;
-        for (index, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+        for (index, cell) in cells.filter(|(_, cell)| !matches!(*cell, "" | "null" | "NULL" | "[]"))
+        {
             match self.role(index) {
                 Column::Title | Column::Bookkeeping => {}
                 Column::Id => row.id = row.id.take().or_else(|| filled(cell)),

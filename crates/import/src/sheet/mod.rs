@@ -222,6 +222,19 @@ impl Cells<'_> {
         self.all_named(name).next().unwrap_or_default()
     }
 
+    /// Which of the title columns holds the title, counted from 0.
+    pub fn level(&self) -> usize {
+        self.columns.all(Column::Title).position(|index| !self.at(index).is_empty()).unwrap_or(0)
+    }
+
+    /// The filled cells of the columns that we don't know, each with its column's name.
+    pub fn others(&self) -> impl Iterator<Item = (&str, &str)> {
+        let present =
+            self.columns.all(Column::Other).take_while(|&index| index < self.record.len());
+        let cells = present.map(|index| (self.columns.name(index), self.at(index)));
+        cells.filter(|(_, cell)| !cell.is_empty())
+    }
+
     /// A row from the columns that `wanted` accepts.
     pub fn row(&self, wanted: impl Fn(Column) -> bool) -> Row {
         let mut row = Row::titled(self.get(Column::Title));

@@ -8,16 +8,16 @@ const NAMES: &[(Column, &[&str])] = &[
         "id", "key", "issuekey", "taskid", "itemid", "cardid", "ticketid", "workitemkey",
         "number", "no", "nr", "ref", "vorgangsschlüssel", "issuesleutel", "clédeticket",
         "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
-        "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키",
+        "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키", "kluczzgłoszenia",
     ]),
     (Column::Description, &[
         "description", "notes", "note", "details", "body", "desc", "carddescription",
         "taskcontent", "beschreibung", "notizen", "descripción", "notas", "descrição",
-        "descrizione", "beschrijving", "omschrijving", "описание", "説明", "描述", "설명",
+        "descrizione", "beschrijving", "omschrijving", "описание", "説明", "描述", "설명", "opis",
     ]),
     (Column::Comment, &[
         "comment", "comments", "remarks", "kommentar", "commentaire", "comentario", "comentar",
-        "comentário", "opmerking", "комментарий", "コメント", "评论", "댓글",
+        "comentário", "opmerking", "комментарий", "コメント", "评论", "댓글", "komentarz",
     ]),
     (Column::Status, &[
         "status", "state", "taskstatus", "currentstatus", "currentstate", "statut", "état",
@@ -32,7 +32,7 @@ const NAMES: &[(Column, &[&str])] = &[
     (Column::Archived, &["archived", "archivedat", "isarchived"]),
     (Column::Priority, &[
         "priority", "prio", "priorität", "priorité", "prioridad", "prioridade", "priorità",
-        "prioriteit", "приоритет", "優先度", "优先级", "우선순위",
+        "prioriteit", "приоритет", "優先度", "优先级", "우선순위", "priorytet",
     ]),
     (Column::Section, &[
         "section", "sectioncolumn", "column", "list", "listname", "group", "bucket",
@@ -40,11 +40,12 @@ const NAMES: &[(Column, &[&str])] = &[
     ]),
     (Column::Parent, &[
         "parent", "parentid", "parentkey", "parenttask", "parentissue", "parentitem",
-        "übergeordnet", "principal", "pai", "родитель", "親", "父级",
+        "übergeordnet", "principal", "pai", "родитель", "親", "父级", "parenttaskid",
+        "elementnadrzędny",
     ]),
     (Column::Needs, &[
         "needs", "dependson", "depends", "dependencies", "deps", "blockedby",
-        "blockedbydependencies", "predecessors", 
+        "blockedbydependencies", "predecessors",
     ]),
     (Column::Blocks, &["blocks", "blocking", "blockingdependencies"]),
     (Column::Labels, &[
@@ -54,7 +55,6 @@ const NAMES: &[(Column, &[&str])] = &[
     (Column::Assignee, &[
         "assignee", "assignees", "assignedto", "assigned", "owner", "responsible", "who",
         "members", "zugewieseneperson", "bearbeiter", "zuständig", "responsable", "personneassignée",
-       
         "personaasignada", "responsável", "uitvoerder", "исполнитель", "担当者", "经办人", "담당자",
     ]),
     (Column::Due, &[
@@ -66,6 +66,7 @@ const NAMES: &[(Column, &[&str])] = &[
     (Column::Type, &[
         "type", "issuetype", "worktype", "workitemtype", "vorgangstyp", "typedeticket",
         "tipodeincidencia", "tipodeitem", "типзадачи", "課題タイプ", "问题类型", "이슈유형",
+        "typzgłoszenia",
     ]),
     (Column::Bookkeeping, &[
         "addedat", "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
@@ -75,7 +76,7 @@ const NAMES: &[(Column, &[&str])] = &[
 /// Names of a title column, the likeliest first.
 #[rustfmt::skip]
 pub(super) const TITLES: &[&str] = &[
-    "title", "tasktitle", "taskname", "cardname", "summary", "task", "tasks", "todo", "todos",
+    "title", "title1", "tasktitle", "taskname", "cardname", "summary", "task", "tasks", "todo", "todos",
     "subject", "actionitem", "workitem", "zusammenfassung", "résumé", "resumen", "resumo",
     "riepilogo", "samenvatting", "podsumowanie", "тема", "резюме", "要約", "概要", "摘要", "요약",
     "titel", "titre", "título", "titulo", "titolo", "aufgabe", "tâche", "tarea", "tarefa",

@@ -27,8 +27,8 @@ const PIECES: [&str; 44] = [
 ];
 
 /// A sample after a few cuts, copies and insertions.
-pub fn damaged(rng: &mut impl Rng) -> Vec<u8> {
-    let mut bytes = SAMPLES[rng.random_range(0..SAMPLES.len())].as_bytes().to_vec();
+pub fn damaged(samples: &[impl AsRef<[u8]>], rng: &mut impl Rng) -> Vec<u8> {
+    let mut bytes = samples[rng.random_range(0..samples.len())].as_ref().to_vec();
     for _ in 0..1 << rng.random_range(0..5) {
         let start = rng.random_range(0..=bytes.len());
         let end = bytes.len().min(start + (1 << rng.random_range(0..8)));

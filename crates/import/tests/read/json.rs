@@ -100,3 +100,23 @@ fn an_export_that_can_not_be_read_says_why() {
         .join("\n")
     );
 }
+
+#[test]
+fn github_issues_inside_a_project_or_a_graphql_answer() {
+    let project = r#"{"items": [{"title": "Dig", "status": "In Progress", "priority": "P1", "content": {"number": 4, "body": "Deep"}},
+        {"title": "Sow", "status": "Completed", "content": {}}], "totalCount": 2}"#;
+    let expected =
+        "github\n[ ] Dig  prio:high  source-id:#4  status:In Progress\n    \"Deep\"\n[x] Sow\n";
+    assert_eq!(shown(project), expected);
+    let answer = r#"{"data": {"repository": {"issues": {"edges": [{"node": {"title": "Dig", "state": "CLOSED"}}]}}}}"#;
+    assert_eq!(shown(answer), "github\n[x] Dig\n");
+}
+
+#[test]
+fn a_notes_summary_is_its_first_telling_line() {
+    let body = format!("<!-- Say what broke -->\\n### The bug\\n\\n{}", "It hangs. ".repeat(20));
+    let file = format!(r#"[{{"title": "Hang", "body": "{body}"}}]"#);
+    let plan = read(file.as_bytes(), None).unwrap();
+    let summary = plan.items[0].notes[0].summary.as_deref().unwrap();
+    assert_eq!(summary, format!("{}It hangs.…", "It hangs. ".repeat(11)));
+}

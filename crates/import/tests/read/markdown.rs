@@ -79,3 +79,43 @@ fn a_sentence_that_names_columns_is_not_a_header() {
     }
     assert_eq!(shown("Task\nDraw it\n"), "csv\n[ ] Draw it\n");
 }
+
+#[test]
+fn any_sign_makes_a_box_and_any_tick_ticks_it() {
+    let file = "- [√] Root\n- [→] Arrow\n- [⏸️] Paused\n- [x] Pay 📅 2026-01-31 ✅ 2026-01-30\n- [1] Source\n";
+    let expected = "markdown\n[x] Root\n[ ] Arrow\n[ ] Paused\n[x] Pay  due:2026-01-31\n\
+        warning: Left out 1 plain bullet apart from the checkboxes, which are the items.\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn a_bullet_may_carry_its_mark_at_either_end() {
+    let file = "* Parse [x]\n* Solve [ ]\n* DONE Plot\n* TODO Print\n* 💡 Colour\n* Index a[x]\n* Take []\n";
+    let expected = "markdown\n[x] Parse\n[ ] Solve\n[x] Plot\n[ ] Print\n[ ] Colour\n[ ] Index a[x]\n[ ] Take []\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn a_heading_with_a_box_is_a_box() {
+    let file = "## Now\n### [x] Roof\nSlate.\n### [ ] Walls\n- Brick\n- [x] North\n## Later\n- [ ] Paint\n";
+    let expected = "markdown\n## Now\n[x] Roof\n    \"Slate.\"\n[ ] Walls\n    \"- Brick\"\n\
+        [x] North  (under Walls)\n## Later\n[ ] Paint\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn headings_over_nothing_are_items_whatever_stands_under_the_others() {
+    let file = "#Plans\n## Overview\nall of it\n## Pause\n## Undo\nonly the last\nfew steps\n## Freeze\n## Search\n";
+    let expected = "markdown\n[ ] Pause\n[ ] Undo\n    \"only the last\\nfew steps\"\n[ ] Freeze\n[ ] Search\n\
+        skipped 1 not a task\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn what_stands_beside_a_list_of_bullets_is_accounted_for() {
+    let file =
+        "## Styles\nSet up the compiler\n## Ideas\n- Stats\n## Non-goals\n- Billing\n- Chat\n";
+    let expected = "markdown\n## Ideas\n[ ] Stats\nskipped 2 not a task\n\
+        warning: Left out 1 heading with text but no bullets, which are the items.\n";
+    assert_eq!(shown(file), expected);
+}

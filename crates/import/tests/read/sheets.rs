@@ -57,3 +57,42 @@ fn what_is_ambiguous_is_named() {
         .join("\n")
     );
 }
+
+#[test]
+fn jira_keeps_custom_fields_and_attachments_and_its_markup_becomes_markdown() {
+    assert_snapshot!(shown(
+        "Summary,Issue key,Issue id,Description,Custom field (Rank),Custom field (Criteria),Custom field (Story Points),Attachment\n\
+         Menu,CAF-1,1,\"h2. Steps\n# Open {{menu.rs}}\n#* See [the board|https://example.com/b]\n{code:sh}# as root{code}\",\
+         0|i0:,It is hot,3.0,01/Jan/26 9:00 AM;ann;soup.png;https://example.com/soup\n"
+    ));
+}
+
+#[test]
+fn jira_in_polish() {
+    let file = "Podsumowanie,Status,Klucz zgłoszenia,Id. zgłoszenia,Element nadrzędny\nKarta,Gotowe,K-1,10,\nZupa,Gotowe,K-2,11,10\n";
+    assert_eq!(
+        shown(file),
+        "jira\n[x] Karta  source-id:K-1\n[x] Zupa  source-id:K-2  (under Karta)\n"
+    );
+}
+
+#[test]
+fn azure_devops_has_a_title_column_for_each_level() {
+    let file = "State,Title 1,Title 2,Title 3\nNew,Shop,,\nNew,,Cart,\nClosed,,,Sum\nRemoved,,Fax,\nNew,Blog,,\n";
+    let expected = "csv\n[ ] Shop\n[ ] Cart  (under Shop)\n[x] Sum  (under Cart)\n[ ] Blog\nskipped 1 cancelled\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn notion_puts_an_address_after_each_name() {
+    let file = "Name,Parent item,Blocked by\n\"Dig, deep\",null,\nRake,,\n\
+        Sow,Rake (https://example.com/2),\nReap,,\"Dig, deep (https://example.com/1), Sow (https://example.com/3)\"\n";
+    let expected = "csv\n[ ] Dig, deep\n[ ] Rake\n[ ] Sow  (under Rake)\n[ ] Reap  (needs Dig, deep)  (needs Sow)\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn a_share_that_is_complete_is_done_only_when_it_is_whole() {
+    let file = "Task;% Complete\nA;0.25\nB;50,00\nC;1%\nD;1.0\nE;100\nF;100.0 %\nG;31.01.2026\n";
+    assert_eq!(shown(file), "csv\n[ ] A\n[ ] B\n[ ] C\n[x] D\n[x] E\n[x] F\n[x] G\n");
+}

@@ -75,3 +75,41 @@ fn ids_start_again_in_each_file() {
         "{shown}"
     );
 }
+
+#[test]
+fn spec_kit_with_a_heading_for_each_task() {
+    assert_snapshot!(shown(
+        "# Tasks: Reader\n\n## Phase 1\n\n### T001: Make the tables ✅\n**File**: `schema.sql`\n\n\
+         ### T002 [P] - Open a book\n**Dependencies**: T001\n- **Acceptance**:\n  - [x] PDF\n    - Up to 50 MB\n  - [x] EPUB\n\n\
+         ## Phase 2\n\n### T003 [P]: Turn a page\n**Status**: Pending\n- [x] Forward\n"
+    ));
+}
+
+#[test]
+fn a_specs_folder_gives_only_its_tasks() {
+    let shown = folder(&[
+        ("specs/001/checklists/clarity.md", "- [x] No jargon\n"),
+        ("specs/001/plan.md", "- Use Postgres\n"),
+        ("specs/001/tasks.md", "- [ ] T001 Dig\n"),
+        ("TODO.md", "- [ ] Sow\n"),
+    ]);
+    let expected = "spec-kit, markdown\n[ ] Dig  source-id:T001\n[ ] Sow\n\
+        warning: Left out 2 files of a spec, whose work is in its tasks.md: clarity.md, plan.md.\n";
+    assert_eq!(shown, expected);
+    assert_eq!(folder(&[("plan.md", "- Use Postgres\n")]), "markdown\n[ ] Use Postgres\n");
+}
+
+#[test]
+fn a_backlog_md_folder_names_its_milestones_and_what_came_with_it() {
+    let shown = folder(&[
+        (
+            "backlog/tasks/task-1.md",
+            "---\nid: task-1\ntitle: Dig\nstatus: To Do\nmilestone: m-2\n---\n",
+        ),
+        ("backlog/milestones/m-2 - spring.md", "---\nid: m-2\ntitle: Spring\n---\n"),
+        ("Jira.csv", "Summary\nSow\n"),
+    ]);
+    let expected = "backlog-md\n## Spring\n[ ] Dig  source-id:task-1\nskipped 1 not a task\n\
+        warning: Left out 1 file beside the Backlog.md folder's tasks: Jira.csv.\n";
+    assert_eq!(shown, expected);
+}
