@@ -2,7 +2,6 @@
 name: crewlist
 
 x-node: &node
-  image: crewlist
   build:
     context: ../..
     dockerfile: deploy/Dockerfile
