@@ -17,6 +17,7 @@ CREATE TABLE oauth_clients (
     name text NOT NULL,
     redirect_uris text[] NOT NULL,
     secret_digest bytea,
+    uses_device_grant boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT clock(),
     -- The age of our copy of the document is counted from here.
     fetched_at timestamptz,

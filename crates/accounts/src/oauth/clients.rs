@@ -46,6 +46,10 @@ impl Metadata {
         names::name(&name, "client_name").unwrap_or_else(|_| "Unnamed app".into())
     }
 
+    pub fn uses_device_grant(&self) -> bool {
+        self.grant_types.iter().flatten().any(|asked| asked == DEVICE_GRANT)
+    }
+
     fn grant_types(&self) -> Result<Vec<&'static str>, Denial> {
         let Some(asked) = &self.grant_types else { return Ok(GRANT_TYPES[..2].to_vec()) };
         let mut known = GRANT_TYPES.to_vec();
@@ -100,6 +104,7 @@ impl Accounts {
             name: metadata.name(),
             redirect_uris,
             secret_digest: secret.as_ref().map(|secret| secret.digest().to_vec()),
+            uses_device_grant: metadata.uses_device_grant(),
             document_age: None,
         };
         self.db().save_client(&client).await?;

@@ -10,7 +10,7 @@ use store::{
 };
 
 use super::{
-    Approval, Ask, ClientClaim, Code, Failure, Parameters, Resource, Tokens,
+    Approval, Ask, ClientClaim, Code, DEVICE_GRANT, Failure, Parameters, Resource, Tokens,
     clients::unknown_client,
 };
 use crate::{
@@ -52,6 +52,11 @@ impl Accounts {
     ) -> Result<DeviceStart, Failure> {
         let client = self.client(claim.required_id()?, from).await?;
         claim.prove(&client.id, client.secret_digest.as_deref())?;
+        // No redirect URI ties this grant to the app, so a stranger could borrow any public id.
+        if !client.uses_device_grant {
+            let text = format!("The client's grant_types must hold {DEVICE_GRANT}.");
+            return Err(Code::UnauthorizedClient.because(text).into());
+        }
         let resource = Resource::asked(parameters, self.public_url())?.unwrap_or(Resource::Account);
         let scope = parameters.scope()?;
         self.attempt(&Throttle::APPS_FROM_PLACE, &place(from)).await?;

@@ -76,7 +76,7 @@ fn read(id: &str, reply: &Reply) -> Result<Client, String> {
     if preferred != "none" && !others.any(|method| method == "none") {
         return Err("It does not offer the authentication method none.".into());
     }
-    let name = metadata.name();
+    let (name, uses_device_grant) = (metadata.name(), metadata.uses_device_grant());
     let mut redirect_uris = metadata.redirect_uris.unwrap_or_default();
     redirect_uris.retain(|uri| Destination::of(uri).is_some());
     Ok(Client {
@@ -84,6 +84,7 @@ fn read(id: &str, reply: &Reply) -> Result<Client, String> {
         name,
         redirect_uris,
         secret_digest: None,
+        uses_device_grant,
         document_age: Some(0),
     })
 }

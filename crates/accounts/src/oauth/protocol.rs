@@ -18,6 +18,7 @@ pub enum Code {
     InvalidRequest,
     InvalidTarget,
     SlowDown,
+    UnauthorizedClient,
     UnsupportedGrantType,
     UnsupportedResponseType,
 }
@@ -35,6 +36,7 @@ impl Code {
             Self::InvalidRequest => "invalid_request",
             Self::InvalidTarget => "invalid_target",
             Self::SlowDown => "slow_down",
+            Self::UnauthorizedClient => "unauthorized_client",
             Self::UnsupportedGrantType => "unsupported_grant_type",
             Self::UnsupportedResponseType => "unsupported_response_type",
         }

@@ -3,6 +3,7 @@ use std::{
     time::Duration,
 };
 
+use accounts::oauth::DEVICE_GRANT;
 use axum::{Json, Router, http::StatusCode, response::Redirect, routing::get};
 use testkit::{Value, World, json};
 use tokio::net::TcpListener;
@@ -73,6 +74,20 @@ async fn a_document_that_prefers_private_key_jwt_and_lists_none_completes() {
     app.send(0, "revoke", &[("token", danas.text("refresh_token"))]).await;
     assert!(!works(&world, &danas).await && works(&world, &sams).await);
     assert_eq!(publisher.requests(), 1);
+}
+
+#[tokio::test]
+async fn nobody_starts_the_device_grant_in_the_name_of_an_app_that_does_not_use_it() {
+    let world = World::with().flags(["--allow-private-urls"]).start().await;
+    let publisher = Publisher::start().await;
+    let published = App { world: &world, id: publisher.id.clone() };
+    for app in [&published, &App::new(&world).await] {
+        app.send(0, "device", &[]).await.is_error(400, "unauthorized_client");
+    }
+
+    publisher.change(|document| document["grant_types"] = json!([DEVICE_GRANT]));
+    world.advance(Duration::from_secs(3700)).await;
+    assert_eq!(published.send(0, "device", &[]).await.status, 200);
 }
 
 #[tokio::test]

@@ -48,8 +48,8 @@ async fn neither_a_dump_nor_the_fullest_log_holds_a_usable_secret() {
     let signed_in = post("/login", "", &[("email", dana.email), ("password", dana.password)]).await;
     let cookie = signed_in.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
 
-    let metadata =
-        json!({ "redirect_uris": [CALLBACK], "token_endpoint_auth_method": "client_secret_post" });
+    let metadata = json!({ "redirect_uris": [CALLBACK], "token_endpoint_auth_method": "client_secret_post",
+        "grant_types": ["authorization_code", DEVICE_GRANT] });
     let registering = world.http.post(format!("{}/oauth/register", server.url)).json(&metadata);
     let client = Answer::of(registering.send().await.unwrap()).await;
     let app = App { world: &world, id: client.text("client_id").to_owned() };
