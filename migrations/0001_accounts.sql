@@ -107,7 +107,7 @@ CREATE TABLE credentials (
     CHECK ((digest IS NULL) = (kind = 'grant'))
 );
 CREATE INDEX ON credentials (person_id);
-CREATE INDEX ON credentials (expires_at) WHERE kind <> 'token';
+CREATE INDEX ON credentials (least(expires_at, revoked_at));
 
 -- Links that work once.
 CREATE TABLE links (

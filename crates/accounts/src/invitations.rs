@@ -10,8 +10,8 @@ use store::{
 };
 
 use crate::{
-    Accounts, Caller, Error, Fault, Mail, Membership, OrgRole, ProjectRole, Refusal, Scope, Secret,
-    names, secret::Prefix, throttle::Throttle,
+    Accounts, Caller, Error, Fault, Mail, OrgRole, ProjectRole, Refusal, Secret, names,
+    secret::Prefix, throttle::Throttle,
 };
 
 const LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -56,12 +56,14 @@ impl From<StoredInvitation> for Invitation {
 impl Accounts {
     /// Inviting an address again replaces its earlier invitation.
     pub async fn invite(&self, caller: &Caller, new: NewInvitation<'_>) -> Result<Invited, Error> {
-        let org = self.inviting_org(caller, new.org, new.role).await?;
+        let (access, least) = (self.org(caller, new.org).await?, new.role.max(OrgRole::Admin));
+        access.require(least)?;
         let email = names::email(new.email)?;
         self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
 
-        let mut directory = self.db().directory(None).await?;
-        let room = directory.enter_to_add(org.org).await?;
+        let (mut directory, access) = self.alter(&access, least).await?;
+        let org = access.org();
+        let room = directory.enter_to_add(org.id).await?;
         if directory.has_member_at(&email).await? {
             let text =
                 format!("{email} is already a member. Change their role or projects instead.");
@@ -88,7 +90,7 @@ impl Accounts {
         }
         let deed =
             caller.author().did("invitation.create", &email).with(json!({ "role": new.role }));
-        directory.audit(org.org, &deed).await?;
+        directory.audit(org.id, &deed).await?;
 
         let subject = format!("{} invited you to {} on Crewlist", caller.person.name, org.name);
         let body = format!(
@@ -138,29 +140,6 @@ impl Accounts {
     ) -> Result<Option<StoredInvitation>, Fault> {
         let Some(digest) = Prefix::INVITATION.digest_of(code) else { return Ok(None) };
         self.db().invitation(&digest).await
-    }
-
-    async fn inviting_org(
-        &self,
-        caller: &Caller,
-        slug: &str,
-        role: OrgRole,
-    ) -> Result<Membership, Error> {
-        let mut orgs = self.memberships(caller).await?.into_iter();
-        let org = orgs.find(|org| org.slug.eq_ignore_ascii_case(slug.trim()));
-        let org = org.ok_or_else(|| Refusal::not_found("organisation", slug))?;
-        let text = if org.suspended {
-            "This organisation is suspended. Ask the server's operator."
-        } else if org.role < OrgRole::Admin {
-            "Only an admin of this organisation can invite people. Ask one."
-        } else if caller.scope < Scope::Admin || !caller.covers(org.org) {
-            "Inviting needs a token with the admin scope for the whole organisation. Make one."
-        } else if role > org.role {
-            "Only an owner can invite an owner. Choose another role."
-        } else {
-            return Ok(org);
-        };
-        Err(Refusal::forbidden(text).into())
     }
 }
 

@@ -49,7 +49,7 @@ pub use crate::{
     metering::{RateLimited, StreamPlace},
     operator::NewUser,
     options::{Options, Signup},
-    refusal::{Error, Refusal},
+    refusal::{Error, Refusal, apologise},
     secret::Secret,
     sign_up::NewAccount,
 };

@@ -32,11 +32,15 @@ type Counts = HashMap<(ProjectId, String), i64>;
 
 /// The calls that this node has served since it last saved its counts.
 #[derive(Default)]
-pub(crate) struct Tally(Mutex<HashMap<OrgId, Counts>>);
+pub(crate) struct Tally {
+    unsaved: Mutex<HashMap<OrgId, Counts>>,
+    /// Held while counts are on their way to Postgres, where a reader would not find them yet.
+    saving: tokio::sync::Mutex<()>,
+}
 
 impl Tally {
     fn orgs(&self) -> MutexGuard<'_, HashMap<OrgId, Counts>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn add(&self, org: OrgId, project: ProjectId, agent: String, calls: i64) {
@@ -106,6 +110,7 @@ impl Accounts {
     }
 
     async fn save_usage_of(&self, org: OrgId) -> Result<(), Fault> {
+        let _saving = self.0.tally.saving.lock().await;
         let Some(counts) = self.0.tally.orgs().remove(&org) else { return Ok(()) };
         let save = async {
             let rows: Vec<_> =

@@ -72,6 +72,17 @@ impl Accounts {
         Ok(person)
     }
 
+    /// Lets a person limit and suspend any org, or takes that away.
+    pub async fn set_operator(&self, email: &str, is_operator: bool) -> Result<(), Error> {
+        let mut directory = self.db().directory(None).await?;
+        let account = known_account(&mut directory, email).await?;
+        directory.set_operator(account.id, is_operator).await?;
+        let action = if is_operator { "operator.add" } else { "operator.remove" };
+        let deed = Author::operator().did(action, account.email);
+        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        Ok(self.commit(directory).await?)
+    }
+
     pub async fn add_project(&self, org: &str, name: &str) -> Result<Project, Error> {
         let slug = names::slug(org)?;
         let mut directory = self.db().directory(None).await?;

@@ -4,6 +4,7 @@ use std::{num::NonZero, sync::Arc};
 
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use tokio::sync::Semaphore;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Fault, Refusal};
 
@@ -29,7 +30,7 @@ impl Hasher {
             ))
             .into());
         }
-        let password = password.to_owned();
+        let password = normal_form(password);
         let hash = move || Argon2::default().hash_password(password.as_bytes());
         Ok(self.run(hash).await?.map_err(Fault::internal)?.to_string())
     }
@@ -39,7 +40,7 @@ impl Hasher {
         if password.chars().count() > LONGEST {
             return Ok(false);
         }
-        let password = password.to_owned();
+        let password = normal_form(password);
         self.run(move || {
             let (argon2, password) = (Argon2::default(), password.as_bytes());
             match hash.and_then(|hash| PasswordHash::new(&hash).ok()) {
@@ -61,5 +62,23 @@ impl Hasher {
         // The turn goes with the work, which runs on even if the caller hangs up.
         let work = move || (work(), turn).0;
         tokio::task::spawn_blocking(work).await.map_err(Fault::internal)
+    }
+}
+
+/// Keyboards differ in how they encode the same accented or full-width letter.
+fn normal_form(password: &str) -> String {
+    password.nfkc().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_password_matches_however_its_accents_are_encoded() {
+        let hasher = Hasher::new();
+        let hash = Some(hasher.hash("caf\u{e9} au lait").await.unwrap());
+        assert!(hasher.matches("cafe\u{301} au lait", hash.clone()).await.unwrap());
+        assert!(!hasher.matches("cafe au lait", hash).await.unwrap());
     }
 }

@@ -74,3 +74,12 @@ impl Refusal {
         }
     }
 }
+
+/// Logs a fault under a fresh id, and gives the words for the caller, which hold only that id.
+pub fn apologise(fault: &Fault) -> String {
+    let id = hex::encode(rand::random::<[u8; 8]>());
+    tracing::error!(fault.id = id, %fault, "a request failed");
+    format!(
+        "Something went wrong on the server. Try again; if it stays, give its operator this id: {id}."
+    )
+}

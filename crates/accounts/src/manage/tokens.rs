@@ -2,7 +2,7 @@
 
 use chrono::Datelike;
 use lists::{
-    CredentialId, PersonId, Time,
+    CredentialId, OrgId, PersonId, Time,
     text::{fold, one_line},
 };
 use serde_json::json;
@@ -44,7 +44,11 @@ impl Accounts {
         caller.require_admin_scope()?;
         let mut directory = self.db().directory(Some(caller.person.id)).await?;
         let mut tokens = directory.tokens_of(caller.person.id).await?;
-        tokens.retain(|token| is_within(&token.reach(), &caller.reach));
+        tokens.retain(|token| {
+            let reach = token.reach();
+            let is_barred = |&org: &OrgId| reach != Reach::All && reach.touches(org);
+            is_within(&reach, &caller.reach) && !caller.barred_orgs.iter().any(is_barred)
+        });
         Ok(tokens)
     }
 
@@ -117,9 +121,11 @@ impl Accounts {
         new: NewToken<'_>,
     ) -> Result<(Token, Secret), Error> {
         let name = names::name(new.name, "A token's name")?;
-        let expiry = expiry(caller, new.expires_at, directory.now().await?)?;
+        let now = directory.now().await?;
+        let expiry = expiry(caller, new.expires_at, now)?;
         let reach = find_reach(&mut directory, caller, new.reach, widest).await?;
-        if directory.tokens_of(owner).await?.len() >= MOST_TOKENS {
+        let works = |token: &Token| token.expires_at.is_none_or(|expiry| expiry > now);
+        if directory.tokens_of(owner).await?.into_iter().filter(works).count() >= MOST_TOKENS {
             let text = format!("One account can have {MOST_TOKENS} tokens. Revoke some first.");
             return Err(Refusal::Forbidden(text).into());
         }

@@ -8,7 +8,7 @@ const DELETIONS: &[&str] = &[
     // An admin should still see for a while that an invitation ran out.
     "DELETE FROM invitations WHERE expires_at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM credentials
-     WHERE kind <> 'token' AND expires_at < (SELECT clock()) - interval '30 days'",
+     WHERE least(expires_at, revoked_at) < (SELECT clock()) - interval '30 days'",
     "DELETE FROM device_codes WHERE expires_at < (SELECT clock()) - interval '1 hour'",
     "DELETE FROM refresh_tokens WHERE used_at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM signing_keys WHERE retired_at < (SELECT clock()) - interval '1 day'",

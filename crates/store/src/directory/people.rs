@@ -88,6 +88,12 @@ impl Directory {
         Ok(())
     }
 
+    pub async fn set_operator(&mut self, id: PersonId, is_operator: bool) -> Result<(), Fault> {
+        let set = sqlx::query("UPDATE people SET is_operator = $2 WHERE id = $1");
+        set.bind(id.0).bind(is_operator).execute(self.conn()).await?;
+        Ok(())
+    }
+
     pub async fn mark_email_verified(&mut self, id: PersonId) -> Result<(), Fault> {
         sqlx::query(
             "UPDATE people SET email_verified_at = clock() WHERE id = $1 AND email_verified_at IS NULL",

@@ -7,7 +7,7 @@ use crate::{
     directory::{Reach, Scope},
 };
 
-/// A token that is not revoked. It may have expired.
+/// A token that is not revoked. It may have expired, within the last 30 days.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Token {
     #[sqlx(try_from = "i64")]

@@ -1,6 +1,6 @@
 use accounts::{Error, Refusal};
 use sqlx::AssertSqlSafe;
-use testkit::{Member, World, json};
+use testkit::{Installation, Member, SECRET_KEY, World, json};
 
 use super::{acme, id_of, mutate, nodes, refusal};
 
@@ -108,6 +108,21 @@ async fn the_operator_limits_and_suspends_an_org_without_seeing_into_it() {
     );
     mutate(&operator, r#"suspendOrganization(org: "globex", suspended: false) { id }"#).await;
     noor.get(items).await.ok();
+}
+
+#[tokio::test]
+async fn the_operator_hands_over_to_someone_else() {
+    let world = World::new().await;
+    let (dana, sam) = (&world.cast.dana, &world.cast.sam);
+    let installation = Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
+        .with("DATABASE_URL", &world.database.url())
+        .with("CREWLIST_SECRET_KEY", SECRET_KEY);
+    installation.ok(&["admin", "set-operator", "--email", sam.email]).await;
+    installation.ok(&["admin", "set-operator", "--email", dana.email, "--remove"]).await;
+
+    let limit = r#"setLimits(org: "globex", members: 5) { id }"#;
+    mutate(&world.script(&sam.admin_token), limit).await;
+    assert_eq!(refusal(&world.script(&dana.admin_token), limit).await, "FORBIDDEN");
 }
 
 #[tokio::test]

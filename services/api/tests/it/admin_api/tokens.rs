@@ -58,6 +58,7 @@ async fn an_admin_takes_only_their_own_org_away_from_a_token_and_its_children() 
     mutate(&sam, r#"createProject(org: "side", name: "Hobby") { id }"#).await;
     let private = mutate(&sam, &create(r#"org: "side""#)).await;
     let wide = mutate(&sam, &create("scope: ADMIN")).await;
+    let at_work = mutate(&sam, &create(r#"org: "acme""#)).await;
     let revoke = |made: &Value| format!(r#"revokeToken(org: "acme", id: {})"#, made["token"]["id"]);
 
     let listed = nodes(&acme(&dana, "tokens { nodes { id } }").await, "id");
@@ -70,8 +71,31 @@ async fn an_admin_takes_only_their_own_org_away_from_a_token_and_its_children() 
 
     let wide = world.script(&text(&wide["secret"]));
     let child = world.script(&text(&mutate(&wide, &create("scope: READ")).await["secret"]));
+    let revoke_own = format!("revokeToken(id: {})", at_work["token"]["id"]);
+    assert_eq!(refusal(&wide, &revoke_own).await, "NOT_FOUND");
     for script in [wide, child] {
         let projects = script.get("/api/v1/projects").await.ok()["projects"].take();
         assert_eq!((&projects[0]["path"], &projects[1]), (&json!("side/hobby"), &json!(null)));
     }
+}
+
+#[tokio::test]
+async fn dead_tokens_do_not_count_against_the_limit_and_are_swept() {
+    let world = World::new().await;
+    let (dana, mut db) =
+        (world.script(&world.cast.dana.admin_token), world.database.connect().await);
+    let revoked = mutate(&dana, &create("scope: READ")).await;
+    mutate(&dana, &format!("revokeToken(id: {})", revoked["token"]["id"])).await;
+    let hourly = "INSERT INTO credentials (person_id, kind, name, digest, scope, expires_at)
+                  SELECT id, 'token', 'hourly', int4send(n), 'read', clock() + interval '1 hour'
+                  FROM people, generate_series(1, 500) n WHERE name = 'Dana'";
+    sqlx::query(hourly).execute(&mut db).await.unwrap();
+    assert_eq!(refusal(&dana, &create("scope: READ")).await, "FORBIDDEN");
+
+    world.advance(Duration::from_secs(31 * 24 * 3600)).await;
+    mutate(&dana, &create("scope: READ")).await;
+    world.accounts().db().delete_expired().await.unwrap();
+    let kept = sqlx::query_scalar("SELECT name FROM credentials WHERE name <> 'command line'");
+    let kept: Vec<String> = kept.fetch_all(&mut db).await.unwrap();
+    assert_eq!(kept, ["child"]);
 }
