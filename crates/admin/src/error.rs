@@ -87,9 +87,7 @@ impl From<Fault> for Error {
             let error = Self::new(StatusCode::SERVICE_UNAVAILABLE, "UNAVAILABLE", message);
             return Self { retry_after: Some(1), ..error };
         }
-        tracing::error!(%fault, "a GraphQL request failed");
-        let message = "Something went wrong on the server, and has been logged. Try again.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL", message)
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "INTERNAL", accounts::apologise(&fault))
     }
 }
 

@@ -44,13 +44,12 @@ impl From<Denial> for Rejection {
 /// Always 5xx: a client takes a 4xx to mean that its tokens are dead, and throws them away.
 impl From<Fault> for Rejection {
     fn from(fault: Fault) -> Self {
-        tracing::error!(%fault, "an OAuth request failed");
         if fault.is_unavailable() {
+            tracing::warn!(%fault, "an OAuth request was turned away");
             let description = "The server is busy or restarting. Try again in a moment.";
             return Self::for_now(StatusCode::SERVICE_UNAVAILABLE, description, 1);
         }
-        let description = "Something went wrong on the server, and has been logged. Try again.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", description)
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "server_error", accounts::apologise(&fault))
     }
 }
 

@@ -5,11 +5,15 @@ use std::net::SocketAddr;
 use accounts::{Access, Caller};
 use axum::{
     extract::{ConnectInfo, FromRequestParts},
-    http::{HeaderMap, StatusCode, header::AUTHORIZATION, request::Parts},
+    http::{
+        HeaderMap, StatusCode,
+        header::{AUTHORIZATION, WWW_AUTHENTICATE},
+        request::Parts,
+    },
 };
 use work::Work;
 
-use crate::Problem;
+use crate::{PREFIX, Problem};
 
 /// The holder of a working API token or OAuth access token, within its rate limit.
 pub struct Bearer(pub Caller);
@@ -27,16 +31,22 @@ pub async fn authenticate(
     parts: &Parts,
     project: Option<(&str, &str)>,
 ) -> Result<(Caller, Option<Access>), Problem> {
-    let refuse = |detail| Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail);
+    let refuse = |error: &str, detail: &str| {
+        let origin = work.accounts().public_url();
+        let metadata = format!("{origin}/.well-known/oauth-protected-resource{PREFIX}");
+        Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
+            .with(WWW_AUTHENTICATE, format!("Bearer {error}resource_metadata=\"{metadata}\""))
+    };
     let token = header(&parts.headers, AUTHORIZATION.as_str())
         .and_then(|value| {
             let (scheme, token) = value.split_once(' ')?;
             scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
         })
-        .ok_or_else(|| refuse("Send a token in the header Authorization: Bearer crw_…"))?;
+        .ok_or_else(|| refuse("", "Send a token in the header Authorization: Bearer crw_…"))?;
     let (mut caller, access) =
         work.accounts().authenticate(&token, project).await?.ok_or_else(|| {
-            refuse("This token is unknown, expired or revoked. Make a new one in Settings.")
+            let detail = "This token is unknown, expired or revoked. Make a new one in Settings.";
+            refuse("error=\"invalid_token\", ", detail)
         })?;
     caller.address = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
     work.accounts().pace(&caller)?;

@@ -14,6 +14,8 @@ mod reference;
 mod reply;
 mod routes;
 
+use std::time::Duration;
+
 use axum::{
     Json, Router,
     extract::DefaultBodyLimit,
@@ -23,6 +25,7 @@ use axum::{
 };
 use lists::text::excerpt;
 use serde_json::Value;
+use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 use work::Work;
 
@@ -42,12 +45,19 @@ type Answer = Result<Response, Problem>;
 
 pub fn router(work: Work) -> Router {
     let (routes, _) = described().split_for_parts();
+    // No cookie is read here, so a page of any origin may call.
+    let cors = CorsLayer::new()
+        .allow_origin(Any)
+        .allow_methods(AllowMethods::mirror_request())
+        .allow_headers(AllowHeaders::mirror_request())
+        .expose_headers(Any)
+        .max_age(Duration::from_secs(7200));
     routes
         .method_not_allowed_fallback(wrong_method)
         .route("/api/{*unknown}", any(no_route))
         .route("/openapi.json", get(async || Json(openapi())))
         .route("/api", get(async || (reference::POLICY, Html(reference::page(&openapi())))))
-        .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .route_layer((cors, DefaultBodyLimit::max(LARGEST_BODY)))
         .with_state(work)
 }
 

@@ -4,8 +4,8 @@ use accounts::{Fault, RateLimited};
 use axum::{
     Json,
     http::{
-        HeaderValue, StatusCode,
-        header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
+        HeaderName, StatusCode,
+        header::{CONTENT_TYPE, RETRY_AFTER},
     },
     response::{IntoResponse, Response},
 };
@@ -26,7 +26,7 @@ pub struct Problem {
     /// The cause and the next step, for people.
     detail: String,
     #[serde(skip)]
-    retry_after: Option<u64>,
+    header: Option<Box<(HeaderName, String)>>,
 }
 
 impl Problem {
@@ -37,8 +37,12 @@ impl Problem {
             status: status.as_u16(),
             code: code.into(),
             detail: detail.into(),
-            retry_after: None,
+            header: None,
         }
+    }
+
+    pub fn with(self, header: HeaderName, value: String) -> Self {
+        Self { header: Some(Box::new((header, value))), ..self }
     }
 
     /// A request that can't be read.
@@ -107,7 +111,7 @@ impl From<accounts::Error> for Problem {
 impl From<RateLimited> for Problem {
     fn from(limited: RateLimited) -> Self {
         let problem = Self::new(StatusCode::TOO_MANY_REQUESTS, "rate_limited", limited.to_string());
-        Self { retry_after: Some(limited.retry_after), ..problem }
+        problem.with(RETRY_AFTER, limited.retry_after.to_string())
     }
 }
 
@@ -117,26 +121,17 @@ impl From<Fault> for Problem {
             tracing::warn!(%fault, "a request was turned away");
             let detail = "The server is busy, or its database is away. Try again in a moment.";
             let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail);
-            return Self { retry_after: Some(1), ..problem };
+            return problem.with(RETRY_AFTER, "1".into());
         }
-        tracing::error!(%fault, "a request failed");
-        let detail = "Something went wrong on the server, and has been logged. Try again.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail)
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", accounts::apologise(&fault))
     }
 }
 
 impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
+    fn into_response(mut self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let media = [(CONTENT_TYPE, "application/problem+json")];
-        let mut response = (status, media, Json(&self)).into_response();
-        if let Some(seconds) = self.retry_after {
-            response.headers_mut().insert(RETRY_AFTER, seconds.into());
-        }
-        if status == StatusCode::UNAUTHORIZED {
-            let challenge = HeaderValue::from_static("Bearer realm=\"Crewlist\"");
-            response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
-        }
-        response
+        let header = self.header.take().map(|header| [*header]);
+        (status, media, header, Json(self)).into_response()
     }
 }

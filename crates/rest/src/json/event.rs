@@ -1,11 +1,12 @@
 //! The entries of a project's log, as pages, streams and webhooks carry them.
 
 use chrono::{DateTime, Utc};
+use lists::{Editor, What};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
-use super::{Actor, all};
+use super::{Actor, Agent, all};
 
 #[derive(Serialize, ToSchema)]
 pub struct Event {
@@ -35,21 +36,40 @@ impl From<&lists::Event> for Event {
             key: item.key.to_string(),
             title: item.title.clone(),
         };
-        // The stored form of an event never renames a field, so it can serve as the public one.
-        let mut details = match serde_json::to_value(&event.what) {
-            Ok(Value::Object(details)) => details,
-            _ => Map::new(),
-        };
-        details.shift_remove("type");
         Self {
             seq: event.seq,
             kind: event.what.verb(),
             at: event.at,
             actor: (&event.actor).into(),
             item: event.item.as_ref().map(subject),
-            details,
+            details: details(&event.what),
         }
     }
+}
+
+/// The stored form of an event never renames a field, so it can serve as the public one. Agents are
+/// put in the shape that they have elsewhere in this API.
+fn details(what: &What) -> Map<String, Value> {
+    let agent = |agent: &lists::Agent| json!(Agent::from(agent));
+    let editor = |it: &Editor| {
+        let task = it.task.as_ref().map(|(key, title)| json!({ "key": key, "title": title }));
+        json!({ "agent": agent(&it.agent), "task": task, "at": it.at })
+    };
+    let reshaped = match what {
+        What::Claimed { taken_from: Some(from) } => Some(("taken_from", agent(from))),
+        What::Lapsed { holder, .. } => Some(("holder", agent(holder))),
+        What::HandedOver { to } => Some(("to", agent(to))),
+        What::SameFile { editors, .. } => Some(("editors", editors.iter().map(editor).collect())),
+        // These three are all told as `arranged`.
+        What::ListChanged { .. } => Some(("what", "list".into())),
+        What::SectionChanged { .. } => Some(("what", "section".into())),
+        What::ViewChanged { .. } => Some(("what", "view".into())),
+        _ => None,
+    };
+    let Ok(Value::Object(mut details)) = serde_json::to_value(what) else { return Map::new() };
+    details.shift_remove("type");
+    details.extend(reshaped.map(|(name, value)| (name.to_owned(), value)));
+    details
 }
 
 #[derive(Serialize, ToSchema)]

@@ -63,6 +63,8 @@ pub(crate) fn problem(status: StatusCode, code: &str, detail: &str) -> Response 
 
 fn problem_body(status: StatusCode, code: &str, detail: &str) -> String {
     let title = status.canonical_reason();
-    serde_json::json!({ "title": title, "status": status.as_u16(), "code": code, "detail": detail })
-        .to_string()
+    serde_json::json!({
+        "type": "about:blank", "title": title, "status": status.as_u16(), "code": code, "detail": detail,
+    })
+    .to_string()
 }

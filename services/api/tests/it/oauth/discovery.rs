@@ -79,3 +79,19 @@ async fn a_call_passes_with_the_public_host_of_a_balancer() {
     let tokens = App::new(&world).await.connect(&world.cast.dana, &resource, ALLOW).await;
     agent(&world, &tokens).with_header("host", "list.example").add("Through the balancer").await;
 }
+
+#[tokio::test]
+async fn a_page_of_any_origin_finds_its_way_from_the_rest_api_too() {
+    let world = World::new().await;
+    let page = world.script("crw_stale").with("origin", "https://app.example");
+    let asking = page.with("access-control-request-method", "PATCH");
+    let allowed = asking.send("OPTIONS", "items/B-7m2d", Value::Null).await;
+    assert_eq!((allowed.status, allowed.header("access-control-allow-methods")), (200, "PATCH"));
+
+    let refused = page.get("items").await;
+    assert_eq!((refused.status, refused.header("access-control-allow-origin")), (401, "*"));
+    let (error, metadata) =
+        refused.header("www-authenticate").split_once(", resource_metadata=").unwrap();
+    assert_eq!(error, r#"Bearer error="invalid_token""#);
+    assert_eq!(get(&world, metadata.trim_matches('"')).await["resource"], world.url("/api/v1"));
+}

@@ -38,3 +38,18 @@ async fn a_credential_has_a_hundred_streams_on_a_node_and_a_drain_ends_them() {
     world.nodes[0].drain().await;
     assert_eq!(streams[0].next().await, None);
 }
+
+#[tokio::test]
+async fn an_events_details_show_an_agent_as_a_claim_does_and_say_what_was_arranged() {
+    let world = World::new().await;
+    let script = world.script(&world.cast.dana.token);
+    let claim = format!("items/{}/claim", script.add("Deploy").await);
+    let mut holder = script.post(&claim, json!({})).await.ok()["claim"].take();
+    holder.as_object_mut().unwrap().remove("since");
+    script.with("crewlist-session", "other").post(&claim, json!({ "force": true })).await.ok();
+    script.post("views", json!({ "name": "Hot" })).await.ok();
+
+    let events = script.get("events?after=2").await.ok()["events"].take();
+    assert_eq!(events[0]["details"], json!({ "taken_from": holder }));
+    assert_eq!(events[1]["details"], json!({ "what": "view", "name": "Hot", "how": "added" }));
+}
