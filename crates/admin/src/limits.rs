@@ -1,8 +1,10 @@
 //! Bounds on what one document may ask for, checked before any of it is validated or run.
 
 use async_graphql::{
-    Value, Variables,
-    parser::types::{ExecutableDocument, Field, OperationDefinition, Selection, SelectionSet},
+    Name, Value, Variables,
+    parser::types::{
+        ExecutableDocument, Field, OperationDefinition, OperationType, Selection, SelectionSet,
+    },
 };
 
 pub(crate) const DEFAULT_PAGE: u16 = 20;
@@ -16,6 +18,8 @@ const SELECTIONS: usize = 1_000;
 const COST: u64 = 100_000;
 /// What `items` counts as, since no loader can share its read between projects.
 const COST_OF_A_READ: u64 = 500;
+/// What a field with a page or a look-up behind it counts as, however few fields it returns.
+const COST_OF_A_LOAD: u64 = 25;
 const BYTES: usize = 32 * 1024;
 /// The parser recurses on brackets, so they are counted before it runs.
 const NESTING: usize = 48;
@@ -45,8 +49,8 @@ pub(crate) fn check_text(query: &str) -> Result<(), String> {
 pub(crate) fn check(document: &ExecutableDocument, variables: &Variables) -> Result<(), String> {
     let mut selections = 0;
     for (_, operation) in document.operations.iter() {
-        let operation = &operation.node;
-        let mut walk = Walk { document, operation, variables, selections, aliases: 0 };
+        let (operation, mutations) = (&operation.node, Vec::new());
+        let mut walk = Walk { document, operation, variables, selections, aliases: 0, mutations };
         let cost = walk.cost(&operation.selection_set.node, 1, 0, DEFAULT_PAGE.into())?;
         if cost > COST {
             return Err(format!(
@@ -69,6 +73,7 @@ struct Walk<'a> {
     variables: &'a Variables,
     selections: usize,
     aliases: usize,
+    mutations: Vec<Name>,
 }
 
 impl Walk<'_> {
@@ -113,10 +118,33 @@ impl Walk<'_> {
         if self.aliases > ALIASES {
             return Err(format!("A query can have at most {ALIASES} aliases. Split it."));
         }
+        if depth == 1 && self.operation.ty == OperationType::Mutation {
+            self.once(&field.response_key().node)?;
+        }
         let inner = self.cost(&field.selection_set.node, depth + 1, 0, self.page_size(field))?;
         let entries = if matches!(field.name.node.as_str(), "nodes" | "edges") { page } else { 1 };
-        let own = if field.name.node == "items" { COST_OF_A_READ } else { 1 };
+        let own = match field.name.node.as_str() {
+            "items" => COST_OF_A_READ,
+            "organization" | "organizations" | "project" | "projects" | "members" | "tokens"
+            | "connections" | "invitations" | "webhooks" | "deliveries" | "auditLog" | "usage"
+                if inner > 0 =>
+            {
+                COST_OF_A_LOAD
+            }
+            _ => 1,
+        };
         Ok(inner.saturating_mul(entries).saturating_add(own))
+    }
+
+    /// async-graphql would run a repeated mutation twice, and show only one of the results.
+    fn once(&mut self, mutation: &Name) -> Result<(), String> {
+        if mutation != "__typename" && self.mutations.contains(mutation) {
+            return Err(format!(
+                "{mutation} is selected twice. Join the two, or give one an alias."
+            ));
+        }
+        self.mutations.push(mutation.clone());
+        Ok(())
     }
 
     fn page_size(&self, field: &Field) -> u64 {

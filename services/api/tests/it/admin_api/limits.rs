@@ -7,6 +7,7 @@ async fn a_query_past_a_limit_is_refused_before_it_runs() {
     let aliases: String = (0..21).map(|n| format!("a{n}: viewer {{ id }} ")).collect();
     let doubling: String =
         (0..14).map(|n| format!("fragment f{n} on Query {{ ...f{0} ...f{0} }} ", n + 1)).collect();
+    let loads = "usage { totalCount } ".repeat(400);
     let wide = "query ($n: Int = 100) { viewer { organizations(first: $n) { nodes { ...big } } } }
         fragment big on Organization { projects(first: 100) { nodes { members { nodes { role } } } } }";
     for (query, told) in [
@@ -24,6 +25,11 @@ async fn a_query_past_a_limit_is_refused_before_it_runs() {
         (format!("{{ a(b: {}) }}", "[\"]\"".repeat(3000)), "15 levels"),
         (format!("{{ ...f0 }} {doubling} fragment f14 on Query {{ __typename }}"), "1000 fields"),
         (wide.to_owned(), "could return"),
+        (format!("{{ viewer {{ organizations {{ nodes {{ {loads} }} }} }} }}"), "could return"),
+        (
+            r#"mutation { createToken(name: "a") { secret } createToken(name: "a") { token { id } } }"#.into(),
+            "selected twice",
+        ),
         (format!("{{ __typename }} #{}", "x".repeat(40_000)), "32768 bytes"),
     ] {
         let answer = dana.graphql(&query).await;
