@@ -17,7 +17,9 @@ async fn cuts_sam_off(mut world: World, mutation: &str, then: u16) {
     let key = agent.add("Held").await;
     agent.ok("claim", json!({ "key": key })).await;
 
-    let waiter = agent.clone();
+    // In a session of its own, to which the lapse of that claim is no news.
+    let waiter = world.agent_on(1, "waiter").with_token(&token);
+    waiter.ok("list", json!({})).await;
     let wait = tokio::spawn(async move { waiter.call("news", json!({ "wait": 45 })).await });
     let redis = world.redis();
     eventually("the wait to begin", async || redis.watched_projects().await == 1).await;

@@ -2,16 +2,18 @@ use std::collections::BTreeSet;
 
 use testkit::{Answer, Value};
 
-use super::{Pass, Stage, check, check_complete};
+use super::{Pass, Stage, check_complete};
 
-const ANY_ADMIN_TOKEN: &str = "U . . . F F . . . .";
-const MEMBERS: &str = "U H . . F F . . . .";
-const ON_PROJECT: &str = "U H H . F F . . . .";
-const EDITORS: &str = "U H H F F F . . . .";
-const ADMINS: &str = "U H F F F F F . . .";
-const OWNERS: &str = "U H F F F F F F . .";
-const OPERATOR: &str = "U F F F F F F F F .";
-const ITS_OWNER: &str = "U H H H F F H . H H";
+const ANY_ADMIN_TOKEN: &str = "U . . . F F . . . . .";
+const WHOLE_ACCOUNT: &str = "U . . . F F . . . . F";
+const MEMBERS: &str = "U H . . F F . . . . F";
+const THROUGH_ORG: &str = "U H H . F F . . . . F";
+const ON_PROJECT: &str = "U H H . F F . . . . H";
+const EDITORS: &str = "U H H F F F . . . . H";
+const ADMINS: &str = "U H F F F F F . . . F";
+const OWNERS: &str = "U H F F F F F F . . F";
+const OPERATOR: &str = "U F F F F F F F F . F";
+const ITS_OWNER: &str = "U H H H F F H . H H H";
 
 const OTHER_TENANT: usize = 1;
 const ACME: &str = r#"org: "acme""#;
@@ -30,11 +32,11 @@ const ROWS: &[(&str, &str, &str)] = &[
     (MEMBERS, "Query.organization", r#"slug: "acme""#),
     (MEMBERS, "Organization.members", ""),
     (MEMBERS, "Organization.projects", ""),
-    (ON_PROJECT, "Organization.project", r#"slug: "ledger""#),
-    (ON_PROJECT, "Project.members", ""),
-    (ON_PROJECT, "Project.sessions", ""),
-    (ON_PROJECT, "Project.claims", ""),
-    (ON_PROJECT, "Project.items", ""),
+    (THROUGH_ORG, "Organization.project", r#"slug: "ledger""#),
+    (THROUGH_ORG, "Project.members", ""),
+    (THROUGH_ORG, "Project.sessions", ""),
+    (THROUGH_ORG, "Project.claims", ""),
+    (THROUGH_ORG, "Project.items", ""),
     (ADMINS, "Organization.invitations", ""),
     (ADMINS, "Organization.tokens", ""),
     (ADMINS, "Organization.connections", ""),
@@ -44,7 +46,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (ADMINS, "Organization.usage", ""),
     (ON_PROJECT, "Subscription.projectEvents", "LEDGER, after: 0"),
     (ADMINS, "Subscription.auditLog", "ACME, after: 0"),
-    (ANY_ADMIN_TOKEN, "Mutation.createOrganization", r#"name: "New""#),
+    (WHOLE_ACCOUNT, "Mutation.createOrganization", r#"name: "New""#),
     (ANY_ADMIN_TOKEN, "Mutation.createToken", r#"name: "Own""#),
     (ON_PROJECT, "Mutation.createToken", r#"LEDGER, name: "Narrow""#),
     (ADMINS, "Mutation.createToken", r#"ACME, name: "CI", serviceAccount: "$MEMBER""#),
@@ -141,7 +143,7 @@ pub async fn walk(stage: &Stage, pass: Pass) {
 
         for (caller, expected) in pass.callers(row, parent == "Mutation") {
             let answer = ask(stage, caller, &query).await;
-            check(what, caller, expected, letter(&answer), &answer.body.to_string());
+            stage.check(what, caller, expected, letter(&answer), &answer.body.to_string());
             if caller == OTHER_TENANT && expected == 'H' {
                 let absent = ask(stage, caller, &query.replace("acme", "none")).await;
                 assert_eq!(
@@ -154,7 +156,7 @@ pub async fn walk(stage: &Stage, pass: Pass) {
         {
             let at_home = query.replace("acme", "globex").replace("ledger", "vault");
             let answer = ask(stage, OTHER_TENANT, &at_home).await;
-            check(&at_home, OTHER_TENANT, 'H', letter(&answer), &answer.body.to_string());
+            stage.check(&at_home, OTHER_TENANT, 'H', letter(&answer), &answer.body.to_string());
         }
     }
 }

@@ -32,6 +32,7 @@ async fn every_door_admits_only_those_whom_it_should() {
         rest_routes::walk(&stage, pass).await;
         pages::walk(&stage, pass).await;
         graphql::walk(&stage, pass).await;
+        assert!(stage.wrong.borrow().is_empty(), "{}", stage.wrong.borrow().join("\n"));
         assert!(
             pass == Pass::Allowed || stage.changes().await == before,
             "a denial changed something"
@@ -75,7 +76,7 @@ fn check_no_route_is_left_out(stage: &Stage) {
 
 fn letter_of(status: u16) -> char {
     match status {
-        200..400 => '.',
+        200..=399 => '.',
         401 => 'U',
         403 => 'F',
         404 => 'H',
@@ -95,14 +96,16 @@ impl Pass {
     }
 }
 
-#[track_caller]
-fn check(what: &str, caller: usize, expected: char, got: char, answer: &str) {
-    assert_eq!(got, expected, "{what}, by {}: {answer}", CALLERS[caller]);
-    assert!(
-        expected == '.' || !answer.contains(SECRET),
-        "{what} told {}: {answer}",
-        CALLERS[caller]
-    );
+impl Stage {
+    /// Notes a wrong answer and lets the walk go on, so that one run shows them all.
+    fn check(&self, what: &str, caller: usize, expected: char, got: char, answer: &str) {
+        if got != expected || (expected != '.' && answer.contains(SECRET)) {
+            let by = CALLERS[caller];
+            self.wrong
+                .borrow_mut()
+                .push(format!("{what}, by {by}: {got} for {expected}: {answer}"));
+        }
+    }
 }
 
 #[track_caller]

@@ -1,19 +1,19 @@
-//! The board says of each route who may use it. Here the callers are signed in, but for the two
+//! The board says of each route who may use it. Here the callers are signed in, but for the three
 //! that are tokens, which open no page.
 
 use board::Who;
 
-use super::{Pass, Stage, check, letter_of};
+use super::{Pass, Stage, letter_of};
 
 fn row(who: Who) -> Option<&'static str> {
     Some(match who {
         Who::Anyone => return None,
-        Who::SignedIn => "U . . . U U . . . .",
-        Who::ProjectViewer => "U H H . U U . . . .",
-        Who::ProjectEditor => "U H H F U U . . . .",
-        Who::OrgMember => "U H . . U U . . . .",
-        Who::OrgAdmin => "U H F F U U F . . .",
-        Who::OrgOwner => "U H F F U U F F . .",
+        Who::SignedIn => "U . . . U U . . . . U",
+        Who::ProjectViewer => "U H H . U U . . . . U",
+        Who::ProjectEditor => "U H H F U U . . . . U",
+        Who::OrgMember => "U H . . U U . . . . U",
+        Who::OrgAdmin => "U H F F U U F . . . U",
+        Who::OrgOwner => "U H F F U U F F . . U",
     })
 }
 
@@ -49,10 +49,12 @@ pub async fn walk(stage: &Stage, pass: Pass) {
                 browser.request(route.method.as_str(), &path).header("accept", "application/json");
             let response =
                 request.form(&[("name", "Changed"), ("confirm", "acme")]).send().await.unwrap();
-            let (status, got) = (response.status(), letter_of(response.status().as_u16()));
+            let status = response.status();
+            // A page for a one-time link has let the caller in when it says that the link is gone.
+            let got = if status == 410 { '.' } else { letter_of(status.as_u16()) };
             // One of the allowed answers is a stream, which has no end to wait for.
             let text = if got == '.' { status.to_string() } else { response.text().await.unwrap() };
-            check(&what, caller, expected, got, &text);
+            stage.check(&what, caller, expected, got, &text);
         }
     }
 }

@@ -1,11 +1,12 @@
 use testkit::Value;
 
-use super::{Pass, Stage, check, check_complete, letter_of};
+use super::{Pass, Stage, check_complete, letter_of};
 
-const ANY_TOKEN: &str = "U . . . . . . . . .";
-const STARTS: &str = "U H . . F . . . . .";
-const READS: &str = "U H H . . . . . . .";
-const WRITES: &str = "U H H F F . . . . .";
+const ANY_TOKEN: &str = "U . . . . . . . . . .";
+const STARTS: &str = "U H . . F . . . . . F";
+const READS: &str = "U H H . . . . . . . H";
+const WRITES: &str = "U H H F F . . . . . H";
+const ADMINS: &str = "U H F F F F F . . . F";
 
 /// Who may, the request, and its body. `~` is the project's address.
 const ROWS: &[(&str, &str, &str)] = &[
@@ -21,6 +22,17 @@ const ROWS: &[(&str, &str, &str)] = &[
     (READS, "GET ~/views", ""),
     (READS, "GET ~/sessions", ""),
     (READS, "GET ~/events", ""),
+    (READS, "GET ~/export", ""),
+    (ADMINS, "GET /orgs/acme/export", ""),
+    (READS, "GET ~/branches", ""),
+    (READS, "GET ~/status", ""),
+    (WRITES, "POST ~/branches", r#"{"tasks": []}"#),
+    (WRITES, "POST ~/reports", r#"{"watching": true}"#),
+    (
+        WRITES,
+        "POST ~/import?format=github",
+        r#"[{"number": 1, "title": "Brought in", "state": "open"}]"#,
+    ),
     (WRITES, "POST ~/items", r#"{"title": "By REST"}"#),
     (WRITES, "POST ~/claim", ""),
     (WRITES, "PATCH ~/items/$TASK", r#"{"fields": {"prio": "high"}}"#),
@@ -81,7 +93,13 @@ pub async fn walk(stage: &Stage, pass: Pass) {
                 stage.world.script(&stage.tokens[caller]).send(method, &path, body).await
             };
             let answer = send("acme").await;
-            check(request, caller, expected, letter_of(answer.status), &answer.body.to_string());
+            stage.check(
+                request,
+                caller,
+                expected,
+                letter_of(answer.status),
+                &answer.body.to_string(),
+            );
             if expected == 'H' {
                 let absent = send("none").await.body.to_string().replace("none", "acme");
                 assert_eq!(answer.body.to_string(), absent, "{request}");

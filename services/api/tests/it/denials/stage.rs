@@ -1,9 +1,11 @@
 //! The callers, and something of every kind in `acme` for them to aim at.
 
+use std::cell::RefCell;
+
 use accounts::{NewUser, OrgRole, Scope};
 use testkit::{Value, World, json};
 
-pub const CALLERS: [&str; 10] = [
+pub const CALLERS: [&str; 11] = [
     "a stranger",
     "the owner of another org",
     "a member who is not on the project",
@@ -14,6 +16,7 @@ pub const CALLERS: [&str; 10] = [
     "an admin",
     "an owner",
     "the operator, also an owner",
+    "the operator's one-project token",
 ];
 
 /// In the names of things in `acme`, and in no request.
@@ -25,6 +28,7 @@ pub struct Stage {
     pub tokens: Vec<String>,
     /// A login for each caller that is a person.
     pub cookies: Vec<Option<String>>,
+    pub wrong: RefCell<Vec<String>>,
     /// What each `$NAME` in a request stands for.
     names: Vec<(&'static str, String)>,
 }
@@ -48,6 +52,7 @@ impl Stage {
             }
             world.accounts().add_token(email, Scope::Admin, None).await.unwrap().expose().to_owned()
         };
+        let for_web = world.accounts().add_token(cast.dana.email, Scope::Admin, Some("acme/web"));
         let tokens = vec![
             String::new(),
             cast.noor.admin_token.clone(),
@@ -59,6 +64,7 @@ impl Stage {
             cast.sam.admin_token.clone(),
             join("owner", OrgRole::Owner, None).await,
             cast.dana.admin_token.clone(),
+            for_web.await.unwrap().expose().to_owned(),
         ];
 
         let mut cookies = Vec::new();
@@ -104,7 +110,7 @@ impl Stage {
             ("$OWN_CONNECTION", connect_app(&world, cast.sam.email).await),
             ("$URL", world.url("/nowhere")),
         ];
-        Self { world, tokens, cookies, names }
+        Self { world, tokens, cookies, wrong: RefCell::default(), names }
     }
 
     pub fn fill(&self, request: &str) -> String {
@@ -131,8 +137,9 @@ async fn connect_app(world: &World, email: &str) -> String {
         "WITH client AS (
              INSERT INTO oauth_clients (id, name, redirect_uris) VALUES (new_id(), $2, '{}') RETURNING id),
          credential AS (
-             INSERT INTO credentials (person_id, kind, name, scope)
-             SELECT id, 'grant', $2, 'write' FROM people WHERE email = $1 RETURNING id)
+             INSERT INTO credentials (person_id, kind, name, scope, expires_at)
+             SELECT id, 'grant', $2, 'write', clock() + interval '1 day' FROM people
+             WHERE email = $1 RETURNING id)
          INSERT INTO grants (credential_id, client_id, resource, started_at)
          SELECT credential.id, client.id, '/mcp', clock() FROM credential, client
          RETURNING credential_id::text",

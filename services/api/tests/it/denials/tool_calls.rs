@@ -1,12 +1,12 @@
 use testkit::{Failure, Reply, Value};
 use tools::{Address, Tool};
 
-use super::{Pass, Stage, check, check_complete, letter_of};
+use super::{Pass, Stage, check_complete, letter_of};
 
-const ANY_TOKEN: &str = "U . . . . . . . . .";
-const STARTS: &str = "U H . . F . . . . .";
-const READS: &str = "U H H . . . . . . .";
-const WRITES: &str = "U H H F F . . . . .";
+const ANY_TOKEN: &str = "U . . . . . . . . . .";
+const STARTS: &str = "U H . . F . . . . . F";
+const READS: &str = "U H H . . . . . . . H";
+const WRITES: &str = "U H H F F . . . . . H";
 
 /// Who may, the tool, and its arguments.
 const ROWS: &[(&str, &str, &str)] = &[
@@ -48,7 +48,7 @@ pub async fn walk(stage: &Stage, pass: Pass) {
             }
             results.push(agent.at("/mcp").try_call(tool, arguments).await);
             for (got, text) in results.into_iter().map(read) {
-                check(tool, caller, expected, got, &text);
+                stage.check(tool, caller, expected, got, &text);
             }
         }
     }

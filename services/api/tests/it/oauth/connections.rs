@@ -15,6 +15,9 @@ async fn revoking_on_one_node_ends_a_wait_on_the_other_and_frees_the_claim() {
     let planner = agent(&world, &tokens);
     let key = planner.add("Held").await;
     planner.ok("claim", json!({ "key": key })).await;
+    // In a session of its own, to which the lapse of that claim is no news.
+    let waiter = agent(&world, &tokens);
+    waiter.ok("list", json!({})).await;
 
     let revoke = async {
         testkit::eventually("a wait", async || {
@@ -23,10 +26,10 @@ async fn revoking_on_one_node_ends_a_wait_on_the_other_and_frees_the_claim() {
         .await;
         app.send(0, "revoke", &[("token", tokens.text("access_token"))]).await
     };
-    let wait = planner.try_call("news", json!({ "wait": 50 }));
+    let wait = waiter.refused("news", json!({ "wait": 50 }));
     let (revoked, ended) = soon("the wait's end", async { tokio::join!(revoke, wait) }).await;
     assert_eq!(revoked.status, 200);
-    assert!(ended.map_or(true, |reply| reply.is_error));
+    ended.says("access to this project has ended");
     assert!(!works(&world, &tokens).await);
     app.refresh(1, &tokens).await.is_error(400, "invalid_grant");
     world.agent("claude").ok("claim", json!({ "key": key })).await;
