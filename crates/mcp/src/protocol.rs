@@ -27,6 +27,7 @@ use rmcp::{
 use serde_json::{Map, Value};
 use tools::{Address, Reply, Tool};
 use tracing::{Instrument, Span, field::Empty};
+use work::Fault;
 
 use crate::{
     dispatch::{Stop, Visit},
@@ -127,27 +128,26 @@ impl ServerHandler for Handler {
             tracing::info_span!(parent: &self.span, "tool", tool = tool.name, outcome = Empty);
         let call = Box::pin(self.visit.call(tool, arguments, context.ct).instrument(span.clone()));
 
-        // After a panic rmcp would send nothing, and the client would wait until it gave up.
-        let failed = |words| Reply { blocks: vec![words], refused: true };
-        let ended = AssertUnwindSafe(call).catch_unwind().await;
+        let ended = caught(call).await;
         let outcome = match &ended {
-            Ok(Ok(reply)) if reply.refused => "refused",
-            Ok(Ok(_)) => "done",
-            _ => "fault",
+            Ok(reply) if reply.refused => "refused",
+            Ok(_) => "done",
+            Err(_) => "fault",
         };
         span.record("outcome", outcome);
         let reply = match ended {
-            Ok(Ok(reply)) => reply,
-            Ok(Err(Stop::Limited(limited))) => {
+            Ok(reply) => reply,
+            Err(Stop::Limited(limited)) => {
                 self.rejection.get_or_init(|| limited.into());
                 return Err(ErrorData::internal_error("rate limited", None));
             }
-            Ok(Err(Stop::Fault(fault))) if fault.is_unavailable() => {
+            Err(Stop::Fault(fault)) if fault.is_unavailable() => {
                 self.rejection.get_or_init(|| fault.into());
                 return Err(ErrorData::internal_error("unavailable", None));
             }
-            Ok(Err(fault)) => failed(report(&fault)),
-            Err(_) => failed(report(&format_args!("{} panicked", tool.name))),
+            Err(Stop::Fault(fault)) => {
+                Reply { blocks: vec![span.in_scope(|| report(&fault))], refused: true }
+            }
         };
         // Text only: given structured content, several clients hide the text from the model.
         let content = reply.blocks.into_iter().map(ContentBlock::text).collect();
@@ -158,7 +158,24 @@ impl ServerHandler for Handler {
     }
 }
 
+/// After a panic rmcp would send nothing, and the client would wait until it gave up.
+async fn caught(call: impl Future<Output = Result<Reply, Stop>>) -> Result<Reply, Stop> {
+    let ended = AssertUnwindSafe(call).catch_unwind().await;
+    ended.unwrap_or_else(|_| Err(Fault::internal("the tool panicked").into()))
+}
+
 fn no_such_tool(address: Address) -> ErrorData {
     let names: Vec<_> = Tool::at(address).map(|tool| tool.name).collect();
     ErrorData::invalid_params(format!("No such tool here. Use one of: {}.", names.join(", ")), None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_a_tool_ends_as_a_fault() {
+        let ended = caught(async { panic!("a slip") }).now_or_never();
+        assert!(matches!(ended, Some(Err(Stop::Fault(fault))) if !fault.is_unavailable()));
+    }
 }

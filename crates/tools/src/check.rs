@@ -86,7 +86,10 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
             let most = limits::LONGEST_WAIT.as_secs_f64();
             boxed(number(value).map(|seconds| Duration::from_secs_f64(seconds.min(most))))
         }
-        Shape::Key => boxed(blank_or::<KeyAt>(word).filter(|k| k.is_some() || !argument.required)),
+        Shape::Key => {
+            let only = value.as_array().filter(|keys| keys.len() == 1).and_then(|k| k[0].as_str());
+            boxed(blank_or::<KeyAt>(word.or(only)).filter(|k| k.is_some() || !argument.required))
+        }
         Shape::Keys => boxed(keys(value)),
         Shape::Fields => boxed(fields(value)),
         Shape::Status => boxed(blank_or::<Status>(word)),

@@ -11,6 +11,9 @@ use crate::{
     check::{self, Given},
 };
 
+/// The format of a plan that an agent wrote itself.
+pub(crate) const OWN_PLAN: &str = "items";
+
 /// A call's arguments, read. A refused call still has its session and project, to hear their news.
 #[derive(Debug)]
 pub struct Call {
@@ -139,9 +142,13 @@ pub(crate) fn import(mut given: Given) -> Asked {
     };
     let (format, items) = (given.filled("format"), given.get::<Vec<Given>>("items"));
     match (given.filled("text"), items.is_empty()) {
+        (Some(text), true) if is_a_files_name(text.trim()) => Err(Refusal::invalid(
+            "text is a file's name or address, and Crewlist can't open those. Read the file \
+             yourself, and send its content as text.",
+        )),
         (Some(text), true) => Ok(Request::ImportText { text, format, options }),
         (None, false) => {
-            let mut plan = Plan { format: "items".into(), ..Plan::default() };
+            let mut plan = Plan { format: OWN_PLAN.into(), ..Plan::default() };
             for item in items {
                 add_to_plan(&mut plan, item, None);
             }
@@ -153,6 +160,12 @@ pub(crate) fn import(mut given: Given) -> Asked {
              items: [{\"title\": \"Pick the columns\"}].",
         )),
     }
+}
+
+fn is_a_files_name(text: &str) -> bool {
+    let endings = [".md", ".txt", ".csv", ".tsv", ".json", ".jsonl"];
+    !text.contains(char::is_whitespace)
+        && (text.starts_with("https://") || endings.iter().any(|ending| text.ends_with(ending)))
 }
 
 fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>) {

@@ -1,6 +1,6 @@
 //! The answer to a write to one item. It starts with the item's key and new version.
 
-use lists::{Agent, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
+use lists::{Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
 
 use super::{Reader, briefing, line, names, room::total};
 use crate::quote::{inline, quoted};
@@ -34,6 +34,7 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         Did::Reopen => vec![state("is open again", "was already open")],
         Did::Review => vec![state("is reviewed", "was already so")],
     };
+    lines.extend(slips(item, did, reader));
     if !ready.is_empty() {
         lines.push(format!("Now ready: {}.", names::items(ready)));
     }
@@ -43,6 +44,36 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         }));
         let none = || "No other task is ready for you; list shows what is left.".into();
         lines.push(next_up.as_ref().map_or_else(none, names::next_up));
+    }
+    lines
+}
+
+/// Fields are free, so one that was just set is kept even if it won't do what was surely meant.
+fn slips(item: &Item, did: &Did, reader: &Reader) -> Vec<String> {
+    const RANKS: [&str; 6] = ["urgent", "high", "low", "none", "normal", "medium"];
+    const AGENTS: [&str; 6] = ["claude", "codex", "cursor", "chatgpt", "gemini", "copilot"];
+    let just_set = |name: &str| {
+        item.fields.get(name).filter(|_| match did {
+            Did::Add { .. } => true,
+            Did::Edit { parts } => parts.iter().any(|part| part == name),
+            _ => false,
+        })
+    };
+    let mut lines = Vec::new();
+    let is_off_scale = |prio: &String| !RANKS.contains(&prio.to_lowercase().as_str());
+    if just_set("prio").is_some_and(is_off_scale)
+        || (just_set("priority").is_some() && !item.fields.contains_key("prio"))
+    {
+        lines.push("Only the field prio, as urgent, high or low, changes what is next up.".into());
+    }
+    if let (Some(typed), Some(Assignee::Named(name))) = (just_set("for"), &item.assignee)
+        && !AGENTS.contains(&name.as_str())
+        && *name != lists::text::fold(&reader.agent.name)
+    {
+        lines.push(format!(
+            "No member is called {}, so it is kept for an agent of that name. Your human is for: you.",
+            quoted(typed, 80)
+        ));
     }
     lines
 }

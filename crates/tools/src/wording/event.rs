@@ -94,6 +94,9 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{who} {did} {item}{was}: {}", inline(text, limits::ANSWER.most))
         }
         What::Message { to, .. } => format!("{who} wrote to {}", names::name(to)),
+        What::Imported { added, source } if source == crate::request::OWN_PLAN => {
+            format!("{who} imported a plan of {}", names::counted(*added, "item"))
+        }
         What::Imported { added, source } => {
             format!(
                 "{who} imported {} from {}",

@@ -111,6 +111,12 @@ pub fn explain(refusal: &Refusal) -> String {
              add_note.",
             named(item)
         ),
+        Refusal::NobodyToHear { to, .. }
+            if ["you", "human", "user"].iter().any(|word| to.eq_ignore_ascii_case(word)) =>
+        {
+            "Messages go to agents only. Tell the human in the chat, or add a question or a request."
+                .into()
+        }
         Refusal::NobodyToHear { live, .. } if live.is_empty() => {
             "No other agent is at work here, so nobody would hear it. Leave a note on an item \
              instead: edit with add_note."

@@ -73,6 +73,7 @@ fn the_ways_that_models_really_call_mean_the_same() {
         ("list", json!({"limit": 5.0, "status": " READY"}), json!({"limit": 5, "status": "ready"})),
         ("list", json!({"key": "", "status": "", "from": "", "fields": ""}), json!({})),
         ("list", json!({"fields": r#"{"size": 3}"#}), json!({"fields": {"size": "3"}})),
+        ("tick", json!({"key": ["B-7m2d"]}), json!({"key": "B-7m2d"})),
         ("news", json!({"wait": "600"}), json!({"wait": 45})),
         ("answer", json!({"key": "q-E9WN", "answer": 2}), json!({"key": "Q-e9wn", "answer": "2"})),
         (
@@ -121,6 +122,7 @@ fn a_refusal_says_where_the_word_belongs() {
         ("edit", json!({"key": "B-7m2d", "before": "B-0001", "after": "B-0002"})),
         ("import", json!({"file": "TODO.md", "dryRun": true})),
         ("import", json!({})),
+        ("import", json!({"text": "docs/TODO.md\n"})),
         ("list", json!({"ready": true})),
         ("list", json!({"status": "todo"})),
         ("list", json!({"limit": "many"})),

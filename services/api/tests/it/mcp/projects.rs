@@ -110,3 +110,12 @@ async fn where_the_caller_may_only_read_any_other_call_gets_just_the_reason() {
         reader.ok(tool, json!({})).await;
     }
 }
+
+#[tokio::test]
+async fn a_repeated_new_project_gets_the_first_reply() {
+    let world = World::new().await;
+    let claude = world.agent("claude").at("/mcp").with_header("idempotency-key", "once");
+    let first = claude.ok("new_project", json!({"name": "Pebble"})).await;
+    assert_eq!(claude.ok("new_project", json!({"name": "Pebble"})).await.answer(), first.answer());
+    claude.refused("new_project", json!({"name": "Rock"})).await.says("other arguments");
+}

@@ -1,7 +1,11 @@
 //! What a client meets before any tool: the challenge, origins, revisions, ids and limits.
 
 use reqwest::{Method, Response, StatusCode};
-use testkit::{Agent, Value, World, eventually, json};
+use testkit::{Agent, Value, World, eventually, json, soon};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
 use super::{anonymous, connect, delete, post};
 
@@ -198,6 +202,19 @@ async fn only_an_import_may_pass_a_megabyte() {
         let (status, _, message) = error_of(post(&client, "tools/call", call).await).await;
         assert!(status == 413 && message.contains(limit), "{status}: {message}");
     }
+    // The declared length is enough, so nothing of the body is sent.
+    let mut stream = TcpStream::connect(world.url("").trim_start_matches("http://")).await.unwrap();
+    let head = format!(
+        "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {}\r\n\
+         Connection: close\r\nContent-Length: {}\r\n\r\n",
+        world.cast.dana.token,
+        (20 << 20) + 1
+    );
+    stream.write_all(head.as_bytes()).await.unwrap();
+    let mut refusal = String::new();
+    soon("the refusal", stream.read_to_string(&mut refusal)).await.unwrap();
+    assert!(refusal.starts_with("HTTP/1.1 413") && refusal.contains("20 MB"), "{refusal}");
+
     let text = format!("- [ ] Dark theme\n{padding}");
     client.ok("import", json!({"text": text, "format": "markdown"})).await.says("Added 1 item");
 }
@@ -245,4 +262,19 @@ async fn without_postgres_a_call_is_told_to_try_again() {
     assert_eq!(response.status(), StatusCode::SERVICE_UNAVAILABLE);
     assert!(response.headers().contains_key("retry-after"));
     assert!(error_of(response).await.2.starts_with("Crewlist can't reach its database"));
+}
+
+#[tokio::test]
+async fn a_fault_is_told_by_an_id_alone_and_changes_nothing() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let sabotage = "ALTER TABLE notes ADD CONSTRAINT out_of_order CHECK (false)";
+    sqlx::query(sabotage).execute(&mut world.database.connect().await).await.unwrap();
+
+    let reply = claude.call("add", json!({"title": "Dark theme", "body": "A note"})).await;
+    let (_, id) = reply.answer().split_once("this id: ").expect("an id");
+    let id = id.trim_end_matches('.');
+    assert!(reply.is_error && id.len() == 16 && u64::from_str_radix(id, 16).is_ok(), "{reply}");
+    reply.omits("out_of_order");
+    claude.ok("list", json!({})).await.says("Nothing here yet");
 }

@@ -106,3 +106,30 @@ async fn what_a_reply_prints_is_taken_as_input() {
     claude.ok("add", json!({ "title": "Later", "needs": key, "parent": null })).await;
     claude.ok("tick", json!({ "key": key })).await.says("Later");
 }
+
+#[tokio::test]
+async fn a_field_that_will_not_do_what_was_meant_is_kept_and_pointed_out() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let key = claude.add("Dark theme").await;
+    for (fields, remark) in [
+        (json!({ "priority": "high" }), Some("Only the field prio")),
+        (json!({ "prio": "P0" }), Some("Only the field prio")),
+        (json!({ "for": "Dnaa" }), Some("No member is called \"Dnaa\"")),
+        (json!({ "size": "small" }), None),
+        (json!({ "prio": "High", "for": "Codex" }), None),
+        (json!({ "prio": "medium", "for": "sam" }), None),
+    ] {
+        let added =
+            claude.ok("add", json!({ "title": fields.to_string(), "fields": fields })).await;
+        let edited = claude.ok("edit", json!({ "key": key, "fields": fields })).await;
+        for reply in [added, edited] {
+            assert_eq!(
+                reply.answer().lines().count(),
+                1 + usize::from(remark.is_some()),
+                "{reply}"
+            );
+            reply.says(remark.unwrap_or("@"));
+        }
+    }
+}
