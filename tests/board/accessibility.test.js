@@ -33,6 +33,17 @@ function faults(where) {
   }, where);
 }
 
+/** The address at which an app asks for access. */
+async function consentPage() {
+  const redirect_uri = "http://127.0.0.1/callback";
+  const data = { client_name: "An editor", redirect_uris: [redirect_uri] };
+  const registered = await stage.context.request.post("/oauth/register", { data });
+  const { client_id } = await registered.json();
+  const proof = { code_challenge: "A".repeat(43), code_challenge_method: "S256" };
+  const query = { response_type: "code", client_id, redirect_uri, ...proof };
+  return `/oauth/authorize?${new URLSearchParams(query)}`;
+}
+
 for (const [colorScheme, width] of [
   ["light", 1440],
   ["dark", 360],
@@ -55,7 +66,7 @@ for (const [colorScheme, width] of [
         "/views",
       ],
       ...["/views/Sprint board", "/views/By area", "/views/Tax"],
-      ...[keys.refunds, keys.dates, keys.csv].map((key) => `/items/${key}`),
+      ...[keys.refunds, keys.dates, keys.retry].map((key) => `/items/${key}`),
     ];
     const inOrg = [
       "",
@@ -76,6 +87,8 @@ for (const [colorScheme, width] of [
         "/settings/connections",
         "/sign-up",
         "/forgot",
+        "/device",
+        await consentPage(),
       ],
       ...inProject.map((rest) => path + rest),
       ...inOrg.map((rest) => `/o/local${rest}`),

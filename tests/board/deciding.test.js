@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { Agent, becomes, Stage } from "./stage.js";
+import { Agent, edited, ran } from "./agent.js";
+import { becomes, Stage } from "./stage.js";
 
 let stage;
 before(async () => (stage = await Stage.open()));
@@ -80,6 +81,10 @@ test("what holds up most comes first, and an answer is unheard until the agent c
     "Which logo?",
   ]);
   await page.getByText("Holds up 2 tasks").waitFor();
+  await page.getByRole("link", { name: "Buy the domain" }).click();
+  await page.locator("#panel-title + article").getByText("Pay", { exact: true }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.locator("#panel").waitFor({ state: "detached" });
 
   await page.getByRole("textbox", { name: /Which logo/ }).fill("The round one");
   await page.keyboard.press("Enter");
@@ -116,6 +121,8 @@ test("Looks good, Undo and Open again are each heard by the agent", async () => 
   await page.getByRole("article").getByText("Dates are ISO").waitFor();
 
   await button(page, "Looks good").click();
+  // The message stays for as long as the pointer is on it.
+  await button(page, "Undo").hover();
   await page.getByText("Nothing to review").waitFor();
   await claude.hears(/Dana \(human\).*looks good/i);
   await button(page, "Undo").click();
@@ -130,6 +137,28 @@ test("Looks good, Undo and Open again are each heard by the agent", async () => 
   await page.getByText("Nothing to review").waitFor();
 });
 
+test("ticks are grouped worst first, and lost work goes to Needs you", async () => {
+  const { path, claude, codex } = await stage.project();
+  const finish = async (title, work) =>
+    claude.finish(await claude.add(title), { branch: title, ...work });
+  await finish("failing", { seen: [ran("pytest", "test", "failed", "1 failed")] });
+  await finish("passing", { seen: [ran("pytest", "test", "passed"), edited("late.py")] });
+  await finish("lost", { git: { state: "lost" } });
+  await codex.call("tick", { key: await codex.add("unwatched") });
+  const page = await stage.visit(`${path}/review`);
+  assert.deepEqual(await page.locator("#content :is(h2, h3)").allTextContents(), [
+    ...["A check failed 1", "failing", "No test run seen 1", "lost"],
+    ...["Nothing reported 1", "unwatched", "Checks passed 1", "passing"],
+  ]);
+  await page.getByText("Changed after the last passing check: late.py").waitFor();
+
+  await page.getByRole("link", { name: "Needs you 1" }).click();
+  await page.getByRole("heading", { name: "Deleted before it was merged" }).waitFor();
+  await button(page, "Count it done").click();
+  await claude.hears(/Dana \(human\) counted B-\w+ "lost" as done/);
+  await page.getByText("Nothing needs you").waitFor();
+});
+
 test("a person messages an agent and frees its claim", async () => {
   const { path, claude } = await stage.project();
   await claude.call("claim", { key: await claude.add("Dark theme") });
@@ -139,6 +168,7 @@ test("a person messages an agent and frees its claim", async () => {
   await claude.hears(/Dana \(human\).*Stop for today/);
   await button(page, "Free claim").click();
   await page.getByText("Holds no item").waitFor();
+  await claude.hears(/Dana \(human\) released B-\w+ "Dark theme"/);
   assert.match(await claude.call("list", { status: "ready" }), /Dark theme/);
 });
 

@@ -50,6 +50,7 @@ test("adding, editing, dragging, deleting and undoing", async () => {
 
   await link("Second").click();
   await page.locator("#panel").getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("button", { name: "Undo" }).hover();
   await becomes(titles, ["Three", "One"]);
   await page.getByRole("button", { name: "Undo" }).click();
   await becomes(titles, ["Three", "Second", "One"]);

@@ -69,6 +69,20 @@ test("an edit that collides with an agent's keeps the person's text and shows bo
   await page.getByRole("link", { name: "Dim mode" }).waitFor();
 });
 
+test("a second save made before the first is answered is neither lost nor a collision", async () => {
+  const { path, claude } = await stage.project();
+  const page = await stage.visit(`${path}/items/${await claude.add("Dark theme")}`);
+  const title = page.locator("#panel").getByLabel("Title");
+  const held = new Promise((hold) => page.route(/\/title$/, hold, { times: 1 }));
+  await title.fill("Dark");
+  await title.press("Enter");
+  const first = await held;
+  await title.fill("Dark mode");
+  await title.press("Enter");
+  await first.continue();
+  await page.getByRole("link", { name: "Dark mode" }).waitFor();
+});
+
 test("an open board says that the server is away, keeps a draft, and catches up", async () => {
   const { path, claude } = await stage.project();
   const page = await stage.visit(`${path}/lists/backlog`);
@@ -93,9 +107,10 @@ test("an open board says that the server is away, keeps a draft, and catches up"
   assert.equal(await stage.wasReloaded(), false);
 });
 
-test("a hidden tab closes its stream, and catches up when it is shown", async () => {
-  const { path, claude } = await stage.project();
-  const opened = stage.page.waitForResponse(/\/live$/);
+test("a hidden tab closes its stream, keeps its count, and catches up when shown", async () => {
+  const { path, claude } = await stage.project("Hidden");
+  await stage.page.clock.install();
+  const opened = stage.page.waitForResponse((response) => response.url().endsWith(`${path}/live`));
   const page = await stage.visit(`${path}/lists/backlog`);
   const stream = (await opened).request();
   const setHidden = (hidden) =>
@@ -106,6 +121,8 @@ test("a hidden tab closes its stream, and catches up when it is shown", async ()
   const closed = page.waitForEvent("requestfailed", (request) => request === stream);
   await setHidden(true);
   await closed;
+  await claude.add("Which font?", { kind: "question" });
+  await becomes(() => page.clock.fastForward("01:00").then(() => page.title()), "(1) Backlog · Hidden");
   await claude.add("While away");
   await setHidden(false);
   await page.getByRole("link", { name: "While away" }).waitFor();

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { after, before, test } from "node:test";
 
-import { Agent, Stage } from "./stage.js";
+import { Agent, edited, ran } from "./agent.js";
+import { Stage } from "./stage.js";
 
 let stage;
 before(async () => (stage = await Stage.open()));
@@ -33,8 +34,13 @@ test("markup in titles, notes, fields and names stays text on every page", async
   });
   const task = await agent.add(MARKUP, { ...hostile, needs: [question] });
   await agent.call("claim", { key: task, force: true });
-  await agent.call("tick", { key: await agent.add(MARKUP), note: NOTE });
-  await agent.call("lists", { name: "<b id=planted>" });
+  const pull = { number: 7, state: "open", url: "javascript:alert(1)" };
+  await agent.finish(await agent.add(MARKUP), {
+    branch: MARKUP,
+    seen: [ran(MARKUP, "test", "passed", MARKUP), edited(MARKUP)],
+    note: NOTE,
+    git: { pull_request: { ...pull, ci: { state: "red", failing: [MARKUP] } } },
+  });
   await agent.call("view", { name: MARKUP, layout: "board", group_by: "<b>" });
   await agent.call("view", { name: "table", layout: "table" });
   for (const form of ["/settings/tokens", "/settings/name", "/o/local"]) {

@@ -1,4 +1,5 @@
 // A project in the middle of a working day, with something on every page. The work is made up.
+import { edited, ran } from "./agent.js";
 
 /** @param {import("./stage.js").Stage} stage */
 export async function sampleProject(stage) {
@@ -83,16 +84,42 @@ export async function sampleProject(stage) {
   await codex.add("Recurring invoices", { kind: "ideas" });
   await codex.add("Import from a spreadsheet", { kind: "ideas" });
 
-  await codex.call("claim", { key: csv });
+  const pull = (/** @type {number} */ number, /** @type {object} */ ci) => ({
+    state: "pushed",
+    pull_request: { number, state: "open", url: `https://git.example/ledger/pull/${number}`, ci },
+  });
   await codex.call("tick", {
-    key: csv,
+    key: await codex.add("Document the export columns", now({})),
+    note: "One table in `docs/exports.md`, with an example of each.",
+  });
+  await claude.finish(await claude.add("Cache exchange rates", later({})), {
+    branch: "rates-cache",
+    seen: [edited("src/rates.rs")],
+    git: { state: "lost" },
+  });
+  await codex.finish(csv, {
+    branch: "csv-export",
+    seen: [
+      edited("src/exports/csv.rs", "src/routes.rs", "tests/exports.rs"),
+      ran("cargo test", "test", "failed", "1 failed, 211 passed"),
+      ran("cargo test", "test", "passed", "212 passed"),
+      ran("cargo clippy", "lint", "passed"),
+    ],
     note: "Streams rows, so a year of invoices takes 40 MB less. Dates are ISO 8601, as assumed.",
+    git: pull(41, { state: "green" }),
   });
-  await claude.call("claim", { key: retry });
-  await claude.call("tick", {
-    key: retry,
+  await claude.finish(retry, {
+    branch: "webhook-retries",
+    seen: [
+      ran("cargo clippy", "lint", "passed"),
+      edited("src/payments/retry.rs"),
+      ran("cargo test payments", "test", "failed", "2 failed, 37 passed"),
+    ],
     note: "Backs off for up to a day. A repeat is dropped by its event id; see `payments/retry.rs`.",
+    git: pull(42, { state: "red", failing: ["test"] }),
   });
+  await claude.report("partial-refunds");
+  await codex.report("dark-theme");
   const first = (await claude.call("list", { key: refunds })).match(
     /(B-\w{4})@\w+ +Add the credit_notes/,
   )?.[1];
@@ -117,5 +144,5 @@ export async function sampleProject(stage) {
     fields: { area: "tax" },
     group_by: "section",
   });
-  return { path, claude, codex, keys: { rounding, refunds, csv, dates, tax } };
+  return { path, claude, codex, keys: { rounding, refunds, csv, dates, tax, retry } };
 }

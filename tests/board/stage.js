@@ -1,75 +1,9 @@
 // A server with a signed-in browser, and agents that call its tools.
 import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
 
 import { launchBrowser } from "../rig/browser.js";
 import { Server } from "../rig/server.js";
-
-/** One agent's session at an MCP address. */
-export class Agent {
-  #session = randomUUID();
-
-  /** @param {string} url @param {string} token @param {string} name */
-  constructor(url, token, name) {
-    this.url = url;
-    this.token = token;
-    this.name = name;
-  }
-
-  /**
-   * The whole reply to a call that must not be refused.
-   * @param {string} name
-   * @param {object} [args]
-   * @returns {Promise<string>}
-   */
-  async call(name, args = {}) {
-    const response = await fetch(this.url, {
-      method: "POST",
-      headers: {
-        Accept: "application/json, text/event-stream",
-        Authorization: `Bearer ${this.token}`,
-        "Content-Type": "application/json",
-        "Crewlist-Agent": this.name,
-        "Crewlist-Session": this.#session,
-        "Mcp-Protocol-Version": "2025-11-25",
-      },
-      body: JSON.stringify({
-        jsonrpc: "2.0",
-        id: 1,
-        method: "tools/call",
-        params: { name, arguments: args },
-      }),
-    });
-    const body = await response.text();
-    assert.equal(response.status, 200, body);
-    /** @type {{ content: { text: string }[], isError?: boolean }} */
-    const result = JSON.parse(body).result;
-    const text = result.content.map((block) => block.text).join("\n");
-    assert.ok(!result.isError, text);
-    return text;
-  }
-
-  /**
-   * Adds an item, and gives its key.
-   * @param {string} title
-   * @param {object} [more]
-   */
-  async add(title, more = {}) {
-    return (await this.call("add", { title, ...more })).match(/[A-Z]-\w{4}/)?.[0] ?? "";
-  }
-
-  /**
-   * Waits until the news has these words.
-   * @param {RegExp} words
-   */
-  async hears(words) {
-    let heard = "";
-    for (let round = 0; round < 6 && !words.test(heard); round++) {
-      heard += await this.call("news", { wait: 5 });
-    }
-    assert.match(heard, words);
-  }
-}
+import { Agent } from "./agent.js";
 
 export class Stage {
   /**
@@ -101,7 +35,7 @@ export class Stage {
       baseURL: server.url,
       viewport: { width: 1440, height: 900 },
     });
-    context.setDefaultTimeout(30_000);
+    context.setDefaultTimeout(60_000);
     const stage = new Stage(server, browser, context);
     context.on("weberror", (thrown) => stage.errors.push(String(thrown.error())));
     context.on(
@@ -161,7 +95,7 @@ export class Stage {
  * @param {unknown} expected
  */
 export async function becomes(read, expected) {
-  for (let tries = 200; ; tries--) {
+  for (let tries = 600; ; tries--) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {

@@ -1,4 +1,4 @@
-//! The styles, scripts and pictures, which are part of the binary.
+//! The styles, scripts, pictures and font, which are part of the binary.
 
 use std::sync::LazyLock;
 
@@ -54,6 +54,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "rows.js", SCRIPT),
     asset!("scripts/", "toasts.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),
+    asset!("fonts/", "inter.woff2", "font/woff2"),
     asset!("", "icons.svg", "image/svg+xml"),
     asset!("", "mark.svg", "image/svg+xml"),
     asset!("", "app-icon.png", "image/png"),

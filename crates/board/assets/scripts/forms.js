@@ -16,6 +16,12 @@ import { refresh, visit } from "./visits.js";
  */
 let queue = Promise.resolve();
 
+/**
+ * Forms that were saved again while their last save was under way.
+ * @type {WeakSet<HTMLFormElement>}
+ */
+const overtaken = new WeakSet();
+
 /** @type {(address: string, body: URLSearchParams | FormData) => Promise<Reply>} */
 function post(address, body) {
   const reply = queue
@@ -106,9 +112,13 @@ async function submit(form, submitter) {
       line.value = `${text} ${line.value}`.trim();
       line.dispatchEvent(new Event("input", { bubbles: true }));
     }
+    overtaken.delete(form);
     return showProblem(form, reply.problem);
   }
   if (typed() === sent) settle(form);
+  // What is typed on top of the person's own saved text does not collide with it.
+  else one("[name=was]", form)?.setAttribute("value", `${data.get("title") ?? data.get("value")}`);
+  if (overtaken.delete(form) && isUnsent(form)) return submit(form, null);
   // The person has settled this card themselves, so words begun in it don't keep it here.
   form.closest("article")?.removeAttribute("data-holds-draft");
   if (!line) form.closest("details")?.removeAttribute("open");
@@ -131,6 +141,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.getAttribute("method") !== "post") applyFilter(form, "push");
   else if (form.ariaBusy !== "true") void submit(form, event.submitter);
+  else if (form.hasAttribute("data-autosave")) overtaken.add(form);
 });
 
 document.addEventListener("change", ({ target }) => {

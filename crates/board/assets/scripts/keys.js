@@ -53,7 +53,9 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.defaultPrevented || event.isComposing) return;
   if (key === "Escape") return escape(target);
-  const isTyping = around(target, "input, textarea, select, dialog");
+  // Until the next frame, the focus is still in a dialog that has just closed.
+  const isTyping =
+    around(target, "input, textarea, select, dialog") && !around(target, "dialog:not([open])");
   const row = around(target, "[data-key]");
   const command = event.metaKey || event.ctrlKey;
   if (command && key === "k") openDialog("palette");

@@ -7,6 +7,8 @@ import { refresh } from "./visits.js";
 const SILENCE_MS = 50_000;
 /** Ages and who is at work change without an event. */
 const IDLE_SECONDS = 30;
+/** A hidden tab has no stream, but its title should still show what waits. */
+const HIDDEN_SECONDS = 60;
 /** The least time between two drawings while agents are busy. */
 const BREATH_MS = 250;
 
@@ -44,10 +46,9 @@ async function catchUp() {
 
 function schedulePoll() {
   clearTimeout(pollTimer);
-  if (document.hidden) return;
   const asked = all("[data-poll]").map((element) => Number(element.dataset.poll));
   const seconds = one("#offline")?.hasChildNodes() ? 2 : Math.min(IDLE_SECONDS, ...asked);
-  pollTimer = window.setTimeout(catchUp, seconds * 1000);
+  pollTimer = window.setTimeout(catchUp, (document.hidden ? HIDDEN_SECONDS : seconds) * 1000);
 }
 
 function disconnect() {
@@ -80,7 +81,7 @@ function connect() {
 
 function wake() {
   connect();
-  if (document.hidden) clearTimeout(pollTimer);
+  if (document.hidden) schedulePoll();
   else void catchUp();
 }
 

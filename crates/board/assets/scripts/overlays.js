@@ -1,4 +1,4 @@
-// Opening and closing dialogs and menus.
+// Opening and closing dialogs, menus and tooltips.
 
 import { all, around, one } from "./dom.js";
 
@@ -41,3 +41,10 @@ document.addEventListener(
   },
   { capture: true },
 );
+
+// The server knows no time zone, so a time's tooltip is put into the reader's here.
+document.addEventListener("pointerover", ({ target }) => {
+  if (!(target instanceof HTMLTimeElement)) return;
+  const time = new Date(target.dateTime);
+  target.title = time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+});

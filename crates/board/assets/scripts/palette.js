@@ -13,7 +13,9 @@ let searching = new AbortController();
 /** @type {(words: string) => Entry[]} */
 function commands(words) {
   const wanted = words.toLowerCase().split(/\s+/);
-  const sources = new Map(all("[data-command]").map((source) => [source.dataset.command, source]));
+  // The project's own pages come before the menu of other projects and signing out.
+  const marked = [...all("[data-command]:not(#switcher *)"), ...all("#switcher [data-command]")];
+  const sources = new Map(marked.map((source) => [source.dataset.command, source]));
   return [...sources].flatMap(([name = "", source]) => {
     if (!wanted.every((word) => name.toLowerCase().includes(word))) return [];
     const option = make("li", "menu-item");

@@ -11,7 +11,8 @@ function show(content) {
   one("#toasts")?.replaceChildren(toast);
   const fade = () => {
     if (toast.matches(":hover, :focus-within")) setTimeout(fade, 1000);
-    else toast.remove();
+    // It is only hidden, so that Z still reaches its Undo.
+    else toast.hidden = true;
   };
   setTimeout(fade, SHOWN_MS);
 }

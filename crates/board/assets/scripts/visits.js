@@ -3,6 +3,9 @@
 import { all, around, one } from "./dom.js";
 import { morph } from "./morph.js";
 
+/** A connection that died in silence must not hold back every later drawing. */
+const PATIENCE_MS = 30_000;
+
 /** Counts requests for a drawing, so that a slow one can't overwrite a newer one. */
 let latest = 0;
 /** @type {Promise<unknown>} */
@@ -16,7 +19,8 @@ let shown = new URL(location.href);
  *   Without a drawing if the answer is no page of this version of the board.
  */
 async function load(url) {
-  const response = await fetch(url, { headers: { Accept: "text/html" } });
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(url, { headers: { Accept: "text/html" }, signal });
   const failed = response.status >= 500 || response.status === 429;
   const drawing = new DOMParser().parseFromString(await response.text(), "text/html");
   const fits = drawing.body.dataset.board === document.body.dataset.board;
@@ -71,8 +75,10 @@ export function visit(address, how = "push") {
 /** @type {(target: URL, how: string) => Promise<void>} */
 async function travel(target, how) {
   const turn = ++latest;
+  document.documentElement.classList.add("travelling");
   const answer = await load(target).catch(() => null);
   if (turn !== latest) return;
+  document.documentElement.classList.remove("travelling");
   if (!answer) return void document.dispatchEvent(new Event("board:unreachable"));
   if (!answer.drawing) return location.assign(target);
 

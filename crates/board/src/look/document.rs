@@ -16,6 +16,7 @@ pub(super) fn document(title: &str, scripted: bool, body: Markup) -> Markup {
                 meta name="theme-color" content="#131418" media="(prefers-color-scheme: dark)";
                 title { (title) }
                 link rel="stylesheet" href=(assets::url("board.css"));
+                link rel="preload" href=(assets::url("inter.woff2")) as="font" crossorigin;
                 link rel="icon" href=(assets::url("mark.svg"));
                 link rel="apple-touch-icon" href=(assets::url("app-icon.png"));
                 link rel="manifest" href=(assets::url("manifest.json"));

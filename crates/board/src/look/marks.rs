@@ -17,15 +17,21 @@ pub fn icon(name: &str) -> Markup {
 }
 
 /// An initial on a colour that follows from the name. `shape` has further classes.
+///
+/// The commonest names all start with C, so they get a symbol instead.
 pub fn face(name: &str, shape: &str) -> Markup {
-    let hue = match name {
-        "claude" => 0,
-        "codex" => 1,
-        _ => 2 + crc32fast::hash(name.as_bytes()) % 4,
+    let (hue, symbol) = match name {
+        "claude" => (0, Some("spark")),
+        "codex" => (1, Some("prompt")),
+        "Crewlist" => (2, Some("check")),
+        _ => (2 + crc32fast::hash(name.as_bytes()) % 4, None),
     };
     let initial = name.chars().find(|c| c.is_alphanumeric()).unwrap_or('?').to_uppercase();
     html! {
-        span class={ "avatar hue-" (hue) " " (shape) } data-initial=(initial) aria-hidden="true" {}
+        span class={ "avatar hue-" (hue) " " (shape) } aria-hidden="true"
+            data-initial=[symbol.is_none().then_some(initial)] {
+            @if let Some(symbol) = symbol { (icon(symbol)) }
+        }
     }
 }
 

@@ -72,12 +72,15 @@ pub async fn show(page: Page) -> Drawn {
 fn chart(days: &[Day]) -> Markup {
     const HEIGHT: i64 = 1000;
     const DAY: usize = 20;
+    const FEWEST_DAYS: usize = 7;
+    let idle = days.iter().take_while(|day| day.added + day.done == 0).count();
+    let days = &days[idle.min(days.len().saturating_sub(FEWEST_DAYS))..];
     let most = days.iter().map(|day| day.added.max(day.done)).max().unwrap_or(0).max(1);
     let added: i64 = days.iter().map(|day| day.added).sum();
     let done: i64 = days.iter().map(|day| day.done).sum();
     let bar = |class: &str, x: usize, count: i64| {
         let height = if count > 0 { (count * HEIGHT / most).max(15) } else { 0 };
-        html! { rect class=(class) x=(x) y=(HEIGHT - height) width="7" height=(height) {} }
+        html! { rect class=(class) x=(x) y=(HEIGHT - height) width="6.5" height=(height) {} }
     };
     let total = |class: &str, count: i64, label: &str| {
         html! {
@@ -105,7 +108,7 @@ fn chart(days: &[Day]) -> Markup {
                             (day.date.format("%-d %b")) ": " (day.added) " added, " (day.done)
                             " done"
                         }
-                        (bar("added-work", at * DAY + 2, day.added))
+                        (bar("added-work", at * DAY + 3, day.added))
                         (bar("done-work", at * DAY + 10, day.done))
                     }
                 }

@@ -41,15 +41,17 @@ fn card(page: &Page, mate: &Crewmate, held: &[Item]) -> Markup {
             header.line.roomy {
                 (look::face(&agent.name, "square large"))
                 .grow {
-                    h2 { (agent.name) " " span.faint.plain { "for " (agent.person.name) } }
+                    .cluster {
+                        h2 { (agent.name) " " span.faint.plain { "for " (agent.person.name) } }
+                        span.key.end title="Session" { (agent.session) }
+                    }
                     .byline {
                         span { "Heard " (look::ago(mate.heard_at)) }
-                        span.key title="Session" { "· " (agent.session) }
-                        @if let Some(checkout) = &agent.checkout { span { "· in " (checkout) } }
+                        @if let Some(checkout) = &agent.checkout { span { "in " (checkout) } }
+                        @if let Some(branch) = &agent.branch {
+                            span.chip { (icon("branch")) span.clip { (branch) } }
+                        }
                     }
-                }
-                @if let Some(branch) = &agent.branch {
-                    span.chip.yielding { (icon("branch")) span.clip { (branch) } }
                 }
             }
             @if held.is_empty() {
@@ -94,6 +96,6 @@ pub async fn message(visit: InProject, sent: Sent) -> Done {
 }
 
 pub async fn free(visit: InProject) -> Done {
-    let was_held = visit.work.free_claim(&visit.access, visit.key()?).await??;
-    Ok(Reply::say(if was_held { "Freed. Any agent can take it now." } else { "Nobody held it." }))
+    visit.act(Change::Release { key: Some(visit.key()?.into()), force: true }).await?;
+    Ok(Reply::say("Freed. Any agent can take it now."))
 }

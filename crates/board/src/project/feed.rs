@@ -44,7 +44,7 @@ fn deed(what: &What, item: &Markup) -> Markup {
             What::Claimed { taken_from: Some(holder) } => {
                 "took " (item) " over from " (holder.name)
             }
-            What::Released => { "let go of " (item) }
+            What::Released => { "released " (item) }
             What::Lapsed { holder, cause } => {
                 "freed " (item) " from " (holder.name)
                 @if *cause == LapseCause::Quiet { ", which had gone quiet" }
@@ -60,7 +60,7 @@ fn deed(what: &What, item: &Markup) -> Markup {
             What::Reviewed { accepted: true } => { "said " (item) " looks good" }
             What::Reviewed { accepted: false } => { "put " (item) " back to review" }
             What::HandedOver { to } => { "handed " (item) " back to " (to.name) }
-            What::Git { branch } => { "saw in git, of " (item) ": " (branch.words()) }
+            What::Git { branch } => { "followed " (item) " in git: " (branch.words()) }
             What::CountedDone => { "counted " (item) " as done, though its branch is gone" }
             What::PullRequest { pull } => {
                 "saw pull request #" (pull.number) " of " (item) ": " (pull.words())

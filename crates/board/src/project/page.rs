@@ -176,6 +176,8 @@ impl Page {
     }
 
     fn composer(&self) -> Markup {
+        let showing = List::find(&self.overview.lists, self.path.text("list")).ok();
+        let lists = self.list_options(showing.map(|list| list.letter));
         html! {
             dialog #compose aria-labelledby="compose-heading" {
                 form #compose-form .stack method="post" action=(self.url("/items")) {
@@ -190,7 +192,7 @@ impl Page {
                     textarea.input name="body" aria-label="Note"
                         placeholder="A note, in Markdown (optional)" {}
                     .line {
-                        select.input.fit name="list" aria-label="List" { (self.list_options(None)) }
+                        select.input.fit name="list" aria-label="List" { (lists) }
                         button.button.primary.end { "Add" }
                     }
                 }

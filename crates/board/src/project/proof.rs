@@ -25,6 +25,16 @@ pub fn group(verdict: Verdict) -> (&'static str, &'static str) {
     }
 }
 
+pub fn mark(verdict: Verdict) -> Markup {
+    let (class, symbol) = match verdict {
+        Verdict::CheckFailed => ("bad", "deleted"),
+        Verdict::NoTestRunSeen => ("warn", "alert"),
+        Verdict::NothingReported => ("faint", "waiting"),
+        Verdict::ChecksPassed => ("good", "done"),
+    };
+    html! { span class=(class) { (icon(symbol)) } }
+}
+
 /// Where the work is, or else the branch that its agent was on.
 pub fn branch(item: &Item) -> Markup {
     let ticked_on = item.done.as_ref().and_then(|done| done.by.agent()?.branch.clone());
@@ -54,11 +64,15 @@ fn seen(evidence: &Evidence) -> Markup {
             @if let Some(doubt) = evidence.doubt() { li.faint { (icon("info")) span.grow { (doubt) } } }
             @if let Some(pull) = &evidence.pull_request { (pull_request(pull)) }
             @if !evidence.files.is_empty() { li { (icon("edit")) (files(&evidence.files)) } }
-        }
-        @if !evidence.changed_after_pass.is_empty() {
-            (look::notice(Tone::Warn, html! {
-                "Changed after the last passing check: " (named(&evidence.changed_after_pass))
-            }))
+            @if !evidence.changed_after_pass.is_empty() {
+                li.doubted {
+                    (icon("alert"))
+                    span.grow {
+                        "Changed after the last passing check: "
+                        (named(&evidence.changed_after_pass))
+                    }
+                }
+            }
         }
     }
 }
@@ -75,7 +89,7 @@ fn check(line: &Line) -> Markup {
             (icon(symbol))
             span.grow {
                 code { (line.command) } " " b { (line.words()) }
-                @if let Some(count) = &line.counting_line { span.faint { " · " (count) } }
+                @if let Some(count) = &line.counting_line { " " span.faint.tally { (count) } }
             }
         }
     }

@@ -15,9 +15,6 @@ pub async fn show(page: Page) -> Drawn {
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
         @for verdict in Verdict::ALL { (group(&page, verdict, &ticked)) }
-        @if !ticked.is_empty() {
-            p #source .faint.small { "Evidence is reported by the agent's own computer." }
-        }
         @if more { p #rest .faint.small { "More work shows here as you look these over." } }
         @if ticked.is_empty() {
             (look::empty(
@@ -29,7 +26,12 @@ pub async fn show(page: Page) -> Drawn {
         }
     };
     let tabs = page.whose_tabs(page.overview.to_review);
-    page.draw(Sheet::column("To review", content).actions(tabs)).await
+    let source = html! {
+        @if !ticked.is_empty() {
+            p.toolbar.wordy.faint.small { "Evidence is reported by the agent's own computer." }
+        }
+    };
+    page.draw(Sheet::column("To review", content).actions(tabs).toolbar(source)).await
 }
 
 fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
@@ -39,7 +41,9 @@ fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
         @if !ticked.is_empty() {
             section id=(id) .stack {
                 div {
-                    h2.heading { (verdict.title()) " " span.count { (ticked.len()) } }
+                    h2.heading {
+                        (proof::mark(verdict)) (verdict.title()) " " span.count { (ticked.len()) }
+                    }
                     p.faint.small { (meaning) }
                 }
                 @for ticked in ticked { (card(page, ticked)) }
@@ -55,8 +59,10 @@ fn card(page: &Page, Ticked { item, note, proof }: &Ticked) -> Markup {
                 .byline { (ticked_by(item)) span.key.end { (item.key()) } }
                 h3.card-title { (row::link(page, item, "")) }
             }
-            @if let Some(note) = note { .quote { (look::note_start(note)) } }
-            (proof::proof(proof))
+            .findings {
+                @if let Some(note) = note { (look::note_start(note)) }
+                (proof::proof(proof))
+            }
             (buttons(page, item, "ticked"))
         }
     }

@@ -95,6 +95,21 @@ impl ProjectTx {
         all.bind(letters(lists)).fetch_all(self.conn()).await?.into_iter().map(section).collect()
     }
 
+    /// The names of a list's first sections, in order.
+    pub async fn section_names(
+        &mut self,
+        list: Letter,
+        limit: usize,
+    ) -> Result<Vec<String>, Fault> {
+        let first = self.query(
+            "SELECT name FROM sections
+             WHERE org_id = $1 AND project_id = $2 AND list = $3 ORDER BY rank LIMIT $4",
+        );
+        let first = first.bind(list.to_string()).bind(super::rows(limit));
+        let names: Vec<(String,)> = first.fetch_all(self.conn()).await?;
+        Ok(names.into_iter().map(|(name,)| name).collect())
+    }
+
     /// The sections of these lists that have this [`name_key`](lists::text::name_key).
     pub async fn sections_named(
         &mut self,

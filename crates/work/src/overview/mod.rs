@@ -90,8 +90,8 @@ impl Work {
     /// The names of a list's first sections, in order.
     pub async fn sections(&self, access: &Access, list: Letter) -> Result<Vec<String>, Fault> {
         let mut tx = self.open(access).await?;
-        let sections = tx.sections(&[list]).await?.into_iter().take(MOST_SECTIONS);
-        tx.commit().await.map(|()| sections.map(|section| section.name).collect())
+        let names = tx.section_names(list, MOST_SECTIONS).await?;
+        tx.commit().await.map(|()| names)
     }
 
     async fn look(&self, access: &Access) -> Result<(ProjectTx, Entry), Fault> {

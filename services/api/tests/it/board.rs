@@ -153,6 +153,29 @@ async fn bad_input_is_refused_and_is_never_a_fault() {
 }
 
 #[tokio::test]
+async fn a_long_project_is_shown_in_part_and_says_so() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let task = |n: usize| {
+        let needs: Vec<_> = (n % 2 == 1).then(|| format!("t{}", n - 1)).into_iter().collect();
+        json!({ "ref": format!("t{n}"), "title": format!("Task {n}"), "needs": needs })
+    };
+    claude.ok("import", json!({ "items": (0..60).map(task).collect::<Vec<_>>() })).await;
+    claude.ok("claim", json!({ "key": claude.add("Last in the list").await })).await;
+    claude.ok("view", json!({ "name": "Lanes", "layout": "board" })).await;
+    let dana = Browser::of(&world, &world.cast.dana).await;
+
+    let lanes = dana.text("/p/acme/ledger/views/Lanes").await;
+    for words in ["Last in the list", ">25+<", ">10 more<"] {
+        assert!(lanes.contains(words), "{words}: {lanes}");
+    }
+    let plan = dana.text("/p/acme/ledger/plan").await;
+    assert!(plan.contains("/plan?show=72") && !plan.contains("Task 59"), "{plan}");
+    let plan = dana.text("/p/acme/ledger/plan?show=72").await;
+    assert!(plan.contains("Task 59") && !plan.contains("Show more"), "{plan}");
+}
+
+#[tokio::test]
 async fn a_stream_ends_when_its_person_is_removed() {
     let world = World::new().await;
     let mut stream = Browser::of(&world, &world.cast.sam).await.get("/p/acme/ledger/live").await;

@@ -29,7 +29,8 @@ pub async fn add(visit: InProject, sent: Sent) -> Done {
 }
 
 pub async fn answer(visit: InProject, sent: Sent) -> Done {
-    let answer = Change::Answer { key: visit.key()?.into(), answer: sent.text("answer").into() };
+    let key = visit.key()?;
+    let answer = Change::Answer { key: key.into(), answer: sent.text("answer").into() };
     if let Outcome::Changed(changed) = visit.act(answer).await.at("answer")?
         && let Did::Choose { reopened, .. } = changed.did
         && !reopened.is_empty()
@@ -37,7 +38,10 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
         let tasks = look::plural(reopened.len(), "task");
         return Ok(Reply::say(format!("Answered. That opened {tasks} again.")));
     }
-    Ok(Reply::say("Answered"))
+    // One tap is easily the wrong one.
+    Ok(Reply::say(html! {
+        "Answered. " a.link href=(visit.item_url(key, "")) data-item=(key) { "Change it" }
+    }))
 }
 
 pub async fn tick(visit: InProject, sent: Sent) -> Done {

@@ -35,6 +35,7 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
                         }
                         (title(page, item, may_edit))
                     }
+                    (notes::opening(page, &detail, may_edit))
                     (answer)
                     (outcome(page, &detail))
                     (properties::draw(page, item, &sections, may_edit))

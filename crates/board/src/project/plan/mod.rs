@@ -20,9 +20,13 @@ const HEIGHT: usize = 76;
 const GAP: usize = 40;
 const ROW: usize = HEIGHT + 14;
 const HEADINGS: usize = 28;
+/// How many waiting tasks the page starts with, and the most it draws.
+const FIRST: usize = 24;
+const MOST: usize = 216;
 
 pub async fn show(page: Page) -> Drawn {
-    let (items, more) = page.work.plan(&page.access).await?;
+    let shown = page.here.parsed("show")?.unwrap_or(FIRST).clamp(1, MOST);
+    let (items, more) = page.work.plan(&page.access, shown).await?;
     if items.is_empty() {
         let text = "When an item needs another first, the two show here, joined. \
                     Add a need in an item’s panel, or ask an agent to plan the order.";
@@ -39,9 +43,14 @@ pub async fn show(page: Page) -> Drawn {
             p.small.grow {
                 (row::link(&page, &items[worst], "link"))
                 span.faint {
-                    " holds up the most: " (look::plural(spots[worst].holds_up.len(), "task")) "."
-                    @if more { " This shows the first of the waiting tasks." }
+                    " holds up the most" @if more { " of those shown" } ": "
+                    (look::plural(spots[worst].holds_up.len(), "task")) "."
                 }
+            }
+            @if more && shown < MOST {
+                a.button href=(page.here.with("show", shown * 3)) { "Show more" }
+            } @else if more {
+                span.faint.small { "The rest is under Waiting, in each list." }
             }
         }
     };

@@ -20,7 +20,7 @@ use work::{Export, ExportFormat, Format, LARGEST_IMPORT};
 use self::form::Form;
 use super::Page;
 use crate::{
-    look::{self, Field, Sheet, Tone, icon},
+    look::{self, Field, Sheet, Tone},
     web::{Drawn, InProject, SignedIn, Trouble},
 };
 
@@ -92,11 +92,13 @@ async fn draw(page: &Page, form: &Form, result: Markup) -> Drawn {
         }
         section #export .stack {
             h2.heading { "Export" }
-            @for (format, name, what) in EXPORTS {
-                .line {
-                    p.grow { b { (name) } br; span.faint.small { (what) } }
-                    a.button href=(page.url(&format!("/export?format={}", format.name()))) download
-                        aria-label={ "Download " (name) } { (icon("down")) "Download" }
+            ul.card.entries {
+                @for (format, name, what) in EXPORTS {
+                    li {
+                        .grow { b { (name) } p.hint { (what) } }
+                        a.button href=(page.url(&format!("/export?format={}", format.name())))
+                            download aria-label={ "Download " (name) } { "Download" }
+                    }
                 }
             }
             @if page.access.org_role() >= OrgRole::Admin {

@@ -13,6 +13,8 @@ pub struct Group<'a> {
     /// What dropping an item on the group posts, if an item can be put there.
     pub drop: Option<String>,
     pub items: Vec<&'a Item>,
+    /// More may belong in it than the page has loaded.
+    pub is_cut: bool,
 }
 
 /// What an item has under `name`: a field's value, or its section, list or status.
@@ -52,7 +54,12 @@ pub fn sort(items: &mut [Item], by: &str) {
 
 pub fn group<'a>(page: &Page, view: &View, by: Option<&str>, items: &'a [Item]) -> Vec<Group<'a>> {
     let Some(by) = by else {
-        return vec![Group { label: String::new(), drop: None, items: items.iter().collect() }];
+        return vec![Group {
+            label: String::new(),
+            drop: None,
+            items: items.iter().collect(),
+            is_cut: false,
+        }];
     };
     let statuses = [Standing::WAITING, Standing::READY, Standing::CLAIMED, Standing::DONE];
     let mut values: Vec<&str> = match by {
@@ -82,8 +89,12 @@ pub fn group<'a>(page: &Page, view: &View, by: Option<&str>, items: &'a [Item]) 
             }
         }
     }
-    let group =
-        |(value, items): (&str, _)| Group { label: label(by, value), drop: drop(by, value), items };
+    let group = |(value, items): (&str, _)| Group {
+        label: label(by, value),
+        drop: drop(by, value),
+        items,
+        is_cut: false,
+    };
     let mut groups: Vec<_> = values.into_iter().zip(members).collect();
     // In the order of their items, a field's groups would change places at every drop.
     if !matches!(by, "section" | "list") {

@@ -11,7 +11,7 @@ pub use self::editor::index;
 use super::{
     Page,
     listing::{self, FIRST},
-    row,
+    row::{self, Standing},
 };
 use crate::{
     look::{self, Sheet, Tone},
@@ -54,12 +54,28 @@ async fn content(page: &Page, view: &View) -> Drawn {
         found.left.number += found.items.len().saturating_sub(extent.limit);
         found.items.truncate(extent.limit);
     }
+    let mut is_done_cut = false;
     if view.layout == Layout::Board && group_by == Some("status") && status == Status::Open {
-        let some = lists::Page { from: None, limit: FIRST / 2 };
-        found.items.extend(listing::find(page, filter(Status::Done), some).await?.items);
+        let some = || lists::Page { from: None, limit: FIRST / 2 };
+        // What is being worked on belongs on the board, however far down its list it is.
+        if found.left.number > 0 {
+            let claimed = listing::find(page, filter(Status::Claimed), some()).await?.items;
+            let unseen = |item: &Item| found.items.iter().all(|seen| seen.id != item.id);
+            let claimed: Vec<_> = claimed.into_iter().filter(unseen).collect();
+            found.left.number = found.left.number.saturating_sub(claimed.len());
+            found.items.extend(claimed);
+        }
+        let done = listing::find(page, filter(Status::Done), some()).await?;
+        is_done_cut = done.next.is_some();
+        found.items.extend(done.items);
     }
 
-    let groups = arrangement::group(page, view, group_by, &found.items);
+    let mut groups = arrangement::group(page, view, group_by, &found.items);
+    for group in &mut groups {
+        let is_done = group_by == Some("status") && group.label == Standing::DONE.label;
+        group.is_cut =
+            if is_done && status == Status::Open { is_done_cut } else { found.left.number > 0 };
+    }
     Ok(html! {
         @if is_sorted_in_part {
             p #partial .more-rows {
@@ -82,7 +98,10 @@ async fn content(page: &Page, view: &View) -> Drawn {
 }
 
 fn heading(group: &Group) -> Markup {
-    html! { span.clip { (group.label) } " " span.count { (group.items.len()) } }
+    html! {
+        span.clip { (group.label) } " "
+        span.count { (group.items.len()) @if group.is_cut { "+" } }
+    }
 }
 
 fn list(page: &Page, groups: &[Group]) -> Markup {
