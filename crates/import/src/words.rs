@@ -75,7 +75,7 @@ pub(crate) fn status(text: &str) -> Option<State> {
     }
     let by_word = words.iter().find_map(|word| match word.as_str() {
         "archived" => Some(State::Skipped(Skip::Archived)),
-        "deleted" => Some(State::Skipped(Skip::Deleted)),
+        "deleted" | "tombstone" => Some(State::Skipped(Skip::Deleted)),
         word if OPEN.contains(&word) => Some(State::Open),
         word if DONE.contains(&word) => Some(State::Done),
         word if CANCELLED.contains(&word) => Some(State::Skipped(Skip::Cancelled)),

@@ -32,10 +32,9 @@ fn row(issue: &Value) -> Row {
     let is_task = kind != "message"
         && kind != "memory"
         && issue.get("_type").is_none_or(|kind| kind == "issue");
-    let state = match status.as_str() {
-        "tombstone" => State::Skipped(Skip::Deleted),
-        _ if !is_task => State::Skipped(Skip::NotATask),
-        status => words::status(status).unwrap_or_default(),
+    let state = match words::status(&status).unwrap_or_default() {
+        State::Open | State::Done if !is_task => State::Skipped(Skip::NotATask),
+        state => state,
     };
     row.status(&status.replace('_', " "), Some(state));
     row.rank(match issue.text("priority").trim_start_matches(['P', 'p']) {

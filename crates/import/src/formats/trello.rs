@@ -119,7 +119,7 @@ impl<'a> Board<'a> {
                 row.state = if let State::Skipped(_) = state {
                     state
                 } else {
-                    State::done_if(item.text("state").eq_ignore_ascii_case("complete"))
+                    State::done_if(words::is_yes(&item.text("state")))
                 };
                 (row.parent, row.section) = (Some(Link::Row(parent)), section.clone());
                 row.field("due", item.text("due"));
@@ -169,7 +169,7 @@ impl<'a> Board<'a> {
 }
 
 fn position(one: &Value) -> i64 {
-    (one.at("pos").as_f64().unwrap_or_default() * 1000.0) as i64
+    (one.text("pos").parse::<f64>().unwrap_or_default() * 1000.0) as i64
 }
 
 fn in_order(values: &[Value]) -> Vec<&Value> {

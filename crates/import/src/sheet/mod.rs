@@ -56,7 +56,9 @@ impl<'a> Sheet<'a> {
                 }
             }
             // A label above the header, such as "Project,Apollo", has fewer known names than it.
-            if best.as_ref().is_some_and(|best| best.columns.known() > 2) {
+            // And below a header without a title, a row of the type "Task" must not pass for one.
+            if best.as_ref().is_some_and(|best| best.columns.known() > 2) || is_surely_header(line)
+            {
                 break;
             }
         }
@@ -160,9 +162,14 @@ pub(crate) fn is_tabular(text: &str) -> bool {
             && !is_punctuation
             && lines.iter().all(|line| split(line, delimiter).len() == width)
     };
-    lines.len() > 1
-        && !lines.iter().any(is_prose)
-        && [b',', b';', b'\t'].into_iter().any(splits_evenly)
+    let is_even =
+        || !lines.iter().any(is_prose) && [b',', b';', b'\t'].into_iter().any(splits_evenly);
+    lines.len() > 1 && (is_surely_header(lines[0]) || is_even())
+}
+
+fn is_surely_header(line: &str) -> bool {
+    let known = |delimiter| Columns::new(split(line, delimiter).into_iter()).known();
+    [b',', b';', b'\t'].into_iter().any(|delimiter| known(delimiter) > 4)
 }
 
 pub(crate) fn no_header(text: &str) -> Unreadable {

@@ -96,3 +96,9 @@ fn a_share_that_is_complete_is_done_only_when_it_is_whole() {
     let file = "Task;% Complete\nA;0.25\nB;50,00\nC;1%\nD;1.0\nE;100\nF;100.0 %\nG;31.01.2026\n";
     assert_eq!(shown(file), "csv\n[ ] A\n[ ] B\n[ ] C\n[x] D\n[x] E\n[x] F\n[x] G\n");
 }
+
+#[test]
+fn a_row_is_never_taken_for_the_header_that_lacks_a_title() {
+    let file = "Issue key,Type,Status,Priority,Assignee,Votes\nCAF-1,Task,Done,Low,Ann,0\nCAF-2,Bug,Open,Low\n";
+    assert!(shown(file).contains("(line 1): no column is named like a title"), "{}", shown(file));
+}

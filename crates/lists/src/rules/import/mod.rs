@@ -46,7 +46,7 @@ impl Draft<'_> {
         let mut warnings = plan.warnings.clone();
         let outline = Outline::of(&plan.items, source.as_deref(), &mut warnings);
 
-        let ids = self.match_rows(&plan.items, &outline)?;
+        let ids = self.match_rows(import, &outline)?;
         let existing = ids.iter().flatten().count();
         limits::ITEMS.check(self.size() + ids.len() - existing)?;
         let source = source.unwrap_or_else(|| plan.format.clone());

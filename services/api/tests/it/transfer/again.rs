@@ -49,6 +49,22 @@ async fn a_line_that_moved_in_its_file_is_the_same_item() {
 }
 
 #[tokio::test]
+async fn a_new_heading_over_every_row_reopens_nothing_and_brings_nothing_back() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let file = "## Week 1\n- [ ] Ticked\n- [ ] Deleted\n- [ ] Open\n";
+    import(&world, "ledger", "", file).await;
+    claude.ok("tick", json!({ "key": key_of(&claude, "Ticked").await })).await;
+    claude.ok("edit", json!({ "key": key_of(&claude, "Deleted").await, "delete": true })).await;
+    let later = file.replace("Week 1", "Week 2") + "- [ ] New\n";
+    assert_eq!(counts(&import(&world, "ledger", "", &later).await), [1, 3, 0]);
+
+    import(&world, "web", "source=TODO.md", "## Week 1\n- [ ] Alone\n").await;
+    let again = import(&world, "web", "source=TODO.md", "## Week 2\n- [ ] Alone\n").await;
+    assert_eq!(counts(&again), [0, 1, 0]);
+}
+
+#[tokio::test]
 async fn an_id_counts_alone_only_where_it_can_not_be_another_files() {
     let world = World::new().await;
     let again = async |query, file| counts(&import(&world, "ledger", query, file).await);
