@@ -20,7 +20,6 @@ pub(super) fn reading(settings: &Settings) -> anyhow::Result<Reading> {
         .with_default(LevelFilter::TRACE)
         .with_target("rmcp", LevelFilter::OFF)
         .with_target("async_graphql", LevelFilter::OFF)
-        .with_target("tungstenite", LevelFilter::OFF)
         .with_target("lettre", LevelFilter::OFF)
         .with_target("sqlx::postgres::notice", LevelFilter::WARN);
     let format = fmt::layer().with_writer(stderr);

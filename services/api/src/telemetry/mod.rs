@@ -14,7 +14,7 @@ mod traces;
 use anyhow::Context;
 use opentelemetry::{KeyValue, metrics::MeterProvider};
 use opentelemetry_sdk::{Resource, metrics::SdkMeterProvider, trace::SdkTracerProvider};
-use tracing_subscriber::{Layer, Registry, layer::SubscriberExt, util::SubscriberInitExt};
+use tracing_subscriber::{Layer, Registry, layer::SubscriberExt};
 
 use crate::{Node, Settings};
 use prometheus::Scrapes;
@@ -35,7 +35,7 @@ pub(crate) struct Telemetry {
 impl Telemetry {
     /// For the operator's commands.
     pub(crate) fn logs_only(settings: &Settings) -> anyhow::Result<Self> {
-        tracing_subscriber::registry().with(logs::reading(settings)?).try_init()?;
+        install(vec![logs::reading(settings)?])?;
         Ok(Self::default())
     }
 
@@ -58,7 +58,7 @@ impl Telemetry {
         });
         readings.extend(metrics.as_ref().map(|provider| metrics::reading(&provider.meter(NAME))));
 
-        tracing_subscriber::registry().with(readings).try_init()?;
+        install(readings)?;
         Ok(Self { traces, metrics, scrapes })
     }
 
@@ -86,6 +86,12 @@ impl Telemetry {
         };
         let _ = tokio::task::spawn_blocking(flush).await;
     }
+}
+
+/// Without the bridge from `log`: sqlx asks it whether a statement is wanted, and a question with
+/// no event after it leaves each reading's "no" standing for the thread's next span or event.
+fn install(readings: Vec<Reading>) -> anyhow::Result<()> {
+    Ok(tracing::subscriber::set_global_default(tracing_subscriber::registry().with(readings))?)
 }
 
 /// The standard variables win over these.

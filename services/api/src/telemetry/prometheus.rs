@@ -89,8 +89,9 @@ fn write_metric(text: &mut String, metric: &Metric) -> fmt::Result {
 
 /// Values are our own ASCII words, which Rust quotes as Prometheus does.
 fn labels<'a>(labels: impl Iterator<Item = &'a KeyValue>) -> String {
-    let pairs: Vec<_> =
+    let mut pairs: Vec<_> =
         labels.map(|label| format!("{}={:?}", label.key, label.value.as_str())).collect();
+    pairs.sort();
     if pairs.is_empty() { String::new() } else { format!("{{{}}}", pairs.join(",")) }
 }
 
