@@ -19,7 +19,7 @@ as_root() {
 install_package() {
   echo "$1 is missing; installing it." >&2
   if has apt-get; then
-    as_root apt-get update -qq || true
+    if [ "$(id -u)" = 0 ] || has sudo; then as_root apt-get update -qq || true; fi
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $2
   elif has dnf; then
     as_root dnf install -y $3

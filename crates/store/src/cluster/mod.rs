@@ -32,6 +32,11 @@ pub enum ClusterError {
     #[error("{wanted} is not installed. Install it with `{install}`")]
     NotInstalled { wanted: String, install: String },
     #[error(
+        "Postgres {found} is too old. Install {oldest} or later beside it, \
+         from https://www.postgresql.org/download/ if your system has none"
+    )]
+    TooOld { found: u32, oldest: u32 },
+    #[error(
         "Postgres does not run as root, and the user {user} cannot enter {}. \
          Set CREWLIST_DATA_DIR to a folder outside it, such as /var/lib/crewlist",
         closed.display()
@@ -114,7 +119,7 @@ impl Cluster {
             self.create()?;
         }
         if !self.answers() {
-            stale::remove_locks(&self.data, &self.socket())?;
+            stale::disown_locks(&self.data, &self.socket())?;
         }
         self.hold = Some(Hold::take(self)?);
         let stopped = run(self.pg_ctl().arg("status")).is_err();

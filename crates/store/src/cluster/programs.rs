@@ -47,10 +47,11 @@ impl Programs {
                     not_installed(wanted, Some(major))
                 })
             }
-            None => installed("initdb")
-                .filter(|programs| programs.major >= OLDEST)
-                .max_by_key(|programs| programs.major)
-                .ok_or_else(|| not_installed(format!("Postgres {OLDEST} or later"), None)),
+            None => match installed("initdb").max_by_key(|programs| programs.major) {
+                Some(newest) if newest.major >= OLDEST => Ok(newest),
+                Some(old) => Err(ClusterError::TooOld { found: old.major, oldest: OLDEST }),
+                None => Err(not_installed(format!("Postgres {OLDEST} or later"), None)),
+            },
         }
     }
 

@@ -3,6 +3,7 @@
 use std::{
     fs,
     os::unix::fs::{MetadataExt, PermissionsExt},
+    path::Path,
 };
 
 use testkit::{
@@ -72,20 +73,42 @@ async fn the_private_postgres_is_restarted_and_does_not_outlive_a_killed_server(
     eventually("Postgres to stop", async || !postgres_runs(&installation)).await;
 }
 
+/// As a Postgres with this process id leaves them, when it is cut off.
+fn leave_locks(data: &Path, id: u32) {
+    let owner = fs::metadata(data).unwrap().uid();
+    for lock in ["postmaster.pid", ".s.PGSQL.5432.lock"].map(|name| data.join(name)) {
+        fs::write(&lock, format!("{id}\n{}\n", data.display())).unwrap();
+        std::os::unix::fs::chown(lock, Some(owner), None).unwrap();
+    }
+}
+
 #[tokio::test]
-async fn after_a_power_cut_a_process_that_got_postgress_id_is_left_alone() {
+async fn after_a_power_cut_a_process_with_the_old_id_is_left_alone() {
     let installation = installation();
     installation.ok(&["migrate"]).await;
     let data = installation.data_dir().join("postgres/data");
     let mut bystander = tokio::process::Command::new("sleep");
     let owner = fs::metadata(&data).unwrap().uid();
     let mut bystander = bystander.arg("600").uid(owner).kill_on_drop(true).spawn().unwrap();
-    for lock in ["postmaster.pid", ".s.PGSQL.5432.lock"] {
-        let text = format!("{}\n{}\n", bystander.id().unwrap(), data.display());
-        fs::write(data.join(lock), text).unwrap();
-    }
+    leave_locks(&data, bystander.id().unwrap());
     installation.ok(&["migrate"]).await;
     assert!(bystander.try_wait().unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_killed_postgres_that_nobody_has_reaped_does_not_block_the_next() {
+    let installation = installation();
+    installation.ok(&["migrate"]).await;
+    let data = installation.data_dir().join("postgres/data");
+    // A process is named after the path that it was started by.
+    let lookalike = installation.folder().join("postgres");
+    std::os::unix::fs::symlink("/bin/sh", &lookalike).unwrap();
+    let mut dead = tokio::process::Command::new(lookalike);
+    let owner = fs::metadata(&data).unwrap().uid();
+    let mut dead = dead.args(["-c", ""]).uid(owner).spawn().unwrap();
+    leave_locks(&data, dead.id().unwrap());
+    installation.ok(&["migrate"]).await;
+    dead.wait().await.unwrap();
 }
 
 #[tokio::test]
