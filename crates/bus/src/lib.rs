@@ -55,7 +55,7 @@ impl Bus {
 
     /// Watches a project's log, and access. Make the watch first, then look at the database.
     pub fn watch(&self, org: OrgId, project: ProjectId) -> Watch {
-        Watch::new(&self.topics, Some(Topic::Project(org, project)))
+        Watch::new(&self.topics, Topic::Project(org, project))
     }
 
     /// The projects watched on this node, each with the highest event heard of (0 at first).
@@ -73,11 +73,6 @@ impl Bus {
         self.publish(Topic::Access, None);
     }
 
-    /// Watches access alone.
-    pub fn watch_access(&self) -> Watch {
-        Watch::new(&self.topics, None)
-    }
-
     /// Says on all nodes that the organisation's audit log has grown. Call it after the commit.
     pub fn announce_audit(&self, org: OrgId) {
         self.publish(Topic::Audit(org), None);
@@ -86,7 +81,7 @@ impl Bus {
     /// Watches an organisation's audit log, and access. The slow poll covers only projects, so
     /// the reader must also look on a timer of its own.
     pub fn watch_audit(&self, org: OrgId) -> Watch {
-        Watch::new(&self.topics, Some(Topic::Audit(org)))
+        Watch::new(&self.topics, Topic::Audit(org))
     }
 
     /// Counts a call against `limit` a minute, or says how long until there is room for one.

@@ -1,6 +1,6 @@
 //! The waiting side of the bus.
 
-use std::{future::pending, sync::Arc};
+use std::sync::Arc;
 
 use lists::Seq;
 use tokio::sync::watch::Receiver;
@@ -18,16 +18,16 @@ pub enum Wake {
 
 /// A subscription. Wake-ups that come while nobody awaits it are kept, merged into one of each kind.
 pub struct Watch {
-    log: Option<Receiver<Seq>>,
+    log: Receiver<Seq>,
     access: Receiver<Seq>,
     /// Owns the senders, so that the channels stay open.
     _topics: Arc<Topics>,
 }
 
 impl Watch {
-    pub(crate) fn new(topics: &Arc<Topics>, log: Option<Topic>) -> Self {
+    pub(crate) fn new(topics: &Arc<Topics>, log: Topic) -> Self {
         Self {
-            log: log.map(|topic| topics.subscribe(topic)),
+            log: topics.subscribe(log),
             access: topics.subscribe(Topic::Access),
             _topics: topics.clone(),
         }
@@ -35,16 +35,10 @@ impl Watch {
 
     /// Returns at the first wake-up since the watch was made or last returned. Cancel-safe.
     pub async fn changed(&mut self) -> Wake {
-        let log = async {
-            match &mut self.log {
-                Some(log) => log.changed().await,
-                None => pending().await,
-            }
-        };
         tokio::select! {
             biased;
             _ = self.access.changed() => Wake::Access,
-            _ = log => Wake::Event,
+            _ = self.log.changed() => Wake::Event,
         }
     }
 }

@@ -127,12 +127,4 @@ impl Db {
         settle.execute(sweep.conn()).await?;
         sweep.commit().await
     }
-
-    /// How many jobs are due and not yet taken.
-    pub async fn jobs_due(&self) -> Result<i64, Fault> {
-        let mut sweep = self.sweep().await?;
-        let count =
-            sqlx::query_scalar("SELECT count(*) FROM jobs WHERE run_at <= (SELECT clock())");
-        Ok(count.fetch_one(sweep.conn()).await?)
-    }
 }
