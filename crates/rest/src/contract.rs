@@ -49,10 +49,20 @@ fn complete_operation(path: &str, writes: bool, operation: &mut Value) {
         ("If-Match", writes && path.contains("{key}")),
     ];
     let shared = in_path.chain(headers.into_iter().filter_map(|(name, has)| has.then_some(name)));
-    let own = operation["parameters"].as_array().cloned().unwrap_or_default();
+    let mut own = operation["parameters"].as_array().cloned().unwrap_or_default();
+    for parameter in own.iter_mut().filter(|parameter| parameter["in"] == "query") {
+        parameter["allowEmptyValue"] = true.into();
+    }
     let shared = shared.filter(|name| own.iter().all(|parameter| parameter["name"] != *name));
     let shared = shared.map(|name| json!({ "$ref": format!("#/components/parameters/{name}") }));
     operation["parameters"] = shared.chain(own.clone()).collect();
+
+    // utoipa describes a body that may be left out as one that may be `null`.
+    if let Some(schema) = operation.pointer_mut("/requestBody/content/application~1json/schema")
+        && schema["oneOf"][1]["type"] == "null"
+    {
+        *schema = schema["oneOf"][0].take();
+    }
 
     for (status, name, _) in PROBLEMS {
         let applies = match *status {
@@ -119,7 +129,7 @@ fn problem(&(status, name, description): &(&str, &'static str, &str)) -> (&'stat
     let schema = json!({ "schema": { "$ref": "#/components/schemas/Problem" } });
     let mut response =
         json!({ "description": description, "content": { "application/problem+json": schema } });
-    if status == "429" {
+    if matches!(status, "429" | "503") {
         let seconds = json!({ "description": "Seconds.", "schema": { "type": "integer" } });
         response["headers"] = json!({ "Retry-After": seconds });
     }

@@ -108,7 +108,7 @@ where
 
 pub(crate) fn cursor(from: Option<&str>) -> Result<Option<Cursor>, Problem> {
     let detail = "`from` must be the `next` of an earlier page. Leave it out to start again.";
-    from.map(Cursor::from_str).transpose().map_err(|_| Problem::malformed(detail))
+    from.map(Cursor::from_str).transpose().map_err(|_| Problem::invalid(detail))
 }
 
 pub(crate) fn page_size(limit: Option<usize>) -> Result<usize, Problem> {

@@ -126,7 +126,7 @@ async fn get_project(project: InProject) -> Json<Project> {
 #[serde(deny_unknown_fields)]
 struct NewProject {
     /// Its slug comes from this.
-    #[schema(example = "Pebble App")]
+    #[schema(min_length = 1, example = "Pebble App")]
     name: String,
     /// May be left out by someone in one organisation.
     org: Option<String>,

@@ -23,7 +23,7 @@ pub(super) fn routes() -> Routes {
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewItem {
-    #[schema(example = "Export invoices as CSV")]
+    #[schema(min_length = 1, example = "Export invoices as CSV")]
     title: String,
     /// `task` (the default), `request` or `question`, or a list's name or letter.
     kind: Option<String>,
@@ -192,8 +192,7 @@ async fn edit_item(project: InProject, Body { form, bytes }: Body<ItemEdit>) -> 
 #[serde(deny_unknown_fields)]
 struct DeleteQuery {
     /// Deletes even what another session holds.
-    #[serde(default)]
-    force: bool,
+    force: Option<bool>,
 }
 
 /// Delete an item
@@ -203,7 +202,8 @@ struct DeleteQuery {
     params(DeleteQuery),
     responses((status = 200, description = "The deleted item", body = json::ChangedItem)))]
 async fn delete_item(project: InProject, Params(query): Params<DeleteQuery>) -> Answer {
-    let edit = Edit { delete: Some(true), force: query.force, ..Edit::of(project.key()?) };
+    let force = query.force.unwrap_or_default();
+    let edit = Edit { delete: Some(true), force, ..Edit::of(project.key()?) };
     project.write(Change::Edit(edit), &[]).await
 }
 

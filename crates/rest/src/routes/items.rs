@@ -11,7 +11,7 @@ pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_items)).routes(routes!(get_item)).routes(routes!(get_history))
 }
 
-/// Describes [`Status`], whose crate knows nothing of OpenAPI.
+// Describes `Status`, whose crate knows nothing of OpenAPI.
 #[derive(ToSchema)]
 #[schema(rename_all = "snake_case")]
 #[expect(dead_code, reason = "only its schema is used")]
@@ -64,7 +64,8 @@ fn field_filter(pairs: &[String]) -> Result<Fields, Problem> {
         Some((name.to_owned(), value.to_owned()))
     };
     let detail = "`fields` takes a name and a value, such as fields=prio:high.";
-    pairs.iter().map(split).collect::<Option<_>>().ok_or_else(|| Problem::malformed(detail))
+    let fields = pairs.iter().filter(|pair| !pair.is_empty()).map(split);
+    fields.collect::<Option<_>>().ok_or_else(|| Problem::invalid(detail))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -27,7 +27,7 @@ async fn list_lists(project: InProject) -> Answer {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewList {
-    #[schema(example = "ideas")]
+    #[schema(min_length = 1, example = "ideas")]
     name: String,
 }
 
@@ -44,6 +44,7 @@ async fn add_list(project: InProject, Body { form, bytes }: Body<NewList>) -> An
 #[serde(deny_unknown_fields)]
 struct ListEdit {
     /// The new name.
+    #[schema(min_length = 1)]
     rename: String,
 }
 
@@ -81,7 +82,7 @@ async fn list_sections(project: InProject) -> Result<Json<json::Sections>, Probl
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewSection {
-    #[schema(example = "This week")]
+    #[schema(min_length = 1, example = "This week")]
     name: String,
     /// The list; the backlog by default.
     kind: Option<String>,

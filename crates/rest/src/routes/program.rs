@@ -26,7 +26,7 @@ pub(super) fn routes() -> Routes {
 ///
 /// For the `crewlist` program. Answers with the session's brief or news, if `want` asks for it.
 #[utoipa::path(post, path = "/projects/{org}/{project}/reports", tag = "Program",
-    request_body = Object,
+    request_body = Option<Object>,
     responses((status = 200, description = "The server's time, and text for the agent", body = Object)))]
 async fn send_reports(
     project: InProject,

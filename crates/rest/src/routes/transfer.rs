@@ -50,8 +50,13 @@ struct ImportParams {
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
 struct Files {
-    file: Vec<String>,
+    file: Vec<File>,
 }
+
+#[derive(ToSchema)]
+#[schema(format = Binary)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct File(String);
 
 /// Import a file
 ///
@@ -112,7 +117,7 @@ async fn uploads(request: Request) -> Result<Vec<Upload>, Problem> {
     Ok(uploads)
 }
 
-/// Describes [`ExportFormat`], whose crate knows nothing of OpenAPI.
+// Describes `ExportFormat`, whose crate knows nothing of OpenAPI.
 #[derive(ToSchema)]
 #[schema(rename_all = "snake_case")]
 #[expect(dead_code, reason = "only its schema is used")]

@@ -21,7 +21,7 @@ async fn list_views(project: InProject) -> Answer {
     project.read(Query::Views).await
 }
 
-/// Describes [`Layout`], whose crate knows nothing of OpenAPI.
+// Describes `Layout`, whose crate knows nothing of OpenAPI.
 #[derive(ToSchema)]
 #[schema(rename_all = "snake_case")]
 #[expect(dead_code, reason = "only its schema is used")]
@@ -35,7 +35,7 @@ enum LayoutWord {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct SavedView {
-    #[schema(example = "Urgent")]
+    #[schema(min_length = 1, example = "Urgent")]
     name: String,
     #[schema(value_type = Option<LayoutWord>, inline)]
     layout: Option<Layout>,

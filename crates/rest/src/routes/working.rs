@@ -137,6 +137,7 @@ struct Message {
     /// An item's key (whoever is on it), a session's id, an agent's name, or `all`.
     #[schema(example = "all")]
     to: String,
+    #[schema(min_length = 1)]
     text: String,
 }
 
