@@ -14,7 +14,7 @@ use async_graphql::{
     async_trait::async_trait,
     extensions::{
         Extension, ExtensionContext, ExtensionFactory, NextExecute, NextParseQuery, NextResolve,
-        NextValidation, ResolveInfo,
+        NextSubscribe, NextValidation, ResolveInfo,
     },
     indexmap::IndexMap,
     parser::{
@@ -22,6 +22,7 @@ use async_graphql::{
         types::{ExecutableDocument, Selection, SelectionSet},
     },
 };
+use futures::{StreamExt, stream::BoxStream};
 
 use crate::limits;
 
@@ -51,6 +52,12 @@ pub(crate) fn coded(mut error: ServerError, code: &str) -> ServerError {
     error
 }
 
+/// Our own errors have codes. The rest are arguments that did not fit their types.
+fn with_codes(mut response: Response) -> Response {
+    response.errors = response.errors.into_iter().map(|error| coded(error, "INVALID")).collect();
+    response
+}
+
 /// Parses a document that is within the limits.
 pub(crate) fn parse(query: &str, variables: &Variables) -> ServerResult<ExecutableDocument> {
     let too_complex = |message| coded(ServerError::new(message, None), "QUERY_TOO_COMPLEX");
@@ -63,6 +70,15 @@ pub(crate) fn parse(query: &str, variables: &Variables) -> ServerResult<Executab
 
 #[async_trait]
 impl Extension for OneRequest {
+    fn subscribe<'s>(
+        &self,
+        ctx: &ExtensionContext<'_>,
+        stream: BoxStream<'s, Response>,
+        next: NextSubscribe<'_>,
+    ) -> BoxStream<'s, Response> {
+        next.run(ctx, stream).map(with_codes).boxed()
+    }
+
     async fn parse_query(
         &self,
         _: &ExtensionContext<'_>,
@@ -91,9 +107,7 @@ impl Extension for OneRequest {
     ) -> Response {
         let mut response = next.run(ctx, operation_name).await;
         let failures = mem::take(&mut *self.errors.lock().unwrap_or_else(PoisonError::into_inner));
-        // Our own errors have codes. The rest are arguments that did not fit their types.
-        let errors = response.errors.into_iter().chain(failures);
-        response.errors = errors.map(|error| coded(error, "INVALID")).collect();
+        response.errors.extend(failures);
         if has_failed(&response.data) {
             response.data = Value::Null;
         }
@@ -104,7 +118,7 @@ impl Extension for OneRequest {
                 put_in_order(&mut response.data, &[&operation.node.selection_set.node], document);
             }
         }
-        response
+        with_codes(response)
     }
 
     async fn resolve(

@@ -89,11 +89,13 @@ fn would_mutate(request: &Request) -> bool {
 }
 
 async fn run(request: Request, headers: &HeaderMap) -> Response {
-    if accepts(headers, "text/event-stream")
-        && (!accepts(headers, "json")
-            || operation_type(&request) == Some(OperationType::Subscription))
-    {
+    let subscribes = operation_type(&request) == Some(OperationType::Subscription);
+    if accepts(headers, "text/event-stream") && (subscribes || !accepts(headers, "json")) {
         return events(request);
+    }
+    if subscribes {
+        let message = "A subscription needs Accept: text/event-stream, or a WebSocket.";
+        return Error::new(StatusCode::NOT_ACCEPTABLE, "BAD_REQUEST", message).into_response();
     }
     let mut answer = SCHEMA.execute(request).await;
     let code_it = |error| coded(error, "GRAPHQL_VALIDATION_FAILED");

@@ -73,6 +73,11 @@ async fn every_error_has_a_code_and_is_no_fault() {
     }
     let batch = dana.post("/graphql", json!([{ "query": "{ __typename }" }])).await;
     assert_eq!(batch.outcome(), (400, "BAD_REQUEST"));
+
+    let subscription = r#"subscription { auditLog(org: "acme", after: -1) { seq } }"#;
+    assert_eq!(dana.graphql(subscription).await.outcome(), (406, "BAD_REQUEST"));
+    let first = dana.subscribe(subscription).await.next().await.unwrap();
+    assert_eq!(first["errors"][0]["extensions"]["code"], "INVALID");
 }
 
 #[tokio::test]

@@ -165,7 +165,7 @@ pub async fn walk(stage: &Stage, pass: Pass) {
 async fn ask(stage: &Stage, caller: usize, query: &str) -> Answer {
     let script = stage.world.script(&stage.tokens[caller]);
     let answer = script.graphql(query).await;
-    if answer.status != 200 || !query.starts_with("subscription") {
+    if answer.status != 406 {
         return answer;
     }
     Answer { body: script.subscribe(query).await.next().await.unwrap(), ..answer }

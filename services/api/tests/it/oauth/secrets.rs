@@ -27,6 +27,7 @@ async fn neither_a_dump_nor_the_fullest_log_holds_a_usable_secret() {
     let mut installation = Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
         .with("DATABASE_URL", &world.database.url())
         .with("CREWLIST_SECRET_KEY", SECRET_KEY)
+        .with("CREWLIST_ALLOW_PRIVATE_URLS", "true")
         .with("CREWLIST_LOG", "trace");
     for (name, flag) in ["CREWLIST_SMTP_URL", "CREWLIST_MAIL_FROM"].into_iter().zip(mailbox.flags())
     {
@@ -75,6 +76,21 @@ async fn neither_a_dump_nor_the_fullest_log_holds_a_usable_secret() {
             .await;
     }
 
+    let query = format!(
+        r#"mutation {{ createToken(name: "ci") {{ secret }}
+            inviteMember(org: "acme", email: "lee@acme.test") {{ link }}
+            createWebhook(org: "acme", url: "{}/nowhere") {{ secret }} }}"#,
+        server.url
+    );
+    let request = world.http.post(format!("{}/graphql", server.url)).header("cookie", cookie);
+    let made = Answer::of(request.json(&json!({ "query": query })).send().await.unwrap()).await;
+    let made = |pointer| made.body["data"].pointer(pointer).unwrap().as_str().unwrap();
+    let invitation = mailbox.letter().await;
+    let webhook_key = sqlx::query_scalar("SELECT encode(decode(substr($1, 7), 'base64'), 'hex')");
+    let webhook_key = webhook_key.bind(made("/createWebhook/secret"));
+    let webhook_key: String =
+        webhook_key.fetch_one(&mut world.database.connect().await).await.unwrap();
+
     // The dump is taken while the mail is still in the queue.
     mailbox.be_busy(1);
     post("/forgot", "", &[("email", dana.email)]).await;
@@ -101,6 +117,11 @@ async fn neither_a_dump_nor_the_fullest_log_holds_a_usable_secret() {
         device.text("device_code"),
         device.text("user_code"),
         letter.link().split_once("code=").unwrap().1,
+        invitation.link().split_once("code=").unwrap().1,
+        made("/inviteMember/link").split_once("code=").unwrap().1,
+        made("/createToken/secret"),
+        made("/createWebhook/secret"),
+        &webhook_key,
     ] {
         let random_part = secret.strip_prefix("crw").map_or(secret, |rest| &rest[2..60]);
         let as_bytea: String = random_part.bytes().map(|byte| format!("{byte:02x}")).collect();
