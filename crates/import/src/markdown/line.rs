@@ -92,8 +92,12 @@ pub(crate) fn bullet_of(content: &str) -> Option<(Option<bool>, &str)> {
     if let Some((ticked, text)) = box_of(after_marker.unwrap_or(content).trim_start()) {
         return Some((Some(ticked), text));
     }
+    // "-Fix it" is a bullet to its author; "-v" and "*so*" are not.
+    let is_tight = |text: &str| {
+        content.starts_with('-') && text.chars().take(2).filter(|c| c.is_alphabetic()).count() == 2
+    };
     after_marker
-        .filter(|text| text.is_empty() || text.starts_with(char::is_whitespace))
+        .filter(|text| text.is_empty() || text.starts_with(char::is_whitespace) || is_tight(text))
         .map(|text| (None, text.trim()))
 }
 

@@ -56,7 +56,10 @@ fn split_status(text: &str) -> Option<(&str, State)> {
     let trailing = || {
         let (rest, status) = match text.strip_suffix([')', ']']) {
             Some(rest) => rest.rsplit_once(['(', '['])?,
-            None => [" — ", " – ", " - ", "✅"].iter().find_map(|dash| text.rsplit_once(dash))?,
+            None if text.ends_with(": DONE") => text.rsplit_once(':')?,
+            None => [" — ", " – ", " - ", " -> ", " → ", "✅"]
+                .iter()
+                .find_map(|dash| text.rsplit_once(dash))?,
         };
         Some((rest, state_of(status)?))
     };

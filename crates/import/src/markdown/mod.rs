@@ -39,6 +39,8 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
         let mut rows = prose::bullets(blocks)?;
         let why = "with text but no bullets, which are the items";
         left_out(&mut rows, census.leaves_with_text_only, "heading", why);
+        let why = "beside the bullets, which are the items";
+        left_out(&mut rows, prose::loose_lines(blocks), "plain line", why);
         rows
     } else if census.plain_lines > 0 || census.headings == 0 {
         prose::lines(blocks)?

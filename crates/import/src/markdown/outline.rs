@@ -11,7 +11,7 @@ use super::line::{
     is_rule, starts_a_detail,
 };
 use crate::Unreadable;
-use crate::limits::{MAX_COLUMNS, MAX_NESTING, MAX_VALUES};
+use crate::limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_VALUES};
 
 #[derive(Debug)]
 pub(crate) enum Block {
@@ -69,6 +69,7 @@ struct Scanner<'a> {
     /// Set once a `<!--` is found never to close, so that the search is not repeated.
     comments_ended: bool,
     cells: usize,
+    boxes: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -176,6 +177,10 @@ impl<'a> Scanner<'a> {
         while self.open.pop_if(|(above, _)| *above + 2 > indent).is_some() {}
         if self.open.len() == MAX_NESTING {
             return Err(Unreadable::too_deep(self.next));
+        }
+        self.boxes += usize::from(ticked.is_some());
+        if self.boxes > MAX_ROWS {
+            return Err(Unreadable::past_limit("100,000 items").at(self.next));
         }
         let bullet =
             Bullet { depth: self.open.len(), ticked, text: text.to_owned(), body: String::new() };

@@ -51,6 +51,16 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
     Ok(rows)
 }
 
+/// Lines of text above any heading that are not a label. Beside bullets they may well be work.
+pub(super) fn loose_lines(blocks: &[Block]) -> usize {
+    let top = blocks.iter().take_while(|block| !matches!(block, Block::Heading { .. }));
+    let count = |block: &Block| match block {
+        Block::Text(text) => text.lines().filter(|line| label_of(line).is_none()).count(),
+        _ => 0,
+    };
+    top.map(count).sum()
+}
+
 /// A link to a heading of the same file is a line of its table of contents.
 pub(super) fn is_work(bullet: &Bullet, place: &Place) -> bool {
     let is_contents =

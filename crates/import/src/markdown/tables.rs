@@ -97,6 +97,7 @@ fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
     let title = columns.find(Column::Title).or_else(|| fallback().filter(|_| has_status))?;
     let name = &table.header[title];
     let is_summary = name == "#" || SUMMARIES.contains(&squeezed(name).as_str());
+    let title = settle_title(table, &mut columns, title);
     Some(Candidate {
         table,
         title,
@@ -106,6 +107,27 @@ fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
         has_status,
         columns,
     })
+}
+
+/// Under "Task" some tables have the task, with a "Summary" beside it, and some only its number.
+fn settle_title(table: &Table, columns: &mut Columns, title: usize) -> usize {
+    let cells = |index: usize| table.rows.iter().take(50).filter_map(move |cells| cells.get(index));
+    let is_ids = |index| {
+        cells(index).all(|cell| !cell.contains(' ') && cell.contains(|c: char| c.is_ascii_digit()))
+    };
+    let named = ["task", "feature", "item"].iter().find_map(|name| columns.named(name).first());
+    let (better, role) = match named.copied() {
+        Some(named) if columns.named("summary").contains(&title) && !is_ids(named) => {
+            (named, Column::Description)
+        }
+        _ => match columns.find(Column::Description) {
+            Some(description) if is_ids(title) => (description, Column::Id),
+            _ => return title,
+        },
+    };
+    columns.assign(title, role);
+    columns.assign(better, Column::Title);
+    better
 }
 
 /// What a file's own tables say that its emoji mean.
@@ -143,7 +165,10 @@ impl Legend {
     /// A cell in words. One emoji may mean "test" as a category and "done" as a status.
     fn spell(&self, cell: &str, column: Column) -> String {
         let suits = |meaning: &&String| match column {
-            Column::Status | Column::Done => words::status(meaning).is_some(),
+            // A tick is done whatever its gloss, which may say "production-ready".
+            Column::Status | Column::Done => {
+                words::status(meaning).is_some() && !words::has_done_mark(cell)
+            }
             Column::Priority => words::priority(meaning).is_some(),
             _ => true,
         };

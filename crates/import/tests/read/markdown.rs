@@ -119,3 +119,20 @@ fn what_stands_beside_a_list_of_bullets_is_accounted_for() {
         warning: Left out 1 heading with text but no bullets, which are the items.\n";
     assert_eq!(shown(file), expected);
 }
+
+#[test]
+fn a_list_as_typed_in_a_text_editor() {
+    let file =
+        "ping at the start\n\nWeb:\n-Waves : DONE\n-Shop -> done\n- Menu with\n-v for detail\n";
+    let expected = "markdown\n## Web\n[x] Waves\n[x] Shop\n[ ] Menu with -v for detail\n\
+        warning: Left out 1 plain line beside the bullets, which are the items.\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn a_tables_cells_tell_which_column_has_the_title() {
+    let file = "| Symbol | Meaning |\n|-|-|\n| ✅ | production-ready |\n\n\
+        | Task | Status | Summary |\n|-|-|-|\n| Dig | ✅ | Two spades deep |\n\n\
+        | Task | Description | Status |\n|-|-|-|\n| T2 | Sow | Open |\n";
+    assert_eq!(shown(file), "markdown\n[x] Dig\n    \"Two spades deep\"\n[ ] Sow  source-id:T2\n");
+}
