@@ -1,12 +1,13 @@
 //! Finds a runner's own summary in its output.
 
 mod forms;
+mod trouble;
 
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use self::forms::{DOUBTS, FORMS, Form, Says, Scope};
+use self::forms::{DOUBTS, FORMS, Form, HEADS, Says, Scope};
 use crate::{Kind, Outcome};
 
 /// What the lines of one form add up to.
@@ -14,6 +15,8 @@ pub(crate) struct Summary {
     form: &'static Form,
     pub text: String,
     pub outcome: Outcome,
+    /// Something went wrong after it, as when a script goes on to a tool that we can't read.
+    pub trouble_follows: bool,
     lines: usize,
 }
 
@@ -33,21 +36,38 @@ impl Summary {
 
     /// Cargo says `Finished` after `cargo run` too, and every tool may call cargo.
     pub fn could_come_from(&self, command: &str) -> bool {
-        self.form.kinds.len() == 1 || command.contains(self.form.runner)
+        self.form.kinds.len() == 1 || self.names_runner(command)
+    }
+
+    fn names_runner(&self, command: &str) -> bool {
+        self.form.runner.split('|').any(|runner| command.contains(runner))
     }
 
     /// Whether there is provably one line for each of these commands.
     pub fn accounts_for(&self, commands: &[&str]) -> bool {
         self.form.scope != Scope::Part
             && self.lines >= commands.len()
-            && commands.iter().all(|command| command.contains(self.form.runner))
+            && commands.iter().all(|command| self.names_runner(command))
     }
 }
 
 pub(crate) struct Reading {
-    pub summaries: Vec<Summary>,
+    summaries: Vec<Summary>,
     /// A passing summary here can't be believed.
     pub doubtful: bool,
+    /// It opens with the shell's complaint about a folder or a file, as from `cd` or `source`.
+    pub missed_a_path: bool,
+}
+
+impl Reading {
+    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &Summary> {
+        self.summaries.iter().filter(move |summary| summary.outcome == outcome)
+    }
+}
+
+/// Whether an argument of `echo` or `printf` would print a summary.
+pub(crate) fn is_in(argument: &str) -> bool {
+    !read(&argument.replace("\\n", "\n")).summaries.is_empty()
 }
 
 fn compile(source: &str) -> Regex {
@@ -63,13 +83,19 @@ pub(crate) fn read(output: &str) -> Reading {
         .filter(|(form, _)| output.contains(form.cue))
         .filter_map(|(form, pattern)| {
             let pattern = pattern.get_or_init(|| compile(&format!("(?m)^ *(?:{})", form.pattern)));
-            let lines = pattern.captures_iter(output.as_bytes()).map(|found| tidy(&found["line"]));
-            summarise(form, &lines.collect::<Vec<_>>())
+            let found: Vec<_> = pattern.captures_iter(output.as_bytes()).collect();
+            let lines: Vec<_> = found.iter().map(|found| tidy(&found["line"])).collect();
+            let rest = output.get(found.last()?.get(0)?.end()..).unwrap_or_default();
+            summarise(form, &lines, rest.split_once('\n').unwrap_or_default().1)
         });
-    let doubtful = DOUBTS
-        .iter()
-        .any(|(cue, pattern)| output.contains(cue) && compile(pattern).is_match(output.as_bytes()));
-    Reading { summaries: summaries.collect(), doubtful }
+    let summaries: Vec<Summary> = summaries.collect();
+    let has = |pattern: &str| compile(pattern).is_match(output.as_bytes());
+    let printed = |runner: &str| summaries.iter().any(|summary| summary.form.runner == runner);
+    let doubtful = DOUBTS.iter().any(|(cue, pattern)| output.contains(cue) && has(pattern))
+        || HEADS.iter().any(|(runner, head)| printed(runner) && !has(head));
+    let first = output.lines().next().unwrap_or_default().to_lowercase();
+    let missed_a_path = first.contains("cd: ") || first.contains("no such file or directory");
+    Reading { summaries, doubtful, missed_a_path }
 }
 
 /// The text without colours, and with each redrawing of a line on a line of its own.
@@ -91,14 +117,17 @@ fn tidy(line: &[u8]) -> String {
     line.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn summarise(form: &'static Form, lines: &[String]) -> Option<Summary> {
+/// `rest` is the output after the last of `lines`.
+fn summarise(form: &'static Form, lines: &[String], rest: &str) -> Option<Summary> {
     let with = |outcome| lines.iter().rfind(|line| outcome_of(form, line) == outcome);
     let shown = with(Outcome::Failed).or_else(|| with(Outcome::Passed)).or(lines.last())?;
     let text = match form.scope {
         Scope::Part if lines.len() > 1 => add_up(lines).unwrap_or_else(|| shown.clone()),
         _ => shown.clone(),
     };
-    Some(Summary { form, text, outcome: outcome_of(form, shown), lines: lines.len() })
+    let outcome = outcome_of(form, shown);
+    let trouble_follows = outcome == Outcome::Passed && trouble::is_in(rest);
+    Some(Summary { form, text, outcome, trouble_follows, lines: lines.len() })
 }
 
 fn outcome_of(form: &Form, line: &str) -> Outcome {
@@ -112,6 +141,7 @@ fn outcome_of(form: &Form, line: &str) -> Outcome {
     };
     match form.says {
         Says::Failed => Outcome::Failed,
+        Says::Nothing => Outcome::Ran,
         _ if any(BAD) => Outcome::Failed,
         Says::Passed => Outcome::Passed,
         // `3/8 tests run`: stopped early.
@@ -157,7 +187,7 @@ fn every_pattern_compiles_and_names_its_line() {
     for form in FORMS {
         assert!(compile(form.pattern).capture_names().any(|name| name == Some("line")));
     }
-    for (_, pattern) in DOUBTS {
+    for (_, pattern) in DOUBTS.iter().chain(HEADS) {
         assert!(!compile(pattern).is_match(b"8 passed\n"));
     }
 }

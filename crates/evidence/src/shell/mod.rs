@@ -1,9 +1,12 @@
 //! Parses a command line into the simple commands that it runs.
 
+mod loss;
 mod walk;
 mod word;
 
 use brush_parser::{ParserOptions, ast};
+
+pub(crate) use self::loss::Loss;
 
 /// Past these the parser, which recurses and backtracks, could stall the hook or crash it.
 const LONGEST_LINE: usize = 64 * 1024;
@@ -22,8 +25,9 @@ pub(crate) struct Step {
     pub gates: bool,
     /// It reads a pipe.
     pub piped: bool,
-    /// Some of its output may be dropped from the middle or the end.
-    pub sieved: bool,
+    /// The line may go on without having started it.
+    pub skippable: bool,
+    pub loss: Loss,
     /// It is in a loop, so one good run says nothing of the others.
     pub repeated: bool,
     /// The file that takes its standard output.

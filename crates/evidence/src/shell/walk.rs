@@ -5,7 +5,7 @@ use brush_parser::ast::{
     SeparatorOperator, SimpleCommand,
 };
 
-use super::{Step, base_name, parse, word};
+use super::{Loss, Step, base_name, parse, word};
 
 const MOST_NESTED_SHELLS: u8 = 3;
 
@@ -16,7 +16,8 @@ struct Context {
     proved_by_zero: bool,
     gates: bool,
     piped: bool,
-    sieved: bool,
+    skippable: bool,
+    loss: Loss,
     repeated: bool,
     /// It may be skipped, so an option that it sets can't be counted on.
     conditional: bool,
@@ -55,7 +56,7 @@ impl Walk {
             let decides = index + 1 == items.len() && !detached;
             let context = Context {
                 proved_by_zero: outer.proved_by_zero && decides,
-                sieved: outer.sieved || detached,
+                loss: outer.loss.max(if detached { Loss::Lines } else { Loss::Nothing }),
                 conditional: outer.conditional || detached,
                 ..outer.clone()
             };
@@ -81,6 +82,7 @@ impl Walk {
                 chain,
                 proved_by_zero: outer.proved_by_zero && last_or.is_none_or(|or| or < index),
                 gates: true,
+                skippable: outer.skippable || index > 0,
                 conditional: outer.conditional || last_or.is_some(),
                 ..outer.clone()
             };
@@ -101,7 +103,7 @@ impl Walk {
                 proved_by_zero: outer.proved_by_zero && decides,
                 gates: decides,
                 piped: outer.piped || index > 0,
-                sieved: outer.sieved || !later.iter().all(keeps_the_end),
+                loss: later.iter().map(loss_in).fold(outer.loss, Loss::max),
                 conditional: outer.conditional || pipeline.seq.len() > 1,
                 ..outer.clone()
             };
@@ -118,7 +120,8 @@ impl Walk {
     }
 
     fn compound(&mut self, compound: &CompoundCommand, outer: &Context) {
-        let branch = Context { proved_by_zero: false, conditional: true, ..outer.clone() };
+        let branch =
+            Context { proved_by_zero: false, conditional: true, skippable: true, ..outer.clone() };
         let looped = Context { repeated: true, ..branch.clone() };
         match compound {
             CompoundCommand::BraceGroup(group) => self.list(&group.list, outer),
@@ -155,12 +158,14 @@ impl Walk {
     fn simple(&mut self, command: &SimpleCommand, context: Context) {
         let word::Words { words, timed } = word::words(command);
         let mut context = context.redirected(word::redirects(command));
-        context.sieved |= timed;
+        if timed {
+            context.loss = context.loss.max(Loss::Lines);
+        }
 
         let texts: Vec<&str> = words.iter().map(String::as_str).collect();
         match texts.as_slice() {
-            ["set", .., flag, "pipefail"] => {
-                self.pipefail = flag.starts_with('-') && !context.conditional;
+            ["set", options @ ..] if options.contains(&"pipefail") => {
+                self.pipefail = sets_pipefail(options) && !context.conditional;
             }
             ["exit" | "return", code] if code.parse::<u8>().is_ok_and(|code| code > 0) => {}
             ["exit" | "return" | "exec" | "trap" | "alias" | "eval", ..] => self.diverted = true,
@@ -168,7 +173,7 @@ impl Walk {
                 if runs_script(shell, flags) && context.shells < MOST_NESTED_SHELLS =>
             {
                 if let Some(program) = parse(script) {
-                    let outer = std::mem::replace(&mut self.pipefail, flags.contains(&"pipefail"));
+                    let outer = std::mem::replace(&mut self.pipefail, sets_pipefail(flags));
                     context.shells += 1;
                     self.program(&program, &context);
                     self.pipefail = outer;
@@ -187,7 +192,8 @@ impl Walk {
             proved_by_zero: context.proved_by_zero && !self.diverted,
             gates: context.gates && !self.diverted,
             piped: context.piped,
-            sieved: context.sieved,
+            skippable: context.skippable,
+            loss: context.loss,
             repeated: context.repeated,
             written_to: context.written_to,
         });
@@ -199,10 +205,14 @@ impl Context {
         mut self,
         redirects: impl Iterator<Item = &'a brush_parser::ast::IoRedirect>,
     ) -> Self {
-        if let Some((file, appended)) = redirects.filter_map(word::output_file).last() {
-            self.written_to = Some(file);
-            // The file holds earlier runs too.
-            self.repeated |= appended;
+        for redirect in redirects {
+            if let Some((file, appended)) = word::output_file(redirect) {
+                self.written_to = Some(file);
+                // The file holds earlier runs too.
+                self.repeated |= appended;
+            } else if word::hides_errors(redirect) {
+                self.loss = self.loss.max(Loss::Lines);
+            }
         }
         self
     }
@@ -219,9 +229,16 @@ fn runs_script(shell: &str, flags: &[&str]) -> bool {
         && !flags.iter().any(|flag| has(flag, 'n'))
 }
 
-/// Whether a filter passes on the last lines of its input unharmed. Runners end with the bad news.
-fn keeps_the_end(filter: &Command) -> bool {
-    let Command::Simple(simple) = filter else { return false };
-    let words = word::words(simple).words;
-    words.first().is_some_and(|name| matches!(base_name(name), "tail" | "tee" | "cat"))
+fn sets_pipefail(options: &[&str]) -> bool {
+    options
+        .windows(2)
+        .rfind(|pair| pair[1] == "pipefail")
+        .is_some_and(|pair| pair[0].starts_with('-'))
+}
+
+fn loss_in(filter: &Command) -> Loss {
+    match filter {
+        Command::Simple(simple) => Loss::in_filter(&word::words(simple).words),
+        _ => Loss::Words,
+    }
 }

@@ -18,6 +18,9 @@ const LAUNCHERS: &[(&str, &[&str])] = &[
     ("sudo", &["-u", "-g"]),
     ("xvfb-run", &["-s", "-n"]),
     ("cross-env", &[]),
+    ("dotenv", &["-e", "-c"]),
+    ("corepack", &[]),
+    ("xcrun", &["--sdk"]),
 ];
 
 pub(super) struct Words {
@@ -79,6 +82,10 @@ pub(super) fn output_file(redirect: &IoRedirect) -> Option<(String, bool)> {
         }
         _ => None,
     }
+}
+
+pub(super) fn hides_errors(redirect: &IoRedirect) -> bool {
+    matches!(redirect, IoRedirect::File(Some(2), _, IoFileRedirectTarget::Filename(_)))
 }
 
 /// Unlike the parser's own `unquote_str`, keeps quotes inside quotes, which `sh -c` needs.

@@ -1,6 +1,6 @@
 //! A command split into its program, flags and operands, to be matched against rows.
 
-use super::rows::VALUED_FLAGS;
+use super::rows::{JOINING_FLAGS, VALUED_FLAGS};
 use crate::shell::base_name;
 
 pub(super) struct Call<'a> {
@@ -40,8 +40,30 @@ impl<'a> Call<'a> {
         programs == "*" || either(programs, self.program)
     }
 
+    /// `--list=json` has `--list`, and `--watch=false` lacks `--watch`.
     pub fn has_flag(&self, flags: &str) -> bool {
-        self.words[1..].iter().any(|word| either(flags, word))
+        self.words[1..].iter().any(|word| {
+            let (name, value) = word.split_once('=').unwrap_or((word, ""));
+            let joined = name.strip_prefix('-').filter(|letters| {
+                self.is(JOINING_FLAGS) && letters.len() <= 3 && !letters.starts_with('-')
+            });
+            let mut letters = joined.unwrap_or_default().chars();
+            (either(flags, name) && value != "false")
+                || letters.any(|letter| either(flags, &format!("-{letter}")))
+        })
+    }
+
+    /// From `-e lint` or `--session=lint`, unless it comes after `--`.
+    pub fn value_of(&self, flags: &str) -> Option<&'a str> {
+        let mut own = self.words.iter().map(String::as_str).take_while(|word| *word != "--");
+        loop {
+            let word = own.next()?;
+            match word.split_once('=') {
+                Some((name, value)) if either(flags, name) => return Some(value),
+                None if either(flags, word) => return own.next(),
+                _ => {}
+            }
+        }
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &'a str> {

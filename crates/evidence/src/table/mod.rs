@@ -1,11 +1,22 @@
 //! Tells whether a command is a check, and of what kind.
 
 mod call;
+mod names;
 mod rows;
 
-use call::{Call, either};
+use call::Call;
 
 use crate::Kind;
+
+/// How much stands between a command and the tool that checks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Runner {
+    Tool,
+    /// It may run several tools, so one's summary is not the last word.
+    Script,
+    /// It goes on after a part fails, so the bad news need not come last.
+    FanOut,
+}
 
 /// The built-in checks, and a project's own.
 #[derive(Clone, Debug, Default)]
@@ -33,21 +44,28 @@ impl Table {
         built_in.chain(own).any(|name| line.contains(name))
     }
 
-    pub(crate) fn kind_of(&self, mut words: &[String]) -> Option<Kind> {
+    pub(crate) fn look_up(&self, mut words: &[String]) -> Option<(Kind, Runner)> {
         loop {
             let call = Call::new(words)?;
             if rows::IDLE.iter().any(|row| call.after(row).is_some()) {
                 return None;
             }
-            if let Some(kind) = self.own_kind(words).or_else(|| listed(&call)) {
-                return Some(kind);
+            let fans_out = rows::FAN_OUT.iter().any(|row| call.after(row).is_some());
+            let found = |kind, runner| Some((kind, if fans_out { Runner::FanOut } else { runner }));
+            if let Some(kind) = self.own_kind(words) {
+                return found(kind, Runner::Script);
+            }
+            if let Some(kind) = listed(&call) {
+                return found(kind, Runner::Tool);
             }
             let wrapped = rows::WRAPPERS.iter().find_map(|(row, own)| Some(call.after(row)? + own));
-            match wrapped {
+            // `pdm run pytest` starts a tool, and `pdm run test` a script.
+            let bare = call.after("pdm|hatch|pixi run").is_some() && call.operands().count() == 2;
+            match wrapped.filter(|_| !(bare && names::kind_of(&call).is_some())) {
                 Some(_) if call.is("python|py") && call.has_flag("-c") => return None,
                 Some(operand) => words = call.starting_at(operand),
-                None => match named(&call) {
-                    Some(kind) => return Some(kind),
+                None => match names::kind_of(&call) {
+                    Some(kind) => return found(kind, Runner::Script),
                     // These run a package's binary when no script has its name.
                     None if call.is("pnpm|yarn|bun") => {
                         words = call.starting_at(call.after("* run").unwrap_or(0));
@@ -71,64 +89,4 @@ impl Table {
 
 fn listed(call: &Call<'_>) -> Option<Kind> {
     rows::CHECKS.iter().find(|(row, _)| call.after(row).is_some()).map(|(_, kind)| *kind)
-}
-
-/// The kind of a command that runs scripts or targets by name.
-fn named(call: &Call<'_>) -> Option<Kind> {
-    if call.is("tox|nox") {
-        let chosen = call.operands().filter_map(kind_of_name).min();
-        let subcommand = call.after("* list|config|devenv|exec|quickstart").is_some();
-        return (!subcommand).then(|| chosen.unwrap_or(Kind::Test));
-    }
-    if let Some(operand) = rows::SCRIPT_RUNNERS.iter().find_map(|row| call.after(row)) {
-        let workspace = if call.after("yarn workspace").is_some() { 2 } else { 0 };
-        let script = call.operands().skip(operand + workspace).find(|word| *word != "run")?;
-        // To bun, `test.js` is a file.
-        return kind_of_name(script).filter(|_| !script.contains('.'));
-    }
-    let (_, default) = rows::TARGET_RUNNERS.iter().find(|(row, _)| call.is(row))?;
-    let targets: Vec<&str> = call
-        .operands()
-        .filter(|word| !word.contains('=') && word.parse::<u32>().is_err())
-        .collect();
-    if targets.is_empty() {
-        return *default;
-    }
-    let kind = targets.iter().filter_map(|target| kind_of_target(call, target)).min()?;
-    let untested = call.has_flag("-DskipTests|-DskipTests=true|-Dmaven.test.skip=true|-x");
-    Some(if kind == Kind::Test && untested { Kind::Build } else { kind })
-}
-
-fn kind_of_target(call: &Call<'_>, target: &str) -> Option<Kind> {
-    match target {
-        "check" => Some(Kind::Test),
-        "all" => Some(Kind::Build),
-        "install" if call.is("mvn|mvnw") => Some(Kind::Build),
-        "test-compile" | "testClasses" | "build-for-testing" => Some(Kind::Build),
-        "test-without-building" => Some(Kind::Test),
-        _ => kind_of_name(target).filter(|_| !target.contains(['.', '/'])),
-    }
-}
-
-/// Reads names such as `test:unit`, `type-check` and `testDebugUnitTest`.
-fn kind_of_name(name: &str) -> Option<Kind> {
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_ascii_uppercase() {
-            spaced.push(':');
-        }
-        spaced.push(c.to_ascii_lowercase());
-    }
-    let words: Vec<&str> = spaced.split([':', '-', '_', ',']).collect();
-    let has = |names: &str| words.iter().any(|word| either(names, word));
-    if has(rows::NOT_NAMES) {
-        None
-    } else if either("build|compile|assemble", words[0]) {
-        Some(Kind::Build)
-    } else if let Some((_, kind)) = rows::NAMES.iter().find(|(names, _)| has(names)) {
-        Some(*kind)
-    } else {
-        // A bare `check` may be anything, and as a lint it can't clear a failed test.
-        has("check").then_some(Kind::Lint)
-    }
 }

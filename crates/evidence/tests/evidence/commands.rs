@@ -10,13 +10,14 @@ uv run --with httpx python -m pytest\npoetry run pytest\ncoverage run -m pytest\
 cargo +nightly test -p store auth::token\ncargo nextest run\ngo test ./...\nmake test\nmake -C lib -j 4 check\njust test
 bin/rails test\nrake\nbundle exec rake spec\nbundle exec rspec\nmvn -q verify\n./gradlew :app:testDebugUnitTest\ndotnet test
 swift test\nxcodebuild -scheme App test\nmix test\nvendor/bin/phpunit\nphp artisan test\nctest --output-on-failure
-docker compose exec -T web pytest\nflutter test\nzig build test";
+docker compose exec -T web pytest\nflutter test\nzig build test\nnpm run test:server\nnx run-many -t test
+yarn workspaces foreach -A run test\nnpx ng test --watch=false\ndoppler run -- npm test\npdm run test\nnox -s tests\ntox -- -s docs";
 const LINTS: &str = "npm run lint\npnpm lint\nnpm run format:check\nnpx eslint .\nnpx prettier --check .\nruff check .
 uvx ruff format --check\ncargo clippy --all-targets -- -D warnings\ncargo fmt --all -- --check\ngo vet ./...
 golangci-lint run\nmake lint\ntox -e lint\nbundle exec rubocop\nmix credo\nshellcheck run.sh";
 const TYPES: &str = "tsc --noEmit\nnpx tsc -p .\nnpm run typecheck\npnpm type-check\nnpm run test:types\nmypy src\nuv run pyright\ncargo check";
 const BUILDS: &str = "npm run build\nnpm run build:test\ncargo build --release\ncargo test --no-run\ngo build ./...\nmake\nmake -j8 all
-mvn verify -DskipTests\n./gradlew build -x test\ndotnet build\nswift build\ncmake --build out\nnpx vite build";
+mvn verify -DskipTests\n./gradlew build -x test\ndotnet build\nswift build\ncmake --build out\nnpx vite build\nnpm run test:build\nmvn test-compile";
 
 const LOOK_ALIKES: &str = r#"echo "npm test"
 git commit -m "fix pytest"
@@ -65,6 +66,20 @@ t() { cargo test; }
 docker compose run -d web pytest
 bash -n -c 'cargo test'
 ssh host cargo test
+docker run -itd app pytest
+make -kn test
+make test-logs
+make openapi-spec
+npm run e2e:codegen
+tox -e docs
+nox -s release
+go test -list=. ./...
+ctest --show-only=json-v1
+turbo run test --dry=json
+./gradlew help --task test
+uv run -w pytest script.py
+npx jest --watch
+tsc --build --clean
 cargo test 'unclosed"#;
 
 #[test]

@@ -105,8 +105,20 @@ fn other_runners_are_read() {
             "Failed!  - Failed:     1, Passed:     2, Skipped:     0",
         ),
         ("deno test", "ok | 3 passed | 0 failed (2ms)", "FAILED | 2 passed | 1 failed (2ms)"),
+        (
+            "tox",
+            "8 passed in 1s",
+            "8 passed in 1s\n  py311: FAIL code 1\n  evaluation failed :( (3s)",
+        ),
+        ("nox", "8 passed in 1s", "8 passed in 1s\nnox > Session lint failed."),
+        (
+            "swift test",
+            "✔ Test run with 3 tests passed after 1s.",
+            "✘ Test run with 3 tests failed after 1s",
+        ),
+        ("python -m unittest", "Ran 2 tests in 0.1s\n\nOK", "FAILED (failures=1, errors=2)"),
         ("bun test", " 3 pass\n 0 fail", " 2 pass\n 1 fail"),
-        ("playwright test", "  3 passed (2.1s)", "  1 failed\n  2 passed (2.1s)"),
+        ("playwright test", "\n  3 passed (2.1s)", "  1 failed\n  2 passed (2.1s)"),
         (
             "swift test",
             "Executed 3 tests, with 0 failures (0 unexpected)",
@@ -123,5 +135,31 @@ fn other_runners_are_read() {
             Outcome::Failed,
             "{failing}"
         );
+    }
+}
+
+#[test]
+fn tools_that_count_nothing_still_tell_of_failure() {
+    for (command, failing) in [
+        ("cargo fmt --check", "Diff in /pebble/src/lib.rs:1:"),
+        ("ruff format --check", "Would reformat: a.py\n1 file would be reformatted"),
+        ("prettier --check .", "[warn] Code style issues found in 2 files."),
+        ("pre-commit run", "ruff.........Failed"),
+        ("npm run build", "error during build:"),
+        ("./gradlew test", "3 tests completed, 1 failed\nBUILD SUCCESSFUL in 2s"),
+        ("npx eslint .", "Oops! Something went wrong! :("),
+        ("golangci-lint run", "2 issues:\n* errcheck: 2"),
+        ("flake8", "./a.py:1:1: F401 'os' imported but unused"),
+        (
+            "pnpm -r test",
+            "\u{2009}ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\u{2009} web@1.0.0 test: `jest`",
+        ),
+        ("next build", "Failed to compile."),
+        ("turbo run test", " ERROR  run failed: command  exited (1)"),
+        ("make -k test", "make: Target 'test' not remade because of errors."),
+        ("dotnet test", "/pebble/A.cs(3,1): error CS1002: ; expected"),
+    ] {
+        let run = runs(&format!("{command} | tail"), Ending::Exited(0), failing).remove(0);
+        assert_eq!(run.outcome(), Outcome::Failed, "{command}");
     }
 }

@@ -2,13 +2,17 @@ use std::process::Command;
 
 use crewlist_evidence::{Ending, Outcome, mask, wire};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{RngSeed, TestRunner};
+use regex::Regex;
 
 use crate::runs;
 
+/// `FUZZ_TIMES=100` runs a hundred times as many cases.
 fn seeded(cases: u32) -> ProptestConfig {
+    let times = std::env::var("FUZZ_TIMES").map_or(1, |times| times.parse().expect("a number"));
     ProptestConfig {
-        cases,
+        cases: cases * times,
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,
         ..Default::default()
@@ -57,6 +61,11 @@ proptest! {
         let masked = mask(&format!("{before} password=hunter2{after}"));
         prop_assert!(!masked.contains("hunter2"));
     }
+
+    #[test]
+    fn any_text_can_be_masked(text in "(://|@|:|=| |--token|-u|https|\\$\\{|eyJ|[a-zA-Z0-9]{1,9}|\\PC){0,12}") {
+        prop_assert!(mask(&text).is_empty() == text.is_empty());
+    }
 }
 
 proptest! {
@@ -70,6 +79,22 @@ proptest! {
         for run in runs(&script, Ending::Exited(code.unwrap()), "") {
             prop_assert_ne!(run.outcome(), Outcome::Passed);
         }
+    }
+}
+
+#[test]
+fn nearly_every_generated_key_is_masked() {
+    let mut runner = TestRunner::deterministic();
+    let alphabets =
+        ["A-Za-z0-9", "A-Za-z0-9+/", "A-Za-z0-9_-", "0-9a-f", "a-z0-9", "A-Z2-7", "A-Za-z"];
+    for alphabet in alphabets {
+        let class = Regex::new(&format!("[{alphabet}]")).unwrap();
+        let letters: Vec<char> = ('!'..='z').filter(|c| class.is_match(&c.to_string())).collect();
+        let keys = prop::collection::vec(prop::sample::select(letters), 24..=40);
+        let drawn =
+            (0..1000).map(|_| String::from_iter(keys.new_tree(&mut runner).unwrap().current()));
+        let missed = drawn.filter(|key| mask(key) == *key).count();
+        assert!(missed <= 15, "{missed} of 1,000 keys of [{alphabet}]");
     }
 }
 

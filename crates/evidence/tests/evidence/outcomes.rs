@@ -36,6 +36,7 @@ fn an_exit_code_decides_only_when_it_is_the_checks_own() {
         ("(set -o pipefail); pytest | tail", 0, Ran),
         ("false && set -o pipefail; pytest | tail", 0, Ran),
         ("set -o pipefail; sh -c 'pytest | tail'", 0, Ran),
+        ("set -o pipefail; set +o pipefail -e; pytest | tail", 0, Ran),
         ("pytest() { true; }; pytest", 0, Ran),
         ("trap 'exit 0' EXIT; pytest", 0, Ran),
         ("if false; then pytest; fi", 0, Ran),
@@ -89,6 +90,64 @@ fn a_counting_line_passes_only_the_run_that_printed_it() {
 }
 
 #[test]
+fn a_pass_that_may_not_be_the_whole_story_is_not_believed() {
+    let jest = "Test Suites: 1 passed, 1 total\nTests: 2 passed, 2 total\n";
+    let dotnet = "Passed!  - Failed: 0, Passed: 3, Skipped: 0";
+    let stale = format!("bash: cd: api: No such file or directory\n{GREEN}");
+    for (line, output) in [
+        ("pytest | grep -oE '[0-9]+ passed'", "7 passed"),
+        ("pytest | cut -d, -f2", " 7 passed in 0.1s"),
+        ("pytest | tail -c 17", "7 passed in 0.1s"),
+        ("pytest > log; sed 's/.*, //' log", GREEN),
+        ("cargo test --no-fail-fast 2>/dev/null | tail -2", CARGO_GREEN),
+        ("make test | grep passed", GREEN),
+        ("dotnet test | tail -1", dotnet),
+        ("npm test --workspaces | tail", jest),
+        ("npm test | tail", &format!("{jest}Error: Cannot find module './e2e'")),
+        ("npm test | tail", &format!("{jest}sh: 1: playwright: not found")),
+        ("npm test; echo \"exit=$?\"", &format!("{jest}exit=1")),
+        ("echo go; npm test | tail -2", "go\nTests: 2 passed, 2 total\nSnapshots: 0 total"),
+        ("npx playwright test | tail -2", "    a.spec.ts:3:1 › signs in\n  2 passed (2.1s)"),
+        ("pytest | tail", &format!("{GREEN}\nFatal Python error: Segmentation fault")),
+        ("cd api && pytest > /tmp/log; tail /tmp/log", &stale),
+        ("pip install . && pytest > log; tail log", GREEN),
+        ("pytest | tail -1; ./other.sh", GREEN),
+        ("cargo run; cargo fmt --check | tail", "Finished `dev` profile"),
+    ] {
+        assert_eq!(runs(line, Exited(0), output)[0].outcome(), Ran, "{line}: {output}");
+    }
+    for (line, output) in [
+        ("cd api && pytest > log 2>&1; tail log", GREEN),
+        ("pytest | tail; git commit -am x", &format!("{GREEN}\n[main 1a2b3c4] Handle an error")),
+        ("npm test | tail", &format!("{jest} error.ts | 100 |\n0 errors")),
+        ("npm test; echo \"exit code: $?\"", &format!("{jest}exit code: 0")),
+        ("cargo fmt --check && cargo clippy 2>&1 | tail", "Finished `dev` profile"),
+    ] {
+        assert_eq!(runs(line, Exited(0), output)[0].outcome(), Passed, "{line}: {output}");
+    }
+}
+
+#[test]
+fn an_exit_of_zero_is_no_pass_when_the_runner_says_otherwise() {
+    let no_cargo_test =
+        "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 9 filtered out\n";
+    for (line, output, outcome) in [
+        ("npm test", RED, Failed),
+        ("make test", "--- FAIL: TestExport (0.00s)", Failed),
+        ("cargo test mistyped", no_cargo_test, Ran),
+        ("cargo test", &format!("{CARGO_GREEN}{no_cargo_test}"), Passed),
+        ("set -o pipefail; cargo test | tail -2", no_cargo_test, Passed),
+        ("go test -run Mistyped ./...", "ok  \tpebble\t0.002s [no tests to run]", Ran),
+        ("go test ./...", "?   \tpebble\t[no test files]\nok  \tpebble/a\t0.002s", Passed),
+        ("npx jest --passWithNoTests", "No tests found, exiting with code 0", Ran),
+        ("pytest", "3 skipped in 0.1s", Ran),
+    ] {
+        assert_eq!(runs(line, Exited(0), output)[0].outcome(), outcome, "{line}: {output}");
+    }
+    assert_eq!(runs("pytest; npm test", Exited(0), RED)[1].outcome(), Passed);
+}
+
+#[test]
 fn a_chain_blames_every_check_that_may_have_failed() {
     let outcomes = |line: &str, code, output: &str| -> Vec<_> {
         runs(line, Exited(code), output)[0].checks.iter().map(|check| check.outcome).collect()
@@ -108,5 +167,6 @@ fn an_edit_after_the_check_is_noticed() {
     let acts = |line| observe(&Table::default(), line, Exited(0), "").acts_afterwards;
     assert!(acts("pytest && sed -i s/a/b/ app.py"));
     assert!(acts("pytest; echo x > app.py"));
+    assert!(acts("git stash && pytest; git stash pop"));
     assert!(!acts("sed -i s/a/b/ app.py && pytest | tail && git commit -am fix"));
 }
