@@ -39,7 +39,10 @@ impl Settings {
 
 /// A server's address in the one form by which credentials are looked up.
 pub fn origin(address: &str) -> Result<String> {
-    let local = ["localhost", "127.0.0.1", "[::1]"].iter().any(|host| address.starts_with(host));
+    let address = address.trim();
+    let mut rests =
+        ["localhost", "127.0.0.1", "[::1]"].iter().filter_map(|host| address.strip_prefix(host));
+    let local = rests.any(|rest| rest.is_empty() || rest.starts_with([':', '/']));
     let scheme = if address.contains("://") {
         ""
     } else if local {

@@ -10,13 +10,27 @@ use crate::client::Client;
 use crate::git::{Follower, Git};
 use crate::home::{self, Lock};
 use crate::link::Link;
-use crate::session;
+use crate::{process, session};
+
+/// Each question to `gh` counts against the user's rate limit, and a team has many branches.
+const ASK_ABOUT_OTHERS_EVERY: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub struct Sync {
     /// Only send the reports that are waiting
     #[arg(long)]
     reports: bool,
+    /// Started by a hook or the bridge, with nobody waiting for the result
+    #[arg(long, hide = true)]
+    unattended: bool,
+}
+
+pub fn later(link: &Link) {
+    process::detach(&link.checkout.root, &["sync", "--unattended"]);
+}
+
+pub fn send_later() {
+    process::detach(&home::path(""), &["sync", "--reports"]);
 }
 
 impl Sync {
@@ -27,7 +41,7 @@ impl Sync {
         }
         session::sweep();
         let link = Link::here()?;
-        let changes = follow(&link).await?;
+        let changes = follow(&link, self.unattended).await?;
         println!(
             "{}",
             if changes.is_empty() { "Nothing has changed.".to_owned() } else { changes.join("\n") }
@@ -37,12 +51,23 @@ impl Sync {
 }
 
 /// Returns a line for each branch whose state changed.
-async fn follow(link: &Link) -> Result<Vec<String>> {
+async fn follow(link: &Link, unattended: bool) -> Result<Vec<String>> {
     if !link.checkout.has_git() {
         return Ok(Vec::new());
     }
+    let file = |name: &str| home::path("syncs").join(&link.clone_id).join(name);
+    let next_in_line = Lock::if_free(&file("next.lock"))?;
+    if unattended && next_in_line.is_none() {
+        return Ok(Vec::new());
+    }
     // One at a time, or an older look could be reported over a newer one.
-    let _lock = Lock::wait(&home::path("syncs").join(&link.clone_id)).await?;
+    let _lock = Lock::wait(&file("look.lock")).await?;
+    drop(next_in_line);
+    let asked = home::age(&file("asked"));
+    let asks_about_others = !unattended || asked.is_none_or(|age| age >= ASK_ABOUT_OTHERS_EVERY);
+    if asks_about_others {
+        home::replace(&file("asked"), b"")?;
+    }
     let client = Client::new(&link.settings.server)?;
     let git = Git { root: &link.checkout.root, limit: Duration::from_secs(20) };
     let mut lines = Vec::new();
@@ -51,7 +76,7 @@ async fn follow(link: &Link) -> Result<Vec<String>> {
         let known: Branches = client.get(&link.api(&format!("branches?after={after}"))).await?;
         let Some(last) = known.tasks.last() else { break };
         after = last.tick;
-        let Some(mut follower) = Follower::new(git, &link.clone_id) else {
+        let Some(mut follower) = Follower::new(git, &link.clone_id, asks_about_others) else {
             anyhow::bail!("git could not read this repository; run `crewlist doctor`");
         };
         let mut found = Branches::default();

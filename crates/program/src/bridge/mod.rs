@@ -21,7 +21,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use crate::client::Client;
 use crate::link::Link;
 use crate::session::{self, Session};
-use crate::{home, process};
+use crate::{home, sync};
 
 const RESEND_EVERY: Duration = Duration::from_secs(10);
 const SYNC_EVERY: Duration = Duration::from_secs(180);
@@ -105,7 +105,7 @@ impl Bridge {
             tokio::time::sleep(SYNC_EVERY).await;
             let mut links = self.used().links.clone();
             links.extend(Link::here().map(|link| (link.clone_id.clone(), link)));
-            links.values().for_each(|link| process::detach(&link.checkout.root, &["sync"]));
+            links.values().for_each(sync::later);
         }
     }
 
@@ -119,7 +119,7 @@ impl Bridge {
         let sent =
             tokio::time::timeout(Duration::from_millis(200), session::send_all_waiting()).await;
         if sent.is_err() {
-            process::detach(&home::path(""), &["sync", "--reports"]);
+            sync::send_later();
         }
         Ok(())
     }

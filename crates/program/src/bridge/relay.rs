@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use crate::client::{Client, Failure};
 use crate::link::Link;
-use crate::session::Session;
-use crate::{home, process};
+use crate::session::{Session, State};
+use crate::{home, sync};
 
 /// Long enough for a restart, and short of the minute after which agents give up.
 const RETRY_FOR: Duration = Duration::from_secs(30);
@@ -41,7 +41,8 @@ pub async fn call(
         result.content.insert(result.content.len().min(1), ContentBlock::text(text));
     }
     if call.name == "tick" {
-        process::detach(&link.checkout.root, &["sync"]);
+        session.change(State::begin_next_task)?;
+        sync::later(link);
     }
     Ok(result)
 }

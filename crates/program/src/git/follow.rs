@@ -12,11 +12,13 @@ pub struct Follower<'a> {
     gh: Gh<'a>,
     refs: Refs,
     clone_id: &'a str,
+    /// Whether to ask `gh` about the branches of other clones.
+    asks_about_others: bool,
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(git: Git<'a>, clone_id: &'a str) -> Option<Self> {
-        Some(Self { refs: git.refs()?, gh: Gh::new(git.root), git, clone_id })
+    pub fn new(git: Git<'a>, clone_id: &'a str, asks_about_others: bool) -> Option<Self> {
+        Some(Self { refs: git.refs()?, gh: Gh::new(git.root), git, clone_id, asks_about_others })
     }
 
     /// The task as the repository now shows it.
@@ -40,14 +42,16 @@ impl<'a> Follower<'a> {
         {
             task.work = Some(newest.clone());
         }
-        if !self.is_default(&task) {
+        let mut merged = false;
+        if !self.is_default(&task) && (self.is_own(&task) || self.asks_about_others) {
             let pulls = self.gh.pulls(&task.branch);
             if let Some(pull) = pulls.iter().find(|pull| self.is_about(pull, &task, &versions)) {
                 task.pull_request = Some(pull.request.clone());
+                merged = self.brought_in(pull, &task, &versions);
             }
         }
         if task.state != GitState::Merged {
-            task.state = self.state(&task, &versions).unwrap_or(task.state);
+            task.state = self.state(&task, &versions, merged).unwrap_or(task.state);
         }
         task
     }
@@ -132,15 +136,26 @@ impl<'a> Follower<'a> {
                 .any(|work| work == last || self.git.reaches(work, last) == Some(true))
     }
 
-    fn state(&self, task: &Followed, versions: &[String]) -> Option<GitState> {
+    /// A pull request can be merged before the last commits are pushed to it.
+    fn brought_in(&self, pull: &Pull, task: &Followed, versions: &[String]) -> bool {
+        let lacks = |work: &String| {
+            pull.head.as_ref().is_some_and(|last| self.git.reaches(work, last) == Some(false))
+        };
+        pull.request.state == PullState::Merged
+            && match versions {
+                [] => !task.place.uncommitted,
+                _ => !versions.iter().all(lacks),
+            }
+    }
+
+    fn state(&self, task: &Followed, versions: &[String], merged: bool) -> Option<GitState> {
         let pull = task.pull_request.as_ref().map(|pull| pull.state);
         let targets = self.targets(task);
         let found: Vec<Option<bool>> = versions
             .iter()
             .flat_map(|work| targets.iter().map(|target| self.git.contains(target, work)))
             .collect();
-        let committed = !(task.place.uncommitted && versions.is_empty());
-        if found.contains(&Some(true)) || (pull == Some(PullState::Merged) && committed) {
+        if found.contains(&Some(true)) || merged {
             return Some(GitState::Merged);
         }
         if !self.is_own(task) && task.state == GitState::Lost {
@@ -159,7 +174,7 @@ impl<'a> Follower<'a> {
         }
         let lost = !found.is_empty()
             && !found.contains(&None)
-            && !matches!(pull, Some(PullState::Open | PullState::Draft))
+            && matches!(pull, None | Some(PullState::Closed))
             && self.git.text(&["rev-parse", "--is-shallow-repository"])? == "false"
             && versions.iter().all(|work| self.git.is_kept(work) == Some(false));
         lost.then_some(GitState::Lost)

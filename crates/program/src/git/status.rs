@@ -1,5 +1,7 @@
 //! The branch and the changed files of a checkout.
 
+use std::collections::BTreeSet;
+
 use super::Git;
 
 #[derive(Default)]
@@ -8,6 +10,7 @@ pub struct Status {
     pub head: Option<String>,
     /// Modified, deleted or untracked.
     pub dirty: Vec<String>,
+    pub untracked: BTreeSet<String>,
 }
 
 impl Git<'_> {
@@ -32,10 +35,11 @@ impl Git<'_> {
                 }
                 ["1", _] => status.dirty.extend(after(8)),
                 ["u", _] => status.dirty.extend(after(10)),
-                ["?", _] => status.dirty.extend(after(1)),
+                ["?", _] => status.untracked.extend(after(1)),
                 _ => {}
             }
         }
+        status.dirty.extend(status.untracked.iter().cloned());
         Some(status)
     }
 

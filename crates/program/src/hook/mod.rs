@@ -5,7 +5,7 @@ mod payload;
 mod record;
 
 use std::io::{Read, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use chrono::{TimeDelta, Utc};
@@ -16,11 +16,14 @@ use crate::client::Client;
 use crate::link::Link;
 use crate::session::trail::{self, Clue, Note};
 use crate::session::{Identity, Session};
-use crate::{home, process};
+use crate::{home, sync};
 
-/// How long the server may take. The rest of 300 ms and 2 s is for starting and for git.
-const PATIENCE: Duration = Duration::from_millis(200);
-const PATIENCE_AT_START: Duration = Duration::from_millis(1700);
+/// How long after its start a hook stops waiting for the server. The rest of 300 ms and 2 s is
+/// for leaving.
+const PATIENCE: Duration = Duration::from_millis(250);
+const PATIENCE_AT_START: Duration = Duration::from_millis(1800);
+/// What the server gets even when git has used up the time.
+const LEAST_WAIT: Duration = Duration::from_millis(50);
 /// How long a busy agent goes without its news.
 const QUIET: TimeDelta = TimeDelta::seconds(30);
 
@@ -34,6 +37,7 @@ pub fn run(agent: &str) {
 }
 
 fn handle(agent: &str) -> Result<()> {
+    let started = Instant::now();
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input)?;
     ensure!(
@@ -50,7 +54,7 @@ fn handle(agent: &str) -> Result<()> {
         conversation: payload.session_id.clone(),
         subagent: payload.agent_id.clone(),
     };
-    Hook { session: Session::new(&link, identity), link, payload }.handle()
+    Hook { session: Session::new(&link, identity), link, payload, started }.handle()
 }
 
 /// JavaScript cuts long output in the middle of a character, and its JSON then holds half of one.
@@ -66,6 +70,7 @@ struct Hook {
     link: Link,
     session: Session,
     payload: Payload,
+    started: Instant,
 }
 
 impl Hook {
@@ -91,7 +96,8 @@ impl Hook {
                 self.contact(false, PATIENCE);
                 Ok(())
             }
-            "SessionEnd" | "SubagentStop" => {
+            // An agent's own background work stops without ever having started.
+            "SessionEnd" | "SubagentStop" if self.session.state().is_located() => {
                 if self.session.identity.subagent.is_some() {
                     self.session.look(&self.link)?;
                 }
@@ -110,7 +116,7 @@ impl Hook {
         let top = self.session.identity.subagent.is_none();
         self.contact(true, if top { PATIENCE_AT_START } else { PATIENCE });
         if top {
-            self.sync_later();
+            sync::later(&self.link);
         }
         self.show()
     }
@@ -121,18 +127,20 @@ impl Hook {
             self.record_checks(line)?;
             if record::may_move_branches(line) {
                 self.session.look(&self.link)?;
-                self.sync_later();
+                sync::later(&self.link);
             }
         }
         let state = self.session.state();
-        if !state.watching {
+        // A bridge that the agent restarts ends its sessions, though they go on.
+        if !state.watching || state.ended {
             self.introduce()?;
         }
         let due = state.tried.is_none_or(|tried| (Utc::now() - tried).abs() >= QUIET);
         if due {
             self.session.look(&self.link)?;
         }
-        if due || state.has_unsent() {
+        // What an earlier hook could not send is left to the bridge, or every hook would wait.
+        if due || (state.untried && state.has_unsent()) {
             self.contact(true, PATIENCE);
         } else if !state.has_text() {
             return Ok(());
@@ -162,24 +170,22 @@ impl Hook {
 
     fn contact(&self, listen: bool, patience: Duration) {
         let attempt = crate::block_on(async {
-            if listen {
-                self.session.change(|state| state.tried = Some(Utc::now()))?;
-            }
+            self.session.change(|state| {
+                state.untried = false;
+                state.tried = listen.then(Utc::now).or(state.tried);
+            })?;
             let client = Client::new(&self.session.server)?;
-            match tokio::time::timeout(patience, self.session.deliver(&client, listen)).await {
+            let wait = patience.saturating_sub(self.started.elapsed()).max(LEAST_WAIT);
+            match tokio::time::timeout(wait, self.session.deliver(&client, listen)).await {
                 Ok(delivered) => delivered?,
                 // The server may only be far away. What it answers is shown by the next hook.
-                Err(_) => process::detach(&self.link.checkout.root, &["sync", "--reports"]),
+                Err(_) => sync::send_later(),
             }
             Ok(())
         });
         if let Err(error) = attempt {
             trail::trouble(&error);
         }
-    }
-
-    fn sync_later(&self) {
-        process::detach(&self.link.checkout.root, &["sync"]);
     }
 
     fn show(&self) -> Result<()> {

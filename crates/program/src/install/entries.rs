@@ -131,22 +131,33 @@ impl Part {
         Ok(json.text())
     }
 
-    /// `text` without our entries.
-    pub fn remove(self, text: &str) -> Result<String> {
+    /// `text` without our entries. If they replaced a connection by address in `before`, it returns.
+    pub fn remove(self, text: &str, before: &str) -> Result<String> {
         if matches!(self, Self::TomlServer) {
-            let mut toml: DocumentMut = text.parse()?;
+            let (mut toml, before): (DocumentMut, DocumentMut) = (text.parse()?, before.parse()?);
+            let old = before.get("mcp_servers").and_then(|servers| servers.get(NAME));
             let servers = toml.get_mut("mcp_servers").and_then(Item::as_table_like_mut);
-            let removed = servers.and_then(|servers| servers.remove(NAME));
+            let removed =
+                servers.and_then(|servers| match old.filter(|old| old.get("url").is_some()) {
+                    Some(old) => Some(std::mem::replace(servers.get_mut(NAME)?, old.clone())),
+                    None => servers.remove(NAME),
+                });
             return Ok(
                 removed.map_or_else(|| text.to_owned(), |_| same_line_ends(text, toml.to_string()))
             );
         }
-        let json = Json::parse(text)?;
-        json.remove(&["mcpServers", NAME]);
+        let (json, before) = (Json::parse(text)?, Json::parse(before)?);
+        match before.get(&["mcpServers", NAME]).filter(|old| old.get("url").is_some()) {
+            Some(old) => json.set(&["mcpServers", NAME], &old)?,
+            None => json.remove(&["mcpServers", NAME]),
+        }
         for event in EVENTS.iter().chain(CLAUDE_EVENTS) {
             json.take(&["hooks", event], is_our_hook);
         }
-        json.take(&["permissions", "allow"], |entry| entry == PERMISSION);
+        let allowed = before.get(&["permissions", "allow"]).unwrap_or_default();
+        if !allowed.as_array().is_some_and(|allowed| allowed.contains(&json!(PERMISSION))) {
+            json.take(&["permissions", "allow"], |entry| entry == PERMISSION);
+        }
         if json.get(&["statusLine"]).is_some_and(|line| runs_us(&line, "statusline")) {
             json.remove(&["statusLine"]);
         }
@@ -174,8 +185,18 @@ fn add_toml_server(text: &str, program: &str) -> Result<String> {
     if server.get("command").and_then(Item::as_str) != Some(program) {
         server.insert("command", value(program));
     }
-    let passed =
-        ["CREWLIST_HOME", "CREWLIST_URL", "CREWLIST_TOKEN", "GH_TOKEN", "HTTPS_PROXY", "NO_PROXY"];
+    let passed = [
+        "CREWLIST_HOME",
+        "CREWLIST_URL",
+        "CREWLIST_TOKEN",
+        "GH_TOKEN",
+        "HTTPS_PROXY",
+        "NO_PROXY",
+        "https_proxy",
+        "no_proxy",
+        "SSL_CERT_FILE",
+        "SSL_CERT_DIR",
+    ];
     for (name, default) in [
         ("args", value(Array::from_iter(["mcp"]))),
         ("env_vars", value(Array::from_iter(passed))),

@@ -121,7 +121,10 @@ impl File {
         let Some(text) = &self.text else { return Ok(None) };
         match home::read::<Original>(&self.record()).ok().flatten() {
             Some(original) if original.installed_digest == home::digest(text) => Ok(original.text),
-            Some(_) | None => self.part.remove(text).map(Some),
+            original => {
+                let before = original.and_then(|original| original.text).unwrap_or_default();
+                self.part.remove(text, &before).map(Some)
+            }
         }
     }
 

@@ -26,8 +26,10 @@ pub(super) struct Snapshot {
     root: PathBuf,
     head: Option<String>,
     dirty: BTreeMap<String, Stamp>,
-    /// Those of `dirty` that changed during the session.
+    /// Those of `dirty` that are the session's work, and still to be committed.
     own: BTreeSet<String>,
+    /// There was a commit since the last tick, so new untracked files are likely logs and caches.
+    has_committed: bool,
 }
 
 impl Session {
@@ -43,7 +45,11 @@ impl Session {
             clone_id: link.clone_id.clone(),
             ..Place::default()
         };
-        let Some(status) = status else { return self.change(|state| state.move_to(place)) };
+        let Some(status) = status else {
+            // Git may only be slow, and the branch is then still the one last seen.
+            let known = before.place.filter(|old| old.checkout_id == place.checkout_id);
+            return self.change(|state| state.move_to(known.unwrap_or(place)));
+        };
 
         let old_head = before.files.filter(|old| old.root == *root).and_then(|old| old.head);
         let moved = old_head.filter(|old| Some(old) != status.head.as_ref());
@@ -63,8 +69,9 @@ impl Session {
 
 impl State {
     fn move_to(&mut self, place: Place) {
-        self.place_told &= self.place.as_ref() == Some(&place);
-        self.place = Some(place);
+        if self.place.as_ref() != Some(&place) {
+            (self.place, self.place_told, self.untried) = (Some(place), false, true);
+        }
     }
 
     /// Records an edit by one of the agent's tools, so that the next look won't tell of it again.
@@ -78,6 +85,10 @@ impl State {
         self.record_paths(paths, |paths| Seen::Edited { paths });
     }
 
+    pub fn begin_next_task(&mut self) {
+        self.files.iter_mut().for_each(|snapshot| snapshot.has_committed = false);
+    }
+
     /// Returns whether any of the session's changes are uncommitted.
     fn compare(&mut self, root: &Path, status: Status, committed: Vec<String>) -> bool {
         let dirty = status.dirty.into_iter().take(MOST_FILES);
@@ -85,7 +96,7 @@ impl State {
             .map(|path| (stamp(root, &path), path))
             .map(|(stamp, path)| (path, stamp))
             .collect();
-        let mut own = BTreeSet::new();
+        let (mut own, mut has_committed) = (BTreeSet::new(), !committed.is_empty());
         if let Some(old) = self.files.take().filter(|old| old.root == root) {
             // After a switch of branch, a file that was dirty differs for another reason.
             let reverted = old.dirty.keys().filter(|_| old.head == status.head);
@@ -94,11 +105,17 @@ impl State {
                 .filter(|path| old.dirty.get(*path) != Some(&stamp(root, path)))
                 .cloned()
                 .collect();
-            own.extend(old.own.union(&changed).filter(|path| dirty.contains_key(*path)).cloned());
+            has_committed |= old.has_committed;
+            // What a commit left out was not meant to be in it.
+            let earlier = old.own.iter().filter(|_| committed.is_empty());
+            let new =
+                changed.iter().filter(|path| !(has_committed && status.untracked.contains(*path)));
+            own.extend(earlier.chain(new).filter(|path| dirty.contains_key(*path)).cloned());
             self.record_paths(changed.into_iter().collect(), |paths| Seen::Changed { paths });
         }
         let uncommitted = !own.is_empty();
-        self.files = Some(Snapshot { root: root.into(), head: status.head, dirty, own });
+        self.files =
+            Some(Snapshot { root: root.into(), head: status.head, dirty, own, has_committed });
         uncommitted
     }
 }

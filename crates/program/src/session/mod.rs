@@ -55,9 +55,12 @@ pub struct State {
     /// A hook has run for it.
     pub watching: bool,
     pub owes_brief: bool,
-    ended: bool,
+    pub ended: bool,
     end_told: bool,
+    /// When a hook last asked for the news.
     pub tried: Option<DateTime<Utc>>,
+    /// There is something that no hook has tried to send.
+    pub untried: bool,
     /// Checks in the background, by the id of the tool call that started each.
     pub background: BTreeMap<String, Background>,
     place: Option<Place>,
@@ -86,6 +89,7 @@ impl State {
     pub fn record(&mut self, id: String, at: DateTime<Utc>, seen: Seen) {
         self.reports.retain(|report| report.id != id);
         self.reports.push(Report { id, at, seen });
+        self.untried = true;
     }
 
     pub fn record_paths(&mut self, mut paths: Vec<String>, seen: fn(Vec<String>) -> Seen) {

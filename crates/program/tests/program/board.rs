@@ -43,11 +43,11 @@ async fn to_review_has_four_groups_worst_first() {
         "passed after 1 failed run",
         "2 files changed",
         "Changed after the last passing check: <code>late.txt",
-        "reported by the agent's own computer",
     ] {
         rest =
             rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{page}")).1;
     }
+    has(&page, "reported by the agent's own computer");
     let panel = browser.page(&format!("{PROJECT}?item={}", keys[2])).await;
     has(&panel, "passed after 1 failed run");
 

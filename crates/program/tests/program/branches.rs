@@ -1,6 +1,6 @@
 use testkit::json;
 
-use crate::kit::{Conversation, Desk, has, lacks};
+use crate::kit::{Conversation, Desk, captured, has, lacks};
 
 const WORK: &str = "git checkout -qb feat && echo two >> a.txt && git commit -qam one && echo x > c.txt && git add . && git commit -qm two";
 const MAIN_MOVES: &str = "git checkout -q main && echo two >> b.txt && git commit -qam other";
@@ -97,6 +97,29 @@ async fn work_ticked_before_its_commit_is_followed() {
     let all_at_once =
         "git commit -qam work && git checkout -q main && git merge -q feat && git branch -qd feat";
     assert_eq!(ticked.then(all_at_once).await, "done for everyone");
+}
+
+#[tokio::test]
+async fn files_left_out_of_a_commit_do_not_hide_its_merge() {
+    let ticked = Ticked::after(&format!("{WORK} && touch test.log")).await;
+    assert_eq!(ticked.then("git checkout -q main && git merge -q feat").await, "done for everyone");
+}
+
+#[tokio::test]
+async fn a_merged_pull_request_counts_only_if_it_had_the_work() {
+    let ticked = Ticked::after(WORK).await;
+    let computer = &ticked.desk.computer;
+    let mut pulls = captured("gh/pr-list-no-checks");
+    for (state, last, expected) in [
+        ("OPEN", "feat~", "done on feat"),
+        ("MERGED", "feat~", "done on feat"),
+        ("MERGED", "feat", "done for everyone"),
+    ] {
+        pulls[0]["state"] = json!(state);
+        pulls[0]["headRefOid"] = json!(computer.sh(&format!("git rev-parse {last}")).await.trim());
+        computer.write("pulls.json", &pulls.to_string());
+        assert_eq!(ticked.then("true").await, expected, "{state} at {last}");
+    }
 }
 
 #[tokio::test]

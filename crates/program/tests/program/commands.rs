@@ -26,12 +26,27 @@ async fn the_terminal_commands_act_as_a_script() {
     );
     has(&computer.ok(&["list", &question]).await, "2. Blue");
     has(&computer.ok(&["answer", &question, "2"]).await, "(relayed: Blue");
-    has(&computer.ok(&["tick", &task]).await, "[x]");
+    onlooker.ok("claim", json!({ "key": task })).await;
+    has(&computer.ok(&["list"]).await, "(claimed by cursor)");
+    has(&computer.ok(&["tick", &task, "--force"]).await, "[x]");
     has(&computer.ok(&["open", &task]).await, "/p/acme/ledger");
     has(&computer.fails(&["tick", "../x"]).await, "a key looks like");
     let news = onlooker.ok("news", json!({})).await.text;
     has(&news, "ticked");
     lacks(&news, "(human)");
+}
+
+#[tokio::test]
+async fn work_is_imported_once_and_exported() {
+    let Desk { computer, world: _world, .. } = Desk::new().await;
+    computer.write("pebble/plans/TODO.md", "- [ ] Dark theme\n- [x] Export\n");
+    has(&computer.ok(&["import", "plans", "--dry-run"]).await, "would add 2 items (1 done)");
+    has(&computer.ok(&["import", "plans"]).await, "Added 2 items");
+    has(&computer.ok(&["import", "plans"]).await, "2 already there");
+    has(&computer.fails(&["import", "absent.md"]).await, "can't read absent.md");
+
+    computer.ok(&["export", "-o", "../all.md"]).await;
+    has(&computer.read("all.md"), "- [ ] Dark theme");
 }
 
 #[tokio::test]

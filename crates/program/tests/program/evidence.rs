@@ -151,4 +151,12 @@ async fn the_pull_request_is_kept_current_after_the_tick() {
     let item = desk.item(&key).await;
     has(&item, "Checks passed");
     has(&item, "done for everyone");
+    has(
+        &desk.computer.ok(&["list", &key]).await,
+        "  Git: done for everyone
+  Evidence, as reported by the agent's own computer: Checks passed
+    pytest: passed (8 passed)
+    Files changed: a.txt
+    Pull request #7: merged, no CI",
+    );
 }

@@ -69,6 +69,34 @@ async fn uninstall_keeps_what_the_user_changed_since() {
 }
 
 #[tokio::test]
+async fn a_connection_by_address_comes_back_though_the_agent_rewrote_its_settings() {
+    let computer = Computer::new();
+    let files = [
+        (
+            ".claude.json",
+            r#"{"n": 1, "mcpServers": {"crewlist": {"type": "http", "url": "https://example.com/mcp"}}}"#,
+        ),
+        (".claude/settings.json", r#"{"n": 1, "permissions": {"allow": ["mcp__crewlist"]}}"#),
+        (
+            ".codex/config.toml",
+            "n = 1\n\n[mcp_servers.crewlist]\nurl = \"https://example.com/mcp\"\n",
+        ),
+    ];
+    files.iter().for_each(|(name, text)| computer.write(name, text));
+    computer.ok(&ALL).await;
+    for (name, _) in files {
+        lacks(&computer.read(name), "example.com");
+        computer.write(name, &computer.read(name).replacen('1', "2", 1));
+    }
+
+    computer.ok(&["uninstall"]).await;
+    let meaning = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_else(|_| text.into());
+    for (name, text) in files {
+        assert_eq!(meaning(&computer.read(name)), meaning(&text.replacen('1', "2", 1)));
+    }
+}
+
+#[tokio::test]
 async fn settings_that_cannot_be_read_are_left_alone() {
     for broken in ["{\"hooks\": ", "[]", "{\"hooks\": {\"Stop\": \"mine\"}}"] {
         let computer = settled_in();

@@ -24,7 +24,7 @@ async fn a_session_starts_briefed_and_is_briefed_again_after_a_compaction() {
 
     claude.heard.clear();
     claude.hook("session-start", json!({"source": "compact"})).await;
-    claude.hears("Next up").await;
+    claude.hears("Dark theme  (claimed by you)").await;
     let mine = claude.ok("list", json!({"status": "mine"})).await;
     has(&mine, "Dark theme");
     has(&mine, "Crewlist rules");

@@ -7,7 +7,7 @@ use lists::{ChoiceSource, Cursor, Key, Letter, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Actor, Agent, all};
+use super::{Actor, Agent, Evidence, Git, all};
 
 /// A task, a request or a question.
 #[derive(Serialize, ToSchema)]
@@ -88,6 +88,12 @@ pub struct ItemDetail {
     subtasks: Vec<Mention>,
     /// Up to 100 of the items that need it.
     needed_by: Vec<Mention>,
+    /// For a task that was ticked on a branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    git: Option<Git>,
+    /// For a task that was ticked while the `crewlist` program was watching.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<Evidence>,
     /// Pass it as `from` for the rest of the notes.
     next: Option<String>,
 }
@@ -101,6 +107,12 @@ impl From<&lists::Detail> for ItemDetail {
             item: Item { notes: all(&detail.notes), ..item },
             subtasks: mentions(&detail.subtasks),
             needed_by: mentions(&detail.needed_by),
+            git: detail.item.branch().map(Git::from),
+            evidence: detail
+                .proof
+                .as_ref()
+                .and_then(|proof| proof.evidence.as_ref())
+                .map(Evidence::from),
             next: detail.next_note.map(|number| Cursor::Note { number, offset: 0 }.to_string()),
         }
     }

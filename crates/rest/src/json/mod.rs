@@ -6,12 +6,14 @@ mod arrangement;
 mod event;
 mod imported;
 mod item;
+mod proof;
 
 pub use actor::*;
 pub use arrangement::*;
 pub use event::*;
 pub use imported::*;
 pub use item::*;
+pub use proof::*;
 
 pub(crate) fn all<'a, T: 'a, U: From<&'a T>>(values: impl IntoIterator<Item = &'a T>) -> Vec<U> {
     values.into_iter().map(U::from).collect()

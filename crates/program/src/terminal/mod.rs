@@ -1,5 +1,7 @@
 //! The commands for a terminal. An agent can run them too, so they act as a script, not a person.
 
+mod wording;
+
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
@@ -8,6 +10,7 @@ use reqwest::Method;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use self::wording::{in_full, line, page};
 use crate::client::Client;
 use crate::link::Link;
 use crate::{browser, home};
@@ -201,71 +204,4 @@ impl Format {
     pub fn show(&self, answer: &Value, words: impl Fn(&Value) -> String) -> Result<()> {
         if self.json { print(format_args!("{answer:#}")) } else { print(words(answer)) }
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn each(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-fn line(item: &Value) -> String {
-    let mark = if item["done"] == true { "x" } else { " " };
-    let mut parts =
-        vec![format!("[{mark}] {}", text(&item["key"])), text(&item["title"]).to_owned()];
-    let fields = item["fields"].as_object().into_iter().flatten();
-    parts.extend(fields.map(|(name, value)| format!("{name}:{}", text(value))));
-    let waits: Vec<&str> = each(&item["waits_on"]).map(text).collect();
-    parts.extend((!waits.is_empty()).then(|| format!("(waits on {})", waits.join(", "))));
-    parts.extend(
-        item["claim"]["holder"]["name"].as_str().map(|agent| format!("(claimed by {agent})")),
-    );
-    let choice = &item["question"]["choice"];
-    parts.extend(
-        choice["text"].as_str().map(|chosen| format!("({}: {chosen})", text(&choice["source"]))),
-    );
-    parts.join("  ")
-}
-
-fn page(page: &Value) -> String {
-    let mut lines = Vec::new();
-    let (mut list, mut section) = ("", "");
-    for item in each(&page["items"]) {
-        if list != text(&item["list"]) {
-            (list, section) = (text(&item["list"]), "");
-            lines.push(list.to_owned());
-        }
-        if std::mem::replace(&mut section, text(&item["section"])) != section && !section.is_empty()
-        {
-            lines.push(format!("  ## {section}"));
-        }
-        lines.push(format!(
-            "{}{}",
-            if item["parent"].is_null() { "  " } else { "    " },
-            line(item)
-        ));
-    }
-    lines.extend(page["next"].as_str().map(|next| format!("There is more: add --from '{next}'")));
-    if lines.is_empty() {
-        "No items. Add one with `crewlist add`.".to_owned()
-    } else {
-        lines.join("\n")
-    }
-}
-
-fn in_full(item: &Value) -> String {
-    let mut lines = vec![line(item)];
-    let options = each(&item["question"]["options"]).enumerate();
-    lines.extend(options.map(|(index, option)| format!("  {}. {}", index + 1, text(option))));
-    let subtasks = each(&item["subtasks"]);
-    lines.extend(
-        subtasks.map(|task| format!("  Subtask {}  {}", text(&task["key"]), text(&task["title"]))),
-    );
-    for note in each(&item["notes"]) {
-        lines.push(format!("  Note: {}", text(&note["summary"])));
-        lines.extend(text(&note["body"]).lines().map(|line| format!("    {line}")));
-    }
-    lines.join("\n")
 }

@@ -1,0 +1,90 @@
+//! The server's JSON, as lines for a terminal.
+
+use serde_json::Value;
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn each(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+pub fn line(item: &Value) -> String {
+    let mark = if item["done"] == true { "x" } else { " " };
+    let mut parts =
+        vec![format!("[{mark}] {}", text(&item["key"])), text(&item["title"]).to_owned()];
+    let fields = item["fields"].as_object().into_iter().flatten();
+    parts.extend(fields.map(|(name, value)| format!("{name}:{}", text(value))));
+    let waits: Vec<&str> = each(&item["waits_on"]).map(text).collect();
+    parts.extend((!waits.is_empty()).then(|| format!("(waits on {})", waits.join(", "))));
+    parts.extend(item["claim"]["agent"].as_str().map(|agent| format!("(claimed by {agent})")));
+    let choice = &item["question"]["choice"];
+    parts.extend(
+        choice["text"].as_str().map(|chosen| format!("({}: {chosen})", text(&choice["source"]))),
+    );
+    parts.join("  ")
+}
+
+pub fn page(page: &Value) -> String {
+    let mut lines = Vec::new();
+    let (mut list, mut section) = ("", "");
+    for item in each(&page["items"]) {
+        if list != text(&item["list"]) {
+            (list, section) = (text(&item["list"]), "");
+            lines.push(list.to_owned());
+        }
+        if std::mem::replace(&mut section, text(&item["section"])) != section && !section.is_empty()
+        {
+            lines.push(format!("  ## {section}"));
+        }
+        lines.push(format!(
+            "{}{}",
+            if item["parent"].is_null() { "  " } else { "    " },
+            line(item)
+        ));
+    }
+    lines.extend(page["next"].as_str().map(|next| format!("There is more: add --from '{next}'")));
+    if lines.is_empty() {
+        "No items. Add one with `crewlist add`.".to_owned()
+    } else {
+        lines.join("\n")
+    }
+}
+
+pub fn in_full(item: &Value) -> String {
+    let mut lines = vec![line(item)];
+    let options = each(&item["question"]["options"]).enumerate();
+    lines.extend(options.map(|(index, option)| format!("  {}. {}", index + 1, text(option))));
+    let subtasks = each(&item["subtasks"]);
+    lines.extend(
+        subtasks.map(|task| format!("  Subtask {}  {}", text(&task["key"]), text(&task["title"]))),
+    );
+    lines.extend(item["git"]["summary"].as_str().map(|state| format!("  Git: {state}")));
+    lines.extend(item.get("evidence").map(evidence).unwrap_or_default());
+    for note in each(&item["notes"]) {
+        lines.push(format!("  Note: {}", text(&note["summary"])));
+        lines.extend(text(&note["body"]).lines().map(|line| format!("    {line}")));
+    }
+    lines.join("\n")
+}
+
+fn evidence(seen: &Value) -> Vec<String> {
+    let verdict = text(&seen["summary"]);
+    let mut lines = vec![format!("  Evidence, as reported by the agent's own computer: {verdict}")];
+    for check in each(&seen["checks"]) {
+        let count = check["counting_line"].as_str().map(|count| format!(" ({count})"));
+        let (command, outcome) = (text(&check["command"]), text(&check["summary"]));
+        lines.push(format!("    {command}: {outcome}{}", count.unwrap_or_default()));
+    }
+    for (heading, field) in
+        [("Files changed", "files"), ("Changed after the last passing check", "changed_after_pass")]
+    {
+        let files: Vec<&str> = each(&seen[field]).map(text).collect();
+        lines.extend((!files.is_empty()).then(|| format!("    {heading}: {}", files.join(", "))));
+    }
+    let pull = &seen["pull_request"];
+    let state = pull["summary"].as_str();
+    lines.extend(state.map(|state| format!("    Pull request #{}: {state}", pull["number"])));
+    lines
+}
