@@ -3,6 +3,7 @@
 //! The bus carries no data, only "look again": Postgres holds the truth. A wake-up may therefore
 //! be spurious, and one that is lost costs no more than the time to the node's next slow poll.
 
+mod commands;
 mod rates;
 mod relay;
 mod topics;
@@ -44,7 +45,7 @@ impl Bus {
     pub fn redis(url: &str) -> Result<Self, BadUrl> {
         let topics = Arc::new(Topics::relayed());
         let rates = Arc::new(Rates::new());
-        let relay = Relay::start(redis::Client::open(url)?, topics.clone(), rates.clone())?;
+        let relay = Relay::start(redis::Client::open(url)?, topics.clone(), rates.clone());
         Ok(Self { topics, rates, relay: Some(Arc::new(relay)) })
     }
 

@@ -12,11 +12,13 @@ use std::{
 };
 
 use lists::{CredentialId, OrgId};
-use redis::{RedisResult, aio::ConnectionManager};
+use redis::RedisResult;
 use tokio::{
     sync::Notify,
     time::{Instant, sleep},
 };
+
+use crate::commands::Commands;
 
 /// A window opens with the first call in it.
 const WINDOW: Duration = Duration::from_secs(60);
@@ -83,7 +85,7 @@ impl Rates {
     }
 
     /// Keeps the counts in step with Redis, for ever.
-    pub(crate) async fn share(&self, prefix: &str, mut redis: ConnectionManager) {
+    pub(crate) async fn share(&self, prefix: &str, mut redis: Commands) {
         loop {
             self.counted.notified().await;
             let shared = self.exchange(prefix, &mut redis).await;
@@ -91,7 +93,7 @@ impl Rates {
         }
     }
 
-    async fn exchange(&self, prefix: &str, redis: &mut ConnectionManager) -> RedisResult<()> {
+    async fn exchange(&self, prefix: &str, redis: &mut Commands) -> RedisResult<()> {
         let batch = self.take_unshared();
         if batch.is_empty() {
             return Ok(());
@@ -106,7 +108,7 @@ impl Rates {
             pipeline.cmd("SET").arg(&key).arg(0).arg("NX").arg("EX").arg(WINDOW.as_secs()).ignore();
             pipeline.incr(&key, calls).pttl(&key);
         }
-        let totals: Vec<(u32, u64)> = pipeline.query_async(redis).await?;
+        let totals: Vec<(u32, u64)> = redis.run(&pipeline).await?;
         let (now, mut state) = (Instant::now(), self.state());
         for ((meter, _), (total, millis_left)) in batch.iter().zip(totals) {
             if let Some(window) = state.windows.get_mut(meter) {

@@ -16,20 +16,17 @@ use futures::{StreamExt, future::try_join_all};
 use lists::{OrgId, ProjectId, Seq};
 use redis::{
     Client, Msg, RedisResult,
-    aio::{ConnectionManager, ConnectionManagerConfig, PubSub, PubSubSink},
+    aio::{PubSub, PubSubSink},
 };
-use tokio::{
-    sync::Notify,
-    time::{sleep, timeout},
-};
+use tokio::{sync::Notify, time::sleep};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
+    commands::{Commands, patiently},
     rates::Rates,
     topics::{Topic, Topics},
 };
 
-const PATIENCE: Duration = Duration::from_secs(2);
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 /// A connection that died without a word is noticed by a ping.
 const PING_EVERY: Duration = Duration::from_secs(10);
@@ -53,16 +50,7 @@ struct Shared {
 }
 
 impl Relay {
-    pub(crate) fn start(
-        client: Client,
-        topics: Arc<Topics>,
-        rates: Arc<Rates>,
-    ) -> RedisResult<Self> {
-        let config = ConnectionManagerConfig::new()
-            .set_number_of_retries(0)
-            .set_connection_timeout(Some(PATIENCE))
-            .set_response_timeout(Some(PATIENCE));
-        let commands = client.get_connection_manager_lazy(config)?;
+    pub(crate) fn start(client: Client, topics: Arc<Topics>, rates: Arc<Rates>) -> Self {
         let shared = Arc::new(Shared {
             prefix: format!("crewlist:{}:", client.get_connection_info().redis_settings().db()),
             node: format!("{:x}", RandomState::new().hash_one(())),
@@ -74,11 +62,12 @@ impl Relay {
         let task = tokio::spawn({
             let shared = shared.clone();
             async move {
-                let counting = rates.share(&shared.prefix, commands.clone());
-                tokio::join!(shared.send(commands), shared.receive(client), counting);
+                let counting = rates.share(&shared.prefix, Commands::new(client.clone()));
+                let sending = shared.send(Commands::new(client.clone()));
+                tokio::join!(sending, shared.receive(client), counting);
             }
         });
-        Ok(Self { shared, _task: AbortOnDropHandle::new(task) })
+        Self { shared, _task: AbortOnDropHandle::new(task) }
     }
 
     pub(crate) fn is_connected(&self) -> bool {
@@ -100,7 +89,7 @@ impl Shared {
         self.posted.notify_one();
     }
 
-    async fn send(&self, mut commands: ConnectionManager) {
+    async fn send(&self, mut commands: Commands) {
         loop {
             self.posted.notified().await;
             let batch = mem::take(&mut *self.outbox());
@@ -109,7 +98,7 @@ impl Shared {
                 let seq = seq.map(|seq| seq.to_string()).unwrap_or_default();
                 pipeline.publish(self.channel(topic), format!("{} {seq}", self.node));
             }
-            if !batch.is_empty() && pipeline.exec_async(&mut commands).await.is_err() {
+            if !batch.is_empty() && commands.run::<()>(&pipeline).await.is_err() {
                 batch.into_iter().for_each(|(topic, seq)| self.post(topic, seq));
                 sleep(RETRY_AFTER).await;
             }
@@ -200,8 +189,4 @@ impl Shared {
             _ => None,
         }
     }
-}
-
-async fn patiently<T>(step: impl Future<Output = RedisResult<T>>) -> RedisResult<T> {
-    timeout(PATIENCE, step).await.map_err(io::Error::from)?
 }

@@ -49,7 +49,7 @@ impl Redis {
     }
 
     /// The raw answer to an inline command; empty if Redis is away.
-    async fn ask(&self, command: &str) -> String {
+    pub async fn ask(&self, command: &str) -> String {
         let mut answer = String::new();
         if let Ok(mut stream) = TcpStream::connect(("127.0.0.1", self.port)).await
             && stream.write_all(format!("{command}\r\nQUIT\r\n").as_bytes()).await.is_ok()

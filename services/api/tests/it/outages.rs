@@ -81,3 +81,22 @@ async fn postgres_crashes_and_comes_back() {
 async fn postgres_goes_silent_and_comes_back() {
     calls_fail_clearly_and_the_node_recovers(Proxy::freeze).await;
 }
+
+#[tokio::test]
+async fn wake_ups_go_out_again_after_redis_has_refused_a_handshake() {
+    let redis = testkit::Redis::start().await;
+    let url = format!("{}/1", redis.url());
+    let (org, project) = (lists::OrgId(1), lists::ProjectId(1));
+    redis.ask("ACL SETUSER default -select").await;
+    let sender = bus::Bus::redis(&url).unwrap();
+    sender.announce(org, project, 1);
+    let often = regex::Regex::new(r"cmdstat_select:.*rejected_calls=([3-9]|\d\d)").unwrap();
+    eventually("refusals", async || often.is_match(&redis.ask("INFO commandstats").await)).await;
+
+    redis.ask("ACL SETUSER default +select").await;
+    let hearer = bus::Bus::redis(&url).unwrap();
+    let _watch = hearer.watch(org, project);
+    eventually("a subscription", async || redis.watched_projects().await == 1).await;
+    sender.announce(org, project, 2);
+    eventually("the wake-up", async || hearer.watched() == [(org, project, 2)]).await;
+}
