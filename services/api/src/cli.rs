@@ -88,7 +88,10 @@ async fn run(Cli { command, settings }: Cli) -> anyhow::Result<()> {
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "crewlist-server", &mut script);
-            say(format_args!("{}", String::from_utf8_lossy(&script)));
+            // For bash, clap_complete spells a name with a dash in two ways that never match.
+            let script = String::from_utf8_lossy(&script)
+                .replace("crewlist__subcmd__server", "crewlist__server");
+            say(format_args!("{script}"));
             Ok(())
         }
     }

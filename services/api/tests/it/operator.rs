@@ -112,6 +112,18 @@ async fn a_killed_postgres_that_nobody_has_reaped_does_not_block_the_next() {
 }
 
 #[tokio::test]
+async fn bash_completes_a_command_below_another() {
+    let installation = installation();
+    let file = installation.folder().join("completions");
+    fs::write(&file, installation.ok(&["completions", "bash"]).await).unwrap();
+    let press_tab = r#"source "$0"; COMP_WORDS=(crewlist-server admin add-t) COMP_CWORD=2
+        _crewlist__server crewlist-server add-t admin; echo "${COMPREPLY[@]}""#;
+    let bash = std::process::Command::new("bash").args(["-c", press_tab]).arg(file).output();
+    let bash = bash.unwrap();
+    assert_eq!(bash.stdout, b"add-token\n", "{bash:?}");
+}
+
+#[tokio::test]
 async fn an_empty_variable_counts_as_unset() {
     let database = Database::with_cast().await;
     let names =
