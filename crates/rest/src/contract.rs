@@ -58,10 +58,12 @@ fn complete_operation(path: &str, writes: bool, operation: &mut Value) {
     operation["parameters"] = shared.chain(own.clone()).collect();
 
     // utoipa describes a body that may be left out as one that may be `null`.
-    if let Some(schema) = operation.pointer_mut("/requestBody/content/application~1json/schema")
-        && schema["oneOf"][1]["type"] == "null"
-    {
-        *schema = schema["oneOf"][0].take();
+    if let Some(schema) = operation.pointer_mut("/requestBody/content/application~1json/schema") {
+        if schema["oneOf"][1]["type"] == "null" {
+            *schema = schema["oneOf"][0].take();
+        } else if schema["type"][1] == "null" {
+            schema["type"] = schema["type"][0].take();
+        }
     }
 
     for (status, name, _) in PROBLEMS {

@@ -49,6 +49,7 @@ struct ImportParams {
 /// Several files, such as a Backlog.md folder, each with its path as its name.
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
+#[serde(deny_unknown_fields)]
 struct Files {
     file: Vec<File>,
 }
