@@ -9,7 +9,7 @@ use testkit::{Installation, Redis, SECRET_KEY, scratch_folder};
 pub(crate) struct Rig {
     pub postgres: Cluster,
     pub redis: Redis,
-    server: PathBuf,
+    pub server: PathBuf,
 }
 
 impl Rig {

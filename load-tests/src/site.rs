@@ -20,7 +20,7 @@ pub(crate) struct Site {
 /// A project, and a token for it.
 pub(crate) struct Team {
     pub project: Project,
-    token: String,
+    pub token: String,
 }
 
 impl Site {

@@ -43,16 +43,20 @@ pub fn median(samples: Vec<f64>) -> f64 {
 
 /// The most memory that the process has had resident, in MB.
 pub fn peak_memory(process: &Process) -> f64 {
-    memory(process, "VmHWM:")
+    peak_memory_of(process.pid())
+}
+
+pub fn peak_memory_of(pid: u32) -> f64 {
+    memory(pid, "VmHWM:")
 }
 
 /// In MB.
 pub fn resident_memory(process: &Process) -> f64 {
-    memory(process, "VmRSS:")
+    memory(process.pid(), "VmRSS:")
 }
 
-fn memory(process: &Process, field: &str) -> f64 {
-    let status = proc_file(process, "status");
+fn memory(pid: u32, field: &str) -> f64 {
+    let status = proc_file(pid, "status");
     let line = status.lines().find_map(|line| line.strip_prefix(field));
     let kib = line.and_then(|line| line.split_whitespace().next()?.parse::<f64>().ok());
     kib.expect("a process's memory") * 1024.0 / 1e6
@@ -66,15 +70,15 @@ pub fn open_files(process: &Process) -> usize {
 /// The CPU time that the process has used, in its own code and the kernel's.
 pub fn cpu_time(process: &Process) -> Duration {
     const TICK: Duration = Duration::from_millis(10);
-    let stat = proc_file(process, "stat");
+    let stat = proc_file(process.pid(), "stat");
     let (_, fields) = stat.rsplit_once(") ").expect("a process's name");
     let ticks =
         fields.split(' ').skip(11).take(2).map(|ticks| ticks.parse::<u32>().expect("ticks"));
     TICK * ticks.sum()
 }
 
-fn proc_file(process: &Process, name: &str) -> String {
-    fs::read_to_string(format!("/proc/{}/{name}", process.pid())).expect("Linux's /proc")
+fn proc_file(pid: u32, name: &str) -> String {
+    fs::read_to_string(format!("/proc/{pid}/{name}")).expect("Linux's /proc")
 }
 
 pub fn thousands(count: usize) -> String {

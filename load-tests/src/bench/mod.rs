@@ -10,6 +10,7 @@ mod idle;
 mod import;
 mod measure;
 mod peers;
+mod program;
 mod scale;
 mod soak;
 mod stdio;
@@ -64,15 +65,17 @@ enum Benchmark {
     Import,
     /// The board's pages in a large project, beside a small one, and their weight
     Board,
+    /// A hook's time, beside `git --version` and in an outage, and the bridge's memory
+    Program,
     /// Three calls, beside Backlog.md and Task Master
     Peers,
     /// Twenty minutes of steady load
     Soak,
 }
 
-const USUAL: [Benchmark; 8] = {
+const USUAL: [Benchmark; 9] = {
     use Benchmark::*;
-    [Idle, Throughput, Scale, Wake, Waiters, Fairness, Import, Board]
+    [Idle, Throughput, Scale, Wake, Waiters, Fairness, Import, Board, Program]
 };
 
 impl Options {
@@ -101,6 +104,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,
+            Benchmark::Program => program::run(&rig, &options, &mut table).await,
             Benchmark::Peers => peers::run(&rig, &options, &mut table).await,
             Benchmark::Soak => soak::run(&rig, &options, &mut table).await,
         }

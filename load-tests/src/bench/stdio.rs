@@ -1,4 +1,4 @@
-//! Another product's MCP server, over standard input and output.
+//! An MCP server over standard input and output.
 
 use std::{env, ffi::OsStr, path::Path, process::Stdio};
 
@@ -23,22 +23,26 @@ pub fn confined(program: impl AsRef<OsStr>, home: &Path) -> Command {
 pub struct StdioServer {
     input: ChildStdin,
     output: Lines<BufReader<ChildStdout>>,
-    _process: Child,
+    process: Child,
 }
 
 impl StdioServer {
     pub async fn start(command: &mut Command) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = command.spawn().expect("unshare");
+        let mut process = command.spawn().expect("a program");
         let input = process.stdin.take().expect("a pipe");
         let output = BufReader::new(process.stdout.take().expect("a pipe")).lines();
-        let mut server = Self { input, output, _process: process };
+        let mut server = Self { input, output, process };
         let client = json!({ "name": "load-tests", "version": "1" });
         let hello =
             json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
         server.request("initialize", hello).await;
         server.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).await;
         server
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.id().expect("a running server")
     }
 
     /// The text of a tool's answer.
