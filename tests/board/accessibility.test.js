@@ -16,21 +16,60 @@ before(async () => {
 });
 after(() => stage.close());
 
-/** What axe finds serious, and whether the page is wider than its window. */
-function faults(where) {
-  return stage.page.evaluate(async (where) => {
-    const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
-    const { violations } = await window.axe.run({ runOnly: tags, resultTypes: ["violations"] });
-    const found = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .flatMap(({ id, nodes }) =>
-        nodes.slice(0, 2).map((node) => `${where}: ${id}: ${node.html} ${node.failureSummary}`),
-      );
-    const scrollers = [document.documentElement, ...document.querySelectorAll(".scroller")];
-    const isDiagram = document.querySelector(".lanes, .graph, .view-table");
-    const tooWide = !isDiagram && scrollers.some((part) => part.scrollWidth > part.clientWidth);
-    return tooWide ? [...found, `${where}: scrolls sideways`] : found;
-  }, where);
+const ALL_RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"];
+/** The markup is the same, so the second look takes only the rules that colour and width affect. */
+const RULES_OF_LOOKS = [
+  "color-contrast",
+  "link-in-text-block",
+  "target-size",
+  "scrollable-region-focusable",
+  "button-name",
+  "link-name",
+];
+
+/** Runs in the page: what axe finds serious, and what does not fit the window. */
+async function inspect(runOnly) {
+  const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"] });
+  const found = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+
+  for (const part of document.querySelectorAll("html, .scroller")) {
+    const isDiagram = part.querySelector(":scope > :is(.lanes, .graph, .view-table)");
+    if (!isDiagram && part.scrollWidth > part.clientWidth) found.push("scrolls sideways");
+  }
+  for (const menu of document.querySelectorAll("details.menu")) {
+    menu.open = true;
+    const { left, right } = menu.querySelector(".menu-body").getBoundingClientRect();
+    menu.open = false;
+    if (left < 0 || right > innerWidth) found.push(`a menu is cut off: ${menu.textContent}`);
+  }
+  return found;
+}
+
+/** The faults of the page as it stands, in both looks. */
+async function faults(where) {
+  const { page } = stage;
+  const found = [];
+  for (const [colorScheme, width, rules] of [
+    ["dark", 360, RULES_OF_LOOKS],
+    ["light", 1440, ALL_RULES],
+  ]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.setViewportSize({ width, height: 900 });
+    const here = await page.evaluate(inspect, rules);
+    found.push(...here.map((fault) => `${where}, ${colorScheme} at ${width} px: ${fault}`));
+  }
+  return found;
+}
+
+async function checkPages(addresses) {
+  const found = [];
+  for (const address of addresses) {
+    assert.equal((await stage.page.goto(address)).status(), 200, address);
+    found.push(...(await faults(address)));
+  }
+  assert.deepEqual(found, []);
 }
 
 /** The address at which an app asks for access. */
@@ -44,78 +83,44 @@ async function consentPage() {
   return `/oauth/authorize?${new URLSearchParams(query)}`;
 }
 
-for (const [colorScheme, width] of [
-  ["light", 1440],
-  ["dark", 360],
-]) {
-  test(`nothing serious in ${colorScheme} at ${width} px`, async () => {
-    const { page } = stage;
-    const { path, keys } = sample;
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await page.setViewportSize({ width, height: 900 });
-    const inProject = [
-      ...[
-        "",
-        "/review",
-        "/agents",
-        "/activity",
-        "/plan",
-        "/connect",
-        "/import",
-        "/lists/backlog",
-        "/views",
-      ],
-      ...["/views/Sprint board", "/views/By area", "/views/Tax"],
-      ...[keys.refunds, keys.dates, keys.retry].map((key) => `/items/${key}`),
-    ];
-    const inOrg = [
-      "",
-      "/members",
-      "/projects",
-      "/projects/ledger",
-      "/access",
-      "/webhooks",
-      "/usage",
-      "/audit",
-    ];
-    const addresses = [
-      ...[
-        "/",
-        "/p/local/work",
-        "/settings",
-        "/settings/tokens",
-        "/settings/connections",
-        "/sign-up",
-        "/forgot",
-        "/device",
-        await consentPage(),
-      ],
-      ...inProject.map((rest) => path + rest),
-      ...inOrg.map((rest) => `/o/local${rest}`),
-    ];
-    const found = [];
-    for (const address of addresses) {
-      assert.equal((await page.goto(address)).status(), 200, address);
-      found.push(...(await faults(address)));
-    }
+test("a project's pages", async () => {
+  const { path, keys } = sample;
+  const pages = [
+    ...["", "/review", "/agents", "/activity", "/plan", "/connect", "/import", "/lists/backlog"],
+    ...["/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
+    ...[keys.refunds, keys.dates, keys.retry].map((key) => `/items/${key}`),
+  ];
+  await checkPages(["/", "/p/local/work", ...pages.map((rest) => path + rest)]);
+});
 
-    await page.goto(`${path}/review`);
-    for (const key of ["Control+k", "?", "c"]) {
-      await page.keyboard.press(key);
-      await page.getByRole("dialog").waitFor();
-      found.push(...(await faults(`the dialog of ${key}`)));
-      await page.keyboard.press("Escape");
-    }
+test("settings", async () => {
+  const ofOrg = ["members", "projects", "projects/ledger", "access", "webhooks", "usage", "audit"];
+  await checkPages([
+    ...["/settings", "/settings/tokens", "/settings/connections", "/o/local"],
+    ...ofOrg.map((rest) => `/o/local/${rest}`),
+  ]);
+});
 
-    const cookies = await stage.context.cookies();
-    await stage.context.clearCookies();
-    await page.goto(path);
-    await page.getByLabel("E-mail address").fill("me@crewlist.localhost");
-    await page.getByLabel("Password").fill("not the password");
-    await page.keyboard.press("Enter");
-    await page.getByRole("alert").waitFor();
-    found.push(...(await faults("a refused sign-in")));
-    await stage.context.addCookies(cookies);
-    assert.deepEqual(found, []);
-  });
-}
+test("dialogs", async () => {
+  const { page } = stage;
+  await page.goto(`${sample.path}/agents`);
+  for (const key of ["Control+k", "?", "c"]) {
+    await page.keyboard.press(key);
+    await page.getByRole("dialog").waitFor();
+    assert.deepEqual(await faults(`the dialog of ${key}`), []);
+    await page.keyboard.press("Escape");
+  }
+});
+
+test("the ways in", async () => {
+  await checkPages(["/device", await consentPage()]);
+  await stage.context.clearCookies();
+  await checkPages(["/sign-up", "/forgot", "/login"]);
+  const { page } = stage;
+  await page.getByLabel("E-mail address").fill("me@crewlist.localhost");
+  await page.getByLabel("Password").fill("not the password");
+  await page.keyboard.press("Enter");
+  await page.getByRole("alert").waitFor();
+  await page.waitForLoadState();
+  assert.deepEqual(await faults("a refused sign-in"), []);
+});

@@ -106,7 +106,7 @@ fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
                     @for item in &glance.waiting {
                         a href=(url(access, &format!("/items/{}", item.key()))) {
                             (Standing::of(item).mark())
-                            b.grow { (item.title) }
+                            b.grow.two-lines { (item.title) }
                             span.faint.clip.aside { (access.project().name) }
                             span.faint.wide-only { (look::age(item.added_at)) }
                         }

@@ -118,7 +118,7 @@ fn files(files: &BTreeSet<String>) -> Markup {
             span.grow { (count) " changed: " (named(files)) }
         } @else {
             details.grow {
-                summary { (count) " changed" }
+                summary { (count) " changed " (icon("down")) }
                 @for path in files.iter().take(FILES_LISTED) { div { code { (path) } } }
                 @if files.len() > FILES_LISTED { div { "and " (files.len() - FILES_LISTED) " more" } }
             }

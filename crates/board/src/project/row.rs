@@ -1,6 +1,6 @@
 //! An item in brief: a row of a list, a tile on a board, or a mention.
 
-use lists::{ChoiceSource, Item, Kind, Letter, Prio, State};
+use lists::{ChoiceSource, Item, Kind, Letter, Prio, Review, State};
 use maud::{Markup, html};
 
 use super::Page;
@@ -192,6 +192,11 @@ fn marks(item: &Item) -> Markup {
         @if let Some(choice) = choice {
             @let assumed = choice.source == ChoiceSource::Assumed;
             span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }
+        }
+        @if item.is_lost() {
+            span.chip.bad { "Deleted unmerged" }
+        } @else if item.review == Some(Review::Pending) {
+            span.chip.accent { "To review" }
         }
         (prio(item))
         @if let Some(claim) = &item.claim {

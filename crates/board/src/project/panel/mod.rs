@@ -54,7 +54,7 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
     let link = format!("{}{}", page.accounts().public_url(), page.item_url(key, ""));
     html! {
         .bar {
-            span.faint.small.clip { (look::sentence_case(&detail.list.name)) }
+            span.faint.small.clip.wide-only { (look::sentence_case(&detail.list.name)) }
             span.key { (key) }
             .cluster.end {
                 @if may_edit && item.is_open() && item.kind() != Kind::Question {
@@ -82,7 +82,7 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
 
 fn title(page: &Page, item: &Item, may_edit: bool) -> Markup {
     html! {
-        h2.item-title.unseen[may_edit] dir="auto" { (item.title) }
+        h2.item-title[!may_edit].unseen[may_edit] dir="auto" { (item.title) }
         @if may_edit {
             form id={ "title-" (item.id.0) } .stack.tight method="post"
                 action=(page.item_url(item.key(), "/title")) data-autosave {

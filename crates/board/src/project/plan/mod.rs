@@ -26,7 +26,8 @@ const MOST: usize = 216;
 
 pub async fn show(page: Page) -> Drawn {
     let shown = page.here.parsed("show")?.unwrap_or(FIRST).clamp(1, MOST);
-    let (items, more) = page.work.plan(&page.access, shown).await?;
+    let (mut items, more) = page.work.plan(&page.access, shown).await?;
+    items.sort_by(|a, b| (a.list.order(), &a.place).cmp(&(b.list.order(), &b.place)));
     if items.is_empty() {
         let text = "When an item needs another first, the two show here, joined. \
                     Add a need in an item’s panel, or ask an agent to plan the order.";

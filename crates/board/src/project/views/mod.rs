@@ -54,27 +54,26 @@ async fn content(page: &Page, view: &View) -> Drawn {
         found.left.number += found.items.len().saturating_sub(extent.limit);
         found.items.truncate(extent.limit);
     }
-    let mut is_done_cut = false;
+    let mut own_lanes = Vec::new();
     if view.layout == Layout::Board && group_by == Some("status") && status == Status::Open {
-        let some = || lists::Page { from: None, limit: FIRST / 2 };
         // What is being worked on belongs on the board, however far down its list it is.
-        if found.left.number > 0 {
-            let claimed = listing::find(page, filter(Status::Claimed), some()).await?.items;
-            let unseen = |item: &Item| found.items.iter().all(|seen| seen.id != item.id);
-            let claimed: Vec<_> = claimed.into_iter().filter(unseen).collect();
-            found.left.number = found.left.number.saturating_sub(claimed.len());
-            found.items.extend(claimed);
+        let claimed = (found.left.number > 0).then_some((Status::Claimed, Standing::CLAIMED));
+        for (status, standing) in claimed.into_iter().chain([(Status::Done, Standing::DONE)]) {
+            let some = lists::Page { from: None, limit: FIRST / 2 };
+            let mut lane = listing::find(page, filter(status), some).await?;
+            lane.items.retain(|item| found.items.iter().all(|seen| seen.id != item.id));
+            if status == Status::Claimed {
+                found.left.number = found.left.number.saturating_sub(lane.items.len());
+            }
+            own_lanes.push((standing.label, lane.next.is_some()));
+            found.items.extend(lane.items);
         }
-        let done = listing::find(page, filter(Status::Done), some()).await?;
-        is_done_cut = done.next.is_some();
-        found.items.extend(done.items);
     }
 
     let mut groups = arrangement::group(page, view, group_by, &found.items);
     for group in &mut groups {
-        let is_done = group_by == Some("status") && group.label == Standing::DONE.label;
-        group.is_cut =
-            if is_done && status == Status::Open { is_done_cut } else { found.left.number > 0 };
+        let own = own_lanes.iter().find(|(label, _)| *label == group.label);
+        group.is_cut = own.map_or(found.left.number > 0, |&(_, is_cut)| is_cut);
     }
     Ok(html! {
         @if is_sorted_in_part {
