@@ -55,7 +55,7 @@ async function faults(where) {
     ["dark", 360, RULES_OF_LOOKS],
     ["light", 1440, ALL_RULES],
   ]) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     const here = await page.evaluate(inspect, rules);
     found.push(...here.map((fault) => `${where}, ${colorScheme} at ${width} px: ${fault}`));

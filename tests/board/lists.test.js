@@ -58,6 +58,34 @@ test("adding, editing, dragging, deleting and undoing", async () => {
   assert.equal(await stage.wasReloaded(), false);
 });
 
+test("on a phone, a finger drags by the grip and a tap opens the panel", async (t) => {
+  const { path, claude } = await stage.project();
+  for (const title of ["One", "Two"]) await claude.add(title);
+  const phone = await stage.browser.newContext({
+    storageState: await stage.context.storageState(),
+    viewport: { width: 390, height: 844 },
+    hasTouch: true,
+    isMobile: true,
+  });
+  t.after(() => phone.close());
+  const page = await phone.newPage();
+  await page.goto(`${stage.server.url}${path}/lists/backlog`);
+  const grips = page.locator(".grip");
+  const [to, from] = [await grips.first().boundingBox(), await grips.last().boundingBox()];
+  const screen = await phone.newCDPSession(page);
+  const touch = (type, ...touchPoints) =>
+    screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await touch("touchStart", { x: from.x + 14, y: from.y + 18 });
+  await touch("touchMove", { x: to.x + 14, y: to.y + 18 });
+  await touch("touchMove", { x: to.x + 14, y: to.y });
+  await touch("touchEnd");
+  await becomes(() => titles(page), ["Two", "One"]);
+
+  await page.getByRole("link", { name: "One", exact: true }).tap();
+  await page.getByRole("button", { name: "Mark done" }).tap();
+  await claude.hears(/Dana \(human\) ticked B-\w+ "One"/);
+});
+
 test("all of it can be done by keyboard", async () => {
   const { path, claude } = await stage.project();
   for (const title of ["One", "Two", "Three"]) await claude.add(title);

@@ -34,6 +34,8 @@ export class Stage {
     const context = await browser.newContext({
       baseURL: server.url,
       viewport: { width: 1440, height: 900 },
+      // Without a graphics card, animations cost more than the tests do.
+      reducedMotion: "reduce",
     });
     context.setDefaultTimeout(60_000);
     const stage = new Stage(server, browser, context);

@@ -37,7 +37,8 @@ function track(row, press) {
   let landing = null;
 
   function aim() {
-    ghost.style.translate = `${x + 12}px ${y + 8}px`;
+    const left = Math.min(x + 12, innerWidth - ghost.offsetWidth - 8);
+    ghost.style.translate = `${left}px ${y + 8}px`;
     landing?.element.removeAttribute("data-over");
     landing = landingAt(row, x, y);
     landing?.element.setAttribute("data-over", landing.over);

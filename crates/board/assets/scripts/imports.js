@@ -15,7 +15,7 @@ async function send(form, submitter) {
   const body = new FormData(form, submitter);
   const size = [...body.values()].reduce((sum, part) => sum + new Blob([part]).size, 0);
   if (size > LARGEST)
-    return showProblem("An import can have at most 20 MB. Split it and import the parts.");
+    return showProblem("This page takes at most 20 MB. Split the file, or give an export to crewlist import.");
 
   const result = one("#import-result");
   const doing = submitter?.getAttribute("name") === "confirm" ? "Importing…" : "Reading…";
