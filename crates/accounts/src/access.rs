@@ -1,12 +1,14 @@
 //! What a caller may do in a project: the least of their role, their credential and its state.
 
+use std::net::IpAddr;
+
 use lists::{
     OrgId, ProjectId, ReadOnly,
     text::{fold, one_line},
 };
 use store::{
     Tenant,
-    directory::{Presented, ReachedProject, Wanted},
+    directory::{Deed, Presented, ReachedProject, Wanted},
 };
 
 use crate::{Accounts, Caller, Fault, OrgRole, Scope, secret::Prefix};
@@ -76,6 +78,11 @@ impl Access {
     pub fn org_calls_per_minute(&self) -> u32 {
         self.org_calls_per_minute
     }
+
+    /// An audit entry for what the caller does to the project.
+    pub fn did(&self, action: &'static str) -> Deed {
+        self.caller.author().did(action, self.project.path())
+    }
 }
 
 /// The caller, and their access to the project that the address names, if they have any.
@@ -87,13 +94,14 @@ impl Accounts {
         &self,
         bearer: &str,
         project: Option<(&str, &str)>,
+        from: Option<IpAddr>,
     ) -> Result<Authenticated, Fault> {
         let bearer = bearer.trim();
         if let Some(digest) = Prefix::TOKEN.digest_of(bearer) {
-            return self.admit(Presented::Digest(&digest), project).await;
+            return self.admit(Presented::Digest(&digest), project, from).await;
         }
         let Some((grant, expiry)) = self.read_access_token(bearer).await? else { return Ok(None) };
-        let admitted = self.admit(Presented::Id(grant), project).await?;
+        let admitted = self.admit(Presented::Id(grant), project, from).await?;
         Ok(admitted.filter(|(caller, _)| caller.checked_at.timestamp() < expiry))
     }
 
@@ -102,15 +110,16 @@ impl Accounts {
         &self,
         cookie: &str,
         project: Option<(&str, &str)>,
+        from: Option<IpAddr>,
     ) -> Result<Authenticated, Fault> {
         let Some(digest) = Prefix::LOGIN.digest_of(cookie) else { return Ok(None) };
-        self.admit(Presented::Digest(&digest), project).await
+        self.admit(Presented::Digest(&digest), project, from).await
     }
 
     /// The caller as they are now, or none if their credential has stopped working.
     pub async fn reauthenticate(&self, caller: &Caller) -> Result<Option<Caller>, Fault> {
-        let admitted = self.admit(Presented::Id(caller.credential), None).await?;
-        Ok(admitted.map(|(fresh, _)| Caller { address: caller.address, ..fresh }))
+        let admitted = self.admit(Presented::Id(caller.credential), None, caller.address).await?;
+        Ok(admitted.map(|(fresh, _)| fresh))
     }
 
     /// Every project that the caller can use, by org and slug.
@@ -143,12 +152,13 @@ impl Accounts {
         &self,
         presented: Presented<'_>,
         project: Option<(&str, &str)>,
+        from: Option<IpAddr>,
     ) -> Result<Authenticated, Fault> {
         let path = project.map(|(org, project)| (fold(&one_line(org)), fold(&one_line(project))));
         let wanted =
             path.as_ref().map_or(Wanted::None, |(org, project)| Wanted::Path { org, project });
         Ok(self.db().authorise(presented, wanted).await?.map(|(live, mut reached)| {
-            let caller = Caller::new(live);
+            let caller = Caller::new(live, from);
             let access = reached.pop().map(|project| Access::new(caller.clone(), project));
             (caller, access)
         }))
@@ -157,7 +167,7 @@ impl Accounts {
     async fn reach(&self, caller: &Caller, wanted: Wanted<'_>) -> Result<Vec<Access>, Fault> {
         let found = self.db().authorise(Presented::Id(caller.credential), wanted).await?;
         let Some((live, reached)) = found else { return Ok(Vec::new()) };
-        let fresh = Caller { address: caller.address, ..Caller::new(live) };
+        let fresh = Caller::new(live, caller.address);
         Ok(reached.into_iter().map(|project| Access::new(fresh.clone(), project)).collect())
     }
 }

@@ -22,7 +22,7 @@ pub struct Caller {
     pub scope: Scope,
     pub reach: Reach,
     pub expires_at: Option<Time>,
-    /// Where the request came from, for the audit log. The door fills it in.
+    /// Where the request came from, for the audit log.
     pub address: Option<IpAddr>,
     /// When the credential was checked, by the database's clock.
     pub checked_at: Time,
@@ -30,7 +30,7 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub(crate) fn new(live: LiveCredential) -> Self {
+    pub(crate) fn new(live: LiveCredential, address: Option<IpAddr>) -> Self {
         Self {
             person: Person { id: live.person_id, name: live.person_name },
             email: live.email,
@@ -42,7 +42,7 @@ impl Caller {
             scope: live.scope,
             reach: Reach::from_columns(live.reach_orgs, live.reach_projects),
             expires_at: live.expires_at,
-            address: None,
+            address,
             checked_at: live.checked_at,
             barred_orgs: live.barred_orgs,
         }

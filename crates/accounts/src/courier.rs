@@ -1,10 +1,6 @@
 //! Sends webhooks, signed as Standard Webhooks says, and tries again when they fail.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use aws_lc_rs::hmac;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -14,10 +10,6 @@ use store::{
     Directory,
     directory::Author,
     manage::{DeliveryState, Parcel},
-};
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    time::timeout,
 };
 
 use crate::{
@@ -36,8 +28,6 @@ const PATIENCE: TimeDelta = TimeDelta::days(3);
 /// These take a little longer than that.
 const MOST_ATTEMPTS: i32 = 21;
 const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
-/// One org's slow receivers can take no more of a node's slots than this.
-const AT_ONCE_FOR_AN_ORG: usize = 4;
 
 /// Makes a webhook's body from a project's path and an event.
 pub type Body = fn(&str, &Event) -> String;
@@ -45,13 +35,12 @@ pub type Body = fn(&str, &Event) -> String;
 struct Courier {
     accounts: Accounts,
     body: Body,
-    turns: Mutex<HashMap<OrgId, Arc<Semaphore>>>,
 }
 
 impl Runner {
     /// Sends webhooks too.
     pub fn with_webhooks(self, accounts: Accounts, body: Body) -> Self {
-        let courier = Arc::new(Courier { accounts, body, turns: Mutex::default() });
+        let courier = Arc::new(Courier { accounts, body });
         self.on(JOB, move |job| courier.clone().deliver(job))
     }
 }
@@ -63,9 +52,6 @@ impl Courier {
         let Some(parcel) = self.enter(org).await?.parcel(delivery).await? else {
             return Ok(Verdict::Done);
         };
-        let Some(_turn) = self.turn(org, &parcel).await else {
-            return Ok(Verdict::RetryIn(back_off(job.attempts.min(5))));
-        };
         let answer = self.send(org, delivery, &parcel).await?;
         self.record(org, delivery, &parcel, answer).await
     }
@@ -74,17 +60,6 @@ impl Courier {
         let mut directory = self.accounts.db().directory(None).await?;
         directory.enter(org).await?;
         Ok(directory)
-    }
-
-    /// A receiver that is well is worth a short wait.
-    async fn turn(&self, org: OrgId, parcel: &Parcel) -> Option<OwnedSemaphorePermit> {
-        let turns = {
-            let mut orgs = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
-            orgs.retain(|_, turns| Arc::strong_count(turns) > 1);
-            orgs.entry(org).or_insert_with(|| Semaphore::new(AT_ONCE_FOR_AN_ORG).into()).clone()
-        };
-        let wait = if parcel.is_failing { Duration::ZERO } else { Duration::from_secs(1) };
-        timeout(wait, turns.acquire_owned()).await.ok()?.ok()
     }
 
     async fn send(

@@ -70,7 +70,7 @@ impl Accounts {
             return Err(Refusal::Taken(text).into());
         }
         if room.members >= room.max_members {
-            return Err(Refusal::LimitReached { what: "members", most: room.max_members }.into());
+            return Err(Refusal::org_limit("members", room.max_members).into());
         }
         let (copied, mailed) = (Prefix::INVITATION.generate(), Prefix::INVITATION.generate());
         let (id, expires_at) = directory
@@ -155,7 +155,7 @@ pub(crate) async fn join(
         return Err(Refusal::DeadLink.into());
     }
     if is_new && room.members >= room.max_members {
-        return Err(Refusal::LimitReached { what: "members", most: room.max_members }.into());
+        return Err(Refusal::org_limit("members", room.max_members).into());
     }
     let details = json!({ "role": invitation.role, "invited_by": invitation.invited_by });
     let deed = by.did("invitation.accept", &invitation.email).with(details);

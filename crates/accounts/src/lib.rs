@@ -115,4 +115,11 @@ impl Accounts {
         audited.into_iter().for_each(|org| self.bus().announce_audit(org));
         Ok(())
     }
+
+    /// Commits a change that may have taken access away, and has open waits and streams check theirs.
+    async fn commit_narrowing(&self, directory: Directory) -> Result<(), Fault> {
+        self.commit(directory).await?;
+        self.bus().access_changed();
+        Ok(())
+    }
 }

@@ -77,9 +77,7 @@ impl Accounts {
             let deed = caller.author().did("login.end", &caller.person.name);
             directory.audit_person(caller.person.id, &Reach::All, &deed).await?;
         }
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
+        Ok(self.commit_narrowing(directory).await?)
     }
 
     /// Holds no connection while it hashes.

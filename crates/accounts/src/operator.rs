@@ -64,7 +64,7 @@ impl Accounts {
             return Err(Refusal::Taken(text).into());
         }
         if room.members >= room.max_members {
-            return Err(Refusal::LimitReached { what: "members", most: room.max_members }.into());
+            return Err(Refusal::org_limit("members", room.max_members).into());
         }
         let deed = Author::operator().did("member.add", email).with(json!({ "role": role }));
         directory.audit(org, &deed).await?;

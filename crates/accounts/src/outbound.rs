@@ -157,6 +157,16 @@ fn public_among(found: impl Iterator<Item = SocketAddr>) -> Result<Vec<SocketAdd
     if public.is_empty() { Err(Failure::Private) } else { Ok(public) }
 }
 
+/// Whether the URL is sure to lead to the computer that follows it.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
 /// Ranges set aside for private, local, shared or special use. Of IPv6, only 2000::/3 is public.
 static RESERVED: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
     "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24

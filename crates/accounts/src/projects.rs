@@ -94,7 +94,7 @@ pub(crate) async fn insert(
     let slug = names::slug_of(&name).unwrap_or_else(|| names::unique_slug("project"));
     let room = directory.enter_to_add(org).await?;
     if room.projects >= room.max_projects {
-        return Err(Refusal::LimitReached { what: "projects", most: room.max_projects }.into());
+        return Err(Refusal::org_limit("projects", room.max_projects).into());
     }
     let id = directory.insert_project(&slug, &name).await?.ok_or_else(|| {
         Refusal::Taken(format!(

@@ -90,8 +90,7 @@ impl Accounts {
         let deed = Author::visitor(&account.person(), from).did("password.reset", &account.email);
         directory.audit_person(account.id, &Reach::All, &deed).await?;
         let login = logins::open(&mut directory, account.person(), "reset", from).await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
+        self.commit_narrowing(directory).await?;
         Ok(login)
     }
 
@@ -119,9 +118,7 @@ impl Accounts {
         directory.revoke_logins(account.id, Some(caller.credential)).await?;
         let deed = caller.author().did("password.change", account.email);
         directory.audit_person(account.id, &Reach::All, &deed).await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
+        Ok(self.commit_narrowing(directory).await?)
     }
 
     async fn own_account(&self, caller: &Caller) -> Result<Account, Error> {

@@ -28,11 +28,8 @@ pub enum Refusal {
     Taken(String),
     #[error("You are in several organisations. Name one of: {}.", .0.join(", "))]
     WhichOrg(Vec<String>),
-    #[error(
-        "This organisation has reached its limit of {most} {what}. \
-         Remove some, or ask the server's operator for a higher limit."
-    )]
-    LimitReached { what: &'static str, most: i32 },
+    #[error("{0}")]
+    LimitReached(String),
     #[error("{0} needs an owner. Make someone else an owner first, or delete the organisation.")]
     LastOwner(String),
     #[error("That e-mail address and password don't match. Try again, or reset your password.")]
@@ -58,6 +55,14 @@ impl Refusal {
         Self::NotFound(format!("No {what} \"{asked}\" was found. Check the spelling."))
     }
 
+    /// One of the limits that the operator sets for an org. `what` is "projects" or "members".
+    pub(crate) fn org_limit(what: &str, most: i32) -> Self {
+        Self::LimitReached(format!(
+            "This organisation has reached its limit of {most} {what}. \
+             Remove some, or ask the server's operator for a higher limit."
+        ))
+    }
+
     /// A stable word for programs.
     pub fn code(&self) -> &'static str {
         match self {
@@ -66,10 +71,10 @@ impl Refusal {
             Self::Forbidden(_) => "forbidden",
             Self::Taken(_) => "name_taken",
             Self::WhichOrg(_) => "which_org",
-            Self::LimitReached { .. } => "limit_reached",
+            Self::LimitReached(_) => "limit_reached",
             Self::LastOwner(_) => "last_owner",
             Self::WrongPassword => "wrong_password",
-            Self::Throttled { .. } => "throttled",
+            Self::Throttled { .. } => "rate_limited",
             Self::DeadLink => "dead_link",
         }
     }

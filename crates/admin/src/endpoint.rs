@@ -1,12 +1,10 @@
 //! `/graphql` over HTTP: single answers, server-sent events, and the way to a WebSocket.
 
-use std::net::SocketAddr;
-
 use async_graphql::{Request, ServerError, parser::types::OperationType};
 use axum::{
     Json,
     body::Bytes,
-    extract::{ConnectInfo, State, rejection::BytesRejection},
+    extract::{State, rejection::BytesRejection},
     http::{
         HeaderMap, StatusCode,
         header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, UPGRADE},
@@ -63,12 +61,8 @@ pub(crate) async fn post(
     Ok(run(request::from_body(&parts.headers, &body)?.data(visit), &parts.headers).await)
 }
 
-pub(crate) fn address(parts: &Parts) -> Option<std::net::IpAddr> {
-    parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip())
-}
-
 async fn admit(work: &Work, parts: &Parts) -> Result<Visit> {
-    Visit::new(work, authenticate(work.accounts(), &parts.headers, address(parts)).await?)
+    Visit::new(work, authenticate(work.accounts(), parts).await?)
 }
 
 fn accepts(headers: &HeaderMap, media: &str) -> bool {

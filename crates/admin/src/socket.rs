@@ -23,7 +23,6 @@ use work::Work;
 
 use crate::{
     LARGEST_REQUEST, SCHEMA,
-    endpoint::address,
     error::{Error, Result},
     visit::{Visit, authenticate},
 };
@@ -76,7 +75,7 @@ impl Connection {
             parts.headers.insert(AUTHORIZATION, value);
         }
         let accounts = self.work.accounts();
-        let caller = authenticate(accounts, &parts.headers, address(&parts)).await?;
+        let caller = authenticate(accounts, &parts).await?;
         caller.require_admin_scope()?;
         let place = accounts.open_stream(&caller)?;
         self.known.get_or_init(|| (caller, place));

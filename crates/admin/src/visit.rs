@@ -1,12 +1,11 @@
 //! Who an operation runs for.
 
-use std::net::IpAddr;
-
-use accounts::{Access, Accounts, Caller, manage::OrgAccess};
+use accounts::{Access, Accounts, Caller, manage::OrgAccess, oauth::bearer_token};
 use async_graphql::Context;
 use axum::http::{
     HeaderMap, StatusCode,
     header::{AUTHORIZATION, HOST, ORIGIN},
+    request::Parts,
 };
 use axum_extra::extract::CookieJar;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -61,27 +60,21 @@ impl Visit {
 }
 
 /// The holder of the request's token or, from our own pages, of its login.
-pub(crate) async fn authenticate(
-    accounts: &Accounts,
-    headers: &HeaderMap,
-    address: Option<IpAddr>,
-) -> Result<Caller> {
+pub(crate) async fn authenticate(accounts: &Accounts, parts: &Parts) -> Result<Caller> {
+    let (headers, from) = (&parts.headers, parts.extensions.get().copied());
     let found = if let Some(authorization) = headers.get(AUTHORIZATION) {
-        let token = authorization.to_str().unwrap_or_default().split_once(' ');
-        let token = token.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        accounts.authenticate(token.unwrap_or_default().1, None).await?
+        let token = bearer_token(authorization.as_bytes()).ok_or_else(Error::unauthenticated)?;
+        accounts.authenticate(token, None, from).await?
     } else if let Some(login) = CookieJar::from_headers(headers).get(accounts.login_cookie()) {
         if !is_from_here(headers, accounts.public_url()) {
             let message = "A login counts only on this server's own pages. Use a token.";
             return Err(Error::new(StatusCode::FORBIDDEN, "FORBIDDEN", message));
         }
-        accounts.authenticate_login(login.value(), None).await?
+        accounts.authenticate_login(login.value(), None, from).await?
     } else {
         None
     };
-    let (mut caller, _) = found.ok_or_else(Error::unauthenticated)?;
-    caller.address = address;
-    Ok(caller)
+    found.map(|(caller, _)| caller).ok_or_else(Error::unauthenticated)
 }
 
 /// A browser names the origin of every POST and WebSocket, and lets no other origin read a GET.

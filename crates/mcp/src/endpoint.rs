@@ -2,15 +2,14 @@
 //!
 //! The ids are ours and live in Postgres. rmcp's own would live in one node's memory.
 
-use std::net::SocketAddr;
-
-use accounts::{Access, Caller};
+use accounts::{Access, Caller, oauth::bearer_token};
 use axum::{
-    body::Body,
-    extract::{ConnectInfo, Path, Request, State},
+    body::{Body, to_bytes},
+    extract::{Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
+use lists::text::shorten;
 use rmcp::model::ProtocolVersion;
 use serde_json::Value;
 use work::SessionKey;
@@ -60,18 +59,17 @@ impl Door {
         let accounts = self.work.accounts();
         let challenge =
             |had| Rejection::unauthenticated(accounts.public_url(), parts.uri.path(), had);
-        let token = bearer(&parts.headers).ok_or_else(|| challenge(false))?;
-        match accounts.authenticate(token, project).await?.ok_or_else(|| challenge(true))? {
+        let sent = parts.headers.get(header::AUTHORIZATION);
+        let token =
+            sent.and_then(|it| bearer_token(it.as_bytes())).ok_or_else(|| challenge(false))?;
+        let from = parts.extensions.get().copied();
+        match accounts.authenticate(token, project, from).await?.ok_or_else(|| challenge(true))? {
             (_, None) if project.is_some() => Err(Rejection::new(
                 StatusCode::NOT_FOUND,
                 "You have no project at this address. Check its spelling, or connect to /mcp and \
                  call projects.",
             )),
-            (mut caller, access) => {
-                let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
-                caller.address = peer.map(|peer| peer.ip());
-                Ok((caller, access))
-            }
+            found => Ok(found),
         }
     }
 
@@ -131,7 +129,7 @@ impl Door {
 
         let sender = Sender::new(&caller, &parts.headers, &message, transport);
         let visit = Visit { work: self.work.clone(), caller, access, sender };
-        let mut response = protocol::answer(visit, steered, parts, message).await?;
+        let mut response = in_json(protocol::answer(visit, steered, parts, message).await?).await?;
         if let Some((caller, client)) = opens.filter(|_| response.status() == StatusCode::OK) {
             let id = match Hosted::named(&client) {
                 Some(hosted) => hosted.transport_id(),
@@ -181,9 +179,15 @@ impl Door {
     }
 }
 
-fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(token)
+/// rmcp refuses some headers in plain text, which a client would not show to its user.
+async fn in_json(response: Response) -> Answer {
+    let status = response.status();
+    if !status.is_client_error() || response.headers().contains_key(header::CONTENT_TYPE) {
+        return Ok(response);
+    }
+    let text = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+    let cause = shorten(&String::from_utf8_lossy(&text), 200);
+    Err(Rejection::new(status, format!("{cause}. Mend the header, or leave it out.")))
 }
 
 /// Revisions are dates, so they compare as text.

@@ -8,12 +8,11 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use rmcp::model::ErrorCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, value::RawValue};
-use work::Fault;
+use work::{Fault, LARGEST_IMPORT};
 
 use crate::rejection::Rejection;
 
 pub const LARGEST: usize = 1 << 20;
-const LARGEST_IMPORT: usize = 20 << 20;
 /// A parsed value takes some forty times the bytes of a short one in the body.
 const MOST_VALUES: usize = 1_000_000;
 

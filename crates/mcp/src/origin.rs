@@ -4,6 +4,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use accounts::outbound::is_loopback;
 use axum::{
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, header},
@@ -11,7 +12,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
-use url::{Host, Url};
+use url::Url;
 
 use crate::{identity::TRANSPORT_ID, rejection::Rejection};
 
@@ -40,15 +41,6 @@ impl Origins {
         asked.domain().is_none()
             || is_loopback(&asked)
             || self.public.as_ref().is_some_and(|public| public.host() == asked.host())
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use accounts::RateLimited;
+use accounts::{RateLimited, oauth::challenge};
 use axum::{
     Json,
     http::{HeaderName, HeaderValue, StatusCode, header},
@@ -55,20 +55,14 @@ impl Rejection {
         self
     }
 
-    /// The challenge that starts OAuth: it points to the metadata of the address that was called.
     pub fn unauthenticated(public_url: &str, path: &str, had_token: bool) -> Self {
-        let path = path.replace('"', "%22").replace('\\', "%5C");
-        let (error, message) = match had_token {
-            true => (
-                "error=\"invalid_token\", ",
-                "This token is unknown, expired or revoked. Sign in again, or make a new token.",
-            ),
-            false => ("", "Sign in through your MCP client, or send Authorization: Bearer TOKEN."),
+        let message = if had_token {
+            "This token is unknown, expired or revoked. Sign in again, or make a new token."
+        } else {
+            "Sign in through your MCP client, or send Authorization: Bearer TOKEN."
         };
-        let metadata = format!("{public_url}/.well-known/oauth-protected-resource{path}");
-        let challenge = format!("Bearer {error}resource_metadata=\"{metadata}\"");
         Self::new(StatusCode::UNAUTHORIZED, message)
-            .with_header(header::WWW_AUTHENTICATE, &challenge)
+            .with_header(header::WWW_AUTHENTICATE, &challenge(public_url, path, had_token))
     }
 }
 

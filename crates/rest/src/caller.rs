@@ -1,10 +1,11 @@
 //! Who is calling. A login's cookie counts for nothing here.
 
-use std::net::SocketAddr;
-
-use accounts::{Access, Caller};
+use accounts::{
+    Access, Caller,
+    oauth::{bearer_token, challenge},
+};
 use axum::{
-    extract::{ConnectInfo, FromRequestParts},
+    extract::FromRequestParts,
     http::{
         HeaderMap, StatusCode,
         header::{AUTHORIZATION, WWW_AUTHENTICATE},
@@ -31,25 +32,19 @@ pub async fn authenticate(
     parts: &Parts,
     project: Option<(&str, &str)>,
 ) -> Result<(Caller, Option<Access>), Problem> {
-    let refuse = |error: &str, detail: &str| {
-        let origin = work.accounts().public_url();
-        let metadata = format!("{origin}/.well-known/oauth-protected-resource{PREFIX}");
+    let accounts = work.accounts();
+    let refuse = |had_token, detail: &str| {
         Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
-            .with(WWW_AUTHENTICATE, format!("Bearer {error}resource_metadata=\"{metadata}\""))
+            .with(WWW_AUTHENTICATE, challenge(accounts.public_url(), PREFIX, had_token))
     };
-    let token = header(&parts.headers, AUTHORIZATION.as_str())
-        .and_then(|value| {
-            let (scheme, token) = value.split_once(' ')?;
-            scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
-        })
-        .ok_or_else(|| refuse("", "Send a token in the header Authorization: Bearer crw_…"))?;
-    let (mut caller, access) =
-        work.accounts().authenticate(&token, project).await?.ok_or_else(|| {
-            let detail = "This token is unknown, expired or revoked. Make a new one in Settings.";
-            refuse("error=\"invalid_token\", ", detail)
-        })?;
-    caller.address = parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip());
-    work.accounts().pace(&caller)?;
+    let token = parts.headers.get(AUTHORIZATION).and_then(|value| bearer_token(value.as_bytes()));
+    let token = token
+        .ok_or_else(|| refuse(false, "Send a token in the header Authorization: Bearer crw_…"))?;
+    let found = accounts.authenticate(token, project, parts.extensions.get().copied()).await?;
+    let (caller, access) = found.ok_or_else(|| {
+        refuse(true, "This token is unknown, expired or revoked. Make a new one in Settings.")
+    })?;
+    accounts.pace(&caller)?;
     Ok((caller, access))
 }
 

@@ -189,7 +189,7 @@ impl Work {
     }
 
     /// The first reply again, if this is the same request and the caller may still see it.
-    async fn replay<R: serde::de::DeserializeOwned>(
+    pub(crate) async fn replay<R: serde::de::DeserializeOwned>(
         &self,
         access: &Access,
         stored: &StoredReply,

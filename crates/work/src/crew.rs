@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use accounts::Access;
 use lists::{Crewmate, Item, Key, List, ProjectId, Refusal, Section, SessionId};
-use store::Intent;
+use serde_json::json;
+use store::{Intent, RetryKey, directory::Deed};
 
-use crate::{Fault, Survey, Work};
+use crate::{Fault, Retry, Survey, Work};
 
 impl Work {
     /// The live sessions, newest first, each with the items that it holds.
@@ -59,7 +60,8 @@ impl Work {
         access: &Access,
         key: Key,
     ) -> Result<Result<bool, Refusal>, Fault> {
-        self.void(access, None, Some(key)).await
+        let deed = access.did("claim.free").with(json!({ "key": key }));
+        self.void(access, None, Some(key), &deed, None).await
     }
 
     /// Lets go of all that a session holds in this project. False if it held nothing.
@@ -67,8 +69,11 @@ impl Work {
         &self,
         access: &Access,
         session: SessionId,
+        retry: Option<Retry>,
     ) -> Result<Result<bool, Refusal>, Fault> {
-        self.void(access, Some(session), None).await
+        let deed = access.did("session.end").with(json!({ "id": session }));
+        let retry = retry.map(|retry| retry.key(session));
+        self.void(access, Some(session), None, &deed, retry.as_ref()).await
     }
 
     async fn void(
@@ -76,12 +81,23 @@ impl Work {
         access: &Access,
         session: Option<SessionId>,
         key: Option<Key>,
+        deed: &Deed,
+        retry: Option<&RetryKey>,
     ) -> Result<Result<bool, Refusal>, Fault> {
         if let Some(reason) = access.read_only() {
             return Ok(Err(Refusal::ReadOnly(reason)));
         }
         let mut tx = self.open(access).await?;
-        let any = tx.void_claims(session, key.map(|key| key.id)).await?;
-        self.settle(tx).await.map(|()| Ok(any))
+        if let Some(stored) = tx.enter(Intent::Read, None, retry).await?.stored {
+            return Ok(self.replay(access, &stored, retry).await?.ok_or(Refusal::KeyReused));
+        }
+        // An org is locked before its projects, so the entry comes first, and may be rolled back.
+        tx.audit(deed).await?;
+        if !tx.void_claims(session, key.map(|key| key.id)).await? {
+            return Ok(Ok(false));
+        }
+        self.settle(tx, retry.map(|key| (key, json!(true).to_string()))).await?;
+        self.accounts.bus().announce_audit(access.project().org);
+        Ok(Ok(true))
     }
 }

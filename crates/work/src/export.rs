@@ -48,7 +48,7 @@ impl Work {
         };
         for access in &projects {
             let details = json!({ "format": format.name(), "with_org": true });
-            self.accounts.note_in_audit_log(access, "project.exported", details).await?;
+            self.accounts.note_in_audit_log(access, "project.export", details).await?;
         }
         Ok(self.stream(&org.org().slug, projects, format, format.writer(Some(about))))
     }

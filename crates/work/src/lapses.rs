@@ -29,20 +29,25 @@ impl Work {
             }
             // A read never upgrades its lock: lapses get a transaction of their own.
             tx.commit().await?;
-            self.settle(self.open(access).await?).await?;
+            self.settle(self.open(access).await?, None).await?;
             rounds += 1;
         }
     }
 
     pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {
         for (org, project) in projects {
-            self.settle(self.accounts.db().tenant(org, None).await?.project(project)).await?;
+            let tx = self.accounts.db().tenant(org, None).await?.project(project);
+            self.settle(tx, None).await?;
         }
         Ok(())
     }
 
     /// Logs and frees the project's lapsed claims.
-    pub(crate) async fn settle(&self, mut tx: ProjectTx) -> Result<(), Fault> {
+    pub(crate) async fn settle(
+        &self,
+        mut tx: ProjectTx,
+        reply: Option<(&RetryKey, String)>,
+    ) -> Result<(), Fault> {
         let entry = tx.enter(Intent::Write, None, None).await?;
         let lapsed = tx.find_lapses().await?;
         let turn = Turn {
@@ -57,6 +62,6 @@ impl Work {
             .map_err(|refusal| {
                 Fault::internal(format!("a lapse was refused: {}", refusal.code()))
             })?;
-        self.finish(tx, &turn, &changes, None, None).await
+        self.finish(tx, &turn, &changes, None, reply).await
     }
 }

@@ -17,5 +17,4 @@ mod telemetry;
 
 pub use cli::main;
 pub use node::Node;
-pub use router::router;
 pub use settings::Settings;

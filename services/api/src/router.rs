@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
-pub fn router(work: &Work, settings: &Settings) -> Router {
+pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
     Router::new()
         .merge(health::router(work.accounts().db().clone()))
         .merge(mcp::router(work.clone(), settings.mcp()))

@@ -62,7 +62,7 @@ pub struct Settings {
     allow_private_urls: bool,
 
     /// Keep Claude Code to the MCP revisions in which its windows can be told apart
-    #[arg(long, env = "CREWLIST_STEER_CLAUDE_CODE", value_name = "BOOL", default_value = "true")]
+    #[arg(long, env = "CREWLIST_STEER_CLAUDE_CODE", value_name = "on|off", default_value = "on")]
     #[arg(action = clap::ArgAction::Set, value_parser = BoolishValueParser::new())]
     steer_claude_code: bool,
 
@@ -120,15 +120,15 @@ impl Settings {
     }
 
     pub(crate) fn database_url(&self) -> Option<&str> {
-        given(&self.database_url)
+        given(self.database_url.as_ref().map(Secret::expose))
     }
 
     pub(crate) fn redis_url(&self) -> Option<&str> {
-        given(&self.redis_url)
+        given(self.redis_url.as_ref().map(Secret::expose))
     }
 
     pub(crate) fn secret_key(&self) -> anyhow::Result<Option<SecretKey>> {
-        let key = given(&self.secret_key).map(str::parse).transpose();
+        let key = given(self.secret_key.as_ref().map(Secret::expose)).map(str::parse).transpose();
         key.map_err(|why| anyhow!("CREWLIST_SECRET_KEY is not a key: {why}"))
     }
 
@@ -177,8 +177,8 @@ pub(crate) fn url_of(bound: SocketAddr) -> String {
 }
 
 /// A blank value counts as none.
-fn given(setting: &Option<Secret>) -> Option<&str> {
-    setting.as_ref().map(|secret| secret.expose().trim()).filter(|text| !text.is_empty())
+pub(crate) fn given(setting: Option<&str>) -> Option<&str> {
+    setting.map(str::trim).filter(|text| !text.is_empty())
 }
 
 fn origin(text: &str) -> Result<String, &'static str> {

@@ -5,6 +5,8 @@ use anyhow::{anyhow, bail, ensure};
 use clap::{ArgAction, Args, builder::BoolishValueParser};
 use url::Url;
 
+use crate::settings::given;
+
 #[derive(Args, Clone, Debug)]
 pub(crate) struct SignInSettings {
     /// Where mail is handed over, as smtps://user:password@host [default: no mail]
@@ -132,9 +134,4 @@ fn web_address<'a>(setting: &str, text: &'a str) -> anyhow::Result<&'a str> {
     let is_web = Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
     ensure!(is_web, "{setting} must look like https://id.example.com");
     Ok(text)
-}
-
-/// A blank value counts as none.
-fn given(setting: Option<&str>) -> Option<&str> {
-    setting.map(str::trim).filter(|text| !text.is_empty())
 }

@@ -42,14 +42,14 @@ impl Accounts {
         Ok(AuditFollower { accounts: self.clone(), access: access.clone(), watch, seen })
     }
 
-    /// Notes something that was done inside a project, where the project's own log has the change.
+    /// Notes something that changes nothing, and so has no transaction of its own.
     pub async fn note_in_audit_log(
         &self,
         access: &Access,
         action: &'static str,
         details: Value,
     ) -> Result<(), Fault> {
-        let deed = access.caller().author().did(action, access.project().path()).with(details);
+        let deed = access.did(action).with(details);
         let mut directory = self.db().directory(None).await?;
         directory.audit(access.project().org, &deed).await?;
         self.commit(directory).await

@@ -76,7 +76,7 @@ impl Accounts {
             return Err(Refusal::Taken(text).into());
         }
         if i32::try_from(members.len()).unwrap_or(i32::MAX) >= org.limits.members {
-            return Err(Refusal::LimitReached { what: "members", most: org.limits.members }.into());
+            return Err(Refusal::org_limit("members", org.limits.members).into());
         }
         let person = directory.insert_service_account(&name).await?;
         directory.insert_member(person, role).await?;

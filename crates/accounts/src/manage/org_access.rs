@@ -4,7 +4,7 @@ use lists::text::{fold, one_line};
 use store::Directory;
 
 use super::Org;
-use crate::{Accounts, Caller, Error, Fault, OrgRole, Refusal, Scope};
+use crate::{Accounts, Caller, Error, OrgRole, Refusal, Scope};
 
 /// Proof that a caller is in an org, with a credential that may manage all of it.
 #[derive(Clone, Debug)]
@@ -110,12 +110,5 @@ impl Accounts {
             return Err(Refusal::Forbidden(text).into());
         }
         Ok((directory, OrgAccess { caller: access.caller.clone(), org, role: member.role }))
-    }
-
-    /// Commits a change that may have taken access away, and has open waits and streams check theirs.
-    pub(super) async fn commit_narrowing(&self, directory: Directory) -> Result<(), Fault> {
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
     }
 }

@@ -32,7 +32,7 @@ impl Accounts {
         let own = directory.memberships().await?;
         if own.iter().filter(|org| org.role == OrgRole::Owner).count() >= MOST_OWNED {
             let text = format!("One person can own {MOST_OWNED} organisations. Delete one first.");
-            return Err(Refusal::Forbidden(text).into());
+            return Err(Refusal::LimitReached(text).into());
         }
         let org = directory.insert_org(&slug, &name).await?.ok_or_else(|| {
             Refusal::Taken(format!("The address \"{slug}\" is taken. Choose another."))

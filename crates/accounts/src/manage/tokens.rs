@@ -127,7 +127,7 @@ impl Accounts {
         let works = |token: &Token| token.expires_at.is_none_or(|expiry| expiry > now);
         if directory.tokens_of(owner).await?.into_iter().filter(works).count() >= MOST_TOKENS {
             let text = format!("One account can have {MOST_TOKENS} tokens. Revoke some first.");
-            return Err(Refusal::Forbidden(text).into());
+            return Err(Refusal::LimitReached(text).into());
         }
         let secret = Prefix::TOKEN.generate();
         let new = NewCredential {

@@ -35,7 +35,7 @@ impl Accounts {
         if directory.webhooks().await?.len() >= MOST_WEBHOOKS {
             let text =
                 format!("An organisation can have {MOST_WEBHOOKS} webhooks. Delete one first.");
-            return Err(Refusal::Forbidden(text).into());
+            return Err(Refusal::LimitReached(text).into());
         }
         let key: [u8; 32] = rand::random();
         let sealed = self.options().secret_key.seal(SEALED_AS, &key)?;

@@ -50,20 +50,21 @@ impl Metadata {
         self.grant_types.iter().flatten().any(|asked| asked == DEVICE_GRANT)
     }
 
+    /// Every client is given refresh tokens, so the answer says so.
     fn grant_types(&self) -> Result<Vec<&'static str>, Denial> {
         let Some(asked) = &self.grant_types else { return Ok(GRANT_TYPES[..2].to_vec()) };
         let mut known = GRANT_TYPES.to_vec();
-        known.retain(|known| asked.iter().any(|asked| asked == known));
-        if known.iter().all(|&known| known == "refresh_token") {
+        known.retain(|&known| known == "refresh_token" || asked.iter().any(|asked| asked == known));
+        if known == ["refresh_token"] {
             let text = format!("grant_types must hold authorization_code or {DEVICE_GRANT}.");
             return Err(Code::InvalidClientMetadata.because(text));
         }
         Ok(known)
     }
 
-    fn checked_redirect_uris(&self, are_needed: bool) -> Result<Vec<String>, Denial> {
+    fn checked_redirect_uris(&self) -> Result<Vec<String>, Denial> {
         let uris = self.redirect_uris.clone().unwrap_or_default();
-        if uris.len() > MOST_REDIRECT_URIS || (are_needed && uris.is_empty()) {
+        if !(1..=MOST_REDIRECT_URIS).contains(&uris.len()) {
             let text = format!("redirect_uris must hold 1 to {MOST_REDIRECT_URIS} URIs.");
             return Err(Code::InvalidRedirectUri.because(text));
         }
@@ -88,7 +89,8 @@ impl Accounts {
         let metadata = Metadata::parse(json)?;
         let grant_types = metadata.grant_types()?;
         let uses_codes = grant_types.contains(&"authorization_code");
-        let redirect_uris = metadata.checked_redirect_uris(uses_codes)?;
+        // Without a redirect URI, a client can't start the code flow that it did not register for.
+        let redirect_uris = if uses_codes { metadata.checked_redirect_uris()? } else { Vec::new() };
         let method = metadata.token_endpoint_auth_method.as_deref().unwrap_or("none");
         let secret = match method {
             "none" => None,

@@ -20,13 +20,10 @@ impl Accounts {
     pub async fn revoke_connection(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {
         let connection = pick(self.connections(caller).await?, id)?;
         let mut directory = self.db().directory(None).await?;
+        let deed = deed(caller, &connection);
+        directory.audit_person(connection.owner, &connection.reach(), &deed).await?;
         directory.revoke_credential(id).await?;
-        directory
-            .audit_person(connection.owner, &connection.reach(), &deed(caller, &connection))
-            .await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
+        Ok(self.commit_narrowing(directory).await?)
     }
 
     /// Everyone's connections that reach the org, oldest first, with only its projects named.
@@ -44,9 +41,7 @@ impl Accounts {
         let (org, connection) = (access.org().id, pick(directory.org_connections().await?, id)?);
         directory.bar_connection(id, org).await?;
         directory.audit(org, &deed(access.caller(), &connection)).await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
+        Ok(self.commit_narrowing(directory).await?)
     }
 }
 

@@ -149,16 +149,16 @@ impl Accounts {
         let is_early =
             poll.polled_at.is_some_and(|at| (poll.now - at).num_seconds() < INTERVAL_SECONDS - 1);
         let denial = match poll.credential_id {
+            None if poll.decided => Code::AccessDenied.because("The person did not allow the app."),
+            _ if poll.expired => {
+                Code::ExpiredToken.because("The device code has expired. Start again.")
+            }
             Some(id) => {
                 let grant = directory.lock_grant(GrantKey::Id(CredentialId(id))).await?;
                 let grant = grant.filter(|grant| grant.started_at.is_none()).ok_or_else(dead)?;
                 return self
                     .issue_tokens(directory, &grant, Prefix::REFRESH_TOKEN.generate())
                     .await;
-            }
-            None if poll.decided => Code::AccessDenied.because("The person did not allow the app."),
-            None if poll.expired => {
-                Code::ExpiredToken.because("Nobody approved in time. Start again.")
             }
             None if is_early => Code::SlowDown.because("Wait longer between polls."),
             None => Code::AuthorizationPending.because("The person has not decided yet."),

@@ -206,10 +206,8 @@ impl Accounts {
         let credential = Some((grant.id, CredentialKind::Grant, grant.name.clone()));
         let author = Author { credential, ..Author::visitor(&person, from) };
         let deed = author.did("connection.revoke", &grant.name).with(json!({ "reason": reason }));
-        directory.revoke_credential(grant.id).await?;
         directory.audit_person(person.id, &grant.reach(), &deed).await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
-        Ok(())
+        directory.revoke_credential(grant.id).await?;
+        self.commit_narrowing(directory).await
     }
 }

@@ -6,6 +6,7 @@
 
 mod access_tokens;
 mod authorize;
+mod bearer;
 mod clients;
 mod connections;
 mod consent;
@@ -18,6 +19,7 @@ mod redirects;
 mod resource;
 
 pub use authorize::{Authorization, Unfit};
+pub use bearer::{bearer_token, challenge};
 pub use consent::{Approval, Ask};
 pub use device::{DeviceRequest, DeviceStart};
 pub use exchange::{ClientClaim, DEVICE_GRANT, Tokens};

@@ -1,6 +1,8 @@
 //! Which redirect URIs an app may register, and when one that it asks for matches.
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::outbound::is_loopback;
 
 const LONGEST: usize = 1000;
 
@@ -39,15 +41,6 @@ impl Destination {
             scheme if BROWSER_SCHEMES.split(' ').any(|known| known == scheme) => None,
             scheme => Some(Self::App(scheme.to_owned())),
         }
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
     }
 }
 

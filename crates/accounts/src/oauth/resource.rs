@@ -41,7 +41,8 @@ impl Resource {
                 "resource must be {public_url}/mcp or {public_url}/p/<org>/<project>/mcp."
             ))
         };
-        let text = parameters.optional("resource")?;
+        // RFC 8707 lets a client name several, and a token of ours is for one.
+        let text = parameters.optional("resource").map_err(|_| unknown())?;
         text.map(|text| Self::parse(text, public_url).ok_or_else(unknown)).transpose()
     }
 
@@ -57,6 +58,13 @@ impl Resource {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn several_resources_are_an_invalid_target() {
+        let both = b"resource=https://list.example/mcp&resource=https://list.example/p/a/b/mcp";
+        let denial = Resource::asked(&Parameters::parse(both), "https://list.example").unwrap_err();
+        assert_eq!(denial.error, "invalid_target");
+    }
 
     #[test]
     fn case_and_a_trailing_slash_do_not_matter() {

@@ -2,7 +2,6 @@
 
 use async_graphql::{Context, ID, Object};
 use lists::{Key, SessionId};
-use serde_json::json;
 
 use crate::{
     error::{Error, Fallible},
@@ -104,14 +103,7 @@ impl Projects {
         let visit = Visit::of(ctx);
         let access = visit.project(&org, &project).await?;
         let key: Key = key.parse().map_err(|_| Error::not_found("item", &key))?;
-        let freed = visit.work.free_claim(&access, key).await??;
-        if freed {
-            visit
-                .accounts()
-                .note_in_audit_log(&access, "claim.free", json!({ "key": key }))
-                .await?;
-        }
-        Ok(Some(freed))
+        Ok(Some(visit.work.free_claim(&access, key).await??))
     }
 
     /// Lets go of all that a session holds in a project. False if it held nothing.
@@ -125,11 +117,7 @@ impl Projects {
         let visit = Visit::of(ctx);
         let access = visit.project(&org, &project).await?;
         let id: SessionId = session.parse().map_err(|_| Error::not_found("session", &session))?;
-        let ended = visit.work.end_session(&access, id).await??;
-        if ended {
-            visit.accounts().note_in_audit_log(&access, "session.end", json!({ "id": id })).await?;
-        }
-        Ok(Some(ended))
+        Ok(Some(visit.work.end_session(&access, id, None).await??))
     }
 }
 

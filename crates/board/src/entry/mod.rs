@@ -84,7 +84,8 @@ pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
     let accounts = visit.accounts();
     let mut next = local_path(next).to_owned();
     if next == "/"
-        && let Some((caller, _)) = accounts.authenticate_login(login.cookie.expose(), None).await?
+        && let Some((caller, _)) =
+            accounts.authenticate_login(login.cookie.expose(), None, None).await?
         && let [only] = accounts.projects(&caller).await?.as_slice()
     {
         next = format!("/p/{}", only.project().path());

@@ -1,13 +1,10 @@
 //! Extractors for who is asking: anybody, a signed-in person, or one who is on the project.
 
-use std::{
-    net::{IpAddr, SocketAddr},
-    ops::Deref,
-};
+use std::{net::IpAddr, ops::Deref};
 
 use accounts::{Access, Accounts, Caller, Secret};
 use axum::{
-    extract::{ConnectInfo, FromRequestParts, RawPathParams},
+    extract::{FromRequestParts, RawPathParams},
     http::request::Parts,
 };
 use lists::{Command, Key, Outcome, Refusal};
@@ -41,9 +38,9 @@ impl Visit {
         project: Option<(&str, &str)>,
     ) -> Result<Option<(Caller, Option<Access>)>, Trouble> {
         let Some(login) = &self.login else { return Ok(None) };
-        let mut found = self.accounts().authenticate_login(login.expose(), project).await?;
-        if let Some((caller, _)) = &mut found {
-            caller.address = self.address;
+        let found =
+            self.accounts().authenticate_login(login.expose(), project, self.address).await?;
+        if let Some((caller, _)) = &found {
             self.accounts().pace(caller)?;
         }
         Ok(found)
@@ -67,7 +64,7 @@ impl FromRequestParts<Work> for Visit {
             work: work.clone(),
             here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
             path: Params(path.iter().map(|(name, value)| (name.into(), value.into())).collect()),
-            address: parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip()),
+            address: parts.extensions.get().copied(),
             login: login::read(work.accounts(), &parts.headers),
             is_read: parts.method.is_safe(),
         })

@@ -50,6 +50,6 @@ async fn end_session(project: InProject) -> Result<StatusCode, Problem> {
             format!("\"{}\" is not a session's id, which is 8 hex digits.", excerpt(asked));
         Problem::new(StatusCode::NOT_FOUND, "not_found", detail)
     })?;
-    project.work.end_session(&project.access, session).await??;
+    project.work.end_session(&project.access, session, project.retry(&[])).await??;
     Ok(StatusCode::NO_CONTENT)
 }

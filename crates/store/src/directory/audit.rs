@@ -7,7 +7,7 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use super::{CredentialKind, Reach};
-use crate::{Directory, Fault, Tenant};
+use crate::{Directory, Fault};
 
 /// Who made a change, through what, and from where.
 #[derive(Clone, Debug)]
@@ -49,8 +49,9 @@ impl Deed {
         Self { details, ..self }
     }
 
-    /// Locks the org's row until the commit, so do it last.
-    async fn write(&self, conn: &mut PgConnection) -> Result<(), Fault> {
+    /// Locks the org's row until the commit. Do it before anything that frees claims, since an org
+    /// is locked before its projects.
+    pub(crate) async fn write(&self, conn: &mut PgConnection) -> Result<(), Fault> {
         let credential = self.by.credential.as_ref();
         sqlx::query(
             "WITH org AS (
@@ -72,12 +73,6 @@ impl Deed {
         .execute(conn)
         .await?;
         Ok(())
-    }
-}
-
-impl Tenant {
-    pub async fn audit(&mut self, deed: &Deed) -> Result<(), Fault> {
-        deed.write(self.conn()).await
     }
 }
 

@@ -49,7 +49,6 @@ pub struct Parcel {
     pub webhook: i64,
     pub url: String,
     pub sealed_secret: Vec<u8>,
-    pub is_failing: bool,
     #[sqlx(try_from = "i64")]
     pub project: ProjectId,
     /// `org/project`.
@@ -160,7 +159,7 @@ impl Directory {
     /// None if the delivery is gone or no longer pending, or its webhook is switched off.
     pub async fn parcel(&mut self, delivery: i64) -> Result<Option<Parcel>, Fault> {
         let parcel = sqlx::query_as(
-            "SELECT w.id AS webhook, w.url, w.sealed_secret, w.failing_since IS NOT NULL AS is_failing,
+            "SELECT w.id AS webhook, w.url, w.sealed_secret,
                     p.id AS project, o.slug || '/' || p.slug AS path, d.seq, d.attempts
              FROM deliveries d JOIN orgs o ON o.id = d.org_id
              JOIN webhooks w ON (w.org_id, w.id) = (d.org_id, d.webhook_id)

@@ -56,7 +56,7 @@ pub use save::Heard;
 pub use survey::Survey;
 pub use ticks::Tick;
 
-use crate::{Fault, Tenant};
+use crate::{Fault, Tenant, directory::Deed};
 
 /// A tenant's transaction, narrowed to one project.
 pub struct ProjectTx {
@@ -77,6 +77,11 @@ impl ProjectTx {
 
     pub fn id(&self) -> ProjectId {
         self.id
+    }
+
+    /// Writes to the org's audit log.
+    pub async fn audit(&mut self, deed: &Deed) -> Result<(), Fault> {
+        deed.write(self.conn()).await
     }
 
     pub async fn commit(self) -> Result<(), Fault> {

@@ -22,12 +22,11 @@ pub(crate) fn ranges(list: &str) -> Result<Ranges, &'static str> {
         .map_err(|_| "it must list addresses or ranges, as in 127.0.0.1,10.0.0.0/8")
 }
 
-/// Gives the request its client's `IpAddr`, and puts that in place of a proxy's in `ConnectInfo`.
+/// Gives the request its client's `IpAddr`, which is all that the doors read.
 pub(crate) async fn find_client(State(proxies): State<Ranges>, mut request: Request) -> Request {
     if let Some(&ConnectInfo(peer)) = request.extensions().get::<ConnectInfo<SocketAddr>>() {
         let client = client(peer.ip().to_canonical(), request.headers(), &proxies);
         request.extensions_mut().insert(client);
-        request.extensions_mut().insert(ConnectInfo(SocketAddr::new(client, peer.port())));
     }
     request
 }

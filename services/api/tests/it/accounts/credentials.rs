@@ -85,10 +85,10 @@ async fn checking_a_credential_and_finding_its_project_is_one_statement() {
 
     // The first access token that a node sees makes it read the public keys.
     let (access_token, token) = (access_token(&world).await, &world.cast.dana.token);
-    accounts.authenticate(&access_token, None).await.unwrap();
+    accounts.authenticate(&access_token, None, None).await.unwrap();
     for (bearer, expected) in [(token.as_str(), 1), (&access_token, 1), (&token[..70], 0)] {
         statements.store(0, SeqCst);
-        let found = accounts.authenticate(bearer, Some(("acme", "ledger"))).await.unwrap();
+        let found = accounts.authenticate(bearer, Some(("acme", "ledger")), None).await.unwrap();
         assert_eq!(found.and_then(|(_, access)| access).is_some(), expected == 1);
         assert_eq!(statements.load(SeqCst), expected);
     }
@@ -108,7 +108,7 @@ async fn a_token_reaches_what_its_person_scope_and_reach_all_allow() {
         (&cast.noor.token, ("acme", "ledger"), None),
         (&cast.dana.token, ("acme\0", "no\0ne"), None),
     ] {
-        let (_, access) = accounts.authenticate(token, Some(project)).await.unwrap().unwrap();
+        let (_, access) = accounts.authenticate(token, Some(project), None).await.unwrap().unwrap();
         assert_eq!(access.map(|access| access.read_only()), expected, "{project:?}");
     }
     assert_eq!(

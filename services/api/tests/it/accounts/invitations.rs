@@ -77,7 +77,7 @@ async fn inviting_takes_an_admin_with_an_admin_credential() {
         (&cast.sam.admin_token, to(cast.kim.email), "name_taken"),
         (&cast.sam.admin_token, to("ines"), "invalid"),
     ] {
-        let (inviter, _) = accounts.authenticate(token, None).await.unwrap().unwrap();
+        let (inviter, _) = accounts.authenticate(token, None, None).await.unwrap().unwrap();
         assert_eq!(refusal(accounts.invite(&inviter, invitation).await), code);
     }
 }

@@ -33,7 +33,8 @@ fn refusal<T: Debug>(result: Result<T, Error>) -> &'static str {
 }
 
 async fn caller(world: &World, login: &Login) -> Option<Caller> {
-    let found = world.accounts().authenticate_login(login.cookie.expose(), None).await.unwrap();
+    let found =
+        world.accounts().authenticate_login(login.cookie.expose(), None, None).await.unwrap();
     found.map(|(caller, _)| caller)
 }
 

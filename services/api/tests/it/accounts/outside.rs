@@ -35,7 +35,7 @@ async fn sign_in(world: &World, path: &str) -> Result<Caller, u16> {
     let (callback, trip) = set_out(world, Method::GET, path, "").await;
     let arrived = come_back(world, &callback, &trip, "").await;
     let login = cookie(&arrived, "crewlist").ok_or(arrived.status().as_u16())?;
-    Ok(world.accounts().authenticate_login(&login, None).await.unwrap().unwrap().0)
+    Ok(world.accounts().authenticate_login(&login, None, None).await.unwrap().unwrap().0)
 }
 
 #[tokio::test]

@@ -19,7 +19,7 @@ async fn a_reset_works_once_ends_logins_and_keeps_tokens() {
     let new = accounts.reset_password(code_in(letters[0].link()), PASSWORD, None).await.unwrap();
     assert!(caller(&world, &new).await.unwrap().email_verified);
     assert!(caller(&world, &old).await.is_none());
-    assert!(accounts.authenticate(&dana.token, None).await.unwrap().is_some());
+    assert!(accounts.authenticate(&dana.token, None, None).await.unwrap().is_some());
     assert_eq!(refusal(accounts.sign_in(dana.email, dana.password, None).await), "wrong_password");
     accounts.sign_in(dana.email, PASSWORD, None).await.unwrap();
     for letter in letters {
@@ -49,7 +49,7 @@ async fn the_owner_of_an_address_shuts_out_whoever_claimed_it() {
         .reset_password(code_in(mailbox.letter().await.link()), "the owner's own", None)
         .await
         .unwrap();
-    assert!(accounts.authenticate(claimants.expose(), None).await.unwrap().is_none());
+    assert!(accounts.authenticate(claimants.expose(), None, None).await.unwrap().is_none());
 }
 
 #[tokio::test]
@@ -90,7 +90,7 @@ async fn verifying_takes_the_link_and_its_own_login_and_mail_outlasts_a_busy_ser
     for _ in 0..4 {
         accounts.request_verification(&sam).await.unwrap();
     }
-    assert_eq!(refusal(accounts.request_verification(&sam).await), "throttled");
+    assert_eq!(refusal(accounts.request_verification(&sam).await), "rate_limited");
 }
 
 #[tokio::test]
@@ -98,7 +98,7 @@ async fn changing_a_password_takes_the_old_one_and_a_login_and_ends_the_others()
     let world = World::new().await;
     let (accounts, sam) = (world.accounts(), &world.cast.sam);
     let (here, elsewhere) = (signed_in(&world, sam).await, signed_in(&world, sam).await);
-    let (script, _) = accounts.authenticate(&sam.admin_token, None).await.unwrap().unwrap();
+    let (script, _) = accounts.authenticate(&sam.admin_token, None, None).await.unwrap().unwrap();
     assert_eq!(
         refusal(accounts.change_password(&script, sam.password, PASSWORD).await),
         "forbidden"

@@ -32,7 +32,7 @@ async fn guesses_are_throttled_across_nodes_alike_for_known_and_unknown_addresse
         }
         assert_eq!(
             refusal(world.accounts().sign_in(email, dana.password, here).await),
-            "throttled"
+            "rate_limited"
         );
     }
     world.accounts().sign_in(dana.email, dana.password, there).await.unwrap();

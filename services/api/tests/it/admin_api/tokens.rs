@@ -90,7 +90,7 @@ async fn dead_tokens_do_not_count_against_the_limit_and_are_swept() {
                   SELECT id, 'token', 'hourly', int4send(n), 'read', clock() + interval '1 hour'
                   FROM people, generate_series(1, 500) n WHERE name = 'Dana'";
     sqlx::query(hourly).execute(&mut db).await.unwrap();
-    assert_eq!(refusal(&dana, &create("scope: READ")).await, "FORBIDDEN");
+    assert_eq!(refusal(&dana, &create("scope: READ")).await, "LIMIT_REACHED");
 
     world.advance(Duration::from_secs(31 * 24 * 3600)).await;
     mutate(&dana, &create("scope: READ")).await;

@@ -155,6 +155,16 @@ async fn a_webhook_hears_its_own_project_and_org_only() {
     assert_eq!(queued.await.unwrap(), 3);
 }
 
+#[tokio::test]
+async fn one_webhook_too_many_is_a_limit_reached() {
+    let (_world, dana, receiver, _) = set_up("").await;
+    let create = format!(r#"createWebhook(org: "acme", url: "{}") {{ secret }}"#, receiver.url);
+    for _ in 1..20 {
+        mutate(&dana, &create).await;
+    }
+    assert_eq!(refusal(&dana, &create).await, "LIMIT_REACHED");
+}
+
 /// The address is judged as a value: nothing is sent to it.
 #[tokio::test]
 async fn a_private_address_is_refused_unless_the_operator_allows_it() {

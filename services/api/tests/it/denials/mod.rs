@@ -62,9 +62,8 @@ const DOORS: &[&str] =
     &["/mcp", "/mcp/", "/p/{org}/{project}/mcp", "/p/{org}/{project}/mcp/", "/graphql"];
 
 fn check_no_route_is_left_out(stage: &Stage) {
-    let settings = server::Settings::from_flags([]).unwrap();
     // A router lists its paths only in its debug form, where they are the only quoted text.
-    let router = format!("{:?}", server::router(stage.world.nodes[0].work(), &settings));
+    let router = format!("{:?}", stage.world.nodes[0].router());
     let served =
         router.split("fallback_router").next().unwrap().split('"').filter(|it| it.starts_with('/'));
 

@@ -135,7 +135,7 @@ async fn claude_code_is_steered_to_a_revision_with_an_id() {
     assert_eq!(discover(anonymous(&world), "other").await.status(), 200);
     assert_eq!(discover(world.agent("claude"), "claude-code").await.status(), 200);
 
-    let unsteered = World::with().flags(["--steer-claude-code=false"]).start().await;
+    let unsteered = World::with().flags(["--steer-claude-code=off"]).start().await;
     assert_eq!(discover(anonymous(&unsteered), "claude-code").await.status(), 200);
 }
 
@@ -187,6 +187,9 @@ async fn a_broken_message_is_told_what_is_wrong() {
         let error = error_of(post(&client, "tools/call", params).await).await;
         assert!(error.1 == -32602 && error.2.contains(words), "{error:?}");
     }
+    let unknown = client.with_header("mcp-protocol-version", "2020-01-01");
+    let error = error_of(post(&unknown, "tools/list", json!({})).await).await;
+    assert!(error.0 == 400 && error.2.contains("MCP-Protocol-Version: 2020-01-01"), "{error:?}");
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use testkit::{Member, World, json, soon};
 use super::app::{ALLOW, App, agent, works};
 
 async fn admin(world: &World, member: &Member) -> Caller {
-    world.accounts().authenticate(&member.admin_token, None).await.unwrap().unwrap().0
+    world.accounts().authenticate(&member.admin_token, None, None).await.unwrap().unwrap().0
 }
 
 #[tokio::test]

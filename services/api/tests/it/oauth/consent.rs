@@ -151,7 +151,7 @@ async fn oauth_never_grants_admin_and_a_grant_is_no_person() {
     {
         let tokens = app.connect(&world.cast.dana, &[("scope", asked)], ALLOW).await;
         assert_eq!(tokens.text("scope"), granted);
-        let found = world.accounts().authenticate(tokens.text("access_token"), None).await;
+        let found = world.accounts().authenticate(tokens.text("access_token"), None, None).await;
         let (caller, _) = found.unwrap().unwrap();
         assert!(caller.require_admin_scope().is_err() && !caller.is_human());
     }

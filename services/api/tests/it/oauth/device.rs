@@ -56,6 +56,12 @@ async fn a_device_hears_a_denial_or_an_expiry() {
     world.advance(Duration::from_secs(901)).await;
     assert_eq!(browser.post(&page, ALLOW).await.status(), 422);
     poll(&app, &started).await.is_error(400, "expired_token");
+
+    let (app, started, page) = start(&world).await;
+    world.advance(Duration::from_secs(600)).await;
+    assert_eq!(browser.post(&page, ALLOW).await.status(), 200);
+    world.advance(Duration::from_secs(301)).await;
+    poll(&app, &started).await.is_error(400, "expired_token");
 }
 
 #[tokio::test]

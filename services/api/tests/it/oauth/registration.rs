@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use accounts::oauth::DEVICE_GRANT;
 use testkit::{World, json};
 
 use super::app::{ALLOW, Answer, App, Browser, CALLBACK, VERIFIER, register, works};
@@ -22,6 +23,17 @@ async fn the_redirect_uris_of_real_clients_register() {
         assert_eq!((answer.status.as_u16(), &answer.body["redirect_uris"]), (201, &uris));
         assert_eq!(answer.text("token_endpoint_auth_method"), "none");
     }
+}
+
+#[tokio::test]
+async fn a_client_is_told_the_grants_that_it_has_and_gets_no_other() {
+    let world = World::new().await;
+    let metadata = json!({ "redirect_uris": [CALLBACK], "grant_types": [DEVICE_GRANT] });
+    let registered = register(&world, metadata).await;
+    assert_eq!(registered.body["grant_types"], json!(["refresh_token", DEVICE_GRANT]));
+    let app = App { world: &world, id: registered.text("client_id").to_owned() };
+    let browser = Browser::of(&world, &world.cast.dana).await;
+    assert!(browser.post(&app.request(&[]), ALLOW).await.status().is_client_error());
 }
 
 #[tokio::test]

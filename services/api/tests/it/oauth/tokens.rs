@@ -102,7 +102,10 @@ async fn only_an_untouched_access_token_is_a_bearer() {
         tokens.text("refresh_token").to_owned(),
         browser.cookie.replace("crewlist=", ""),
     ] {
-        assert!(world.accounts().authenticate(&bearer, None).await.unwrap().is_none(), "{bearer}");
+        assert!(
+            world.accounts().authenticate(&bearer, None, None).await.unwrap().is_none(),
+            "{bearer}"
+        );
     }
     assert!(works(&world, &tokens).await);
 }

@@ -1,5 +1,5 @@
 use futures::future::join_all;
-use testkit::{World, json};
+use testkit::{Value, World, json};
 
 #[tokio::test]
 async fn a_write_with_a_key_happens_once_on_any_node() {
@@ -20,4 +20,30 @@ async fn a_write_with_a_key_happens_once_on_any_node() {
     let script = world.script(&world.cast.dana.token);
     assert_eq!(script.get("items").await.ok()["items"].as_array().unwrap().len(), 1);
     assert_eq!(script.get("/api/v1/projects").await.ok()["projects"].as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn ending_a_session_happens_once_and_is_audited() {
+    let world = World::new().await;
+    let (dana, job) =
+        (world.script(&world.cast.dana.admin_token), world.script(&world.cast.sam.token));
+    let item = format!("items/{}", job.add("Stuck").await);
+    let claim = async || job.post("claim", json!({})).await.ok()["claim"]["session"].take();
+    let session = format!("sessions/{}", claim().await.as_str().unwrap());
+    let keyed = dana.with("idempotency-key", "once");
+    assert_eq!(keyed.send("DELETE", &session, Value::Null).await.status, 204);
+    assert_eq!(dana.send("DELETE", &session, Value::Null).await.status, 204);
+
+    let holder = claim().await;
+    assert_eq!(keyed.send("DELETE", &session, Value::Null).await.status, 204);
+    assert_eq!(job.get(&item).await.ok()["claim"]["session"], holder);
+    let other = keyed.send("DELETE", "sessions/00000000", Value::Null).await;
+    assert_eq!(other.outcome(), (422, "idempotency_key_reused"));
+
+    let log = r#"{ organization(slug: "acme") {
+        auditLog(filter: { action: "session" }) { nodes { action actorName address } } } }"#;
+    assert_eq!(
+        dana.data(log).await["organization"]["auditLog"]["nodes"],
+        json!([{ "action": "session.end", "actorName": "Dana", "address": "127.0.0.1" }])
+    );
 }

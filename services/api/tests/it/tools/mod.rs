@@ -21,7 +21,8 @@ use transcript::Transcript;
 async fn board(world: &World) -> Access {
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
     let login = accounts.sign_in(dana.email, dana.password, None).await.unwrap();
-    let found = accounts.authenticate_login(login.cookie.expose(), Some(("acme", "ledger"))).await;
+    let found =
+        accounts.authenticate_login(login.cookie.expose(), Some(("acme", "ledger")), None).await;
     found.unwrap().unwrap().1.unwrap()
 }
 
