@@ -94,7 +94,9 @@ pub(crate) fn read(output: &str) -> Reading {
     let doubtful = DOUBTS.iter().any(|(cue, pattern)| output.contains(cue) && has(pattern))
         || HEADS.iter().any(|(runner, head)| printed(runner) && !has(head));
     let first = output.lines().next().unwrap_or_default().to_lowercase();
-    let missed_a_path = first.contains("cd: ") || first.contains("no such file or directory");
+    let speaker = first.split(':').next().unwrap_or_default();
+    let from_shell = speaker.ends_with("sh") || matches!(speaker, "cd" | "source" | "." | "(eval)");
+    let missed_a_path = from_shell && (first.contains("cd:") || first.contains("no such file"));
     Reading { summaries, doubtful, missed_a_path }
 }
 

@@ -62,6 +62,8 @@ fn a_counting_line_passes_only_the_run_that_printed_it() {
         ("pytest && git commit", Exited(1), GREEN, Passed),
         ("pip install . && pytest", Exited(1), GREEN, Ran),
         ("cd nowhere && pytest", Exited(1), "bash: cd: nowhere: No such file or directory", Ran),
+        ("source env && pytest", Exited(1), "bash: line 1: env: No such file or directory", Ran),
+        ("cd api && make test", Exited(2), "cat: fixture: No such file or directory", Failed),
         ("pytest >/dev/null; echo '8 passed'", Exited(0), "8 passed", Ran),
         ("pytest | tail; echo '8 passed'", Exited(0), "8 passed", Ran),
         ("pytest | tail; cat old.log", Exited(0), GREEN, Ran),
