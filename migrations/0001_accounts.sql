@@ -272,10 +272,11 @@ $$;
 -- No row comes back for a credential that does not work.
 CREATE FUNCTION authorise(
     by_digest bytea, by_id bigint, wanted text, org_word text, project_word text, project bigint,
-    OUT credential jsonb, OUT found_projects jsonb
-) RETURNS SETOF record LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+    OUT credential json, OUT found_projects json
+) RETURNS SETOF record LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c credentials;
+    ignored text;
 BEGIN
     IF by_digest IS NOT NULL THEN
         SELECT * INTO c FROM credentials WHERE digest = by_digest;
@@ -293,28 +294,28 @@ BEGIN
         WHERE id = (SELECT id FROM credentials WHERE id = c.id FOR NO KEY UPDATE SKIP LOCKED);
     END IF;
 
-    PERFORM set_config('crewlist.person', c.person_id::text, true);
-    SELECT jsonb_build_object(
+    SELECT json_build_object(
         'id', c.id, 'kind', c.kind, 'name', c.name, 'scope', c.scope, 'expires_at', c.expires_at,
         'reach_orgs', c.reach_orgs, 'reach_projects', c.reach_projects, 'barred_orgs', c.barred_orgs,
         'person_id', p.id, 'person_name', p.name, 'email', p.email, 'is_operator', p.is_operator,
         'email_verified', p.email_verified_at IS NOT NULL, 'checked_at', clock()
-    ) INTO credential FROM people p WHERE p.id = c.person_id;
+    ), set_config('crewlist.person', c.person_id::text, true)
+    INTO credential, ignored FROM people p WHERE p.id = c.person_id;
 
     CASE wanted
     WHEN 'none' THEN
     WHEN 'path' THEN
-        SELECT jsonb_agg(r) INTO found_projects FROM reachable(c) r
+        SELECT json_agg(r) INTO found_projects FROM reachable(c) r
         WHERE r.org_slug = org_word AND r.slug = project_word;
     WHEN 'id' THEN
-        SELECT jsonb_agg(r) INTO found_projects FROM reachable(c) r WHERE r.id = project;
+        SELECT json_agg(r) INTO found_projects FROM reachable(c) r WHERE r.id = project;
     WHEN 'name' THEN
-        SELECT jsonb_agg(r ORDER BY r.org_slug, r.slug) INTO found_projects FROM reachable(c) r
+        SELECT json_agg(r ORDER BY r.org_slug, r.slug) INTO found_projects FROM reachable(c) r
         WHERE r.slug = project_word OR r.folded_name = project_word
            OR (r.org_slug = org_word
                AND substr(project_word, length(org_word) + 2) IN (r.slug, r.folded_name));
     WHEN 'all' THEN
-        SELECT jsonb_agg(r ORDER BY r.org_slug, r.slug) INTO found_projects FROM reachable(c) r;
+        SELECT json_agg(r ORDER BY r.org_slug, r.slug) INTO found_projects FROM reachable(c) r;
     END CASE;
     RETURN NEXT;
 END

@@ -157,7 +157,8 @@ CREATE TABLE items (
     was_needed boolean NOT NULL,
     -- The rest repeat the above for queries.
     need_ids integer[] NOT NULL,
-    state text COLLATE "C" NOT NULL CHECK (state IN ('open', 'done', 'deleted')),
+    -- open, done or deleted. A CHECK would be parsed and planned again for every write.
+    state text COLLATE "C" NOT NULL,
     holder integer,
     prio smallint NOT NULL,
     ready boolean NOT NULL,
@@ -287,24 +288,21 @@ CREATE TRIGGER purge AFTER DELETE ON heads FOR EACH ROW EXECUTE FUNCTION purge_p
 -- Takes a call's locks in their order (retry key, project, seat, session) and reads what every
 -- call needs, in one round trip. Each statement here sees what committed before it began, so
 -- what is read after a lock is current.
+--
+-- It runs for every call, and PL/pgSQL sets up each expression again in each transaction, so the
+-- usual path has as few as it can.
 CREATE FUNCTION enter_project(
     org bigint, project bigint, writes boolean, session integer, session_changes boolean, retry bytea,
     OUT now timestamptz, OUT last_event bigint, OUT key_seed bigint, OUT keys_used integer,
-    OUT lapse_due boolean, OUT lists json, OUT cursor bigint, OUT listed boolean,
+    OUT next_lapse timestamptz, OUT lists json, OUT cursor bigint, OUT listed boolean,
     OUT stored_reply text, OUT stored_request bytea, OUT stored_org bigint, OUT stored_project bigint
-) RETURNS SETOF record LANGUAGE plpgsql AS $$
+) LANGUAGE plpgsql AS $$
 DECLARE
-    head heads;
-    seat seats;
-BEGIN
     -- Plans are cached, and one made while a table was small must still be right when it is large.
-    PERFORM set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true);
-    IF NOT writes THEN
-        PERFORM set_config('statement_timeout', '20s', true);
-    END IF;
-
+    ignored text := set_config('enable_seqscan', 'off', true) || set_config('enable_bitmapscan', 'off', true);
+BEGIN
     IF retry IS NOT NULL THEN
-        PERFORM pg_advisory_xact_lock(hashtextextended(encode(retry, 'hex'), current_credential()));
+        ignored := pg_advisory_xact_lock(hashtextextended(encode(retry, 'hex'), current_credential()));
         SELECT r.reply, r.request, r.org_id, r.project_id
         INTO stored_reply, stored_request, stored_org, stored_project FROM replies r
         WHERE r.credential_id = current_credential() AND r.key = retry
@@ -312,27 +310,27 @@ BEGIN
     END IF;
 
     IF writes THEN
-        SELECT * INTO head FROM heads WHERE org_id = org AND project_id = project FOR NO KEY UPDATE;
+        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse
+        INTO last_event, key_seed, keys_used, next_lapse
+        FROM heads h WHERE h.org_id = org AND h.project_id = project FOR NO KEY UPDATE;
     ELSE
-        SELECT * INTO head FROM heads WHERE org_id = org AND project_id = project;
-    END IF;
-    IF NOT FOUND THEN
-        RETURN;
+        -- A read with no news to hear locks nothing, and so has nothing to flush to the disk.
+        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse, s.cursor, s.listed,
+               set_config('statement_timeout', '20s', true)
+        INTO last_event, key_seed, keys_used, next_lapse, cursor, listed, ignored
+        FROM heads h LEFT JOIN seats s
+            ON s.org_id = org AND s.project_id = project AND s.session_id = session
+           AND s.cursor = h.last_event AND NOT session_changes
+        WHERE h.org_id = org AND h.project_id = project;
     END IF;
 
-    -- A read with no news to hear locks nothing, and so has nothing to flush to the disk.
-    IF session IS NOT NULL AND NOT (writes OR session_changes) THEN
-        SELECT * INTO seat FROM seats s
-        WHERE s.org_id = org AND s.project_id = project AND s.session_id = session
-          AND s.cursor = head.last_event;
-    END IF;
-    IF session IS NOT NULL AND seat.cursor IS NULL THEN
+    IF FOUND AND session IS NOT NULL AND cursor IS NULL THEN
         LOOP
-            SELECT * INTO seat FROM seats
-            WHERE org_id = org AND project_id = project AND session_id = session FOR NO KEY UPDATE;
+            SELECT s.cursor, s.listed INTO cursor, listed FROM seats s
+            WHERE s.org_id = org AND s.project_id = project AND s.session_id = session FOR NO KEY UPDATE;
             EXIT WHEN FOUND;
             INSERT INTO seats (org_id, project_id, session_id, cursor)
-            VALUES (org, project, session, head.last_event) ON CONFLICT DO NOTHING;
+            VALUES (org, project, session, last_event) ON CONFLICT DO NOTHING;
         END LOOP;
         IF session_changes THEN
             UPDATE sessions SET
@@ -341,21 +339,15 @@ BEGIN
                 seat_projects = CASE WHEN project = ANY (seat_projects) THEN seat_projects ELSE seat_projects || project END
             WHERE id = session;
         END IF;
-        IF seat.cursor > head.last_event THEN
-            SELECT * INTO head FROM heads WHERE org_id = org AND project_id = project;
+        IF cursor > last_event THEN
+            SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse
+            INTO last_event, key_seed, keys_used, next_lapse
+            FROM heads h WHERE h.org_id = org AND h.project_id = project;
         END IF;
     END IF;
 
-    SELECT json_agg(json_build_object('letter', l.letter, 'name', l.name, 'open', l.open, 'done', l.done))
-    INTO lists FROM lists l WHERE l.org_id = org AND l.project_id = project;
-    now := clock();
-    last_event := head.last_event;
-    key_seed := head.key_seed;
-    keys_used := head.keys_used;
-    lapse_due := coalesce(head.next_lapse <= now, false);
-    cursor := coalesce(seat.cursor, head.last_event);
-    listed := coalesce(seat.listed, false);
-    RETURN NEXT;
+    SELECT clock(), json_agg(json_build_object('letter', l.letter, 'name', l.name, 'open', l.open, 'done', l.done))
+    INTO now, lists FROM lists l WHERE l.org_id = org AND l.project_id = project;
 END
 $$;
 
@@ -375,12 +367,12 @@ BEGIN
     IF s.credential_id IS DISTINCT FROM credential THEN
         RETURN;
     END IF;
-    -- A lease is written a little long, so that calls in quick succession need not write it, and
-    -- without waiting for the disk: whatever commits later flushes it too.
+    -- A lease is written half a percent long, so that calls in quick succession need not write it,
+    -- and without waiting for the disk: whatever commits later flushes it too.
     IF s.lease_until < clock() + lease OR coalesce(through, s.transport) IS DISTINCT FROM s.transport THEN
         PERFORM set_config('synchronous_commit', 'off', true);
         UPDATE sessions SET
-            term = term + (lease_until <= clock())::integer, lease_until = clock() + lease * 1.0005,
+            term = term + (lease_until <= clock())::integer, lease_until = clock() + lease * 1.005,
             heard_at = clock(), heard_on = clock(), transport = coalesce(through, transport)
         WHERE id = s.id RETURNING * INTO s;
     END IF;
@@ -388,8 +380,9 @@ BEGIN
 END
 $$;
 
--- Marks claims as over, by giving them a term that no lease has. Whoever enters the project next
--- logs and frees them before anything else. A NULL narrows nothing. True if there were any.
+-- Marks claims as over, by giving them a term that no lease has: -1 for one item's, else 0. Whoever
+-- enters the project next logs and frees them before anything else. A NULL narrows nothing. True
+-- if there were any.
 CREATE FUNCTION void_claims(
     org bigint, project bigint, holders integer[], person bigint, item integer
 ) RETURNS boolean LANGUAGE plpgsql AS $$
@@ -398,7 +391,7 @@ DECLARE
     voided boolean;
 BEGIN
     PERFORM FROM heads WHERE org_id = org AND project_id = project FOR NO KEY UPDATE;
-    UPDATE items SET claim = jsonb_set(claim, '{term}', '0')
+    UPDATE items SET claim = jsonb_set(claim, '{term}', to_jsonb(CASE WHEN item IS NULL THEN 0 ELSE -1 END))
     WHERE org_id = org AND project_id = project AND holder IS NOT NULL
       AND (holders IS NULL OR holder = ANY (holders))
       AND (person IS NULL OR (claim #>> '{holder,person,id}')::bigint = person)

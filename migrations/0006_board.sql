@@ -21,6 +21,10 @@ CALL protect('days');
 
 CREATE FUNCTION count_work() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
+    -- A question is not work.
+    IF NEW.verb = 'added' AND NEW.body #>> '{item,key}' LIKE 'Q%' THEN
+        RETURN NULL;
+    END IF;
     INSERT INTO days AS d (org_id, project_id, day, added, done)
     VALUES (
         NEW.org_id, NEW.project_id, NEW.at AT TIME ZONE 'UTC',
@@ -31,18 +35,22 @@ BEGIN
     RETURN NULL;
 END
 $$;
--- A question is not work.
+-- A trigger's condition is parsed again for every statement, so those in this file are short.
 CREATE TRIGGER count_work AFTER INSERT ON events FOR EACH ROW
-WHEN (NEW.verb IN ('ticked', 'imported') OR (NEW.verb = 'added' AND NEW.body #>> '{item,key}' NOT LIKE 'Q%'))
-EXECUTE FUNCTION count_work();
+WHEN (NEW.verb = ANY ('{added,imported,ticked}')) EXECUTE FUNCTION count_work();
 
 ALTER TABLE people ADD wants_reminders boolean NOT NULL DEFAULT false;
 
 -- One job stands for all that a person is asked in a project until it runs, so they get one mail.
 CREATE FUNCTION queue_reminder() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
-    about jsonb := jsonb_build_object('project', NEW.project_id, 'person', substr(NEW.assignee, 8)::bigint);
+    about jsonb;
 BEGIN
+    IF NEW.list NOT IN ('Q', 'R') OR NEW.assignee NOT LIKE 'person:%'
+       OR (NEW.assignee, NEW.list) IS NOT DISTINCT FROM (OLD.assignee, OLD.list) THEN
+        RETURN NULL;
+    END IF;
+    about := jsonb_build_object('project', NEW.project_id, 'person', substr(NEW.assignee, 8)::bigint);
     INSERT INTO jobs (org_id, kind, payload, run_at)
     SELECT NEW.org_id, 'reminder', about || jsonb_build_object('since', NEW.changed_at), clock() + interval '5 minutes'
     FROM people p
@@ -52,10 +60,5 @@ BEGIN
     RETURN NULL;
 END
 $$;
-CREATE TRIGGER remind_of_new AFTER INSERT ON items FOR EACH ROW
-WHEN (NEW.list IN ('Q', 'R') AND NEW.assigned AND NEW.assignee LIKE 'person:%')
-EXECUTE FUNCTION queue_reminder();
-CREATE TRIGGER remind_of_passed_on AFTER UPDATE ON items FOR EACH ROW
-WHEN (NEW.list IN ('Q', 'R') AND NEW.assigned AND NEW.assignee LIKE 'person:%'
-      AND (NEW.assignee, NEW.list) <> (OLD.assignee, OLD.list))
-EXECUTE FUNCTION queue_reminder();
+CREATE TRIGGER remind AFTER INSERT OR UPDATE ON items FOR EACH ROW
+WHEN (NEW.assigned) EXECUTE FUNCTION queue_reminder();

@@ -133,6 +133,8 @@ pub enum LapseCause {
     Quiet,
     /// Its connection was closed, or it lost access to the project.
     Closed,
+    /// An admin freed this one claim.
+    Freed,
 }
 
 impl What {

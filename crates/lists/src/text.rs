@@ -18,6 +18,10 @@ fn is_disguise(c: char) -> bool {
 
 /// One line: control characters and runs of white space become one space.
 pub fn one_line(text: &str) -> String {
+    // Most text is so already, and a reply passes every title through here.
+    if text.split(' ').all(|word| !word.is_empty() && word.bytes().all(|b| b.is_ascii_graphic())) {
+        return text.to_owned();
+    }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let words = words.map(|word| word.replace(is_disguise, "")).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
@@ -32,7 +36,7 @@ pub fn lines(text: &str) -> String {
 
 /// At most `most` characters, the last an ellipsis if any were dropped.
 pub fn shorten(line: &str, most: usize) -> String {
-    if line.chars().nth(most).is_none() {
+    if line.len() <= most || line.chars().nth(most).is_none() {
         return line.to_owned();
     }
     let kept: String = line.chars().take(most.saturating_sub(1)).collect();

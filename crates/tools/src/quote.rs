@@ -40,6 +40,9 @@ fn rebracket(
     closes: impl Fn(char) -> bool,
     [open, close]: [char; 2],
 ) -> String {
+    if !text.contains(&opens) {
+        return text.to_owned();
+    }
     let mut changed = String::with_capacity(text.len());
     let mut opened = None;
     for c in text.chars() {

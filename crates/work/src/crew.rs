@@ -54,7 +54,7 @@ impl Work {
         tx.commit().await.map(|()| found)
     }
 
-    /// Ends the claim on an item as if its holder's connection had closed. False if there was none.
+    /// Ends the claim on an item, as an admin. False if there was none.
     pub async fn free_claim(
         &self,
         access: &Access,

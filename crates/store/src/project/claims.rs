@@ -91,10 +91,10 @@ impl ProjectTx {
     /// The claims that no longer stand. Also moves the project's next lapse to the earliest end of
     /// the other leases, so the caller must hold the project's lock and free these.
     pub async fn find_lapses(&mut self) -> Result<Vec<(ItemId, LapseCause)>, Fault> {
-        let lapsed: Vec<(i32, bool)> = self
+        let lapsed: Vec<(i32, i32)> = self
             .query(
                 "WITH claims AS (
-                     SELECT id, serial, (claim -> 'term')::integer = 0 AS voided,
+                     SELECT id, serial, (claim -> 'term')::integer AS term,
                             (SELECT lease_until FROM sessions s
                              WHERE s.id = holder AND s.term = (claim -> 'term')::integer
                                AND s.lease_until > clock()) AS until
@@ -103,12 +103,17 @@ impl ProjectTx {
                      UPDATE heads SET next_lapse = (SELECT min(until) FROM claims)
                      WHERE org_id = $1 AND project_id = $2
                  )
-                 SELECT id, voided FROM claims WHERE until IS NULL ORDER BY serial",
+                 SELECT id, term FROM claims WHERE until IS NULL ORDER BY serial",
             )
             .fetch_all(self.conn())
             .await?;
-        let cause = |voided| if voided { LapseCause::Closed } else { LapseCause::Quiet };
-        Ok(lapsed.into_iter().map(|(id, voided)| (ItemId(id), cause(voided))).collect())
+        // The terms that no lease has are given by `void_claims`.
+        let cause = |term| match term {
+            -1 => LapseCause::Freed,
+            0 => LapseCause::Closed,
+            _ => LapseCause::Quiet,
+        };
+        Ok(lapsed.into_iter().map(|(id, term)| (ItemId(id), cause(term))).collect())
     }
 
     /// Marks a session's claims, or an item's, to be freed. True if there were any.

@@ -48,10 +48,10 @@ struct EntryRow {
     last_event: Seq,
     key_seed: i64,
     keys_used: i32,
-    lapse_due: bool,
+    next_lapse: Option<Time>,
     lists: Json<Vec<List>>,
-    cursor: Seq,
-    listed: bool,
+    cursor: Option<Seq>,
+    listed: Option<bool>,
     stored_reply: Option<String>,
     stored_request: Option<Vec<u8>>,
     stored_org: Option<i64>,
@@ -73,9 +73,9 @@ impl ProjectTx {
         });
         let row: Option<EntryRow> = self
             .query(
-                "SELECT now, last_event, key_seed, keys_used, lapse_due, lists, cursor, listed,
+                "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed,
                         stored_reply, stored_request, stored_org, stored_project
-                 FROM enter_project($1, $2, $3, $4, $5, $6)",
+                 FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL",
             )
             .bind(intent == Intent::Write)
             .bind(session.map(|session| session.id.0))
@@ -85,7 +85,9 @@ impl ProjectTx {
             .await?;
         let row = row.ok_or_else(|| Fault::internal("the project was deleted during the call"))?;
 
-        let EntryRow { now, last_event, key_seed, keys_used, lapse_due, cursor, listed, .. } = row;
+        let EntryRow { now, last_event, key_seed, keys_used, .. } = row;
+        let lapse_due = row.next_lapse.is_some_and(|lapse| lapse <= now);
+        let (cursor, listed) = (row.cursor.unwrap_or(last_event), row.listed.unwrap_or(false));
         let mut lists = row.lists.0;
         lists.sort_by_key(|list| list.letter.order());
         let stored = row.stored_reply.zip(row.stored_request);

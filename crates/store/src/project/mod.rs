@@ -1,6 +1,6 @@
 //! The queries on one project. In all of them `$1` is the org and `$2` the project.
 
-/// The columns that [`row::ItemRow`] reads, of a table or subquery called `i`.
+/// The columns that [`row::ItemRow`] reads, in its order, of a table or subquery called `i`.
 macro_rules! item_columns {
     () => {
         "i.id, i.serial, i.list, i.section, i.place, i.parent, i.title, i.fields, i.assignee, \
@@ -24,6 +24,7 @@ macro_rules! item_with_id {
 }
 
 mod activity;
+mod arrangement;
 mod attention;
 mod claims;
 mod enter;
@@ -32,6 +33,7 @@ mod export;
 mod facts;
 mod items;
 mod listing;
+mod parts;
 mod reports;
 mod row;
 mod save;
@@ -109,7 +111,7 @@ impl ProjectTx {
         &mut self,
         query: QueryAs<'_, Postgres, ItemRow, PgArguments>,
     ) -> Result<Vec<Item>, Fault> {
-        query.fetch_all(self.conn()).await?.into_iter().map(Item::try_from).collect()
+        Ok(query.fetch_all(self.conn()).await?.into_iter().map(|row| row.0).collect())
     }
 }
 

@@ -4,88 +4,81 @@ use lists::{
     Assignee, Claim, Derived, Done, Fields, Item, ItemId, Key, Letter, PersonId, Place, Question,
     Review, Revision, SessionId, State, Time, Version,
 };
-use serde::Serialize;
-use sqlx::{FromRow, types::Json};
+use serde::{Serialize, de::DeserializeOwned};
+use sqlx::{
+    Decode, FromRow, Postgres, Row, Type, error::BoxDynError, postgres::PgRow, types::Json,
+};
 
 use super::parsed;
-use crate::Fault;
 
-#[derive(FromRow)]
-pub(super) struct ItemRow {
-    id: i32,
-    serial: i32,
-    list: String,
-    section: Option<String>,
-    place: Vec<u8>,
-    parent: Option<i32>,
-    title: String,
-    fields: Json<Fields>,
-    assignee: String,
-    needs: Vec<String>,
-    question: Option<Json<Question>>,
-    version: i32,
-    version_author: Option<i32>,
-    version_base: i32,
-    claim: Option<Json<Claim>>,
-    done: Option<Json<Done>>,
-    review: Option<String>,
-    deleted_with: Option<i32>,
-    notes: i32,
-    last_note: i32,
-    summary: Option<String>,
-    added_by: Option<i64>,
-    added_at: Time,
-    changed_at: Time,
-    waits_on: Vec<String>,
-    reserved_for: Option<i32>,
-    open_subtasks: i32,
-    done_subtasks: i32,
-    had_subtasks: bool,
-    was_needed: bool,
+/// A row that starts with `item_columns!`. It is read by position: finding thirty names again for
+/// each row would be much of what a `list` costs.
+pub(super) struct ItemRow(pub Item);
+
+struct Columns<'r> {
+    row: &'r PgRow,
+    read: usize,
 }
 
-impl TryFrom<ItemRow> for Item {
-    type Error = Fault;
+impl<'r> Columns<'r> {
+    fn next<T: Decode<'r, Postgres> + Type<Postgres>>(&mut self) -> sqlx::Result<T> {
+        self.read += 1;
+        self.row.try_get(self.read - 1)
+    }
 
-    fn try_from(row: ItemRow) -> Result<Self, Fault> {
-        let keys = |keys: &[String]| keys.iter().map(|key| parsed(key)).collect::<Result<_, _>>();
-        let review = row.review.map(|word| serde_json::from_value(word.into()));
-        Ok(Self {
-            id: ItemId(row.id),
-            serial: row.serial,
-            list: parsed(&row.list)?,
-            section: row.section,
-            place: Place(row.place),
-            parent: row.parent.map(ItemId),
-            title: row.title,
-            fields: row.fields.0,
-            assignee: Assignee::from_code(&row.assignee),
-            needs: keys(&row.needs)?,
-            question: row.question.map(|json| json.0),
+    fn json<T: DeserializeOwned + 'r>(&mut self) -> sqlx::Result<Option<T>> {
+        Ok(self.next::<Option<Json<T>>>()?.map(|json| json.0))
+    }
+
+    fn keys(&mut self) -> sqlx::Result<Vec<Key>> {
+        self.next::<Vec<String>>()?.iter().map(|key| parsed(key).map_err(undecodable)).collect()
+    }
+}
+
+fn undecodable(error: impl Into<BoxDynError>) -> sqlx::Error {
+    sqlx::Error::Decode(error.into())
+}
+
+impl FromRow<'_, PgRow> for ItemRow {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        let mut columns = Columns { row, read: 0 };
+        let review = |word: &str| serde_json::from_value(word.into()).map_err(undecodable);
+        Ok(Self(Item {
+            id: ItemId(columns.next()?),
+            serial: columns.next()?,
+            list: parsed(columns.next()?).map_err(undecodable)?,
+            section: columns.next()?,
+            place: Place(columns.next()?),
+            parent: columns.next::<Option<_>>()?.map(ItemId),
+            title: columns.next()?,
+            fields: columns.next::<Json<_>>()?.0,
+            assignee: Assignee::from_code(columns.next()?),
+            needs: columns.keys()?,
+            question: columns.json()?,
             revision: Revision {
-                current: Version(row.version),
-                author: row.version_author.map(SessionId),
-                base: Version(row.version_base),
+                current: Version(columns.next()?),
+                author: columns.next::<Option<_>>()?.map(SessionId),
+                base: Version(columns.next()?),
             },
-            claim: row.claim.map(|json| json.0),
-            done: row.done.map(|json| json.0),
-            review: review.transpose().map_err(Fault::corrupt)?,
-            deleted_with: row.deleted_with.map(ItemId),
-            notes: row.notes,
-            last_note: row.last_note,
-            summary: row.summary,
-            added_by: row.added_by.map(PersonId),
-            added_at: row.added_at,
-            changed_at: row.changed_at,
+            claim: columns.json()?,
+            done: columns.json()?,
+            review: columns.next::<Option<_>>()?.map(review).transpose()?,
+            deleted_with: columns.next::<Option<_>>()?.map(ItemId),
+            notes: columns.next()?,
+            last_note: columns.next()?,
+            summary: columns.next()?,
+            added_by: columns.next::<Option<_>>()?.map(PersonId),
+            added_at: columns.next()?,
+            changed_at: columns.next()?,
             derived: Derived {
-                waits_on: keys(&row.waits_on)?,
-                reserved_for: row.reserved_for.map(SessionId),
-                open_subtasks: row.open_subtasks,
-                done_subtasks: row.done_subtasks,
-                had_subtasks: row.had_subtasks,
-                was_needed: row.was_needed,
+                waits_on: columns.keys()?,
+                reserved_for: columns.next::<Option<_>>()?.map(SessionId),
+                open_subtasks: columns.next()?,
+                done_subtasks: columns.next()?,
+                had_subtasks: columns.next()?,
+                was_needed: columns.next()?,
             },
-        })
+        }))
     }
 }
 
@@ -173,7 +166,7 @@ impl<'a> From<&'a Item> for ItemRecord<'a> {
             ready: item.is_ready(),
             waiting: item.is_open() && !derived.waits_on.is_empty(),
             offered: item.is_on_offer(),
-            assigned: item.is_open() && item.assignee.is_some(),
+            assigned: item.is_open() && item.own_assignee().is_some(),
         }
     }
 }

@@ -1,14 +1,12 @@
-//! Writing what a call did. A part with nothing to write costs no round trip.
+//! Writing what a call did, as a rule in one statement that holds only the parts it needs.
 
 use lists::{
-    Event, Item, ItemId, Seq, SessionId,
+    Event, Item, ItemId, List, Note, Seq, SessionId, Time,
     rules::{Changes, ItemTerms, Turn},
-    text,
 };
 use serde::Serialize;
-use sqlx::types::Json;
 
-use super::{ProjectTx, RetryKey, events::FORM, facts::letters, row::ItemRecord};
+use super::{ProjectTx, RetryKey, events::FORM, parts::Parts, row::ItemRecord};
 use crate::Fault;
 
 /// Rows in one statement, which bounds the memory that a large import takes on both sides.
@@ -26,7 +24,7 @@ pub struct Heard {
 #[derive(Serialize)]
 struct EventRecord<'a> {
     seq: Seq,
-    at: lists::Time,
+    at: Time,
     item: Option<ItemId>,
     session_id: Option<i32>,
     audience: Option<Vec<i32>>,
@@ -48,10 +46,6 @@ impl<'a> From<&'a Event> for EventRecord<'a> {
     }
 }
 
-fn json<T: Serialize>(records: impl Iterator<Item = T>) -> Result<String, Fault> {
-    serde_json::to_string(&records.collect::<Vec<_>>()).map_err(Fault::internal)
-}
-
 impl ProjectTx {
     pub async fn save(
         &mut self,
@@ -60,238 +54,172 @@ impl ProjectTx {
         heard: Option<Heard>,
         reply: Option<(&RetryKey, String)>,
     ) -> Result<(), Fault> {
-        for items in changes.items.chunks(BATCH) {
-            self.save_items(items).await?;
-        }
-        self.save_terms(changes).await?;
-        self.save_needs(changes).await?;
-        self.save_notes(changes).await?;
         self.save_arrangement(changes).await?;
-        if changes.is_empty() && heard.is_none() && reply.is_none() {
-            return Ok(());
+        let parts = &mut self.parts();
+        self.in_batches(parts, &changes.removed_terms, remove_terms).await?;
+        self.in_batches(parts, &changes.removed_needs, remove_needs).await?;
+        self.in_batches(parts, &changes.removed_notes, remove_notes).await?;
+        // What was removed may be added again.
+        self.run(parts).await?;
+        self.in_batches(parts, &changes.items, put_items).await?;
+        self.in_batches(parts, &changes.added_terms, add_terms).await?;
+        self.in_batches(parts, &changes.added_needs, add_needs).await?;
+        self.in_batches(parts, &changes.added_notes, add_notes).await?;
+        self.in_batches(parts, &changes.events, add_events).await?;
+        self.in_batches(parts, &changes.lists, put_lists).await?;
+        move_head(parts, turn, changes);
+        if let Some(heard) = heard {
+            move_seat(parts, heard);
         }
-
-        // A new claim can lapse no later than its holder's lease, or at once if that has ended.
-        let me = turn.actor.session();
-        let claimant = me.filter(|_| changes.items.iter().any(|item| item.holder() == me));
-        let (key, reply) = reply.unzip();
-        self.statement(
-            "WITH logged AS (
-                 INSERT INTO events (org_id, project_id, seq, at, item, session_id, audience, verb, form, body)
-                 SELECT $1, $2, seq, at, item, session_id, audience, verb, $4, body
-                 FROM json_populate_recordset(NULL::events, $5::json)
-             ), head AS (
-                 UPDATE heads SET last_event = $6, keys_used = coalesce($7, keys_used),
-                     next_lapse = least(next_lapse, (
-                         SELECT CASE WHEN term = $9 THEN lease_until ELSE $3 END FROM sessions WHERE id = $8))
-                 WHERE org_id = $1 AND project_id = $2 AND $6 IS NOT NULL
-             ), counted AS (
-                 INSERT INTO lists (org_id, project_id, letter, name, open, done)
-                 SELECT $1, $2, letter, name, open, done FROM json_populate_recordset(NULL::lists, $10::json)
-                 ON CONFLICT (org_id, project_id, letter)
-                 DO UPDATE SET name = excluded.name, open = excluded.open, done = excluded.done
-             ), seat AS (
-                 UPDATE seats SET cursor = greatest(cursor, $12), listed = listed OR $13
-                 WHERE org_id = $1 AND project_id = $2 AND session_id = $11
-             )
-             INSERT INTO replies (credential_id, key, request, org_id, project_id, reply, at)
-             SELECT current_credential(), $14, $15, $1, $2, $16, $3 WHERE $14 IS NOT NULL
-             ON CONFLICT (credential_id, key) DO UPDATE
-             SET request = excluded.request, org_id = $1, project_id = $2, reply = excluded.reply, at = $3",
-        )
-        .bind(turn.now)
-        .bind(FORM)
-        .bind(json(changes.events.iter().map(EventRecord::from))?)
-        .bind(changes.events.last().map(|event| event.seq))
-        .bind(changes.keys_used)
-        .bind(claimant.map(|session| session.0))
-        .bind(turn.term)
-        .bind(json(changes.lists.iter())?)
-        .bind(heard.map(|heard| heard.session.0))
-        .bind(heard.map(|heard| heard.cursor))
-        .bind(heard.map(|heard| heard.listed))
-        .bind(key.map(|key| &key.digest[..]))
-        .bind(key.map(|key| &key.request[..]))
-        .bind(reply)
-        .execute(self.conn())
-        .await?;
-        Ok(())
+        if let Some((key, reply)) = reply {
+            keep_reply(parts, key, reply, turn.now);
+        }
+        self.run(parts).await
     }
 
-    async fn save_items(&mut self, items: &[Item]) -> Result<(), Fault> {
-        macro_rules! upsert {
-            ($($column:ident),*) => {
-                concat!(
-                    "INSERT INTO items (org_id, project_id, id", $(", ", stringify!($column),)* ")
-                     SELECT $1, $2, id", $(", ", stringify!($column),)*
-                    " FROM json_populate_recordset(NULL::items, $3::json)
-                     ON CONFLICT (org_id, project_id, id) DO UPDATE SET id = excluded.id",
-                    $(", ", stringify!($column), " = excluded.", stringify!($column),)*
-                )
-            };
-        }
-        #[rustfmt::skip]
-        let sql = upsert!(
-            serial, list, section, place, parent, title, fields, assignee, needs, question, version,
-            version_author, version_base, claim, done, review, deleted_with, notes, last_note,
-            summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
-            done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
-            offered, assigned
-        );
-        let records = json(items.iter().map(ItemRecord::from))?;
-        self.statement(sql).bind(records).execute(self.conn()).await?;
-        Ok(())
-    }
-
-    async fn save_terms(&mut self, changes: &Changes) -> Result<(), Fault> {
-        const REMOVE: &str = "DELETE FROM terms WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM terms
-                    WHERE org_id = $1 AND project_id = $2 AND term = gone.term AND serial = t.serial)
-            FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
-                 unnest(string_to_array(t.lines, E'\\n')) gone (term)))";
-        const ADD: &str = "INSERT INTO terms (org_id, project_id, serial, item, term)
-            SELECT $1, $2, t.serial, t.item, term
-            FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
-                 unnest(string_to_array(t.lines, E'\\n')) term
-            ON CONFLICT DO NOTHING";
-        for (sql, terms) in [(REMOVE, &changes.removed_terms), (ADD, &changes.added_terms)] {
-            for terms in terms.chunks(BATCH) {
-                let columns =
-                    |terms: &'_ ItemTerms| (terms.item.0, terms.serial, terms.lines.clone());
-                let (items, serials, lines): (Vec<_>, Vec<_>, Vec<_>) =
-                    terms.iter().map(columns).collect();
-                self.statement(sql)
-                    .bind(items)
-                    .bind(serials)
-                    .bind(lines)
-                    .execute(self.conn())
-                    .await?;
+    /// Writes each full batch of rows at once, and leaves the rest among the parts.
+    async fn in_batches<Row>(
+        &mut self,
+        parts: &mut Parts,
+        rows: &[Row],
+        write: fn(&mut Parts, &[Row]),
+    ) -> Result<(), Fault> {
+        for rows in rows.chunks(BATCH) {
+            write(parts, rows);
+            if rows.len() == BATCH {
+                self.run(parts).await?;
             }
         }
         Ok(())
     }
+}
 
-    async fn save_needs(&mut self, changes: &Changes) -> Result<(), Fault> {
-        const REMOVE: &str = "DELETE FROM dependents WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM dependents
-                    WHERE org_id = $1 AND project_id = $2 AND need = gone.need AND item = gone.item)
-            FROM unnest($3::integer[], $4::integer[]) gone (item, need)))";
-        const ADD: &str = "INSERT INTO dependents (org_id, project_id, item, need)
-            SELECT $1, $2, * FROM unnest($3::integer[], $4::integer[])";
-        for (sql, pairs) in [(REMOVE, &changes.removed_needs), (ADD, &changes.added_needs)] {
-            if !pairs.is_empty() {
-                let (items, needs): (Vec<_>, Vec<_>) =
-                    pairs.iter().map(|(i, n)| (i.0, n.0)).unzip();
-                self.statement(sql).bind(items).bind(needs).execute(self.conn()).await?;
-            }
-        }
-        Ok(())
+fn put_items(parts: &mut Parts, items: &[Item]) {
+    macro_rules! upsert {
+        ($($column:ident),*) => {
+            concat!(
+                "INSERT INTO items (org_id, project_id, id", $(", ", stringify!($column),)* ")
+                 SELECT $1, $2, id", $(", ", stringify!($column),)*
+                " FROM json_populate_recordset(NULL::items, $3::json)
+                 ON CONFLICT (org_id, project_id, id) DO UPDATE SET id = excluded.id",
+                $(", ", stringify!($column), " = excluded.", stringify!($column),)*
+            )
+        };
     }
+    #[rustfmt::skip]
+    let sql = upsert!(
+        serial, list, section, place, parent, title, fields, assignee, needs, question, version,
+        version_author, version_base, claim, done, review, deleted_with, notes, last_note,
+        summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
+        done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
+        offered, assigned
+    );
+    parts.add(sql).bind_records(items.iter().map(ItemRecord::from));
+}
 
-    async fn save_notes(&mut self, changes: &Changes) -> Result<(), Fault> {
-        for (item, number) in &changes.removed_notes {
-            self.statement("DELETE FROM notes WHERE org_id = $1 AND project_id = $2 AND item = $3 AND number = $4")
-                .bind(item.0)
-                .bind(number)
-                .execute(self.conn())
-                .await?;
-        }
-        for notes in changes.added_notes.chunks(BATCH) {
-            let record = |(item, note): &(ItemId, lists::Note)| {
-                serde_json::json!({
-                    "item": item, "number": note.number, "summary": note.summary,
-                    "body": note.body, "author": note.author, "at": note.at,
-                })
-            };
-            self.statement(
-                "INSERT INTO notes (org_id, project_id, item, number, summary, body, author, at)
-                 SELECT $1, $2, item, number, summary, body, author, at
-                 FROM json_populate_recordset(NULL::notes, $3::json)",
-            )
-            .bind(json(notes.iter().map(record))?)
-            .execute(self.conn())
-            .await?;
-        }
-        Ok(())
-    }
+fn remove_terms(parts: &mut Parts, terms: &[ItemTerms]) {
+    let sql = "DELETE FROM terms WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM terms
+                WHERE org_id = $1 AND project_id = $2 AND term = gone.term AND serial = t.serial)
+        FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
+             unnest(string_to_array(t.lines, E'\\n')) gone (term)))";
+    bind_terms(parts.add(sql), terms);
+}
 
-    /// Sections, views, removed lists and the origins of imported items.
-    async fn save_arrangement(&mut self, changes: &Changes) -> Result<(), Fault> {
-        if !changes.removed_lists.is_empty() {
-            self.statement(
-                "WITH emptied AS (
-                     DELETE FROM sections WHERE org_id = $1 AND project_id = $2 AND list = ANY ($3))
-                 DELETE FROM lists WHERE org_id = $1 AND project_id = $2 AND letter = ANY ($3)",
-            )
-            .bind(letters(&changes.removed_lists))
-            .execute(self.conn())
-            .await?;
-        }
-        for (list, key) in &changes.removed_sections {
-            self.statement("DELETE FROM sections WHERE org_id = $1 AND project_id = $2 AND list = $3 AND name_key = $4")
-                .bind(list.to_string())
-                .bind(key)
-                .execute(self.conn())
-                .await?;
-        }
-        if !changes.sections.is_empty() {
-            let columns = changes.sections.iter().map(|section| {
-                (
-                    section.list.to_string(),
-                    text::name_key(&section.name),
-                    &section.name[..],
-                    &section.rank.0[..],
-                )
-            });
-            let (lists, keys, names, ranks): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = columns.collect();
-            self.statement(
-                "INSERT INTO sections (org_id, project_id, list, name_key, name, rank)
-                 SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::bytea[])
-                 ON CONFLICT (org_id, project_id, list, name_key)
-                 DO UPDATE SET name = excluded.name, rank = excluded.rank",
-            )
-            .bind(lists)
-            .bind(keys)
-            .bind(names)
-            .bind(ranks)
-            .execute(self.conn())
-            .await?;
-        }
-        if let Some(key) = &changes.removed_view {
-            self.statement(
-                "DELETE FROM views WHERE org_id = $1 AND project_id = $2 AND name_key = $3",
-            )
-            .bind(key)
-            .execute(self.conn())
-            .await?;
-        }
-        if let Some(seed) = changes.key_seed {
-            self.statement("UPDATE heads SET key_seed = $3 WHERE org_id = $1 AND project_id = $2")
-                .bind(seed)
-                .execute(self.conn())
-                .await?;
-        }
-        for view in &changes.views {
-            self.statement(
-                "INSERT INTO views (org_id, project_id, name_key, view) VALUES ($1, $2, $3, $4)",
-            )
-            .bind(text::name_key(&view.name))
-            .bind(Json(view))
-            .execute(self.conn())
-            .await?;
-        }
-        if !changes.origins.is_empty() {
-            let (origins, items): (Vec<_>, Vec<_>) =
-                changes.origins.iter().map(|(origin, item)| (&origin[..], item.0)).unzip();
-            self.statement(
-                "INSERT INTO origins (org_id, project_id, origin, item)
-                 SELECT $1, $2, * FROM unnest($3::bytea[], $4::integer[]) ON CONFLICT DO NOTHING",
-            )
-            .bind(origins)
-            .bind(items)
-            .execute(self.conn())
-            .await?;
-        }
-        Ok(())
-    }
+fn add_terms(parts: &mut Parts, terms: &[ItemTerms]) {
+    let sql = "INSERT INTO terms (org_id, project_id, serial, item, term)
+        SELECT $1, $2, t.serial, t.item, term
+        FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
+             unnest(string_to_array(t.lines, E'\\n')) term
+        ON CONFLICT DO NOTHING";
+    bind_terms(parts.add(sql), terms);
+}
+
+fn bind_terms(parts: &mut Parts, terms: &[ItemTerms]) {
+    let (items, serials, lines): (Vec<_>, Vec<_>, Vec<_>) =
+        terms.iter().map(|terms| (terms.item.0, terms.serial, &terms.lines[..])).collect();
+    parts.bind(items).bind(serials).bind(lines);
+}
+
+fn remove_needs(parts: &mut Parts, needs: &[(ItemId, ItemId)]) {
+    let sql = "DELETE FROM dependents WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM dependents
+                WHERE org_id = $1 AND project_id = $2 AND need = gone.need AND item = gone.item)
+        FROM unnest($3::integer[], $4::integer[]) gone (item, need)))";
+    bind_needs(parts.add(sql), needs);
+}
+
+fn add_needs(parts: &mut Parts, needs: &[(ItemId, ItemId)]) {
+    let sql = "INSERT INTO dependents (org_id, project_id, item, need)
+        SELECT $1, $2, * FROM unnest($3::integer[], $4::integer[])";
+    bind_needs(parts.add(sql), needs);
+}
+
+fn bind_needs(parts: &mut Parts, needs: &[(ItemId, ItemId)]) {
+    let (items, needs): (Vec<_>, Vec<_>) = needs.iter().map(|(i, n)| (i.0, n.0)).unzip();
+    parts.bind(items).bind(needs);
+}
+
+fn remove_notes(parts: &mut Parts, notes: &[(ItemId, i32)]) {
+    let sql = "DELETE FROM notes WHERE ctid = ANY (ARRAY(
+        SELECT (SELECT ctid FROM notes
+                WHERE org_id = $1 AND project_id = $2 AND item = gone.item AND number = gone.number)
+        FROM unnest($3::integer[], $4::integer[]) gone (item, number)))";
+    let (items, numbers): (Vec<_>, Vec<_>) = notes.iter().map(|(item, n)| (item.0, *n)).unzip();
+    parts.add(sql).bind(items).bind(numbers);
+}
+
+fn add_notes(parts: &mut Parts, notes: &[(ItemId, Note)]) {
+    let sql = "INSERT INTO notes (org_id, project_id, item, number, summary, body, author, at)
+        SELECT $1, $2, item, number, summary, body, author, at
+        FROM json_populate_recordset(NULL::notes, $3::json)";
+    let record = |(item, note): &(ItemId, Note)| {
+        serde_json::json!({
+            "item": item, "number": note.number, "summary": note.summary,
+            "body": note.body, "author": note.author, "at": note.at,
+        })
+    };
+    parts.add(sql).bind_records(notes.iter().map(record));
+}
+
+fn add_events(parts: &mut Parts, events: &[Event]) {
+    let sql = "INSERT INTO events (org_id, project_id, seq, at, item, session_id, audience, verb, form, body)
+        SELECT $1, $2, seq, at, item, session_id, audience, verb, $3, body
+        FROM json_populate_recordset(NULL::events, $4::json)";
+    parts.add(sql).bind(FORM).bind_records(events.iter().map(EventRecord::from));
+}
+
+fn put_lists(parts: &mut Parts, lists: &[List]) {
+    let sql = "INSERT INTO lists (org_id, project_id, letter, name, open, done)
+        SELECT $1, $2, letter, name, open, done FROM json_populate_recordset(NULL::lists, $3::json)
+        ON CONFLICT (org_id, project_id, letter)
+        DO UPDATE SET name = excluded.name, open = excluded.open, done = excluded.done";
+    parts.add(sql).bind_records(lists.iter());
+}
+
+fn move_head(parts: &mut Parts, turn: &Turn, changes: &Changes) {
+    let Some(last) = changes.events.last() else { return };
+    // A new claim can lapse no later than its holder's lease, or at once if that has ended.
+    let sql = "UPDATE heads SET last_event = $3, keys_used = coalesce($4, keys_used),
+            next_lapse = least(next_lapse, (
+                SELECT CASE WHEN term = $6 THEN lease_until ELSE $7 END FROM sessions WHERE id = $5))
+        WHERE org_id = $1 AND project_id = $2";
+    let me = turn.actor.session();
+    let claimant = me.filter(|_| changes.items.iter().any(|item| item.holder() == me));
+    parts.add(sql).bind(last.seq).bind(changes.keys_used);
+    parts.bind(claimant.map(|session| session.0)).bind(turn.term).bind(turn.now);
+}
+
+fn move_seat(parts: &mut Parts, heard: Heard) {
+    let sql = "UPDATE seats SET cursor = greatest(cursor, $4), listed = listed OR $5
+        WHERE org_id = $1 AND project_id = $2 AND session_id = $3";
+    parts.add(sql).bind(heard.session.0).bind(heard.cursor).bind(heard.listed);
+}
+
+fn keep_reply(parts: &mut Parts, key: &RetryKey, reply: String, now: Time) {
+    let sql = "INSERT INTO replies (credential_id, key, request, org_id, project_id, reply, at)
+        VALUES (current_credential(), $3, $4, $1, $2, $5, $6)
+        ON CONFLICT (credential_id, key) DO UPDATE
+        SET request = $4, org_id = $1, project_id = $2, reply = $5, at = $6";
+    parts.add(sql).bind(&key.digest[..]).bind(&key.request[..]).bind(reply).bind(now);
 }

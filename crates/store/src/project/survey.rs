@@ -47,9 +47,13 @@ impl Tenant {
         for (project, row) in self.by_project::<CrewRow>(crew, &ids).await? {
             surveys.entry(project).or_default().crew.push(row.into());
         }
-        let claimed = "SELECT * FROM items WHERE org_id = $1 AND project_id = ANY ($2) AND holder IS NOT NULL";
+        let claimed = concat!(
+            "SELECT ", item_columns!(), ", i.project_id FROM unnest($2::bigint[]) asked (id), LATERAL (
+                 SELECT * FROM items WHERE org_id = $1 AND project_id = asked.id AND holder IS NOT NULL
+                 OFFSET 0) i"
+        );
         for (project, row) in self.by_project::<ItemRow>(claimed, &ids).await? {
-            surveys.entry(project).or_default().claimed.push(row.try_into()?);
+            surveys.entry(project).or_default().claimed.push(row.0);
         }
         Ok(surveys)
     }

@@ -50,8 +50,12 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             let why = match cause {
                 LapseCause::Quiet => "after a long silence",
                 LapseCause::Closed => "when the session was closed",
+                LapseCause::Freed => "when an admin freed it",
             };
             match Some(holder.session) == me {
+                true if *cause == LapseCause::Freed => {
+                    format!("An admin freed your claim on {item}. Leave it, and take another task.")
+                }
                 true => format!(
                     "Your claim on {item} lapsed {why}. If you still work on it, claim it again."
                 ),

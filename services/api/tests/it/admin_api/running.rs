@@ -49,6 +49,7 @@ async fn an_admin_runs_an_org_by_graphql_alone() {
     );
     let free = format!(r#"freeClaim(org: "acme", project: "pebble-app", key: "{key}")"#);
     assert_eq!([mutate(&sam, &free).await, mutate(&sam, &free).await], [true, false]);
+    codex.ok("news", json!({})).await.says("An admin freed your claim");
 
     for kind in ["added", "claimed", "lapsed"] {
         assert_eq!(events.next().await.unwrap()["data"]["projectEvents"]["type"], kind);
@@ -65,7 +66,7 @@ async fn an_admin_runs_an_org_by_graphql_alone() {
         json!({ "action": "token.create", "target": "ci", "actorName": "Sam", "credentialKind": "token",
             "credentialName": "command line", "address": "127.0.0.1" })
     );
-    let counted = json!([{ "project": "pebble-app", "agent": "codex", "calls": 2 }]);
+    let counted = json!([{ "project": "pebble-app", "agent": "codex", "calls": 3 }]);
     eventually("the other node's usage", async || {
         acme(&sam, "usage { nodes { project agent calls } }").await["nodes"] == counted
     })
