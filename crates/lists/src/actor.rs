@@ -123,7 +123,7 @@ impl Assignee {
             .or_else(|| first_names.first().copied().filter(|_| first_names.len() == 1));
         match person {
             Some(person) => (Self::Person(person.id), person.name.clone()),
-            None => (Self::Named(word), value.to_owned()),
+            None => (Self::Named(crate::text::name_key(value)), value.to_owned()),
         }
     }
 }

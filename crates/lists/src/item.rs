@@ -25,7 +25,8 @@ pub struct Item {
     pub parent: Option<ItemId>,
     pub title: String,
     pub fields: Fields,
-    /// The `for` field resolved; without one, a request or question is its asker's.
+    /// The `for` field resolved. Without one, a request or question is its asker's, and a subtask
+    /// is for whom its parent is, until the parent is claimed.
     pub assignee: Option<Assignee>,
     pub needs: Vec<Key>,
     /// Present exactly when the item is a question.
@@ -158,6 +159,16 @@ impl Item {
         self.kind() == Kind::Task
             && self.deleted_with.is_none()
             && self.done.as_ref().is_some_and(|done| done.seq > choice.since)
+    }
+
+    /// Whether it is a task without a `for` of its own, whose assignee follows from its parent.
+    pub fn inherits_assignee(&self) -> bool {
+        self.kind() == Kind::Task && !self.fields.contains_key("for")
+    }
+
+    /// Whom the item itself was given to.
+    pub fn own_assignee(&self) -> Option<&Assignee> {
+        self.assignee.as_ref().filter(|_| !self.inherits_assignee())
     }
 
     pub fn holder(&self) -> Option<SessionId> {

@@ -75,7 +75,7 @@ impl Unheard {
 }
 
 /// Whether an event may be folded: another agent's everyday change to an item that isn't ours.
-pub fn is_routine(event: &Event, me: SessionId) -> bool {
+fn is_routine(event: &Event, me: SessionId) -> bool {
     let weighty = match event.what {
         What::Chosen { source, .. } => source != ChoiceSource::Assumed,
         What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. } => true,

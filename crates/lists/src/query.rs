@@ -40,6 +40,15 @@ pub struct Filter {
     pub fields: Fields,
 }
 
+impl Filter {
+    /// Whether it asks for the priority that an item has without a `prio`.
+    pub fn asks_for_normal_prio(&self) -> bool {
+        let is = |text: &str, word| text.trim().eq_ignore_ascii_case(word);
+        let mut prios = self.fields.iter().filter(|(name, _)| is(name, "prio"));
+        prios.any(|(_, value)| is(value, "none") || is(value, "normal"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {

@@ -24,7 +24,7 @@ pub fn of_item(item: &Item) -> Terms {
         // Labels come as one value with commas, and are filtered one at a time.
         terms.extend(value.split(',').map(|part| field(name, part.trim())));
     }
-    terms.extend(item.assignee.iter().map(assignee));
+    terms.extend(item.own_assignee().map(assignee));
     terms
 }
 

@@ -1,8 +1,10 @@
 //! Saved views of the lists.
 
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
-use crate::Filter;
+use crate::{Filter, Malformed};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
@@ -35,5 +37,14 @@ impl Layout {
             Self::Board => "board",
             Self::Table => "table",
         }
+    }
+}
+
+impl FromStr for Layout {
+    type Err = Malformed;
+
+    fn from_str(text: &str) -> Result<Self, Malformed> {
+        let named = |layout: &Self| layout.word().eq_ignore_ascii_case(text.trim());
+        Self::ALL.into_iter().find(named).ok_or(Malformed)
     }
 }

@@ -3,7 +3,7 @@
 use evidence::{Evidence, GitState, Verdict, wire};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, Event, Item, Key, SessionId, Time, What};
+use crate::{Agent, Event, Item, SessionId, Subject, Time, What};
 
 /// What the program has told of a session. Without the program it is the default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,8 +72,8 @@ impl Proof {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Editor {
     pub agent: Agent,
-    /// A task that it holds, with its title.
-    pub task: Option<(Key, String)>,
+    /// A task that it holds.
+    pub task: Option<Subject>,
     pub at: Time,
 }
 

@@ -93,7 +93,7 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
         Shape::Keys => boxed(keys(value)),
         Shape::Fields => boxed(fields(value)),
         Shape::Status => boxed(blank_or::<Status>(word)),
-        Shape::Layout => boxed(layout(word)),
+        Shape::Layout => boxed(blank_or::<Layout>(word)),
         Shape::Cursor => boxed(blank_or::<Cursor>(word)),
         Shape::Subtasks => boxed(entries(owner, argument, SUBTASK, value)?),
         Shape::PlanItems => boxed(entries(owner, argument, PLAN_ITEM, value)?),
@@ -111,12 +111,6 @@ fn blank_or<T: std::str::FromStr>(word: Option<&str>) -> Option<Option<T>> {
         "" => Some(None),
         word => word.parse().ok().map(Some),
     }
-}
-
-fn layout(word: Option<&str>) -> Option<Option<Layout>> {
-    let word = word?;
-    let named = Layout::ALL.into_iter().find(|layout| layout.word().eq_ignore_ascii_case(word));
-    (named.is_some() || word.is_empty()).then_some(named)
 }
 
 pub(crate) fn label(value: &Value) -> Option<String> {

@@ -2,7 +2,8 @@
 
 use lists::{
     Actor, Assignee, Count, Cursor, Detail, Filter, History, Item, Key, Letter, List, Listing,
-    Outcome, Page, Picture, Place, Query, Refusal, Seq, Shelf, Status, limits, rules::Head, text,
+    Outcome, Page, Picture, Place, Prio, Query, Refusal, Seq, Shelf, Status, limits, rules::Head,
+    text,
 };
 use store::{ProjectTx, Selection, Span};
 
@@ -69,6 +70,7 @@ impl Reader<'_> {
             status: filter.status.unwrap_or(Status::Open),
             session: self.actor.session(),
             assignee: Assignee::of(self.actor),
+            prio: filter.asks_for_normal_prio().then_some(Prio::Normal),
             spans: self.spans(filter).await?,
         };
         let terms = self.terms(filter).await?;
@@ -80,7 +82,11 @@ impl Reader<'_> {
         let parents = shelves.iter().flat_map(|shelf| &shelf.items).filter(few_done);
         let parents: Vec<_> = parents.map(|item| item.id).collect();
         let mut done_subtasks = Vec::new();
-        if filter.status.is_none() && terms.is_none() && !parents.is_empty() {
+        if filter.status.is_none()
+            && terms.is_none()
+            && filter.fields.is_empty()
+            && !parents.is_empty()
+        {
             done_subtasks = self.tx.done_subtasks(&parents).await?;
         }
         let is_picture = *filter == Filter::default() && page.from.is_none();
@@ -124,6 +130,7 @@ impl Reader<'_> {
             None => {}
         }
         let stored = |list: &List| match selection.status {
+            _ if selection.prio.is_some() => None,
             Status::Open => Some(list.open),
             Status::Done => Some(list.done),
             Status::All => Some(list.open + list.done),

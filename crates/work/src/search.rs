@@ -25,6 +25,10 @@ impl Reader<'_> {
                 let text = format!("The field {name} has no value to match. Give it one.");
                 return Err(Refusal::Invalid(text).into());
             }
+            // Most such items have no field, and so no term; the selection finds them.
+            if name == "prio" && filter.asks_for_normal_prio() {
+                continue;
+            }
             wanted.insert(if name == "for" {
                 let members = self.tx.members().await?;
                 terms::assignee(&Assignee::resolve(&value, self.actor.person(), &members).0)

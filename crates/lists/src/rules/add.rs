@@ -132,7 +132,8 @@ impl Draft<'_> {
         Ok(changed)
     }
 
-    /// Without a `for` field, a task is for nobody and anything else for whoever asked.
+    /// Without a `for` field, a request or question is for whoever asked. A task is for nobody,
+    /// until [`Self::settle`] gives it its parent's assignee.
     pub fn assign(&mut self, id: ItemId) -> Step<()> {
         let item = self.touch(id)?;
         if !item.fields.contains_key("for") {

@@ -87,8 +87,8 @@ impl Draft<'_> {
     fn compare_terms(&mut self, id: ItemId) -> Step<()> {
         let (item, before) = (self.item(id)?, self.stored(id));
         let same_text = before.is_some_and(|before| {
-            (&before.title, &before.fields, &before.assignee)
-                == (&item.title, &item.fields, &item.assignee)
+            (&before.title, &before.fields, before.own_assignee())
+                == (&item.title, &item.fields, item.own_assignee())
         });
         let removed_notes = self.removed_notes(id);
         let (mut old, mut new) = (Terms::new(), Terms::new());

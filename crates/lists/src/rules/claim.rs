@@ -65,7 +65,9 @@ impl Draft<'_> {
         if item.assignee == me {
             return Ok("you".into());
         }
-        if let Some(name) = item.fields.get("for") {
+        let family = [item].into_iter().chain(self.ancestors(item.id)?);
+        let mut alike = family.take_while(|member| member.assignee == item.assignee);
+        if let Some(name) = alike.find_map(|member| member.fields.get("for")) {
             return Ok(name.clone());
         }
         self.need([Want::Members])?;

@@ -16,7 +16,8 @@ impl Draft<'_> {
         };
         let as_need = |a: &Item, b: &Item| a.meets_need() != b.meets_need() || a.list != b.list;
         let inputs = |a: &Item, b: &Item| {
-            a.needs != b.needs || a.parent != b.parent || a.holder() != b.holder()
+            (&a.needs, a.parent, a.holder(), &a.assignee)
+                != (&b.needs, b.parent, b.holder(), &b.assignee)
         };
         let needs: Vec<_> = touched.iter().filter(|id| differs(id, as_need)).copied().collect();
         let mut stale: BTreeMap<usize, BTreeSet<ItemId>> = BTreeMap::new();
@@ -44,13 +45,20 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Works out what the item waits on and whom it is reserved for. True if its subtasks may
-    /// now inherit something else.
+    /// Works out what the item waits on, and whom it is for and reserved for. True if its subtasks
+    /// may now inherit something else.
     fn derive(&mut self, id: ItemId) -> Step<bool> {
         let item = self.item(id)?;
         let parent = item.parent.map(|parent| self.item(parent)).transpose()?;
         let reserved_for =
             parent.and_then(|parent| parent.holder().or(parent.derived.reserved_for));
+        // Whoever holds the parent has taken its subtasks on, whomever it was meant for.
+        let giver = if item.inherits_assignee() {
+            parent.filter(|parent| parent.claim.is_none())
+        } else {
+            Some(item)
+        };
+        let assignee = giver.and_then(|giver| giver.assignee.clone());
         let mut waits_on = parent.map(|parent| parent.derived.waits_on.clone()).unwrap_or_default();
         let mut needs: Vec<Key> = Vec::new();
         for need in &item.needs {
@@ -61,14 +69,17 @@ impl Draft<'_> {
             }
         }
         let same = waits_on == item.derived.waits_on && reserved_for == item.derived.reserved_for;
-        let same_holder = self.stored(id).and_then(Item::holder) == item.holder();
-        if !same || needs != item.needs {
+        let same_hands = self
+            .stored(id)
+            .is_none_or(|before| (before.holder(), &before.assignee) == (item.holder(), &assignee));
+        if !same || needs != item.needs || assignee != item.assignee {
             let item = self.touch(id)?;
             item.needs = needs;
+            item.assignee = assignee;
             item.derived.waits_on = waits_on;
             item.derived.reserved_for = reserved_for;
         }
-        Ok(!same || !same_holder)
+        Ok(!same || !same_hands)
     }
 
     /// Moves each item from the counts of where it was to those of where it is.

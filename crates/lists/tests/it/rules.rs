@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use crewlist_lists::{rules::Edge, *};
 use proptest::prelude::*;
 
-use crate::{project::Project, seeded};
+use crate::{
+    project::{Project, dana},
+    seeded,
+};
 
 /// Makes a change of three random numbers, so that every run is one that can happen.
 fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
@@ -103,13 +106,19 @@ fn is_ready(project: &Project, item: &Item) -> bool {
         && !project.subtasks(item.id).any(Item::is_open)
 }
 
+/// The nearest `for`, looking up to the first claimed ancestor.
+fn meant_for<'a>(project: &'a Project, item: &'a Item) -> Option<&'a String> {
+    let above = family(project, item).skip(1).take_while(|above| above.claim.is_none());
+    [item].into_iter().chain(above).find_map(|member| member.fields.get("for"))
+}
+
 fn next_up(project: &Project, session: i32) -> Option<ItemId> {
     let name = crate::project::actor(session).agent()?.name.clone();
     let is_offered = |item: &&Item| {
         item.list == Letter::BACKLOG
             && is_ready(project, item)
             && item.claim.is_none()
-            && item.fields.get("for").is_none_or(|who| *who == name)
+            && meant_for(project, item).is_none_or(|who| *who == name)
             && family(project, item).find_map(Item::holder).is_none_or(|holder| holder.0 == session)
     };
     project
@@ -135,6 +144,10 @@ fn check_item(project: &Project, item: &Item) {
     assert_eq!(item.derived.reserved_for, family(project, item).skip(1).find_map(Item::holder));
     for key in item.needs.iter().chain(&item.derived.waits_on) {
         assert_eq!(*key, project.items[&key.id].key());
+    }
+    if item.kind() == Kind::Task {
+        let resolve = |who: &String| Assignee::resolve(who, None, &[dana()]).0;
+        assert_eq!(item.assignee, meant_for(project, item).map(resolve), "{item:#?}");
     }
     assert!(item.claim.is_none() || item.is_open());
     assert_eq!(item.question.is_some(), item.kind() == Kind::Question);
@@ -244,4 +257,10 @@ fn a_chain_as_long_as_a_large_import_is_checked_without_recursion() {
     let Ok(Outcome::Imported(imported)) = outcome else { panic!("{outcome:?}") };
     assert_eq!((imported.added, imported.warnings.len()), (5_000, 1));
     assert_eq!(project.items.values().filter(|item| item.is_ready()).count(), 1);
+}
+
+#[test]
+fn an_assignee_fits_an_index_entry_however_long_its_name_folds() {
+    let (assignee, _) = Assignee::resolve(&"\u{fdfa}".repeat(300), None, &[]);
+    assert!(assignee.code().len() < 2_000);
 }

@@ -52,7 +52,7 @@ impl From<&lists::Event> for Event {
 fn details(what: &What) -> Map<String, Value> {
     let agent = |agent: &lists::Agent| json!(Agent::from(agent));
     let editor = |it: &Editor| {
-        let task = it.task.as_ref().map(|(key, title)| json!({ "key": key, "title": title }));
+        let task = it.task.as_ref().map(|task| json!({ "key": task.key, "title": task.title }));
         json!({ "agent": agent(&it.agent), "task": task, "at": it.at })
     };
     let reshaped = match what {

@@ -1,6 +1,6 @@
 //! Items by status, in the order of their lists.
 
-use lists::{Assignee, Count, Item, Letter, Place, SessionId, Status};
+use lists::{Assignee, Count, Item, Letter, Place, Prio, SessionId, Status};
 use sqlx::{AssertSqlSafe, Postgres, postgres::PgArguments, query::QueryAs};
 
 use super::{ProjectTx, capped, rows};
@@ -13,6 +13,7 @@ pub struct Selection {
     /// With `assignee`, what [`Status::Mine`] means.
     pub session: Option<SessionId>,
     pub assignee: Option<Assignee>,
+    pub prio: Option<Prio>,
     pub spans: Vec<Span>,
 }
 
@@ -56,12 +57,18 @@ impl Selection {
         }
     }
 
+    /// To follow any of the conditions.
+    pub(super) fn and_prio(&self) -> String {
+        self.prio.map(|prio| format!("AND i.prio = {}", prio as u8)).unwrap_or_default()
+    }
+
     /// For each span, a subquery `i` of up to `$8` items under each condition.
     fn first_in_spans(&self, columns: &str) -> String {
+        let and_prio = self.and_prio();
         let part = |condition| {
             format!(
                 "(SELECT {columns} FROM items i
-                  WHERE org_id = $1 AND project_id = $2 AND {condition} AND {IN_SPAN}
+                  WHERE org_id = $1 AND project_id = $2 AND {condition} {and_prio} AND {IN_SPAN}
                   ORDER BY place LIMIT $8)"
             )
         };

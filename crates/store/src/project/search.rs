@@ -36,10 +36,11 @@ fn matches(selection: &Selection, choices: &[Vec<String>], columns: &str) -> Str
                            AND term = one.term AND serial = first.serial OFFSET 0) hit
                      OFFSET 0) OFFSET 0)
              ORDER BY serial OFFSET 0) found, {item}
-         WHERE ({conditions}) AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
+         WHERE ({conditions}) {and_prio} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
          ORDER BY found.serial LIMIT $11",
         item = item_with_id!("found.item"),
         conditions = selection.conditions().join(" OR "),
+        and_prio = selection.and_prio(),
     )
 }
 

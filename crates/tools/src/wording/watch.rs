@@ -79,7 +79,7 @@ pub fn same_file(path: &str, editors: &[Editor; 2], now: Time, me: Option<Sessio
         return format!("{first} and {second} both edited {path}");
     };
     let Editor { agent, task, at } = &editors[1 - mine];
-    let task = task.iter().map(|(key, title)| format!(", for {key} {}", names::title(title)));
+    let task = task.iter().map(|task| format!(", for {} {}", task.key, names::title(&task.title)));
     let when = match (now - *at).num_minutes() {
         ..=0 => "just now".to_owned(),
         minutes => format!("{} ago", names::counted(minutes, "minute")),

@@ -3,8 +3,7 @@
 use crewlist_tools::{Address, RULES, definitions};
 use serde_json::{Value, json};
 
-const MARKER: &str =
-    "<!-- The rest is generated: UPDATE_CONTRACTS=1 cargo test -p crewlist-tools -->\n";
+const MARKER: &str = "<!-- The rest is generated: scripts/contracts -->\n";
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()

@@ -17,6 +17,7 @@ impl Work {
             status: Status::Waiting,
             session: None,
             assignee: None,
+            prio: None,
             spans: spans.collect(),
         };
         let mut items = tx.browse(&waiting, most + 1).await?;

@@ -8,7 +8,7 @@ use evidence::{
     Seen,
     wire::{Batch, Report, Want},
 };
-use lists::{Actor, Agent, Editor, Refusal, Time, Watch, What, rules::Finding};
+use lists::{Actor, Agent, Editor, Refusal, Subject, Time, Watch, What, rules::Finding};
 use store::{Intent, ProjectTx};
 
 use super::ticks::attach_late;
@@ -149,7 +149,9 @@ async fn warn(
     let (crew, claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
     let editor = |agent: &Agent, at| {
         let task = claimed.iter().find(|item| item.holder() == Some(agent.session));
-        Editor { agent: agent.clone(), task: task.map(|item| (item.key(), item.title.clone())), at }
+        let task =
+            task.map(|item| Subject { key: item.key(), title: item.title.clone(), holder: None });
+        Editor { agent: agent.clone(), task, at }
     };
     let warning = |overlap: store::Overlap| {
         let other = crew.iter().find(|mate| mate.agent.session == overlap.session)?;

@@ -138,7 +138,7 @@ impl Draft<'_> {
         let given = &run.import.plan.items[row];
         let title = text::shorten(&text::one_line(&given.title), limits::TITLE.most);
         if title.is_empty() {
-            *run.skipped.entry("no title").or_default() += 1;
+            *run.skipped.entry("without a title").or_default() += 1;
             return Ok(());
         }
         let parent = match (run.outline.parent(row), &given.parent) {

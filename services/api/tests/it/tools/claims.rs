@@ -119,3 +119,23 @@ async fn a_claim_brings_what_the_work_needs() {
     t.ok("claude", "list", json!({ "key": question })).await;
     insta::assert_snapshot!(t.text());
 }
+
+#[tokio::test]
+async fn subtasks_are_for_whom_their_parent_is() {
+    let world = World::new().await;
+    let (claude, codex) = (world.agent("claude"), world.agent("codex"));
+    let port = json!({ "title": "Port", "fields": { "for": "Codex" }, "subtasks": ["Lexer"] });
+    let port = claude.ok("add", port).await.key();
+    let parser = claude.ok("add", json!({ "title": "Parser", "parent": port })).await.key();
+    claude.ok("claim", json!({})).await.says("Nothing to claim");
+    claude.refused("claim", json!({ "key": parser })).await.says("is for Codex");
+    codex.ok("list", json!({})).await.says("Lexer. Take it with claim");
+
+    claude.ok("edit", json!({ "key": port, "fields": { "for": "you" } })).await;
+    codex.ok("claim", json!({})).await.says("Nothing to claim");
+    let overview = world.nodes[0].work().overview(&super::board(&world).await).await.unwrap();
+    assert_eq!(overview.waiting.mine, 1);
+
+    claude.ok("claim", json!({ "key": port, "force": true })).await;
+    claude.ok("claim", json!({})).await.says("is yours: Lexer");
+}

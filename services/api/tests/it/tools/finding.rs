@@ -108,3 +108,16 @@ async fn a_long_note_is_paged_whole() {
     assert_eq!((0..2_500).find(|n| text.matches(&format!("<{n}>")).count() != 1), None);
     assert!(text.contains("The last word"));
 }
+
+#[tokio::test]
+async fn prio_none_finds_what_has_no_priority() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    for (title, prio) in [("Red hen", "high"), ("Red fox", ""), ("Owl", "None"), ("Elk", "low")] {
+        claude.ok("add", json!({ "title": title, "fields": { "prio": prio } })).await;
+    }
+    let none = json!({ "Prio": "NONE" });
+    assert_eq!(found(&claude, json!({ "fields": none })).await, ["Red fox", "Owl"]);
+    assert_eq!(found(&claude, json!({ "fields": none, "find": "red" })).await, ["Red fox"]);
+    claude.ok("list", json!({ "fields": none, "limit": 1 })).await.says("1 more not shown");
+}
