@@ -5,7 +5,7 @@ use lists::Plan;
 use crate::decode::{Decoded, decode};
 use crate::formats::backlog_md::{self, Config};
 use crate::formats::crewlist;
-use crate::limits::{MAX_BYTES, MAX_FILES, MAX_LINKS, MAX_ROWS};
+use crate::limits::{MAX_BYTES, MAX_FILES, MAX_LINKS, MAX_ROWS, most_bytes};
 use crate::links::Tally;
 use crate::row::{Rows, Skip};
 use crate::settle::{count_skipped, settle};
@@ -21,7 +21,7 @@ pub struct File<'a> {
 /// Reads several files into one plan. If any is a Backlog.md task they are taken as that folder,
 /// whose other files are left out; otherwise each is read on its own.
 pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Unreadable> {
-    check_size(files.iter().map(|file| file.bytes.len()).sum())?;
+    let format = checked_size(files, format)?;
     if files.len() > MAX_FILES {
         return Err(Unreadable::past_limit("20,000 files"));
     }
@@ -108,8 +108,17 @@ fn numbers_in_name(path: &str) -> Vec<u64> {
     id.split(['-', '.']).filter_map(|part| part.parse().ok()).collect()
 }
 
-pub(crate) fn check_size(bytes: usize) -> Result<(), Unreadable> {
-    if bytes > MAX_BYTES { Err(Unreadable::past_limit("20 MB")) } else { Ok(()) }
+/// Refuses what is too large. A file that passes only as an export is read as nothing else.
+pub(crate) fn checked_size(
+    files: &[File<'_>],
+    format: Option<Format>,
+) -> Result<Option<Format>, Unreadable> {
+    let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
+    let most = if let [only] = files { most_bytes(only.bytes) } else { MAX_BYTES };
+    if bytes > most {
+        return Err(Unreadable::past_limit(format!("{} MB", most >> 20)));
+    }
+    Ok(if bytes > MAX_BYTES { Some(Format::Crewlist) } else { format })
 }
 
 /// Adds one file's items to the plan, and gives its format.

@@ -34,7 +34,7 @@ pub(crate) fn is_json(text: &str) -> bool {
 /// Every value at the top of the text, with arrays there opened: JSON lines, one array, and the
 /// pages that `gh api --paginate` prints one after another all give their records.
 pub(crate) fn records(text: &str) -> Result<Vec<Value>, Unreadable> {
-    check_limits(text)?;
+    check_limits(text, MAX_VALUES)?;
     let mut records = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter() {
         open_arrays(value.map_err(|error| malformed(&error))?, &mut records);
@@ -66,7 +66,7 @@ pub(crate) fn malformed(error: &serde_json::Error) -> Unreadable {
 }
 
 /// A parsed value takes many times its text's size, so depth and count are checked first.
-pub(crate) fn check_limits(text: &str) -> Result<(), Unreadable> {
+pub(crate) fn check_limits(text: &str, most_values: usize) -> Result<(), Unreadable> {
     let (mut depth, mut values, mut line) = (0_usize, 0, 1);
     let (mut in_string, mut escaped) = (false, false);
     for byte in text.bytes() {
@@ -85,8 +85,9 @@ pub(crate) fn check_limits(text: &str) -> Result<(), Unreadable> {
         if depth > MAX_NESTING {
             return Err(Unreadable::too_deep(line));
         }
-        if values > MAX_VALUES {
-            return Err(Unreadable::past_limit("2,000,000 JSON values"));
+        if values > most_values {
+            let millions = most_values / 1_000_000;
+            return Err(Unreadable::past_limit(format!("{millions},000,000 JSON values")));
         }
     }
     Ok(())

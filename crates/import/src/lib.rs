@@ -11,6 +11,7 @@ pub mod export;
 mod files;
 mod format;
 mod formats;
+mod ids;
 mod json;
 pub mod limits;
 mod links;
@@ -30,7 +31,7 @@ pub use crate::unreadable::Unreadable;
 
 /// Reads one file, detecting its format unless one is given.
 pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Plan, Unreadable> {
-    files::check_size(bytes.len())?;
+    let format = files::checked_size(&[File { path: "", bytes }], format)?;
     let decoded = decode::decode(bytes)?;
     let mut plan = Plan::default();
     let format = files::add(decoded, format, &mut plan)?;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use lists::text::excerpt;
 
+use crate::ids::{Exponent, exponent, whole_number};
 use crate::row::{Link, Row, State, counted};
 
 /// The parent and needs of one row, as places in the file.
@@ -118,16 +119,10 @@ fn key(name: &str) -> String {
     // Notion puts the page's address after its title.
     let name = name.split_once(" (https://").map_or(name, |(title, _)| title);
     let name = lists::text::fold(name.trim().trim_start_matches('#'));
-    whole_number(&name).filter(|_| name.ends_with(".0")).unwrap_or(name)
-}
-
-/// The id 10061 after a spreadsheet has shown it as `10061.0` or `10,061`.
-fn whole_number(name: &str) -> Option<String> {
-    let mut groups = name.strip_suffix(".0").unwrap_or(name).split([',', '.', ' ']);
-    let is_grouped = groups.next().is_some_and(|first| !first.is_empty())
-        && groups.all(|group| group.len() == 3);
-    let digits = name.strip_suffix(".0").unwrap_or(name).replace([',', '.', ' '], "");
-    (is_grouped && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(digits)
+    match exponent(&name) {
+        Some(Exponent::Exact(digits)) => digits,
+        _ => whole_number(&name).filter(|_| name.ends_with(".0")).unwrap_or(name),
+    }
 }
 
 pub(crate) fn label(row: &Row) -> String {

@@ -1,10 +1,11 @@
 //! What every reader yields: rows as the file states them, before they are fitted to our limits.
 
 use chrono::{DateTime, Utc};
+use lists::Prio;
 
 use crate::Unreadable;
 use crate::limits::{MAX_LINKS, MAX_ROWS, MAX_VALUES};
-use crate::words::{self, Priority};
+use crate::words;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum State {
@@ -97,12 +98,12 @@ impl Row {
         }
     }
 
-    pub fn rank(&mut self, priority: Priority) {
+    pub fn rank(&mut self, priority: Prio) {
         match priority {
-            Priority::Urgent => self.field("prio", "urgent"),
-            Priority::High => self.field("prio", "high"),
-            Priority::Normal => {}
-            Priority::Low => self.field("prio", "low"),
+            Prio::Urgent => self.field("prio", "urgent"),
+            Prio::High => self.field("prio", "high"),
+            Prio::Normal => {}
+            Prio::Low => self.field("prio", "low"),
         }
     }
 

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::decode::without_colours;
 use crate::links::{self, Tally};
 use crate::row::{Row, Rows, Skip, State};
-use crate::{Format, dates};
+use crate::{Format, dates, ids};
 
 /// Characters in the summary of a note.
 const SUMMARY: usize = 120;
@@ -17,6 +17,7 @@ const SUMMARY: usize = 120;
 /// Adds a file's rows to the plan.
 pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
     dates::settle_due_dates(&mut rows);
+    ids::settle_exponents(&mut rows);
     let Rows { mut rows, mut warnings, .. } = rows;
     for row in rows.iter_mut().filter(|row| !matches!(row.state, State::Skipped(_))) {
         if one_line(&row.title).is_empty() {

@@ -6,11 +6,9 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unreadable {
     /// The file's name, when several were given.
-    pub file: Option<String>,
+    file: Option<String>,
     /// Counted from 1.
-    pub line: Option<usize>,
-    /// Whether the file passed a limit, rather than being malformed.
-    pub too_large: bool,
+    line: Option<usize>,
     cause: String,
     next_step: String,
 }
@@ -18,23 +16,17 @@ pub struct Unreadable {
 impl Unreadable {
     /// `cause` is a clause that starts in lower case; `next_step` is a whole sentence.
     pub(crate) fn new(cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self {
-            file: None,
-            line: None,
-            too_large: false,
-            cause: cause.into(),
-            next_step: next_step.into(),
-        }
+        Self { file: None, line: None, cause: cause.into(), next_step: next_step.into() }
     }
 
     pub(crate) fn past_limit(limit: impl fmt::Display) -> Self {
         let cause = format!("it is past the limit of {limit}");
-        Self { too_large: true, ..Self::new(cause, "Split it and import the parts.") }
+        Self::new(cause, "Split it and import the parts.")
     }
 
     pub(crate) fn too_deep(line: usize) -> Self {
         let cause = format!("it is nested past the limit of {} levels", crate::limits::MAX_NESTING);
-        Self { too_large: true, ..Self::new(cause, "Flatten it and try again.").at(line) }
+        Self::new(cause, "Flatten it and try again.").at(line)
     }
 
     pub(crate) fn at(self, line: usize) -> Self {

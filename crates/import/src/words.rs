@@ -1,5 +1,6 @@
 //! What other tools' and people's words for a status or a priority mean here.
 
+use lists::Prio;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::row::{Skip, State};
@@ -123,26 +124,18 @@ pub(crate) fn is_plain_open(status: &str) -> bool {
     )
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Priority {
-    Urgent,
-    High,
-    Normal,
-    Low,
-}
-
 /// A priority given in words or as `P0` to `P4`. A bare number has no meaning of its own: tools
 /// count from 0 or 1, and in both directions.
-pub(crate) fn priority(text: &str) -> Option<Priority> {
+pub(crate) fn priority(text: &str) -> Option<Prio> {
     words(text).iter().find_map(|word| match word.as_str() {
         "urgent" | "highest" | "critical" | "blocker" | "p0" | "urgente" | "höchste"
-        | "dringend" | "最高" => Some(Priority::Urgent),
+        | "dringend" | "最高" => Some(Prio::Urgent),
         "high" | "p1" | "hoch" | "haute" | "élevée" | "alta" | "alto" | "hoog" | "высокий"
-        | "高" => Some(Priority::High),
+        | "高" => Some(Prio::High),
         "medium" | "med" | "normal" | "major" | "none" | "no" | "p2" | "mittel" | "moyenne"
-        | "media" | "média" | "gemiddeld" | "средний" | "中" => Some(Priority::Normal),
+        | "media" | "média" | "gemiddeld" | "средний" | "中" => Some(Prio::Normal),
         "low" | "lowest" | "minor" | "trivial" | "p3" | "p4" | "niedrig" | "basse" | "faible"
-        | "baja" | "baixa" | "bassa" | "laag" | "низкий" | "低" => Some(Priority::Low),
+        | "baja" | "baixa" | "bassa" | "laag" | "низкий" | "低" => Some(Prio::Low),
         _ => None,
     })
 }

@@ -32,7 +32,11 @@ pub use call::Call;
 pub use export::Export;
 pub use files::Upload;
 pub use follow::Follower;
-pub use import::{Format, export::ExportFormat, limits::MAX_BYTES as LARGEST_IMPORT};
+pub use import::{
+    Format,
+    export::ExportFormat,
+    limits::{MAX_BYTES as LARGEST_IMPORT, MAX_EXPORT_BYTES as LARGEST_EXPORT, most_bytes},
+};
 pub use overview::{
     Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
 };

@@ -81,8 +81,7 @@ impl Writer for Json {
     }
 
     fn event(&mut self, event: &Event, out: &mut Vec<u8>) {
-        // A lapse is about a session, and sessions stay behind.
-        if matches!(event.what, What::Lapsed { .. }) {
+        if is_about_sessions(&event.what) {
             return;
         }
         self.open_history(out);
@@ -109,6 +108,11 @@ fn put(before: &str, value: &impl Serialize, out: &mut Vec<u8>) {
     out.extend(before.as_bytes());
     serde_json::to_writer(out, value)
         .expect("these types have only strings for keys, and memory takes any write");
+}
+
+/// Such an event says nothing without its sessions, and those stay behind.
+pub(crate) fn is_about_sessions(what: &What) -> bool {
+    matches!(what, What::Lapsed { .. } | What::HandedOver { .. } | What::SameFile { .. })
 }
 
 /// What happened, without the agents that it names by session and person.

@@ -9,7 +9,7 @@ use std::str::FromStr;
 use lists::{Actor, Event, Item, List, Note, Section, Time, View};
 use serde::Serialize;
 
-pub(crate) use self::json::without_sessions;
+pub(crate) use self::json::{is_about_sessions, without_sessions};
 pub(crate) use self::sheet::is_formula;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

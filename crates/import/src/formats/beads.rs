@@ -1,11 +1,12 @@
 //! beads: `.beads/issues.jsonl`, or what `bd list --json` prints.
 
+use lists::Prio;
 use serde_json::Value;
 
 use crate::Unreadable;
 use crate::json::{Record, text_of};
 use crate::row::{Link, Row, Rows, Skip, State, filled};
-use crate::words::{self, Priority};
+use crate::words;
 
 pub(crate) fn is_one(record: &Value) -> bool {
     let has_bead_id = record.at("id").as_str().is_some_and(|id| id.contains('-'));
@@ -38,10 +39,10 @@ fn row(issue: &Value) -> Row {
     };
     row.status(&status.replace('_', " "), Some(state));
     row.rank(match issue.text("priority").trim_start_matches(['P', 'p']) {
-        "0" => Priority::Urgent,
-        "1" => Priority::High,
-        "3" | "4" => Priority::Low,
-        word => words::priority(word).unwrap_or(Priority::Normal),
+        "0" => Prio::Urgent,
+        "1" => Prio::High,
+        "3" | "4" => Prio::Low,
+        word => words::priority(word).unwrap_or(Prio::Normal),
     });
     if kind != "task" {
         row.field("type", kind);

@@ -14,7 +14,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::archive::{self, Archive, VERSION};
-use crate::limits::MAX_ROWS;
+use crate::export::{is_about_sessions, without_sessions};
+use crate::limits::{MAX_EXPORT_VALUES, MAX_ROWS};
 use crate::row::counted;
 use crate::{Unreadable, json, pattern};
 
@@ -32,7 +33,7 @@ struct Envelope<'a> {
 }
 
 pub(crate) fn read(text: &str) -> Result<Plan, Unreadable> {
-    json::check_limits(text)?;
+    json::check_limits(text, MAX_EXPORT_VALUES)?;
     let envelope: Envelope<'_> =
         serde_json::from_str(text).map_err(|error| json::malformed(&error))?;
     if envelope.crewlist > VERSION {
@@ -52,7 +53,7 @@ pub(crate) fn read(text: &str) -> Result<Plan, Unreadable> {
             );
             return Err(Unreadable::new(
                 cause,
-                "Import one at a time; jq '.projects[0]' gives the first.",
+                "Import one at a time; jq -c '.projects[0]' gives the first.",
             ));
         }
     };
@@ -180,8 +181,10 @@ fn event(mut given: archive::Event) -> Option<Event> {
         .and_then(Value::as_str)
         .map(|text| shorten(&lines(text), limits::MESSAGE.most));
     tame(&mut given.what);
-    let what = match serde_json::from_value(crate::export::without_sessions(given.what)).ok()? {
+    let what = match serde_json::from_value(without_sessions(given.what)).ok()? {
         What::Message { to, text } => What::Message { to, text: message.unwrap_or(text) },
+        What::Imported { added, source } => What::Imported { added: added.min(MAX_ROWS), source },
+        what if is_about_sessions(&what) => return None,
         what => what,
     };
     let title = shorten(&one_line(&given.title.unwrap_or_default()), limits::TITLE.most);

@@ -1,5 +1,6 @@
 //! GitHub issues, from `gh issue list --json` or the REST API. Any field but the title may be missing.
 
+use lists::Prio;
 use serde_json::Value;
 
 use crate::Unreadable;
@@ -95,7 +96,7 @@ fn link_to(issue: &Value) -> Option<Link> {
 }
 
 /// GitHub has no priority, so teams use labels: `P1`, `priority: high`.
-fn priority_in(label: &str) -> Option<words::Priority> {
+fn priority_in(label: &str) -> Option<Prio> {
     let words = words::words(label);
     let is_about_priority = words.iter().any(|word| word == "prio" || word == "priority")
         || words.len() == 1 && words[0].starts_with(['p', 'u']);

@@ -3,15 +3,9 @@
 use super::jira_markup::to_markdown;
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State, filled};
-use crate::sheet::{Cells, Column, Sheet};
+use crate::sheet::{Cells, Column, JIRA_KEYS, Sheet};
 use crate::words;
 
-#[rustfmt::skip]
-const KEY: &[&str] = &[
-    "issuekey", "workitemkey", "vorgangsschlüssel", "issuesleutel", "clédeticket",
-    "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
-    "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키", "kluczzgłoszenia",
-];
 #[rustfmt::skip]
 const NUMBER: &[&str] = &[
     "issueid", "workitemid", "vorgangsid", "iddeticket", "iddelaincidencia", "iddaitem",
@@ -45,14 +39,14 @@ const INTERNAL: &[&str] = &[
 const ATTACHMENT: &[&str] = &["attachment", "anhang", "piècejointe", "adjunto", "anexo", "bijlage"];
 
 pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
-    sheet.columns.has_any(KEY)
+    sheet.columns.has_any(JIRA_KEYS)
         || sheet.columns.has_any(NUMBER) && sheet.columns.has_any(&["summary"])
         || sheet.columns.has_any(CATEGORY)
 }
 
 pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
     // A sheet that was written for Jira, and not by it, has no such ids, and may hold Markdown.
-    let has_markup = sheet.columns.has_any(NUMBER) && sheet.columns.has_any(KEY);
+    let has_markup = sheet.columns.has_any(NUMBER) && sheet.columns.has_any(JIRA_KEYS);
     sheet.read(|cells, rows| {
         let mut row = cells.row(|column| {
             !matches!(column, Column::Other | Column::Comment | Column::Status | Column::Done)

@@ -1,9 +1,10 @@
 //! Linear's CSV export. Its columns vary by year, and its status names by team.
 
+use lists::Prio;
+
 use crate::Unreadable;
 use crate::row::{Rows, State};
 use crate::sheet::{Column, Sheet};
-use crate::words::Priority;
 
 pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
     let has = |names: &[&str]| sheet.columns.has_any(names);
@@ -27,10 +28,10 @@ pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
             (row.state != State::Open || (has_dates && !is_built_in)).then_some(row.state);
         row.status(status, by_dates);
         match cells.get(Column::Priority) {
-            "1" => row.rank(Priority::Urgent),
-            "2" => row.rank(Priority::High),
+            "1" => row.rank(Prio::Urgent),
+            "2" => row.rank(Prio::High),
             "0" | "3" => {}
-            "4" => row.rank(Priority::Low),
+            "4" => row.rank(Prio::Low),
             word => row.priority(word),
         }
         let kept = [

@@ -1,9 +1,10 @@
 //! Todoist's CSV, where a row is a section, a task, or a comment on the task above.
 
+use lists::Prio;
+
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State, filled};
 use crate::sheet::{Column, Sheet};
-use crate::words::Priority;
 
 pub(super) fn is_one(sheet: &Sheet<'_>) -> bool {
     ["type", "content", "indent"].iter().all(|name| sheet.columns.has_any(&[name]))
@@ -36,9 +37,9 @@ pub(super) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
                 );
                 // The file counts as the app does, from p1 down to p4, which is every task's default.
                 row.rank(match cells.named("priority") {
-                    "1" => Priority::Urgent,
-                    "2" => Priority::High,
-                    _ => Priority::Normal,
+                    "1" => Prio::Urgent,
+                    "2" => Prio::High,
+                    _ => Prio::Normal,
                 });
                 let indent = cells.named("indent").parse().unwrap_or(1);
                 while above.pop_if(|(level, _)| *level >= indent).is_some() {}

@@ -1,11 +1,11 @@
 //! todo.txt: `x (A) 2026-01-31 text +project @context key:value`.
 
 use chrono::NaiveDate;
+use lists::Prio;
 
 use crate::Unreadable;
 use crate::markdown::line::bullet_of;
 use crate::row::{Link, Row, Rows, State, filled};
-use crate::words::Priority;
 
 /// Whether enough lines use its marks for the file not to be plain notes.
 pub(crate) fn is_one(text: &str) -> bool {
@@ -73,7 +73,7 @@ fn row(line: &str) -> Row {
 
 fn read_pair(row: &mut Row, key: &str, value: &str) {
     match key.to_lowercase().as_str() {
-        "pri" => row.rank(value.chars().next().map_or(Priority::Normal, priority)),
+        "pri" => row.rank(value.chars().next().map_or(Prio::Normal, priority)),
         "id" => row.id = filled(value),
         "dep" | "after" => row.needs.push(Link::Names(value.to_owned())),
         key => row.field(key, value),
@@ -87,12 +87,12 @@ fn letter(word: &str) -> Option<char> {
     }
 }
 
-fn priority(letter: char) -> Priority {
+fn priority(letter: char) -> Prio {
     match letter.to_ascii_uppercase() {
-        'A' => Priority::Urgent,
-        'B' => Priority::High,
-        'C' => Priority::Normal,
-        _ => Priority::Low,
+        'A' => Prio::Urgent,
+        'B' => Prio::High,
+        'C' => Prio::Normal,
+        _ => Prio::Low,
     }
 }
 

@@ -8,6 +8,7 @@ use csv::{ReaderBuilder, StringRecord};
 use lists::text::excerpt;
 
 pub(crate) use self::columns::{Column, Columns};
+pub(crate) use self::names::JIRA_KEYS;
 use crate::Unreadable;
 use crate::limits::MAX_COLUMNS;
 use crate::markdown::line::bullet_of;

@@ -4,12 +4,8 @@ use super::Column;
 
 #[rustfmt::skip]
 const NAMES: &[(Column, &[&str])] = &[
-    (Column::Id, &[
-        "id", "key", "issuekey", "taskid", "itemid", "cardid", "ticketid", "workitemkey",
-        "number", "no", "nr", "ref", "vorgangsschlüssel", "issuesleutel", "clédeticket",
-        "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
-        "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키", "kluczzgłoszenia",
-    ]),
+    (Column::Id, &["id", "key", "taskid", "itemid", "cardid", "ticketid", "number", "no", "nr", "ref"]),
+    (Column::Id, JIRA_KEYS),
     (Column::Description, &[
         "description", "notes", "note", "details", "body", "desc", "carddescription",
         "taskcontent", "beschreibung", "notizen", "descripción", "notas", "descrição",
@@ -71,6 +67,14 @@ const NAMES: &[(Column, &[&str])] = &[
     (Column::Bookkeeping, &[
         "addedat", "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
     ]),
+];
+
+/// What Jira calls the column of its keys.
+#[rustfmt::skip]
+pub(crate) const JIRA_KEYS: &[&str] = &[
+    "issuekey", "workitemkey", "vorgangsschlüssel", "issuesleutel", "clédeticket",
+    "clavedeincidencia", "chavedaitem", "chavedoitem", "chavedoproblema", "ключзадачи",
+    "ключпроблемы", "課題キー", "问题关键字", "事务密钥", "이슈키", "kluczzgłoszenia",
 ];
 
 /// Names of a title column, the likeliest first.

@@ -4,7 +4,10 @@ use crewlist_import::{Format, read};
 #[track_caller]
 fn assert_refused(file: impl AsRef<[u8]>, limit: &str) {
     let Err(refusal) = read(file.as_ref(), None) else { panic!("it was not refused") };
-    assert!(refusal.too_large && refusal.to_string().contains(limit), "{refusal}");
+    assert!(
+        ["past the limit", limit].iter().all(|part| refusal.to_string().contains(part)),
+        "{refusal}"
+    );
 }
 
 #[test]

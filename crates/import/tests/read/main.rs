@@ -1,6 +1,7 @@
 //! The readers, through the crate's two entry points.
 
 mod damage;
+mod export;
 mod json;
 mod limits;
 mod markdown;

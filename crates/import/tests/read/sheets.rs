@@ -102,3 +102,18 @@ fn a_row_is_never_taken_for_the_header_that_lacks_a_title() {
     let file = "Issue key,Type,Status,Priority,Assignee,Votes\nCAF-1,Task,Done,Low,Ann,0\nCAF-2,Bug,Open,Low\n";
     assert!(shown(file).contains("(line 1): no column is named like a title"), "{}", shown(file));
 }
+
+#[test]
+fn ids_in_exponent_notation_are_written_out() {
+    let file = "ID;Title;Parent\n1,006E+04;Dig;\n12e4;Sow;10060\n7;Rake;\n8;Reap;7.00E+00\n";
+    let expected = "csv\n[ ] Dig  source-id:10060\n[ ] Sow  source-id:12e4  (under Dig)\n\
+        [ ] Rake  source-id:7\n[ ] Reap  source-id:8  (under Rake)\n";
+    assert_eq!(shown(file), expected);
+}
+
+#[test]
+fn a_rounded_id_is_no_id() {
+    let file = "Task ID,Name,Section/Column\n1.20735E+15,Call,\n1.20735E+15,Call,\n";
+    let shown = shown(file);
+    assert!(shown.starts_with("csv\n[ ] Call\n[ ] Call\nwarning: Left out 2 ids that"), "{shown}");
+}

@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::home;
 
-const LARGEST: u64 = 20 << 20;
+/// What the server takes of our own export. It refuses other files sooner.
+const LARGEST: u64 = 64 << 20;
 /// What is taken from a folder.
 const EXTENSIONS: [&str; 9] =
     ["md", "markdown", "txt", "csv", "tsv", "json", "jsonl", "yml", "yaml"];
@@ -34,9 +35,10 @@ pub fn body(paths: &[PathBuf]) -> Result<(Vec<u8>, String)> {
         body.extend(format!("--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n").bytes());
         let size = read(&file, room + 1, &mut body)
             .with_context(|| format!("can't read {}", file.display()))?;
-        room = room
-            .checked_sub(size as u64)
-            .context("an import can have at most 20 MB; split it and import the parts")?;
+        room = room.checked_sub(size as u64).context(
+            "an import can have at most 20 MB, and a Crewlist export 64 MB; split it, or shorten \
+             the export's history",
+        )?;
         body.extend(b"\r\n");
     }
     body.extend(format!("--{boundary}--\r\n").bytes());

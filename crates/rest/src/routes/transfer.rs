@@ -15,7 +15,7 @@ use lists::{Change, Import, ImportOptions};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
-use work::{Export, ExportFormat, LARGEST_IMPORT, Upload, Work};
+use work::{Export, ExportFormat, LARGEST_EXPORT, Upload, Work, most_bytes};
 
 use crate::{Answer, Bearer, InProject, Params, Problem, Routes, caller::header, json};
 
@@ -25,7 +25,7 @@ const FRAMING: usize = 2 << 20;
 pub(super) fn routes() -> Routes {
     let import = Routes::new()
         .routes(routes!(import_files))
-        .layer(DefaultBodyLimit::max(LARGEST_IMPORT + FRAMING));
+        .layer(DefaultBodyLimit::max(LARGEST_EXPORT + FRAMING));
     import.routes(routes!(export_project)).routes(routes!(export_org))
 }
 
@@ -61,8 +61,8 @@ struct File(String);
 
 /// Import a file
 ///
-/// The body is the file's bytes, up to 20 MB, under any content type. All of it is imported or
-/// none, and importing it again adds only the rows that are new to it.
+/// The body is the file's bytes, up to 20 MB (64 MB for our own export), under any content type.
+/// All of it is imported or none, and importing it again adds only the rows that are new to it.
 #[utoipa::path(post, path = "/projects/{org}/{project}/import", tag = "Import and export",
     params(ImportParams),
     request_body(content((String = "text/plain", example = "- [ ] Export invoices as CSV"), (Files = "multipart/form-data"))),
@@ -81,7 +81,7 @@ async fn import_files(
         (retry, project.work.read_files(uploads, format.as_deref()).await?)
     } else {
         let bytes = Bytes::from_request(request, &()).await?;
-        if bytes.len() > LARGEST_IMPORT {
+        if bytes.len() > most_bytes(&bytes) {
             return Err(too_large());
         }
         (project.retry(&bytes), project.work.read_file(bytes.into(), format.as_deref()).await?)
@@ -92,7 +92,8 @@ async fn import_files(
 }
 
 fn too_large() -> Problem {
-    let detail = "An import can have at most 20 MB. Split it and import the parts.";
+    let detail = "An import can have at most 20 MB, and a Crewlist export 64 MB. Split it, or \
+                  shorten the export's history.";
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
 }
 

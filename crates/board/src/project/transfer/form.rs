@@ -67,7 +67,7 @@ fn broken(error: MultipartError) -> Trouble {
     match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => Trouble::new(
             error.status(),
-            "An import can have at most 20 MB. Split it and import the parts.",
+            "This page takes at most 20 MB. Split the file, or give an export to crewlist import.",
         ),
         _ => incomplete(),
     }

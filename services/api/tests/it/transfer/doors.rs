@@ -138,3 +138,12 @@ async fn only_those_on_a_project_export_it_and_only_its_writers_import() {
         assert_eq!(request.body("- [ ] Sneak in").send().await.unwrap().status(), imports);
     }
 }
+
+#[tokio::test]
+async fn our_own_export_may_be_larger_than_other_files() {
+    let world = World::new().await;
+    world.agent("claude").add("Comes back").await;
+    let padding = format!(",{}", " ".repeat(20 << 20));
+    let file = export(&world, "ledger", "json").await.replacen(',', &padding, 1);
+    assert_eq!(counts(&import(&world, "web", "", &file).await), [1, 0, 0]);
+}

@@ -175,3 +175,12 @@ async fn a_long_imported_history_does_not_hold_up_news() {
         3_501
     );
 }
+
+#[tokio::test]
+async fn a_forged_count_in_the_history_does_no_harm() {
+    let world = World::new().await;
+    let what = json!({ "type": "imported", "added": u64::MAX, "source": "x" });
+    let event = json!({ "number": 1, "at": "2026-01-01T00:00:00Z", "by": "Ann", "what": what });
+    let file = json!({ "crewlist": 1, "items": [], "history": [event] });
+    assert_eq!(counts(&import(&world, "ledger", "", &file.to_string()).await), [0, 0, 0]);
+}
