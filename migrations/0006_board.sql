@@ -19,26 +19,6 @@ CREATE TABLE days (
 ) WITH (fillfactor = 50);
 CALL protect('days');
 
-CREATE FUNCTION count_work() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    -- A question is not work.
-    IF NEW.verb = 'added' AND NEW.body #>> '{item,key}' LIKE 'Q%' THEN
-        RETURN NULL;
-    END IF;
-    INSERT INTO days AS d (org_id, project_id, day, added, done)
-    VALUES (
-        NEW.org_id, NEW.project_id, NEW.at AT TIME ZONE 'UTC',
-        CASE NEW.verb WHEN 'added' THEN 1 WHEN 'imported' THEN (NEW.body #>> '{what,added}')::bigint ELSE 0 END,
-        (NEW.verb = 'ticked')::integer)
-    ON CONFLICT (org_id, project_id, day)
-    DO UPDATE SET added = d.added + excluded.added, done = d.done + excluded.done;
-    RETURN NULL;
-END
-$$;
--- A trigger's condition is parsed again for every statement, so those in this file are short.
-CREATE TRIGGER count_work AFTER INSERT ON events FOR EACH ROW
-WHEN (NEW.verb = ANY ('{added,imported,ticked}')) EXECUTE FUNCTION count_work();
-
 ALTER TABLE people ADD wants_reminders boolean NOT NULL DEFAULT false;
 
 -- One job stands for all that a person is asked in a project until it runs, so they get one mail.
@@ -60,5 +40,6 @@ BEGIN
     RETURN NULL;
 END
 $$;
+-- The condition is short, since Postgres parses it again for every statement.
 CREATE TRIGGER remind AFTER INSERT OR UPDATE ON items FOR EACH ROW
 WHEN (NEW.assigned) EXECUTE FUNCTION queue_reminder();

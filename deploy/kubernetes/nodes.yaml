@@ -55,7 +55,7 @@ spec:
               sleep: { seconds: 5 }
           resources:
             requests: { cpu: 500m, memory: 256Mi }
-            limits: { memory: 2Gi }
+            limits: { memory: 3Gi }
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -129,8 +129,7 @@ impl Accounts {
             directory.mark_email_verified(caller.person.id).await?;
         }
         join(&mut directory, &invitation, &caller.person, caller.author()).await?;
-        self.commit(directory).await?;
-        self.bus().access_changed();
+        self.commit_narrowing(directory).await?;
         Ok(invitation.into())
     }
 

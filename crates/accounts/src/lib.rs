@@ -118,8 +118,9 @@ impl Accounts {
 
     /// Commits a change that may have taken access away, and has open waits and streams check theirs.
     async fn commit_narrowing(&self, directory: Directory) -> Result<(), Fault> {
+        let audited = directory.audited().to_vec();
         self.commit(directory).await?;
-        self.bus().access_changed();
+        audited.into_iter().for_each(|org| self.bus().access_changed(org));
         Ok(())
     }
 }

@@ -56,7 +56,7 @@ impl Bus {
 
     /// Watches a project's log, and access. Make the watch first, then look at the database.
     pub fn watch(&self, org: OrgId, project: ProjectId) -> Watch {
-        Watch::new(&self.topics, Topic::Project(org, project))
+        Watch::new(&self.topics, org, Topic::Project(org, project))
     }
 
     /// The projects watched on this node, each with the highest event heard of (0 at first).
@@ -69,9 +69,15 @@ impl Bus {
         self.topics.wake(Topic::Project(org, project), Some(seq));
     }
 
-    /// Says on all nodes that somebody may have lost access, so waits and streams check theirs.
-    pub fn access_changed(&self) {
-        self.publish(Topic::Access, None);
+    /// Says on all nodes that somebody may have lost access to the organisation, so that its waits
+    /// and streams check theirs.
+    pub fn access_changed(&self, org: OrgId) {
+        self.publish(Topic::Access(org), None);
+    }
+
+    /// The same on this node alone, if the organisation's audit log is longer than it was.
+    pub fn wake_access(&self, org: OrgId, audited: Seq) {
+        self.topics.wake(Topic::Access(org), Some(audited));
     }
 
     /// Says on all nodes that the organisation's audit log has grown. Call it after the commit.
@@ -82,7 +88,7 @@ impl Bus {
     /// Watches an organisation's audit log, and access. The slow poll covers only projects, so
     /// the reader must also look on a timer of its own.
     pub fn watch_audit(&self, org: OrgId) -> Watch {
-        Watch::new(&self.topics, Topic::Audit(org))
+        Watch::new(&self.topics, org, Topic::Audit(org))
     }
 
     /// Counts a call against `limit` a minute, or says how long until there is room for one.

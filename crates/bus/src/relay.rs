@@ -174,7 +174,7 @@ impl Shared {
         match topic {
             Topic::Project(org, project) => format!("{prefix}project:{org}:{project}"),
             Topic::Audit(org) => format!("{prefix}audit:{org}"),
-            Topic::Access => format!("{prefix}access"),
+            Topic::Access(org) => format!("{prefix}access:{org}"),
         }
     }
 
@@ -185,7 +185,7 @@ impl Shared {
         match kind {
             "project" => Some(Topic::Project(OrgId(id()?), ProjectId(id()?))),
             "audit" => Some(Topic::Audit(OrgId(id()?))),
-            "access" => Some(Topic::Access),
+            "access" => Some(Topic::Access(OrgId(id()?))),
             _ => None,
         }
     }

@@ -21,7 +21,7 @@ const PRUNE_EVERY: Duration = Duration::from_secs(60);
 pub(crate) enum Topic {
     Project(OrgId, ProjectId),
     Audit(OrgId),
-    Access,
+    Access(OrgId),
 }
 
 pub(crate) struct Topics {
@@ -89,7 +89,7 @@ impl Topics {
         watched
             .filter_map(|(topic, sender)| match *topic {
                 Topic::Project(org, project) => Some((org, project, *sender.borrow())),
-                Topic::Audit(_) | Topic::Access => None,
+                Topic::Audit(_) | Topic::Access(_) => None,
             })
             .collect()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lists::Seq;
+use lists::{OrgId, Seq};
 use tokio::sync::watch::Receiver;
 
 use crate::topics::{Topic, Topics};
@@ -25,10 +25,10 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub(crate) fn new(topics: &Arc<Topics>, log: Topic) -> Self {
+    pub(crate) fn new(topics: &Arc<Topics>, org: OrgId, log: Topic) -> Self {
         Self {
             log: topics.subscribe(log),
-            access: topics.subscribe(Topic::Access),
+            access: topics.subscribe(Topic::Access(org)),
             _topics: topics.clone(),
         }
     }

@@ -1,11 +1,13 @@
 //! One tool call: its session, its project, its command, and its reply.
 
+use std::ops::ControlFlow;
+
 use accounts::{Access, Caller, RateLimited};
 use lists::{Change, Command, Import, ImportOptions, Query, Refusal};
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 use tools::{Address, Reply, Request, Tool};
-use work::{Call, Fault, Session, Work};
+use work::{Call, Fault, Retry, Session, Work};
 
 use crate::{identity::Sender, voice::ToolVoice};
 
@@ -33,6 +35,17 @@ enum Wish {
     ImportText { text: String, format: Option<String>, options: ImportOptions },
 }
 
+/// A call that is ready for its project.
+struct Ready<'a> {
+    access: Access,
+    session: Session,
+    command: Result<Command, Refusal>,
+    retry: Option<Retry>,
+    voice: ToolVoice<'a>,
+}
+
+type Prepared<'a> = ControlFlow<Reply, Box<Ready<'a>>>;
+
 impl Visit {
     pub fn address(&self) -> Address {
         if self.access.is_some() { Address::Project } else { Address::Account }
@@ -44,6 +57,28 @@ impl Visit {
         arguments: Map<String, Value>,
         cancel: CancellationToken,
     ) -> Result<Reply, Stop> {
+        // The steps before and after the call are boxed, so that one that waits holds none of them.
+        let prepared = Box::pin(self.prepare(tool, arguments)).await?;
+        let Ready { access, session, command, retry, voice } = match prepared {
+            ControlFlow::Break(reply) => return Ok(reply),
+            ControlFlow::Continue(ready) => *ready,
+        };
+        let call = Call { access: &access, session: &session, command, retry, cancel };
+        let mut said = self.work.call(call, &voice).await?;
+        if let Some(key) = said.unknown_key.filter(|_| self.address() == Address::Account)
+            && let Some(project) = Box::pin(self.project_with(key, &session, &access)).await?
+        {
+            said.reply.point_to(key, project);
+        }
+        Ok(said.reply)
+    }
+
+    /// Finds the session and the project, or gives the reply of a call that has no project.
+    async fn prepare(
+        &self,
+        tool: &Tool,
+        arguments: Map<String, Value>,
+    ) -> Result<Prepared<'_>, Stop> {
         let asked = tool.read(self.address(), &arguments);
         let retry = self.sender.retry(|| self.fingerprint(tool, arguments));
         let session =
@@ -85,14 +120,7 @@ impl Visit {
             },
             elsewhere: self.elsewhere(&session, Some(&access)).await?,
         };
-        let call = Call { access: &access, session: &session, command, retry, cancel };
-        let mut said = self.work.call(call, &voice).await?;
-        if let Some(key) = said.unknown_key.filter(|_| self.address() == Address::Account)
-            && let Some(project) = self.project_with(key, &session, &access).await?
-        {
-            said.reply.point_to(key, project);
-        }
-        Ok(said.reply)
+        Ok(ControlFlow::Continue(Box::new(Ready { access, session, command, retry, voice })))
     }
 
     async fn command(
@@ -121,8 +149,8 @@ impl Visit {
         call.to_string()
     }
 
-    async fn without_project(&self, reply: Reply, session: &Session) -> Result<Reply, Stop> {
+    async fn without_project(&self, reply: Reply, session: &Session) -> Result<Prepared<'_>, Stop> {
         let elsewhere = self.elsewhere(session, None).await?;
-        Ok(reply.followed_by(self.work.take_rules(session).await?, &elsewhere))
+        Ok(ControlFlow::Break(reply.followed_by(self.work.take_rules(session).await?, &elsewhere)))
     }
 }

@@ -4,14 +4,13 @@
 
 use accounts::{Access, Caller, oauth::bearer_token};
 use axum::{
-    body::{Body, to_bytes},
     extract::{Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
-use lists::text::shorten;
 use rmcp::model::ProtocolVersion;
-use serde_json::Value;
+use serde_json::{Map, Value};
+use tools::Tool;
 use work::SessionKey;
 
 use crate::{
@@ -20,12 +19,29 @@ use crate::{
     dispatch::Visit,
     identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
     message::Message,
-    protocol,
+    protocol::{self, Frame, Judged},
     rejection::Rejection,
+    run::run,
     waits::WaitKey,
 };
 
 type Answer = Result<Response, Rejection>;
+
+enum Admitted {
+    Answered(Response),
+    Call(Box<Pending>),
+}
+
+/// A tool call that has passed every check of the transport.
+struct Pending {
+    id: Value,
+    /// Set if the client can cancel it.
+    wait: Option<WaitKey>,
+    visit: Visit,
+    tool: &'static Tool,
+    arguments: Map<String, Value>,
+    frame: Frame,
+}
 
 pub async fn account(State(door): State<Door>, request: Request) -> Answer {
     door.serve(None, request).await
@@ -41,12 +57,40 @@ pub async fn project(
 
 impl Door {
     async fn serve(&self, project: Option<(&str, &str)>, request: Request) -> Answer {
+        // Boxed, so that a call that waits holds none of it.
+        let pending = match Box::pin(self.admit(project, request)).await? {
+            Admitted::Answered(response) => return Ok(response),
+            Admitted::Call(pending) => pending,
+        };
+        let Pending { id, wait, visit, tool, arguments, frame } = *pending;
+        let call = Box::pin(run(visit, tool, arguments));
+        let reply = match wait {
+            Some(key) => self.waits.run(key, call).await,
+            None => Some(call.await),
+        };
+        let cancelled = || Err(Rejection::new(StatusCode::OK, "The call was cancelled."));
+        let answer = reply.unwrap_or_else(cancelled).and_then(|reply| Ok(frame.around(reply)?));
+        answer.map_err(|rejection| rejection.answering(&id))
+    }
+
+    async fn admit(
+        &self,
+        project: Option<(&str, &str)>,
+        request: Request,
+    ) -> Result<Admitted, Rejection> {
         let (parts, body) = request.into_parts();
         // Before the method is looked at: Codex starts OAuth from the 401 that a GET gets.
         let (caller, access) = self.authenticate(&parts, project).await?;
         match parts.method {
-            Method::POST => self.post(caller, access, parts, body).await,
-            Method::DELETE => self.delete(&caller, &parts.headers).await,
+            Method::POST => {
+                let message = Message::read(body).await?;
+                let id = message.id().clone();
+                let admitted = self.post(caller, access, parts, message).await;
+                admitted.map_err(|rejection| rejection.answering(&id))
+            }
+            Method::DELETE => {
+                Box::pin(self.delete(&caller, &parts.headers)).await.map(Admitted::Answered)
+            }
             _ => Err(not_allowed()),
         }
     }
@@ -78,9 +122,8 @@ impl Door {
         caller: Caller,
         access: Option<Access>,
         parts: Parts,
-        body: Body,
-    ) -> Answer {
-        let message = Message::read(body).await?;
+        message: Message,
+    ) -> Result<Admitted, Rejection> {
         let id = message.id().clone();
         let wait_key = |request: &Value| {
             let named_by = |name| identity::header(&parts.headers, name);
@@ -98,23 +141,6 @@ impl Door {
         }
         let wait = (message.param("name") == "news").then(|| wait_key(&id)).flatten();
 
-        // Dropping an answer tells its call that the caller has gone.
-        let answer = Box::pin(self.answer(caller, access, parts, message));
-        let answer = match wait {
-            Some(key) => self.waits.run(key, answer).await,
-            None => Some(answer.await),
-        };
-        let cancelled = || Err(Rejection::new(StatusCode::OK, "The call was cancelled."));
-        answer.unwrap_or_else(cancelled).map_err(|rejection| rejection.answering(&id))
-    }
-
-    async fn answer(
-        &self,
-        caller: Caller,
-        access: Option<Access>,
-        parts: Parts,
-        message: Message,
-    ) -> Answer {
         self.work.accounts().pace(&caller)?;
         let client = message.client_name().unwrap_or_default();
         let opens = (message.method() == "initialize").then(|| (caller.clone(), client.to_owned()));
@@ -129,7 +155,15 @@ impl Door {
 
         let sender = Sender::new(&caller, &parts.headers, &message, transport);
         let visit = Visit { work: self.work.clone(), caller, access, sender };
-        let mut response = in_json(protocol::answer(visit, steered, parts, message).await?).await?;
+        let judged = protocol::judge(visit.address(), steered, parts, message.envelope());
+        let mut response = match Box::pin(judged).await? {
+            Judged::Answered(response) => response,
+            Judged::Call(tool, frame) => {
+                let pending =
+                    Pending { id, wait, visit, tool, arguments: message.arguments, frame };
+                return Ok(Admitted::Call(Box::new(pending)));
+            }
+        };
         if let Some((caller, client)) = opens.filter(|_| response.status() == StatusCode::OK) {
             let id = match Hosted::named(&client) {
                 Some(hosted) => hosted.transport_id(),
@@ -137,7 +171,7 @@ impl Door {
             };
             response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (TRANSPORT_ID, id)));
         }
-        Ok(response)
+        Ok(Admitted::Answered(response))
     }
 
     /// The request's transport, if its revision has such a thing and it names one.
@@ -177,17 +211,6 @@ impl Door {
         }
         Ok(StatusCode::OK.into_response())
     }
-}
-
-/// rmcp refuses some headers in plain text, which a client would not show to its user.
-async fn in_json(response: Response) -> Answer {
-    let status = response.status();
-    if !status.is_client_error() || response.headers().contains_key(header::CONTENT_TYPE) {
-        return Ok(response);
-    }
-    let text = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
-    let cause = shorten(&String::from_utf8_lossy(&text), 200);
-    Err(Rejection::new(status, format!("{cause}. Mend the header, or leave it out.")))
 }
 
 /// Revisions are dates, so they compare as text.

@@ -1,8 +1,8 @@
 //! The MCP door: transport and session identity.
 //!
 //! A request passes `origin` and `endpoint`, which authenticate it and keep the transport's
-//! ids. rmcp then speaks the protocol (`protocol`), and a tool call goes on to `dispatch`.
-//! No node remembers anything between two requests.
+//! ids. rmcp then speaks the protocol (`protocol`), and a tool call goes through `run` to
+//! `dispatch`. No node remembers anything between two requests.
 
 mod client;
 mod dispatch;
@@ -13,6 +13,7 @@ mod origin;
 mod projects;
 mod protocol;
 mod rejection;
+mod run;
 mod voice;
 mod waits;
 

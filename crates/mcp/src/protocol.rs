@@ -1,18 +1,20 @@
 //! rmcp, set up afresh for each request so that it keeps no state.
+//!
+//! For a tool call it only checks the message and frames an empty result. The tool runs after rmcp
+//! has gone, since its tasks and channels take 60 KB, which each waiting agent would hold.
 
 use std::{
     borrow::Cow,
-    mem,
-    panic::AssertUnwindSafe,
-    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, OnceLock},
 };
 
 use axum::{
-    body::Body,
+    Json,
+    body::{Body, Bytes, to_bytes},
     http::{HeaderValue, Request, header, request::Parts},
-    response::Response,
+    response::{IntoResponse, Response},
 };
-use futures::FutureExt;
+use lists::text::shorten;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -24,16 +26,11 @@ use rmcp::{
         StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
     },
 };
-use serde_json::{Map, Value};
+use serde_json::{Value, json};
 use tools::{Address, Reply, Tool};
-use tracing::{Instrument, Span, field::Empty};
 use work::Fault;
 
-use crate::{
-    dispatch::{Stop, Visit},
-    message::{self, Message},
-    rejection::{Rejection, report},
-};
+use crate::{message, rejection::Rejection};
 
 /// Oldest first. Only the last has no session id.
 static REVISIONS: [ProtocolVersion; 4] = [
@@ -50,36 +47,46 @@ fn listed(address: Address) -> Vec<rmcp::model::Tool> {
     serde_json::from_value(tools::definitions(address).into()).expect("valid tool definitions")
 }
 
-struct Handler {
-    visit: Visit,
-    steered: bool,
-    arguments: Mutex<Map<String, Value>>,
-    /// rmcp runs a handler on a task of its own, outside the request's span.
-    span: Span,
-    /// What takes the place of rmcp's response, which can have no status of ours.
-    rejection: OnceLock<Rejection>,
+/// What rmcp made of a message.
+pub enum Judged {
+    Answered(Response),
+    Call(&'static Tool, Frame),
 }
 
-/// Answers one message. A `steered` client is not offered the newest revision.
-pub async fn answer(
-    visit: Visit,
+/// The response to a tool call in the client's revision, without the tool's reply.
+pub struct Frame(Bytes);
+
+impl Frame {
+    pub fn around(self, reply: Reply) -> Result<Response, Fault> {
+        let mut response: Value = serde_json::from_slice(&self.0).map_err(Fault::internal)?;
+        // Text only: given structured content, several clients hide the text from the model.
+        let content: Vec<_> = reply.blocks.into_iter().map(ContentBlock::text).collect();
+        response["result"]["content"] = json!(content);
+        response["result"]["isError"] = reply.refused.into();
+        Ok(Json(response).into_response())
+    }
+}
+
+struct Handler {
+    address: Address,
+    steered: bool,
+    called: OnceLock<&'static Tool>,
+}
+
+/// A `steered` client is not offered the newest revision.
+pub async fn judge(
+    address: Address,
     steered: bool,
     mut parts: Parts,
-    message: Message,
-) -> Result<Response, Rejection> {
+    envelope: Bytes,
+) -> Result<Judged, Rejection> {
     // We only ever answer in JSON, and know by now that the body is JSON, so plain curl works.
     let accept = HeaderValue::from_static("application/json, text/event-stream");
     parts.headers.insert(header::ACCEPT, accept);
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    let request = Request::from_parts(parts, Body::from(message.envelope()));
+    let request = Request::from_parts(parts, Body::from(envelope));
 
-    let handler = Arc::new(Handler {
-        visit,
-        steered,
-        arguments: Mutex::new(message.arguments),
-        span: Span::current(),
-        rejection: OnceLock::new(),
-    });
+    let handler = Arc::new(Handler { address, steered, called: OnceLock::new() });
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -88,8 +95,22 @@ pub async fn answer(
     let shared = handler.clone();
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(shared.clone()), sessions, config);
-    let response = Box::pin(service.handle(request)).await;
-    handler.rejection.get().cloned().map_or_else(|| Ok(response.map(Body::new)), Err)
+    let response = service.handle(request).await.map(Body::new);
+
+    let status = response.status();
+    // rmcp refuses some headers in plain text, which a client would not show to its user.
+    let is_plain =
+        status.is_client_error() && !response.headers().contains_key(header::CONTENT_TYPE);
+    let called = handler.called.get().filter(|_| status.is_success());
+    if called.is_none() && !is_plain {
+        return Ok(Judged::Answered(response));
+    }
+    let body = to_bytes(response.into_body(), usize::MAX).await.map_err(Fault::internal)?;
+    let Some(tool) = called else {
+        let cause = shorten(&String::from_utf8_lossy(&body), 200);
+        return Err(Rejection::new(status, format!("{cause}. Mend the header, or leave it out.")));
+    };
+    Ok(Judged::Call(tool, Frame(body)))
 }
 
 impl ServerHandler for Handler {
@@ -109,7 +130,7 @@ impl ServerHandler for Handler {
         _page: Option<PaginatedRequestParams>,
         _context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(match self.visit.address() {
+        Ok(ListToolsResult::with_all_items(match self.address {
             Address::Account => ACCOUNT_TOOLS.clone(),
             Address::Project => PROJECT_TOOLS.clone(),
         }))
@@ -118,64 +139,16 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        _context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let address = self.visit.address();
-        let tool = Tool::find(&request.name, address).ok_or_else(|| no_such_tool(address))?;
-        let arguments =
-            mem::take(&mut *self.arguments.lock().unwrap_or_else(PoisonError::into_inner));
-        let span =
-            tracing::info_span!(parent: &self.span, "tool", tool = tool.name, outcome = Empty);
-        let call = Box::pin(self.visit.call(tool, arguments, context.ct).instrument(span.clone()));
-
-        let ended = caught(call).await;
-        let outcome = match &ended {
-            Ok(reply) if reply.refused => "refused",
-            Ok(_) => "done",
-            Err(_) => "fault",
-        };
-        span.record("outcome", outcome);
-        let reply = match ended {
-            Ok(reply) => reply,
-            Err(Stop::Limited(limited)) => {
-                self.rejection.get_or_init(|| limited.into());
-                return Err(ErrorData::internal_error("rate limited", None));
-            }
-            Err(Stop::Fault(fault)) if fault.is_unavailable() => {
-                self.rejection.get_or_init(|| fault.into());
-                return Err(ErrorData::internal_error("unavailable", None));
-            }
-            Err(Stop::Fault(fault)) => {
-                Reply { blocks: vec![span.in_scope(|| report(&fault))], refused: true }
-            }
-        };
-        // Text only: given structured content, several clients hide the text from the model.
-        let content = reply.blocks.into_iter().map(ContentBlock::text).collect();
-        Ok(match reply.refused {
-            true => CallToolResult::error(content).into(),
-            false => CallToolResult::success(content).into(),
-        })
+        let tool = Tool::find(&request.name, self.address);
+        let tool = tool.ok_or_else(|| no_such_tool(self.address))?;
+        self.called.get_or_init(|| tool);
+        Ok(CallToolResult::success(Vec::new()).into())
     }
-}
-
-/// After a panic rmcp would send nothing, and the client would wait until it gave up.
-async fn caught(call: impl Future<Output = Result<Reply, Stop>>) -> Result<Reply, Stop> {
-    let ended = AssertUnwindSafe(call).catch_unwind().await;
-    ended.unwrap_or_else(|_| Err(Fault::internal("the tool panicked").into()))
 }
 
 fn no_such_tool(address: Address) -> ErrorData {
     let names: Vec<_> = Tool::at(address).map(|tool| tool.name).collect();
     ErrorData::invalid_params(format!("No such tool here. Use one of: {}.", names.join(", ")), None)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_in_a_tool_ends_as_a_fault() {
-        let ended = caught(async { panic!("a slip") }).now_or_never();
-        assert!(matches!(ended, Some(Err(Stop::Fault(fault))) if !fault.is_unavailable()));
-    }
 }

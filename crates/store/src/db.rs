@@ -7,9 +7,12 @@ use sqlx::{
     AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
-use tokio::{sync::OwnedSemaphorePermit, time::timeout};
+use tokio::time::timeout;
 
-use crate::{Fault, Lanes};
+use crate::{
+    Fault,
+    lanes::{Lanes, Place},
+};
 
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -59,9 +62,9 @@ impl Db {
         Ok(Self { pool, shares, bypasses_security })
     }
 
-    pub(crate) async fn share_of(&self, org: OrgId) -> Result<OwnedSemaphorePermit, Fault> {
+    pub(crate) async fn share_of(&self, org: OrgId) -> Result<Place, Fault> {
         let share = timeout(ACQUIRE_TIMEOUT, self.shares.enter(org)).await;
-        Ok(share.map_err(|_| sqlx::Error::PoolTimedOut)?)
+        share.map_err(|_| Fault::Crowded)
     }
 
     pub async fn ping(&self) -> Result<(), Fault> {

@@ -13,6 +13,8 @@ pub enum Fault {
     /// The database and this server don't fit together. The text names the next step.
     #[error("{0}")]
     Unfit(String),
+    #[error("an organisation's calls queued for too long behind one another")]
+    Crowded,
     #[error("stored data can't be read: {0}")]
     Corrupt(String),
     #[error("{0}")]
@@ -34,7 +36,7 @@ impl Fault {
         // Lost connections, rollbacks, exhausted resources, shutdowns and timeouts, and a standby.
         const PASSING: [&str; 7] = ["08", "40", "53", "57", "55P03", "25P03", "25006"];
         match self {
-            Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed) => true,
+            Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed) | Self::Crowded => true,
             Self::Database(Database(error)) => {
                 let Some(error) = error.try_downcast_ref::<PgDatabaseError>() else { return false };
                 // A newer release has added a column. sqlx prepares the statement anew next time.

@@ -14,15 +14,28 @@ pub struct Lanes<K> {
     lanes: Mutex<HashMap<K, Weak<Semaphore>>>,
 }
 
+/// A place in a lane, held until it is dropped.
+pub struct Place {
+    permit: OwnedSemaphorePermit,
+    width: usize,
+}
+
+impl Place {
+    /// Whether somebody waits for a place in this lane.
+    pub fn is_awaited(&self) -> bool {
+        Arc::strong_count(self.permit.semaphore()) > self.width
+    }
+}
+
 impl<K: Eq + Hash> Lanes<K> {
     /// Each lane lets `width` in at once.
     pub fn new(width: usize) -> Self {
         Self { width, lanes: Mutex::default() }
     }
 
-    /// Waits for a place in the key's lane, which is held until the result is dropped.
-    pub async fn enter(&self, key: K) -> OwnedSemaphorePermit {
-        self.lane(key).acquire_owned().await.expect("a lane is never closed")
+    pub async fn enter(&self, key: K) -> Place {
+        let permit = self.lane(key).acquire_owned().await.expect("a lane is never closed");
+        Place { permit, width: self.width }
     }
 
     fn lane(&self, key: K) -> Arc<Semaphore> {

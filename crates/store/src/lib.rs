@@ -6,7 +6,7 @@ mod db;
 pub mod directory;
 mod fault;
 pub mod jobs;
-mod lanes;
+pub mod lanes;
 pub mod manage;
 mod migrate;
 pub mod oauth;
@@ -17,7 +17,6 @@ mod upkeep;
 
 pub use db::Db;
 pub use fault::Fault;
-pub use lanes::Lanes;
 pub use project::{
     Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection, Span, StoredReply,
     Survey, Tick,

@@ -5,9 +5,8 @@
 
 use lists::{CredentialId, OrgId, PersonId};
 use sqlx::{AssertSqlSafe, PgConnection, Postgres};
-use tokio::sync::OwnedSemaphorePermit;
 
-use crate::{Db, Fault, migrate::CONFINED_ROLE};
+use crate::{Db, Fault, lanes::Place, migrate::CONFINED_ROLE};
 
 type Transaction = sqlx::Transaction<'static, Postgres>;
 
@@ -15,7 +14,7 @@ type Transaction = sqlx::Transaction<'static, Postgres>;
 pub struct Tenant {
     transaction: Transaction,
     org: OrgId,
-    _share: OwnedSemaphorePermit,
+    _share: Place,
 }
 
 /// A transaction on people, credentials and the other global tables. Of tenants' rows it sees its

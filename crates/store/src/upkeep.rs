@@ -23,15 +23,15 @@ const SWEEPS: [&str; 3] = [
 const BATCH: i32 = 5_000;
 
 impl Db {
-    /// The number of each project's latest event.
-    pub async fn last_events(
+    /// For each project, the numbers of its latest event and of its org's latest audit entry.
+    pub async fn log_ends(
         &self,
         projects: &[(OrgId, ProjectId)],
-    ) -> Result<Vec<(OrgId, ProjectId, Seq)>, Fault> {
+    ) -> Result<Vec<(OrgId, ProjectId, Seq, Seq)>, Fault> {
         let (orgs, projects) = id_columns(projects);
         let mut tx = self.sweep().await?;
-        let rows: Vec<(i64, i64, Seq)> = sqlx::query_as(
-            "SELECT org_id, project_id, last_event
+        let rows: Vec<(i64, i64, Seq, Seq)> = sqlx::query_as(
+            "SELECT org_id, project_id, last_event, (SELECT audit_seq FROM orgs WHERE id = org_id)
              FROM unnest($1::bigint[], $2::bigint[]) watched (org_id, project_id)
              JOIN heads USING (org_id, project_id)",
         )
@@ -40,7 +40,8 @@ impl Db {
         .fetch_all(tx.conn())
         .await?;
         tx.commit().await?;
-        Ok(rows.into_iter().map(|(org, id, seq)| (OrgId(org), ProjectId(id), seq)).collect())
+        let typed = |(org, id, event, audited)| (OrgId(org), ProjectId(id), event, audited);
+        Ok(rows.into_iter().map(typed).collect())
     }
 
     /// Projects in which a claim may have lapsed.

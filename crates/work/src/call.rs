@@ -11,7 +11,7 @@ use lists::{
 use store::{Entry, Heard, Intent, ProjectTx, RetryKey, SessionKind, StoredReply};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Fault, Retry, Scene, Session, Voice, Work, read::Reader, session::is_picture};
+use crate::{Fault, Retry, Scene, Session, Step, Voice, Work, read::Reader, session::is_picture};
 
 /// An agent's or a script's call.
 pub struct Call<'a> {
@@ -63,7 +63,7 @@ impl Work {
         let retry = retry.map(|retry| retry.key(session.id));
         let (session, handed) = match &command {
             Ok(command) if session.kind == SessionKind::Shared => {
-                self.unshare(access, session, command).await?
+                Box::pin(self.unshare(access, session, command)).await?
             }
             _ => (session.clone(), None),
         };
@@ -71,7 +71,10 @@ impl Work {
             Ok(Command::Read(Query::News { wait })) => wait,
             _ => Duration::ZERO,
         };
-        let _turn = self.queues.join(access.project().id, command.as_ref().ok()).await;
+        let _ticket = match &command {
+            Ok(command) => Some(self.queues.join(access.project(), command).await?),
+            Err(_) => None,
+        };
         let attempt = Attempt {
             access: access.clone(),
             session,
@@ -98,7 +101,7 @@ impl Work {
             Ok(command) => command,
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let _turn = self.queues.join(access.project().id, Some(&command)).await;
+        let _ticket = self.queues.join(access.project(), &command).await?;
         let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
         let actor = Actor::Person(caller.person.clone());
         let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
@@ -206,38 +209,40 @@ impl Work {
     }
 
     /// Commits all that a call did, and then wakes whoever waits on the project.
-    pub(crate) async fn finish(
-        &self,
+    pub(crate) fn finish<'a>(
+        &'a self,
         mut tx: ProjectTx,
-        turn: &Turn,
-        changes: &Changes,
+        turn: &'a Turn,
+        changes: &'a Changes,
         heard: Option<Heard>,
-        reply: Option<(&RetryKey, String)>,
-    ) -> Result<(), Fault> {
-        let (org, project) = (tx.org(), tx.id());
-        crate::program::keep_ticks(&mut tx, turn, changes).await?;
-        tx.save(turn, changes, heard, reply).await?;
-        tx.commit().await?;
-        if let Some(last) = changes.events.last() {
-            self.accounts.bus().announce(org, project, last.seq);
-        }
-        Ok(())
+        reply: Option<(&'a RetryKey, String)>,
+    ) -> Step<'a, ()> {
+        Box::pin(async move {
+            let (org, project) = (tx.org(), tx.id());
+            crate::program::keep_ticks(&mut tx, turn, changes).await?;
+            tx.save(turn, changes, heard, reply).await?;
+            tx.commit().await?;
+            if let Some(last) = changes.events.last() {
+                self.accounts.bus().announce(org, project, last.seq);
+            }
+            Ok(())
+        })
     }
 }
 
-async fn perform(
-    tx: &mut ProjectTx,
-    entry: &Entry,
-    turn: &Turn,
-    command: &Command,
+fn perform<'a>(
+    tx: &'a mut ProjectTx,
+    entry: &'a Entry,
+    turn: &'a Turn,
+    command: &'a Command,
     first_picture: bool,
-) -> Result<(Result<Outcome, Refusal>, Changes), Fault> {
+) -> Step<'a, (Result<Outcome, Refusal>, Changes)> {
     match command {
-        Command::Read(query) => {
+        Command::Read(query) => Box::pin(async move {
             let reader = Reader { tx, head: &entry.head, actor: &turn.actor, first_picture };
             Ok((reader.read(query).await?, Changes::default()))
-        }
-        Command::Write(change) => crate::decide::change(tx, &entry.head, turn, change).await,
+        }),
+        Command::Write(change) => Box::pin(crate::decide::change(tx, &entry.head, turn, change)),
     }
 }
 

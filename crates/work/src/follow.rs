@@ -7,6 +7,8 @@ use lists::{Event, Seq};
 use crate::{Fault, Work};
 
 const BATCH: usize = 200;
+/// A stream can outlive its credential, and nothing announces an expiry.
+const POLLS_BETWEEN_CHECKS: u32 = 5;
 
 impl Work {
     /// The number of the project's latest event.
@@ -82,7 +84,7 @@ impl Follower {
             }
             tokio::select! {
                 _ = self.watch.changed() => {}
-                () = tokio::time::sleep(work.recheck()) => {}
+                () = tokio::time::sleep(work.options.poll * POLLS_BETWEEN_CHECKS) => {}
                 () = work.draining.cancelled() => return Ok(false),
             }
         }

@@ -7,31 +7,33 @@ use lists::{
 };
 use store::{Entry, Intent, ProjectTx, RetryKey};
 
-use crate::{Fault, Session, Work, decide::decide};
+use crate::{Fault, Session, Step, Work, decide::decide};
 
 impl Work {
     /// Begins a call's transaction and takes its locks, with every standing claim a live one.
-    pub(crate) async fn enter(
-        &self,
-        access: &Access,
+    pub(crate) fn enter<'a>(
+        &'a self,
+        access: &'a Access,
         intent: Intent,
-        session: Option<&Session>,
-        retry: Option<&RetryKey>,
-    ) -> Result<(ProjectTx, Entry), Fault> {
-        // Settling moves the next lapse into the future. With very short leases the future can
-        // arrive at once, so a call settles at most twice.
-        let mut rounds = 0;
-        loop {
-            let mut tx = self.open(access).await?;
-            let entry = tx.enter(intent, session, retry).await?;
-            if !entry.lapse_due || rounds == 2 {
-                return Ok((tx, entry));
+        session: Option<&'a Session>,
+        retry: Option<&'a RetryKey>,
+    ) -> Step<'a, (ProjectTx, Entry)> {
+        Box::pin(async move {
+            // Settling moves the next lapse into the future. With very short leases the future can
+            // arrive at once, so a call settles at most twice.
+            let mut rounds = 0;
+            loop {
+                let mut tx = self.open(access).await?;
+                let entry = tx.enter(intent, session, retry).await?;
+                if !entry.lapse_due || rounds == 2 {
+                    return Ok((tx, entry));
+                }
+                // A read never upgrades its lock: lapses get a transaction of their own.
+                tx.commit().await?;
+                Box::pin(self.settle(self.open(access).await?, None)).await?;
+                rounds += 1;
             }
-            // A read never upgrades its lock: lapses get a transaction of their own.
-            tx.commit().await?;
-            self.settle(self.open(access).await?, None).await?;
-            rounds += 1;
-        }
+        })
     }
 
     pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {

@@ -25,6 +25,7 @@ mod wait;
 use std::{sync::Arc, time::Duration};
 
 use accounts::Accounts;
+use futures::future::BoxFuture;
 use queue::Queues;
 use tokio_util::sync::CancellationToken;
 
@@ -45,6 +46,10 @@ pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Day, Fault, Session, SessionKind, Survey, Unread};
 pub use voice::{Scene, Voice, Worded};
+
+/// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,
+/// and it takes no room in a call that waits.
+type Step<'a, T> = BoxFuture<'a, Result<T, Fault>>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

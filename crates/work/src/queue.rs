@@ -1,51 +1,94 @@
-//! Writes wait their turn here, before they take a connection.
+//! Writes and costly reads wait their turn here, before they take a connection.
 //!
 //! A project's writes run one at a time whatever we do. If they all waited for its lock inside
-//! Postgres, one busy or importing project would use up the pool and starve every other.
+//! Postgres, one busy or importing project would use up the pool and starve every other. And an
+//! import or a search costs as much as many other calls, so counting calls is no fair share of them.
 
-use std::sync::Arc;
+use std::{num::NonZero, sync::Arc, thread, time::Duration};
 
-use lists::{Change, Command, ProjectId};
-use store::Lanes;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use accounts::Project;
+use lists::{Change, Command, OrgId, ProjectId, Query};
+use store::lanes::{Lanes, Place};
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore},
+    time::{Instant, sleep, timeout},
+};
+
+use crate::Fault;
 
 /// One write holds the project's lock while the next begins its transaction.
 const WRITES_AT_ONCE: usize = 2;
-/// Imports take much memory and CPU.
+/// Imports take much memory.
 const IMPORTS_AT_ONCE: usize = 2;
+const LONGEST_SEARCH_QUEUE: Duration = Duration::from_secs(3);
+/// While an org's costly calls queue, each is followed by a pause of this many times its length.
+const REST: u32 = 3;
+const LONGEST_REST: Duration = Duration::from_secs(1);
 
 pub(crate) struct Queues {
-    projects: Lanes<ProjectId>,
-    imports: Arc<Semaphore>,
+    writes: Lanes<ProjectId>,
+    searches: Lanes<OrgId>,
+    imports: Lanes<OrgId>,
+    all_imports: Arc<Semaphore>,
+}
+
+/// A command's turn, which lasts as long as this is kept.
+#[derive(Default)]
+pub(crate) struct Ticket {
+    _write: Option<Place>,
+    _import: Option<OwnedSemaphorePermit>,
+    /// Its place among its org's costly calls, and since when it has had it.
+    costly: Option<(Place, Instant)>,
 }
 
 impl Default for Queues {
     fn default() -> Self {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
         Self {
-            projects: Lanes::new(WRITES_AT_ONCE),
-            imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
+            writes: Lanes::new(WRITES_AT_ONCE),
+            searches: Lanes::new(cores.div_ceil(2)),
+            imports: Lanes::new(1),
+            all_imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
         }
     }
 }
 
 impl Queues {
-    /// Waits for the command's turn, which lasts as long as the result is kept. Reads never wait.
-    pub async fn join(
-        &self,
-        project: ProjectId,
-        command: Option<&Command>,
-    ) -> Vec<OwnedSemaphorePermit> {
-        let mut turn = Vec::new();
-        if let Some(Command::Write(change)) = command {
-            if matches!(**change, Change::Import(_)) {
-                turn.extend(self.for_import().await);
+    pub async fn join(&self, project: &Project, command: &Command) -> Result<Ticket, Fault> {
+        let mut ticket = Ticket::default();
+        match command {
+            Command::Write(change) => {
+                if matches!(**change, Change::Import(_)) {
+                    let place = self.imports.enter(project.org).await;
+                    ticket._import = self.for_import().await;
+                    ticket.costly = Some((place, Instant::now()));
+                }
+                ticket._write = Some(self.writes.enter(project.id).await);
             }
-            turn.push(self.projects.enter(project).await);
+            Command::Read(Query::Items { filter, .. })
+                if filter.find.is_some() || !filter.fields.is_empty() =>
+            {
+                let place = timeout(LONGEST_SEARCH_QUEUE, self.searches.enter(project.org)).await;
+                ticket.costly = Some((place.map_err(|_| Fault::Crowded)?, Instant::now()));
+            }
+            Command::Read(_) => {}
         }
-        turn
+        Ok(ticket)
     }
 
     pub async fn for_import(&self) -> Option<OwnedSemaphorePermit> {
-        self.imports.clone().acquire_owned().await.ok()
+        self.all_imports.clone().acquire_owned().await.ok()
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        if let Some((place, since)) = self.costly.take().filter(|(place, _)| place.is_awaited()) {
+            let rest = (since.elapsed() * REST).min(LONGEST_REST);
+            tokio::spawn(async move {
+                sleep(rest).await;
+                drop(place);
+            });
+        }
     }
 }

@@ -25,8 +25,9 @@ impl Work {
         let bus = self.accounts.bus();
         let watched: Vec<_> = bus.watched().into_iter().map(|(org, id, _)| (org, id)).collect();
         if !watched.is_empty() {
-            for (org, project, seq) in self.accounts.db().last_events(&watched).await? {
-                bus.wake(org, project, seq);
+            for (org, project, event, audited) in self.accounts.db().log_ends(&watched).await? {
+                bus.wake(org, project, event);
+                bus.wake_access(org, audited);
             }
         }
         Ok(())

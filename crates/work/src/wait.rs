@@ -1,4 +1,5 @@
-//! `news` with `wait`. A waiting call holds no database connection.
+//! `news` with `wait`. A waiting call holds no database connection, and asks nothing of Postgres
+//! until the bus or the node's poll says that the log grew or that its org's rights changed.
 
 use std::time::Duration;
 
@@ -9,11 +10,6 @@ use tokio::time::{Instant, sleep_until};
 use crate::{Fault, Voice, Work, call::Attempt};
 
 impl Work {
-    /// How long a wait or a stream goes without checking its rights and renewing its lease.
-    pub(crate) fn recheck(&self) -> Duration {
-        (self.options.poll * 5).min(self.options.lease / 3)
-    }
-
     /// Tries the call until it has news or `wait` is over; without a wait, once.
     pub(crate) async fn wait_for_news<V: Voice>(
         &self,
@@ -26,30 +22,35 @@ impl Work {
         // Subscribed before the first look, so that nothing falls between the two.
         let mut watch = (!wait.is_zero()).then(|| self.accounts.bus().watch(org, project));
         let _waiting = watch.is_some().then(|| tracing::info_span!("wait"));
+        let mut renew_at = Instant::now() + self.options.lease / 3;
         let mut look = true;
         loop {
             let over = Instant::now() >= deadline
                 || self.draining.is_cancelled()
                 || attempt.cancel.is_cancelled();
             if (look || over)
-                && let Some(reply) = self.attempt(&attempt, !over, voice).await?
+                && let Some(reply) = Box::pin(self.attempt(&attempt, !over, voice)).await?
             {
                 return Ok(reply);
             }
             let Some(watch) = &mut watch else { continue };
             look = tokio::select! {
                 wake = watch.changed() => matches!(wake, Wake::Event),
-                () = sleep_until(deadline.min(Instant::now() + self.recheck())) => false,
+                () = sleep_until(deadline.min(renew_at)) => false,
                 () = self.draining.cancelled() => false,
                 () = attempt.cancel.cancelled() => false,
             };
             let caller = attempt.access.caller();
-            let Some(access) = self.accounts.access(caller, org, project).await? else {
+            let Some(access) = Box::pin(self.accounts.access(caller, org, project)).await? else {
                 return Ok(attempt.turned_away(voice));
             };
-            let (db, lease) = (self.accounts.db(), self.options.lease);
-            let session = db.renew_session(caller.credential, attempt.session.id, lease).await?;
-            attempt.session = session.unwrap_or(attempt.session);
+            // Only a lease that is shorter than a few waits needs this.
+            if Instant::now() >= renew_at {
+                let (db, lease) = (self.accounts.db(), self.options.lease);
+                let renewal = db.renew_session(caller.credential, attempt.session.id, lease);
+                attempt.session = Box::pin(renewal).await?.unwrap_or(attempt.session);
+                renew_at = Instant::now() + lease / 3;
+            }
             attempt.access = access;
         }
     }

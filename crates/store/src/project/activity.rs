@@ -1,10 +1,10 @@
 //! The log as people look back on it: sifted, and counted by day.
 
 use chrono::NaiveDate;
-use lists::{Event, Seq};
+use lists::{Event, Kind, Seq, What};
 use sqlx::types::Json;
 
-use super::{ProjectTx, rows};
+use super::{ProjectTx, parts::Parts, rows};
 use crate::Fault;
 
 #[derive(Clone, Copy, Debug, sqlx::FromRow)]
@@ -13,6 +13,31 @@ pub struct Day {
     pub date: NaiveDate,
     pub added: i64,
     pub done: i64,
+}
+
+/// Adds the work that these events tell of to their days. A question is not work.
+pub(super) fn count_work(parts: &mut Parts, events: &[Event]) {
+    let work = |event: &Event| {
+        let is_question =
+            event.item.as_ref().is_some_and(|it| it.key.list.kind() == Kind::Question);
+        let (added, done) = match event.what {
+            What::Added { .. } if !is_question => (1, 0),
+            What::Imported { added, .. } => (i64::try_from(added).ok()?, 0),
+            What::Ticked { .. } => (0, 1),
+            _ => return None,
+        };
+        Some((event.at.date_naive(), added, done))
+    };
+    let (days, added, done): (Vec<_>, Vec<i64>, Vec<i64>) =
+        events.iter().filter_map(work).collect();
+    if !days.is_empty() {
+        let sql = "INSERT INTO days AS d (org_id, project_id, day, added, done)
+            SELECT $1, $2, day, sum(added), sum(done)
+            FROM unnest($3::date[], $4::bigint[], $5::bigint[]) work (day, added, done) GROUP BY day
+            ON CONFLICT (org_id, project_id, day)
+            DO UPDATE SET added = d.added + excluded.added, done = d.done + excluded.done";
+        parts.add(sql).bind(days).bind(added).bind(done);
+    }
 }
 
 impl ProjectTx {

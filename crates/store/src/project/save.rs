@@ -6,7 +6,9 @@ use lists::{
 };
 use serde::Serialize;
 
-use super::{ProjectTx, RetryKey, events::FORM, parts::Parts, row::ItemRecord};
+use super::{
+    ProjectTx, RetryKey, activity::count_work, events::FORM, parts::Parts, row::ItemRecord,
+};
 use crate::Fault;
 
 /// Rows in one statement, which bounds the memory that a large import takes on both sides.
@@ -67,6 +69,7 @@ impl ProjectTx {
         self.in_batches(parts, &changes.added_notes, add_notes).await?;
         self.in_batches(parts, &changes.events, add_events).await?;
         self.in_batches(parts, &changes.lists, put_lists).await?;
+        count_work(parts, &changes.events);
         move_head(parts, turn, changes);
         if let Some(heard) = heard {
             move_seat(parts, heard);

@@ -177,3 +177,28 @@ async fn one_organisation_cannot_take_every_connection() {
     };
     tokio::join!(stuck, other_tenant);
 }
+
+#[tokio::test]
+async fn one_organisations_imports_leave_room_for_anothers() {
+    let world = World::new().await;
+    let acme = world.cast.ledger.org;
+    let lock =
+        blocking(&world, format!("SELECT FROM heads WHERE org_id = {acme} FOR UPDATE")).await;
+    let plan = || json!({ "items": [{ "title": "Planned" }] });
+    // More than a node runs at once.
+    let stuck = join_all((0..3).map(async |_| world.agent("claude").ok("import", plan()).await));
+    let other_tenant = async {
+        let mut database = world.database.connect().await;
+        let waiting = "SELECT count(*) > 0 FROM pg_stat_activity
+                       WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        eventually("an import to be held up", async || {
+            sqlx::query_scalar(waiting).fetch_one(&mut database).await.unwrap()
+        })
+        .await;
+        for _ in 0..3 {
+            soon("the other import", world.outsider("codex").ok("import", plan())).await;
+        }
+        drop(lock);
+    };
+    tokio::join!(stuck, other_tenant);
+}

@@ -77,3 +77,18 @@ async fn without_redis_a_revoked_token_still_hears_nothing_more() {
     assert_eq!(stream.next().await, None);
     assert_eq!(ci.get("items").await.outcome(), (401, "unauthenticated"));
 }
+
+#[tokio::test]
+async fn without_redis_the_poll_ends_the_wait_of_a_revoked_token() {
+    let world = World::with().nodes(2).flags(["--poll=0.1"]).start().await;
+    let dana = world.script(&world.cast.dana.admin_token);
+    let made = mutate(&dana, r#"createToken(name: "ci") { secret token { id } }"#).await;
+    let waiter = world.agent_on(1, "codex").with_token(&text(&made["secret"]));
+    let wait = soon("the wait to end", waiter.call("news", json!({ "wait": 45 })));
+    let revoke = async {
+        let bus = world.nodes[1].accounts().bus();
+        eventually("the wait to begin", async || !bus.watched().is_empty()).await;
+        mutate(&dana, &format!("revokeToken(id: {})", made["token"]["id"])).await
+    };
+    tokio::join!(wait, revoke).0.says("access to this project has ended");
+}
