@@ -6,7 +6,7 @@ use store::Selection;
 use crate::read::{Reader, Stop, misplaced_cursor};
 
 /// Matches past the page are counted only this far: each one costs a look at its item.
-const COUNT_UP_TO: usize = 200;
+const COUNT_UP_TO: usize = 50;
 /// A shorter word is too vague to stand for the words that start with it.
 const SHORTEST_PREFIX: usize = 3;
 

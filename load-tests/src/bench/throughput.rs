@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use futures::{StreamExt, future::join_all, stream};
+use futures::future::join_all;
 use rand::{Rng, SeedableRng, rngs::SmallRng};
 use testkit::{Agent, json};
 
@@ -41,12 +41,12 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
     let site = Site::new(rig).await;
     let node = site.installation.serve().await;
     let teams = site.teams(projects, 10).await;
-    let fill = async |team| {
+    let mut ready = Vec::new();
+    for team in &teams {
         let agent = site.agent(&node.url, team, "planner");
         tasks::fill(&agent, items).await;
-        tasks::ready(&agent).await
-    };
-    let ready: Vec<_> = stream::iter(&teams).map(fill).buffered(2).collect().await;
+        ready.push(tasks::ready(&agent).await);
+    }
     let client = async |n: usize| {
         let mut seats = Vec::new();
         for (team, ready) in teams.iter().zip(&ready) {
