@@ -74,7 +74,7 @@ async fn pages_give_every_item_once() {
                 assert!(seen.insert(line.trim().to_owned()), "{filter} repeats {line}");
             }
             next = from_of(&reply).map(|from| {
-                if expected - seen.len() < 200 {
+                if expected - seen.len() < if filter["find"].is_null() { 1000 } else { 50 } {
                     reply.says(&format!("{} more", expected - seen.len()));
                 }
                 page["from"] = from.into();
