@@ -21,7 +21,7 @@ pub(super) fn count_work(parts: &mut Parts, events: &[Event]) {
         let is_question =
             event.item.as_ref().is_some_and(|it| it.key.list.kind() == Kind::Question);
         let (added, done) = match event.what {
-            What::Added { .. } if !is_question => (1, 0),
+            What::Added if !is_question => (1, 0),
             What::Imported { added, .. } => (i64::try_from(added).ok()?, 0),
             What::Ticked { .. } => (0, 1),
             _ => return None,
