@@ -71,15 +71,19 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
         }),
         _ => {
             let link = |n: usize| {
-                if n % 4 == 0 { pick(n / 4).unwrap().to_string() } else { (n % 4).to_string() }
+                if n.is_multiple_of(4) {
+                    pick(n / 4).unwrap().to_string()
+                } else {
+                    (n % 4).to_string()
+                }
             };
             let row = |n: usize| PlanItem {
                 reference: Some(n.to_string()),
                 title: format!("row {n} of {}", a % 3),
                 section: Some(section(a + n)),
-                parent: Some(link(a * n + b)).filter(|_| (a + n) % 2 == 0),
+                parent: Some(link(a * n + b)).filter(|_| (a + n).is_multiple_of(2)),
                 needs: vec![link(a + n), link(b * n)],
-                done: (b + n) % 3 == 0,
+                done: (b + n).is_multiple_of(3),
                 ..PlanItem::default()
             };
             let plan = Plan { items: (1..=3).map(row).collect(), ..Plan::default() };

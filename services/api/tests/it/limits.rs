@@ -69,7 +69,7 @@ async fn keep_sending(stream: &mut TcpStream, piece: &[u8], pause: Duration) -> 
         while writer.write_all(piece).await.is_ok() {
             tokio::time::sleep(pause).await;
         }
-        std::future::pending().await
+        std::future::pending::<()>().await;
     };
     tokio::select! {
         biased;

@@ -54,7 +54,7 @@ async fn pages_give_every_item_once() {
     let item = |n: usize| {
         let kind = ["task", "task", "task", "request", "question"][n % 5];
         let title = format!("Thing {n} {}", "long ".repeat(n % 50));
-        json!({ "title": title, "kind": kind, "section": format!("S{}", n % 3), "done": n % 10 == 0 })
+        json!({ "title": title, "kind": kind, "section": format!("S{}", n % 3), "done": n.is_multiple_of(10) })
     };
     claude.ok("import", json!({ "items": Vec::from_iter((0..300).map(item)) })).await;
 

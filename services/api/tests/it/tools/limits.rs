@@ -19,7 +19,8 @@ async fn each_limit_admits_its_number_and_refuses_one_more() {
         (0..n)
             .fold(json!({ "title": "x" }), |inner, _| json!({ "title": "x", "subtasks": [inner] }))
     };
-    let limits: [(&str, usize, &str, &dyn Fn(usize) -> Value); 8] = [
+    type Arguments<'a> = &'a dyn Fn(usize) -> Value;
+    let limits: [(&str, usize, &str, Arguments<'_>); 8] = [
         ("add", 300, "300 characters", &|n| json!({ "title": text(n) })),
         ("add", 300, "300 characters", &|n| json!({ "title": "x", "summary": text(n) })),
         ("add", 65_536, "64 KB", &|n| json!({ "title": "x", "body": "x".repeat(n) })),
