@@ -106,7 +106,14 @@ async fn a_killed_postgres_that_nobody_has_reaped_does_not_block_the_next() {
     let mut dead = tokio::process::Command::new(lookalike);
     let owner = fs::metadata(&data).unwrap().uid();
     let mut dead = dead.args(["-c", ""]).uid(owner).spawn().unwrap();
-    leave_locks(&data, dead.id().unwrap());
+    let id = dead.id().unwrap();
+    eventually("the process to die", async || {
+        let mut ps = tokio::process::Command::new("ps");
+        let state = ps.args(["-o", "stat=", "-p", &id.to_string()]).output().await.unwrap();
+        state.stdout.trim_ascii_start().starts_with(b"Z")
+    })
+    .await;
+    leave_locks(&data, id);
     installation.ok(&["migrate"]).await;
     dead.wait().await.unwrap();
 }
