@@ -21,7 +21,7 @@ pub async fn well_known(
     let path = uri.path().trim_start_matches("/.well-known/");
     let document = match path.split_at(path.find('/').unwrap_or(path.len())) {
         ("oauth-authorization-server", "" | "/") => Some(server(&accounts)),
-        ("oauth-protected-resource", path) => resource(accounts.public_url(), path),
+        ("oauth-protected-resource", path) => resource(accounts.public_url(), path, uri.query()),
         _ => None,
     };
     let missing =
@@ -57,12 +57,13 @@ fn server(accounts: &Accounts) -> Value {
     })
 }
 
-/// RFC 9728. Clients compare `resource` with what the person typed, so the path is echoed as it
-/// came. A project that does not exist is answered like one that does.
-fn resource(issuer: &str, path: &str) -> Option<Value> {
+/// RFC 9728. Clients compare `resource` with the URL that they called, so its path and query are
+/// echoed as they came. A project that does not exist is answered like one that does.
+fn resource(issuer: &str, path: &str, query: Option<&str>) -> Option<Value> {
     Resource::at(path)?;
+    let query = query.map(|query| format!("?{query}")).unwrap_or_default();
     Some(json!({
-        "resource": format!("{issuer}{path}"),
+        "resource": format!("{issuer}{path}{query}"),
         "resource_name": "Crewlist",
         "authorization_servers": [issuer],
         "scopes_supported": ["read", "write"],

@@ -13,7 +13,7 @@ use axum::{
     extract::DefaultBodyLimit,
     http::{
         HeaderValue, Method,
-        header::{CACHE_CONTROL, RETRY_AFTER, WWW_AUTHENTICATE},
+        header::{CACHE_CONTROL, PRAGMA, RETRY_AFTER, WWW_AUTHENTICATE},
     },
     routing::{get, post},
 };
@@ -34,6 +34,8 @@ pub fn router(accounts: Accounts) -> Router {
         .max_age(Duration::from_secs(7200));
     let no_store =
         SetResponseHeaderLayer::if_not_present(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    let no_cache =
+        SetResponseHeaderLayer::if_not_present(PRAGMA, HeaderValue::from_static("no-cache"));
     Router::new()
         .route("/.well-known/{*document}", get(discovery::well_known))
         .route("/oauth/jwks", get(discovery::jwks))
@@ -41,6 +43,6 @@ pub fn router(accounts: Accounts) -> Router {
         .route("/oauth/token", post(endpoints::token))
         .route("/oauth/revoke", post(endpoints::revoke))
         .route("/oauth/device", post(endpoints::device))
-        .route_layer((no_store, cors, DefaultBodyLimit::max(LARGEST_BODY)))
+        .route_layer((no_store, no_cache, cors, DefaultBodyLimit::max(LARGEST_BODY)))
         .with_state(accounts)
 }

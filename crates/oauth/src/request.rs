@@ -2,7 +2,10 @@
 
 use std::net::IpAddr;
 
-use accounts::oauth::{ClientClaim, Code, Denial, Parameters};
+use accounts::{
+    Secret,
+    oauth::{ClientClaim, Code, Denial, Parameters},
+};
 use axum::{
     body::Bytes,
     extract::{FromRequest, Request},
@@ -48,15 +51,24 @@ impl<S: Send + Sync> FromRequest<S> for ClientForm {
             return Err(Code::InvalidRequest.because(text).into());
         }
         let form = Parameters::parse(&body);
-        let claim = match basic(authorization.as_ref())? {
-            Some(claim) => claim,
-            None => ClientClaim {
-                id: form.optional("client_id")?.map(str::to_owned),
-                secret: form.optional("client_secret")?.map(|secret| secret.to_owned().into()),
-            },
-        };
+        let claim = claim(basic(authorization.as_ref())?, &form)?;
         Ok(Self { claim, form, from })
     }
+}
+
+/// Some clients repeat in the form what they send by Basic. That passes, if the two agree.
+fn claim(basic: Option<ClientClaim>, form: &Parameters) -> Result<ClientClaim, Denial> {
+    let (id, secret) = (form.optional("client_id")?, form.optional("client_secret")?);
+    let Some(basic) = basic else {
+        let secret = secret.map(|secret| secret.to_owned().into());
+        return Ok(ClientClaim { id: id.map(str::to_owned), secret });
+    };
+    let pairs = [(id, basic.id.as_deref()), (secret, basic.secret.as_ref().map(Secret::expose))];
+    if pairs.iter().any(|(in_form, in_header)| in_form.is_some() && in_form != in_header) {
+        let text = "The form and the Authorization header disagree on the client. Use one of them.";
+        return Err(Code::InvalidRequest.because(text));
+    }
+    Ok(basic)
 }
 
 /// Another scheme is passed over: some clients send their expired bearer token along.

@@ -43,7 +43,7 @@ impl FromRequestParts<Work> for InProject {
             .ok_or_else(|| accounts::Refusal::not_found("project", &format!("{org}/{project}")))?;
         work.accounts().pace_org(&access)?;
         if let Some(reason) = access.read_only().filter(|_| !parts.method.is_safe()) {
-            return Err(Refusal::ReadOnly(reason).into());
+            return Err(Problem::from(Refusal::ReadOnly(reason)).of_write_by(access.caller()));
         }
         let (headers, method, uri) =
             (parts.headers.clone(), parts.method.clone(), parts.uri.clone());

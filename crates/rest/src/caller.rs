@@ -34,8 +34,10 @@ pub async fn authenticate(
 ) -> Result<(Caller, Option<Access>), Problem> {
     let accounts = work.accounts();
     let refuse = |had_token, detail: &str| {
+        // The router has taken the prefix off.
+        let called = format!("{PREFIX}{}", parts.uri.path_and_query().map_or("", |it| it.as_str()));
         Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
-            .with(WWW_AUTHENTICATE, challenge(accounts.public_url(), PREFIX, had_token))
+            .with(WWW_AUTHENTICATE, challenge(accounts.public_url(), &called, had_token))
     };
     let token = parts.headers.get(AUTHORIZATION).and_then(|value| bearer_token(value.as_bytes()));
     let token = token

@@ -1,11 +1,11 @@
 //! Errors, as RFC 9457 problems.
 
-use accounts::{Fault, RateLimited};
+use accounts::{Caller, Fault, RateLimited, Scope, oauth::NEEDS_WRITE};
 use axum::{
     Json,
     http::{
         HeaderName, StatusCode,
-        header::{CONTENT_TYPE, RETRY_AFTER},
+        header::{CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE},
     },
     response::{IntoResponse, Response},
 };
@@ -43,6 +43,13 @@ impl Problem {
 
     pub fn with(self, header: HeaderName, value: String) -> Self {
         Self { header: Some(Box::new((header, value))), ..self }
+    }
+
+    /// For a refused write: tells an OAuth client when the scope is what it lacks (RFC 6750).
+    pub fn of_write_by(self, caller: &Caller) -> Self {
+        let lacks_scope =
+            self.status == StatusCode::FORBIDDEN.as_u16() && caller.scope == Scope::Read;
+        if lacks_scope { self.with(WWW_AUTHENTICATE, NEEDS_WRITE.into()) } else { self }
     }
 
     /// A request that can't be read.

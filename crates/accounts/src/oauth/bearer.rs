@@ -13,3 +13,6 @@ pub fn challenge(public_url: &str, path: &str, had_token: bool) -> String {
     let error = if had_token { "error=\"invalid_token\", " } else { "" };
     format!("Bearer {error}resource_metadata=\"{metadata}\"")
 }
+
+/// The `WWW-Authenticate` for a write that is refused because its token may only read.
+pub const NEEDS_WRITE: &str = r#"Bearer error="insufficient_scope", scope="write""#;

@@ -134,8 +134,9 @@ impl Accounts {
     pub(super) async fn poll_device(
         &self,
         claim: &ClientClaim,
-        code: &str,
+        form: &Parameters,
     ) -> Result<Tokens, Failure> {
+        let code = form.required("device_code")?;
         let dead =
             || Code::InvalidGrant.because("The device code is unknown or used. Start again.");
         let digest = Prefix::DEVICE_CODE.digest_of(code).ok_or_else(dead)?;
@@ -156,6 +157,7 @@ impl Accounts {
             Some(id) => {
                 let grant = directory.lock_grant(GrantKey::Id(CredentialId(id))).await?;
                 let grant = grant.filter(|grant| grant.started_at.is_none()).ok_or_else(dead)?;
+                self.check_request(&grant, claim, form)?;
                 return self
                     .issue_tokens(directory, &grant, Prefix::REFRESH_TOKEN.generate())
                     .await;

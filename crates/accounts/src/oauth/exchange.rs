@@ -43,7 +43,7 @@ impl ClientClaim {
         self.id.as_deref().ok_or_else(|| Code::InvalidRequest.because("client_id is missing."))
     }
 
-    /// A public client may leave its id out, since that proves nothing anyway.
+    /// To refresh or revoke, a public client may leave its id out: it proves nothing anyway.
     pub(super) fn prove(&self, id: &str, secret_digest: Option<&[u8]>) -> Result<(), Denial> {
         if self.id.as_deref().is_some_and(|claimed| claimed != id) {
             return Err(Code::InvalidGrant.because("This was issued to another client."));
@@ -75,7 +75,7 @@ impl Accounts {
         let outcome = match form.required("grant_type")? {
             "authorization_code" => self.redeem_code(claim, form, from).await,
             "refresh_token" => self.refresh(claim, form, from).await,
-            DEVICE_GRANT => self.poll_device(claim, form.required("device_code")?).await,
+            DEVICE_GRANT => self.poll_device(claim, form).await,
             _ => Err(Code::UnsupportedGrantType.because(format!(
                 "grant_type must be authorization_code, refresh_token or {DEVICE_GRANT}."
             )))?,
@@ -96,6 +96,12 @@ impl Accounts {
         let dead =
             || Code::InvalidGrant.because("The code is unknown, expired or used. Start again.");
         let (code, verifier) = (form.required("code")?, form.required("code_verifier")?);
+        // Or a client could be slipped a code that was meant for another.
+        claim.required_id()?;
+        if !is_verifier(verifier) {
+            let text = "code_verifier must be 43 to 128 letters, digits and the signs - . _ ~";
+            return Err(Code::InvalidRequest.because(text).into());
+        }
         let code = Prefix::CODE.digest_of(code).ok_or_else(dead)?;
         let mut directory = self.db().directory(None).await?;
         let grant = directory.lock_grant(GrantKey::Code(&code)).await?.ok_or_else(dead)?;
@@ -143,7 +149,7 @@ impl Accounts {
         self.issue_tokens(directory, &grant, Prefix::REFRESH_TOKEN.secret_of(successor)).await
     }
 
-    fn check_request(
+    pub(super) fn check_request(
         &self,
         grant: &Grant,
         claim: &ClientClaim,
@@ -183,6 +189,15 @@ impl Accounts {
         from: Option<IpAddr>,
     ) -> Result<(), Failure> {
         let token = form.required("token")?;
+        if let Some(id) = &claim.id {
+            let client = self.stored_client(id).await?.ok_or_else(unknown_client)?;
+            claim.prove(id, client.secret_digest.as_deref())?;
+        }
+        // A plain 200 would say that it has stopped working.
+        if Prefix::TOKEN.digest_of(token).is_some() {
+            let text = "This is an API token. Revoke it in Settings, or with the admin API.";
+            return Err(Code::UnsupportedTokenType.because(text).into());
+        }
         let refresh_digest = Prefix::REFRESH_TOKEN.digest_of(token);
         let key = match (&refresh_digest, self.read_access_token(token).await?) {
             (Some(digest), _) => GrantKey::RefreshToken(digest),
@@ -210,4 +225,10 @@ impl Accounts {
         directory.revoke_credential(grant.id).await?;
         self.commit_narrowing(directory).await
     }
+}
+
+/// A shorter one could be found from its challenge, which passes through the browser (RFC 7636).
+fn is_verifier(text: &str) -> bool {
+    (43..=128).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte))
 }

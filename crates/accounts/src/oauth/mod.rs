@@ -19,7 +19,7 @@ mod redirects;
 mod resource;
 
 pub use authorize::{Authorization, Unfit};
-pub use bearer::{bearer_token, challenge};
+pub use bearer::{NEEDS_WRITE, bearer_token, challenge};
 pub use consent::{Approval, Ask};
 pub use device::{DeviceRequest, DeviceStart};
 pub use exchange::{ClientClaim, DEVICE_GRANT, Tokens};

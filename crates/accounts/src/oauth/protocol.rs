@@ -5,7 +5,7 @@ use url::form_urlencoded;
 
 use crate::{Error, Fault, Scope};
 
-/// The error codes of RFCs 6749, 7591, 8628 and 8707.
+/// The error codes of RFCs 6749, 7009, 7591, 8628 and 8707.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     AccessDenied,
@@ -21,6 +21,7 @@ pub enum Code {
     UnauthorizedClient,
     UnsupportedGrantType,
     UnsupportedResponseType,
+    UnsupportedTokenType,
 }
 
 impl Code {
@@ -39,6 +40,7 @@ impl Code {
             Self::UnauthorizedClient => "unauthorized_client",
             Self::UnsupportedGrantType => "unsupported_grant_type",
             Self::UnsupportedResponseType => "unsupported_response_type",
+            Self::UnsupportedTokenType => "unsupported_token_type",
         }
     }
 

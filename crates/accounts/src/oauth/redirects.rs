@@ -46,13 +46,17 @@ impl Destination {
 
 /// Exact, but for a loopback port, which a native app only learns when it starts to listen.
 pub(super) fn matches(registered: &str, asked: &str) -> bool {
-    let without_port = |uri: &str| {
-        let mut url =
-            Url::parse(uri).ok().filter(|url| url.scheme() == "http" && is_loopback(url))?;
-        url.set_port(None).ok().map(|()| url)
-    };
     registered == asked
-        || without_port(registered).is_some_and(|url| Some(url) == without_port(asked))
+        || around_port(registered).is_some_and(|parts| Some(parts) == around_port(asked))
+}
+
+/// What a loopback URI has before and after its port, as written. No path is the path `/`.
+fn around_port(uri: &str) -> Option<(&str, &str)> {
+    Url::parse(uri).ok().filter(is_loopback)?;
+    let rest = uri.strip_prefix("http://")?;
+    let (authority, after) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
+    let split = authority.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+    Some((split.map_or(authority, |(host, _)| host), after.strip_prefix('/').unwrap_or(after)))
 }
 
 #[cfg(test)]
@@ -63,7 +67,10 @@ mod tests {
     fn only_a_loopback_port_may_differ() {
         assert!(matches("http://localhost/callback", "http://localhost:5123/callback"));
         assert!(matches("http://[::1]:1/callback", "http://[::1]:2/callback"));
+        assert!(matches("http://[::1]", "http://[::1]:2/"));
         for (registered, asked) in [
+            ("http://localhost/callback", "http://localhost:5123/other/../callback"),
+            ("http://127.0.0.1/callback", "http://127.1:5123/callback"),
             ("http://localhost/callback", "http://localhost:5123/other"),
             ("http://localhost/callback", "http://localhost:5123/callback?a=b"),
             ("http://localhost/callback", "http://localhost.example/callback"),

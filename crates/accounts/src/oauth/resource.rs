@@ -18,7 +18,7 @@ impl Resource {
         let path = path.trim_matches('/').to_lowercase();
         let is_slug = |word: &str| names::slug(word).is_ok_and(|slug| slug == word);
         match path.split('/').collect::<Vec<_>>()[..] {
-            [""] | ["mcp"] | ["api", "v1"] => Some(Self::Account),
+            [""] | ["mcp"] | ["api", "v1", ..] => Some(Self::Account),
             ["p", org, project, "mcp"] if is_slug(org) && is_slug(project) => {
                 Some(Self::Project(format!("{org}/{project}")))
             }

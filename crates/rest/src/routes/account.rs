@@ -36,7 +36,7 @@ struct Me {
 #[derive(Serialize, ToSchema)]
 struct Credential {
     name: String,
-    /// `token`, or `grant` for an app connected by OAuth.
+    /// `token`, or `connection` for an app connected by OAuth.
     kind: &'static str,
     /// `read`, `write` or `admin`.
     scope: &'static str,
@@ -62,7 +62,7 @@ async fn get_me(State(work): State<Work>, Bearer(caller): Bearer) -> Result<Json
         email: caller.email,
         credential: Credential {
             name: caller.credential_name,
-            kind: caller.kind.as_str(),
+            kind: caller.kind.word(),
             scope: caller.scope.as_str(),
             expires_at: caller.expires_at,
         },
@@ -143,6 +143,7 @@ async fn start_project(
 ) -> Result<(StatusCode, Json<Project>), Problem> {
     let retry = header(&headers, "idempotency-key").map(|key| Retry::header(&key, &bytes));
     let started = work.start_project(&caller, None, retry, form.org.as_deref(), &form.name);
-    let access = started.await?.ok_or(Refusal::KeyReused)?;
+    let started = started.await.map_err(|error| Problem::from(error).of_write_by(&caller))?;
+    let access = started.ok_or(Refusal::KeyReused)?;
     Ok((StatusCode::CREATED, Json(Project::new(&work, &access))))
 }

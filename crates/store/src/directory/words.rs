@@ -69,6 +69,13 @@ words!(CredentialKind {
     Grant = "grant",
 });
 
+impl CredentialKind {
+    /// What the APIs call it.
+    pub fn word(self) -> &'static str {
+        if self == Self::Grant { "connection" } else { self.as_str() }
+    }
+}
+
 words!(
     /// What a one-time link does.
     Purpose { Verify = "verify", Reset = "reset", SignIn = "sign_in", SignUp = "sign_up", FirstAccount = "first_account" }

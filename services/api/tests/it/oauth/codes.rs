@@ -29,7 +29,11 @@ async fn a_code_is_bound_to_its_request_and_a_wrong_try_does_not_spend_it() {
     let browser = Browser::of(&world, &world.cast.dana).await;
     let code = app.code(&browser, &[], ALLOW).await;
     for (change, status, error) in [
-        (("code_verifier", "another-verifier"), 400, "invalid_grant"),
+        (("code_verifier", &*"a".repeat(43)), 400, "invalid_grant"),
+        (("code_verifier", &"a".repeat(42)), 400, "invalid_request"),
+        (("code_verifier", &"a".repeat(129)), 400, "invalid_request"),
+        (("code_verifier", &"+".repeat(43)), 400, "invalid_request"),
+        (("client_id", ""), 400, "invalid_request"),
         (("code_verifier", ""), 400, "invalid_request"),
         (("redirect_uri", "https://app.example/other"), 400, "invalid_grant"),
         (("resource", &world.url("/p/acme/web/mcp")), 400, "invalid_target"),

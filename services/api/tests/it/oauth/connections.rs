@@ -37,6 +37,14 @@ async fn revoking_on_one_node_ends_a_wait_on_the_other_and_frees_the_claim() {
 }
 
 #[tokio::test]
+async fn an_api_token_is_not_said_to_be_revoked_while_it_goes_on_working() {
+    let world = World::new().await;
+    let (app, token) = (App::new(&world).await, world.cast.dana.token.as_str());
+    app.send(0, "revoke", &[("token", token)]).await.is_error(400, "unsupported_token_type");
+    world.script(token).get("items").await.ok();
+}
+
+#[tokio::test]
 async fn people_see_and_revoke_only_their_own_connections() {
     let world = World::new().await;
     let (accounts, app) = (world.accounts(), App::new(&world).await);
@@ -45,6 +53,8 @@ async fn people_see_and_revoke_only_their_own_connections() {
         (admin(&world, &world.cast.dana).await, admin(&world, &world.cast.noor).await);
     let [connection] = &accounts.connections(&dana).await.unwrap()[..] else { panic!("not one") };
     assert_eq!((connection.name.as_str(), &connection.projects), ("Planner", &None));
+    let me = world.script(tokens.text("access_token")).get("/api/v1/me").await.ok();
+    assert_eq!(me["credential"]["kind"], "connection");
 
     let globex = accounts.org(&noor, "globex").await.unwrap();
     assert!(accounts.connections(&noor).await.unwrap().is_empty());

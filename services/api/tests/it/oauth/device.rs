@@ -39,6 +39,10 @@ async fn a_device_waits_until_a_person_types_its_code_and_allows_it() {
     assert_eq!(browser.post(&page, ALLOW).await.status(), 422);
 
     poll(&App::new(&world).await, &started).await.is_error(400, "invalid_grant");
+    let elsewhere = world.url("/p/acme/web/mcp");
+    let code = ("device_code", started.text("device_code"));
+    let form = [("grant_type", DEVICE_GRANT), code, ("resource", &elsewhere)];
+    app.send(0, "token", &form).await.is_error(400, "invalid_target");
     let tokens = poll(&app, &started).await;
     assert!(works(&world, &tokens).await && works(&world, &app.refresh(0, &tokens).await).await);
     poll(&app, &started).await.is_error(400, "invalid_grant");

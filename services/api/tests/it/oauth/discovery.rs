@@ -70,6 +70,7 @@ async fn a_page_of_any_origin_may_call_the_endpoints_but_without_cookies() {
     let refused = world.http.post(world.url("/oauth/token")).send().await.unwrap();
     assert_eq!(refused.headers()["access-control-allow-origin"], "*");
     assert_eq!(refused.headers()["cache-control"], "no-store");
+    assert_eq!(refused.headers()["pragma"], "no-cache");
 }
 
 #[tokio::test]
@@ -88,10 +89,32 @@ async fn a_page_of_any_origin_finds_its_way_from_the_rest_api_too() {
     let allowed = asking.send("OPTIONS", "items/B-7m2d", Value::Null).await;
     assert_eq!((allowed.status, allowed.header("access-control-allow-methods")), (200, "PATCH"));
 
-    let refused = page.get("items").await;
+    let refused = page.get("items?status=ready").await;
     assert_eq!((refused.status, refused.header("access-control-allow-origin")), (401, "*"));
     let (error, metadata) =
         refused.header("www-authenticate").split_once(", resource_metadata=").unwrap();
     assert_eq!(error, r#"Bearer error="invalid_token""#);
-    assert_eq!(get(&world, metadata.trim_matches('"')).await["resource"], world.url("/api/v1"));
+    let called = world.url("/api/v1/projects/acme/ledger/items?status=ready");
+    assert_eq!(get(&world, metadata.trim_matches('"')).await["resource"], called);
+
+    let app = App::new(&world).await;
+    let tokens = app.connect(&world.cast.dana, &[("resource", &called)], ALLOW).await;
+    world.script(tokens.text("access_token")).get("items?status=ready").await.ok();
+}
+
+#[tokio::test]
+async fn a_write_with_a_token_that_only_reads_is_told_the_scope_that_it_needs() {
+    let world = World::new().await;
+    let app = App::new(&world).await;
+    let tokens = app.connect(&world.cast.dana, &[("scope", "read")], ALLOW).await;
+    let script = world.script(tokens.text("access_token"));
+    for (path, body) in
+        [("items", json!({ "title": "A" })), ("/api/v1/projects", json!({ "name": "A" }))]
+    {
+        let refused = script.post(path, body).await;
+        assert_eq!(
+            (refused.status, refused.header("www-authenticate")),
+            (403, r#"Bearer error="insufficient_scope", scope="write""#)
+        );
+    }
 }

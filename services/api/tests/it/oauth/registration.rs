@@ -3,7 +3,7 @@ use std::time::Duration;
 use accounts::oauth::DEVICE_GRANT;
 use testkit::{World, json};
 
-use super::app::{ALLOW, Answer, App, Browser, CALLBACK, VERIFIER, register, works};
+use super::app::{ALLOW, Answer, App, Browser, CALLBACK, Pairs, VERIFIER, register, works};
 
 #[tokio::test]
 async fn the_redirect_uris_of_real_clients_register() {
@@ -79,8 +79,19 @@ async fn a_client_with_a_secret_needs_it_in_the_form_or_by_basic() {
 
     let code = app.code(&browser, &[], ALLOW).await;
     let form = [("grant_type", "authorization_code"), ("code", &code), ("code_verifier", VERIFIER)];
-    let request = world.http.post(world.url("/oauth/token")).basic_auth(&app.id, Some(secret));
-    assert!(works(&world, &Answer::of(request.form(&form).send().await.unwrap()).await).await);
+    let by_basic = async |also: Pairs<'_>| {
+        let request = world.http.post(world.url("/oauth/token")).basic_auth(&app.id, Some(secret));
+        Answer::of(request.form(&[&form[..], also].concat()).send().await.unwrap()).await
+    };
+    by_basic(&[("client_id", "another")]).await.is_error(400, "invalid_request");
+    by_basic(&[("client_secret", "another")]).await.is_error(400, "invalid_request");
+    assert!(works(&world, &by_basic(&[("client_id", &app.id)]).await).await);
+
+    let revoke = async |secret| {
+        app.send(0, "revoke", &[("token", "unknown"), ("client_secret", secret)]).await
+    };
+    revoke("wrong").await.is_error(401, "invalid_client");
+    assert_eq!(revoke(secret).await.status, 200);
 }
 
 #[tokio::test]
