@@ -59,8 +59,8 @@ impl Bus {
         Watch::new(&self.topics, org, Topic::Project(org, project))
     }
 
-    /// The projects watched on this node, each with the highest event heard of (0 at first).
-    pub fn watched(&self) -> Vec<(OrgId, ProjectId, Seq)> {
+    /// The projects watched on this node.
+    pub fn watched(&self) -> Vec<(OrgId, ProjectId)> {
         self.topics.watched_projects()
     }
 

@@ -83,12 +83,12 @@ impl Topics {
         });
     }
 
-    pub(crate) fn watched_projects(&self) -> Vec<(OrgId, ProjectId, Seq)> {
+    pub(crate) fn watched_projects(&self) -> Vec<(OrgId, ProjectId)> {
         let state = self.state();
         let watched = state.senders.iter().filter(|(_, sender)| !sender.is_closed());
         watched
-            .filter_map(|(topic, sender)| match *topic {
-                Topic::Project(org, project) => Some((org, project, *sender.borrow())),
+            .filter_map(|(topic, _)| match *topic {
+                Topic::Project(org, project) => Some((org, project)),
                 Topic::Audit(_) | Topic::Access(_) => None,
             })
             .collect()

@@ -23,7 +23,7 @@ impl Work {
     /// Wakes the waits that the bus did not, with one query for all watched projects.
     async fn poll(&self) -> Result<(), Fault> {
         let bus = self.accounts.bus();
-        let watched: Vec<_> = bus.watched().into_iter().map(|(org, id, _)| (org, id)).collect();
+        let watched = bus.watched();
         if !watched.is_empty() {
             for (org, project, event, audited) in self.accounts.db().log_ends(&watched).await? {
                 bus.wake(org, project, event);

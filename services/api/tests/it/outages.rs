@@ -93,10 +93,8 @@ async fn wake_ups_go_out_again_after_redis_has_refused_a_handshake() {
     let often = regex::Regex::new(r"cmdstat_select:.*rejected_calls=([3-9]|\d\d)").unwrap();
     eventually("refusals", async || often.is_match(&redis.ask("INFO commandstats").await)).await;
 
+    let has_published = async || redis.ask("INFO commandstats").await.contains("cmdstat_publish:");
+    assert!(!has_published().await);
     redis.ask("ACL SETUSER default +select").await;
-    let hearer = bus::Bus::redis(&url).unwrap();
-    let _watch = hearer.watch(org, project);
-    eventually("a subscription", async || redis.watched_projects().await == 1).await;
-    sender.announce(org, project, 2);
-    eventually("the wake-up", async || hearer.watched() == [(org, project, 2)]).await;
+    eventually("the wake-up", has_published).await;
 }
