@@ -23,11 +23,6 @@ impl Line {
         !self.standing.is_empty()
     }
 
-    /// A failure that a later pass has cleared. Shown greyed.
-    pub fn failed_earlier(&self) -> bool {
-        self.outcome == Outcome::Failed && !self.failure_stands()
-    }
-
     /// Such as `passed after 1 failed run`.
     pub fn words(&self) -> String {
         let after = |word: &str| match self.failures {
@@ -38,7 +33,7 @@ impl Line {
         match self.outcome {
             Outcome::Passed => after("passed"),
             Outcome::Ran => after("ran"),
-            Outcome::Failed if self.failed_earlier() => "failed earlier".to_owned(),
+            Outcome::Failed if !self.failure_stands() => "failed earlier".to_owned(),
             Outcome::Failed if self.failures > 1 => format!("failed {} times", self.failures),
             Outcome::Failed => "failed".to_owned(),
         }

@@ -1,7 +1,8 @@
 //! What an agent's commands show about its work.
 //!
-//! The program gives [`observe`] a command line and how it ended, and gets back [`Run`]s that are
-//! safe to send. The server folds the runs of a task into [`Evidence`], which has a [`Verdict`].
+//! The program makes a [`Plan`] of a command line, tells it how the line ended, and gets back
+//! [`Run`]s that are safe to send. The server folds the runs of a task into [`Evidence`], which has
+//! a [`Verdict`].
 //!
 //! Two rules outrank the rest: a check is called passed only when that is known, and no text
 //! leaves here but a masked check and a counting line of fixed form.
@@ -20,7 +21,7 @@ pub mod wire;
 
 pub use fold::Line;
 pub use git::GitState;
-pub use judge::{Ending, Observation, Plan, observe};
+pub use judge::{Ending, Observation, Plan};
 pub use mask::mask;
 pub use pull_request::{Ci, PullRequest, PullState};
 pub use run::{Check, Kind, Outcome, Run};

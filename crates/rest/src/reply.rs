@@ -37,7 +37,7 @@ impl Reply {
                 reply.about(&changed.item, project)
             }
             Outcome::History(history) => Self::json(&json::History::from(history), false),
-            Outcome::Imported(imported) => Self::json(&json::Imported::from(imported), false),
+            Outcome::Imported(imported) => Self::json(&json::imported(imported), false),
             Outcome::Lists(lists) => Self::json(&json::Lists { lists: all(lists) }, false),
             Outcome::Views(views) => Self::json(&json::Views { views: all(views) }, false),
             Outcome::Sent { to } => Self::json(&json::Sent { to: all(to) }, false),

@@ -21,16 +21,11 @@ pub enum Ending {
     Unfinished,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Observation {
     pub runs: Vec<Run>,
     /// Something that could change files came after the last check.
     pub acts_afterwards: bool,
-}
-
-/// The checks in `line`, each with its outcome. Empty for a line that checks nothing.
-pub fn observe(table: &Table, line: &str, ending: Ending, output: &str) -> Observation {
-    Plan::of(table, line).map(|plan| plan.judge(ending, output)).unwrap_or_default()
 }
 
 /// A command line that has checks in it.
@@ -47,6 +42,7 @@ struct Found {
 }
 
 impl Plan {
+    /// `None` for a line that checks nothing.
     pub fn of(table: &Table, line: &str) -> Option<Self> {
         let steps = if table.may_match(line) { shell::steps(line) } else { return None };
         let checks = steps.iter().enumerate().filter_map(|(index, step)| {

@@ -87,6 +87,11 @@ impl<'a> Call<'a> {
         Some(taken)
     }
 
+    /// Whether the `nth` operand comes right after `flag`.
+    pub fn follows(&self, flag: &str, nth: usize) -> bool {
+        self.operands.get(nth).is_some_and(|&index| self.words[index - 1] == flag)
+    }
+
     /// The words from the `nth` operand on: the command that a wrapper runs.
     pub fn starting_at(&self, nth: usize) -> &'a [String] {
         self.operands.get(nth).map_or(&[], |&index| &self.words[index..])

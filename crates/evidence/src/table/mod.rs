@@ -34,7 +34,7 @@ impl Table {
     }
 
     /// A quick test that lets most commands go unparsed. It errs towards yes.
-    pub fn may_match(&self, line: &str) -> bool {
+    pub(crate) fn may_match(&self, line: &str) -> bool {
         let built_in = (rows::CHECKS.iter().map(|(row, _)| *row))
             .chain(rows::SCRIPT_RUNNERS.iter().copied())
             .chain(rows::TARGET_RUNNERS.iter().map(|(row, _)| *row))
@@ -62,7 +62,10 @@ impl Table {
             // `pdm run pytest` starts a tool, and `pdm run test` a script.
             let bare = call.after("pdm|hatch|pixi run").is_some() && call.operands().count() == 2;
             match wrapped.filter(|_| !(bare && names::kind_of(&call).is_some())) {
-                Some(_) if call.is("python|py") && call.has_flag("-c") => return None,
+                // To Python, what follows `-c` is code and names no tool.
+                Some(operand) if call.is("python|py") && call.follows("-c", operand) => {
+                    return None;
+                }
                 Some(operand) => words = call.starting_at(operand),
                 None => match names::kind_of(&call) {
                     Some(kind) => return found(kind, Runner::Script),

@@ -1,11 +1,11 @@
-use crewlist_evidence::{Ending, Kind, Table, observe};
+use crewlist_evidence::{Ending, Kind, Plan, Table};
 
 use crate::runs;
 
 const TESTS: &str = "npm test\nnpm t\nnpm run test:unit\nnpm --prefix web test\npnpm -r test\npnpm --filter web test
 yarn test\nyarn workspace web test\nyarn jest src\npnpm exec vitest run\nbun test\nbun run test\nnpx jest --ci
 npx -y vitest@3 run\nnpx playwright test\nnode --test\ndeno test -A\ndeno task test\npytest\npytest -x tests/test_auth.py::test_token_refresh
-python -m pytest -q\npython3.12 -m unittest discover\npython manage.py test\n.venv/bin/pytest\nuv run pytest
+python -m pytest -q\npython -m pytest -c ci.ini\npython3.12 -m unittest discover\npython manage.py test\n.venv/bin/pytest\nuv run pytest
 uv run --with httpx python -m pytest\npoetry run pytest\ncoverage run -m pytest\ntox\ntox -e py312\ncargo test
 cargo +nightly test -p store auth::token\ncargo nextest run\ngo test ./...\nmake test\nmake -C lib -j 4 check\njust test
 bin/rails test\nrake\nbundle exec rake spec\nbundle exec rspec\nmvn -q verify\n./gradlew :app:testDebugUnitTest\ndotnet test
@@ -128,7 +128,6 @@ fn a_line_is_cut_down_to_what_checks() {
 fn a_project_adds_its_own_checks() {
     let mut table = Table::default();
     table.add("./scripts/ci fast", Kind::Test);
-    let found = |line| observe(&table, line, Ending::Exited(0), "").runs.len();
-    assert_eq!(found("scripts/ci fast --all"), 1);
-    assert_eq!(found("./scripts/ci deploy"), 0);
+    assert!(Plan::of(&table, "scripts/ci fast --all").is_some());
+    assert!(Plan::of(&table, "./scripts/ci deploy").is_none());
 }

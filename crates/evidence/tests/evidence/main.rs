@@ -5,8 +5,8 @@ mod fuzz;
 mod masking;
 mod outcomes;
 
-use crewlist_evidence::{Ending, Run, Table, observe};
+use crewlist_evidence::{Ending, Plan, Run, Table};
 
 fn runs(line: &str, ending: Ending, output: &str) -> Vec<Run> {
-    observe(&Table::default(), line, ending, output).runs
+    Plan::of(&Table::default(), line).map_or_else(Vec::new, |plan| plan.judge(ending, output).runs)
 }

@@ -1,6 +1,6 @@
 use crewlist_evidence::Ending::{Exited, Unfinished, Unknown};
 use crewlist_evidence::Outcome::{Failed, Passed, Ran};
-use crewlist_evidence::{Table, observe};
+use crewlist_evidence::{Plan, Table};
 
 use crate::runs;
 
@@ -166,7 +166,8 @@ fn a_chain_blames_every_check_that_may_have_failed() {
 
 #[test]
 fn an_edit_after_the_check_is_noticed() {
-    let acts = |line| observe(&Table::default(), line, Exited(0), "").acts_afterwards;
+    let acts =
+        |line| Plan::of(&Table::default(), line).unwrap().judge(Exited(0), "").acts_afterwards;
     assert!(acts("pytest && sed -i s/a/b/ app.py"));
     assert!(acts("pytest; echo x > app.py"));
     assert!(acts("git stash && pytest; git stash pop"));

@@ -4,10 +4,11 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use evidence::wire::Imported;
 use indicatif::{ProgressBar, ProgressFinish};
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use reqwest::{Body, Method};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{PATIENCE, show, uploads};
@@ -42,24 +43,6 @@ struct Options {
     /// Show what would happen, and change nothing
     #[arg(long)]
     dry_run: bool,
-}
-
-#[derive(Deserialize)]
-struct Imported {
-    format: String,
-    dry_run: bool,
-    added: usize,
-    done: usize,
-    existing: usize,
-    skipped: usize,
-    skipped_because: Vec<Skipped>,
-    warnings: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Skipped {
-    reason: String,
-    count: usize,
 }
 
 impl Import {
