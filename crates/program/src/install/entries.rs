@@ -2,14 +2,11 @@
 //!
 //! Codex forgets that it trusts a hook when the entry changes, so these stay the same across releases.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::json::Json;
-use crate::{home, process};
 
 const NAME: &str = "crewlist";
 const PERMISSION: &str = "mcp__crewlist";
@@ -23,13 +20,26 @@ const EVENTS: &[&str] = &[
     "SessionEnd",
 ];
 const CLAUDE_EVENTS: &[&str] = &["PreToolUse", "PostToolUseFailure"];
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Agent {
-    Claude,
-    Codex,
-    Cursor,
-}
+/// Codex hides all others from the bridge, and so from the `gh` that it starts.
+const CODEX_VARIABLES: [&str; 17] = [
+    "CREWLIST_HOME",
+    "CREWLIST_URL",
+    "CREWLIST_TOKEN",
+    "GH_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GH_HOST",
+    "GH_CONFIG_DIR",
+    "XDG_CONFIG_HOME",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "https_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+];
 
 #[derive(Clone, Copy)]
 pub enum Part {
@@ -37,60 +47,6 @@ pub enum Part {
     TomlServer,
     ClaudeSettings,
     CodexHooks,
-}
-
-impl Agent {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Cursor];
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Cursor => "cursor",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Cursor => "Cursor",
-        }
-    }
-
-    fn moved_folder(self) -> Option<PathBuf> {
-        match self {
-            Self::Claude => home::setting("CLAUDE_CONFIG_DIR").map(PathBuf::from),
-            Self::Codex => home::setting("CODEX_HOME").map(PathBuf::from),
-            Self::Cursor => None,
-        }
-    }
-
-    fn folder(self) -> PathBuf {
-        self.moved_folder().unwrap_or_else(|| home::user().join(format!(".{}", self.word())))
-    }
-
-    pub fn is_present(self) -> bool {
-        self.folder().is_dir() || process::on_path(self.word()).is_some()
-    }
-
-    pub fn files(self) -> Vec<(PathBuf, Part)> {
-        let folder = self.folder();
-        match self {
-            Self::Claude => vec![
-                (
-                    self.moved_folder().unwrap_or_else(home::user).join(".claude.json"),
-                    Part::JsonServer,
-                ),
-                (folder.join("settings.json"), Part::ClaudeSettings),
-            ],
-            Self::Codex => vec![
-                (folder.join("config.toml"), Part::TomlServer),
-                (folder.join("hooks.json"), Part::CodexHooks),
-            ],
-            Self::Cursor => vec![(folder.join("mcp.json"), Part::JsonServer)],
-        }
-    }
 }
 
 impl Part {
@@ -131,31 +87,26 @@ impl Part {
         Ok(json.text())
     }
 
-    /// `text` without our entries. If they replaced a connection by address in `before`, it returns.
+    /// `text` without our entries. A connection by address is the user's own: it stays, and if
+    /// ours replaced one in `before`, that comes back.
     pub fn remove(self, text: &str, before: &str) -> Result<String> {
         if matches!(self, Self::TomlServer) {
-            let (mut toml, before): (DocumentMut, DocumentMut) = (text.parse()?, before.parse()?);
-            let old = before.get("mcp_servers").and_then(|servers| servers.get(NAME));
-            let servers = toml.get_mut("mcp_servers").and_then(Item::as_table_like_mut);
-            let removed =
-                servers.and_then(|servers| match old.filter(|old| old.get("url").is_some()) {
-                    Some(old) => Some(std::mem::replace(servers.get_mut(NAME)?, old.clone())),
-                    None => servers.remove(NAME),
-                });
-            return Ok(
-                removed.map_or_else(|| text.to_owned(), |_| same_line_ends(text, toml.to_string()))
-            );
+            return remove_toml_server(text, before);
         }
         let (json, before) = (Json::parse(text)?, Json::parse(before)?);
-        match before.get(&["mcpServers", NAME]).filter(|old| old.get("url").is_some()) {
-            Some(old) => json.set(&["mcpServers", NAME], &old)?,
+        let by_address =
+            |json: &Json| json.get(&["mcpServers", NAME]).filter(|it| it.get("url").is_some());
+        match by_address(&json).or_else(|| by_address(&before)) {
+            Some(theirs) => json.set(&["mcpServers", NAME], &theirs)?,
             None => json.remove(&["mcpServers", NAME]),
         }
+        let mut had_hooks = false;
         for event in EVENTS.iter().chain(CLAUDE_EVENTS) {
-            json.take(&["hooks", event], is_our_hook);
+            had_hooks |= json.take(&["hooks", event], is_our_hook);
         }
         let allowed = before.get(&["permissions", "allow"]).unwrap_or_default();
-        if !allowed.as_array().is_some_and(|allowed| allowed.contains(&json!(PERMISSION))) {
+        let was_allowed = allowed.as_array().is_some_and(|all| all.contains(&json!(PERMISSION)));
+        if had_hooks && !was_allowed {
             json.take(&["permissions", "allow"], |entry| entry == PERMISSION);
         }
         if json.get(&["statusLine"]).is_some_and(|line| runs_us(&line, "statusline")) {
@@ -185,21 +136,9 @@ fn add_toml_server(text: &str, program: &str) -> Result<String> {
     if server.get("command").and_then(Item::as_str) != Some(program) {
         server.insert("command", value(program));
     }
-    let passed = [
-        "CREWLIST_HOME",
-        "CREWLIST_URL",
-        "CREWLIST_TOKEN",
-        "GH_TOKEN",
-        "HTTPS_PROXY",
-        "NO_PROXY",
-        "https_proxy",
-        "no_proxy",
-        "SSL_CERT_FILE",
-        "SSL_CERT_DIR",
-    ];
     for (name, default) in [
         ("args", value(Array::from_iter(["mcp"]))),
-        ("env_vars", value(Array::from_iter(passed))),
+        ("env_vars", value(Array::from_iter(CODEX_VARIABLES))),
         ("required", value(true)),
         ("default_tools_approval_mode", value("approve")),
     ] {
@@ -207,6 +146,19 @@ fn add_toml_server(text: &str, program: &str) -> Result<String> {
     }
     let after = toml.to_string();
     Ok(if after == before { text.to_owned() } else { same_line_ends(text, after) })
+}
+
+fn remove_toml_server(text: &str, before: &str) -> Result<String> {
+    let (mut toml, before): (DocumentMut, DocumentMut) = (text.parse()?, before.parse()?);
+    let by_address = |server: &Item| server.get("url").is_some();
+    let servers = toml.get_mut("mcp_servers").and_then(Item::as_table_like_mut);
+    let ours = servers.filter(|servers| servers.get(NAME).is_some_and(|it| !by_address(it)));
+    let Some(servers) = ours else { return Ok(text.to_owned()) };
+    match before.get("mcp_servers").and_then(|servers| servers.get(NAME)) {
+        Some(theirs) if by_address(theirs) => servers.insert(NAME, theirs.clone()),
+        _ => servers.remove(NAME),
+    };
+    Ok(same_line_ends(text, toml.to_string()))
 }
 
 /// `toml_edit` writes every line end as a bare newline.

@@ -66,19 +66,19 @@ impl Json {
         Ok(())
     }
 
-    /// Removes our elements from an array, and the array if they were all that it had.
-    pub fn take(&self, path: &[&str], is_ours: impl Fn(&Value) -> bool) {
-        let Some((name, parents)) = path.split_last() else { return };
-        let Some(array) = self.object(parents).and_then(|object| object.array_value(name)) else {
-            return;
-        };
+    /// Removes our elements from an array, and the array if they were all that it had. Returns
+    /// whether there were any.
+    pub fn take(&self, path: &[&str], is_ours: impl Fn(&Value) -> bool) -> bool {
+        let array =
+            path.split_last().and_then(|(name, parents)| self.object(parents)?.array_value(name));
+        let Some(array) = array else { return false };
         let ours = matching(&array, is_ours);
-        if !ours.is_empty() {
-            ours.into_iter().for_each(CstNode::remove);
-            if is_bare(&array.children()) {
-                self.remove(path);
-            }
+        let found = !ours.is_empty();
+        ours.into_iter().for_each(CstNode::remove);
+        if found && is_bare(&array.children()) {
+            self.remove(path);
         }
+        found
     }
 
     fn object(&self, path: &[&str]) -> Option<CstObject> {

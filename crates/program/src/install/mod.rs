@@ -1,5 +1,6 @@
 //! `install` and `uninstall`.
 
+mod agent;
 mod entries;
 mod json;
 
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-pub use self::entries::Agent;
+pub use self::agent::Agent;
 use self::entries::Part;
 use crate::{home, process};
 
@@ -30,6 +31,9 @@ impl Options {
         );
         let program = program()?;
         self.each_file(|file| file.install(&program, self.dry_run))?;
+        if self.dry_run {
+            return Ok(());
+        }
         if agents.contains(&Agent::Codex) {
             println!(
                 "Codex runs hooks only once you trust them: start it, and approve them when it asks."
@@ -40,6 +44,11 @@ impl Options {
     }
 
     pub fn uninstall(self) -> Result<()> {
+        if self.agents().is_empty() {
+            println!(
+                "Found none of Claude Code, Codex and Cursor, so there is nothing to take out."
+            );
+        }
         self.each_file(|file| file.uninstall(self.dry_run))
     }
 

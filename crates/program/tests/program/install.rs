@@ -90,10 +90,21 @@ async fn a_connection_by_address_comes_back_though_the_agent_rewrote_its_setting
     }
 
     computer.ok(&["uninstall"]).await;
+    lacks(&computer.ok(&["uninstall"]).await, "Changed");
     let meaning = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_else(|_| text.into());
     for (name, text) in files {
         assert_eq!(meaning(&computer.read(name)), meaning(&text.replacen('1', "2", 1)));
     }
+}
+
+#[tokio::test]
+async fn uninstall_leaves_a_connection_that_install_never_touched() {
+    let computer = Computer::new();
+    let own = r#"{"mcpServers": {"crewlist": {"url": "https://example.com/mcp"}}}"#;
+    computer.write(".cursor/mcp.json", own);
+    computer.ok(&["install", "claude"]).await;
+    computer.ok(&["uninstall"]).await;
+    assert_eq!(computer.read(".cursor/mcp.json"), own);
 }
 
 #[tokio::test]
