@@ -1,17 +1,17 @@
 //! `doctor`: checks each link of the chain and says how to mend it.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use crate::checkout::Checkout;
 use crate::client::Client;
-use crate::git::{Git, gh_state};
+use crate::git::{Git, try_gh};
 use crate::install::{self, Agent};
 use crate::link::Link;
-use crate::session::{self, Session, trail};
-use crate::{home, login};
+use crate::session::{self, trail};
+use crate::{home, login, terminal};
 
 #[derive(Default)]
 struct Findings {
@@ -21,10 +21,10 @@ struct Findings {
 impl Findings {
     fn check(&mut self, name: &str, finding: Result<String>) {
         match finding {
-            Ok(text) => println!("ok    {name}: {text}"),
+            Ok(text) => tell("ok", name, &text),
             Err(error) => {
                 self.faults += 1;
-                println!("mend  {name}: {error:#}");
+                tell("mend", name, &format!("{error:#}"));
             }
         }
     }
@@ -32,7 +32,11 @@ impl Findings {
 
 /// For what the program works without.
 fn note(name: &str, text: &str) {
-    println!("note  {name}: {text}");
+    tell("note", name, text);
+}
+
+fn tell(mark: &str, name: &str, text: &str) {
+    terminal::print(format_args!("{mark:<5} {name}: {text}")).ok();
 }
 
 pub async fn run() -> Result<()> {
@@ -49,18 +53,23 @@ pub async fn run() -> Result<()> {
     findings.check("Server", server(link.as_ref()).await);
     findings.check("Reports", reports().await);
 
-    let root = link.as_ref().map_or(Path::new("."), |link| &link.checkout.root);
-    let git = Git { root, limit: Duration::from_secs(10) };
-    match link.as_ref().is_some_and(|link| link.checkout.has_git()) {
-        true => findings.check("git", git_state(git)),
-        false => note("git", "no linked repository here, so no branches are followed"),
+    match link.map(|link| link.checkout).filter(Checkout::has_git) {
+        Some(Checkout { root, .. }) => {
+            findings.check("git", git_state(Git { root: &root, limit: Duration::from_secs(10) }));
+            match try_gh(&root) {
+                Ok(()) => tell("ok", "gh", "lists this repository's pull requests"),
+                Err(error) => {
+                    note("gh", &format!("{error}. Without it, no pull requests are shown"))
+                }
+            }
+        }
+        None => note("git", "no linked repository here, so no branches are followed"),
     }
-    match gh_state(root) {
-        Some(true) => findings.check("gh", Ok("signed in".to_owned())),
-        Some(false) => note("gh", "signed out, so no pull requests are shown; run `gh auth login`"),
-        None => note("gh", "not installed, so no pull requests are shown"),
+    let agents: Vec<Agent> = Agent::ALL.into_iter().filter(|agent| agent.is_present()).collect();
+    if agents.is_empty() {
+        note("Agents", "found none of Claude Code, Codex and Cursor");
     }
-    for agent in Agent::ALL.into_iter().filter(|agent| agent.is_present()) {
+    for agent in agents {
         findings.check(agent.title(), agent_state(agent));
     }
     if let Some((age, text)) = trail::last_trouble().filter(|(age, _)| age.as_secs() < 86_400) {
@@ -87,13 +96,7 @@ async fn server(link: Option<&Link>) -> Result<String> {
 }
 
 async fn reports() -> Result<String> {
-    let sent = session::send_all_waiting().await;
-    sent.with_context(|| {
-        format!(
-            "the reports of {} sessions wait on disk, and go when this is mended",
-            Session::waiting().len()
-        )
-    })?;
+    session::send_all_waiting().await?;
     let refused = home::entries("refused").len();
     ensure!(
         refused == 0,

@@ -47,14 +47,8 @@ impl Init {
         let here = std::env::current_dir()?.canonicalize()?;
         let checkout = Checkout::around(&here).unwrap_or_else(|| Checkout::plain(&here));
         if self.remove {
-            println!(
-                "{}",
-                if Link::forget(&checkout) {
-                    "Unlinked."
-                } else {
-                    "This repository is not linked."
-                }
-            );
+            let was_linked = Link::forget(&checkout);
+            println!("{}", if was_linked { "Unlinked." } else { "This repository is not linked." });
             return Ok(());
         }
         let file = Settings::read(&checkout.root)?;
@@ -79,12 +73,13 @@ impl Init {
             write(&checkout, &settings)?;
             println!("Wrote {FILE}. Commit it, so that others only need to run `crewlist init`.");
         }
+        Link::accept(&checkout, &settings)?;
         println!("Linked {} to {} on {}.", checkout.name(), settings.project, settings.server);
         for command in settings.checks.values().flatten() {
             println!("Also reported as a check: {command:?}");
         }
         println!("Next: run `crewlist install`, once on this computer.");
-        Link::accept(&checkout, settings)
+        Ok(())
     }
 }
 
@@ -103,19 +98,18 @@ async fn choose(client: &Client, named: Option<String>) -> Result<String> {
             project.path.eq_ignore_ascii_case(named) || project.slug.eq_ignore_ascii_case(named)
         });
     }
+    let listed = choices.join(", ");
     match (projects.as_slice(), named) {
         ([only], _) => Ok(only.path.clone()),
         _ if choices.is_empty() => {
             bail!("you are on no project yet; start one with `crewlist init --new`")
         }
         (_, None) if std::io::stdin().is_terminal() => ask(choices),
-        (_, named) => bail!(
-            "{}name one of {}, or start one with --new",
-            named
-                .map(|named| format!("{named:?} is not exactly one of your projects; "))
-                .unwrap_or_default(),
-            choices.join(", ")
-        ),
+        ([], Some(named)) => {
+            bail!("you are on no project {named:?}; name one of {listed}, or start it with --new")
+        }
+        (_, Some(named)) => bail!("several projects are called {named:?}; name one of {listed}"),
+        (_, None) => bail!("name one of {listed}, or start a project with --new"),
     }
 }
 

@@ -123,16 +123,16 @@ impl Link {
         Self::at(&std::env::current_dir()?)
     }
 
-    pub fn accept(checkout: &Checkout, settings: Settings) -> Result<()> {
+    pub fn accept(checkout: &Checkout, settings: &Settings) -> Result<()> {
         let mut accepted = Accepted::read(checkout).ok().flatten().unwrap_or_else(|| Accepted {
             clone_id: home::random_id(),
             born: born(checkout),
             settings: Vec::new(),
         });
         accepted.settings.retain(|old| {
-            *old != settings && old.server == settings.server && old.project == settings.project
+            old != settings && old.server == settings.server && old.project == settings.project
         });
-        accepted.settings.push(settings);
+        accepted.settings.push(settings.clone());
         home::write(&Accepted::path(checkout), &accepted)
     }
 

@@ -5,21 +5,20 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::home;
-use crate::session::Identity;
-use crate::session::trail::{Clue, Note};
+use crate::session::{Clue, Identity, Whereabouts};
 
 /// `fallback` names the conversation of a client that gives no id for it.
-pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Note {
+pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Whereabouts {
     let text = |name: &str| meta[name].as_str().map(str::to_owned);
     let agent = agent_name(client);
     if agent == "claude" {
         // The process's own session id goes stale after `/clear`, so it comes last.
         let by_call =
             meta["claudecode/toolUseId"].as_str().and_then(|call| Clue::Call(call).find());
-        if let Some(note) =
+        if let Some(found) =
             by_call.or_else(|| Clue::Process(std::os::unix::process::parent_id()).find())
         {
-            return note;
+            return found;
         }
     }
     let conversation = match agent.as_str() {
@@ -30,7 +29,9 @@ pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Note {
     let subagent = text("threadId").filter(|thread| *thread != conversation);
     let identity = Identity { agent, conversation, subagent };
     // Codex's terminals share a daemon, whose folder says nothing of this session's.
-    Clue::Session(&identity).find().unwrap_or_else(|| Note { identity, folder: PathBuf::from(".") })
+    Clue::Session(&identity)
+        .find()
+        .unwrap_or_else(|| Whereabouts { identity, folder: PathBuf::from(".") })
 }
 
 /// `claude-code` is `claude`, and `codex-mcp-client` is `codex`.

@@ -20,7 +20,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use crate::client::Client;
 use crate::link::Link;
-use crate::session::{self, Session};
+use crate::session::{self, Session, Whereabouts};
 use crate::{home, sync};
 
 const RESEND_EVERY: Duration = Duration::from_secs(10);
@@ -77,13 +77,13 @@ impl Bridge {
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult> {
         let client_name = context.client_info().map(|client| client.name).unwrap_or_default();
-        let note = identity::of_call(
+        let Whereabouts { identity, folder } = identity::of_call(
             &client_name,
             &serde_json::to_value(&context.meta)?,
             &self.conversation,
         );
-        let link = Link::at(&note.folder).or_else(|_| Link::here())?;
-        let session = Session::new(&link, note.identity);
+        let link = Link::at(&folder).or_else(|_| Link::here())?;
+        let session = Session::new(&link, identity);
         let client = self.remember(&link, &session)?;
         relay::call(&client, &link, &session, call).await
     }
@@ -150,8 +150,11 @@ impl ServerHandler for Bridge {
     ) -> Result<CallToolResponse, ErrorData> {
         let answer = context.ct.run_until_cancelled(self.call(&call, &context)).await;
         let answer = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
-        let refusal =
-            |error| CallToolResult::error(vec![ContentBlock::text(format!("Refused: {error:#}."))]);
+        let refusal = |error| {
+            let cause = format!("{error:#}");
+            let text = format!("Refused: {}.", cause.trim_end_matches('.'));
+            CallToolResult::error(vec![ContentBlock::text(text)])
+        };
         Ok(answer.unwrap_or_else(refusal).into())
     }
 }

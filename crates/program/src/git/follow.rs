@@ -46,7 +46,7 @@ impl<'a> Follower<'a> {
         if !self.is_default(&task) && (self.is_own(&task) || self.asks_about_others) {
             let pulls = self.gh.pulls(&task.branch);
             if let Some(pull) = pulls.iter().find(|pull| self.is_about(pull, &task, &versions)) {
-                task.pull_request = Some(pull.request.clone());
+                task.pull_request = self.gh.in_full(pull).or(task.pull_request);
                 merged = self.brought_in(pull, &task, &versions);
             }
         }
@@ -119,29 +119,22 @@ impl<'a> Follower<'a> {
         entries.into_iter().find(|(_, action)| is_made(action)).map(|(commit, _)| commit)
     }
 
-    /// Branch names get used again, so a finished pull request may be about earlier work.
+    /// Branch names get used again, so a finished pull request may be about earlier work, and one
+    /// from a fork about a stranger's.
     fn is_about(&self, pull: &Pull, task: &Followed, versions: &[String]) -> bool {
-        if matches!(pull.request.state, PullState::Open | PullState::Draft) {
-            return true;
-        }
-        let known = task.pull_request.as_ref().is_some_and(|old| old.number == pull.request.number);
-        let Some(last) = &pull.head else {
-            return known || !task.place.uncommitted || !versions.is_empty();
-        };
+        let is_open = matches!(pull.state(), PullState::Open | PullState::Draft);
+        let is_ours = !pull.from_fork || self.refs.remote(&task.branch).contains(&&*pull.head);
+        let is_known = task.pull_request.as_ref().is_some_and(|old| old.number == pull.number);
         let ticked = task.place.head.iter().filter(|_| !task.place.uncommitted);
-        known
-            || versions
-                .iter()
-                .chain(ticked)
-                .any(|work| work == last || self.git.reaches(work, last) == Some(true))
+        let is_in_it =
+            |work: &String| *work == pull.head || self.git.reaches(work, &pull.head) == Some(true);
+        (is_open && is_ours) || is_known || versions.iter().chain(ticked).any(is_in_it)
     }
 
     /// A pull request can be merged before the last commits are pushed to it.
     fn brought_in(&self, pull: &Pull, task: &Followed, versions: &[String]) -> bool {
-        let lacks = |work: &String| {
-            pull.head.as_ref().is_some_and(|last| self.git.reaches(work, last) == Some(false))
-        };
-        pull.request.state == PullState::Merged
+        let lacks = |work: &String| self.git.reaches(work, &pull.head) == Some(false);
+        pull.state() == PullState::Merged
             && match versions {
                 [] => !task.place.uncommitted,
                 _ => !versions.iter().all(lacks),

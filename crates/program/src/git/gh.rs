@@ -5,16 +5,47 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use evidence::wire::{self, MAX_CHECKS};
-use evidence::{Ci, PullRequest, PullState, mask};
-use serde_json::Value;
+use anyhow::{Result, bail};
+use evidence::{PullRequest, PullState, wire};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
+use super::ci::{self, Job};
 use crate::process::{self, Finished};
 
-#[derive(Clone)]
+const FIELDS: &str = "number,state,isDraft,url,headRefOid,isCrossRepository,statusCheckRollup";
+/// `gh pr list` stops at this many of a pull request's jobs, without saying so.
+const MOST_LISTED_JOBS: usize = 100;
+const SIGNED_OUT: i32 = 4;
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Pull {
-    pub request: PullRequest,
-    pub head: Option<String>,
+    pub number: u32,
+    state: String,
+    is_draft: bool,
+    url: String,
+    #[serde(rename = "headRefOid")]
+    pub head: String,
+    #[serde(rename = "isCrossRepository")]
+    pub from_fork: bool,
+    #[serde(rename = "statusCheckRollup")]
+    jobs: Option<Vec<Job>>,
+}
+
+impl Pull {
+    pub fn state(&self) -> PullState {
+        match self.state.as_str() {
+            "OPEN" if self.is_draft => PullState::Draft,
+            "OPEN" => PullState::Open,
+            "MERGED" => PullState::Merged,
+            _ => PullState::Closed,
+        }
+    }
+
+    fn jobs(&self) -> &[Job] {
+        self.jobs.as_deref().unwrap_or_default()
+    }
 }
 
 /// Asks once about each branch.
@@ -28,71 +59,52 @@ impl<'a> Gh<'a> {
         Self { root, asked: HashMap::new() }
     }
 
-    /// Newest first. Empty too when `gh` is missing or signed out.
-    pub(super) fn pulls(&mut self, branch: &str) -> Vec<Pull> {
-        let ask = || {
-            let fields = "number,state,isDraft,url,statusCheckRollup,headRefOid";
-            let listed = run(
-                self.root,
-                &["pr", "list", "--head", branch, "--state", "all", "--json", fields],
-            )?;
-            let pulls: Vec<Value> = serde_json::from_slice(&listed.output).ok()?;
-            (listed.code == 0).then(|| pulls.iter().filter_map(pull).collect())
+    /// From every fork's branch of this name, newest first. Empty too when `gh` can't tell.
+    pub fn pulls(&mut self, branch: &str) -> Vec<Pull> {
+        let list = || {
+            let mut pulls: Vec<Pull> =
+                ask(self.root, &["list", "--head", branch, "--state", "all"]).unwrap_or_default();
+            pulls.retain(|pull| wire::is_commit(&pull.head));
+            pulls
         };
-        self.asked.entry(branch.to_owned()).or_insert_with(|| ask().unwrap_or_default()).clone()
+        self.asked.entry(branch.to_owned()).or_insert_with(list).clone()
+    }
+
+    /// `None` if not all of its jobs can be had, since the missing ones may be red.
+    pub fn in_full(&self, listed: &Pull) -> Option<PullRequest> {
+        let pull = match listed.jobs().len() {
+            ..MOST_LISTED_JOBS => listed.clone(),
+            _ => ask(self.root, &["view", &listed.number.to_string()])?,
+        };
+        Some(PullRequest {
+            number: pull.number,
+            state: pull.state(),
+            ci: ci::of(pull.jobs()),
+            url: Some(pull.url).filter(|url| wire::fits(url)),
+        })
     }
 }
 
-/// Whether `gh` is signed in, or `None` if it is missing.
-pub fn gh_state(root: &Path) -> Option<bool> {
-    run(root, &["auth", "status"]).map(|finished| finished.code == 0)
+/// Asks as a sync does. `gh auth status` tells neither of this repository's host nor of what the
+/// token may read.
+pub fn try_gh(root: &Path) -> Result<()> {
+    match run(root, &["list", "--limit", "1"]).map(|finished| finished.code) {
+        Some(0) => Ok(()),
+        Some(SIGNED_OUT) => bail!("signed out; run `gh auth login`"),
+        None if process::on_path("gh").is_none() => bail!("not installed"),
+        _ => bail!("it fails here; to see why, run `gh pr list --json {FIELDS}`"),
+    }
+}
+
+fn ask<T: DeserializeOwned>(root: &Path, arguments: &[&str]) -> Option<T> {
+    let finished = run(root, arguments).filter(|finished| finished.code == 0)?;
+    serde_json::from_slice(&finished.output).ok()
 }
 
 fn run(root: &Path, arguments: &[&str]) -> Option<Finished> {
     let mut command = Command::new("gh");
-    command.current_dir(root).args(arguments).env("GH_PROMPT_DISABLED", "1").env("NO_COLOR", "1");
+    command.current_dir(root).arg("pr").args(arguments).args(["--json", FIELDS]);
+    // These colour or page the JSON even in a pipe, and the first outranks `NO_COLOR`.
+    command.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY");
     process::run(&mut command, Vec::new(), Duration::from_secs(15))
-}
-
-fn pull(json: &Value) -> Option<Pull> {
-    let state = match json["state"].as_str()? {
-        "OPEN" if json["isDraft"] == true => PullState::Draft,
-        "OPEN" => PullState::Open,
-        "MERGED" => PullState::Merged,
-        _ => PullState::Closed,
-    };
-    let request = PullRequest {
-        number: json["number"].as_u64()?.try_into().ok()?,
-        state,
-        url: json["url"].as_str().filter(|url| wire::fits(url)).map(str::to_owned),
-        ci: ci(json["statusCheckRollup"].as_array().map_or(&[], Vec::as_slice)),
-    };
-    let head = json["headRefOid"].as_str().filter(|head| wire::is_commit(head));
-    Some(Pull { request, head: head.map(str::to_owned) })
-}
-
-/// Green takes a success and nothing undecided. A word that we don't know is pending.
-fn ci(checks: &[Value]) -> Ci {
-    let (mut failing, mut pending, mut passed) = (Vec::new(), false, false);
-    for check in checks {
-        match check["conclusion"].as_str().or(check["state"].as_str()).unwrap_or_default() {
-            "SUCCESS" => passed = true,
-            "NEUTRAL" | "SKIPPED" => {}
-            "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED"
-            | "STARTUP_FAILURE" => {
-                let name = check["name"].as_str().or(check["context"].as_str()).map(mask);
-                failing.push(
-                    name.filter(|name| wire::fits(name)).unwrap_or_else(|| "a check".to_owned()),
-                );
-            }
-            _ => pending = true,
-        }
-    }
-    failing.truncate(MAX_CHECKS);
-    match (failing.is_empty(), pending, passed) {
-        (false, ..) => Ci::Red { failing },
-        (_, true, _) => Ci::Pending,
-        (_, _, true) => Ci::Green,
-        _ => Ci::None,
-    }
 }

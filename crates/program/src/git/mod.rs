@@ -2,6 +2,7 @@
 //!
 //! Every answer is an `Option`, where `None` is "git could not tell". It is never taken for "no".
 
+mod ci;
 mod follow;
 mod gh;
 mod history;
@@ -12,7 +13,7 @@ use std::process::Command;
 use std::time::Duration;
 
 pub use self::follow::Follower;
-pub use self::gh::gh_state;
+pub use self::gh::try_gh;
 pub use self::status::Status;
 use crate::process::{self, Finished};
 

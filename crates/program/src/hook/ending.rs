@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use evidence::Ending;
 use serde_json::Value;
@@ -75,7 +75,7 @@ impl Ended {
     }
 
     /// From one of Claude Code's notices that a background command has ended.
-    pub fn in_notice(notice: &str, output: Option<&PathBuf>) -> Self {
+    pub fn in_notice(notice: &str, output: &Path) -> Self {
         let summary = tagged(notice, "summary").unwrap_or_default();
         // The command is quoted in the summary, so only its very end is Claude Code's own.
         let code = summary
@@ -88,7 +88,7 @@ impl Ended {
             (Some("completed"), _) => Ending::Unknown,
             _ => Ending::Unfinished,
         };
-        Self::new(ending, output.and_then(|path| tail(path, OUTPUT_TAIL)).unwrap_or_default())
+        Self::new(ending, tail(output, OUTPUT_TAIL).unwrap_or_default())
     }
 }
 

@@ -14,8 +14,7 @@ use serde_json::json;
 use self::payload::Payload;
 use crate::client::Client;
 use crate::link::Link;
-use crate::session::trail::{self, Clue, Note};
-use crate::session::{Identity, Session};
+use crate::session::{Clue, Identity, Session, Whereabouts, trail};
 use crate::{home, sync};
 
 /// How long after its start a hook stops waiting for the server. The rest of 300 ms and 2 s is
@@ -85,7 +84,9 @@ impl Hook {
                 self.show()
             }
             "PreToolUse" => match &self.payload.tool_use_id {
-                Some(call) if self.payload.is_our_tool() => Clue::Call(call).leave(&self.note()),
+                Some(call) if self.payload.is_our_tool() => {
+                    Clue::Call(call).leave(&self.whereabouts())
+                }
                 _ => Ok(()),
             },
             "PostToolUse" | "PostToolUseFailure" if !self.payload.is_our_tool() => {
@@ -148,18 +149,18 @@ impl Hook {
         self.show()
     }
 
-    fn note(&self) -> Note {
-        Note { identity: self.session.identity.clone(), folder: self.payload.cwd.clone() }
+    fn whereabouts(&self) -> Whereabouts {
+        Whereabouts { identity: self.session.identity.clone(), folder: self.payload.cwd.clone() }
     }
 
     /// Lets the bridge find this session, and `doctor` see that hooks run.
     fn introduce(&self) -> Result<()> {
         let identity = &self.session.identity;
-        Clue::Session(identity).leave(&self.note())?;
+        Clue::Session(identity).leave(&self.whereabouts())?;
         let pid = home::setting("CLAUDE_PID").and_then(|pid| pid.parse().ok());
         if let Some(pid) = pid.filter(|_| identity.agent == "claude" && identity.subagent.is_none())
         {
-            Clue::Process(pid).leave(&self.note())?;
+            Clue::Process(pid).leave(&self.whereabouts())?;
         }
         trail::hook_ran(&identity.agent)?;
         self.session.change(|state| {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::checkout::Checkout;
 use crate::link::Link;
 
 #[derive(Deserialize)]
@@ -63,7 +64,7 @@ fn patched(line: &str) -> Option<&str> {
 
 /// `None` for a file outside every worktree of the linked repository.
 fn in_repository(link: &Link, file: &Path) -> Option<(PathBuf, String)> {
-    let checkout = crate::checkout::Checkout::around(file.parent()?)?;
+    let checkout = Checkout::around(file.parent()?)?;
     let (standing, real) =
         file.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
     let real = real.join(file.strip_prefix(standing).ok()?);

@@ -1,7 +1,5 @@
 //! Turns what a tool did into reports.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use evidence::{Ending, Observation, Plan, Seen};
@@ -46,10 +44,8 @@ impl Hook {
             if in_background
                 && let Some(output) = payload.tool_response["backgroundOutputPath"].as_str()
             {
-                let output = Some(PathBuf::from(output));
-                state
-                    .background
-                    .insert(call, Background { line: line.to_owned(), output, started: now });
+                let started = Background { line: line.into(), output: output.into(), started: now };
+                state.background.insert(call, started);
             }
         })?;
         if acts_afterwards { self.session.look(&self.link) } else { Ok(()) }
@@ -63,7 +59,7 @@ impl Hook {
             self.session.change(|state| {
                 let started = state.background.remove(call)?;
                 let plan = Plan::of(&self.link.table(), &started.line)?;
-                let ended = Ended::in_notice(notice, started.output.as_ref());
+                let ended = Ended::in_notice(notice, &started.output);
                 record_runs(state, call, started.started, judge(plan, &ended));
                 Some(())
             })?;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde_json::Value;
 
-use self::store::{Credential, Logins};
+use self::store::{Credential, Credentials};
 pub use self::store::{default_server, token};
 use crate::checkout::Checkout;
 use crate::client::{Client, Failure};
@@ -44,7 +44,7 @@ impl Login {
             }
             answer => answer?.json().await.context("this address is not a Crewlist server")?,
         };
-        Logins::change(|logins| logins.insert(&client.server, credential)).await?;
+        Credentials::change(|stored| stored.insert(&client.server, credential)).await?;
         println!("Signed in to {} as {}.", client.server, name_in(&me));
         println!("Next: run `crewlist init` in your repository.");
         Ok(())
@@ -66,7 +66,7 @@ impl Logout {
     pub async fn run(self) -> Result<()> {
         let client = Client::new(&chosen_server(self.url.as_deref())?)?;
         let server = &client.server;
-        match Logins::change(|logins| logins.remove(server)).await? {
+        match Credentials::change(|stored| stored.remove(server)).await? {
             None => println!("Not signed in to {server}."),
             Some(Credential::Token { .. }) => {
                 println!(

@@ -12,13 +12,14 @@ use oauth2::{
     RefreshToken, RequestTokenError, Scope, StandardDeviceAuthorizationResponse, TokenResponse,
     TokenUrl,
 };
-use reqwest::Method;
+use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
 use super::loopback::Loopback;
 use super::store::{Credential, Grant};
 use crate::browser;
 use crate::client::{Client, Failure};
+use crate::link::origin;
 
 type OAuth = BasicClient<EndpointSet, EndpointSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
@@ -90,24 +91,27 @@ pub(super) async fn revoke(client: &Client, grant: &Grant) -> Result<()> {
 }
 
 async fn register(client: &Client) -> Result<String> {
+    // The server signs in only under the address that it knows itself by.
+    let about = client.request(Method::GET, "/.well-known/oauth-authorization-server");
+    let issuer = origin(&text_in_answer(client, about, "issuer").await?)?;
+    ensure!(issuer == client.server, "this server goes by {issuer}; run `crewlist login {issuer}`");
+
     let request = client.request(Method::POST, "/oauth/register").json(&json!({
         "client_name": "Crewlist program",
         "redirect_uris": ["http://127.0.0.1/callback"],
         "grant_types": ["authorization_code", "refresh_token", DEVICE_GRANT],
         "token_endpoint_auth_method": "none",
     }));
+    text_in_answer(client, request, "client_id").await
+}
+
+async fn text_in_answer(client: &Client, request: RequestBuilder, field: &str) -> Result<String> {
     let response = request.send().await.map_err(|error| client.unreachable(error))?;
     let status = response.status();
-    ensure!(
-        status.is_success(),
-        "{} answered {status}; check that it is a Crewlist server",
-        client.server
-    );
-    let registered: Value = response.json().await.unwrap_or_default();
-    Ok(registered["client_id"]
-        .as_str()
-        .context("this address is not a Crewlist server")?
-        .to_owned())
+    let answer: Value = response.json().await.unwrap_or_default();
+    answer[field].as_str().map(str::to_owned).with_context(|| {
+        format!("{} answered {status}; check that it is a Crewlist server", client.server)
+    })
 }
 
 fn oauth(client: &Client, client_id: &str) -> Result<OAuth> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -43,29 +43,29 @@ impl Credential {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Logins {
+pub(super) struct Credentials {
     last: Option<String>,
     servers: BTreeMap<String, Credential>,
 }
 
-impl Logins {
+impl Credentials {
     fn read() -> Result<Self> {
-        Ok(home::read(&home::path("logins.json"))?.unwrap_or_default())
+        Ok(home::read(&home::path("credentials.json"))?.unwrap_or_default())
     }
 
     fn write(&self) -> Result<()> {
-        home::write(&home::path("logins.json"), self)
+        home::write(&home::path("credentials.json"), self)
     }
 
     async fn lock() -> Result<Lock> {
-        Lock::wait(&home::path("logins.lock")).await
+        Lock::wait(&home::path("credentials.lock")).await
     }
 
     pub async fn change<T>(change: impl FnOnce(&mut Self) -> T) -> Result<T> {
         let _lock = Self::lock().await?;
-        let mut logins = Self::read()?;
-        let result = change(&mut logins);
-        logins.write().map(|()| result)
+        let mut credentials = Self::read()?;
+        let result = change(&mut credentials);
+        credentials.write().map(|()| result)
     }
 
     pub fn insert(&mut self, server: &str, credential: Credential) {
@@ -82,7 +82,7 @@ impl Logins {
 pub fn default_server() -> Result<Option<String>> {
     match home::setting("CREWLIST_URL") {
         Some(address) => origin(&address).map(Some),
-        None => Ok(Logins::read()?.last),
+        None => Ok(Credentials::read()?.last),
     }
 }
 
@@ -93,23 +93,25 @@ pub async fn token(client: &Client, rejected: Option<&str>) -> Result<String, Fa
     let named = home::setting("CREWLIST_URL").and_then(|address| origin(&address).ok());
     if let Some(token) = home::setting("CREWLIST_TOKEN").filter(|_| named.as_ref() == Some(server))
     {
-        return rejected.is_none().then_some(token).ok_or_else(signed_out);
+        // Signing in would not help, since the variable outranks it.
+        let unknown = || anyhow!("{server} does not know CREWLIST_TOKEN; replace or unset it");
+        return Ok(rejected.is_none().then_some(token).ok_or_else(unknown)?);
     }
-    let credential = Logins::read()?.remove(server).ok_or_else(signed_out)?;
+    let credential = Credentials::read()?.remove(server).ok_or_else(signed_out)?;
     if credential.is_usable(rejected) {
         return Ok(credential.bearer().to_owned());
     }
 
     // One process refreshes; the others find its result when their turn comes.
-    let _lock = Logins::lock().await?;
-    let mut logins = Logins::read()?;
-    let credential = logins.servers.get_mut(server).ok_or_else(signed_out)?;
+    let _lock = Credentials::lock().await?;
+    let mut credentials = Credentials::read()?;
+    let credential = credentials.servers.get_mut(server).ok_or_else(signed_out)?;
     if credential.is_usable(rejected) {
         return Ok(credential.bearer().to_owned());
     }
     let Credential::Grant(grant) = credential else { return Err(signed_out()) };
     *grant = oauth::refresh(client, grant).await?;
     let access = grant.access.clone();
-    logins.write()?;
+    credentials.write()?;
     Ok(access)
 }

@@ -1,6 +1,8 @@
 //! Sends a session's reports: in order, and once.
 
-use anyhow::Result;
+use std::collections::HashSet;
+
+use anyhow::{Result, anyhow};
 use chrono::{DateTime, TimeDelta, Utc};
 use evidence::wire::{Batch, MAX_REPORTS, Receipt, Want};
 use reqwest::{Method, RequestBuilder, StatusCode};
@@ -47,7 +49,7 @@ impl Session {
                 Err(Failure::Refused { code: Some(code), .. }) if code == "read_only" => None,
                 // It will never be taken, and must not hold up the reports behind it.
                 Err(Failure::Refused { status, detail, .. }) if is_final(status) => {
-                    trail::trouble(&anyhow::anyhow!("the server refused a report: {detail}"));
+                    trail::trouble(&anyhow!("the server refused a report: {detail}"));
                     home::write(&home::path("refused").join(&key), &batch)?;
                     None
                 }
@@ -108,14 +110,25 @@ fn is_final(status: StatusCode) -> bool {
 
 /// Sends what any session left behind, skipping those that another process is sending.
 pub async fn send_all_waiting() -> Result<()> {
-    let mut first_failure = None;
+    let (mut first_error, mut away) = (None, HashSet::new());
     for session in Session::waiting() {
-        let Some(lock) = Lock::if_free(&session.file("send.lock"))? else { continue };
-        if let Err(failure) =
-            session.deliver_with(&Client::new(&session.server)?, false, lock).await
-        {
-            first_failure.get_or_insert(failure);
+        // Each try of a server that is away can take seconds, and would hold up the others.
+        if away.contains(&session.server) {
+            continue;
         }
+        let Some(lock) = Lock::if_free(&session.file("send.lock"))? else { continue };
+        let client = Client::new(&session.server)?;
+        let Err(failure) = session.deliver_with(&client, false, lock).await else { continue };
+        if matches!(failure, Failure::Unreachable { .. }) {
+            away.insert(session.server);
+        }
+        first_error.get_or_insert_with(|| {
+            anyhow!(
+                "reports for {} wait on disk (to give up all that wait, delete {}): {failure}",
+                session.project,
+                home::path("unsent").display()
+            )
+        });
     }
-    first_failure.map_or(Ok(()), |failure| Err(failure.into()))
+    first_error.map_or(Ok(()), Err)
 }

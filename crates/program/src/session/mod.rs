@@ -2,6 +2,7 @@
 //!
 //! A report is written here before anything is sent, and removed only when the server has it.
 
+mod clue;
 mod deliver;
 mod files;
 pub mod trail;
@@ -16,6 +17,7 @@ use evidence::Seen;
 use evidence::wire::{self, Batch, Place, Report};
 use serde::{Deserialize, Serialize};
 
+pub use self::clue::{Clue, Whereabouts};
 pub use self::deliver::send_all_waiting;
 use crate::home::{self, Lock};
 use crate::link::Link;
@@ -78,12 +80,13 @@ pub struct State {
 #[derive(Serialize, Deserialize)]
 pub struct Background {
     pub line: String,
-    pub output: Option<PathBuf>,
+    pub output: PathBuf,
     pub started: DateTime<Utc>,
 }
 
 /// The most that an agent takes from a hook, in characters.
 const LONGEST_TEXT: usize = 9000;
+const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
 impl State {
     pub fn record(&mut self, id: String, at: DateTime<Utc>, seen: Seen) {
@@ -178,21 +181,21 @@ impl Session {
     }
 
     /// The sessions that have something to send.
-    pub fn waiting() -> Vec<Self> {
+    fn waiting() -> Vec<Self> {
         home::entries("unsent").iter().filter_map(|mark| home::read(mark).ok()?).collect()
     }
 }
 
-/// Forgets what has not been touched for a month, unless it still has something to send.
+/// Forgets what has not been touched for a month, and gives up reports that have waited that long.
 pub fn sweep() {
-    let old =
-        |path: &PathBuf| home::age(path).is_some_and(|age| age > Duration::from_secs(30 * 86_400));
-    for folder in home::entries("sessions").into_iter().filter(old) {
-        if !folder.file_name().is_some_and(|name| home::path("unsent").join(name).exists()) {
-            std::fs::remove_dir_all(folder).ok();
-        }
+    let old = |folder| {
+        let entries = home::entries(folder).into_iter();
+        entries.filter(|path| home::age(path).is_some_and(|age| age > KEPT_FOR))
+    };
+    for folder in old("sessions") {
+        std::fs::remove_dir_all(folder).ok();
     }
-    for note in home::entries("trail").into_iter().filter(old) {
-        std::fs::remove_file(note).ok();
+    for file in old("unsent").chain(old("clues")) {
+        std::fs::remove_file(file).ok();
     }
 }

@@ -19,6 +19,7 @@ pub fn line(item: &Value) -> String {
     let waits: Vec<&str> = each(&item["waits_on"]).map(text).collect();
     parts.extend((!waits.is_empty()).then(|| format!("(waits on {})", waits.join(", "))));
     parts.extend(item["claim"]["agent"].as_str().map(|agent| format!("(claimed by {agent})")));
+    parts.extend((item["lost"] == true).then(|| "(its branch was deleted unmerged)".to_owned()));
     let choice = &item["question"]["choice"];
     parts.extend(
         choice["text"].as_str().map(|chosen| format!("({}: {chosen})", text(&choice["source"]))),
@@ -34,15 +35,15 @@ pub fn page(page: &Value) -> String {
             (list, section) = (text(&item["list"]), "");
             lines.push(list.to_owned());
         }
-        if std::mem::replace(&mut section, text(&item["section"])) != section && !section.is_empty()
-        {
-            lines.push(format!("  ## {section}"));
+        if section != text(&item["section"]) {
+            section = text(&item["section"]);
+            lines.push(format!(
+                "  ## {}",
+                if section.is_empty() { "(no section)" } else { section }
+            ));
         }
-        lines.push(format!(
-            "{}{}",
-            if item["parent"].is_null() { "  " } else { "    " },
-            line(item)
-        ));
+        let indent = if item["parent"].is_null() { "  " } else { "    " };
+        lines.push(format!("{indent}{}", line(item)));
     }
     lines.extend(page["next"].as_str().map(|next| format!("There is more: add --from '{next}'")));
     if lines.is_empty() {

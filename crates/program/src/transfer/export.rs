@@ -1,5 +1,6 @@
 //! Saves an export as it streams in.
 
+use std::fs::File;
 use std::io::{ErrorKind, IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 
@@ -35,8 +36,12 @@ impl Export {
         let response = client.send(request.timeout(PATIENCE)).await?;
         let Some(output) = &self.output else { return print(response).await };
 
-        // An export that breaks off must not replace an earlier one that is whole.
         let cant_write = || format!("can't write {}", output.display());
+        // A link, a pipe or a device is to be written to, not replaced.
+        if output.symlink_metadata().is_ok_and(|entry| !entry.is_file()) {
+            return save(response, &mut File::create(output).with_context(cant_write)?).await;
+        }
+        // An export that breaks off must not replace an earlier one that is whole.
         let folder = output.parent().filter(|folder| !folder.as_os_str().is_empty());
         let mut file = tempfile::NamedTempFile::new_in(folder.unwrap_or(Path::new(".")))
             .with_context(cant_write)?;

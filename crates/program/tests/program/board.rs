@@ -47,7 +47,7 @@ async fn to_review_has_four_groups_worst_first() {
         rest =
             rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{page}")).1;
     }
-    has(&page, "reported by the agent's own computer");
+    has(&page, "reported by the agent’s own computer");
     let panel = browser.page(&format!("{PROJECT}?item={}", keys[2])).await;
     has(&panel, "passed after 1 failed run");
 
@@ -71,6 +71,7 @@ async fn only_a_person_counts_lost_work_done() {
     let needs_you = browser.page(PROJECT).await;
     has(&needs_you, "feat was deleted unmerged");
     has(&needs_you, "Count it done");
+    has(&desk.computer.ok(&["list", &key]).await, "Export  (its branch was deleted unmerged)");
     has(&desk.computer.fails(&["tick", &key, "--force"]).await, "Only a person");
 
     browser.post(&format!("{PROJECT}/items/{key}/tick"), &[]).await;

@@ -1,6 +1,6 @@
 use testkit::json;
 
-use crate::kit::{Conversation, Desk, captured, has, lacks};
+use crate::kit::{Conversation, Desk, has, lacks};
 
 const WORK: &str = "git checkout -qb feat && echo two >> a.txt && git commit -qam one && echo x > c.txt && git add . && git commit -qm two";
 const MAIN_MOVES: &str = "git checkout -q main && echo two >> b.txt && git commit -qam other";
@@ -109,15 +109,14 @@ async fn files_left_out_of_a_commit_do_not_hide_its_merge() {
 async fn a_merged_pull_request_counts_only_if_it_had_the_work() {
     let ticked = Ticked::after(WORK).await;
     let computer = &ticked.desk.computer;
-    let mut pulls = captured("gh/pr-list-no-checks");
     for (state, last, expected) in [
         ("OPEN", "feat~", "done on feat"),
         ("MERGED", "feat~", "done on feat"),
         ("MERGED", "feat", "done for everyone"),
     ] {
-        pulls[0]["state"] = json!(state);
-        pulls[0]["headRefOid"] = json!(computer.sh(&format!("git rev-parse {last}")).await.trim());
-        computer.write("pulls.json", &pulls.to_string());
+        let mut pull = computer.pull("pr-list-no-checks", last).await;
+        pull["state"] = json!(state);
+        computer.gh_answers("list", &json!([pull]));
         assert_eq!(ticked.then("true").await, expected, "{state} at {last}");
     }
 }

@@ -47,6 +47,9 @@ async fn work_is_imported_once_and_exported() {
 
     computer.ok(&["export", "-o", "../all.md"]).await;
     has(&computer.read("all.md"), "- [ ] Dark theme");
+    computer.sh("ln -s all.md ../linked.csv").await;
+    computer.ok(&["export", "-o", "../linked.csv"]).await;
+    has(&computer.read("all.md"), ",Dark theme,");
 }
 
 #[tokio::test]
@@ -87,7 +90,7 @@ async fn a_credential_goes_only_to_its_own_server() {
     has(&String::from_utf8_lossy(&output.stderr), "not signed in");
     assert_eq!(other.sent(), "");
     assert_eq!(
-        desk.computer.sh("find ~/.crewlist/logins.json -perm 600 | wc -l").await.trim(),
+        desk.computer.sh("find ~/.crewlist/credentials.json -perm 600 | wc -l").await.trim(),
         "1"
     );
 }
@@ -98,6 +101,7 @@ async fn init_starts_a_project_in_a_folder_without_git() {
     desk.computer.sh("mkdir ../notes").await;
     let notes = desk.computer.at("notes");
     has(&notes.fails(&["init"]).await, "acme/ledger, acme/web");
+    has(&notes.fails(&["init", "acme/notes"]).await, "you are on no project \"acme/notes\"");
     has(&notes.ok(&["init", "--new"]).await, "acme/notes");
     let mut codex = Conversation::start(&notes, "codex").await;
     codex.hears("Crewlist · acme/notes · notes").await;
@@ -118,7 +122,9 @@ async fn doctor_names_the_broken_link() {
 
     Conversation::start(&desk.computer, "codex").await;
     desk.wire.set(Line::Cut);
+    desk.computer.script("gh", "test $1 = auth");
     let report = desk.computer.fails(&["doctor"]).await;
+    has(&report, "note  gh: it fails here; to see why, run `gh pr list --json number,");
     has(&report, "ok    Codex");
     has(&report, "mend  Server: can't reach");
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use testkit::{eventually, json};
 
-use crate::kit::{Conversation, Desk, captured, has, lacks};
+use crate::kit::{Conversation, Desk, has, lacks};
 
 async fn working(agent: &'static str) -> (Desk, Conversation, String) {
     let desk = Desk::new().await;
@@ -131,8 +131,8 @@ async fn the_pull_request_is_kept_current_after_the_tick() {
     claude
         .run("git checkout -qb feat/export && echo fixed > a.txt && git commit -qam fix && pytest")
         .await;
-    let mut pulls = captured("gh/pr-list");
-    desk.computer.write("pulls.json", &pulls.to_string());
+    let mut pull = desk.computer.pull("pr-list", "HEAD").await;
+    desk.computer.gh_answers("list", &json!([pull]));
     claude.tick(&key).await;
     eventually("the pull request", async || {
         desk.item(&key).await.contains("Pull request #7: draft, CI red: test")
@@ -140,11 +140,11 @@ async fn the_pull_request_is_kept_current_after_the_tick() {
     .await;
     has(&desk.item(&key).await, "A check failed");
 
-    pulls[0]["statusCheckRollup"][0]["conclusion"] = json!("SUCCESS");
-    let mut merged = captured("gh/pr-list-no-checks");
-    merged[0]["state"] = json!("MERGED");
-    for (pulls, words) in [(pulls, "draft, CI pending"), (merged, "merged, no CI")] {
-        desk.computer.write("pulls.json", &pulls.to_string());
+    pull["statusCheckRollup"][0]["conclusion"] = json!("SUCCESS");
+    let mut merged = desk.computer.pull("pr-list-no-checks", "HEAD").await;
+    merged["state"] = json!("MERGED");
+    for (pull, words) in [(pull, "draft, CI pending"), (merged, "merged, no CI")] {
+        desk.computer.gh_answers("list", &json!([pull]));
         desk.computer.ok(&["sync"]).await;
         has(&desk.item(&key).await, words);
     }

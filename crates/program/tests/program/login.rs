@@ -48,8 +48,9 @@ async fn a_browser_sign_in_is_refreshed_once_by_many_processes_and_revoked_at_lo
     lists.join_all().await;
     assert_eq!(desk.wire.sent().matches("grant_type=refresh_token").count(), 1);
 
-    let logins: Value = serde_json::from_str(&desk.computer.read(".crewlist/logins.json")).unwrap();
-    let script = desk.world.script(logins["servers"][&desk.wire.url]["access"].as_str().unwrap());
+    let stored: Value =
+        serde_json::from_str(&desk.computer.read(".crewlist/credentials.json")).unwrap();
+    let script = desk.world.script(stored["servers"][&desk.wire.url]["access"].as_str().unwrap());
     assert_eq!(script.get("/api/v1/me").await.status, 200);
     desk.computer.ok(&["logout"]).await;
     assert_eq!(script.get("/api/v1/me").await.status, 401);
@@ -71,4 +72,21 @@ async fn a_wrong_token_is_refused_and_the_old_sign_in_stays() {
     let desk = Desk::new().await;
     has(&desk.computer.fails(&["login", "--token", "crw_wrong"]).await, "does not know this token");
     desk.computer.ok(&["list"]).await;
+}
+
+#[tokio::test]
+async fn a_wrong_token_in_the_environment_is_named() {
+    let desk = Desk::new().await;
+    let mut list = desk.computer.crewlist(&["list"]);
+    list.env("CREWLIST_URL", &desk.wire.url).env("CREWLIST_TOKEN", "crw_wrong");
+    let output = list.output().await.unwrap();
+    has(&String::from_utf8_lossy(&output.stderr), "does not know CREWLIST_TOKEN");
+}
+
+#[tokio::test]
+async fn a_server_under_another_address_says_which_to_use() {
+    let desk = Desk::new().await;
+    let direct = desk.world.nodes[0].address().to_string();
+    let hint = format!("run `crewlist login {}`", desk.wire.url);
+    has(&desk.computer.fails(&["login", &direct]).await, &hint);
 }

@@ -10,5 +10,6 @@ mod kit;
 mod login;
 mod outages;
 mod privacy;
+mod pull_requests;
 mod routes;
 mod sessions;

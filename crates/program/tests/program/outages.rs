@@ -39,6 +39,22 @@ async fn a_report_that_comes_after_the_tick_attaches_by_when_it_happened() {
 }
 
 #[tokio::test]
+async fn reports_for_a_server_that_is_gone_are_given_up_after_a_month() {
+    let desk = Desk::new().await;
+    desk.wire.set(Line::Cut);
+    let _claude = Conversation::start(&desk.computer, "claude").await;
+    let sending = async || desk.computer.run(&["sync", "--reports"], "").await;
+    eventually("a failure to send", async || {
+        String::from_utf8_lossy(&sending().await.stderr).contains("reports for acme/ledger wait")
+    })
+    .await;
+
+    desk.computer.sh("touch -t 202001010000 ~/.crewlist/unsent/*").await;
+    desk.computer.fails(&["sync"]).await;
+    assert!(sending().await.status.success());
+}
+
+#[tokio::test]
 async fn a_call_whose_answer_was_lost_is_done_once() {
     let desk = Desk::new().await;
     let mut codex = Conversation::start(&desk.computer, "codex").await;

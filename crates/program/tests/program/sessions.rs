@@ -90,6 +90,20 @@ async fn claims_end_with_the_agent_and_a_resume_is_the_same_session() {
 }
 
 #[tokio::test]
+async fn a_clear_starts_another_session_on_the_same_bridge() {
+    let desk = Desk::new().await;
+    let mut claude = Conversation::start(&desk.computer, "claude").await;
+    let key = desk.task_for(&mut claude, "Export").await;
+    claude.hook("session-end", json!({"reason": "clear"})).await;
+    eventually("the claim to go", async || !desk.item(&key).await.contains("laimed by")).await;
+
+    (claude.id, claude.heard) = ("cleared".to_owned(), String::new());
+    claude.hook("session-start", json!({"source": "clear"})).await;
+    claude.hears(&format!("Next up: {key}")).await;
+    has(&claude.ok("claim", json!({})).await, "Crewlist rules");
+}
+
+#[tokio::test]
 async fn a_subagent_works_for_its_parent() {
     for agent in ["claude", "codex"] {
         let desk = Desk::new().await;

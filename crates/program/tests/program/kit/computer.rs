@@ -2,9 +2,16 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Output, Stdio};
 
-use testkit::{scratch_folder, soon};
+use testkit::{Value, json, scratch_folder, soon};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
+
+use super::captured;
+
+/// Answers from the file that [`Computer::gh_answers`] wrote, and is otherwise signed out.
+const GH: &str = r#"test -f ~/gh-$2.json || exit 4
+test -z "$CLICOLOR_FORCE" || printf '\033[1m'
+cat ~/gh-$2.json"#;
 
 /// A home folder, and a working folder in it.
 #[derive(Clone)]
@@ -19,7 +26,7 @@ impl Computer {
         let computer = Self { folder: home.join("pebble"), home };
         std::fs::create_dir_all(&computer.folder).unwrap();
         computer.write(".gitconfig", "[user]\nname = dev\nemail = dev@example.com\n");
-        computer.script("gh", "test -f ~/pulls.json && exec cat ~/pulls.json; exit 4");
+        computer.script("gh", GH);
         computer
     }
 
@@ -44,6 +51,20 @@ impl Computer {
             PermissionsExt::from_mode(0o755),
         )
         .unwrap();
+    }
+
+    /// One of the captured pull requests, with `head` as its last commit.
+    pub async fn pull(&self, name: &str, head: &str) -> Value {
+        let mut pull = captured(&format!("gh/{name}"))[0].take();
+        pull["headRefOid"] = json!(self.sh(&format!("git rev-parse {head}")).await.trim());
+        pull["url"] = json!("https://example.com/pull/7");
+        pull["isCrossRepository"] = json!(false);
+        pull
+    }
+
+    /// Sets what `gh pr <command>` prints.
+    pub fn gh_answers(&self, command: &str, answer: &Value) {
+        self.write(&format!("gh-{command}.json"), &answer.to_string());
     }
 
     fn command(&self, program: &str) -> Command {
