@@ -1,6 +1,6 @@
 //! Lists of one's own.
 
-use super::{Draft, Step, invalid, refuse};
+use super::{Draft, Step, Want, invalid, refuse};
 use crate::{How, Letter, List, ListChange, Outcome, Place, Refusal, What, limits, text};
 
 impl Draft<'_> {
@@ -60,6 +60,15 @@ impl Draft<'_> {
         }
         if list.open > 0 {
             return refuse(Refusal::ListNotEmpty { name: list.name, open: list.open });
+        }
+        // A view keeps its list's letter, which the next new list may be given.
+        self.need([Want::Views])?;
+        let letter = Some(list.letter.to_string());
+        if let Some(view) = self.facts.views.iter().find(|view| view.filter.kind == letter) {
+            return invalid(format!(
+                "The view \"{}\" shows this list. Change or remove the view first.",
+                text::excerpt(&view.name)
+            ));
         }
         self.empty_into(list.letter, &Place::default(), Letter::BACKLOG)?;
         self.settle()?;
