@@ -91,7 +91,7 @@ test("what holds up most comes first, and an answer is unheard until the agent c
   await page.getByText("Not yet heard by claude").waitFor();
   await claude.hears(/The round one/);
   await page.getByText("Heard by claude", { exact: true }).waitFor();
-  await button(page, "Mark done").click();
+  await button(page, "Tick as done").click();
   await claude.hears(/Dana \(human\) ticked R-/);
 });
 

@@ -82,7 +82,7 @@ test("on a phone, a finger drags by the grip and a tap opens the panel", async (
   await becomes(() => titles(page), ["Two", "One"]);
 
   await page.getByRole("link", { name: "One", exact: true }).tap();
-  await page.getByRole("button", { name: "Mark done" }).tap();
+  await page.getByRole("button", { name: "Tick as done" }).tap();
   await claude.hears(/Dana \(human\) ticked B-\w+ "One"/);
 });
 
@@ -209,6 +209,26 @@ test("a view that an agent saves appears, and dragging between its columns sets 
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("table").waitFor();
   assert.match(await claude.call("view"), /table/);
+});
+
+test("on a board by status, a move does what its column stands for, or says why not", async () => {
+  const { path, claude } = await stage.project();
+  const [schema, theme] = [await claude.add("Schema"), await claude.add("Theme")];
+  await claude.add("Queries", { needs: [schema] });
+  for (const key of [schema, theme]) await claude.call("claim", { key });
+  await claude.call("view", { name: "Flow", layout: "board" });
+  const page = await stage.visit(`${path}/views/Flow`);
+  const lane = (name) => () => titles(page.locator(`#lane-${name}`));
+
+  await link("Queries").press("Alt+ArrowRight");
+  await page.getByText(`It waits on ${schema}`).waitFor();
+  await link("Theme").press("Alt+ArrowLeft");
+  await becomes(lane("Ready"), ["Theme"]);
+  await claude.hears(/Dana \(human\) released B-\w+ "Theme"/);
+  await link("Schema").press("Alt+ArrowRight");
+  await becomes(lane("Done"), ["Schema"]);
+  await link("Schema").press("Alt+ArrowLeft");
+  await becomes(lane("Ready"), ["Schema", "Theme"]);
 });
 
 test("a person makes a list, sections and a view, and reads the plan and the activity", async () => {

@@ -8,7 +8,7 @@ use work::{Glance, Tally};
 use crate::{
     look::{self, Field, NavLink, Sheet, Shell, icon},
     project::Standing,
-    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
+    web::{AtField, Done, Drawn, Reply, Sent, SignedIn, project_url},
 };
 
 /// Each project costs a transaction, so a page looks into only so many, a few at a time.
@@ -93,7 +93,7 @@ pub async fn start_project(visit: SignedIn, sent: Sent) -> Done {
 }
 
 fn url(access: &Access, rest: &str) -> String {
-    format!("/p/{}{rest}", access.project().path())
+    project_url(access.project(), rest)
 }
 
 fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
@@ -163,8 +163,7 @@ fn tile(access: &Access, glance: &Glance) -> Markup {
                 span.chip { (open) " open" }
                 @if overview.to_review.mine > 0 {
                     span.chip.accent {
-                        (overview.to_review.mine.min(Tally::CAP))
-                        @if overview.to_review.mine > Tally::CAP { "+" } " to review"
+                        (look::capped(overview.to_review.mine, Tally::CAP)) " to review"
                     }
                 }
                 @if access.read_only() == Some(lists::ReadOnly::Archived) {

@@ -114,7 +114,7 @@ pub fn routes() -> Vec<Route> {
         post("/p/{org}/{project}/items/{key}/notes", ProjectEditor, edit::note),
         post("/p/{org}/{project}/items/{key}/needs", ProjectEditor, edit::needs),
         post("/p/{org}/{project}/items/{key}/move", ProjectEditor, edit::relocate),
-        post("/p/{org}/{project}/items/{key}/free", ProjectEditor, agents::free),
+        post("/p/{org}/{project}/items/{key}/free", ProjectEditor, state::free),
 
         get("/settings", SignedIn, account::show),
         post("/settings/name", SignedIn, account::rename),

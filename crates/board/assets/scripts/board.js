@@ -1,5 +1,6 @@
-// The board's one entry point. Each script listens on the document, so a new drawing needs no set-up.
+// The one entry point. Each script listens on the document, so a new drawing needs no set-up.
 
+import "./copy.js";
 import "./drag.js";
 import "./forms.js";
 import "./imports.js";

@@ -1,7 +1,7 @@
 // Sends forms without leaving the page, and shows a refusal beside its field.
 
 import { all, around, isField, make, one, parse } from "./dom.js";
-import { isUnsent, settle } from "./morph.js";
+import { isDraft, settle } from "./morph.js";
 import { say, toast } from "./toasts.js";
 import { refresh, visit } from "./visits.js";
 
@@ -22,7 +22,7 @@ let queue = Promise.resolve();
  */
 const overtaken = new WeakSet();
 
-/** @type {(address: string, body: URLSearchParams | FormData) => Promise<Reply>} */
+/** @type {(address: string, body: URLSearchParams) => Promise<Reply>} */
 function post(address, body) {
   const reply = queue
     .then(() => fetch(address, { method: "POST", body, headers: { Accept: "application/json" } }))
@@ -95,7 +95,6 @@ const encode = (data) => new URLSearchParams([...data].map(([name, value]) => [n
 /** @type {(form: HTMLFormElement, submitter: HTMLElement | null) => Promise<void>} */
 async function submit(form, submitter) {
   const data = new FormData(form, submitter);
-  const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "";
   const typed = () => `${encode(new FormData(form))}`;
   // A line that adds items is free for the next one at once.
   const line = one("[data-rapid]", form);
@@ -105,7 +104,7 @@ async function submit(form, submitter) {
   const sent = typed();
 
   clearProblem(form);
-  const reply = await post(address, form.enctype === "multipart/form-data" ? data : encode(data));
+  const reply = await post(form.getAttribute("action") ?? "", encode(data));
   form.ariaBusy = null;
   if (reply.problem) {
     if (isField(line)) {
@@ -118,7 +117,7 @@ async function submit(form, submitter) {
   if (typed() === sent) settle(form);
   // What is typed on top of the person's own saved text does not collide with it.
   else one("[name=was]", form)?.setAttribute("value", `${data.get("title") ?? data.get("value")}`);
-  if (overtaken.delete(form) && isUnsent(form)) return submit(form, null);
+  if (overtaken.delete(form) && isDraft(form)) return submit(form, null);
   // The person has settled this card themselves, so words begun in it don't keep it here.
   form.closest("article")?.removeAttribute("data-holds-draft");
   if (!line) form.closest("details")?.removeAttribute("open");
@@ -131,13 +130,14 @@ async function submit(form, submitter) {
 /** @type {(form: HTMLFormElement, how: "push" | "replace") => void} */
 function applyFilter(form, how) {
   const url = new URL(form.getAttribute("action") ?? "", location.href);
-  url.search = `${new URLSearchParams([...encode(new FormData(form))].filter(([, value]) => value))}`;
+  const filled = [...encode(new FormData(form))].filter(([, value]) => value);
+  url.search = `${new URLSearchParams(filled)}`;
   void visit(url, how);
 }
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!(form instanceof HTMLFormElement) || form.matches("[data-plain], [method=dialog]")) return;
+  if (!(form instanceof HTMLFormElement) || form.matches("[data-plain]")) return;
   event.preventDefault();
   if (form.getAttribute("method") !== "post") applyFilter(form, "push");
   else if (form.ariaBusy !== "true") void submit(form, event.submitter);
@@ -146,10 +146,10 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   const form = around(target, "form[data-autosave]");
-  if (!(form instanceof HTMLFormElement) || (isField(target) && target.type === "search")) return;
+  if (!(form instanceof HTMLFormElement)) return;
   // After a collision, only Enter overwrites the other text; leaving the field does not.
   if (one(".problem q", form)) return;
-  if (form.getAttribute("method") !== "post" || isUnsent(form)) form.requestSubmit();
+  if (form.getAttribute("method") !== "post" || isDraft(form)) form.requestSubmit();
 });
 
 let searchTimer = 0;

@@ -15,7 +15,9 @@ async function send(form, submitter) {
   const body = new FormData(form, submitter);
   const size = [...body.values()].reduce((sum, part) => sum + new Blob([part]).size, 0);
   if (size > LARGEST)
-    return showProblem("This page takes at most 20 MB. Split the file, or give an export to crewlist import.");
+    return showProblem(
+      "This page takes at most 20 MB. Split the file, or give an export to crewlist import.",
+    );
 
   const result = one("#import-result");
   const doing = submitter?.getAttribute("name") === "confirm" ? "Importing…" : "Reading…";

@@ -16,7 +16,7 @@ const drafts = new Map();
 const draftName = (form) => `${form.id} ${form.getAttribute("action")}`;
 
 /** @type {(node: Element) => boolean} */
-const isDraft = (node) => drafts.get(draftName(node)) === node;
+export const isDraft = (node) => drafts.get(draftName(node)) === node;
 
 /**
  * Lets the next drawing replace what a form holds.
@@ -25,9 +25,6 @@ const isDraft = (node) => drafts.get(draftName(node)) === node;
 export function settle(form) {
   drafts.delete(draftName(form));
 }
-
-/** @type {(form: HTMLFormElement) => boolean} */
-export const isUnsent = (form) => isDraft(form);
 
 /** @type {(control: Element) => boolean} */
 function isChanged(control) {

@@ -26,7 +26,7 @@ document.addEventListener("click", ({ target }) => {
   }
   const opened = around(target, "[data-opens]")?.dataset.opens;
   if (opened) openDialog(opened);
-  if (around(target, "[data-closes]")) around(target, "dialog")?.closest("dialog")?.close();
+  around(target, "[data-closes]")?.closest("dialog")?.close();
 });
 
 // A dialog's content covers it wholly, so a press on the element itself is on its backdrop.

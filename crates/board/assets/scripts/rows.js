@@ -22,8 +22,9 @@ function siblings(row) {
  * @type {(row: HTMLElement, step: number) => void}
  */
 function changeGroup(row, step) {
-  const groups = all("#content [data-drop]");
-  const group = groups[groups.findIndex((group) => group.contains(row)) + step];
+  // The row's own lane counts even if it takes none, or there would be no left and right of it.
+  const groups = all("#content section").filter((it) => it.dataset.drop || it.contains(row));
+  const group = groups[groups.findIndex((it) => it.contains(row)) + step];
   if (!group) return;
   const first = step > 0 && group.matches("[data-ordered]") && one("[data-key]", group);
   void move(row, first ? { before: first.dataset.key ?? "" } : (group.dataset.drop ?? ""));

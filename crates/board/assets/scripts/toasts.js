@@ -1,6 +1,6 @@
 // Short messages at the foot of the page, some with Undo.
 
-import { around, make, one, parse } from "./dom.js";
+import { make, one, parse } from "./dom.js";
 
 const SHOWN_MS = 10_000;
 
@@ -26,17 +26,3 @@ export function say(text) {
 export function toast(html) {
   show(parse(html));
 }
-
-document.addEventListener("click", async ({ target }) => {
-  const button = around(target, "[data-copy]");
-  if (!button) return;
-  const source = one("pre", button.parentElement ?? button);
-  try {
-    await navigator.clipboard.writeText(button.dataset.copy || (source?.textContent ?? ""));
-    say("Copied");
-  } catch {
-    // Browsers offer no clipboard on plain http, other than on localhost.
-    if (source) getSelection()?.selectAllChildren(source);
-    say("This browser would not copy it. Copy it by hand.");
-  }
-});

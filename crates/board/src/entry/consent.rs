@@ -113,7 +113,8 @@ pub(super) async fn consent(
             @if can_allow {
                 @if ask.scope == Scope::Write {
                     label.check {
-                        input type="checkbox" name="read_only" value="yes" checked[sent.has("read_only")];
+                        input type="checkbox" name="read_only" value="yes"
+                            checked[sent.has("read_only")];
                         "Only let it read"
                     }
                 }
@@ -130,7 +131,9 @@ pub(super) async fn consent(
     };
     let footer = html! {
         p { "Signed in as " (visit.caller.email.as_deref().unwrap_or_default()) }
-        (look::post("/logout", &[("next", address)], html! { button.link { "Use another account" } }))
+        (look::post("/logout", &[("next", address)], html! {
+            button.link { "Use another account" }
+        }))
     };
     let page = Entry::new(format!("Connect {}?", ask.app())).lead(lead).footer(footer).draw(form);
     Ok((trouble.map_or(StatusCode::OK, |trouble| trouble.status()), page).into_response())
@@ -141,7 +144,9 @@ fn reach(ask: &Ask, projects: &[Access], sent: &Params) -> Markup {
     html! {
         @match (&ask.resource, projects.first()) {
             (Resource::Project(path), Some(access)) => {
-                p { "It gets one project: " b { (access.project().name) } " " span.faint { (path) } }
+                p {
+                    "It gets one project: " b { (access.project().name) } " " span.faint { (path) }
+                }
             }
             (Resource::Project(path), None) => {
                 (look::notice(Tone::Bad, html! {
@@ -159,14 +164,19 @@ fn reach(ask: &Ask, projects: &[Access], sent: &Params) -> Markup {
                         input type="radio" name="reach" value="all" checked[!is_some];
                         "All, including later ones"
                     }
-                    label.check { input type="radio" name="reach" value="some" checked[is_some]; "Only some" }
+                    label.check {
+                        input type="radio" name="reach" value="some" checked[is_some];
+                        "Only some"
+                    }
                     .choices {
                         @for project in projects.iter().map(Access::project) {
                             @let path = project.path();
                             label.check {
                                 input type="checkbox" name="project" value=(path)
                                     checked[sent.all("project").any(|ticked| ticked == path)];
-                                span.clip { (project.name) span.faint { " in " (project.org_slug) } }
+                                span.clip {
+                                    (project.name) span.faint { " in " (project.org_slug) }
+                                }
                             }
                         }
                     }

@@ -48,7 +48,8 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
         }
         Some(email) => page.draw(html! {
             p {
-                "It is for " b { (invitation.email) } ", and you are signed in as " b { (email) } "."
+                "It is for " b { (invitation.email) }
+                ", and you are signed in as " b { (email) } "."
             }
             (look::post("/logout", &[("next", &here)], html! {
                 button.button { "Sign out and go on" }
@@ -57,8 +58,9 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
         None => {
             let sign_in = format!("/login?next={}", encode(&here));
             let fields = account_fields(form, Some(&invitation.email));
-            page.footer(html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } })
-                .draw(html! {
+            let footer =
+                html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } };
+            page.footer(footer).draw(html! {
                 (form.draw("/invite", fields, "Make account and join"))
                 (outside::buttons(visit.accounts(), &here))
             })

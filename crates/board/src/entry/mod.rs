@@ -18,11 +18,12 @@ use maud::{Markup, Render, html};
 
 use crate::{
     look::{self, Field, Tone},
-    web::{AtField, Params, Trouble, Visit, local_path, login},
+    web::{Address, AtField, Cookie, Params, Trouble, Visit, local_path, project_url},
 };
 
 pub type Answered = Result<Response, Trouble>;
 
+const MOTTO: &str = "One work list for you and your agents.";
 const PASSWORD_HINT: &str = "At least 10 characters. A few words in a row work well.";
 
 /// A form as it is first shown, or as it comes back with what was typed and what was wrong.
@@ -71,6 +72,11 @@ impl<'a> Form<'a> {
         }
     }
 
+    /// The address of another way in, which leads on to where this one would.
+    fn instead(self, path: &str) -> Address {
+        Address::new(path, "").with("next", self.values.text("next"))
+    }
+
     /// The page that holds this form, with the status of its trouble.
     pub fn answer(self, page: Markup) -> Answered {
         let status = self.trouble.map_or(StatusCode::OK, Trouble::status);
@@ -88,9 +94,9 @@ pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
             accounts.authenticate_login(login.cookie.expose(), None, None).await?
         && let [only] = accounts.projects(&caller).await?.as_slice()
     {
-        next = format!("/p/{}", only.project().path());
+        next = project_url(only.project(), "");
     }
-    Ok((login::start(accounts, &login.cookie), Redirect::to(&next)).into_response())
+    Ok((Cookie::login(accounts).set(&login.cookie), Redirect::to(&next)).into_response())
 }
 
 /// Once the other fields have been checked, what is still invalid is the password.

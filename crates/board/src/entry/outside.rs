@@ -1,18 +1,17 @@
 //! Signing in with an outside provider, and adding one to an account.
 
-use accounts::{Accounts, Caller, outside::TRIP_LIFE};
+use accounts::{Accounts, Caller, Secret};
 use axum::{
     extract::RawQuery,
-    http::{HeaderMap, header::SET_COOKIE},
-    response::{AppendHeaders, IntoResponse, IntoResponseParts, Redirect},
+    http::HeaderMap,
+    response::{IntoResponse, Redirect},
 };
-use axum_extra::extract::CookieJar;
 use maud::{Markup, html};
 
 use super::{Answered, enter};
 use crate::{
     look::{self, Entry},
-    web::{Done, Reply, SignedIn, Visit, encode, guard::leads_elsewhere, local_path},
+    web::{Cookie, Done, Reply, SignedIn, Visit, encode, guard::leads_elsewhere, local_path},
 };
 
 /// A button for each provider. They are links, since `form-action` would stop a form's redirect.
@@ -26,7 +25,7 @@ pub fn buttons(accounts: &Accounts, next: &str) -> Markup {
     }
 }
 
-/// Someone who is signed in is asked first, so that no other site's link adds a way into their account.
+/// A signed-in person is asked first, so that no other site's link adds a way into their account.
 pub async fn start(visit: Visit) -> Answered {
     let provider = visit.accounts().provider(visit.path.text("provider"))?;
     let Some(caller) = visit.caller().await? else {
@@ -56,15 +55,15 @@ pub async fn remove(visit: SignedIn) -> Done {
 pub async fn callback(visit: Visit, headers: HeaderMap, RawQuery(query): RawQuery) -> Answered {
     let accounts = visit.accounts();
     let provider = accounts.provider(visit.path.text("provider"))?;
-    let jar = CookieJar::from_headers(&headers);
-    let trip = jar.get(cookie_name(accounts)).map_or("", |cookie| cookie.value());
+    let trip = Cookie::trip(accounts).read(&headers);
+    let trip = trip.as_ref().map_or("", Secret::expose);
     let (query, caller) = (query.unwrap_or_default(), visit.caller().await?);
     let arrival = accounts.arrive(provider, &query, trip, caller.as_ref(), visit.address).await?;
     let onward = match arrival.login {
         Some(login) => enter(&visit, login, &arrival.next).await?,
         None => Redirect::to(&arrival.next).into_response(),
     };
-    Ok((set_cookie(accounts, "", 0), onward).into_response())
+    Ok((Cookie::trip(accounts).end(), onward).into_response())
 }
 
 /// The rows of the account's settings, if the server has any provider.
@@ -80,7 +79,9 @@ pub async fn settings(visit: &SignedIn) -> Result<Option<Markup>, accounts::Faul
                 div {
                     b.grow { (look::sentence_case(&provider.label)) }
                     @if linked.iter().any(|linked| linked.id == provider.id) {
-                        (look::post(&format!("/login/{}/remove", provider.id), &[], html! { button.button { "Remove" } }))
+                        (look::post(&format!("/login/{}/remove", provider.id), &[], html! {
+                            button.button { "Remove" }
+                        }))
                     } @else {
                         a.button href={ "/login/" (provider.id) } { "Add" }
                     }
@@ -94,21 +95,6 @@ async fn depart(visit: &Visit, next: &str, linking: Option<&Caller>) -> Answered
     let accounts = visit.accounts();
     let provider = accounts.provider(visit.path.text("provider"))?;
     let departure = accounts.depart(provider, next, linking).await?;
-    let cookie = set_cookie(accounts, departure.cookie.expose(), TRIP_LIFE.as_secs());
+    let cookie = Cookie::trip(accounts).set(&departure.cookie);
     Ok((cookie, Redirect::to(&departure.url)).into_response())
-}
-
-fn cookie_name(accounts: &Accounts) -> &'static str {
-    if accounts.public_url().starts_with("https:") {
-        "__Host-crewlist-trip"
-    } else {
-        "crewlist-trip"
-    }
-}
-
-fn set_cookie(accounts: &Accounts, value: &str, seconds: u64) -> impl IntoResponseParts + use<> {
-    let name = cookie_name(accounts);
-    let secure = if name.starts_with("__Host-") { "; Secure" } else { "" };
-    let rules = format!("Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
-    AppendHeaders([(SET_COOKIE, format!("{name}={value}; {rules}"))])
 }

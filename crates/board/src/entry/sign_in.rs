@@ -4,10 +4,10 @@ use accounts::{Link, Refusal, Signup};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 
-use super::{Answered, Form, enter, outside};
+use super::{Answered, Form, MOTTO, enter, outside};
 use crate::{
     look::Entry,
-    web::{Sent, Trouble, Visit, local_path, login},
+    web::{Cookie, Sent, Trouble, Visit, local_path},
 };
 
 pub async fn show(visit: Visit) -> Answered {
@@ -33,10 +33,10 @@ fn page(visit: &Visit, form: Form) -> Answered {
     let footer = html! {
         a.link href="/forgot" { "Forgot your password?" }
         @if visit.accounts().options().signup == Signup::Open {
-            " · " a.link href="/sign-up" { "Make an account" }
+            " · " a.link href=(form.instead("/sign-up")) { "Make an account" }
         }
     };
-    let page = Entry::new("Sign in to Crewlist").lead("One work list for you and your agents.");
+    let page = Entry::new("Sign in to Crewlist").lead(MOTTO);
     form.answer(page.footer(footer).draw(html! {
         (form.draw("/login", fields, "Sign in"))
         (outside::buttons(visit.accounts(), form.values.text("next")))
@@ -54,7 +54,7 @@ pub async fn show_link(visit: Visit) -> Answered {
     };
     let form = Form::new(&visit.here);
     let what = html! { p { "This link signs you in as " b { (email) } ", and works once." } };
-    let page = Entry::new("Welcome to Crewlist").lead("One work list for you and your agents.");
+    let page = Entry::new("Welcome to Crewlist").lead(MOTTO);
     form.answer(page.draw(form.draw("/welcome", what, "Open the board")))
 }
 
@@ -68,5 +68,5 @@ pub async fn sign_out(visit: Visit, sent: Sent) -> Answered {
         visit.accounts().sign_out(&caller).await?;
     }
     let next = sent.get("next").map_or("/login", local_path);
-    Ok((login::end(visit.accounts()), Redirect::to(next)).into_response())
+    Ok((Cookie::login(visit.accounts()).end(), Redirect::to(next)).into_response())
 }

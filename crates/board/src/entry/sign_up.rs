@@ -5,7 +5,8 @@ use axum::http::StatusCode;
 use maud::html;
 
 use super::{
-    Answered, Form, about_password, account_fields, check_your_mail, enter, new_account, outside,
+    Answered, Form, MOTTO, about_password, account_fields, check_your_mail, enter, new_account,
+    outside,
 };
 use crate::{
     look::Entry,
@@ -58,13 +59,13 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
         None if starts_by_mail(visit, form.values) => {
             ("We will mail you a link to go on with.", html! { (form.email()) })
         }
-        None => ("One work list for you and your agents.", account_fields(form, None)),
+        None => (MOTTO, account_fields(form, None)),
     };
     let button = if starts_by_mail(visit, form.values) { "Send the link" } else { "Make account" };
-    let footer = html! { "Have an account? " a.link href="/login" { "Sign in" } };
+    let footer = html! { "Have an account? " a.link href=(form.instead("/login")) { "Sign in" } };
     let page = Entry::new("Make your account").lead(lead).footer(footer);
     form.answer(page.draw(html! {
         (form.draw("/sign-up", fields, button))
-        @if !form.values.has("code") { (outside::buttons(accounts, "/")) }
+        @if !form.values.has("code") { (outside::buttons(accounts, form.values.text("next"))) }
     }))
 }

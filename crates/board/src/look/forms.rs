@@ -103,8 +103,8 @@ impl Render for Field<'_> {
             input.input id=(self.id) name=(self.name) type=(self.kind) value=(self.value)
                 placeholder=[self.placeholder] autocomplete=(self.autocomplete)
                 required[self.required] readonly[self.fixed] data-first[self.first]
-                    autofocus[self.problem.is_some()]
-                aria-invalid=[self.problem.map(|_| "true")] aria-describedby=[note];
+                autofocus[self.problem.is_some()] aria-invalid=[self.problem.map(|_| "true")]
+                aria-describedby=[note];
         })
     }
 }

@@ -10,9 +10,7 @@ use crate::assets;
 /// `name` is a symbol in `assets/icons.svg`.
 pub fn icon(name: &str) -> Markup {
     html! {
-        svg.icon aria-hidden="true" {
-            use href={ "/assets/" (*assets::VERSION) "/icons.svg#" (name) } {}
-        }
+        svg.icon aria-hidden="true" { use href={ (assets::url("icons.svg")) "#" (name) } {} }
     }
 }
 
@@ -61,13 +59,14 @@ pub fn byline(actor: &Actor) -> Markup {
     }
 }
 
-/// A number beside a label, or nothing for none. Counts that are not stored stop at `cap`.
+/// Counts that are not stored stop at `cap`.
+pub fn capped(number: usize, cap: usize) -> String {
+    if number > cap { format!("{cap}+") } else { number.to_string() }
+}
+
+/// A number beside a label, or nothing for none.
 pub fn count(number: usize, cap: usize, urgent: bool) -> Markup {
-    html! {
-        @if number > 0 {
-            span.count.urgent[urgent] { @if number > cap { (cap) "+" } @else { (number) } }
-        }
-    }
+    html! { @if number > 0 { span.count.urgent[urgent] { (capped(number, cap)) } } }
 }
 
 pub fn plural(number: impl Display, noun: &str) -> String {

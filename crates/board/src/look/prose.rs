@@ -53,7 +53,7 @@ pub fn markdown(text: &str) -> Markup {
         // A note's headings rank below those of the page around it.
         Event::Start(Tag::Heading { .. }) => Event::Html("<h4>".into()),
         Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HeadingLevel::H4)),
-        // Without its alignment: that is an inline style, which the content security policy forbids.
+        // Without its alignment, an inline style that the content security policy forbids.
         // A wide table scrolls, so the keyboard must be able to reach it.
         Event::Start(Tag::Table(_)) => Event::Html(r#"<table tabindex="0">"#.into()),
         Event::TaskListMarker(done) => Event::Text(if done { "☑ " } else { "☐ " }.into()),

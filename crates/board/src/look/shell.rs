@@ -3,12 +3,14 @@
 use accounts::{Access, Caller, Project};
 use lists::Seq;
 use maud::{Markup, Render, html};
+use work::Tally;
 
 use super::{
+    capped,
     document::{document, mark},
     face, icon,
 };
-use crate::assets;
+use crate::{assets, web::project_url};
 
 /// The page itself.
 pub struct Sheet {
@@ -62,9 +64,12 @@ pub struct Shell<'a> {
 
 impl Shell<'_> {
     pub fn draw(self, sheet: Sheet) -> Markup {
-        let waiting = if self.waiting > 0 { format!("({}) ", self.waiting) } else { String::new() };
+        let waiting = match self.waiting {
+            0 => String::new(),
+            waiting => format!("({}) ", capped(waiting, Tally::CAP)),
+        };
         let title = format!("{waiting}{} · {}", sheet.title, self.within.unwrap_or("Crewlist"));
-        let project = self.live.as_ref().map(|live| format!("/p/{}", live.project.path()));
+        let project = self.live.as_ref().map(|live| project_url(live.project, ""));
         let body = html! {
             body data-board=(*assets::VERSION) data-waiting=(self.waiting) data-project=[&project]
                 data-live=[project.as_ref().map(|project| format!("{project}/live"))]
@@ -76,7 +81,7 @@ impl Shell<'_> {
                             (self.switcher())
                             button.icon-button.end type="button" data-opens="palette"
                                 aria-label="Search and commands"
-                                    title="Search and commands (Ctrl K)" {
+                                title="Search and commands (Ctrl K)" {
                                 (icon("search"))
                             }
                         }
@@ -122,8 +127,9 @@ impl Shell<'_> {
                         (icon("home")) "Home"
                     }
                     @for project in self.projects.iter().map(Access::project) {
-                        a.menu-item href={ "/p/" (project.path()) }
-                            data-command={ "Project: " (project.name) " (" (project.org_slug) ")" } {
+                        a.menu-item href=(project_url(project, "")) data-command={
+                            "Project: " (project.name) " (" (project.org_slug) ")"
+                        } {
                             (icon("folder"))
                             span.grow.clip { (project.name) }
                             @if current == Some(project) { (icon("check")) }

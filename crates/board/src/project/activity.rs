@@ -10,11 +10,12 @@ use crate::{
 };
 
 /// The filter's value, its label, and the verbs of the events that it lets through.
-const KINDS: [(&str, &str, &[&str]); 7] = [
+const KINDS: [(&str, &str, &[&str]); 8] = [
     ("added", "Added", &["added", "imported"]),
-    ("done", "Done and reviewed", &["ticked", "reopened", "reviewed"]),
+    ("done", "Done and reviewed", &["ticked", "reopened", "reviewed", "accepted"]),
     ("decisions", "Decisions", &["answered", "assumed"]),
-    ("claims", "Claims", &["claimed", "released", "lapsed"]),
+    ("claims", "Claims", &["claimed", "released", "lapsed", "handed"]),
+    ("git", "Git and evidence", &["tracked", "reported", "overlapped"]),
     ("notes", "Notes and messages", &["noted", "messaged"]),
     ("edits", "Edits and moves", &["edited", "moved", "arranged"]),
     ("deletions", "Deletions", &["deleted", "restored"]),
@@ -51,7 +52,8 @@ pub async fn show(page: Page) -> Drawn {
                 (feed(&page, &activity.events, true))
                 @if activity.events.is_empty() {
                     p.faint.small {
-                        "Nothing like that " @if activity.older.is_some() { "lately." } @else { "has happened." }
+                        "Nothing like that "
+                        @if activity.older.is_some() { "lately." } @else { "has happened." }
                     }
                 }
                 .cluster {

@@ -94,8 +94,3 @@ pub async fn message(visit: InProject, sent: Sent) -> Done {
         _ => "Sent. Each hears it with its next call.".to_owned(),
     }))
 }
-
-pub async fn free(visit: InProject) -> Done {
-    visit.act(Change::Release { key: Some(visit.key()?.into()), force: true }).await?;
-    Ok(Reply::say("Freed. Any agent can take it now."))
-}

@@ -21,7 +21,8 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                 li id=[name_items.then(|| format!("event-{}", event.seq))] {
                     (look::avatar(&event.actor))
                     .grow {
-                        b title=[event.actor.agent().map(|agent| format!("For {}", agent.person.name))] {
+                        @let person = event.actor.agent().map(|agent| &agent.person.name);
+                        b title=[person.map(|name| format!("For {name}"))] {
                             (look::name(&event.actor))
                         }
                         " " (deed(&event.what, &item))
@@ -52,7 +53,8 @@ fn deed(what: &What, item: &Markup) -> Markup {
             What::Ticked { .. } => { "ticked " (item) }
             What::Reopened { .. } => { "opened " (item) " again" }
             What::Overturned { question, was, now } => {
-                "opened " (item) " again, as " (question) " went from " b { (was) } " to " b { (now) }
+                "opened " (item) " again, as " (question) " went from "
+                b { (was) } " to " b { (now) }
             }
             What::Noted { .. } => { "added a note to " (item) }
             What::Edited { parts } => { "changed " (item) ": " (parts.join(", ")) }
@@ -69,7 +71,8 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 "got a late report, which moves " (item) " to " b { (verdict.title()) }
             }
             What::SameFile { path, editors } => {
-                "told " (editors[0].agent.name) " and " (editors[1].agent.name) " that both edit " code { (path) }
+                "told " (editors[0].agent.name) " and " (editors[1].agent.name)
+                " that both edit " code { (path) }
             }
             What::Deleted => { "deleted " (item) }
             What::Restored => { "restored " (item) }

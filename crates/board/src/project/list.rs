@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::{
     Page,
     listing::{self, Found},
-    needs_you,
+    needs_you, row,
 };
 use crate::{
     look::{self, Field, Sheet, Tone, icon},
@@ -22,7 +22,9 @@ pub async fn show(page: Page) -> Drawn {
 pub async fn show_item(mut page: Page) -> Drawn {
     let key = page.key()?;
     page.opened = Some(key);
-    let list = page.overview.lists.iter().find(|list| list.letter == key.list).cloned();
+    // A key in an old link still names its item, but not the list that it has moved to.
+    let letter = page.item(key).await?.list;
+    let list = page.overview.lists.iter().find(|list| list.letter == letter).cloned();
     match list.filter(|list| list.letter.kind() == Kind::Task) {
         Some(list) => {
             page.here = Address::new(page.list_url(list.letter), "");
@@ -115,9 +117,8 @@ fn toolbar(page: &Page, list: &List, status: Option<Status>) -> Markup {
                 .search {
                     (icon("search"))
                     input.input type="search" name="find" value=(page.here.text("find"))
-                        data-keys="/"
-                        autocomplete="off" aria-label="Search this list"
-                            placeholder="Search, or prio:high";
+                        data-keys="/" autocomplete="off" aria-label="Search this list"
+                        placeholder="Search, or prio:high";
                 }
             }
         }
@@ -219,5 +220,5 @@ fn nothing(page: &Page, list: &List, is_whole: bool) -> Markup {
         Kind::Question => "Agents ask here when a choice is a person’s to make.",
     };
     let title = format!("No open {}s", list.letter.kind().word());
-    look::empty(super::row::list_symbol(list.letter), &title, text, html! {})
+    look::empty(row::list_symbol(list.letter), &title, text, html! {})
 }

@@ -10,7 +10,7 @@ pub fn cards(page: &Page, lost: &[Item]) -> Markup {
         @if !lost.is_empty() {
             section #lost .stack data-holds-draft {
                 div {
-                    h2.heading { "Deleted before it was merged" " " span.count { (lost.len()) } }
+                    h2.heading { "Deleted before it was merged " span.count { (lost.len()) } }
                     p.faint.small { "This work does not count as done, and what needs it waits." }
                 }
                 @for item in lost {

@@ -100,7 +100,7 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
                     action=(page.item_url(item.key(), "/tick")) {
                     input.input name="note" autocomplete="off" placeholder="A note, if you like…"
                         aria-label={ "A note on: " (item.title) };
-                    button.button.approve { (icon("check")) "Mark done" }
+                    button.button.approve { (icon("check")) "Tick as done" }
                 }
             }
         }

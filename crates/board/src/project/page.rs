@@ -10,7 +10,7 @@ use work::{Overview, Tally, Whose, Work};
 use super::{panel, row};
 use crate::{
     look::{self, Live, NavLink, Sheet, Shell, icon},
-    web::{Address, Drawn, InProject, Trouble, encode},
+    web::{Address, Drawn, InProject, Trouble},
 };
 
 /// A visit to one of a project's pages.
@@ -53,7 +53,7 @@ impl Page {
         let link = |symbol, label, rest| self.link(symbol, label, self.url(rest));
         let Overview { waiting, to_review, agents, .. } = self.overview;
         let count = |number, urgent| look::count(number, Tally::CAP, urgent);
-        let backlog = || self.link("list", "Lists", self.list_url(Letter::BACKLOG));
+        let backlog = self.link("list", "Lists", self.list_url(Letter::BACKLOG));
         let first = [
             link("inbox", "Needs you", "").count(count(waiting.mine, true)).keys("g n"),
             link("review", "To review", "/review").count(count(to_review.mine, false)).keys("g r"),
@@ -82,7 +82,7 @@ impl Page {
             beside: html! {
                 nav #dock .dock aria-label="Shortcuts" {
                     @for link in &first { (link.docked()) }
-                    (backlog().docked())
+                    (backlog.docked())
                 }
                 @if let Some(panel) = panel { (panel) }
                 @if self.may_edit() { (self.composer()) (row::tools()) }
@@ -100,13 +100,6 @@ impl Page {
             }
         };
         Ok(shell.draw(Sheet { actions, ..sheet }))
-    }
-
-    pub fn list_url(&self, letter: Letter) -> String {
-        match List::built_in().into_iter().find(|list| list.letter == letter) {
-            Some(list) => self.url(&format!("/lists/{}", list.name)),
-            None => self.url(&format!("/lists/{letter}")),
-        }
     }
 
     pub fn whose(&self) -> Whose {
@@ -165,7 +158,7 @@ impl Page {
     }
 
     fn views(&self) -> Markup {
-        let link = |view: &View| self.link(view.layout.word(), &view.name, view_url(self, view));
+        let link = |view: &View| self.link(view.layout.word(), &view.name, self.view_url(view));
         html! {
             #nav-views {
                 .group { h2 { "Views" } }
@@ -199,8 +192,4 @@ impl Page {
             }
         }
     }
-}
-
-pub fn view_url(visit: &InProject, view: &View) -> String {
-    visit.url(&format!("/views/{}", encode(&view.name)))
 }

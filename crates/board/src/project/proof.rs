@@ -15,7 +15,7 @@ const FILES_LISTED: usize = 200;
 pub fn group(verdict: Verdict) -> (&'static str, &'static str) {
     match verdict {
         Verdict::CheckFailed => ("failed", "A failure still stands, or the pull request is red."),
-        Verdict::NoTestRunSeen => ("unseen", "The program was watching, and saw no check pass."),
+        Verdict::NoTestRunSeen => ("unseen", "The Crewlist program saw no check pass."),
         Verdict::NothingReported => (
             "unreported",
             "These agents work without the Crewlist program, so nothing was seen of their checks. \
@@ -41,7 +41,8 @@ pub fn branch(item: &Item) -> Markup {
     let state = item.branch().map(|branch| branch.state);
     html! {
         @if let Some(words) = item.branch().map(|branch| branch.words()).or(ticked_on) {
-            span.chip.good[state == Some(GitState::Merged)].bad[state == Some(GitState::Lost)] title=(words) {
+            span.chip.good[state == Some(GitState::Merged)].bad[state == Some(GitState::Lost)]
+                title=(words) {
                 (icon("branch")) span.clip { (words) }
             }
         }
@@ -51,7 +52,9 @@ pub fn branch(item: &Item) -> Markup {
 pub fn proof(proof: &Proof) -> Markup {
     html! {
         @if let Some(branch) = &proof.redone {
-            (look::notice(Tone::Warn, html! { "Redone after " code { (branch) } " was deleted unmerged." }))
+            (look::notice(Tone::Warn, html! {
+                "Redone after " code { (branch) } " was deleted unmerged."
+            }))
         }
         @if let Some(evidence) = &proof.evidence { (seen(evidence)) }
     }
@@ -61,7 +64,9 @@ fn seen(evidence: &Evidence) -> Markup {
     html! {
         ul.evidence aria-label="Evidence" {
             @for line in &evidence.lines { (check(line)) }
-            @if let Some(doubt) = evidence.doubt() { li.faint { (icon("info")) span.grow { (doubt) } } }
+            @if let Some(doubt) = evidence.doubt() {
+                li.faint { (icon("info")) span.grow { (doubt) } }
+            }
             @if let Some(pull) = &evidence.pull_request { (pull_request(pull)) }
             @if !evidence.files.is_empty() { li { (icon("edit")) (files(&evidence.files)) } }
             @if !evidence.changed_after_pass.is_empty() {
@@ -120,7 +125,9 @@ fn files(files: &BTreeSet<String>) -> Markup {
             details.grow {
                 summary { (count) " changed " (icon("down")) }
                 @for path in files.iter().take(FILES_LISTED) { div { code { (path) } } }
-                @if files.len() > FILES_LISTED { div { "and " (files.len() - FILES_LISTED) " more" } }
+                @if files.len() > FILES_LISTED {
+                    div { "and " (files.len() - FILES_LISTED) " more" }
+                }
             }
         }
     }

@@ -7,13 +7,18 @@ use work::Ticked;
 
 use super::{Page, proof, row};
 use crate::{
-    look::{self, Sheet, icon},
+    look::{self, Sheet, Tone, icon},
     web::{Drawn, InProject},
 };
 
 pub async fn show(page: Page) -> Drawn {
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
+        @if !ticked.is_empty() {
+            #source {
+                (look::notice(Tone::Plain, "Evidence is reported by the agent’s own computer."))
+            }
+        }
         @for verdict in Verdict::ALL { (group(&page, verdict, &ticked)) }
         @if more { p #rest .faint.small { "More work shows here as you look these over." } }
         @if ticked.is_empty() {
@@ -26,12 +31,7 @@ pub async fn show(page: Page) -> Drawn {
         }
     };
     let tabs = page.whose_tabs(page.overview.to_review);
-    let source = html! {
-        @if !ticked.is_empty() {
-            p.toolbar.wordy.faint.small { "Evidence is reported by the agent's own computer." }
-        }
-    };
-    page.draw(Sheet::column("To review", content).actions(tabs).toolbar(source)).await
+    page.draw(Sheet::column("To review", content).actions(tabs)).await
 }
 
 fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
@@ -105,7 +105,7 @@ pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
                             action=(url("/reopen")) {
                             input.input name="reason" autocomplete="off" data-first
                                 aria-label="Why it opens again"
-                                    placeholder="What is wrong or missing?";
+                                placeholder="What is wrong or missing?";
                             button.button { "Open again" }
                         }
                     }

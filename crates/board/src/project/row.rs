@@ -69,7 +69,7 @@ pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
     if !visit.may_edit() || item.kind() == Kind::Question || item.state() == State::Deleted {
         return standing.mark();
     }
-    let (verb, does) = if item.is_open() { ("/tick", "Tick") } else { ("/reopen", "Untick") };
+    let (verb, does) = if item.is_open() { ("/tick", "Tick") } else { ("/reopen", "Open again:") };
     html! {
         form.tick method="post" action=(visit.item_url(item.key(), verb)) {
             button class={ "state " (standing.class) } aria-label={ (does) " " (item.title) }

@@ -3,7 +3,7 @@
 use lists::{Filter, Item, Page, Status};
 use maud::html;
 
-use super::{changes::load, listing, row::Standing};
+use super::{listing, row::Standing};
 use crate::web::{Drawn, InProject, Trouble};
 
 const OFFERED: usize = 12;
@@ -24,7 +24,7 @@ pub async fn options(visit: InProject) -> Drawn {
 /// The item with this key, or some with these words: the open ones first.
 pub async fn matching(visit: &InProject, words: &str) -> Result<Vec<Item>, Trouble> {
     if let Ok(key) = words.parse() {
-        match load(visit, key).await {
+        match visit.item(key).await {
             Err(unknown) if unknown.status().is_client_error() => {}
             item => return Ok(vec![item?]),
         }

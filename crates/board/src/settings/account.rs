@@ -36,7 +36,8 @@ pub async fn show(visit: SignedIn) -> Drawn {
         .card.padded.small {
             @if !accounts.sends_mail() {
                 p.faint {
-                    "This server sends no mail. Its operator can set " code { "CREWLIST_SMTP_URL" } "."
+                    "This server sends no mail. Its operator can set "
+                    code { "CREWLIST_SMTP_URL" } "."
                 }
             } @else if !caller.email_verified {
                 form.cluster method="post" action="/settings/verify" {

@@ -3,10 +3,10 @@
 use accounts::oauth::Connection;
 use maud::{Markup, html};
 
-use super::{InOrg, draw, second_thought, section};
+use super::{draw, second_thought, section};
 use crate::{
     look,
-    web::{Done, Drawn, Reply, Sent, SignedIn},
+    web::{Done, Drawn, InOrg, Reply, Sent, SignedIn},
 };
 
 pub async fn show(visit: SignedIn) -> Drawn {
@@ -38,7 +38,10 @@ pub(super) fn list(connections: &[Connection], revoke: &str, with_owner: bool) -
                         b { (app.name) }
                         @if with_owner { " " span.faint { "of " (app.owner_name) } }
                         p.hint {
-                            (app.projects.as_ref().map_or("All projects".into(), |paths| paths.join(", ")))
+                            @match &app.projects {
+                                Some(paths) => (paths.join(", ")),
+                                None => "All projects",
+                            }
                             " · approved " (look::ago(app.created_at))
                             @if let Some(at) = app.last_used_at { " · used " (look::ago(at)) }
                         }

@@ -6,10 +6,10 @@ use accounts::{
 };
 use maud::{Markup, html};
 
-use super::{InOrg, form, second_thought, section};
+use super::{form, second_thought, section};
 use crate::{
     look::{self, Field, Tone, icon},
-    web::{AtField, Done, Drawn, Reply, Sent},
+    web::{AtField, Done, Drawn, InOrg, Reply, Sent},
 };
 
 pub async fn show(visit: InOrg) -> Drawn {
@@ -64,12 +64,13 @@ fn roles(highest: OrgRole, chosen: OrgRole) -> Markup {
 }
 
 fn invitation_fields(visit: &InOrg, projects: &[OrgProject]) -> Markup {
-    let rights = look::options([("editor", "Edit"), ("viewer", "Only read")], "editor");
+    let in_org = roles(visit.access.role(), OrgRole::Member);
+    let in_projects = look::options([("editor", "Editor"), ("viewer", "Viewer")], "editor");
     html! {
         .fields {
             (Field::new("invite", "email", "E-mail address").kind("email", "off"))
-            (Field::new("invite", "role", "Role").select(roles(visit.access.role(), OrgRole::Member)))
-            (Field::new("invite", "rights", "In projects, may").select(rights))
+            (Field::new("invite", "role", "Role").select(in_org))
+            (Field::new("invite", "project_role", "Role in projects").select(in_projects))
         }
         @if !projects.is_empty() {
             fieldset.field {
@@ -141,8 +142,8 @@ fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
 }
 
 pub async fn invite(visit: InOrg, sent: Sent) -> Done {
-    let rights = sent.parsed("rights")?.unwrap_or(ProjectRole::Editor);
-    let projects: Vec<_> = sent.all("project").map(|slug| (slug.to_owned(), rights)).collect();
+    let role = sent.parsed("project_role")?.unwrap_or(ProjectRole::Editor);
+    let projects: Vec<_> = sent.all("project").map(|slug| (slug.to_owned(), role)).collect();
     let new = NewInvitation {
         org: &visit.access.org().slug,
         email: sent.text("email"),

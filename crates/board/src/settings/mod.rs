@@ -9,17 +9,12 @@ pub mod records;
 pub mod tokens;
 pub mod webhooks;
 
-use std::ops::Deref;
-
 use accounts::{OrgRole, manage::OrgAccess};
-use axum::{extract::FromRequestParts, http::request::Parts};
 use maud::{Markup, html};
-use work::Work;
 
 use crate::{
-    Who,
     look::{self, Field, NavLink, Sheet, Shell},
-    web::{Drawn, Params, SignedIn, Trouble},
+    web::{Drawn, InOrg, Params, SignedIn, Trouble},
 };
 
 /// An org's pages: icon, label, path, and the least role that has a use for it.
@@ -33,45 +28,9 @@ const ORG_PAGES: [(&str, &str, &str, OrgRole); 7] = [
     ("clock", "Audit log", "/audit", OrgRole::Admin),
 ];
 
-/// A person in the org that the route's `{org}` names.
-pub struct InOrg {
-    visit: SignedIn,
-    pub access: OrgAccess,
-}
-
 impl InOrg {
-    pub fn url(&self, rest: &str) -> String {
-        format!("/o/{}{rest}", self.access.org().slug)
-    }
-
-    pub async fn draw(&self, title: &str, content: Markup) -> Drawn {
+    async fn draw(&self, title: &str, content: Markup) -> Drawn {
         draw(self, Some(&self.access), title, content).await
-    }
-}
-
-impl Deref for InOrg {
-    type Target = SignedIn;
-
-    fn deref(&self) -> &SignedIn {
-        &self.visit
-    }
-}
-
-impl FromRequestParts<Work> for InOrg {
-    type Rejection = Trouble;
-
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
-        let visit = SignedIn::from_request_parts(parts, work).await?;
-        let access = match visit.accounts().org(&visit.caller, visit.path.text("org")).await {
-            Err(accounts::Error::Refused(_)) => return Err(Trouble::not_found()),
-            access => access?,
-        };
-        match parts.extensions.get() {
-            Some(Who::OrgOwner) => access.require(OrgRole::Owner)?,
-            Some(Who::OrgAdmin) => access.require(OrgRole::Admin)?,
-            _ => {}
-        }
-        Ok(Self { visit, access })
     }
 }
 

@@ -3,10 +3,10 @@
 use accounts::OrgRole;
 use maud::html;
 
-use super::{InOrg, check_typed, deletion, form, second_thought, section};
+use super::{check_typed, deletion, form, second_thought, section};
 use crate::{
     look::Field,
-    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
+    web::{AtField, Done, Drawn, InOrg, Reply, Sent, SignedIn},
 };
 
 pub async fn show(visit: InOrg) -> Drawn {

@@ -1,12 +1,12 @@
 //! An organisation's projects, and who is on each.
 
-use accounts::OrgRole;
+use accounts::{OrgRole, manage::Member};
 use maud::html;
 
-use super::{InOrg, check_typed, deletion, form, section};
+use super::{check_typed, deletion, form, section};
 use crate::{
     look::{self, Field, icon},
-    web::{AtField, Done, Drawn, Reply, Sent},
+    web::{AtField, Done, Drawn, InOrg, Reply, Sent},
 };
 
 pub async fn index(visit: InOrg) -> Drawn {
@@ -49,24 +49,24 @@ pub async fn show(visit: InOrg) -> Drawn {
     let (members, on_it) =
         (accounts.members(access).await?, accounts.project_members(access, &[project.id]).await?);
     let url = |rest| visit.url(&format!("/projects/{}{rest}", project.slug));
-    let rights = [("", "No access"), ("viewer", "Viewer"), ("editor", "Editor")];
+    let role_of = |member: &Member| {
+        let role = on_it.iter().find(|on| on.member.id == member.id);
+        let roles = [("", "No access"), ("viewer", "Viewer"), ("editor", "Editor")];
+        look::options(roles, role.map_or("", |on| on.role.as_str()))
+    };
     let people = html! {
         ul.card.entries {
             @for member in &members {
+                @let shape = if member.is_service_account() { "square" } else { "" };
                 li id={ "member-" (member.id) } {
-                    (look::face(&member.name, if member.is_service_account() { "square" } else {
-                        ""
-                    }))
+                    (look::face(&member.name, shape))
                     b.grow.clip { (member.name) }
                     @if member.role == OrgRole::Member {
-                        @let role = on_it.iter().find(|on| on.member.id == member.id).map_or("", |on| on.role.as_str());
-                        form id={ "rights-" (member.id) } method="post" action=(url("/members"))
+                        form id={ "role-" (member.id) } method="post" action=(url("/members"))
                             data-autosave {
                             (look::hidden(&[("id", &member.id.to_string())]))
                             select.input.bare.fit name="role"
-                                aria-label={ "Rights of " (member.name) } {
-                                    (look::options(rights, role))
-                                }
+                                aria-label={ "Role of " (member.name) } { (role_of(member)) }
                         }
                     } @else {
                         span.faint { "Editor, as an " (member.role) }

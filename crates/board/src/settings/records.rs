@@ -3,16 +3,21 @@
 use accounts::manage::{AuditEntry, AuditFilter};
 use maud::{Markup, html};
 
-use super::{InOrg, section};
-use crate::{look, web::Drawn};
+use super::section;
+use crate::{
+    look,
+    web::{Drawn, InOrg},
+};
 
 const DAYS: i32 = 30;
 const ENTRIES: u16 = 50;
-const NOUNS: [(&str, &str); 8] = [
+const NOUNS: [(&str, &str); 10] = [
     ("", "Everything"),
     ("login", "Sign-ins"),
     ("token", "Tokens"),
+    ("connection", "Connections"),
     ("member", "Members"),
+    ("service_account", "Service accounts"),
     ("invitation", "Invitations"),
     ("project", "Projects"),
     ("webhook", "Webhooks"),
@@ -23,37 +28,46 @@ pub async fn usage(visit: InOrg) -> Drawn {
     let mut usage = visit.accounts().usage(&visit.access, DAYS).await?;
     usage.sort_by_key(|row| std::cmp::Reverse((row.day, row.calls)));
     let room = visit.accounts().room(&visit.access).await?;
-    let rate = visit.access.org().limits.calls_per_minute;
     let figure = |label: &str, number: i64, limit: String| {
         html! {
             .card.padded { p.faint.small { (label) } p.figure { (number) } p.hint { (limit) } }
+        }
+    };
+    let calls = usage.iter().map(|row| row.calls).sum();
+    let pace = match visit.access.org().limits.calls_per_minute {
+        0 => "without a limit".to_owned(),
+        most => format!("at most {most} a minute"),
+    };
+    let by_day = html! {
+        @if usage.is_empty() {
+            .card.entries { .faint { "No agent has called yet." } }
+        } @else {
+            .card.table-frame role="group" aria-label="Calls by day" tabindex="0" {
+                table.table {
+                    thead {
+                        tr { th { "Day" } th { "Project" } th { "Agent" } th.number { "Calls" } }
+                    }
+                    tbody {
+                        @for row in &usage {
+                            tr {
+                                td { (row.day.format("%-d %b")) }
+                                td { (row.project) }
+                                td { (row.agent) }
+                                td.number { (row.calls) }
+                            }
+                        }
+                    }
+                }
+            }
         }
     };
     let content = html! {
         #figures .tiles {
             (figure("Projects", room.projects.into(), format!("of at most {}", room.max_projects)))
             (figure("Members", room.members.into(), format!("of at most {}", room.max_members)))
-            (figure(
-                &format!("Calls in {DAYS} days"),
-                usage.iter().map(|row| row.calls).sum(),
-                if rate == 0 { "without a limit".into() } else {
-                    format!("at most {rate} a minute")
-                },
-            ))
+            (figure(&format!("Calls in {DAYS} days"), calls, pace))
         }
-        (section("calls", "Calls by day", "Days are in UTC.", table("Calls by day", usage.is_empty(), html! {
-            thead { tr { th { "Day" } th { "Project" } th { "Agent" } th.number { "Calls" } } }
-            tbody {
-                @for row in &usage {
-                    tr {
-                        td { (row.day.format("%-d %b")) }
-                        td { (row.project) }
-                        td { (row.agent) }
-                        td.number { (row.calls) }
-                    }
-                }
-            }
-        })))
+        (section("calls", "Calls by day", "Days are in UTC.", by_day))
     };
     visit.draw("Usage", content).await
 }
@@ -105,21 +119,10 @@ fn entry(entry: &AuditEntry) -> Markup {
                     @if let Some(name) = &entry.credential_name { " · through " (name) }
                     @if let Some(address) = &entry.address { " · from " (address) }
                     @for (name, value) in details {
-                        " · " (name) ": " @match value.as_str() { Some(text) => (text), None => (value), }
+                        " · " (name) ": "
+                        @if let Some(text) = value.as_str() { (text) } @else { (value) }
                     }
                 }
-            }
-        }
-    }
-}
-
-fn table(label: &str, is_empty: bool, rows: Markup) -> Markup {
-    html! {
-        @if is_empty {
-            .card.entries { .faint { "No agent has called yet." } }
-        } @else {
-            .card.table-frame role="group" aria-label=(label) tabindex="0" {
-                table.table { (rows) }
             }
         }
     }

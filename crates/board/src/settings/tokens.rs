@@ -7,10 +7,10 @@ use accounts::{
 use chrono::{TimeDelta, Utc};
 use maud::{Markup, html};
 
-use super::{InOrg, connections, draw, form, second_thought, section};
+use super::{connections, draw, form, second_thought, section};
 use crate::{
     look::{self, Field, Tone, icon},
-    web::{AtField, Done, Drawn, Params, Reply, Sent, SignedIn},
+    web::{AtField, Done, Drawn, InOrg, Params, Reply, Sent, SignedIn, Trouble},
 };
 
 pub async fn show(visit: SignedIn) -> Drawn {
@@ -99,7 +99,7 @@ fn token_fields(whose: Markup) -> Markup {
     }
 }
 
-fn described(sent: &Params) -> Result<NewToken<'_>, crate::web::Trouble> {
+fn described(sent: &Params) -> Result<NewToken<'_>, Trouble> {
     let reach = match sent.get("reach") {
         None => TokenReach::All,
         Some(path) if path.contains('/') => TokenReach::Project(path),
@@ -135,10 +135,12 @@ fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
                             }
                             " · "
                             @match token.last_used_at {
-                                Some(at) => { "used " (look::ago(at)) } None => "never used",
+                                Some(at) => { "used " (look::ago(at)) }
+                                None => "never used",
                             }
                             @if let Some(at) = token.expires_at {
-                                @if at < Utc::now() { " · expired " } @else { " · expires " } (look::date(at))
+                                @if at < Utc::now() { " · expired " } @else { " · expires " }
+                                (look::date(at))
                             }
                         }
                     }

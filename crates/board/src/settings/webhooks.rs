@@ -3,10 +3,10 @@
 use accounts::manage::{Delivery, DeliveryState, Webhook};
 use maud::{Markup, html};
 
-use super::{InOrg, form, second_thought, section};
+use super::{form, second_thought, section};
 use crate::{
     look::{self, Field, Tone},
-    web::{AtField, Done, Drawn, Reply, Sent},
+    web::{AtField, Done, Drawn, InOrg, Reply, Sent},
 };
 
 const DELIVERIES: u16 = 5;
@@ -78,12 +78,15 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                         (look::sentence_case(delivery.state.as_str()))
                     }
                     span.grow.faint {
-                        "Event " (delivery.seq) " of " (delivery.project) ", " (look::ago(delivery.created_at))
+                        "Event " (delivery.seq) " of " (delivery.project) ", "
+                        (look::ago(delivery.created_at))
                         @if let Some(error) = &delivery.error { " · " (error) }
                     }
-                    (look::post(&visit.url("/webhooks/redeliver"), &[("id", &delivery.id.to_string())], html! {
-                        button.button.quiet { "Send again" }
-                    }))
+                    (look::post(
+                        &visit.url("/webhooks/redeliver"),
+                        &[("id", &delivery.id.to_string())],
+                        html! { button.button.quiet { "Send again" } },
+                    ))
                 }
             }
         }

@@ -1,19 +1,20 @@
 //! From a request to who is asking, and from what a handler decided to a response.
 
 mod address;
+mod cookie;
 pub mod guard;
-pub mod login;
 mod params;
 mod reply;
 mod trouble;
 mod visit;
 mod wording;
 
-pub use address::{Address, encode, local_path};
+pub use address::{Address, encode, local_path, project_url};
+pub use cookie::Cookie;
 pub use params::{Params, Sent};
 pub use reply::Reply;
 pub use trouble::{AtField, Trouble};
-pub use visit::{InProject, SignedIn, Visit};
+pub use visit::{InOrg, InProject, SignedIn, Visit};
 
 /// What a handler that draws gives.
 pub type Drawn = Result<maud::Markup, Trouble>;

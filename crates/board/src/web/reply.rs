@@ -84,7 +84,7 @@ impl Reply {
             Self { problem: Some(problem), .. } => {
                 let title = match status {
                     StatusCode::NOT_FOUND => "Nothing here",
-                    status if status.is_server_error() => "Something went wrong",
+                    status if status.is_server_error() => "Sorry, that failed",
                     _ => "That didn't work",
                 };
                 page(title, html! { p { (problem.message) } })

@@ -94,14 +94,12 @@ impl<T, E: Into<Trouble>> AtField<T> for Result<T, E> {
 
 impl From<Fault> for Trouble {
     fn from(fault: Fault) -> Self {
-        tracing::error!(%fault, "a request to the board failed");
         if fault.is_unavailable() {
+            tracing::warn!(%fault, "a request was turned away");
             let message = "The server is busy or restarting. Try again in a moment.";
             return Self::new(StatusCode::SERVICE_UNAVAILABLE, message).for_now(1);
         }
-        let message = "The fault is ours, and is in the server's log. Try again, \
-                       and tell the server's operator if it stays.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, accounts::apologise(&fault))
     }
 }
 

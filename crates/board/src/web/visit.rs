@@ -1,16 +1,16 @@
-//! Extractors for who is asking: anybody, a signed-in person, or one who is on the project.
+//! Extractors for who is asking: anybody, a signed-in person, or one in the project or org.
 
 use std::{net::IpAddr, ops::Deref};
 
-use accounts::{Access, Accounts, Caller, Secret};
+use accounts::{Access, Accounts, Caller, OrgRole, Secret, manage::OrgAccess};
 use axum::{
     extract::{FromRequestParts, RawPathParams},
     http::request::Parts,
 };
-use lists::{Command, Key, Outcome, Refusal};
+use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Refusal, View};
 use work::Work;
 
-use super::{Address, Params, Trouble, encode, login};
+use super::{Address, Cookie, Params, Trouble, encode, project_url};
 use crate::Who;
 
 pub struct Visit {
@@ -65,7 +65,7 @@ impl FromRequestParts<Work> for Visit {
             here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
             path: Params(path.iter().map(|(name, value)| (name.into(), value.into())).collect()),
             address: parts.extensions.get().copied(),
-            login: login::read(work.accounts(), &parts.headers),
+            login: Cookie::login(work.accounts()).read(&parts.headers),
             is_read: parts.method.is_safe(),
         })
     }
@@ -102,9 +102,20 @@ pub struct InProject {
 }
 
 impl InProject {
-    /// The address of one of the project's pages; `rest` is empty or starts with a slash.
     pub fn url(&self, rest: &str) -> String {
-        format!("/p/{}{rest}", self.access.project().path())
+        project_url(self.access.project(), rest)
+    }
+
+    /// A list of one's own goes by its letter, which outlives a new name.
+    pub fn list_url(&self, letter: Letter) -> String {
+        match List::built_in().into_iter().find(|list| list.letter == letter) {
+            Some(list) => self.url(&format!("/lists/{}", list.name)),
+            None => self.url(&format!("/lists/{letter}")),
+        }
+    }
+
+    pub fn view_url(&self, view: &View) -> String {
+        self.url(&format!("/views/{}", encode(&view.name)))
     }
 
     pub fn item_url(&self, key: Key, rest: &str) -> String {
@@ -122,6 +133,18 @@ impl InProject {
 
     pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, Trouble> {
         Ok(self.work.act(&self.access, command.into()).await??)
+    }
+
+    /// An item in full, with its notes from `from` on.
+    pub async fn detail(&self, key: Key, from: Option<Cursor>) -> Result<Box<Detail>, Trouble> {
+        match self.act(Query::Item { key, from }).await? {
+            Outcome::Item(detail) => Ok(detail),
+            _ => Err(Trouble::not_found()),
+        }
+    }
+
+    pub async fn item(&self, key: Key) -> Result<Item, Trouble> {
+        Ok(self.detail(key, None).await?.item)
     }
 }
 
@@ -148,5 +171,43 @@ impl FromRequestParts<Work> for InProject {
             return Err(Refusal::ReadOnly(reason).into());
         }
         Ok(Self { access, person: SignedIn { visit, caller } })
+    }
+}
+
+/// A person in the org that the route's `{org}` names.
+pub struct InOrg {
+    person: SignedIn,
+    pub access: OrgAccess,
+}
+
+impl InOrg {
+    pub fn url(&self, rest: &str) -> String {
+        format!("/o/{}{rest}", self.access.org().slug)
+    }
+}
+
+impl Deref for InOrg {
+    type Target = SignedIn;
+
+    fn deref(&self) -> &SignedIn {
+        &self.person
+    }
+}
+
+impl FromRequestParts<Work> for InOrg {
+    type Rejection = Trouble;
+
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+        let person = SignedIn::from_request_parts(parts, work).await?;
+        let access = match person.accounts().org(&person.caller, person.path.text("org")).await {
+            Err(accounts::Error::Refused(_)) => return Err(Trouble::not_found()),
+            access => access?,
+        };
+        match parts.extensions.get() {
+            Some(Who::OrgOwner) => access.require(OrgRole::Owner)?,
+            Some(Who::OrgAdmin) => access.require(OrgRole::Admin)?,
+            _ => {}
+        }
+        Ok(Self { person, access })
     }
 }

@@ -86,6 +86,22 @@ async fn signing_in_leads_back_to_the_page_and_never_to_another_site() {
 }
 
 #[tokio::test]
+async fn making_an_account_on_the_way_to_a_page_leads_on_to_it() {
+    let world = World::with().flags(["--signup=open"]).start().await;
+    let mut browser = Browser::new(&world);
+    let sign_up = "/sign-up?next=%2Fdevice";
+    assert!(browser.text("/login?next=/device").await.contains(sign_up));
+    let page = browser.text(sign_up).await;
+    assert!(page.contains(r#"name="next" value="/device""#), "{page}");
+    assert!(page.contains("/login?next=%2Fdevice"), "{page}");
+
+    let (email, password) = (("email", "ada@example.com"), ("password", "a first password"));
+    let made =
+        browser.post("/sign-up", &[("name", "Ada"), email, password, ("next", "/device")]).await;
+    assert_eq!(header(&made, "location"), "/device");
+}
+
+#[tokio::test]
 async fn on_https_the_cookie_is_bound_to_the_host() {
     let world = World::with().flags(["--public-url=https://crew.example"]).start().await;
     let dana = &world.cast.dana;
@@ -94,7 +110,7 @@ async fn on_https_the_cookie_is_bound_to_the_host() {
     let cookie = header(&response, "set-cookie");
     assert!(cookie.starts_with("__Host-crewlist="), "{cookie}");
     assert!(
-        cookie.ends_with("; Path=/; Max-Age=2592000; HttpOnly; SameSite=Lax; Secure"),
+        cookie.ends_with("; HttpOnly; SameSite=Lax; Secure; Path=/; Max-Age=2592000"),
         "{cookie}"
     );
 }
@@ -153,6 +169,19 @@ async fn bad_input_is_refused_and_is_never_a_fault() {
 }
 
 #[tokio::test]
+async fn a_fault_is_told_by_an_id_alone() {
+    let world = World::new().await;
+    let mut dana = Browser::of(&world, &world.cast.dana).await;
+    let sabotage = "ALTER TABLE notes ADD CONSTRAINT out_of_order CHECK (false)";
+    sqlx::query(sabotage).execute(&mut world.database.connect().await).await.unwrap();
+
+    let failed = dana.post("/p/acme/ledger/items", &[("title", "Dark"), ("body", "A note")]).await;
+    assert_eq!(failed.status(), StatusCode::INTERNAL_SERVER_ERROR);
+    let page = failed.text().await.unwrap();
+    assert!(page.contains("this id: ") && !page.contains("out_of_order"), "{page}");
+}
+
+#[tokio::test]
 async fn a_long_project_is_shown_in_part_and_says_so() {
     let world = World::new().await;
     let claude = world.agent("claude");
@@ -173,6 +202,53 @@ async fn a_long_project_is_shown_in_part_and_says_so() {
     assert!(plan.contains("/plan?show=72") && !plan.contains("Task 59"), "{plan}");
     let plan = dana.text("/p/acme/ledger/plan?show=72").await;
     assert!(plan.contains("Task 59") && !plan.contains("Show more"), "{plan}");
+}
+
+#[tokio::test]
+async fn a_list_stays_for_as_long_as_a_view_shows_it() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    claude.ok("lists", json!({ "name": "ideas" })).await;
+    claude.ok("view", json!({ "name": "Someday", "kind": "ideas" })).await;
+    let mut dana = Browser::of(&world, &world.cast.dana).await;
+
+    let remove = [("name", "ideas"), ("remove", "yes")];
+    let refused = dana.post("/p/acme/ledger/lists", &remove).await;
+    assert_eq!(refused.status(), StatusCode::UNPROCESSABLE_ENTITY);
+    assert!(refused.text().await.unwrap().contains("Someday"));
+    claude.refused("lists", json!({ "name": "ideas", "remove": true })).await.says("Someday");
+
+    claude.ok("view", json!({ "name": "Someday", "kind": "backlog" })).await;
+    let removed = dana.post("/p/acme/ledger/lists", &remove).await;
+    assert_eq!(header(&removed, "location"), "/p/acme/ledger/lists/backlog");
+}
+
+#[tokio::test]
+async fn a_ticked_task_is_followed_when_it_is_moved_and_deleted() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let key = claude.add("Dark theme").await;
+    claude.ok("tick", json!({ "key": key })).await;
+    claude.ok("lists", json!({ "name": "ideas" })).await;
+    let mut dana = Browser::of(&world, &world.cast.dana).await;
+
+    let item = format!("{LEDGER}/items/{key}");
+    dana.post(&format!("{item}/move"), &[("list", "I")]).await;
+    assert!(dana.text(&item).await.contains("<title>Ideas · "));
+    dana.post(&format!("{item}/delete"), &[]).await;
+    let review = dana.text("/p/acme/ledger/review").await;
+    assert!(review.contains("Dark theme") && review.contains("Deleted since"), "{review}");
+}
+
+#[tokio::test]
+async fn a_priority_that_is_spelled_out_as_normal_gets_no_column_of_its_own() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    claude.ok("add", json!({ "title": "Dark theme", "fields": { "prio": "Normal" } })).await;
+    claude.ok("view", json!({ "name": "Lanes", "layout": "board", "group_by": "prio" })).await;
+    let dana = Browser::of(&world, &world.cast.dana).await;
+    let lanes = dana.text("/p/acme/ledger/views/Lanes").await;
+    assert_eq!(lanes.matches(r#"id="lane-Normal""#).count(), 1, "{lanes}");
 }
 
 #[tokio::test]

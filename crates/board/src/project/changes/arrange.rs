@@ -1,9 +1,12 @@
 //! Adding, renaming, moving and removing lists, sections and views.
 
-use lists::{Change, How, ListChange, Outcome, SectionChange, Side, Status, ViewChange};
+use lists::{
+    Change, How, Letter, ListChange, Outcome, Refusal, SectionChange, Side, Status, ViewChange,
+    text::name_key,
+};
 
 use crate::{
-    project::{listing::read_search, page::view_url},
+    project::listing::read_search,
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
 };
 
@@ -21,11 +24,9 @@ pub async fn list(visit: InProject, sent: Sent) -> Done {
     let change = ListChange { name, rename: rename(&sent), remove };
     Ok(match visit.act(Change::List(change)).await.at(typed(&sent))? {
         Outcome::ListChanged { how: How::Removed, .. } => {
-            Reply::go(visit.url("/lists/backlog")).saying("Removed the list")
+            Reply::go(visit.list_url(Letter::BACKLOG)).saying("Removed the list")
         }
-        Outcome::ListChanged { list, .. } => {
-            Reply::go(visit.url(&format!("/lists/{}", list.letter)))
-        }
+        Outcome::ListChanged { list, .. } => Reply::go(visit.list_url(list.letter)),
         _ => Reply::done(),
     })
 }
@@ -56,16 +57,16 @@ pub async fn view(visit: InProject, sent: Sent) -> Done {
     if change.rename.is_none() && !change.remove {
         // The same command would change a view of that name, which the person has not seen.
         let views = visit.work.overview(&visit.access).await?.views;
-        let wanted = lists::text::fold(change.name.trim());
-        if views.iter().any(|view| lists::text::fold(&view.name) == wanted) {
-            return Err(lists::Refusal::NameTaken { name: change.name }).at("name");
+        let wanted = name_key(change.name.trim());
+        if views.iter().any(|view| name_key(&view.name) == wanted) {
+            return Err(Refusal::NameTaken { name: change.name }).at("name");
         }
     }
     Ok(match visit.act(Change::View(change)).await.at(typed(&sent))? {
         Outcome::ViewChanged { how: How::Removed, .. } => {
             Reply::go(visit.url("/views")).saying("Removed the view")
         }
-        Outcome::ViewChanged { view, .. } => Reply::go(view_url(&visit, &view)),
+        Outcome::ViewChanged { view, .. } => Reply::go(visit.view_url(&view)),
         _ => Reply::done(),
     })
 }
@@ -76,7 +77,7 @@ fn described(sent: &Sent, name: String) -> Result<ViewChange, Trouble> {
     let columns = sent.text("columns").split(',').map(str::trim).filter(|name| !name.is_empty());
     Ok(ViewChange {
         name,
-        layout: lists::Layout::ALL.into_iter().find(|layout| layout.word() == sent.text("layout")),
+        layout: sent.parsed("layout")?,
         kind: text("list"),
         status: Some(sent.parsed("status")?.unwrap_or(Status::Open)),
         fields: Some(fields),

@@ -2,7 +2,7 @@
 
 use lists::{Change, Edit, Fields, Item, Key, Refusal, Side, text};
 
-use super::{load, state};
+use super::state;
 use crate::{
     project::search,
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
@@ -15,7 +15,7 @@ const TRIES: usize = 4;
 async fn amend(visit: &InProject, decide: impl Fn(&Item, Edit) -> Result<Edit, Trouble>) -> Done {
     let mut tries = 0;
     loop {
-        let item = load(visit, visit.key()?).await?;
+        let item = visit.item(visit.key()?).await?;
         let edit = decide(&item, Edit::of(item.key_at()))?;
         match visit.work.act(&visit.access, Change::Edit(edit)).await? {
             Err(Refusal::Stale { .. }) if tries < TRIES => tries += 1,
@@ -99,7 +99,7 @@ async fn the_one_meant(visit: &InProject, words: &str) -> Result<Key, Trouble> {
 pub async fn relocate(visit: InProject, sent: Sent) -> Done {
     match sent.get("status") {
         Some("done") => return state::tick(visit, sent).await,
-        Some(_) => return state::reopen(visit, sent).await,
+        Some(_) => return state::make_ready(visit, sent).await,
         None if sent.has("name") => return field(visit, sent).await,
         None => {}
     }

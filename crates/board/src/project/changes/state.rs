@@ -1,9 +1,9 @@
-//! Adding, answering, ticking, reviewing and deleting.
+//! Adding, answering, ticking, freeing, reviewing and deleting.
 
-use lists::{Change, Did, Edit, NewItem, Outcome};
+use lists::{Change, Did, Edit, Kind, NewItem, Outcome};
 use maud::html;
 
-use super::{load, named};
+use super::named;
 use crate::{
     look,
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
@@ -46,7 +46,7 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
 
 pub async fn tick(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
-    let item = load(&visit, key).await?;
+    let item = visit.item(key).await?;
     // A person outranks a claim, but would not expect one tap to tick subtasks too.
     let force = item.derived.open_subtasks == 0;
     let tick = Change::Tick { key: key.into(), note: sent.owned("note"), force };
@@ -59,13 +59,36 @@ pub async fn tick(visit: InProject, sent: Sent) -> Done {
 
 pub async fn reopen(visit: InProject, sent: Sent) -> Done {
     let (key, note) = (visit.key()?, sent.owned("reason"));
-    if note.is_none() && load(&visit, key).await?.review.is_some() {
+    if note.is_none() && visit.item(key).await?.review.is_some() {
         let message = "An agent did this. Choose Open again in its panel, and tell it why.";
         let message = sent.sent("reason").map_or(message, |_| "Say why, so the agent can mend it.");
         return Err(Trouble::invalid(message).at("reason"));
     }
     let opened = named(&visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?);
     Ok(Reply::say(format!("Opened {opened} again")))
+}
+
+/// What dropping an item on the Ready lane means follows from what kept it out of there.
+pub async fn make_ready(visit: InProject, sent: Sent) -> Done {
+    let item = visit.item(visit.key()?).await?;
+    if !item.is_open() {
+        reopen(visit, sent).await
+    } else if item.claim.is_some() {
+        free(visit).await
+    } else {
+        Err(Trouble::invalid(match (item.kind(), item.derived.waits_on.first()) {
+            (Kind::Task, Some(need)) => format!("It waits on {need}. Finish that first."),
+            (Kind::Task, None) if item.derived.open_subtasks > 0 => {
+                "It has open subtasks. Tick those first.".to_owned()
+            }
+            _ => "It is open already.".to_owned(),
+        }))
+    }
+}
+
+pub async fn free(visit: InProject) -> Done {
+    visit.act(Change::Release { key: Some(visit.key()?.into()), force: true }).await?;
+    Ok(Reply::say("Freed. Any agent can take it now."))
 }
 
 pub async fn review(visit: InProject, sent: Sent) -> Done {

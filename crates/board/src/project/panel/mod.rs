@@ -7,7 +7,7 @@ mod relations;
 use lists::{Cursor, Detail, Item, Key, Kind, Outcome, Query, Review, State};
 use maud::{Markup, html};
 
-use super::{Page, changes, feed::feed, question, review, row};
+use super::{Page, feed::feed, proof, question, review, row};
 use crate::{
     look::{self, Tone, icon},
     web::Drawn,
@@ -17,7 +17,7 @@ const HISTORY: usize = 20;
 
 pub async fn draw(page: &Page, key: Key) -> Drawn {
     let from = page.here.parsed("notes")?.map(|number| Cursor::Note { number, offset: 0 });
-    let detail = changes::detail(page, Query::Item { key, from }).await?;
+    let detail = page.detail(key, from).await?;
     let item = &detail.item;
     let may_edit = page.may_edit() && item.state() != State::Deleted;
     let sections = page.work.sections(&page.access, item.list).await?;
@@ -58,7 +58,7 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
             span.key { (key) }
             .cluster.end {
                 @if may_edit && item.is_open() && item.kind() != Kind::Question {
-                    (post("/tick", html! { button.button { (icon("check")) "Mark done" } }))
+                    (post("/tick", html! { button.button { (icon("check")) "Tick as done" } }))
                 } @else if page.may_edit() && item.state() == State::Deleted {
                     (post("/restore", html! { button.button { (icon("undo")) "Restore" } }))
                 } @else if may_edit && item.review.is_none() && item.kind() != Kind::Question {
@@ -128,10 +128,10 @@ fn outcome(page: &Page, detail: &Detail) -> Markup {
                 @if let Some(proof) = &detail.proof {
                     p.small { b { (proof.verdict().title()) }
                         @if proof.evidence.is_some() {
-                            span.faint { ", as reported by the agent's own computer" }
+                            span.faint { ", as reported by the agent’s own computer" }
                         }
                     }
-                    (super::proof::proof(proof))
+                    (proof::proof(proof))
                 }
                 (review::buttons(page, item, "panel"))
             }

@@ -36,7 +36,9 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
     let select = |name: &str, label: &str, options: Markup| {
         html! { select.input.bare name=(name) aria-label=(label) { (options) } }
     };
-    let prio = value_of("prio").to_lowercase();
+    let anyone = if item.kind() == Kind::Task { "Anyone" } else { "Whoever the asker works for" };
+    let prio = Some(value_of("prio").to_lowercase()).filter(|prio| prio != "normal");
+    let prio = prio.unwrap_or_default();
     let is_on_scale = PRIOS.iter().any(|(value, _)| *value == prio);
     let prios = PRIOS.into_iter().chain((!is_on_scale).then_some((&*prio, value_of("prio"))));
     let section = item.section.as_deref().unwrap_or_default();
@@ -70,9 +72,7 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     (select("value", "Priority", look::options(prios, &prio)))
                 }))
             }
-            (field("for", "For", if item.kind() == Kind::Task { "Anyone" } else {
-                "The asker’s person"
-            }))
+            (field("for", "For", anyone))
             dt { "List" }
             dd {
                 (form("list", "/move", select("list", "List", page.list_options(Some(item.list)))))

@@ -32,7 +32,7 @@ impl Form {
                 "source" => &mut self.source,
                 "confirm" => &mut self.confirm,
                 _ => {
-                    // An input with no file chosen sends a nameless one, and a folder its hidden files.
+                    // An empty input sends a nameless file, and a folder its hidden ones.
                     let path = part.file_name().unwrap_or_default().to_owned();
                     if !path.is_empty() && !path.contains("/.") {
                         uploads.push(Upload {

@@ -13,7 +13,7 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
-use lists::{Change, Import, Imported, Letter, Outcome, Refusal};
+use lists::{Change, Import, Imported, Letter, Outcome};
 use maud::{Markup, html};
 use work::{Export, ExportFormat, Format, LARGEST_IMPORT};
 
@@ -21,7 +21,7 @@ use self::form::Form;
 use super::Page;
 use crate::{
     look::{self, Field, Sheet, Tone},
-    web::{Drawn, InProject, SignedIn, Trouble},
+    web::{Drawn, InOrg, InProject, Trouble},
 };
 
 /// A whole import, and room for the names and boundaries of a folder's files.
@@ -44,9 +44,6 @@ pub async fn show(page: Page) -> Drawn {
 /// Previews or imports. The answer is the whole page, from which the script takes only the result,
 /// so that the chosen files stay chosen.
 pub async fn import(page: Page, request: Request) -> Result<Response, Trouble> {
-    if let Some(reason) = page.access.read_only() {
-        return Err(Refusal::ReadOnly(reason).into());
-    }
     let mut form = Form::default();
     let (status, result) = match bring_in(&page, &mut form, request).await {
         Ok(imported) => (StatusCode::OK, result::draw(&page, &imported)),
@@ -80,9 +77,9 @@ async fn draw(page: &Page, form: &Form, result: Markup) -> Drawn {
             h2.heading { "Import" }
             @if page.may_edit() {
                 p.faint.small {
-                    "Bring in a Markdown list or roadmap, any CSV, todo.txt, or an export of GitHub, Linear, Jira, \
-                     Trello, Asana, Todoist, beads, Backlog.md, Task Master, spec-kit, Kiro or Crewlist. \
-                     Importing a file again adds only what is new in it."
+                    "Bring in a Markdown list or roadmap, any CSV, todo.txt, or an export of \
+                     GitHub, Linear, Jira, Trello, Asana, Todoist, beads, Backlog.md, Task Master, \
+                     spec-kit, Kiro or Crewlist. Importing a file again adds only what is new."
                 }
                 (import_form(page, form))
                 #import-result .stack data-keep tabindex="-1" role="status" { (result) }
@@ -122,11 +119,12 @@ fn import_form(page: &Page, form: &Form) -> Markup {
     let formats = look::options([("", "Detect it")].into_iter().chain(formats), &form.format);
     let list = form.kind.parse().unwrap_or(Letter::BACKLOG);
     html! {
-        form #import-form .card.padded.stack method="post" action=(page.url("/import")) enctype="multipart/form-data"
-            data-plain data-keep {
+        form #import-form .card.padded.stack method="post" action=(page.url("/import"))
+            enctype="multipart/form-data" data-plain data-keep {
             .field {
                 label for="import-text" { "Paste a list, or drop files here" }
-                textarea.input #import-text name="text" rows="6" placeholder="- [ ] Export invoices as CSV" { (form.text) }
+                textarea.input #import-text name="text" rows="6"
+                    placeholder="- [ ] Export invoices as CSV" { (form.text) }
             }
             .fields {
                 .field {
@@ -141,7 +139,8 @@ fn import_form(page: &Page, form: &Form) -> Markup {
             .fields {
                 (Field::new("import-form", "kind", "Into").select(page.list_options(Some(list))))
                 (Field::new("import-form", "format", "Format").select(formats))
-                (Field::new("import-form", "source", "Source").optional().value(&form.source).placeholder("Optional"))
+                (Field::new("import-form", "source", "Source").optional().value(&form.source)
+                    .hint("Optional. A name that keeps files with like rows apart."))
             }
             .cluster { button.button.primary { "Preview" } }
         }
@@ -152,11 +151,9 @@ pub async fn export(visit: InProject) -> Result<Response, Trouble> {
     Ok(download(visit.work.export(&visit.access, visit.here.parsed("format")?.unwrap_or_default())))
 }
 
-pub async fn export_org(visit: SignedIn) -> Result<Response, Trouble> {
-    let org = visit.accounts().org(&visit.caller, visit.path.text("org")).await?;
-    Ok(download(
-        visit.work.export_org(&org, visit.here.parsed("format")?.unwrap_or_default()).await?,
-    ))
+pub async fn export_org(visit: InOrg) -> Result<Response, Trouble> {
+    let format = visit.here.parsed("format")?.unwrap_or_default();
+    Ok(download(visit.work.export_org(&visit.access, format).await?))
 }
 
 fn download(export: Export) -> Response {

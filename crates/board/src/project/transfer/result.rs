@@ -16,17 +16,24 @@ pub fn draw(page: &Page, imported: &Imported) -> Markup {
     let list = imported.sample.first().map_or(Letter::BACKLOG, |item| item.list);
     html! {
         (look::notice(tone, html! {
-            b { (verb) " " (plural(imported.added, "item")) @if imported.done > 0 { ", " (imported.done) " of them done" } "." }
+            b {
+                (verb) " " (plural(imported.added, "item"))
+                @if imported.done > 0 { ", " (imported.done) " of them done" } "."
+            }
             " Read as " (imported.format) "."
             @if imported.existing > 0 { " " (imported.existing) " already there." }
             @if !skipped.is_empty() { " Skipped: " (skipped.join(", ")) "." }
         }))
         @for warning in &imported.warnings { (look::notice(Tone::Warn, warning)) }
         @if !imported.dry_run {
-            .cluster data-imported { a.button.primary href=(page.list_url(list)) { "See the list" } }
+            .cluster data-imported {
+                a.button.primary href=(page.list_url(list)) { "See the list" }
+            }
         } @else if imported.added > 0 || imported.format == "crewlist" && imported.existing == 0 {
             .cluster {
-                button.button.primary form="import-form" name="confirm" value="yes" { "Import " (plural(imported.added, "item")) }
+                button.button.primary form="import-form" name="confirm" value="yes" {
+                    "Import " (plural(imported.added, "item"))
+                }
             }
             (preview(&imported.sample, imported.added))
         }
@@ -34,9 +41,10 @@ pub fn draw(page: &Page, imported: &Imported) -> Markup {
 }
 
 fn preview(sample: &[Item], added: usize) -> Markup {
+    let sections = sample.chunk_by(|a, b| (a.list, &a.section) == (b.list, &b.section));
     html! {
         .card.padded.stack.tight {
-            @for items in sample.chunk_by(|one, next| (one.list, &one.section) == (next.list, &next.section)) {
+            @for items in sections {
                 @if let Some(section) = &items[0].section { h3.faint.small { (section) } }
                 @for item in items {
                     .line {

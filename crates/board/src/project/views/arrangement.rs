@@ -77,6 +77,7 @@ pub fn group<'a>(page: &Page, view: &View, by: Option<&str>, items: &'a [Item]) 
         let value = match (by, value(page, item, by)) {
             ("status", "Open") if !keys.iter().any(|key| key == "open") => Standing::WAITING.label,
             ("status", "Answered") => Standing::DONE.label,
+            ("prio", value) if fold(value) == "normal" => "",
             (_, value) => value,
         };
         let key = fold(value);

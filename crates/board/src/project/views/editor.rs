@@ -5,8 +5,8 @@ use maud::{Markup, html};
 
 use crate::{
     look::{self, Field, Sheet, icon, sentence_case},
-    project::{Page, listing, page::view_url},
-    web::Drawn,
+    project::{Page, listing},
+    web::{Drawn, encode},
 };
 
 pub async fn index(page: Page) -> Drawn {
@@ -26,7 +26,7 @@ pub async fn index(page: Page) -> Drawn {
         } @else {
             #views .card.entries {
                 @for view in views {
-                    a href=(view_url(&page, view)) {
+                    a href=(page.view_url(view)) {
                         (icon(view.layout.word()))
                         b.grow.clip { (view.name) }
                         span.faint.clip { (summary(&page, view)) }
@@ -72,7 +72,7 @@ fn list_of<'a>(page: &'a Page, view: &View) -> Option<&'a List> {
 
 fn form(page: &Page, view: &View) -> Markup {
     let is_new = view.name.is_empty();
-    let id = format!("view-{}", crate::web::encode(&view.name));
+    let id = format!("view-{}", encode(&view.name));
     let field = |name, label| Field::new(&id, name, label);
     let layouts = Layout::ALL.map(|layout| (layout.word(), sentence_case(layout.word())));
     let statuses = Status::ALL.map(|status| (status.word(), sentence_case(status.word())));
@@ -98,7 +98,8 @@ fn form(page: &Page, view: &View) -> Markup {
                     .hint("status, section, a field"))
                 (field("sort", "Sort by").optional().value(sort.unwrap_or_default())
                     .hint("title, -changed, a field"))
-                (field("columns", "Columns").optional().value(&columns).hint("With commas between"))
+                (field("columns", "Columns").optional().value(&columns)
+                    .hint("A table’s fields or a board’s values, with commas between"))
             }
             .line { button.button.primary.end { @if is_new { "Save view" } @else { "Save" } } }
         }

@@ -3,6 +3,8 @@
 mod arrangement;
 mod editor;
 
+use std::collections::BTreeSet;
+
 use lists::{Filter, Item, Layout, Status, View, limits, text::fold};
 use maud::{Markup, html};
 
@@ -25,7 +27,7 @@ pub async fn show(page: Page) -> Drawn {
         || lists::Refusal::UnknownView { asked: lists::text::excerpt(asked), views: Vec::new() };
     let view = view.ok_or_else(unknown)?;
     let content = match content(&page, view).await {
-        // Its list may have been removed since, and the person needs the page to mend that.
+        // A filter can be saved and yet refused, and the person needs the page to mend it.
         Err(trouble) if trouble.status().is_client_error() => {
             html! { .column { (look::notice(Tone::Warn, trouble.message())) } }
         }
@@ -131,8 +133,7 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
     let items = || groups.iter().flat_map(|group| &group.items);
     let mut columns: Vec<&str> = view.columns.iter().map(String::as_str).collect();
     if columns.is_empty() {
-        let used: std::collections::BTreeSet<_> =
-            items().flat_map(|item| item.fields.keys()).collect();
+        let used: BTreeSet<_> = items().flat_map(|item| item.fields.keys()).collect();
         columns =
             ["status"].into_iter().chain(used.into_iter().take(5).map(String::as_str)).collect();
         columns.push("changed");
@@ -148,7 +149,11 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
         table #table .table.view-table {
             thead {
                 tr {
-                    th { "Item" } @for column in &columns { th { (look::sentence_case(column)) } }
+                    th { "Item" }
+                    @for &column in &columns {
+                        @let name = if column == "prio" { "priority" } else { column };
+                        th { (look::sentence_case(name)) }
+                    }
                 }
             }
             @for group in groups.iter().filter(|group| !group.items.is_empty()) {

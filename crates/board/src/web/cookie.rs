@@ -1,0 +1,52 @@
+//! The board's cookies: a login, and a trip to an outside provider.
+
+use std::time::Duration;
+
+use accounts::{Accounts, LOGIN_LIFE, Secret, outside::TRIP_LIFE};
+use axum::http::HeaderMap;
+use axum_extra::extract::cookie::{self, CookieJar, SameSite};
+
+pub struct Cookie {
+    name: &'static str,
+    life: Duration,
+    is_secure: bool,
+}
+
+impl Cookie {
+    pub fn login(accounts: &Accounts) -> Self {
+        Self { name: accounts.login_cookie(), life: LOGIN_LIFE, is_secure: is_secure(accounts) }
+    }
+
+    pub fn trip(accounts: &Accounts) -> Self {
+        let is_secure = is_secure(accounts);
+        let name = if is_secure { "__Host-crewlist-trip" } else { "crewlist-trip" };
+        Self { name, life: TRIP_LIFE, is_secure }
+    }
+
+    pub fn read(&self, headers: &HeaderMap) -> Option<Secret> {
+        let jar = CookieJar::from_headers(headers);
+        jar.get(self.name).map(|cookie| cookie.value().to_owned().into())
+    }
+
+    pub fn set(&self, value: &Secret) -> CookieJar {
+        self.jar(value.expose().to_owned(), self.life)
+    }
+
+    pub fn end(&self) -> CookieJar {
+        self.jar(String::new(), Duration::ZERO)
+    }
+
+    fn jar(&self, value: String, life: Duration) -> CookieJar {
+        let cookie = cookie::Cookie::build((self.name, value))
+            .path("/")
+            .max_age(life.try_into().unwrap_or_default())
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(self.is_secure);
+        CookieJar::new().add(cookie)
+    }
+}
+
+fn is_secure(accounts: &Accounts) -> bool {
+    accounts.public_url().starts_with("https:")
+}
