@@ -4,6 +4,7 @@ import { after, before, test } from "node:test";
 
 import axe from "axe-core";
 
+import { Server } from "../rig/server.js";
 import { sampleProject } from "./sample.js";
 import { Stage } from "./stage.js";
 
@@ -27,12 +28,12 @@ const RULES_OF_LOOKS = [
   "link-name",
 ];
 
-/** Runs in the page: what axe finds serious, and what does not fit the window. */
+/** Runs in the page: what axe finds, and what does not fit the window. */
 async function inspect(runOnly) {
   const { violations } = await window.axe.run({ runOnly, resultTypes: ["violations"] });
-  const found = violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
 
   for (const part of document.querySelectorAll("html, .scroller")) {
     const isDiagram = part.querySelector(":scope > :is(.lanes, .graph, .view-table)");
@@ -63,10 +64,10 @@ async function faults(where) {
   return found;
 }
 
-async function checkPages(addresses) {
+async function checkPages(addresses, status = 200) {
   const found = [];
   for (const address of addresses) {
-    assert.equal((await stage.page.goto(address)).status(), 200, address);
+    assert.equal((await stage.page.goto(address)).status(), status, address);
     found.push(...(await faults(address)));
   }
   assert.deepEqual(found, []);
@@ -112,10 +113,25 @@ test("dialogs", async () => {
   }
 });
 
-test("the ways in", async () => {
-  await checkPages(["/device", await consentPage()]);
+test("errors", async () => {
+  await checkPages(["/nowhere", `${sample.path}/views/None`], 404);
+  await checkPages(["/reset?code=spent"], 410);
+  await checkPages([`${sample.path}/lists/backlog?status=odd`], 422);
+});
+
+test("the ways in", async (t) => {
+  const invited = await stage.context.request.post("/o/local/invitations", {
+    form: { email: "sam@example.com" },
+  });
+  const [invitation] = (await invited.text()).match(/\/invite\?code=[\w-]+/);
+  await checkPages(["/device", await consentPage(), invitation]);
+
   await stage.context.clearCookies();
-  await checkPages(["/sign-up", "/forgot", "/login"]);
+  const reset = await stage.server.admin(["reset-link", "--email", "me@crewlist.localhost"]);
+  // Only a first start gives a welcome link, and the stage has spent its own.
+  const fresh = await Server.start();
+  t.after(() => fresh.close());
+  await checkPages([fresh.link, invitation, reset, "/sign-up", "/forgot", "/login"]);
   const { page } = stage;
   await page.getByLabel("E-mail address").fill("me@crewlist.localhost");
   await page.getByLabel("Password").fill("not the password");
