@@ -15,7 +15,7 @@ try {
   const settings = join(import.meta.dirname, "schemathesis.toml");
   const args = ["--config-file", settings, "run", `${server.url}/openapi.json`, ...process.argv.slice(2)];
   const token = await foundAcme(server);
-  const question = { title: "Which one?", kind: "question", options: ["This", "That"], recommended: 1 };
+  const question = { title: "Which one?", list: "questions", options: ["This", "That"], recommended: 1 };
   const { key } = await post(`${server.url}/api/v1/projects/acme/ledger/items`, token, question);
   const env = { ...process.env, TOKEN: token, QUESTION: key };
   [process.exitCode] = await once(spawn("schemathesis", args, { cwd, env, stdio: "inherit" }), "close");

@@ -48,7 +48,7 @@ const PLANTED = [
   ["openapi", (it) => (limit(it).name = "count"), /query limit is gone/],
   ["openapi", (it) => (limit(it).required = true), /query limit is now required/],
   ["openapi", (it) => (limit(it).schema.maximum = 5), /tighter maximum/],
-  ["openapi", (it) => it.components.schemas.NewItem.required.push("kind"), /kind is now required/],
+  ["openapi", (it) => it.components.schemas.NewItem.required.push("section"), /section is now required/],
   ["openapi", (it) => delete it.components.schemas.Item.properties.ready, /ready is gone/],
   ["openapi", (it) => (it.components.schemas.Item.required = []), /title may now be missing/],
   ["openapi", (it) => (it.components.schemas.Item.properties.title.type = ["string", "null"]), /title may now be null/],

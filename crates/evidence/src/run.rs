@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a check looks at. Only a pass of the same kind clears a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = CheckKind))]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Test,
@@ -13,6 +14,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = CheckOutcome))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Passed,
@@ -22,6 +24,7 @@ pub enum Outcome {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = ReportedCheck))]
 pub struct Check {
     /// Cut down to what checks, and masked.
     pub command: String,
@@ -31,6 +34,7 @@ pub struct Check {
 
 /// Checks that were joined by `&&`, or a single one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Run {
     pub checks: Vec<Check>,
     /// The runner's own summary, such as `8 passed`.

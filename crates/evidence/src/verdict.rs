@@ -8,6 +8,7 @@ use crate::{Ci, Line, Outcome, PullRequest, Run, fold::fold};
 
 /// Something that the program saw a session do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Seen {
     Run(Run),

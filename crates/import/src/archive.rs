@@ -66,6 +66,9 @@ pub(crate) struct Item {
     pub choice: Option<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub done: Option<Done>,
+    /// The branch on which it was ticked, and which was deleted unmerged. It has no `done` then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost_on: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_with: Option<Key>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,6 +94,9 @@ pub(crate) struct Done {
     pub event: Seq,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// The stored form of its evidence, left open like an event's `what`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Value>,
 }
 
 #[derive(Serialize, Deserialize)]

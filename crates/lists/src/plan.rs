@@ -1,5 +1,7 @@
 //! Work to bring in, in the one plain form that every format is read into.
 
+use evidence::Evidence;
+
 use crate::{Choice, Done, Event, Fields, Key, Letter, Time, Version, View};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -87,6 +89,7 @@ pub struct Past {
     pub added_at: Time,
     pub changed_at: Time,
     pub done: Option<Done>,
+    pub evidence: Option<Evidence>,
     pub choice: Option<Choice>,
     /// The item whose deletion hid it: itself, or an ancestor.
     pub deleted_with: Option<Key>,

@@ -32,6 +32,8 @@ pub enum Query {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Filter {
+    /// A kind, or a list's name or letter. A saved view has the letter.
+    #[serde(rename = "list")]
     pub kind: Option<String>,
     /// Left out, it is the open items, each with its done subtasks when they are few.
     pub status: Option<Status>,

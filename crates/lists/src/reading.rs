@@ -135,7 +135,7 @@ pub struct Detail {
     pub next_note: Option<i32>,
     /// Set when this continues a cut reply: how many characters of the first note were shown.
     pub continues_at: Option<usize>,
-    /// Set for a task that an agent ticked.
+    /// Set for a task that an agent ticked, or that was imported with evidence.
     pub proof: Option<crate::Proof>,
 }
 

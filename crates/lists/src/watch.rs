@@ -3,7 +3,7 @@
 use evidence::{Evidence, GitState, Verdict, wire};
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, Event, Item, SessionId, Subject, Time, What};
+use crate::{Actor, Agent, Done, Event, Item, SessionId, Subject, Time, What};
 
 /// What the program has told of a session. Without the program it is the default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,10 +46,24 @@ impl Item {
         self.branch().filter(|branch| branch.state != GitState::Merged)
     }
 
-    /// Ticked, but no longer counted as done: its branch was deleted unmerged.
+    /// Its branch, if that was deleted unmerged.
+    pub fn lost_branch(&self) -> Option<&Branch> {
+        self.branch().filter(|branch| branch.state == GitState::Lost)
+    }
+
+    /// Ticked, but no longer counted as done.
     pub fn is_lost(&self) -> bool {
-        self.deleted_with.is_none()
-            && self.branch().is_some_and(|branch| branch.state == GitState::Lost)
+        self.deleted_with.is_none() && self.lost_branch().is_some()
+    }
+
+    /// Its tick or answer, unless the work was lost since.
+    pub fn counted_done(&self) -> Option<&Done> {
+        self.done.as_ref().filter(|_| self.lost_branch().is_none())
+    }
+
+    /// Whether it came in done, so that any evidence is only the file's word.
+    pub fn came_in_done(&self) -> bool {
+        self.done.as_ref().is_some_and(|done| matches!(done.by, Actor::Imported { .. }))
     }
 }
 

@@ -64,6 +64,11 @@ fn object<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
 fn unfit(whole: &str, path: &str, error: &impl ToString) -> String {
     let error = error.to_string();
     let reason = error.rsplit_once(" at line ").map_or(error.as_str(), |(reason, _)| reason);
+    if reason.contains("duplicate field `list`") {
+        return format!(
+            "The {whole} names a list twice. Give `list` alone: it decides the `kind`."
+        );
+    }
     let reason = text::shorten(&text::one_line(reason), 400);
     match path {
         "." | "?" => format!("The {whole} does not fit: {reason}."),

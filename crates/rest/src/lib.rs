@@ -13,6 +13,7 @@ mod problem;
 mod reference;
 mod reply;
 mod routes;
+mod words;
 
 use std::time::Duration;
 

@@ -39,10 +39,15 @@ impl Reply {
             Outcome::History(history) => Self::json(&json::History::from(history), false),
             Outcome::Imported(imported) => Self::json(&json::imported(imported), false),
             Outcome::Lists(lists) => Self::json(&json::Lists { lists: all(lists) }, false),
-            Outcome::Views(views) => Self::json(&json::Views { views: all(views) }, false),
+            Outcome::Views(views) => {
+                let views = views.iter().map(|view| json::View::new(view, lists)).collect();
+                Self::json(&json::Views { views }, false)
+            }
             Outcome::Sent { to } => Self::json(&json::Sent { to: all(to) }, false),
             Outcome::ListChanged { list, how } => Self::arranged(&json::List::from(list), how),
-            Outcome::ViewChanged { view, how } => Self::arranged(&json::View::from(view), how),
+            Outcome::ViewChanged { view, how } => {
+                Self::arranged(&json::View::new(view, lists), how)
+            }
             Outcome::SectionChanged { list, name, how } => {
                 Self::arranged(&json::Section { list: list.name.clone(), name: name.clone() }, how)
             }

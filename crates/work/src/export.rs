@@ -129,6 +129,7 @@ impl Work {
     ) -> Result<(), Fault> {
         let mut tx = self.reopen(access).await?;
         let items = tx.items(&batch.iter().map(|item| item.id).collect::<Vec<_>>()).await?;
+        let proofs = tx.proofs(&items.iter().map(|item| item.id).collect::<Vec<_>>()).await?;
         let noted: Vec<_> =
             items.iter().filter(|item| item.notes > 0).map(|item| (item.id, usize::MAX)).collect();
         let mut notes: HashMap<ItemId, Vec<Note>> = HashMap::new();
@@ -136,8 +137,8 @@ impl Work {
             notes.entry(id).or_default().push(note);
         }
         tx.commit().await?;
-        for item in &items {
-            writer.item(item, &notes.remove(&item.id).unwrap_or_default(), out);
+        for (item, proof) in items.iter().zip(&proofs) {
+            writer.item(item, &notes.remove(&item.id).unwrap_or_default(), proof, out);
         }
         Ok(())
     }

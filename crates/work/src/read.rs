@@ -210,6 +210,9 @@ impl Reader<'_> {
         }
         let proof = match item.review {
             Some(_) => self.tx.proofs(&[item.id]).await?.pop(),
+            None if item.came_in_done() => {
+                self.tx.proofs(&[item.id]).await?.pop().filter(|proof| proof.evidence.is_some())
+            }
             None => None,
         };
         let next_note = notes.get(NOTES_AT_ONCE).map(|note| note.number);

@@ -120,6 +120,8 @@ pub(crate) struct Item {
     section: Option<String>,
     title: String,
     done: bool,
+    /// It was ticked, but is not `done`: its branch was deleted unmerged.
+    lost: bool,
     ready: bool,
     fields: Json<Fields>,
     needs: Vec<String>,
@@ -162,7 +164,8 @@ impl Item {
             list: list.name.clone(),
             section: item.section.clone(),
             title: item.title.clone(),
-            done: item.done.is_some(),
+            done: item.counted_done().is_some(),
+            lost: item.lost_branch().is_some(),
             ready: item.is_ready(),
             fields: Json(item.fields.clone()),
             needs: item.needs.iter().map(ToString::to_string).collect(),

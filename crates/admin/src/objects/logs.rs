@@ -4,6 +4,7 @@ use accounts::manage;
 use async_graphql::{ID, Json, SimpleObject};
 use chrono::NaiveDate;
 use lists::Time;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// An entry in a project's log.
@@ -57,7 +58,7 @@ pub(crate) struct AuditEntry {
     actor_id: Option<ID>,
     actor_name: String,
     credential_id: Option<ID>,
-    /// `login`, `token` or `grant`.
+    /// `login`, `token` or `connection`.
     credential_kind: Option<&'static str>,
     credential_name: Option<String>,
     /// The IP address that the request came from.
@@ -75,18 +76,23 @@ impl From<manage::AuditEntry> for AuditEntry {
             actor_id: entry.person_id.map(ID::from),
             actor_name: entry.person_name,
             credential_id: entry.credential_id.map(ID::from),
-            credential_kind: entry.credential_kind.map(|kind| kind.as_str()),
+            credential_kind: entry.credential_kind.map(|kind| kind.word()),
             credential_name: entry.credential_name,
             address: entry.address,
         }
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Date(NaiveDate);
+
+async_graphql::scalar!(Date, "Date", "A day, such as `2026-01-31`.");
+
 /// The calls that agents of one name made to one project on one day.
 #[derive(SimpleObject)]
 pub(crate) struct Usage {
     /// In UTC.
-    day: NaiveDate,
+    day: Date,
     /// The project's slug.
     project: String,
     agent: String,
@@ -95,6 +101,6 @@ pub(crate) struct Usage {
 
 impl From<manage::Usage> for Usage {
     fn from(manage::Usage { day, project, agent, calls }: manage::Usage) -> Self {
-        Self { day, project, agent, calls }
+        Self { day: Date(day), project, agent, calls }
     }
 }

@@ -146,9 +146,7 @@ impl Project {
     async fn items(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "`task`, `request` or `question`, or a list's name.")] kind: Option<
-            String,
-        >,
+        #[graphql(desc = "A list's name or letter.")] list: Option<String>,
         #[graphql(default_with = "ItemStatus::Open")] status: ItemStatus,
         #[graphql(desc = "Words that must all be in the item.")] find: Option<String>,
         first: Option<i32>,
@@ -159,7 +157,7 @@ impl Project {
         let access = accesses.find(|access| access.project().id == self.number);
         let access = access.ok_or_else(|| self.out_of_reach())?;
         visit.accounts().pace_org(access)?;
-        let filter = Filter { kind, status: Some(status.into()), find, ..Filter::default() };
+        let filter = Filter { kind: list, status: Some(status.into()), find, ..Filter::default() };
         let page = lists::Page { from: paging.after()?, limit: paging.size.max(1).into() };
         Ok(match visit.load(visit.work.act(access, Query::Items { filter, page })).await?? {
             Outcome::Items(listing) => Some(paging.page(Item::all(&listing))),

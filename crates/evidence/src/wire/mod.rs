@@ -15,6 +15,7 @@ use crate::{GitState, PullRequest, Seen};
 
 /// The body of `POST reports`, sent under the session's `Crewlist-Session`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = ReportBatch))]
 #[serde(default)]
 pub struct Batch {
     /// The `Crewlist-Session` of a subagent's parent.
@@ -29,6 +30,7 @@ pub struct Batch {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Report {
     /// A second report with this id replaces the first: a retry, or the end of a background run.
     pub id: String,
@@ -39,6 +41,7 @@ pub struct Report {
 
 /// What the sender can put in front of the agent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Want {
     #[default]
@@ -49,6 +52,7 @@ pub enum Want {
 
 /// Where a session works.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Place {
     /// The folder's own name, without its path.
@@ -57,7 +61,7 @@ pub struct Place {
     pub checkout_id: String,
     /// The same for all worktrees of one clone.
     pub clone_id: String,
-    /// `None` on a detached head, or without git.
+    /// Missing on a detached head, or without git.
     pub branch: Option<String>,
     pub head: Option<String>,
     /// Some of the session's changes are not committed.
@@ -66,8 +70,9 @@ pub struct Place {
     pub settled: bool,
 }
 
-/// The answer to a [`Batch`].
+/// The answer to `POST reports`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Receipt {
     pub now: DateTime<Utc>,
     /// The brief or the news, worded for the agent.
@@ -77,6 +82,7 @@ pub struct Receipt {
 
 /// The answer to `GET status`, for the status line. Asking does not keep a claim alive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = StatusLine))]
 #[serde(default)]
 pub struct Status {
     /// The key and title of each item that the session holds.
@@ -88,12 +94,14 @@ pub struct Status {
 
 /// The answer to `GET branches` and the body of `POST branches`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Branches {
     pub tasks: Vec<Followed>,
 }
 
 /// A ticked task whose work is not yet known to be on the default branch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = FollowedTask))]
 pub struct Followed {
     /// Names the tick, so that a finding about it can't touch a later one of the same task.
     pub tick: i64,

@@ -1,6 +1,6 @@
 //! A Markdown checklist, for people to read.
 
-use lists::{ChoiceSource, Item, Letter, List, Note};
+use lists::{Branch, ChoiceSource, Item, Letter, List, Note, Proof};
 
 use super::{Frame, Writer, list_name};
 use crate::markdown::inline::plain;
@@ -35,10 +35,11 @@ impl Writer for Checklist {
         *self = Self { lists: frame.lists.clone(), heading: None, has_started: true };
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>) {
+    fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
         let mut facts = vec![item.key().to_string()];
         facts.extend(item.fields.iter().map(|(name, value)| format!("{name}: {value}")));
         facts.extend(item.needs.iter().map(|need| format!("needs {need}")));
+        facts.extend(item.lost_branch().map(Branch::words));
         let mut details = vec![facts.join(" · ")];
         if let Some(question) = &item.question {
             details.extend(question.options.iter().map(|option| format!("Option: {option}")));
@@ -50,7 +51,7 @@ impl Writer for Checklist {
         details.extend(notes.iter().map(|note| format!("Note: {}", note.summary)));
 
         let indent = "  ".repeat(item.place.depth());
-        let tick = if item.done.is_some() { 'x' } else { ' ' };
+        let tick = if item.counted_done().is_some() { 'x' } else { ' ' };
         let mut text = self.headings(item);
         text += &format!("{indent}- [{tick}] {}\n", escaped(&item.title));
         text.extend(details.iter().map(|detail| format!("{indent}  - {}\n", escaped(detail))));

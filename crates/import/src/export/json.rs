@@ -1,6 +1,6 @@
 //! The `crewlist` format, with one item or event to a line.
 
-use lists::{Event, Item, Key, Note, What};
+use lists::{Event, Item, Key, Note, Proof, What};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -76,8 +76,8 @@ impl Writer for Json {
         (self.within, self.is_first) = (Within::Items, true);
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>) {
-        self.element(&archived(item, notes), out);
+    fn item(&mut self, item: &Item, notes: &[Note], proof: &Proof, out: &mut Vec<u8>) {
+        self.element(&archived(item, notes, proof), out);
     }
 
     fn event(&mut self, event: &Event, out: &mut Vec<u8>) {
@@ -123,7 +123,7 @@ pub(crate) fn without_sessions(mut what: Value) -> Value {
     what
 }
 
-fn archived(item: &Item, notes: &[Note]) -> archive::Item {
+fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
     let question = item.question.clone().unwrap_or_default();
     let note = |note: &Note| archive::Note {
         summary: note.summary.clone(),
@@ -149,12 +149,14 @@ fn archived(item: &Item, notes: &[Note]) -> archive::Item {
             at: choice.at,
             event: choice.since,
         }),
-        done: item.done.clone().map(|done| archive::Done {
+        done: item.counted_done().cloned().map(|done| archive::Done {
             by: name_of(&done.by),
             at: done.at,
             event: done.seq,
             note: done.note,
+            evidence: proof.evidence.as_ref().and_then(|seen| serde_json::to_value(seen).ok()),
         }),
+        lost_on: item.lost_branch().map(|branch| branch.name.clone()),
         deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
         notes: notes.iter().map(note).collect(),
         added_at: item.added_at,

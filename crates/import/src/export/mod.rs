@@ -6,7 +6,7 @@ mod sheet;
 
 use std::str::FromStr;
 
-use lists::{Actor, Event, Item, List, Note, Section, Time, View};
+use lists::{Actor, Event, Item, List, Note, Proof, Section, Time, View};
 use serde::Serialize;
 
 pub(crate) use self::json::{is_about_sessions, without_sessions};
@@ -114,7 +114,7 @@ pub struct Frame {
 pub trait Writer: Send {
     fn start(&mut self, _out: &mut Vec<u8>) {}
     fn project(&mut self, frame: &Frame, out: &mut Vec<u8>);
-    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>);
+    fn item(&mut self, item: &Item, notes: &[Note], proof: &Proof, out: &mut Vec<u8>);
     fn event(&mut self, _event: &Event, _out: &mut Vec<u8>) {}
     fn end(&mut self, _out: &mut Vec<u8>) {}
 }

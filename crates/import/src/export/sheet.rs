@@ -1,6 +1,6 @@
 //! CSV that a spreadsheet opens as it is.
 
-use lists::{Item, List, Note, Time};
+use lists::{Item, List, Note, Proof, Time};
 
 use super::{Frame, Writer, list_name};
 
@@ -12,7 +12,7 @@ const FIELDS: [(&str, &str); 5] = [
     ("labels", "Labels"),
     ("due", "Due"),
 ];
-const BEFORE: [&str; 7] = ["Key", "Title", "Status", "Kind", "Section", "Parent", "Needs"];
+const BEFORE: [&str; 7] = ["Key", "Title", "Status", "List", "Section", "Parent", "Needs"];
 const AFTER: [&str; 5] = ["Other fields", "Answer", "Notes", "Added at", "Done at"];
 
 pub(super) struct Sheet {
@@ -42,7 +42,7 @@ impl Writer for Sheet {
         (self.project, self.lists) = (frame.path.clone(), frame.lists.clone());
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], out: &mut Vec<u8>) {
+    fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
         let time = |at: Time| at.format("%Y-%m-%d %H:%M:%S").to_string();
         let others =
             item.fields.iter().filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
@@ -50,7 +50,7 @@ impl Writer for Sheet {
         let before = [
             item.key().to_string(),
             item.title.clone(),
-            if item.done.is_some() { "done" } else { "open" }.to_owned(),
+            if item.counted_done().is_some() { "done" } else { "open" }.to_owned(),
             list_name(&self.lists, item),
             item.section.clone().unwrap_or_default(),
             item.parent_key().map(|key| key.to_string()).unwrap_or_default(),
@@ -61,7 +61,7 @@ impl Writer for Sheet {
             choice.map(|choice| choice.text.clone()).unwrap_or_default(),
             notes.iter().map(whole).collect::<Vec<_>>().join("\n\n"),
             time(item.added_at),
-            item.done.as_ref().map(|done| time(done.at)).unwrap_or_default(),
+            item.counted_done().map(|done| time(done.at)).unwrap_or_default(),
         ];
         let fields = FIELDS.map(|(name, _)| item.fields.get(name).cloned().unwrap_or_default());
         let project = self.names_projects.then_some(&self.project);

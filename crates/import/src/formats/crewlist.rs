@@ -19,6 +19,9 @@ use crate::limits::{MAX_EXPORT_VALUES, MAX_ROWS};
 use crate::row::counted;
 use crate::{Unreadable, json, pattern};
 
+/// Of one task's evidence, in JSON. Every read of the task loads all of it.
+const MOST_EVIDENCE_BYTES: usize = 1 << 20;
+
 pub(crate) fn is_one(text: &str) -> bool {
     // Inside a JSON string the quotes would be escaped, so this finds only a key.
     static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[{,]\s*"crewlist"\s*:\s*[0-9]"#));
@@ -74,18 +77,22 @@ fn plan(archive: Archive) -> Plan {
             .filter(|_| !key.list.is_built_in())
             .map_or_else(|| key.list.to_string(), |name| excerpt(name))
     };
+    let mut warnings = Vec::new();
     let items = archive
         .items
         .into_iter()
-        .map(|given| PlanItem { kind: Some(list_of(given.key)), ..item(given) })
+        .map(|given| PlanItem { kind: Some(list_of(given.key)), ..item(given, &mut warnings) })
         .collect();
 
     let events = archive.history.len();
     let mut history: Vec<Event> = archive.history.into_iter().filter_map(event).collect();
     history.sort_by_key(|event| event.seq);
     let left_out = Some(events - history.len()).filter(|&count| count > 0);
-    let warnings = left_out
-        .map(|count| format!("Left out {} that this server can't show.", counted(count, "event")));
+    warnings.extend(
+        left_out.map(|count| {
+            format!("Left out {} that this server can't show.", counted(count, "event"))
+        }),
+    );
     let backup = Backup {
         key_seed: archive.project.key_seed.parse().unwrap_or_default(),
         keys_used: archive.project.keys_used,
@@ -101,12 +108,7 @@ fn plan(archive: Archive) -> Plan {
         views: archive.views,
         history,
     };
-    Plan {
-        items,
-        warnings: warnings.into_iter().collect(),
-        backup: Some(backup),
-        ..Plan::default()
-    }
+    Plan { items, warnings, backup: Some(backup), ..Plan::default() }
 }
 
 /// Not in the shape of a key, which would find an unrelated item of the importing project.
@@ -121,7 +123,21 @@ fn imported(name: &str) -> Actor {
     Actor::Imported { name: excerpt(name) }
 }
 
-fn item(given: archive::Item) -> PlanItem {
+fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
+    let mut warn = |what: &str| warnings.push(format!("\"{}\" {what}", excerpt(&given.title)));
+    if let Some(branch) = &given.lost_on {
+        warn(&format!("is open, since {} was deleted unmerged", excerpt(branch)));
+    }
+    let seen = given.done.as_mut().and_then(|done| done.evidence.take());
+    let evidence = seen.and_then(|mut seen| {
+        flatten(&mut seen);
+        let fits = seen.to_string().len() <= MOST_EVIDENCE_BYTES;
+        let read = serde_json::from_value(seen).ok().filter(|_| fits);
+        if read.is_none() {
+            warn("has evidence that is over 1 MB or can't be read, so that was left out");
+        }
+        read
+    });
     let done = given.done.map(|done| Done {
         by: imported(&done.by),
         at: done.at,
@@ -168,6 +184,7 @@ fn item(given: archive::Item) -> PlanItem {
             added_at: given.added_at,
             changed_at: given.changed_at,
             done,
+            evidence,
             choice,
             deleted_with: given.deleted_with,
         })),
@@ -208,6 +225,16 @@ fn tame(value: &mut Value) {
             values.iter_mut().for_each(tame);
         }
         Value::Object(fields) => fields.values_mut().for_each(tame),
+        _ => {}
+    }
+}
+
+/// Makes every text one line, and cuts nothing.
+fn flatten(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = one_line(text),
+        Value::Array(values) => values.iter_mut().for_each(flatten),
+        Value::Object(fields) => fields.values_mut().for_each(flatten),
         _ => {}
     }
 }

@@ -51,6 +51,12 @@ impl Columns {
             by_name.entry(plain).or_default().push(index);
         }
         let mut columns = Self { names, roles, by_name };
+        // Beside a section, a list is something wider, as in our own export.
+        if columns.has_any(&["section"]) {
+            for index in columns.named("list").to_vec() {
+                columns.assign(index, Column::Other);
+            }
+        }
         let title = TITLES.iter().find_map(|name| columns.named(name).first().copied());
         // Beside a status, a description is the title if nothing else is.
         let described = || {

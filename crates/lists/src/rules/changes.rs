@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use evidence::Evidence;
+
 use super::{Draft, Origin, Step};
 use crate::{
-    Event, Item, ItemId, Letter, List, Note, Section, View,
+    Done, Event, Item, ItemId, Letter, List, Note, Section, View,
     terms::{self, Terms},
 };
 
@@ -34,6 +36,8 @@ pub struct Changes {
     /// By [`name_key`](crate::text::name_key).
     pub removed_view: Option<String>,
     pub origins: Vec<(Origin, ItemId)>,
+    /// What an import brought beside a task's tick.
+    pub imported_evidence: Vec<(ItemId, Done, Evidence)>,
 }
 
 #[derive(Debug)]

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::item::list_name;
+
 #[derive(Serialize, ToSchema)]
 pub struct List {
     name: String,
@@ -42,7 +44,8 @@ pub struct View {
     name: String,
     /// `list`, `board` or `table`.
     layout: &'static str,
-    kind: Option<String>,
+    /// The name of the one list that it shows.
+    list: Option<String>,
     status: Option<String>,
     fields: BTreeMap<String, String>,
     find: Option<String>,
@@ -51,12 +54,13 @@ pub struct View {
     columns: Vec<String>,
 }
 
-impl From<&lists::View> for View {
-    fn from(view: &lists::View) -> Self {
+impl View {
+    pub fn new(view: &lists::View, lists: &[lists::List]) -> Self {
+        let letter = view.filter.kind.as_deref().and_then(|letter| letter.parse().ok());
         Self {
             name: view.name.clone(),
             layout: view.layout.word(),
-            kind: view.filter.kind.clone(),
+            list: letter.map(|letter| list_name(letter, lists)),
             status: view.filter.status.map(|status| status.word().to_owned()),
             fields: view.filter.fields.clone(),
             find: view.filter.find.clone(),

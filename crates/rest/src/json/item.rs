@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use lists::{ChoiceSource, Cursor, Key, Letter, State};
+use lists::{ChoiceSource, Cursor, Key, Letter, Review, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -25,6 +25,11 @@ pub struct Item {
     section: Option<String>,
     title: String,
     done: bool,
+    /// It was ticked, but is not `done`: its branch was deleted unmerged.
+    lost: bool,
+    /// For a task that an agent ticked: `pending` until a person has looked it over, then `accepted`.
+    #[schema(value_type = Option<String>)]
+    review: Option<Review>,
     done_by: Option<Actor>,
     done_at: Option<DateTime<Utc>>,
     deleted: bool,
@@ -54,7 +59,9 @@ impl Item {
             list: list_name(item.list, lists),
             section: item.section.clone(),
             title: item.title.clone(),
-            done: item.done.is_some(),
+            done: item.counted_done().is_some(),
+            lost: item.lost_branch().is_some(),
+            review: item.review,
             done_by: item.done.as_ref().map(|done| (&done.by).into()),
             done_at: item.done.as_ref().map(|done| done.at),
             deleted: item.state() == State::Deleted,
@@ -73,8 +80,8 @@ impl Item {
     }
 }
 
-/// A done item can outlive its list, and then goes by the letter.
-fn list_name(letter: Letter, lists: &[lists::List]) -> String {
+/// What has outlived its list goes by the letter.
+pub(super) fn list_name(letter: Letter, lists: &[lists::List]) -> String {
     let list = lists.iter().find(|list| list.letter == letter);
     list.map_or_else(|| letter.to_string(), |list| list.name.clone())
 }
@@ -112,7 +119,7 @@ impl From<&lists::Detail> for ItemDetail {
                 .proof
                 .as_ref()
                 .and_then(|proof| proof.evidence.as_ref())
-                .map(Evidence::from),
+                .map(|seen| Evidence::new(seen, detail.item.came_in_done())),
             next: detail.next_note.map(|number| Cursor::Note { number, offset: 0 }.to_string()),
         }
     }

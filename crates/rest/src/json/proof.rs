@@ -30,7 +30,9 @@ pub struct Evidence {
     #[schema(value_type = String)]
     verdict: Verdict,
     #[schema(example = "Checks passed")]
-    summary: &'static str,
+    summary: String,
+    /// It came in with an import, and nobody here saw it.
+    imported: bool,
     checks: Vec<Check>,
     files: Vec<String>,
     /// Those of `files` that changed after the last passing check.
@@ -38,8 +40,9 @@ pub struct Evidence {
     pull_request: Option<PullRequest>,
 }
 
-impl From<&evidence::Evidence> for Evidence {
-    fn from(seen: &evidence::Evidence) -> Self {
+impl Evidence {
+    pub fn new(seen: &evidence::Evidence, imported: bool) -> Self {
+        let mark = if imported { " (imported)" } else { "" };
         let pull_request = seen.pull_request.as_ref().map(|pull| PullRequest {
             number: pull.number,
             url: pull.link().map(str::to_owned),
@@ -47,7 +50,8 @@ impl From<&evidence::Evidence> for Evidence {
         });
         Self {
             verdict: seen.verdict(),
-            summary: seen.verdict().title(),
+            summary: format!("{}{mark}", seen.verdict().title()),
+            imported,
             checks: all(&seen.lines),
             files: all(&seen.files),
             changed_after_pass: all(&seen.changed_after_pass),

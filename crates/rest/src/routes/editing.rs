@@ -25,8 +25,9 @@ pub(super) fn routes() -> Routes {
 struct NewItem {
     #[schema(min_length = 1, example = "Export invoices as CSV")]
     title: String,
-    /// `task` (the default), `request` or `question`, or a list's name or letter.
-    kind: Option<String>,
+    /// A list's name or letter: `backlog` (the default), `requests`, `questions` or one of your own.
+    #[serde(alias = "kind")]
+    list: Option<String>,
     /// Made if the list has no such section.
     section: Option<String>,
     /// The first note's one line.
@@ -88,7 +89,7 @@ impl From<NewItem> for lists::NewItem {
         };
         Self {
             title: item.title,
-            kind: item.kind,
+            kind: item.list,
             section: item.section,
             summary: item.summary,
             body: item.body,
@@ -116,7 +117,8 @@ async fn add_item(project: InProject, body: Body<NewItem>) -> Answer {
 struct ItemEdit {
     title: Option<String>,
     /// The list to move it to.
-    kind: Option<String>,
+    #[serde(alias = "kind")]
+    list: Option<String>,
     /// Null takes it out of its section.
     #[serde(default, deserialize_with = "nullable")]
     #[schema(value_type = Option<String>)]
@@ -170,7 +172,7 @@ async fn edit_item(project: InProject, Body { form, bytes }: Body<ItemEdit>) -> 
     let edit = Edit {
         key: project.key()?,
         title: form.title,
-        kind: form.kind,
+        kind: form.list,
         section: form.section.map(Option::unwrap_or_default),
         fields: fields.map(|(name, value)| (name, value.unwrap_or_default())).collect(),
         needs: form.needs,

@@ -2,37 +2,22 @@
 
 use lists::{Fields, Filter, Query, Status};
 use serde::Deserialize;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::IntoParams;
 use utoipa_axum::routes;
 
-use crate::{Answer, InProject, Params, Problem, Routes, input, json};
+use crate::{Answer, InProject, Params, Problem, Routes, input, json, words::StatusWord};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_items)).routes(routes!(get_item)).routes(routes!(get_history))
-}
-
-// Describes `Status`, whose crate knows nothing of OpenAPI.
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-#[expect(dead_code, reason = "only its schema is used")]
-pub(super) enum StatusWord {
-    Open,
-    Ready,
-    Waiting,
-    Claimed,
-    Mine,
-    Review,
-    Done,
-    Deleted,
-    All,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct ItemQuery {
-    /// `task`, `request` or `question`, or a list's name or letter.
-    kind: Option<String>,
+    /// A list's name or letter. All of them by default.
+    #[serde(alias = "kind")]
+    list: Option<String>,
     /// `open` by default.
     #[param(value_type = Option<StatusWord>, inline)]
     status: Option<Status>,
@@ -52,9 +37,9 @@ struct ItemQuery {
 #[utoipa::path(get, path = "/projects/{org}/{project}/items", tag = "Items", params(ItemQuery),
     responses((status = 200, description = "A page of items", body = json::ItemPage)))]
 async fn list_items(project: InProject, Params(query): Params<ItemQuery>) -> Answer {
-    let ItemQuery { kind, status, section, find, fields, from, limit } = query;
+    let ItemQuery { list, status, section, find, fields, from, limit } = query;
     let status = status.or(Some(Status::Open));
-    let filter = Filter { kind, status, section, find, fields: field_filter(&fields)? };
+    let filter = Filter { kind: list, status, section, find, fields: field_filter(&fields)? };
     project.read(Query::Items { filter, page: input::page(from.as_deref(), limit)? }).await
 }
 

@@ -84,8 +84,9 @@ async fn list_sections(project: InProject) -> Result<Json<json::Sections>, Probl
 struct NewSection {
     #[schema(min_length = 1, example = "This week")]
     name: String,
-    /// The list; the backlog by default.
-    kind: Option<String>,
+    /// By default the first list that has such a section, or else the backlog.
+    #[serde(alias = "kind")]
+    list: Option<String>,
 }
 
 /// Add a section
@@ -94,7 +95,7 @@ struct NewSection {
     responses((status = 201, description = "The new section", body = json::Section),
         (status = 200, description = "It was there already", body = json::Section)))]
 async fn add_section(project: InProject, Body { form, bytes }: Body<NewSection>) -> Answer {
-    let change = SectionChange { name: form.name, kind: form.kind, ..Default::default() };
+    let change = SectionChange { name: form.name, kind: form.list, ..Default::default() };
     project.write(Change::Section(change), &bytes).await
 }
 
@@ -102,8 +103,9 @@ async fn add_section(project: InProject, Body { form, bytes }: Body<NewSection>)
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 struct InList {
-    /// The section's list; the backlog by default.
-    kind: Option<String>,
+    /// By default the first list that has such a section.
+    #[serde(alias = "kind")]
+    list: Option<String>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -123,14 +125,14 @@ struct SectionEdit {
     responses((status = 200, description = "The section as it now is", body = json::Section)))]
 async fn edit_section(
     project: InProject,
-    Params(InList { kind }): Params<InList>,
+    Params(InList { list }): Params<InList>,
     Body { form, bytes }: Body<SectionEdit>,
 ) -> Answer {
     let (rename, beside) = (form.rename, beside(form.before, form.after)?);
     if rename.is_none() && beside.is_none() {
         return Err(Problem::invalid("Nothing to change. Give `rename`, `before` or `after`."));
     }
-    let change = SectionChange { kind, name: project.name(), rename, beside, remove: false };
+    let change = SectionChange { kind: list, name: project.name(), rename, beside, remove: false };
     project.write(Change::Section(change), &bytes).await
 }
 
@@ -139,7 +141,8 @@ async fn edit_section(
 /// Its items stay in the list.
 #[utoipa::path(delete, path = "/projects/{org}/{project}/sections/{name}", tag = "Lists",
     params(InList), responses((status = 204, description = "It is gone")))]
-async fn remove_section(project: InProject, Params(InList { kind }): Params<InList>) -> Answer {
-    let change = SectionChange { kind, name: project.name(), remove: true, ..Default::default() };
+async fn remove_section(project: InProject, Params(InList { list }): Params<InList>) -> Answer {
+    let change =
+        SectionChange { kind: list, name: project.name(), remove: true, ..Default::default() };
     project.write(Change::Section(change), &[]).await
 }

@@ -26,8 +26,8 @@ pub(super) fn routes() -> Routes {
 ///
 /// For the `crewlist` program. Answers with the session's brief or news, if `want` asks for it.
 #[utoipa::path(post, path = "/projects/{org}/{project}/reports", tag = "Program",
-    request_body = Option<Object>,
-    responses((status = 200, description = "The server's time, and text for the agent", body = Object)))]
+    request_body = Option<Batch>,
+    responses((status = 200, description = "The server's time, and text for the agent", body = Receipt)))]
 async fn send_reports(
     project: InProject,
     Body { form, bytes }: Body<Batch>,
@@ -96,7 +96,7 @@ struct BranchQuery {
 ///
 /// For the `crewlist` program. An empty page is the last.
 #[utoipa::path(get, path = "/projects/{org}/{project}/branches", tag = "Program", params(BranchQuery),
-    responses((status = 200, description = "Up to 100 tasks, oldest tick first", body = Object)))]
+    responses((status = 200, description = "Up to 100 tasks, oldest tick first", body = Branches)))]
 async fn list_branches(
     project: InProject,
     Params(query): Params<BranchQuery>,
@@ -108,7 +108,8 @@ async fn list_branches(
 ///
 /// For the `crewlist` program. The body is a page of the list, as it should now be.
 #[utoipa::path(post, path = "/projects/{org}/{project}/branches", tag = "Program",
-    request_body = Object, responses((status = 204, description = "Taken in")))]
+    request_body = Branches,
+    responses((status = 204, description = "Taken in")))]
 async fn report_branches(project: InProject, body: Body<Branches>) -> Result<StatusCode, Problem> {
     project.work.report_branches(&project.access, &body.form).await??;
     Ok(StatusCode::NO_CONTENT)
@@ -118,7 +119,8 @@ async fn report_branches(project: InProject, body: Body<Branches>) -> Result<Sta
 ///
 /// For the `crewlist` program. It does not keep the session's claims alive.
 #[utoipa::path(get, path = "/projects/{org}/{project}/status", tag = "Program",
-    responses((status = 200, description = "What the session holds, and what waits for a person", body = Object)))]
+    responses((status = 200, description = "What the session holds, and what waits for a person",
+        body = Status)))]
 async fn get_status(project: InProject) -> Result<Json<Status>, Problem> {
     Ok(Json(project.work.status(&project.access, &project.identity().key).await?))
 }

@@ -17,7 +17,9 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 use work::{Export, ExportFormat, LARGEST_EXPORT, Upload, Work, most_bytes};
 
-use crate::{Answer, Bearer, InProject, Params, Problem, Routes, caller::header, json};
+use crate::{
+    Answer, Bearer, InProject, Params, Problem, Routes, caller::header, json, words::FormatWord,
+};
 
 /// Room for the names and boundaries of a folder's files.
 const FRAMING: usize = 2 << 20;
@@ -39,7 +41,8 @@ struct ImportParams {
     /// A name for where the work comes from, which keeps it apart from other imports.
     source: Option<String>,
     /// The list for items that name none.
-    kind: Option<String>,
+    #[serde(alias = "kind")]
+    list: Option<String>,
     /// The section for items that name none.
     section: Option<String>,
     /// Give the answer, and change nothing.
@@ -72,7 +75,7 @@ async fn import_files(
     Params(params): Params<ImportParams>,
     request: Request,
 ) -> Answer {
-    let ImportParams { format, source, kind, section, dry_run } = params;
+    let ImportParams { format, source, list, section, dry_run } = params;
     let content_type = header(request.headers(), CONTENT_TYPE.as_str()).unwrap_or_default();
     let (retry, plan) = if content_type.to_lowercase().starts_with("multipart/form-data") {
         let uploads = uploads(request).await?;
@@ -86,7 +89,8 @@ async fn import_files(
         }
         (project.retry(&bytes), project.work.read_file(bytes.into(), format.as_deref()).await?)
     };
-    let options = ImportOptions { source, kind, section, dry_run: dry_run.unwrap_or_default() };
+    let options =
+        ImportOptions { source, kind: list, section, dry_run: dry_run.unwrap_or_default() };
     let change = Change::Import(Import { plan: plan?, options });
     Ok(project.call(change.into(), retry, &project).await?.into_response())
 }
@@ -117,16 +121,6 @@ async fn uploads(request: Request) -> Result<Vec<Upload>, Problem> {
         uploads.push(Upload { path, bytes: part.bytes().await.map_err(broken)?.into() });
     }
     Ok(uploads)
-}
-
-// Describes `ExportFormat`, whose crate knows nothing of OpenAPI.
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-#[expect(dead_code, reason = "only its schema is used")]
-enum FormatWord {
-    Json,
-    Markdown,
-    Csv,
 }
 
 #[derive(Deserialize, IntoParams)]

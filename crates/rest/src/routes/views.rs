@@ -7,8 +7,10 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::items::StatusWord;
-use crate::{Answer, Body, InProject, Routes, json};
+use crate::{
+    Answer, Body, InProject, Routes, json,
+    words::{LayoutWord, StatusWord},
+};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_views, save_view)).routes(routes!(remove_view))
@@ -21,16 +23,6 @@ async fn list_views(project: InProject) -> Answer {
     project.read(Query::Views).await
 }
 
-// Describes `Layout`, whose crate knows nothing of OpenAPI.
-#[derive(ToSchema)]
-#[schema(rename_all = "snake_case")]
-#[expect(dead_code, reason = "only its schema is used")]
-enum LayoutWord {
-    List,
-    Board,
-    Table,
-}
-
 /// Parts that are left out stay as they are. An empty text clears its part.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +31,9 @@ struct SavedView {
     name: String,
     #[schema(value_type = Option<LayoutWord>, inline)]
     layout: Option<Layout>,
-    kind: Option<String>,
+    /// A list's name or letter.
+    #[serde(alias = "kind")]
+    list: Option<String>,
     #[schema(value_type = Option<StatusWord>, inline)]
     status: Option<Status>,
     fields: Option<BTreeMap<String, String>>,
@@ -60,12 +54,12 @@ struct SavedView {
     responses((status = 201, description = "The new view", body = json::View),
         (status = 200, description = "The changed view", body = json::View)))]
 async fn save_view(project: InProject, Body { form, bytes }: Body<SavedView>) -> Answer {
-    let SavedView { name, layout, kind, status, fields, find, group_by, sort, columns, rename } =
+    let SavedView { name, layout, list, status, fields, find, group_by, sort, columns, rename } =
         form;
     let change = ViewChange {
         name,
         layout,
-        kind,
+        kind: list,
         status,
         fields,
         find,

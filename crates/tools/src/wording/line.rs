@@ -42,7 +42,7 @@ pub fn start(item: &Item, title: usize) -> String {
 }
 
 pub fn tick_box(item: &Item) -> &'static str {
-    if item.done.is_some() && !item.is_lost() { "[x]" } else { "[ ]" }
+    if item.counted_done().is_some() { "[x]" } else { "[ ]" }
 }
 
 /// The newest note's summary. One that starts like an item or a heading is put in quotes.

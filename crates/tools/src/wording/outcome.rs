@@ -94,7 +94,7 @@ fn describe(view: &View) -> String {
             view.layout.word(),
             filter.status.map_or("open", |s| s.word())
         )),
-        named("in", &filter.kind),
+        filter.kind.as_ref().map(|letter| format!("in list {}", inline(letter, 80))),
         named("under", &filter.section),
         (fields.len() > 0).then(|| format!("with {}", names::some(fields, 6))),
         named("matching", &filter.find),

@@ -24,10 +24,12 @@ pub fn proof(item: &Item, proof: Option<&Proof>) -> Vec<String> {
     lines.extend(redone.map(|lost| format!("Redone after {lost} was deleted unmerged.")));
     match &proof.evidence {
         Some(seen) => {
-            lines.push(format!(
-                "Evidence, as reported by the agent's own computer: {}",
-                seen.verdict().title()
-            ));
+            let how = if item.came_in_done() {
+                "imported"
+            } else {
+                "reported by the agent's own computer"
+            };
+            lines.push(format!("Evidence, as {how}: {}", seen.verdict().title()));
             lines.extend(evidence(seen).into_iter().map(|line| format!("  {line}")));
         }
         None => lines.push(format!("Evidence: {}.", Verdict::NothingReported.title())),

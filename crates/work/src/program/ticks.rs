@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use evidence::{Evidence, GitState, wire::Followed};
 use lists::{
-    Event, ItemId, Kind, SessionId, Stint, Time, What,
+    Actor, Done, Event, ItemId, Kind, SessionId, Stint, Time, What,
     rules::{Changes, Finding, Turn},
 };
 use store::{ProjectTx, Tick};
@@ -20,8 +20,21 @@ pub(crate) async fn keep_ticks(
     turn: &Turn,
     changes: &Changes,
 ) -> Result<(), Fault> {
+    let imported = |(item, done, evidence): &(ItemId, Done, Evidence)| Tick {
+        item: *item,
+        seq: done.seq,
+        at: done.at,
+        stint: None,
+        evidence: Some(evidence.clone()),
+        followed: None,
+        redone: None,
+    };
+    tx.save_ticks(&changes.imported_evidence.iter().map(imported).collect::<Vec<_>>()).await?;
+
     let tasks = |is: fn(&What) -> bool| {
-        let events = changes.events.iter().filter(move |event| is(&event.what));
+        // An import's history is not the work of the session that brings it.
+        let own = changes.events.iter().filter(|it| !matches!(it.actor, Actor::Imported { .. }));
+        let events = own.filter(move |event| is(&event.what));
         let about = events.filter_map(|event| Some((event.item.as_ref()?.key, event.seq)));
         about
             .filter(|(key, _)| key.list.kind() == Kind::Task)

@@ -164,6 +164,9 @@ impl Draft<'_> {
         };
         item.done = past.done.clone().map(|done| Done { seq: renumbered(done.seq), ..done });
         if item.kind() != Kind::Question {
+            let done = item.done.clone().filter(|_| item.kind() == Kind::Task);
+            let proven = done.zip(past.evidence.clone());
+            self.changes.imported_evidence.extend(proven.map(|(done, seen)| (id, done, seen)));
             return Ok(());
         }
         let choice = past.choice.clone().filter(|choice| !choice.text.is_empty()).map(|choice| {

@@ -58,7 +58,7 @@ async fn every_error_has_a_code_and_is_no_fault() {
             "INVALID",
         ),
         (
-            acme(r#"project(slug: "ledger") { items(kind: "\u0000") { nodes { key } } }"#),
+            acme(r#"project(slug: "ledger") { items(list: "\u0000") { nodes { key } } }"#),
             "UNKNOWN_LIST",
         ),
         (r#"mutation { revokeToken(id: "abc") }"#.to_owned(), "NOT_FOUND"),

@@ -30,8 +30,10 @@ async fn lists_sections_and_views_are_added_changed_and_removed() {
 
     assert_eq!(script.post("lists", json!({ "name": "ideas" })).await.status, 201);
     script.send("PATCH", "lists/ideas", json!({ "rename": "someday" })).await.ok();
-    let item = script.post("items", json!({ "title": "Fly", "kind": "someday" })).await.ok();
-    assert_eq!(item["list"], "someday");
+    let item = script.post("items", json!({ "title": "Fly", "list": "someday" })).await.ok();
+    assert_eq!([&item["list"], &item["kind"]], ["someday", "task"]);
+    let both = script.post("items", json!({ "title": "Swim", "list": "someday", "kind": "task" }));
+    assert!(both.await.body["detail"].as_str().unwrap().contains("Give `list` alone"));
     assert_eq!(delete("lists/someday").await.outcome(), (409, "list_not_empty"));
     assert_eq!(delete("lists/ideas").await.outcome(), (404, "unknown_list"));
     assert_eq!(script.get("lists").await.ok()["lists"][3]["open"], 1);
@@ -43,10 +45,11 @@ async fn lists_sections_and_views_are_added_changed_and_removed() {
     assert_eq!(each(&script.get("sections").await.ok()["sections"], "name"), ["In/Out", "Now"]);
     assert_eq!(delete("sections/now").await.status, 204);
 
-    assert_eq!(script.post("views", json!({ "name": "Hot", "status": "ready" })).await.status, 201);
+    let hot = json!({ "name": "Hot", "list": "someday", "status": "ready" });
+    assert_eq!(script.post("views", hot).await.status, 201);
     assert_eq!(script.post("views", json!({ "name": "Hot", "layout": "table" })).await.status, 200);
     let view = &script.get("views").await.ok()["views"][0];
-    assert_eq!([&view["status"], &view["layout"]], ["ready", "table"]);
+    assert_eq!([&view["list"], &view["status"], &view["layout"]], ["someday", "ready", "table"]);
     assert_eq!(delete("views/Hot").await.status, 204);
     assert_eq!(delete("views/Hot").await.outcome(), (404, "unknown_view"));
 }

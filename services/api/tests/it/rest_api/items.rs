@@ -89,7 +89,8 @@ async fn pages_hold_each_matching_item_once() {
         let new = json!({ "title": format!("Café {n}"), "kind": kind, "fields": { "odd": (n % 2).to_string() } });
         script.post("items", new).await.ok();
     }
-    for (filter, expected) in [("", 9), ("find=cafe", 9), ("fields=odd:1", 4), ("kind=request", 3)]
+    for (filter, expected) in
+        [("", 9), ("find=cafe", 9), ("fields=odd:1", 4), ("list=requests", 3), ("kind=request", 3)]
     {
         let (mut titles, mut from) = (Vec::new(), String::new());
         loop {

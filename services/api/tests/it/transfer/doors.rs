@@ -21,7 +21,7 @@ async fn a_dry_run_and_a_refusal_change_nothing() {
         ("", format!("{file}\"Reap,Open\n").into(), 422, "(line 5)"),
         ("", Vec::new(), 422, "no items were found"),
         ("format=excel", file.into(), 422, "markdown, spec-kit"),
-        ("kind=nowhere", file.into(), 422, "nowhere"),
+        ("list=nowhere", file.into(), 422, "nowhere"),
         ("", vec![b'a'; (20 << 20) + 1], 413, "20 MB"),
     ];
     for (query, body, status, cause) in refusals {
@@ -60,6 +60,9 @@ async fn markdown_and_csv_keep_text_as_text() {
 
     assert_snapshot!("markdown", world.redact(export(&world, "ledger", "markdown").await));
     let csv = export(&world, "ledger", "csv").await;
+    import(&world, "web", "", &csv).await;
+    let back = world.script(&world.cast.dana.token).get("/api/v1/projects/acme/web/items").await;
+    assert_eq!(back.ok()["items"][0]["section"], "@home");
     let csv = csv.strip_prefix('\u{feff}').expect("a byte-order mark");
     // The last two cells of a row are times.
     let timeless = csv.split_terminator("\r\n").map(|row| row.rsplitn(3, ',').last().unwrap());

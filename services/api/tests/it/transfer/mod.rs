@@ -3,6 +3,7 @@
 mod again;
 mod doors;
 mod round_trip;
+mod ticks;
 
 use reqwest::{Body, RequestBuilder, Response};
 use testkit::{Value, World};
