@@ -273,7 +273,7 @@ $$;
 CREATE FUNCTION authorise(
     by_digest bytea, by_id bigint, wanted text, org_word text, project_word text, project bigint,
     OUT credential json, OUT found_projects json
-) RETURNS SETOF record LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+) RETURNS SETOF record LANGUAGE plpgsql AS $$
 DECLARE
     c credentials;
     ignored text;

@@ -355,7 +355,7 @@ $$;
 -- revived: the session goes on in a new term, in which its old claims no longer stand.
 CREATE FUNCTION hear_session(
     credential bigint, by_key bytea, by_id integer, lease interval, through text
-) RETURNS SETOF sessions LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
+) RETURNS SETOF sessions LANGUAGE plpgsql AS $$
 DECLARE
     s sessions;
 BEGIN
@@ -465,7 +465,7 @@ INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION end_member_claims();
 CREATE FUNCTION unread(
     session integer, orgs bigint[], projects bigint[],
     OUT org bigint, OUT project bigint, OUT messages bigint, OUT changes bigint
-) RETURNS SETOF record LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+) RETURNS SETOF record LANGUAGE plpgsql AS $$
 DECLARE
     heard bigint;
 BEGIN

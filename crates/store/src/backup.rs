@@ -16,7 +16,7 @@ use url::Url;
 use crate::{
     Fault,
     cluster::{ClusterError, Programs},
-    db::connect_once,
+    pool::connect_once,
 };
 
 const MAGIC: &[u8] = b"PGDMP";

@@ -1,35 +1,20 @@
-//! The pool of connections.
+//! The database as a whole: its connections, its health and its clock.
 
 use std::{sync::Arc, time::Duration};
 
 use lists::{OrgId, Time};
-use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, PgConnection, PgPool,
-    postgres::{PgConnectOptions, PgPoolOptions},
-};
+use sqlx::{AssertSqlSafe, ConnectOptions, Connection, postgres::PgConnectOptions};
 use tokio::time::timeout;
 
 use crate::{
     Fault,
     lanes::{Lanes, Place},
+    pool::{LONGEST_WAIT, Loan, Pool, connect_once},
 };
-
-const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(3);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// A connection that has rested this long may have outlived its server, so it is tried first.
-/// A busy node never pays for that.
-const TRUSTED_IDLE: Duration = Duration::from_secs(1);
-
-/// Outside the pool, which would retry and then report a timeout in place of the cause.
-pub(crate) async fn connect_once(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
-    let connected = timeout(CONNECT_TIMEOUT, options.connect()).await;
-    Ok(connected.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??)
-}
 
 #[derive(Clone)]
 pub struct Db {
-    pub(crate) pool: PgPool,
+    pub(crate) pool: Pool,
     /// An org gets at most half of the pool, so that it cannot hold up all the others.
     shares: Arc<Lanes<OrgId>>,
     /// The URL's role ignores row-level security, so transactions take on one that does not.
@@ -48,49 +33,48 @@ impl Db {
         .await?;
         conn.close().await?;
 
-        let pool = PgPoolOptions::new()
-            .max_connections(pool_size)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
-            .test_before_acquire(false)
-            .before_acquire(|conn, meta| {
-                Box::pin(
-                    async move { Ok(meta.idle_for < TRUSTED_IDLE || conn.ping().await.is_ok()) },
-                )
-            })
-            .connect_lazy_with(options);
+        let pool = Pool::new(options, pool_size as usize)?;
         let shares = Arc::new(Lanes::new((pool_size as usize / 2).max(2)));
         Ok(Self { pool, shares, bypasses_security })
     }
 
+    /// A connection for statements outside any transaction, which see no tenant's rows.
+    pub(crate) async fn conn(&self) -> Result<Loan, Fault> {
+        self.pool.lend().await
+    }
+
     pub(crate) async fn share_of(&self, org: OrgId) -> Result<Place, Fault> {
-        let share = timeout(ACQUIRE_TIMEOUT, self.shares.enter(org)).await;
+        let share = timeout(LONGEST_WAIT, self.shares.enter(org)).await;
         share.map_err(|_| Fault::Crowded)
     }
 
     pub async fn ping(&self) -> Result<(), Fault> {
-        Ok(self.pool.acquire().await?.ping().await?)
+        let mut conn = self.conn().await?;
+        conn.ping().await?;
+        conn.give_back();
+        Ok(())
     }
 
     /// Takes as long as a new call would wait for a connection, however long that is.
     pub async fn stand_in_queue(&self) {
-        while self.pool.num_idle() == 0
-            && matches!(self.pool.acquire().await, Err(sqlx::Error::PoolTimedOut))
-        {}
+        while !self.pool.has_idle()
+            && matches!(self.conn().await, Err(Fault::Database(sqlx::Error::PoolTimedOut)))
+        {
+        }
     }
 
     /// Whether Postgres neither answers nor refuses. A full pool alone does not count: a new
     /// connection must meet silence too.
     pub async fn is_silent(&self) -> bool {
-        let options = self.pool.connect_options();
-        let knock = async { options.connect().await?.close().await };
-        timeout(ACQUIRE_TIMEOUT / 2, self.ping()).await.is_err()
-            && timeout(ACQUIRE_TIMEOUT * 2, knock).await.is_err()
+        let knock = async { self.pool.options().connect().await?.close().await };
+        timeout(LONGEST_WAIT / 2, self.ping()).await.is_err()
+            && timeout(LONGEST_WAIT * 2, knock).await.is_err()
     }
 
     /// The pool's places, by their state: `used`, or `free` (open or not).
     pub fn pool_places(&self) -> [(&'static str, u32); 2] {
-        let used = self.pool.size().saturating_sub(self.pool.num_idle() as u32);
-        [("used", used), ("free", self.pool.options().get_max_connections().saturating_sub(used))]
+        let (used, free) = self.pool.places();
+        [("used", used as u32), ("free", free as u32)]
     }
 
     /// Waits for the connections in use to come back, and closes them all.
@@ -100,20 +84,23 @@ impl Db {
 
     /// The time by which every expiry is judged.
     pub async fn now(&self) -> Result<Time, Fault> {
-        Ok(sqlx::query_scalar("SELECT clock()").fetch_one(&self.pool).await?)
+        Ok(sqlx::query_scalar("SELECT clock()").fetch_one(&mut *self.conn().await?).await?)
     }
 
     /// Moves the database's clock forward for every node. For tests.
     pub async fn advance_clock(&self, by: Duration) -> Result<(), Fault> {
         let before: f64 = sqlx::query_scalar("SELECT extract(epoch FROM clock_offset())::float8")
-            .fetch_one(&self.pool)
+            .fetch_one(&mut *self.conn().await?)
             .await?;
         let replace = format!(
             "CREATE OR REPLACE FUNCTION clock_offset() RETURNS interval LANGUAGE sql STABLE
              AS $$ SELECT interval '{} seconds' $$",
             before + by.as_secs_f64()
         );
-        sqlx::query(AssertSqlSafe(replace)).persistent(false).execute(&self.pool).await?;
+        sqlx::query(AssertSqlSafe(replace))
+            .persistent(false)
+            .execute(&mut *self.conn().await?)
+            .await?;
         Ok(())
     }
 }

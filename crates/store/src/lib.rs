@@ -10,6 +10,7 @@ pub mod lanes;
 pub mod manage;
 mod migrate;
 pub mod oauth;
+mod pool;
 mod project;
 mod sessions;
 mod transaction;

@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
-use crate::{Db, Fault};
+use crate::{Db, Fault, pool::connect_once};
 
 /// The role that transactions take on when the URL's own ignores row-level security.
 pub(crate) const CONFINED_ROLE: &str = "crewlist_confined";
@@ -12,7 +12,7 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 impl Db {
     pub async fn migrate(&self) -> Result<(), Fault> {
         // The lock goes with the connection, however this ends.
-        let mut conn = self.pool.acquire().await?.detach();
+        let mut conn = connect_once(self.pool.options()).await?;
         conn.execute("SELECT pg_advisory_lock(hashtext('crewlist migrations'))").await?;
 
         let mut migrator = sqlx::migrate!("../../migrations");

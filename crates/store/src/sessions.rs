@@ -125,7 +125,7 @@ impl Db {
             .bind(new.briefed)
             .bind(new.last_project.map(|id| id.0))
             .bind(lease.as_secs_f64())
-            .execute(&self.pool)
+            .execute(&mut *self.conn().await?)
             .await?;
         }
     }
@@ -148,6 +148,7 @@ impl Db {
         transport: Option<&str>,
         lease: Duration,
     ) -> Result<Option<Session>, Fault> {
+        let mut conn = self.conn().await?;
         let row: Option<SessionRow> = sqlx::query_as(
             "SELECT id, kind, agent, checkout, branch, watch, term, briefed, last_project, seat_orgs, seat_projects
              FROM hear_session($1, $2, $3, make_interval(secs => $4), $5)",
@@ -157,8 +158,9 @@ impl Db {
         .bind(id.map(|id| id.0))
         .bind(lease.as_secs_f64())
         .bind(transport)
-        .fetch_optional(&self.pool)
+        .fetch_optional(&mut *conn)
         .await?;
+        conn.give_back();
         Ok(row.map(Session::from))
     }
 
@@ -171,7 +173,12 @@ impl Db {
         let find = sqlx::query_scalar(
             "SELECT id FROM sessions WHERE credential_id = $1 AND key = $2 AND lease_until > clock()",
         );
-        Ok(find.bind(credential.0).bind(key).fetch_optional(&self.pool).await?.map(SessionId))
+        Ok(find
+            .bind(credential.0)
+            .bind(key)
+            .fetch_optional(&mut *self.conn().await?)
+            .await?
+            .map(SessionId))
     }
 
     /// Stores what the program tells of a session.
@@ -184,21 +191,21 @@ impl Db {
             .bind(&session.checkout)
             .bind(&session.branch)
             .bind(Json(&session.watch))
-            .execute(&self.pool)
+            .execute(&mut *self.conn().await?)
             .await?;
         Ok(())
     }
 
     /// Marks the rules as told. True for the one call that did.
     pub async fn brief(&self, id: SessionId) -> Result<bool, Fault> {
-        brief(&self.pool, id).await
+        brief(&mut *self.conn().await?, id).await
     }
 
     pub async fn remember_project(&self, id: SessionId, project: ProjectId) -> Result<(), Fault> {
         sqlx::query("UPDATE sessions SET last_project = $2 WHERE id = $1 AND kind <> 'shared'")
             .bind(id.0)
             .bind(project.0)
-            .execute(&self.pool)
+            .execute(&mut *self.conn().await?)
             .await?;
         Ok(())
     }
@@ -213,7 +220,9 @@ impl Db {
             "SELECT org, project FROM close_sessions(
                  ARRAY(SELECT id FROM sessions WHERE credential_id = $1 AND key = $2), NULL)",
         );
-        Ok(project_ids(close.bind(credential.0).bind(key).fetch_all(&self.pool).await?))
+        Ok(project_ids(
+            close.bind(credential.0).bind(key).fetch_all(&mut *self.conn().await?).await?,
+        ))
     }
 
     pub async fn open_transport(
@@ -224,7 +233,7 @@ impl Db {
     ) -> Result<(), Fault> {
         let open =
             sqlx::query("INSERT INTO transports (credential_id, id, client) VALUES ($1, $2, $3)");
-        open.bind(credential.0).bind(id).bind(client).execute(&self.pool).await?;
+        open.bind(credential.0).bind(id).bind(client).execute(&mut *self.conn().await?).await?;
         Ok(())
     }
 
@@ -237,16 +246,18 @@ impl Db {
         let find = sqlx::query_as(
             "SELECT client, used_on < clock()::date FROM transports WHERE credential_id = $1 AND id = $2",
         );
-        let found = find.bind(credential.0).bind(id).fetch_optional(&self.pool).await?;
+        let mut conn = self.conn().await?;
+        let found = find.bind(credential.0).bind(id).fetch_optional(&mut *conn).await?;
         if let Some((_, true)) = found {
             sqlx::query(
                 "UPDATE transports SET used_on = clock() WHERE credential_id = $1 AND id = $2",
             )
             .bind(credential.0)
             .bind(id)
-            .execute(&self.pool)
+            .execute(&mut *conn)
             .await?;
         }
+        conn.give_back();
         Ok(found.map(|(client, _)| client))
     }
 
@@ -261,7 +272,9 @@ impl Db {
              SELECT org, project FROM close_sessions(
                  ARRAY(SELECT id FROM sessions WHERE credential_id = $1 AND transport = $2), NULL)",
         );
-        Ok(project_ids(close.bind(credential.0).bind(id).fetch_all(&self.pool).await?))
+        Ok(project_ids(
+            close.bind(credential.0).bind(id).fetch_all(&mut *self.conn().await?).await?,
+        ))
     }
 
     /// Counts a session's unheard events in those of these projects that have any.
@@ -276,7 +289,7 @@ impl Db {
                 .bind(session.0)
                 .bind(orgs)
                 .bind(projects)
-                .fetch_all(&self.pool)
+                .fetch_all(&mut *self.conn().await?)
                 .await?;
         let unread = |(org, project, messages, changes): (i64, i64, i64, i64)| {
             let unread = Unread { messages: messages as usize, changes: changes as usize };

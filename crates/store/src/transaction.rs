@@ -4,15 +4,13 @@
 //! transaction, so a connection carries nothing over to its next user.
 
 use lists::{CredentialId, OrgId, PersonId};
-use sqlx::{AssertSqlSafe, PgConnection, Postgres};
+use sqlx::{AssertSqlSafe, PgConnection};
 
-use crate::{Db, Fault, lanes::Place, migrate::CONFINED_ROLE};
-
-type Transaction = sqlx::Transaction<'static, Postgres>;
+use crate::{Db, Fault, lanes::Place, migrate::CONFINED_ROLE, pool::Loan};
 
 /// A transaction that sees one org's rows.
 pub struct Tenant {
-    transaction: Transaction,
+    transaction: Loan,
     org: OrgId,
     _share: Place,
 }
@@ -20,13 +18,13 @@ pub struct Tenant {
 /// A transaction on people, credentials and the other global tables. Of tenants' rows it sees its
 /// person's memberships, and those of the org that it has entered.
 pub struct Directory {
-    transaction: Transaction,
+    transaction: Loan,
     pub(crate) audited: Vec<OrgId>,
 }
 
 /// A transaction that looks across orgs for work that is due.
 pub struct Sweep {
-    transaction: Transaction,
+    transaction: Loan,
 }
 
 impl Db {
@@ -54,16 +52,14 @@ impl Db {
     }
 
     /// One round trip. `settings` is built from numbers only.
-    async fn begin(&self, settings: &str) -> Result<Transaction, Fault> {
-        // The idle timeout frees the locks of a node that froze or lost its network.
-        let mut begin = format!(
-            "BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off; \
-             SET LOCAL idle_in_transaction_session_timeout = '60s'; {settings}"
-        );
+    async fn begin(&self, settings: &str) -> Result<Loan, Fault> {
+        let mut begin = format!("BEGIN; {settings}");
         if self.bypasses_security {
             begin.extend(["; SET LOCAL ROLE ", CONFINED_ROLE]);
         }
-        Ok(self.pool.begin_with(AssertSqlSafe(begin)).await?)
+        let mut transaction = self.pool.lend().await?;
+        transaction.begin(AssertSqlSafe(begin)).await?;
+        Ok(transaction)
     }
 }
 
@@ -77,7 +73,7 @@ impl Tenant {
     }
 
     pub async fn commit(self) -> Result<(), Fault> {
-        Ok(self.transaction.commit().await?)
+        self.transaction.commit().await
     }
 }
 
@@ -103,7 +99,7 @@ impl Directory {
     }
 
     pub async fn commit(self) -> Result<(), Fault> {
-        Ok(self.transaction.commit().await?)
+        self.transaction.commit().await
     }
 }
 
@@ -113,6 +109,6 @@ impl Sweep {
     }
 
     pub async fn commit(self) -> Result<(), Fault> {
-        Ok(self.transaction.commit().await?)
+        self.transaction.commit().await
     }
 }

@@ -43,7 +43,12 @@ pub(crate) struct Ticket {
 
 impl Default for Queues {
     fn default() -> Self {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        Self::for_cores(thread::available_parallelism().map_or(1, NonZero::get))
+    }
+}
+
+impl Queues {
+    fn for_cores(cores: usize) -> Self {
         Self {
             writes: Lanes::new(WRITES_AT_ONCE),
             searches: Lanes::new(cores.div_ceil(2)),
@@ -51,9 +56,7 @@ impl Default for Queues {
             all_imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
         }
     }
-}
 
-impl Queues {
     pub async fn join(&self, project: &Project, command: &Command) -> Result<Ticket, Fault> {
         let mut ticket = Ticket::default();
         match command {
@@ -90,5 +93,47 @@ impl Drop for Ticket {
                 drop(place);
             });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use lists::{Filter, Page};
+
+    use super::*;
+
+    async fn join(queues: &Queues, org: i64, find: Option<&str>) -> Result<Ticket, Fault> {
+        let (org_slug, slug, name) = Default::default();
+        let project = Project { org: OrgId(org), id: ProjectId(org), org_slug, slug, name };
+        let filter = Filter { find: find.map(String::from), ..Filter::default() };
+        queues.join(&project, &Query::Items { filter, page: Page::default() }.into()).await
+    }
+
+    #[tokio::test]
+    async fn an_org_whose_searches_queue_rests_after_each() {
+        let queues = Queues::for_cores(1);
+        let first = join(&queues, 1, Some("login")).await.unwrap();
+        let (began, took) = (Instant::now(), Duration::from_millis(20));
+        let end_first = async move {
+            sleep(took).await;
+            drop(first);
+        };
+        let (second, ()) = tokio::join!(join(&queues, 1, Some("login")), end_first);
+        assert!(began.elapsed() >= took + took * REST);
+
+        drop(second.unwrap());
+        let third = join(&queues, 1, Some("login")).now_or_never();
+        assert!(third.is_some(), "with nobody waiting, there is no rest");
+    }
+
+    #[tokio::test]
+    async fn a_search_that_queues_too_long_is_told_to_come_back_and_holds_up_nothing_else() {
+        let queues = Queues::for_cores(1);
+        let _running = join(&queues, 1, Some("login")).await.unwrap();
+        assert!(join(&queues, 1, None).now_or_never().is_some());
+        assert!(join(&queues, 2, Some("login")).now_or_never().is_some());
+        let queued = join(&queues, 1, Some("login")).await;
+        assert!(queued.is_err_and(|fault| fault.is_unavailable()));
     }
 }

@@ -81,6 +81,7 @@ impl Db {
             }
             Wanted::All => ("all", None, None, None),
         };
+        let mut conn = self.conn().await?;
         let row: Option<Row> = sqlx::query_as("SELECT * FROM authorise($1, $2, $3, $4, $5, $6)")
             .bind(digest)
             .bind(id)
@@ -88,8 +89,9 @@ impl Db {
             .bind(org)
             .bind(word)
             .bind(project)
-            .fetch_optional(&self.pool)
+            .fetch_optional(&mut *conn)
             .await?;
+        conn.give_back();
         Ok(row.map(|(credential, projects)| (credential.0, projects.unwrap_or_default().0)))
     }
 }

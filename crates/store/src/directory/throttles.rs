@@ -22,7 +22,7 @@ impl Db {
         )
         .bind(key)
         .bind(window)
-        .fetch_one(&self.pool)
+        .fetch_one(&mut *self.conn().await?)
         .await?;
         Ok((attempts > most).then(|| Duration::from_secs_f64(seconds_left.max(1.0))))
     }
@@ -31,7 +31,7 @@ impl Db {
     pub async fn forgive_attempt(&self, key: &[u8]) -> Result<(), Fault> {
         sqlx::query("UPDATE throttles SET attempts = attempts - 1 WHERE key = $1 AND attempts > 0")
             .bind(key)
-            .execute(&self.pool)
+            .execute(&mut *self.conn().await?)
             .await?;
         Ok(())
     }

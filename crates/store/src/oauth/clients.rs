@@ -20,7 +20,7 @@ impl Db {
                     extract(epoch FROM clock() - fetched_at)::bigint AS document_age
              FROM oauth_clients WHERE id = $1",
         );
-        Ok(find.bind(id).fetch_optional(&self.pool).await?)
+        Ok(find.bind(id).fetch_optional(&mut *self.conn().await?).await?)
     }
 
     /// Adds a client, or stores a newer copy of its document.
@@ -38,7 +38,7 @@ impl Db {
         .bind(&client.secret_digest)
         .bind(client.uses_device_grant)
         .bind(client.document_age)
-        .execute(&self.pool)
+        .execute(&mut *self.conn().await?)
         .await?;
         Ok(())
     }

@@ -17,7 +17,7 @@ impl Db {
              WHERE retired_at IS NULL OR retired_at > clock() - interval '2 hours'
              ORDER BY created_at DESC",
         );
-        Ok(keys.fetch_all(&self.pool).await?)
+        Ok(keys.fetch_all(&mut *self.conn().await?).await?)
     }
 }
 

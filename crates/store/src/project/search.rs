@@ -9,16 +9,18 @@ use super::{
 };
 use crate::Fault;
 
-/// The matches from serial `$10` on, up to `$11` of them, in the order that they were added.
+/// The matches from serial `$11` on, up to `$12` of them, in the order that they were added.
 ///
-/// It walks the items under the first choice (`$8`), and keeps those that also have a term of
-/// each other choice (`$9`). A choice is its terms, one to a line.
+/// It walks the items under the first choice (`$8`), and keeps those that also have each of the
+/// terms `$9`, and a term of each of the choices `$10`. A choice is its terms, one to a line.
 ///
 /// Terms are only ever compared with `=`: Postgres may not search an index by `= ANY` on an inner
 /// column, and would read all the project's terms instead.
 fn matches(selection: &Selection, choices: &[Vec<String>], columns: &str) -> String {
     const USES: &str =
-        "SELECT serial, item FROM terms WHERE org_id = $1 AND project_id = $2 AND serial >= $10";
+        "SELECT serial, item FROM terms WHERE org_id = $1 AND project_id = $2 AND serial >= $11";
+    const HIT: &str = "SELECT FROM terms WHERE org_id = $1 AND project_id = $2
+        AND term = one.term AND serial = first.serial OFFSET 0";
     let first = match choices.first().map(Vec::len) {
         Some(1) => format!("{USES} AND term = $8"),
         _ => format!(
@@ -26,27 +28,34 @@ fn matches(selection: &Selection, choices: &[Vec<String>], columns: &str) -> Str
                  LATERAL ({USES} AND term = one.term OFFSET 0) uses"
         ),
     };
+    let and_choices = match choices.iter().skip(1).all(|terms| terms.len() == 1) {
+        true => String::new(),
+        false => format!(
+            "AND NOT EXISTS (SELECT FROM unnest($10::text[]) choice (lines) WHERE NOT EXISTS (
+                 SELECT FROM unnest(string_to_array(choice.lines, E'\\n')) one (term), LATERAL ({HIT}) hit
+                 OFFSET 0) OFFSET 0)"
+        ),
+    };
     format!(
         "SELECT {columns} FROM (
              SELECT * FROM ({first} ORDER BY serial OFFSET 0) first
              WHERE NOT EXISTS (
-                 SELECT FROM unnest($9::text[]) other (lines) WHERE NOT EXISTS (
-                     SELECT FROM unnest(string_to_array(other.lines, E'\\n')) one (term), LATERAL (
-                         SELECT FROM terms WHERE org_id = $1 AND project_id = $2
-                           AND term = one.term AND serial = first.serial OFFSET 0) hit
-                     OFFSET 0) OFFSET 0)
+                 SELECT FROM unnest($9::text[]) one (term) WHERE NOT EXISTS ({HIT}) OFFSET 0) {and_choices}
              ORDER BY serial OFFSET 0) found, {item}
          WHERE ({conditions}) {and_prio} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
-         ORDER BY found.serial LIMIT $11",
+         ORDER BY found.serial LIMIT $12",
         item = item_with_id!("found.item"),
         conditions = selection.conditions().join(" OR "),
         and_prio = selection.and_prio(),
     )
 }
 
-fn choice_columns(choices: &[Vec<String>]) -> (String, Vec<String>) {
+/// `$8`, `$9` and `$10` of [`matches`].
+fn choice_columns(choices: &[Vec<String>]) -> (String, Vec<String>, Vec<String>) {
     let mut lines = choices.iter().map(|terms| terms.join("\n"));
-    (lines.next().unwrap_or_default(), lines.collect())
+    let first = lines.next().unwrap_or_default();
+    let (choices, terms) = lines.partition(|lines| lines.contains('\n'));
+    (first, terms, choices)
 }
 
 impl ProjectTx {
@@ -58,10 +67,10 @@ impl ProjectTx {
         from: i32,
         limit: usize,
     ) -> Result<Vec<Item>, Fault> {
-        let (first, others) = choice_columns(choices);
+        let (first, terms, others) = choice_columns(choices);
         let sql = matches(selection, choices, item_columns!());
-        let query = self.select(sql, selection, &selection.spans).bind(first).bind(others);
-        self.fetch_items(query.bind(from).bind(rows(limit))).await
+        let query = self.select(sql, selection, &selection.spans).bind(first).bind(terms);
+        self.fetch_items(query.bind(others).bind(from).bind(rows(limit))).await
     }
 
     pub async fn count_matches(
@@ -71,10 +80,11 @@ impl ProjectTx {
         from: i32,
         most: usize,
     ) -> Result<Count, Fault> {
-        let (first, others) = choice_columns(choices);
+        let (first, terms, others) = choice_columns(choices);
         let sql = format!("SELECT count(*) FROM ({}) counted", matches(selection, choices, "1"));
-        let query = self.select(sql, selection, &selection.spans).bind(first).bind(others);
-        let (count,) = query.bind(from).bind(rows(most + 1)).fetch_one(self.conn()).await?;
+        let query = self.select(sql, selection, &selection.spans).bind(first).bind(terms);
+        let query = query.bind(others).bind(from).bind(rows(most + 1));
+        let (count,) = query.fetch_one(self.conn()).await?;
         Ok(capped(count, most))
     }
 

@@ -18,6 +18,7 @@ mod nodes;
 mod oauth;
 mod operator;
 mod outages;
+mod pool;
 mod races;
 mod rate_limits;
 mod rest_api;
