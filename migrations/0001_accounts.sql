@@ -305,10 +305,10 @@ BEGIN
     CASE wanted
     WHEN 'none' THEN
     WHEN 'path' THEN
-        SELECT json_agg(r) INTO found_projects FROM reachable(c) r
+        SELECT json_build_array(r) INTO found_projects FROM reachable(c) r
         WHERE r.org_slug = org_word AND r.slug = project_word;
     WHEN 'id' THEN
-        SELECT json_agg(r) INTO found_projects FROM reachable(c) r WHERE r.id = project;
+        SELECT json_build_array(r) INTO found_projects FROM reachable(c) r WHERE r.id = project;
     WHEN 'name' THEN
         SELECT json_agg(r ORDER BY r.org_slug, r.slug) INTO found_projects FROM reachable(c) r
         WHERE r.slug = project_word OR r.folded_name = project_word

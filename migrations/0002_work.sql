@@ -56,7 +56,7 @@ CREATE INDEX ON replies (at);
 ALTER TABLE replies ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 CREATE POLICY own ON replies USING (credential_id = (SELECT current_credential()) OR (SELECT sweeping()));
 
--- A project's counters. Locking this row is taking the project's lock.
+-- A project's counters and lists. Locking this row is taking the project's lock.
 CREATE TABLE heads (
     org_id bigint NOT NULL,
     project_id bigint NOT NULL,
@@ -65,6 +65,11 @@ CREATE TABLE heads (
     keys_used integer NOT NULL DEFAULT 0,
     -- No claim lapses before this. Until then, nobody has to look at a lease.
     next_lapse timestamptz,
+    -- Each is a lists::List. Every call needs them all, and there are at most 26.
+    lists jsonb NOT NULL DEFAULT '[
+        {"letter": "B", "name": "backlog", "open": 0, "done": 0},
+        {"letter": "R", "name": "requests", "open": 0, "done": 0},
+        {"letter": "Q", "name": "questions", "open": 0, "done": 0}]',
     PRIMARY KEY (org_id, project_id),
     FOREIGN KEY (org_id, project_id) REFERENCES projects (org_id, id) ON DELETE CASCADE
 ) WITH (fillfactor = 50);
@@ -85,18 +90,6 @@ CREATE TABLE seats (
 ) WITH (fillfactor = 50);
 CREATE INDEX ON seats (session_id);
 CALL protect('seats');
-
-CREATE TABLE lists (
-    org_id bigint NOT NULL,
-    project_id bigint NOT NULL,
-    letter text COLLATE "C" NOT NULL,
-    name text NOT NULL,
-    open integer NOT NULL DEFAULT 0,
-    done integer NOT NULL DEFAULT 0,
-    PRIMARY KEY (org_id, project_id, letter),
-    FOREIGN KEY (org_id, project_id) REFERENCES heads ON DELETE CASCADE
-) WITH (fillfactor = 50);
-CALL protect('lists');
 
 CREATE TABLE sections (
     org_id bigint NOT NULL,
@@ -166,6 +159,8 @@ CREATE TABLE items (
     offered boolean NOT NULL,
     -- Open, and for someone.
     assigned boolean NOT NULL,
+    -- Whose agent ticked it, while it waits for review.
+    ticked_for bigint,
     PRIMARY KEY (org_id, project_id, id),
     FOREIGN KEY (org_id, project_id) REFERENCES heads ON DELETE CASCADE
 ) WITH (fillfactor = 85);
@@ -178,6 +173,7 @@ CREATE INDEX items_ready ON items (org_id, project_id, list, place) WHERE ready;
 CREATE INDEX items_waiting ON items (org_id, project_id, list, place) WHERE waiting;
 CREATE INDEX items_claimed ON items (org_id, project_id, list, place) WHERE holder IS NOT NULL;
 CREATE INDEX items_to_review ON items (org_id, project_id, list, place) WHERE review = 'pending';
+CREATE INDEX items_ticked_for ON items (org_id, project_id, ticked_for, list, place) WHERE ticked_for IS NOT NULL;
 CREATE INDEX items_assigned ON items (org_id, project_id, assignee, list, place) WHERE assigned;
 CREATE INDEX items_offered ON items (org_id, project_id, assignee, prio, place) WHERE offered;
 CREATE INDEX items_subtasks ON items (org_id, project_id, parent, place) WHERE parent IS NOT NULL;
@@ -262,9 +258,6 @@ $$;
 CREATE FUNCTION seed_project() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO heads (org_id, project_id) VALUES (NEW.org_id, NEW.id);
-    INSERT INTO lists (org_id, project_id, letter, name)
-    VALUES (NEW.org_id, NEW.id, 'B', 'backlog'), (NEW.org_id, NEW.id, 'R', 'requests'),
-           (NEW.org_id, NEW.id, 'Q', 'questions');
     RETURN NULL;
 END
 $$;
@@ -294,7 +287,7 @@ CREATE TRIGGER purge AFTER DELETE ON heads FOR EACH ROW EXECUTE FUNCTION purge_p
 CREATE FUNCTION enter_project(
     org bigint, project bigint, writes boolean, session integer, session_changes boolean, retry bytea,
     OUT now timestamptz, OUT last_event bigint, OUT key_seed bigint, OUT keys_used integer,
-    OUT next_lapse timestamptz, OUT lists json, OUT cursor bigint, OUT listed boolean,
+    OUT next_lapse timestamptz, OUT lists jsonb, OUT cursor bigint, OUT listed boolean,
     OUT stored_reply text, OUT stored_request bytea, OUT stored_org bigint, OUT stored_project bigint
 ) LANGUAGE plpgsql AS $$
 DECLARE
@@ -310,14 +303,14 @@ BEGIN
     END IF;
 
     IF writes THEN
-        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse
-        INTO last_event, key_seed, keys_used, next_lapse
+        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse, h.lists
+        INTO last_event, key_seed, keys_used, next_lapse, lists
         FROM heads h WHERE h.org_id = org AND h.project_id = project FOR NO KEY UPDATE;
     ELSE
         -- A read with no news to hear locks nothing, and so has nothing to flush to the disk.
-        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse, s.cursor, s.listed,
+        SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse, h.lists, s.cursor, s.listed,
                set_config('statement_timeout', '20s', true)
-        INTO last_event, key_seed, keys_used, next_lapse, cursor, listed, ignored
+        INTO last_event, key_seed, keys_used, next_lapse, lists, cursor, listed, ignored
         FROM heads h LEFT JOIN seats s
             ON s.org_id = org AND s.project_id = project AND s.session_id = session
            AND s.cursor = h.last_event AND NOT session_changes
@@ -340,14 +333,12 @@ BEGIN
             WHERE id = session;
         END IF;
         IF cursor > last_event THEN
-            SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse
-            INTO last_event, key_seed, keys_used, next_lapse
+            SELECT h.last_event, h.key_seed, h.keys_used, h.next_lapse, h.lists
+            INTO last_event, key_seed, keys_used, next_lapse, lists
             FROM heads h WHERE h.org_id = org AND h.project_id = project;
         END IF;
     END IF;
-
-    SELECT clock(), json_agg(json_build_object('letter', l.letter, 'name', l.name, 'open', l.open, 'done', l.done))
-    INTO now, lists FROM lists l WHERE l.org_id = org AND l.project_id = project;
+    now := clock();
 END
 $$;
 

@@ -1,11 +1,4 @@
--- What only the board reads: whose review a task waits for, work per day, and reminders.
-
--- A column, since an index on the expression would go unused under row-level security.
-ALTER TABLE items ADD ticked_for bigint GENERATED ALWAYS AS (
-    CASE WHEN review = 'pending' THEN (done #>> '{by,person,id}')::bigint END
-) STORED;
-CREATE INDEX items_ticked_for ON items (org_id, project_id, ticked_for, list, place)
-    WHERE ticked_for IS NOT NULL;
+-- What only the board reads: work per day, and reminders.
 
 -- Kept as events are logged, so that the chart never reads the log. Days are in UTC.
 CREATE TABLE days (

@@ -16,10 +16,19 @@ fn is_disguise(c: char) -> bool {
     matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200b}' | '\u{feff}')
 }
 
+/// ASCII words, one space apart. Most text is, and it needs no cleaning.
+pub fn is_plain(text: &str) -> bool {
+    let mut before = b' ';
+    let fits = |byte: u8| {
+        let after_space = std::mem::replace(&mut before, byte) == b' ';
+        byte.is_ascii_graphic() || (byte == b' ' && !after_space)
+    };
+    text.bytes().all(fits) && !text.ends_with(' ')
+}
+
 /// One line: control characters and runs of white space become one space.
 pub fn one_line(text: &str) -> String {
-    // Most text is so already, and a reply passes every title through here.
-    if text.split(' ').all(|word| !word.is_empty() && word.bytes().all(|b| b.is_ascii_graphic())) {
+    if is_plain(text) {
         return text.to_owned();
     }
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());

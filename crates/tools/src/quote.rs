@@ -1,12 +1,15 @@
 //! Users' text inside ours. All of it goes through here, so that none can pass for our own.
 
-use lists::text::{fold, lines, one_line, shorten};
+use lists::text::{fold, is_plain, lines, one_line, shorten};
 
 /// What the brackets of a `(human)` in users' text are shown as.
 const STAND_INS: [char; 2] = ['⟨', '⟩'];
 
 /// Text within a line of ours, at most `most` characters long.
 pub(crate) fn inline(text: &str, most: usize) -> String {
+    if text.len() <= most && is_plain(text) && !text.contains('(') {
+        return text.to_owned();
+    }
     disarm(&shorten(&one_line(text), most))
 }
 

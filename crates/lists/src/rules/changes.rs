@@ -27,7 +27,8 @@ pub struct Changes {
     /// Some of these may be stored already.
     pub added_terms: Vec<ItemTerms>,
     pub removed_terms: Vec<ItemTerms>,
-    pub lists: Vec<List>,
+    /// All of them, if any changed.
+    pub lists: Option<Vec<List>>,
     pub removed_lists: Vec<Letter>,
     pub sections: Vec<Section>,
     /// By list and [`name_key`](crate::text::name_key).
@@ -82,8 +83,7 @@ impl Draft<'_> {
                 None => changes.removed_sections.push(name),
             }
         }
-        changes.lists = self.lists;
-        changes.lists.retain(|list| !facts.head.lists.contains(list));
+        changes.lists = Some(self.lists).filter(|lists| *lists != facts.head.lists);
         changes.keys_used = Some(self.keys_used).filter(|&used| used != facts.head.keys_used);
         Ok(changes)
     }

@@ -199,12 +199,9 @@ impl Project {
         for terms in changes.added_terms {
             self.terms.extend(terms.lines.lines().map(|term| (terms.item, term.to_owned())));
         }
-        let replaced: Vec<_> = changes.lists.iter().map(|list| list.letter).collect();
-        self.head.lists.retain(|l| {
-            !replaced.contains(&l.letter) && !changes.removed_lists.contains(&l.letter)
-        });
-        self.head.lists.extend(changes.lists);
-        self.head.lists.sort_by_key(|list| list.letter.order());
+        if let Some(lists) = changes.lists {
+            self.head.lists = lists;
+        }
         self.sections.retain(|key, _| {
             !changes.removed_sections.contains(key) && !changes.removed_lists.contains(&key.0)
         });

@@ -7,13 +7,11 @@ use super::{ProjectTx, facts::letters};
 use crate::Fault;
 
 impl ProjectTx {
-    /// Sections, views, removed lists and the origins of imported items.
+    /// Sections, views and the origins of imported items.
     pub(super) async fn save_arrangement(&mut self, changes: &Changes) -> Result<(), Fault> {
         if !changes.removed_lists.is_empty() {
             self.statement(
-                "WITH emptied AS (
-                     DELETE FROM sections WHERE org_id = $1 AND project_id = $2 AND list = ANY ($3))
-                 DELETE FROM lists WHERE org_id = $1 AND project_id = $2 AND letter = ANY ($3)",
+                "DELETE FROM sections WHERE org_id = $1 AND project_id = $2 AND list = ANY ($3)",
             )
             .bind(letters(&changes.removed_lists))
             .execute(self.conn())

@@ -88,8 +88,6 @@ impl ProjectTx {
         let EntryRow { now, last_event, key_seed, keys_used, .. } = row;
         let lapse_due = row.next_lapse.is_some_and(|lapse| lapse <= now);
         let (cursor, listed) = (row.cursor.unwrap_or(last_event), row.listed.unwrap_or(false));
-        let mut lists = row.lists.0;
-        lists.sort_by_key(|list| list.letter.order());
         let stored = row.stored_reply.zip(row.stored_request);
         let stored = stored.zip(row.stored_org.zip(row.stored_project));
         let stored = stored.map(|((reply, request), (org, project))| StoredReply {
@@ -98,7 +96,7 @@ impl ProjectTx {
             org: OrgId(org),
             project: ProjectId(project),
         });
-        let head = Head { last_event, key_seed, keys_used, lists };
+        let head = Head { last_event, key_seed, keys_used, lists: row.lists.0 };
         Ok(Entry { now, head, lapse_due, cursor, listed, stored })
     }
 

@@ -5,14 +5,12 @@ use lists::{
     Review, Revision, SessionId, State, Time, Version,
 };
 use serde::{Serialize, de::DeserializeOwned};
-use sqlx::{
-    Decode, FromRow, Postgres, Row, Type, error::BoxDynError, postgres::PgRow, types::Json,
-};
+use sqlx::{Decode, FromRow, Postgres, Row, error::BoxDynError, postgres::PgRow, types::Json};
 
 use super::parsed;
 
-/// A row that starts with `item_columns!`. It is read by position: finding thirty names again for
-/// each row would be much of what a `list` costs.
+/// A row that starts with `item_columns!`. It is read by position and on trust: finding thirty names
+/// and types again for each row would be much of what a `list` costs.
 pub(super) struct ItemRow(pub Item);
 
 struct Columns<'r> {
@@ -21,9 +19,9 @@ struct Columns<'r> {
 }
 
 impl<'r> Columns<'r> {
-    fn next<T: Decode<'r, Postgres> + Type<Postgres>>(&mut self) -> sqlx::Result<T> {
+    fn next<T: Decode<'r, Postgres>>(&mut self) -> sqlx::Result<T> {
         self.read += 1;
-        self.row.try_get(self.read - 1)
+        self.row.try_get_unchecked(self.read - 1)
     }
 
     fn json<T: DeserializeOwned + 'r>(&mut self) -> sqlx::Result<Option<T>> {
@@ -123,11 +121,13 @@ pub(super) struct ItemRecord<'a> {
     waiting: bool,
     offered: bool,
     assigned: bool,
+    ticked_for: Option<PersonId>,
 }
 
 impl<'a> From<&'a Item> for ItemRecord<'a> {
     fn from(item: &'a Item) -> Self {
         let Item { revision, derived, .. } = item;
+        let to_review = item.done.as_ref().filter(|_| item.review == Some(Review::Pending));
         Self {
             id: item.id,
             serial: item.serial,
@@ -167,6 +167,7 @@ impl<'a> From<&'a Item> for ItemRecord<'a> {
             waiting: item.is_open() && !derived.waits_on.is_empty(),
             offered: item.is_on_offer(),
             assigned: item.is_open() && item.own_assignee().is_some(),
+            ticked_for: to_review.and_then(|done| done.by.agent()).map(|agent| agent.person.id),
         }
     }
 }

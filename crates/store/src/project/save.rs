@@ -1,10 +1,11 @@
 //! Writing what a call did, as a rule in one statement that holds only the parts it needs.
 
 use lists::{
-    Event, Item, ItemId, List, Note, Seq, SessionId, Time,
+    Event, Item, ItemId, Note, Seq, SessionId, Time,
     rules::{Changes, ItemTerms, Turn},
 };
 use serde::Serialize;
+use sqlx::types::Json;
 
 use super::{
     ProjectTx, RetryKey, activity::count_work, events::FORM, parts::Parts, row::ItemRecord,
@@ -68,7 +69,6 @@ impl ProjectTx {
         self.in_batches(parts, &changes.added_needs, add_needs).await?;
         self.in_batches(parts, &changes.added_notes, add_notes).await?;
         self.in_batches(parts, &changes.events, add_events).await?;
-        self.in_batches(parts, &changes.lists, put_lists).await?;
         count_work(parts, &changes.events);
         move_head(parts, turn, changes);
         if let Some(heard) = heard {
@@ -115,7 +115,7 @@ fn put_items(parts: &mut Parts, items: &[Item]) {
         version_author, version_base, claim, done, review, deleted_with, notes, last_note,
         summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
         done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
-        offered, assigned
+        offered, assigned, ticked_for
     );
     parts.add(sql).bind_records(items.iter().map(ItemRecord::from));
 }
@@ -192,18 +192,11 @@ fn add_events(parts: &mut Parts, events: &[Event]) {
     parts.add(sql).bind(FORM).bind_records(events.iter().map(EventRecord::from));
 }
 
-fn put_lists(parts: &mut Parts, lists: &[List]) {
-    let sql = "INSERT INTO lists (org_id, project_id, letter, name, open, done)
-        SELECT $1, $2, letter, name, open, done FROM json_populate_recordset(NULL::lists, $3::json)
-        ON CONFLICT (org_id, project_id, letter)
-        DO UPDATE SET name = excluded.name, open = excluded.open, done = excluded.done";
-    parts.add(sql).bind_records(lists.iter());
-}
-
 fn move_head(parts: &mut Parts, turn: &Turn, changes: &Changes) {
     let Some(last) = changes.events.last() else { return };
     // A new claim can lapse no later than its holder's lease, or at once if that has ended.
     let sql = "UPDATE heads SET last_event = $3, keys_used = coalesce($4, keys_used),
+            lists = coalesce($8, lists),
             next_lapse = least(next_lapse, (
                 SELECT CASE WHEN term = $6 THEN lease_until ELSE $7 END FROM sessions WHERE id = $5))
         WHERE org_id = $1 AND project_id = $2";
@@ -211,6 +204,7 @@ fn move_head(parts: &mut Parts, turn: &Turn, changes: &Changes) {
     let claimant = me.filter(|_| changes.items.iter().any(|item| item.holder() == me));
     parts.add(sql).bind(last.seq).bind(changes.keys_used);
     parts.bind(claimant.map(|session| session.0)).bind(turn.term).bind(turn.now);
+    parts.bind(changes.lists.as_ref().map(Json));
 }
 
 fn move_seat(parts: &mut Parts, heard: Heard) {

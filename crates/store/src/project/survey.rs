@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use lists::{Crewmate, Item, List, ProjectId};
 use sqlx::{FromRow, Postgres, Row, postgres::PgRow};
 
-use super::{claims::CrewRow, parsed, row::ItemRow};
+use super::{claims::CrewRow, row::ItemRow};
 use crate::{Fault, Tenant};
 
 /// Where a project stands.
@@ -18,11 +18,9 @@ pub struct Survey {
 }
 
 #[derive(FromRow)]
-struct ListRow {
-    letter: String,
-    name: String,
-    open: i32,
-    done: i32,
+struct ListsRow {
+    #[sqlx(json)]
+    lists: Vec<List>,
 }
 
 impl Tenant {
@@ -33,10 +31,10 @@ impl Tenant {
         let ids: Vec<_> = projects.iter().map(|id| id.0).collect();
         let mut surveys: HashMap<_, Survey> = HashMap::new();
 
-        let lists = "SELECT * FROM lists WHERE org_id = $1 AND project_id = ANY ($2)";
-        for (project, ListRow { letter, name, open, done }) in self.by_project(lists, &ids).await? {
-            let list = List { letter: parsed(&letter)?, name, open, done };
-            surveys.entry(project).or_default().lists.push(list);
+        let lists =
+            "SELECT project_id, lists FROM heads WHERE org_id = $1 AND project_id = ANY ($2)";
+        for (project, ListsRow { lists }) in self.by_project(lists, &ids).await? {
+            surveys.entry(project).or_default().lists = lists;
         }
         let crew = "
             SELECT seat.project_id, s.id, s.agent, s.checkout, s.branch, p.id AS person_id,
