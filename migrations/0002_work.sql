@@ -113,7 +113,8 @@ CREATE TABLE views (
 );
 CALL protect('views');
 
--- The columns follow lists::Item, which says what each means.
+-- The columns follow lists::Item, which says what each means. An empty array or object is stored
+-- as NULL, which costs nothing to send or to read.
 CREATE TABLE items (
     org_id bigint NOT NULL,
     project_id bigint NOT NULL,
@@ -124,10 +125,10 @@ CREATE TABLE items (
     place bytea NOT NULL,
     parent integer,
     title text NOT NULL,
-    fields jsonb NOT NULL,
+    fields jsonb,
     -- Empty for nobody.
     assignee text COLLATE "C" NOT NULL,
-    needs text[] NOT NULL,
+    needs text[],
     question jsonb,
     version integer NOT NULL,
     version_author integer,
@@ -142,14 +143,14 @@ CREATE TABLE items (
     added_by bigint,
     added_at timestamptz NOT NULL,
     changed_at timestamptz NOT NULL,
-    waits_on text[] NOT NULL,
+    waits_on text[],
     reserved_for integer,
     open_subtasks integer NOT NULL,
     done_subtasks integer NOT NULL,
     had_subtasks boolean NOT NULL,
     was_needed boolean NOT NULL,
     -- The rest repeat the above for queries.
-    need_ids integer[] NOT NULL,
+    need_ids integer[],
     -- open, done or deleted. A CHECK would be parsed and planned again for every write.
     state text COLLATE "C" NOT NULL,
     holder integer,

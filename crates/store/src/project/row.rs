@@ -29,7 +29,8 @@ impl<'r> Columns<'r> {
     }
 
     fn keys(&mut self) -> sqlx::Result<Vec<Key>> {
-        self.next::<Vec<String>>()?.iter().map(|key| parsed(key).map_err(undecodable)).collect()
+        let keys: Option<Vec<String>> = self.next()?;
+        keys.iter().flatten().map(|key| parsed(key).map_err(undecodable)).collect()
     }
 }
 
@@ -49,7 +50,7 @@ impl FromRow<'_, PgRow> for ItemRow {
             place: Place(columns.next()?),
             parent: columns.next::<Option<_>>()?.map(ItemId),
             title: columns.next()?,
-            fields: columns.next::<Json<_>>()?.0,
+            fields: columns.json()?.unwrap_or_default(),
             assignee: Assignee::from_code(columns.next()?),
             needs: columns.keys()?,
             question: columns.json()?,
@@ -80,7 +81,7 @@ impl FromRow<'_, PgRow> for ItemRow {
     }
 }
 
-/// The JSON that `json_populate_recordset` makes a row of.
+/// The JSON that `json_populate_recordset` makes a row of. What it leaves out is NULL.
 #[derive(Serialize)]
 pub(super) struct ItemRecord<'a> {
     id: ItemId,
@@ -90,8 +91,10 @@ pub(super) struct ItemRecord<'a> {
     place: String,
     parent: Option<ItemId>,
     title: &'a str,
+    #[serde(skip_serializing_if = "Fields::is_empty")]
     fields: &'a Fields,
     assignee: String,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     needs: &'a [Key],
     question: Option<&'a Question>,
     version: i32,
@@ -107,12 +110,14 @@ pub(super) struct ItemRecord<'a> {
     added_by: Option<PersonId>,
     added_at: Time,
     changed_at: Time,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     waits_on: &'a [Key],
     reserved_for: Option<i32>,
     open_subtasks: i32,
     done_subtasks: i32,
     had_subtasks: bool,
     was_needed: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     need_ids: Vec<ItemId>,
     state: State,
     holder: Option<i32>,
