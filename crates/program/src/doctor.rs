@@ -59,7 +59,7 @@ pub async fn run() -> Result<()> {
             match try_gh(&root) {
                 Ok(()) => tell("ok", "gh", "lists this repository's pull requests"),
                 Err(error) => {
-                    note("gh", &format!("{error}. Without it, no pull requests are shown"))
+                    note("gh", &format!("{error}. Without it, no pull requests are shown"));
                 }
             }
         }
