@@ -66,20 +66,21 @@ impl Accounts {
 }
 
 fn choose_org(mut orgs: Vec<Membership>, asked: Option<&str>) -> Result<Membership, Refusal> {
-    orgs.retain(|org| !org.suspended);
     if let Some(asked) = asked {
         let word = fold(&one_line(asked));
         let by_slug = orgs.iter().find(|org| org.slug == word);
         let found = by_slug.or_else(|| orgs.iter().find(|org| fold(&org.name) == word));
-        return found.cloned().ok_or_else(|| Refusal::not_found("organisation", asked));
+        orgs = vec![found.cloned().ok_or_else(|| Refusal::not_found("organisation", asked))?];
     }
+    let suspended = orgs.extract_if(.., |org| org.suspended).last();
     if orgs.len() > 1 {
         return Err(Refusal::WhichOrg(orgs.into_iter().map(|org| org.slug).collect()));
     }
-    orgs.pop().ok_or_else(|| {
-        Refusal::forbidden(
+    orgs.pop().ok_or_else(|| match suspended {
+        Some(org) => Refusal::suspended(&org.slug),
+        None => Refusal::forbidden(
             "You are in no organisation. Start one on the board, or ask for an invitation.",
-        )
+        ),
     })
 }
 

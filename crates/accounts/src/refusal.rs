@@ -49,6 +49,10 @@ impl Refusal {
         Self::Forbidden(text.into())
     }
 
+    pub fn suspended(org: &str) -> Self {
+        Self::Forbidden(format!("{org} is suspended. Ask the server's operator why."))
+    }
+
     /// `what` is a noun, such as "project"; `asked` is the caller's word for it.
     pub fn not_found(what: &str, asked: &str) -> Self {
         let asked = lists::text::excerpt(asked);

@@ -34,6 +34,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
         }
     };
     let content = html! {
+        @for org in orgs.iter().filter(|org| org.suspended) {
+            (look::notice(look::Tone::Warn, accounts::Refusal::suspended(&org.slug).to_string()))
+        }
         @if projects.is_empty() {
             (look::empty(
                 "folder",

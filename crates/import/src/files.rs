@@ -40,6 +40,9 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
         let before = (plan.items.len(), plan.skipped.clone());
         let read = decode(file.bytes).and_then(|decoded| add(decoded, format, &mut plan));
         let format = read.map_err(|error| error.in_file(file.path))?;
+        for item in &mut plan.items[before.0..] {
+            item.folder = feature_folder(file.path).map(str::to_owned);
+        }
         if files.len() > 1 && before == (plan.items.len(), plan.skipped.clone()) {
             plan.warnings
                 .push(format!("No items were found in {:?}.", lists::text::excerpt(file.path)));
@@ -53,6 +56,13 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
 /// The parts of a path, the file's own name first.
 fn names(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit(['/', '\\'])
+}
+
+/// `billing` for `specs/billing/tasks.md`.
+fn feature_folder(path: &str) -> Option<&str> {
+    let mut names = names(path);
+    names.next().filter(|&name| name == "tasks.md")?;
+    names.next().filter(|name| !["", ".", ".."].contains(name))
 }
 
 /// Whether spec-kit, Kiro or OpenSpec keeps this file beside a `tasks.md`.

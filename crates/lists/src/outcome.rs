@@ -47,6 +47,8 @@ pub struct Changed {
     pub did: Did,
     /// It was already so: nothing was written or logged.
     pub already: bool,
+    /// The note that came with the call was not kept, since the item was already so.
+    pub note_left_out: bool,
     /// Other tasks that this made ready.
     pub ready: Vec<Mention>,
 }

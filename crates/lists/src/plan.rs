@@ -26,6 +26,8 @@ pub struct PlanItem {
     pub source_id: Option<String>,
     /// Whether no other file uses that id for other work: true of a Jira key, and not of `T001`.
     pub id_is_global: bool,
+    /// The folder of the `tasks.md` that it is in, which tells it from another feature's `T001`.
+    pub folder: Option<String>,
     pub title: String,
     /// A kind, or a list's name or letter.
     pub kind: Option<String>,

@@ -45,12 +45,18 @@ impl Question {
     /// A label wins over a number, so that "2" among "4", "2" and "1" means what it says.
     pub fn find_option(&self, text: &str) -> Option<usize> {
         let wanted = fold(text.trim());
-        let by = |part: fn(&str) -> &str| self.options.iter().position(|o| fold(part(o)) == wanted);
+        let by = |part: fn(&str) -> &str, wanted: &str| {
+            self.options.iter().position(|option| fold(part(option)) == wanted)
+        };
         let by_number = || {
             let number: usize = wanted.trim_end_matches('.').parse().ok()?;
             (1..=self.options.len()).contains(&number).then(|| number - 1)
         };
-        by(str::trim).or_else(|| by(option_label)).or_else(by_number)
+        let as_sentence = || by(option_label, wanted.trim_end_matches(['.', '!']));
+        by(str::trim, &wanted)
+            .or_else(|| by(option_label, &wanted))
+            .or_else(as_sentence)
+            .or_else(by_number)
     }
 
     /// The shortest text that tells this option from the others.

@@ -160,7 +160,7 @@ pub static TOOLS: [Tool; 15] = [
                 "Each takes what add takes, plus done, and a ref that others' needs and parent \
                 can name",
             ),
-            Label.named("source").about("Where it comes from, such as the file's name"),
+            Label.named("source").about("Where it comes from, such as the file's path"),
             KIND,
             SECTION,
             Flag.named("dry_run"),

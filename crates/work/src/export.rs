@@ -36,6 +36,10 @@ impl Work {
     /// Exports all of an org's projects, for one of its admins, and notes that in the audit log.
     pub async fn export_org(&self, org: &OrgAccess, format: ExportFormat) -> Result<Export, Error> {
         org.require(OrgRole::Admin)?;
+        // Its projects are out of reach, and a file without them would pass for a whole one.
+        if org.org().suspended_at.is_some() {
+            return Err(accounts::Refusal::suspended(&org.org().slug).into());
+        }
         let mut projects = self.accounts.projects(org.caller()).await?;
         projects.retain(|access| access.project().org == org.org().id);
         let members = self.accounts.members(org).await?.into_iter();

@@ -106,8 +106,7 @@ impl Accounts {
         };
         require_role(member.role, least, &org)?;
         if org.suspended_at.is_some() {
-            let text = format!("{} is suspended. Ask the server's operator why.", org.slug);
-            return Err(Refusal::Forbidden(text).into());
+            return Err(Refusal::suspended(&org.slug).into());
         }
         Ok((directory, OrgAccess { caller: access.caller.clone(), org, role: member.role }))
     }

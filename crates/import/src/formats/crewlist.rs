@@ -167,6 +167,7 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
             given.added_at.timestamp_micros()
         )),
         id_is_global: true,
+        folder: None,
         title: given.title,
         kind: None,
         section: given.section,

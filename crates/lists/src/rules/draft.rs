@@ -210,6 +210,7 @@ impl<'a> Draft<'a> {
             item: self.item(id)?.clone(),
             did,
             already: self.changes.events.is_empty(),
+            note_left_out: false,
             ready: ready.into_iter().map(Item::mention).collect(),
         })))
     }

@@ -1,7 +1,7 @@
 //! Changing an item's content and its place.
 
 use super::{Draft, Step, invalid, placing::Home, refuse};
-use crate::{Did, Edit, Item, ItemId, Outcome, Place, Refusal, Side, What, limits, text};
+use crate::{Did, Edit, Item, ItemId, Kind, Outcome, Place, Refusal, Side, What, limits, text};
 
 impl Draft<'_> {
     pub fn edit(&mut self, edit: &Edit) -> Step<Outcome> {
@@ -74,7 +74,24 @@ impl Draft<'_> {
             self.remove_note(id, number)?;
             parts.push("notes".into());
         }
+        if parts.iter().any(|part| part == "title" || part == "options") {
+            self.refuse_rewording(id)?;
+        }
         Ok(parts)
+    }
+
+    /// A person's answer or tick must not come to stand under words that they never saw.
+    fn refuse_rewording(&self, id: ItemId) -> Step<()> {
+        let item = self.item(id)?;
+        let is_by_person = item.done.as_ref().is_some_and(|done| done.by.is_human());
+        if is_by_person && item.kind() != Kind::Task && !self.turn.actor.is_human() {
+            return invalid(format!(
+                "A person dealt with {} as it stands, so its words stay. To ask for something \
+                 else, add another.",
+                item.key()
+            ));
+        }
+        Ok(())
     }
 
     /// Says where the item went, if it moved.

@@ -54,10 +54,16 @@ impl<'a> Draft<'a> {
 
     pub fn remove_note(&mut self, id: ItemId, number: i32) -> Step<()> {
         let notes = self.notes(id, usize::MAX)?;
-        if !notes.iter().any(|note| note.number == number) {
-            let key = self.item(id)?.key();
+        let key = self.item(id)?.key();
+        let Some(note) = notes.iter().find(|note| note.number == number) else {
             return invalid(format!(
                 "{key} has no note {number}. See its notes with list, key: {key}."
+            ));
+        };
+        if note.author.is_human() && !self.turn.actor.is_human() {
+            return invalid(format!(
+                "Note {number} of {key} is a person's, so only a person removes it. If it no \
+                 longer holds, say so with add_note."
             ));
         }
         let newest = notes.iter().rfind(|note| note.number != number).map(|n| n.summary.clone());

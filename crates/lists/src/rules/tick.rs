@@ -3,7 +3,7 @@
 use evidence::GitState;
 
 use super::{Draft, Step, invalid, refuse};
-use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What};
+use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text};
 
 impl Draft<'_> {
     pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
@@ -30,7 +30,7 @@ impl Draft<'_> {
         let own_parent =
             parent.filter(|parent| parent.is_ready()).filter(is_own).map(Item::mention);
         let next_up = self.mention_next_up()?;
-        self.changed(id, Did::Tick { subtasks: subtasks.len(), own_parent, next_up })
+        self.changed_with(note, id, Did::Tick { subtasks: subtasks.len(), own_parent, next_up })
     }
 
     fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
@@ -75,7 +75,18 @@ impl Draft<'_> {
             self.unfinish(id, What::Reopened { note })?;
             self.settle()?;
         }
-        self.changed(id, Did::Reopen)
+        self.changed_with(note, id, Did::Reopen)
+    }
+
+    /// Repeating what is already so writes nothing, so the caller is told if that loses a note.
+    fn changed_with(&self, note: Option<&str>, id: ItemId, did: Did) -> Step<Outcome> {
+        let mut outcome = self.changed(id, did)?;
+        if let (Outcome::Changed(changed), Some((summary, _))) =
+            (&mut outcome, text::note(None, note)?)
+        {
+            changed.note_left_out = changed.item.summary != Some(summary);
+        }
+        Ok(outcome)
     }
 
     pub fn unfinish(&mut self, id: ItemId, why: What) -> Step<()> {

@@ -173,6 +173,7 @@ impl Project {
                     .filter(|s| s.list == *list)
                     .for_each(|s| facts.add_section(s.clone()));
             }
+            Want::Views => {}
             Want::Members => facts.members = vec![dana()],
             Want::Origin(origin) => facts.origins.extend(self.origins.get_key_value(origin)),
             _ => panic!("these tests have no {want:?}"),

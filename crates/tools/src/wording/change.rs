@@ -6,7 +6,7 @@ use super::{Reader, briefing, line, names, room::total};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
-    let Changed { item, did, already, ready } = changed;
+    let Changed { item, did, already, note_left_out, ready } = changed;
     let key = item.key_at();
     let state = |now: &str, before: &str| format!("{key} {}.", if *already { before } else { now });
     let with = |subtasks: usize| match subtasks {
@@ -34,6 +34,9 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         Did::Reopen => vec![state("is open again", "was already open")],
         Did::Review => vec![state("is reviewed", "was already so")],
     };
+    if *note_left_out {
+        lines.push("Your note was not kept. To add it, edit with add_note.".into());
+    }
     lines.extend(slips(item, did, reader));
     if !ready.is_empty() {
         lines.push(format!("Now ready: {}.", names::items(ready)));

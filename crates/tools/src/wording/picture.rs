@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use lists::{Filter, Item, ItemId, List, Listing, ListingPage, Picture, limits};
+use lists::{Filter, Item, ItemId, Key, List, Listing, ListingPage, Picture, limits};
 
 use super::{
     Reader,
@@ -126,6 +126,9 @@ fn nothing(listing: &Listing) -> String {
             "Nothing is open; {} done (list with status: done). Record new work with add.",
             names::counted(picture.done, "item")
         ),
+        None if listing.filter.find.as_ref().is_some_and(|find| find.parse::<Key>().is_ok()) => {
+            "No item mentions that key. To see the item itself, give it as key.".into()
+        }
         None if listing.filter.status.is_none() && listing.filter != Filter::default() => {
             "No open item matches. Try fewer filters, or status: all to take in what is done."
                 .into()
@@ -151,7 +154,9 @@ fn closing_lines(picture: &Picture, reader: &Reader) -> Vec<String> {
         lines.push(format!("Taken: {}.{}", taken.join(", "), reach.unwrap_or_default()));
     }
 
-    let words = picture.field_words.iter().map(|(name, values)| field_word(name, values));
+    let words =
+        picture.field_words.iter().filter(|(name, _)| name != "source-id" && name != "link");
+    let words = words.map(|(name, values)| field_word(name, values));
     let words = room::fit(words.collect(), 400, |left| format!("{left} more"));
     if !words.is_empty() {
         lines.push(format!("Field words so far, to use again: {}.", words.join(", ")));

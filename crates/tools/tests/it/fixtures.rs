@@ -97,7 +97,13 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
     let notes: Vec<_> = (1..=count.min(20)).map(|number| note(number, body.clone())).collect();
     let changed = |did| {
         let (item, ready) = (item(0, size), mentions.clone());
-        Outcome::Changed(Box::new(Changed { item, did, already: false, ready }))
+        Outcome::Changed(Box::new(Changed {
+            item,
+            did,
+            already: false,
+            note_left_out: true,
+            ready,
+        }))
     };
     let briefing = Briefing {
         unmerged: Vec::new(),

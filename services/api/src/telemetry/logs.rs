@@ -14,7 +14,10 @@ use super::Reading;
 use crate::Settings;
 
 pub(super) fn reading(settings: &Settings) -> anyhow::Result<Reading> {
-    let wanted: Targets = settings.log.parse().context("CREWLIST_LOG is not a filter")?;
+    let wanted = filter(&settings.log).context(
+        "CREWLIST_LOG is not a level (error, warn, info, debug or trace), or a filter such as \
+         info,server=debug",
+    )?;
     // These libraries log whole messages, with users' text in them, whatever the setting asks.
     let allowed = Targets::new()
         .with_default(LevelFilter::TRACE)
@@ -29,4 +32,10 @@ pub(super) fn reading(settings: &Settings) -> anyhow::Result<Reading> {
         format.json().flatten_event(true).with_current_span(false).boxed()
     };
     Ok(format.with_filter(wanted.and(allowed)).boxed())
+}
+
+/// `Targets` would take a mistyped level for the one module to log, and so silence all others.
+fn filter(text: &str) -> Option<Targets> {
+    let is_known = |part: &str| part.contains('=') || part.parse::<LevelFilter>().is_ok();
+    text.parse().ok().filter(|_| text.split(',').all(is_known))
 }

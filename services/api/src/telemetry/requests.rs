@@ -27,6 +27,6 @@ pub(crate) async fn observe_request(request: Request, next: Next) -> Response {
     let began = Instant::now();
     let response = next.run(request).instrument(span.clone()).await;
     span.record("status", response.status().as_u16());
-    tracing::debug!(parent: &span, ms = began.elapsed().as_secs_f64() * 1000.0, "answered");
+    span.in_scope(|| tracing::debug!(ms = began.elapsed().as_secs_f64() * 1000.0, "answered"));
     response
 }

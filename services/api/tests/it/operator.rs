@@ -165,6 +165,7 @@ async fn a_bad_setting_is_named_and_no_secret_is_repeated() {
         ("CREWLIST_ALLOW_PRIVATE_URLS", "perhaps"),
         ("CREWLIST_POOL_SIZE", "0"),
         ("CREWLIST_LOG", "server=loud"),
+        ("CREWLIST_LOG", "warning"),
     ] {
         let error = installation.clone().with(setting, value).fails(&[]).await;
         assert!(error.contains(setting), "{setting}={value}: {error}");

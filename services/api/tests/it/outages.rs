@@ -41,7 +41,8 @@ async fn logs_are_json_and_hold_no_secret_and_no_item_text() {
     server.terminate().await;
 
     let log = installation.log();
-    assert!(log.contains(r#""route":"/mcp""#), "{log}");
+    let answered = log.lines().rfind(|line| line.contains(r#""message":"answered""#)).unwrap();
+    assert!(answered.contains(r#""route":"/mcp","status":200"#), "{answered}");
     for line in log.lines() {
         serde_json::from_str::<serde_json::Value>(line).unwrap();
         assert!(!line.contains("Zanzibar") && !line.contains(server.token()), "{line}");

@@ -2,31 +2,31 @@
 
 use std::collections::HashSet;
 
-use super::Outline;
+use super::{Run, marks::Marks};
 use crate::{
-    Actor, Import, ItemId, PlanItem,
-    rules::{Draft, Step, Want},
+    Actor, ItemId, PlanItem,
+    rules::{Draft, Origin, Step, Want},
+    text,
 };
 
 impl Draft<'_> {
-    /// For each row, the item that it already is.
-    pub(super) fn match_rows(
-        &mut self,
-        import: &Import,
-        outline: &Outline,
-    ) -> Step<Vec<Option<ItemId>>> {
-        let rows = &import.plan.items;
-        let has_items = self.keys_used > 0;
-        if !has_items {
-            return Ok(vec![None; rows.len()]);
+    /// Gives each row the item that it already is, if any. No two rows are the same item.
+    pub(super) fn match_rows(&mut self, run: &mut Run) -> Step<()> {
+        if self.keys_used == 0 {
+            return Ok(());
         }
+        let rows = &run.import.plan.items;
         let exported = rows.iter().filter_map(|row| Some(Want::Item(row.past.as_ref()?.key.id)));
-        self.need(outline.sought().map(Want::Origin).chain(exported))?;
-        let found =
-            |(at, row)| outline.find(at, &self.facts.origins).or_else(|| self.own_item(row));
-        let mut ids: Vec<_> = rows.iter().enumerate().map(found).collect();
-        self.match_moved_rows(import, outline, &mut ids)?;
-        Ok(ids)
+        let sought = run.outline.marks.iter().flat_map(Marks::sought);
+        self.need(sought.map(Want::Origin).chain(exported))?;
+
+        let mut taken = HashSet::new();
+        for ((row, marks), id) in rows.iter().zip(&run.outline.marks).zip(&mut run.ids) {
+            let found = marks.find(&self.facts.origins).or_else(|| self.own_item(row));
+            *id = found.filter(|&id| taken.insert(id));
+        }
+        self.match_moved_rows(run)?;
+        self.match_retitled_rows(run)
     }
 
     /// The item that a row still is, when a project's export is imported into that project.
@@ -38,20 +38,11 @@ impl Draft<'_> {
     /// People move a line to "Done", rename a heading and renumber tasks. Such a row is known by
     /// its title, if this is a file that was imported before: it has a source's name, or a row
     /// that stayed put, or mostly titles that are known.
-    fn match_moved_rows(
-        &mut self,
-        import: &Import,
-        outline: &Outline,
-        ids: &mut [Option<ItemId>],
-    ) -> Step<()> {
-        let rows = &import.plan.items;
-        let taken: HashSet<_> = ids.iter().flatten().copied().collect();
-        let unmatched = (0..rows.len()).filter(|&row| ids[row].is_none());
-        let namesake = |row| Some((row, *self.facts.origins.get(&outline.title_mark(row)?)?));
-        let moved: Vec<_> =
-            unmatched.filter_map(namesake).filter(|(_, id)| !taken.contains(id)).collect();
-        let is_named = import.options.source.as_ref().is_some_and(|name| !name.trim().is_empty());
-        if !is_named && taken.is_empty() && moved.len() <= 2.max(rows.len() / 2) {
+    fn match_moved_rows(&mut self, run: &mut Run) -> Step<()> {
+        let rows = &run.import.plan.items;
+        let moved = self.likely_matches(run, |marks| marks.by_title);
+        let is_named = run.import.options.source.as_ref().is_some_and(|it| !it.trim().is_empty());
+        if !is_named && run.existing() == 0 && moved.len() <= 2.max(rows.len() / 2) {
             return Ok(());
         }
         self.need_items(moved.iter().map(|&(_, id)| id))?;
@@ -60,10 +51,47 @@ impl Draft<'_> {
             let done = self.item(id)?.done.as_ref();
             if rows[row].done || done.is_none_or(|done| !matches!(done.by, Actor::Imported { .. }))
             {
-                ids[row] = Some(id);
-                self.changes.origins.extend(outline.marks(row).map(|origin| (origin, id)));
+                self.pair(run, row, id);
             }
         }
         Ok(())
+    }
+
+    /// People reword a task and keep its number. When most rows would be such, this is another
+    /// file under the same name, as the next feature's `tasks.md` is.
+    fn match_retitled_rows(&mut self, run: &mut Run) -> Step<()> {
+        let retitled = self.likely_matches(run, |marks| marks.by_id);
+        if retitled.len() > 2.max(run.existing()) {
+            return Ok(());
+        }
+        self.need_items(retitled.iter().map(|&(_, id)| id))?;
+        for (row, id) in retitled {
+            let here = text::excerpt(&self.item(id)?.title);
+            let warning = format!(
+                "was taken for \"{here}\", which came in under its id. If it is other work, \
+                 import it with another source"
+            );
+            run.warn(&run.import.plan.items[row], &warning);
+            self.pair(run, row, id);
+        }
+        Ok(())
+    }
+
+    /// The unmatched rows whose weaker mark leads to an item that no other row is.
+    fn likely_matches(
+        &self,
+        run: &Run,
+        mark: fn(&Marks) -> Option<Origin>,
+    ) -> Vec<(usize, ItemId)> {
+        let mut taken: HashSet<_> = run.ids.iter().flatten().copied().collect();
+        let unmatched = (0..run.ids.len()).filter(|&row| run.ids[row].is_none());
+        let marked = |row| Some((row, *self.facts.origins.get(&mark(&run.outline.marks[row])?)?));
+        unmatched.filter_map(marked).filter(|&(_, id)| taken.insert(id)).collect()
+    }
+
+    /// Records that the row is this item, for this import and for later ones.
+    pub(super) fn pair(&mut self, run: &mut Run, row: usize, id: ItemId) {
+        self.changes.origins.extend(run.outline.marks[row].left().map(|origin| (origin, id)));
+        run.ids[row] = Some(id);
     }
 }

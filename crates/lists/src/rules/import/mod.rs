@@ -2,11 +2,13 @@
 
 mod backup;
 mod content;
+mod marks;
 mod matching;
 mod outline;
 
 use std::collections::HashMap;
 
+use marks::Scope;
 use outline::Outline;
 
 use super::{Draft, Step, Want, invalid, placing::Home};
@@ -44,23 +46,27 @@ impl Draft<'_> {
         }
         let source = text::optional_line(options.source.as_deref().unwrap_or(""), limits::SOURCE)?;
         let mut warnings = plan.warnings.clone();
-        let outline = Outline::of(&plan.items, source.as_deref(), &mut warnings);
-
-        let ids = self.match_rows(import, &outline)?;
-        let existing = ids.iter().flatten().count();
-        limits::ITEMS.check(self.size() + ids.len() - existing)?;
-        let source = source.unwrap_or_else(|| plan.format.clone());
+        let list = options.kind.as_deref().and_then(|kind| List::find(&self.lists, kind).ok());
+        let scope = Scope {
+            source: source.as_deref(),
+            list: list.map_or(Letter::BACKLOG, |list| list.letter),
+            section: options.section.as_deref(),
+        };
         let mut run = Run {
             import,
-            outline,
-            source,
-            ids,
+            outline: Outline::of(&plan.items, scope, &mut warnings),
+            source: source.unwrap_or_else(|| plan.format.clone()),
+            ids: vec![None; plan.items.len()],
             added: Vec::new(),
             skipped: HashMap::new(),
             warnings,
-            is_first: existing == 0,
+            is_first: true,
         };
 
+        self.match_rows(&mut run)?;
+        let existing = run.existing();
+        run.is_first = existing == 0;
+        limits::ITEMS.check(self.size() + plan.items.len() - existing)?;
         self.bring_in_all(&mut run)?;
         self.settle()?;
         if !run.added.is_empty() || (run.is_first && plan.backup.is_some()) {
@@ -169,8 +175,7 @@ impl Draft<'_> {
                 Done { by, at: self.turn.now, seq: self.next_seq(), note: None, branch: None };
             self.touch(id)?.done = Some(done);
         }
-        self.changes.origins.extend(run.outline.marks(row).map(|origin| (origin, id)));
-        run.ids[row] = Some(id);
+        self.pair(run, row, id);
         run.added.push((row, id));
         Ok(())
     }
@@ -242,6 +247,11 @@ impl Draft<'_> {
 }
 
 impl Run<'_> {
+    /// How many rows are known to be items.
+    fn existing(&self) -> usize {
+        self.ids.iter().flatten().count()
+    }
+
     /// A link names a row of the plan, or else an item of the project by its key.
     fn resolve(&self, link: &str) -> Option<ItemId> {
         match self.outline.row(link) {

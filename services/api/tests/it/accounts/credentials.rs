@@ -56,8 +56,10 @@ async fn access_token(world: &World) -> String {
         "grant_type=authorization_code&code_verifier=dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk&{}",
         back.expose().split_once('?').unwrap().1
     );
-    let (claim, form) =
-        (ClientClaim { id: None, secret: None }, Parameters::parse(form.as_bytes()));
+    let (claim, form) = (
+        ClientClaim { id: client["client_id"].as_str().map(Into::into), secret: None },
+        Parameters::parse(form.as_bytes()),
+    );
     json!(accounts.exchange(&claim, &form, None).await.unwrap())["access_token"]
         .as_str()
         .unwrap()

@@ -133,3 +133,18 @@ async fn a_field_that_will_not_do_what_was_meant_is_kept_and_pointed_out() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_repeated_tick_says_when_it_leaves_a_note_out() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let key = claude.add("Paint").await;
+    for done in [true, false] {
+        let tick = async |note: &str| {
+            claude.ok("tick", json!({ "key": key, "note": note, "done": done })).await
+        };
+        tick("One coat").await.omits("not kept");
+        tick("One coat").await.says("already").omits("not kept");
+        tick("Two coats").await.says("Your note was not kept");
+    }
+}

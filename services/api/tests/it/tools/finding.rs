@@ -121,3 +121,14 @@ async fn prio_none_finds_what_has_no_priority() {
     assert_eq!(found(&claude, json!({ "fields": none, "find": "red" })).await, ["Red fox"]);
     claude.ok("list", json!({ "fields": none, "limit": 1 })).await.says("1 more not shown");
 }
+
+#[tokio::test]
+async fn a_search_for_a_key_points_to_the_item_and_imported_ids_are_no_field_words() {
+    let world = World::new().await;
+    let file = json!({ "text": "ID,Title,Labels\nX-9,Paint,home\n" });
+    world.agent("codex").ok("import", file).await;
+    let claude = world.agent("claude");
+    let picture = claude.ok("list", json!({})).await;
+    picture.says("to use again: labels (home).");
+    claude.ok("list", json!({ "find": picture.key() })).await.says("give it as key");
+}

@@ -63,3 +63,30 @@ async fn only_work_done_on_an_overturned_choice_opens_again() {
     after.omits("Done before").omits("Unrelated");
     claude.ok("list", json!({ "key": paint })).await.says("Done on: Red").says("Now: Blue");
 }
+
+#[tokio::test]
+async fn what_a_person_said_stays_under_the_words_that_they_saw() {
+    let world = World::new().await;
+    let (claude, dana) = (world.agent("claude"), board(&world).await);
+    let new = json!({ "kind": "question", "title": "Use tabs?", "options": ["Yes", "No"] });
+    let question = claude.ok("add", new).await.key();
+    claude.ok("edit", json!({ "key": question, "title": "Indent with tabs?" })).await;
+    let answer = Change::Answer { key: question.parse().unwrap(), answer: "yes.".into() };
+    on_the_board(&world, &dana, answer).await;
+    let request = claude.ok("add", json!({ "kind": "request", "title": "Look" })).await.key();
+    let note = Some("Leave billing alone".into());
+    let tick = Change::Tick { key: request.parse().unwrap(), note, force: false };
+    on_the_board(&world, &dana, tick).await;
+
+    for edit in [
+        json!({ "key": question, "title": "Drop the old table?" }),
+        json!({ "key": question, "options": ["Yes: drop it", "No"] }),
+        json!({ "key": request, "title": "Approve the release" }),
+    ] {
+        claude.refused("edit", edit).await.says("its words stay");
+    }
+    claude.refused("edit", json!({ "key": request, "remove_note": 1 })).await.says("a person's");
+    claude.ok("edit", json!({ "key": question, "add_note": "Done in the linter" })).await;
+    let all = claude.ok("list", json!({ "status": "all" })).await;
+    all.says("Indent with tabs?").says("(answered: Yes)").says("Leave billing alone");
+}

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use testkit::{Agent, World, json};
 
-use super::{counts, import};
+use super::{counts, import, import_request};
 
 async fn key_of(agent: &Agent, title: &str) -> String {
     agent.ok("list", json!({ "find": title, "status": "all" })).await.key()
@@ -108,4 +108,60 @@ async fn loops_and_what_passes_a_limit_are_warnings_and_notes() {
     let answer = import(&world, "ledger", "", &deep).await;
     assert_eq!(counts(&answer), [12, 0, 0]);
     assert!(answer["warnings"].to_string().contains("more than 8 deep"), "{answer}");
+}
+
+#[tokio::test]
+async fn another_file_of_the_same_name_is_not_taken_for_the_first() {
+    let world = World::new().await;
+    let again = async |file| import(&world, "ledger", "source=tasks.md", file).await;
+    again("- [ ] T001 Dig\n- [ ] T002 Sow\n- [ ] T003 Reap\n").await;
+    let renumbered = "- [ ] T001 Dig\n- [ ] T002 Rake\n- [ ] T003 Sow\n- [ ] T004 Reap\n";
+    assert_eq!(counts(&again(renumbered).await), [1, 3, 0]);
+    key_of(&world.agent("claude"), "Rake").await;
+
+    let reworded = again("- [ ] T001 Dig deep\n- [ ] T002 Rake\n").await;
+    assert_eq!(counts(&reworded), [0, 2, 0]);
+    let warning = reworded["warnings"][0].as_str().unwrap();
+    assert!(warning.starts_with(r#""Dig deep" was taken for "Dig""#), "{warning}");
+
+    let other = "- [ ] T001 Knead\n- [ ] T002 Prove\n- [ ] T003 Bake\n";
+    assert_eq!(counts(&again(other).await), [3, 0, 0]);
+    assert_eq!(counts(&again(other).await), [0, 3, 0]);
+}
+
+#[tokio::test]
+async fn rows_that_are_sent_to_another_place_are_other_work() {
+    let world = World::new().await;
+    let file = "- [ ] Design\n- [ ] Write tests\n- [ ] Update docs\n";
+    for place in ["section=Login", "section=Search", "list=request", ""] {
+        assert_eq!(counts(&import(&world, "ledger", place, file).await), [3, 0, 0], "{place}");
+    }
+    for place in ["section=LOGIN", "list=requests", "list=backlog"] {
+        assert_eq!(counts(&import(&world, "ledger", place, file).await), [0, 3, 0], "{place}");
+    }
+}
+
+#[tokio::test]
+async fn each_features_folder_keeps_the_rows_that_all_features_have() {
+    let world = World::new().await;
+    let login = ("specs/login/tasks.md", "- [x] T001 Set up\n- [x] T002 Sign in\n");
+    let billing = ("specs/billing/tasks.md", "- [ ] T001 Set up\n- [ ] T002 Charge\n");
+    let send = async |files: &[(&str, &str)]| {
+        let part = |(path, text): &(&str, &str)| {
+            format!(
+                "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{path}\"\r\n\r\n{text}\r\n"
+            )
+        };
+        let body = files.iter().map(part).collect::<String>() + "--cut--\r\n";
+        let request = import_request(&world, "ledger", "", body);
+        let request = request.header("content-type", "multipart/form-data; boundary=cut");
+        counts(&request.send().await.unwrap().json().await.unwrap())
+    };
+    assert_eq!(send(&[login]).await, [2, 0, 0]);
+    assert_eq!(send(&[billing, login]).await, [2, 2, 0]);
+    let open = world.agent("claude").ok("list", json!({})).await;
+    open.says("Set up").says("Charge").omits("Sign in");
+
+    assert_eq!(send(&[login, billing]).await, [0, 4, 0]);
+    assert_eq!(counts(&import(&world, "ledger", "", billing.1).await), [0, 2, 0]);
 }
