@@ -67,7 +67,8 @@ impl Follower {
         if !self.grown().await? {
             return Ok(None);
         }
-        let events = self.work.events(&self.access, self.seen, BATCH).await?;
+        let mut events = self.work.events(&self.access, self.seen, BATCH).await?;
+        events.retain(|event| event.seq <= self.last);
         self.seen = events.last().map_or(self.last, |event| event.seq);
         Ok(Some(events))
     }
@@ -75,10 +76,12 @@ impl Follower {
     async fn grown(&mut self) -> Result<bool, Fault> {
         let (work, project) = (&self.work, self.access.project());
         loop {
-            let access =
-                work.accounts.access(self.access.caller(), project.org, project.id).await?;
-            let Some(access) = access else { return Ok(false) };
-            self.last = work.last_event(&access).await?;
+            // In this order, so that nothing logged after access ended is delivered.
+            self.last = work.last_event(&self.access).await?;
+            let access = work.accounts.access(self.access.caller(), project.org, project.id);
+            if access.await?.is_none() {
+                return Ok(false);
+            }
             if self.last > self.seen {
                 return Ok(true);
             }

@@ -69,11 +69,13 @@ impl AuditFollower {
     pub async fn next_entries(&mut self) -> Result<Vec<AuditEntry>, Error> {
         let (accounts, slug) = (&self.accounts, &self.access.org().slug);
         loop {
+            // In this order, so that nothing logged after access ended is delivered.
+            let mut view = accounts.view(&self.access, OrgRole::Admin).await?;
+            let entries = view.audit_after(self.seen, BATCH).await?;
+            drop(view);
             let caller = accounts.reauthenticate(self.access.caller()).await?;
             let caller = caller.ok_or_else(|| Refusal::forbidden("This credential has ended."))?;
-            let access = accounts.org(&caller, slug).await?;
-            let entries =
-                accounts.view(&access, OrgRole::Admin).await?.audit_after(self.seen, BATCH).await?;
+            accounts.org(&caller, slug).await?.require(OrgRole::Admin)?;
             if let Some(last) = entries.last() {
                 self.seen = last.seq;
                 return Ok(entries);

@@ -103,7 +103,10 @@ async fn the_operator_limits_and_suspends_an_org_without_seeing_into_it() {
     mutate(&operator, r#"suspendOrganization(org: "globex") { id }"#).await;
     assert_eq!(noor.get(items).await.status, 404);
     assert_eq!(noor.get("/api/v1/orgs/globex/export").await.status, 403);
-    assert_eq!(refusal(&noor, r#"createProject(name: "New") { id }"#).await, "FORBIDDEN");
+    assert_eq!(
+        refusal(&noor, r#"createProject(org: "globex", name: "New") { id }"#).await,
+        "FORBIDDEN"
+    );
     assert_eq!(
         refusal(&noor, r#"renameOrganization(org: "globex", name: "New") { id }"#).await,
         "FORBIDDEN"
