@@ -52,6 +52,8 @@ const PLANTED = [
   ["openapi", (it) => delete it.components.schemas.Item.properties.ready, /ready is gone/],
   ["openapi", (it) => (it.components.schemas.Item.required = []), /title may now be missing/],
   ["openapi", (it) => (it.components.schemas.Item.properties.title.type = ["string", "null"]), /title may now be null/],
+  ["openapi", (it) => it.components.schemas.Seen.oneOf.pop(), /type no longer takes changed/],
+  ["openapi", (it) => it.components.schemas.Seen.oneOf.reverse()],
   ["openapi", (it) => (it.components.schemas.Item.properties.due = { type: "string" })],
   ["openapi", (it) => (it.components.schemas.NewItem.required = [])],
   ["graphql", (it) => it.replace("isServiceAccount:", "isRobot:"), /isServiceAccount was removed/],

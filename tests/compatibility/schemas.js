@@ -39,10 +39,14 @@ export function schemaBreaks(use, old, now, where) {
     const [were, are] = [shapes(old.root, before), shapes(now.root, after)];
     const [given, taken] = use === "sends" ? [were, are] : [are, were];
     return given.flatMap((shape) => {
-      const fits = taken.find(({ type }) => !type || type === shape.type || (type === "number" && shape.type === "integer"));
-      if (!fits) return [`${at} ${use === "sends" ? "no longer takes" : "may now be"} ${shape.type ?? "anything"}`];
-      const [was, is] = use === "sends" ? [shape, fits] : [fits, shape];
-      return [...ownBreaks(use, was, is, at), ...parts(was, is, at, [...above, before])];
+      const alike = taken.filter(({ type }) => !type || type === shape.type || (type === "number" && shape.type === "integer"));
+      const ways = alike.map((other) => {
+        const [was, is] = use === "sends" ? [shape, other] : [other, shape];
+        return [...ownBreaks(use, was, is, at), ...parts(was, is, at, [...above, before])];
+      });
+      // A value need fit only one shape of a union.
+      const [nearest] = ways.sort((one, other) => one.length - other.length);
+      return nearest ?? [`${at} ${use === "sends" ? "no longer takes" : "may now be"} ${shape.type ?? "anything"}`];
     });
   }
 
