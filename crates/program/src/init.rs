@@ -11,6 +11,7 @@ use toml_edit::{DocumentMut, value};
 use crate::checkout::Checkout;
 use crate::client::Client;
 use crate::link::{self, FILE, Link, Settings};
+use crate::terminal::print;
 use crate::{home, login};
 
 const HEADING: &str =
@@ -48,7 +49,7 @@ impl Init {
         let checkout = Checkout::around(&here).unwrap_or_else(|| Checkout::plain(&here));
         if self.remove {
             let was_linked = Link::forget(&checkout);
-            println!("{}", if was_linked { "Unlinked." } else { "This repository is not linked." });
+            print(if was_linked { "Unlinked." } else { "This repository is not linked." })?;
             return Ok(());
         }
         let file = Settings::read(&checkout.root)?;
@@ -71,14 +72,21 @@ impl Init {
         let settings = Settings { server, project, checks };
         if file.as_ref() != Some(&settings) {
             write(&checkout, &settings)?;
-            println!("Wrote {FILE}. Commit it, so that others only need to run `crewlist init`.");
+            print(format!(
+                "Wrote {FILE}. Commit it, so that others only need to run `crewlist init`."
+            ))?;
         }
         Link::accept(&checkout, &settings)?;
-        println!("Linked {} to {} on {}.", checkout.name(), settings.project, settings.server);
+        print(format!(
+            "Linked {} to {} on {}.",
+            checkout.name(),
+            settings.project,
+            settings.server
+        ))?;
         for command in settings.checks.values().flatten() {
-            println!("Also reported as a check: {command:?}");
+            print(format!("Also reported as a check: {command:?}"))?;
         }
-        println!("Next: run `crewlist install`, once on this computer.");
+        print("Next: run `crewlist install`, once on this computer.")?;
         Ok(())
     }
 }

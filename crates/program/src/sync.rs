@@ -10,6 +10,7 @@ use crate::client::Client;
 use crate::git::{Follower, Git};
 use crate::home::{self, Lock};
 use crate::link::Link;
+use crate::terminal::print;
 use crate::{process, session};
 
 /// Each question to `gh` counts against the user's rate limit, and a team has many branches.
@@ -42,10 +43,7 @@ impl Sync {
         session::sweep();
         let link = Link::here()?;
         let changes = follow(&link, self.unattended).await?;
-        println!(
-            "{}",
-            if changes.is_empty() { "Nothing has changed.".to_owned() } else { changes.join("\n") }
-        );
+        print(if changes.is_empty() { "Nothing has changed.".into() } else { changes.join("\n") })?;
         sent
     }
 }

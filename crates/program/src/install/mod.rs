@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::agent::Agent;
 use self::entries::Part;
-use crate::{home, process};
+use crate::{home, process, terminal::print};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,19 +35,17 @@ impl Options {
             return Ok(());
         }
         if agents.contains(&Agent::Codex) {
-            println!(
-                "Codex runs hooks only once you trust them: start it, and approve them when it asks."
-            );
+            print(
+                "Codex runs hooks only once you trust them: start it, and approve them when it asks.",
+            )?;
         }
-        println!("Start your agents again, then run `crewlist doctor`.");
+        print("Start your agents again, then run `crewlist doctor`.")?;
         Ok(())
     }
 
     pub fn uninstall(self) -> Result<()> {
         if self.agents().is_empty() {
-            println!(
-                "Found none of Claude Code, Codex and Cursor, so there is nothing to take out."
-            );
+            print("Found none of Claude Code, Codex and Cursor, so there is nothing to take out.")?;
         }
         self.each_file(|file| file.uninstall(self.dry_run))
     }
@@ -63,9 +61,9 @@ impl Options {
         let mut failed = false;
         for (path, part) in self.agents().into_iter().flat_map(Agent::files) {
             match File::open(&path, part).and_then(|file| change(&file)) {
-                Ok(true) if self.dry_run => println!("Would change {}", path.display()),
-                Ok(true) => println!("Changed {}", path.display()),
-                Ok(false) => println!("Nothing to change in {}", path.display()),
+                Ok(true) if self.dry_run => print(format!("Would change {}", path.display()))?,
+                Ok(true) => print(format!("Changed {}", path.display()))?,
+                Ok(false) => print(format!("Nothing to change in {}", path.display()))?,
                 Err(error) => {
                     failed = true;
                     eprintln!("Left {} as it is: {error:#}", path.display());

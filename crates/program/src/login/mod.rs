@@ -15,6 +15,7 @@ pub use self::store::{default_server, token};
 use crate::checkout::Checkout;
 use crate::client::{Client, Failure};
 use crate::link::{Link, Settings, origin};
+use crate::terminal::print;
 
 #[derive(clap::Args)]
 pub struct Login {
@@ -45,8 +46,8 @@ impl Login {
             answer => answer?.json().await.context("this address is not a Crewlist server")?,
         };
         Credentials::change(|stored| stored.insert(&client.server, credential)).await?;
-        println!("Signed in to {} as {}.", client.server, name_in(&me));
-        println!("Next: run `crewlist init` in your repository.");
+        print(format!("Signed in to {} as {}.", client.server, name_in(&me)))?;
+        print("Next: run `crewlist init` in your repository.")?;
         Ok(())
     }
 }
@@ -67,17 +68,17 @@ impl Logout {
         let client = Client::new(&chosen_server(self.url.as_deref())?)?;
         let server = &client.server;
         match Credentials::change(|stored| stored.remove(server)).await? {
-            None => println!("Not signed in to {server}."),
+            None => print(format!("Not signed in to {server}."))?,
             Some(Credential::Token { .. }) => {
-                println!(
+                print(format!(
                     "Signed out of {server}. The token works until you revoke it in Settings."
-                );
+                ))?;
             }
             Some(Credential::Grant(grant)) => match oauth::revoke(&client, &grant).await {
-                Ok(()) => println!("Signed out of {server}."),
-                Err(_) => println!(
+                Ok(()) => print(format!("Signed out of {server}."))?,
+                Err(_) => print(format!(
                     "Signed out here, but {server} could not be told. Revoke the connection in Settings."
-                ),
+                ))?,
             },
         }
         Ok(())

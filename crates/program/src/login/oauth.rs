@@ -20,6 +20,7 @@ use super::store::{Credential, Grant};
 use crate::browser;
 use crate::client::{Client, Failure};
 use crate::link::origin;
+use crate::terminal::print;
 
 type OAuth = BasicClient<EndpointSet, EndpointSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
@@ -36,9 +37,9 @@ pub(super) async fn by_browser(client: &Client) -> Result<Credential> {
         .add_extra_param("resource", resource(client))
         .set_pkce_challenge(challenge)
         .url();
-    println!(
+    print(format!(
         "Approve the sign-in in your browser:\n\n  {address}\n\nNo browser here? Use `crewlist login --device`."
-    );
+    ))?;
     browser::open(address.as_str());
 
     let code = loopback.code(state.secret(), &client.server).await?;
@@ -57,7 +58,10 @@ pub(super) async fn by_device(client: &Client) -> Result<Credential> {
     let device: StandardDeviceAuthorizationResponse =
         asked.request_async(client).await.context("the sign-in could not start")?;
     let address = device.verification_uri().as_str();
-    println!("On any device, open {address} and enter the code {}", device.user_code().secret());
+    print(format!(
+        "On any device, open {address} and enter the code {}",
+        device.user_code().secret()
+    ))?;
 
     let waiting = oauth.exchange_device_access_token(&device);
     let tokens = waiting.request_async(client, tokio::time::sleep, None).await;

@@ -128,3 +128,11 @@ async fn a_linked_file_stays_linked() {
     computer.ok(&ALL).await;
     has(&computer.read("mine.json"), "hook claude");
 }
+
+#[tokio::test]
+async fn a_reader_that_has_gone_does_not_stop_it_halfway() {
+    let computer = settled_in();
+    let (_, closed) = std::io::pipe().unwrap();
+    assert!(computer.crewlist(&ALL).stdout(closed).status().await.unwrap().success());
+    has(&computer.read(".cursor/mcp.json"), "crewlist");
+}
