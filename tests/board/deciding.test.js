@@ -36,7 +36,7 @@ test("a token made on Connect is shown once, and turns to connected", async () =
   await button(page, "Make a token").click();
   const command = await page.locator("#revealed code").textContent();
   const [, url, token] = command.match(
-    /^claude mcp add --transport http crewlist (\S+) --header 'Authorization: Bearer (\w+)'$/,
+    /^claude mcp add --scope user --transport http crewlist (\S+) --header 'Authorization: Bearer (\w+)'$/,
   );
   const status = page.getByRole("listitem").filter({ hasText: "Claude Code token" }).last();
   await status.getByText("Waiting for the first call").waitFor();

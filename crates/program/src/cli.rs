@@ -29,7 +29,7 @@ enum Command {
     Install(install::Options),
     /// Take out what `install` put in
     Uninstall(install::Options),
-    /// Check each link of the chain, and say how to mend it
+    /// Check that a tick made here would carry evidence, and say what to mend
     Doctor,
     /// Send waiting reports, and the state of branches and pull requests
     Sync(sync::Sync),
@@ -49,7 +49,7 @@ enum Command {
     Open(terminal::Open),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
-    /// Serve the linked project's tools over stdio (agents start this)
+    /// Serve the tools over stdio (agents start this)
     Mcp,
     /// Handle a hook event from stdin (agents start this)
     Hook {

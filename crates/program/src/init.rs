@@ -1,18 +1,19 @@
 //! `init`: links a repository to a project.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
-use toml_edit::{DocumentMut, value};
+use toml_edit::value;
 
 use crate::checkout::Checkout;
 use crate::client::Client;
 use crate::link::{self, FILE, Link, Settings};
 use crate::terminal::print;
-use crate::{home, login};
+use crate::{home, login, toml_file};
 
 const HEADING: &str =
     "# Links this repository to a Crewlist project. Commit it: it holds no secret.\n";
@@ -21,14 +22,17 @@ const HEADING: &str =
 pub struct Init {
     /// The project, as org/project. Left out, it is the one that .crewlist.toml names
     project: Option<String>,
-    /// Start the project. Without a name, it is named after this folder
+    /// Start the project. Without a name, it is named after the repository
     #[arg(long)]
     new: bool,
     /// The server, if it is not the one that .crewlist.toml names or the last one signed in to
     #[arg(long)]
     server: Option<String>,
+    /// Link it to another project than the one it has, in all its folders and worktrees
+    #[arg(long)]
+    relink: bool,
     /// Unlink this repository on this computer, and leave .crewlist.toml as it is
-    #[arg(long, conflicts_with_all = ["project", "new", "server"])]
+    #[arg(long, conflicts_with_all = ["project", "new", "server", "relink"])]
     remove: bool,
 }
 
@@ -47,26 +51,36 @@ impl Init {
     pub async fn run(self) -> Result<()> {
         let here = std::env::current_dir()?.canonicalize()?;
         let checkout = Checkout::around(&here).unwrap_or_else(|| Checkout::plain(&here));
+        let root = checkout.root.display();
         if self.remove {
-            let was_linked = Link::forget(&checkout);
-            print(if was_linked { "Unlinked." } else { "This repository is not linked." })?;
-            return Ok(());
+            return print(match Link::forget(&checkout) {
+                true => format!("Unlinked {root}."),
+                false => "This repository is not linked.".to_owned(),
+            });
         }
         let file = Settings::read(&checkout.root)?;
-        let server = match (&self.server, &file) {
+        let accepted = Link::last_accepted(&checkout);
+        let current = file.as_ref().or(accepted.as_ref());
+        let server = match (&self.server, current) {
             (Some(address), _) => link::origin(address)?,
-            (None, Some(file)) => file.server.clone(),
+            (None, Some(current)) => current.server.clone(),
             (None, None) => {
                 login::default_server()?.context("not signed in; run `crewlist login URL` first")?
             }
         };
+        let kept = current.filter(|_| !self.relink);
+        if let Some(kept) = kept {
+            ensure!(!self.new && kept.server == server, already_linked(&checkout, &here, kept));
+        }
         let client = Client::new(&server)?;
         let project = match self.new {
             true => start(&client, self.project.as_deref().unwrap_or(&checkout.name())).await?,
-            false => {
-                choose(&client, self.project.or(file.clone().map(|file| file.project))).await?
-            }
+            false => choose(&client, self.project.or(current.map(|it| it.project.clone()))).await?,
         };
+        if let Some(kept) = kept {
+            let same = kept.project.eq_ignore_ascii_case(&project);
+            ensure!(same, already_linked(&checkout, &here, kept));
+        }
 
         let checks = file.as_ref().map(|file| file.checks.clone()).unwrap_or_default();
         let settings = Settings { server, project, checks };
@@ -83,12 +97,35 @@ impl Init {
             settings.project,
             settings.server
         ))?;
+        if let Some(old) = accepted
+            .filter(|old| (&old.server, &old.project) != (&settings.server, &settings.project))
+        {
+            print(format!("Until now it was linked to {} on {}.", old.project, old.server))?;
+        }
+        if here != checkout.root {
+            print(format!("The link holds for all of {root}, not only this folder."))?;
+        }
         for command in settings.checks.values().flatten() {
             print(format!("Also reported as a check: {command:?}"))?;
         }
         print("Next: run `crewlist install`, once on this computer.")?;
         Ok(())
     }
+}
+
+fn already_linked(checkout: &Checkout, here: &Path, link: &Settings) -> String {
+    let (root, Settings { server, project, .. }) = (checkout.root.display(), link);
+    let (subject, own) = match here == checkout.root {
+        true => (root.to_string(), ""),
+        false => (
+            format!("this folder is part of {root}, which"),
+            ". For a project of its own, this folder needs a repository of its own",
+        ),
+    };
+    format!(
+        "{subject} belongs to {project} on {server}; nothing was changed. To move all of it to \
+         another project, add --relink{own}"
+    )
 }
 
 async fn start(client: &Client, named: &str) -> Result<String> {
@@ -135,11 +172,12 @@ fn ask(choices: Vec<String>) -> Result<String> {
 fn write(checkout: &Checkout, settings: &Settings) -> Result<()> {
     let path = checkout.root.join(FILE);
     let old = home::read_text(&path)?;
-    let mut toml: DocumentMut = old.as_deref().unwrap_or_default().parse()?;
+    let text = old.as_deref().unwrap_or_default();
+    let mut toml = toml_file::parse(text)?;
     toml["server"] = value(&settings.server);
     toml["project"] = value(&settings.project);
     let heading = if old.is_none() { HEADING } else { "" };
     // A cloned file may be a link to anywhere, so replace the name and never write through it.
-    home::replace(&path, format!("{heading}{toml}").as_bytes())?;
+    home::replace(&path, format!("{heading}{}", toml_file::text(&toml, text)).as_bytes())?;
     Ok(std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o644))?)
 }

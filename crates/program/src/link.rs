@@ -136,6 +136,11 @@ impl Link {
         home::write(&Accepted::path(checkout), &accepted)
     }
 
+    /// What this computer last agreed to for the clone, whatever its file says now.
+    pub fn last_accepted(checkout: &Checkout) -> Option<Settings> {
+        Accepted::read(checkout).ok()??.settings.pop()
+    }
+
     /// Whether there was a link to forget.
     pub fn forget(checkout: &Checkout) -> bool {
         std::fs::remove_file(Accepted::path(checkout)).is_ok()

@@ -18,6 +18,7 @@ mod session;
 mod statusline;
 mod sync;
 mod terminal;
+mod toml_file;
 mod transfer;
 
 use std::process::ExitCode;

@@ -65,6 +65,13 @@ pub async fn show(page: Page) -> Drawn {
         ol #steps .steps {
             li #step-add .stack {
                 h2 { "Add Crewlist to " (name) }
+                @if matches!(app, App::ClaudeCode | App::Codex | App::Cursor) {
+                    p.faint.small {
+                        "This gives it this project in every folder. If the Crewlist program is "
+                        "installed, run " code { "crewlist init " (page.access.project().path()) }
+                        " in the repository instead: a connection by address carries no evidence."
+                    }
+                }
                 @if !is_hosted {
                     form id={ "token-" (word) } .cluster method="post"
                         action=(page.url("/connect")) {
@@ -106,10 +113,15 @@ fn with_the_program(visit: &InProject) -> Markup {
         section #program .card.padded.stack {
             h2.heading { "Or use the Crewlist program" }
             p.faint.small {
-                "With it, sessions start briefed, done work follows git, and each tick shows its "
-                "checks in To review. Run these in the repository, in place of step 1:"
+                "With it, each repository has its own project, sessions start briefed, done work "
+                "follows git, and each tick shows its checks in To review. Run these in the "
+                "repository, in place of step 1:"
             }
             (snippet("the program’s commands", &commands))
+            p.faint.small {
+                "Then start the agent there, and let Codex trust the hooks. "
+                code { "crewlist doctor" } " says whether a tick would carry evidence."
+            }
         }
     }
 }
@@ -123,11 +135,12 @@ fn instructions(app: App, url: &str, token: Option<&str>) -> Markup {
         }
         format!("{:#}", json!({ root: { "crewlist": server } }))
     };
-    let claude = format!("claude mcp add --transport http crewlist {url}");
+    // The scope that `crewlist install` replaces. An entry in any other would hide the program's.
+    let claude = format!("claude mcp add --scope user --transport http crewlist {url}");
     let codex = format!("codex mcp add crewlist --url {url}");
     match (app, token) {
         (App::ClaudeCode, Some(token)) => step(
-            "Run this in the project’s folder:",
+            "Run this:",
             "the command with the token",
             &format!("{claude} --header 'Authorization: Bearer {token}'"),
         ),

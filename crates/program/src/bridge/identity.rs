@@ -7,10 +7,11 @@ use serde_json::Value;
 use crate::home;
 use crate::session::{Clue, Identity, Whereabouts};
 
-/// `fallback` names the conversation of a client that gives no id for it.
-pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Whereabouts {
+/// The session, and its folder if a hook has told it. `fallback` names the conversation of a
+/// client that gives no id for it.
+pub fn of_call(agent: &str, meta: &Value, fallback: &str) -> (Identity, Option<PathBuf>) {
     let text = |name: &str| meta[name].as_str().map(str::to_owned);
-    let agent = agent_name(client);
+    let told = |found: Whereabouts| (found.identity, Some(found.folder));
     if agent == "claude" {
         // The process's own session id goes stale after `/clear`, so it comes last.
         let by_call =
@@ -18,24 +19,21 @@ pub fn of_call(client: &str, meta: &Value, fallback: &str) -> Whereabouts {
         if let Some(found) =
             by_call.or_else(|| Clue::Process(std::os::unix::process::parent_id()).find())
         {
-            return found;
+            return told(found);
         }
     }
-    let conversation = match agent.as_str() {
+    let conversation = match agent {
         "claude" => home::setting("CLAUDE_CODE_SESSION_ID"),
         _ => text("sessionId").or_else(|| text("vscode.conversationId")),
     };
     let conversation = conversation.unwrap_or_else(|| fallback.to_owned());
     let subagent = text("threadId").filter(|thread| *thread != conversation);
-    let identity = Identity { agent, conversation, subagent };
-    // Codex's terminals share a daemon, whose folder says nothing of this session's.
-    Clue::Session(&identity)
-        .find()
-        .unwrap_or_else(|| Whereabouts { identity, folder: PathBuf::from(".") })
+    let identity = Identity { agent: agent.to_owned(), conversation, subagent };
+    Clue::Session(&identity).find().map_or((identity, None), told)
 }
 
 /// `claude-code` is `claude`, and `codex-mcp-client` is `codex`.
-fn agent_name(client: &str) -> String {
+pub fn agent_name(client: &str) -> String {
     if client == "Visual Studio Code" {
         return "vscode".to_owned();
     }

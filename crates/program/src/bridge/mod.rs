@@ -1,15 +1,19 @@
-//! `mcp`: the linked project's tools over stdio.
+//! `mcp`: the tools over stdio, for the linked project or else for the account.
 //!
 //! It starts and lists its tools anywhere and without the network, since Codex won't open without it.
 
+mod account;
+mod chats;
 mod identity;
 mod relay;
+mod workspace;
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -17,17 +21,23 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::signal::unix::{SignalKind, signal};
+use tools::{Address, Tool};
 
+use self::account::AccountSession;
+use self::chats::Chats;
+use self::workspace::Unlinked;
 use crate::client::Client;
 use crate::link::Link;
-use crate::session::{self, Session, Whereabouts};
-use crate::{home, sync};
+use crate::session::{self, Identity, Session, trail};
+use crate::{home, login, sync};
 
 const RESEND_EVERY: Duration = Duration::from_secs(10);
 const SYNC_EVERY: Duration = Duration::from_secs(180);
+const LAST_WORDS: Duration = Duration::from_millis(200);
 
 pub async fn run() -> Result<()> {
-    let bridge = Bridge { conversation: home::random_id(), used: Arc::default() };
+    let bridge =
+        Bridge { conversation: home::random_id(), used: Arc::default(), chats: Arc::default() };
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -56,6 +66,7 @@ async fn resend() {
 struct Bridge {
     conversation: String,
     used: Arc<Mutex<Used>>,
+    chats: Arc<Chats>,
 }
 
 #[derive(Default)]
@@ -64,6 +75,9 @@ struct Used {
     /// By clone.
     links: HashMap<String, Link>,
     sessions: Vec<Session>,
+    /// The linked folder of each session that has one, by the session's key.
+    folders: HashMap<String, PathBuf>,
+    account_sessions: Vec<AccountSession>,
 }
 
 impl Bridge {
@@ -73,31 +87,76 @@ impl Bridge {
 
     async fn call(
         &self,
-        call: &CallToolRequestParams,
+        mut call: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult> {
-        let client_name = context.client_info().map(|client| client.name).unwrap_or_default();
-        let Whereabouts { identity, folder } = identity::of_call(
-            &client_name,
-            &serde_json::to_value(&context.meta)?,
-            &self.conversation,
-        );
-        let link = Link::at(&folder).or_else(|_| Link::here())?;
-        let session = Session::new(&link, identity);
-        let client = self.remember(&link, &session)?;
-        relay::call(&client, &link, &session, call).await
+        let agent = agent_of(context);
+        let meta = serde_json::to_value(&context.meta)?;
+        let (identity, told) = identity::of_call(&agent, &meta, &self.conversation);
+        let known = told.or_else(|| self.used().folders.get(&identity.key()).cloned());
+        let named = named_project(&call);
+        let link = match known.as_deref().map(Link::at) {
+            Some(Ok(link)) => link,
+            known => {
+                let folders = workspace::folders(&agent, &meta, context).await;
+                match (workspace::link(&folders, named.as_deref()), known) {
+                    (Ok(link), _) => link,
+                    // The server has this session's checks up to now, and would take them for all.
+                    (Err(_), Some(Err(broken))) => return Err(broken),
+                    (Err(why), _) => return self.call_account(identity, &call, &why).await,
+                }
+            }
+        };
+        keep_to_project(&link, &mut call, named.as_deref())?;
+
+        let client = self.client(&link.settings.server)?;
+        if !chats::share_a_process(&agent) {
+            self.used().folders.insert(identity.key(), link.checkout.root.clone());
+            return relay::call(&client, &link, &self.session(&link, identity), &call).await;
+        }
+        let chat = self.chats.behind(&call, identity, &client, &link).await;
+        let session = self.session(&link, chat.identity.clone());
+        let result = relay::call(&client, &link, &session, &call).await?;
+        Ok(self.chats.answered(chat, &call, result))
     }
 
-    fn remember(&self, link: &Link, session: &Session) -> Result<Client> {
+    async fn call_account(
+        &self,
+        identity: Identity,
+        call: &CallToolRequestParams,
+        why: &Unlinked,
+    ) -> Result<CallToolResult> {
+        let server = login::default_server()?.context("not signed in; run `crewlist login URL`")?;
+        account::check_names_project(call, why)?;
+        let client = self.client(&server)?;
+        let session = AccountSession { server, identity };
+        let is_new = !self.used().account_sessions.contains(&session);
+        if is_new {
+            self.used().account_sessions.push(session.clone());
+        }
+        let mut result = relay::call_account(&client, &session, call).await?;
+        if is_new || call.name == "new_project" {
+            result.content.push(ContentBlock::text(account::notice(why)));
+        }
+        Ok(result)
+    }
+
+    fn session(&self, link: &Link, identity: Identity) -> Session {
+        let session = Session::new(link, identity);
         let mut used = self.used();
         used.links.insert(link.clone_id.clone(), link.clone());
-        if !used.sessions.contains(session) {
+        if !used.sessions.contains(&session) {
             used.sessions.push(session.clone());
         }
-        if !used.clients.contains_key(&session.server) {
-            used.clients.insert(session.server.clone(), Client::new(&session.server)?);
+        session
+    }
+
+    fn client(&self, server: &str) -> Result<Client> {
+        let mut used = self.used();
+        if !used.clients.contains_key(server) {
+            used.clients.insert(server.to_owned(), Client::new(server)?);
         }
-        Ok(used.clients[&session.server].clone())
+        Ok(used.clients[server].clone())
     }
 
     async fn keep_syncing(&self) {
@@ -115,14 +174,52 @@ impl Bridge {
         for session in &sessions {
             session.change(|state| state.end())?;
         }
+        let unlinked = std::mem::take(&mut self.used().account_sessions);
+        let closed = futures::future::join_all(
+            unlinked
+                .iter()
+                .map(|session| async { session.end(&self.client(&session.server)?).await }),
+        );
         // The agent kills us soon after it asks us to stop.
-        let sent =
-            tokio::time::timeout(Duration::from_millis(200), session::send_all_waiting()).await;
+        let (sent, _) = tokio::join!(
+            tokio::time::timeout(LAST_WORDS, session::send_all_waiting()),
+            tokio::time::timeout(LAST_WORDS, closed),
+        );
         if sent.is_err() {
             sync::send_later();
         }
         Ok(())
     }
+}
+
+fn agent_of(context: &RequestContext<RoleServer>) -> String {
+    identity::agent_name(&context.client_info().map(|client| client.name).unwrap_or_default())
+}
+
+/// The call's `project`, as the server reads it.
+fn named_project(call: &CallToolRequestParams) -> Option<String> {
+    let tool = Tool::find(&call.name, Address::Account)?;
+    tool.read(Address::Account, call.arguments.as_ref()?).project
+}
+
+/// A client may hold the account's tools and yet call from a linked folder.
+fn keep_to_project(
+    link: &Link,
+    call: &mut CallToolRequestParams,
+    named: Option<&str>,
+) -> Result<()> {
+    let tool = Tool::find(&call.name, Address::Account);
+    ensure!(
+        tool.is_none_or(Tool::acts_in_a_project)
+            && named.is_none_or(|named| workspace::is_project(link, named)),
+        "this folder is linked to {}, and every call from it acts there; leave out project, or \
+         start in another folder to work on another project",
+        link.settings.project
+    );
+    if let Some(arguments) = &mut call.arguments {
+        arguments.remove("project");
+    }
+    Ok(())
 }
 
 impl ServerHandler for Bridge {
@@ -135,9 +232,15 @@ impl ServerHandler for Bridge {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = serde_json::from_value(tools::definitions(tools::Address::Project).into())
+        let agent = agent_of(&context);
+        trail::tools_listed(&agent).ok();
+        // Codex names its folder only in a call. The account's tools serve either kind of folder.
+        let folders = workspace::folders(&agent, &serde_json::Value::Null, &context).await;
+        let address =
+            workspace::link(&folders, None).map_or(Address::Account, |_| Address::Project);
+        let tools = serde_json::from_value(tools::definitions(address).into())
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         let listed = ListToolsResult::with_all_items(tools);
         Ok(ListToolsResult { ttl_ms: Some(0), cache_scope: Some(CacheScope::Private), ..listed })
@@ -148,7 +251,7 @@ impl ServerHandler for Bridge {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let answer = context.ct.run_until_cancelled(self.call(&call, &context)).await;
+        let answer = context.ct.run_until_cancelled(self.call(call, &context)).await;
         let answer = answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))?;
         let refusal = |error| {
             let cause = format!("{error:#}");

@@ -7,6 +7,7 @@ use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
+use super::account::AccountSession;
 use crate::client::{Client, Failure};
 use crate::link::Link;
 use crate::session::{Session, State};
@@ -15,6 +16,12 @@ use crate::{home, sync};
 /// Long enough for a restart, and short of the minute after which agents give up.
 const RETRY_FOR: Duration = Duration::from_secs(30);
 const LONGEST_CALL: Duration = Duration::from_secs(55);
+
+#[derive(Clone, Copy)]
+enum Sender<'a> {
+    Linked(&'a Session),
+    Account(&'a AccountSession),
+}
 
 pub async fn call(
     client: &Client,
@@ -33,10 +40,7 @@ pub async fn call(
         let (session, link) = (session.clone(), link.clone());
         tokio::task::spawn_blocking(move || session.look(&link)).await??;
     }
-    let answer = timeout(LONGEST_CALL, persist(client, session, call)).await;
-    let mut result = answer.context(
-        "the server did not answer in time; use list to see whether the call was done",
-    )??;
+    let mut result = send(client, Sender::Linked(session), call).await?;
     if let Some(text) = session.change(|state| state.take_text())? {
         result.content.insert(result.content.len().min(1), ContentBlock::text(text));
     }
@@ -47,16 +51,35 @@ pub async fn call(
     Ok(result)
 }
 
+pub async fn call_account(
+    client: &Client,
+    session: &AccountSession,
+    call: &CallToolRequestParams,
+) -> Result<CallToolResult> {
+    send(client, Sender::Account(session), call).await
+}
+
+async fn send(
+    client: &Client,
+    sender: Sender<'_>,
+    call: &CallToolRequestParams,
+) -> Result<CallToolResult> {
+    let answer = timeout(LONGEST_CALL, persist(client, sender, call)).await;
+    Ok(answer.context(
+        "the server did not answer in time; use list to see whether the call was done",
+    )??)
+}
+
 async fn persist(
     client: &Client,
-    session: &Session,
+    sender: Sender<'_>,
     call: &CallToolRequestParams,
 ) -> Result<CallToolResult, Failure> {
     let key = home::random_id();
     let start = Instant::now();
     let mut pause = Duration::from_millis(100);
     loop {
-        match attempt(client, session, call, &key).await {
+        match attempt(client, sender, call, &key).await {
             Err(failure) if failure.is_passing() && start.elapsed() < RETRY_FOR => {
                 sleep(pause).await;
             }
@@ -68,21 +91,26 @@ async fn persist(
 
 async fn attempt(
     client: &Client,
-    session: &Session,
+    sender: Sender<'_>,
     call: &CallToolRequestParams,
     key: &str,
 ) -> Result<CallToolResult, Failure> {
-    // Any other failure will meet the call too, and be better worded there.
-    if let Err(failure) = session.deliver(client, false).await
-        && failure.is_passing()
-    {
-        return Err(failure);
-    }
+    let request = match sender {
+        Sender::Linked(session) => {
+            // Any other failure will meet the call too, and be better worded there.
+            if let Err(failure) = session.deliver(client, false).await
+                && failure.is_passing()
+            {
+                return Err(failure);
+            }
+            session.request(client, &format!("/p/{}/mcp", session.project), key)
+        }
+        Sender::Account(session) => session.request(client, key),
+    };
     // The client's `_meta` stays here: it holds local paths.
     let params =
         json!({"name": call.name, "arguments": call.arguments.clone().unwrap_or_default()});
-    let request = session
-        .request(client, &format!("/p/{}/mcp", session.project), key)
+    let request = request
         .header("Accept", "application/json, text/event-stream")
         .header("MCP-Protocol-Version", "2025-11-25")
         .timeout(LONGEST_CALL)

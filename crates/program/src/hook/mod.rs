@@ -43,8 +43,12 @@ fn handle(agent: &str) -> Result<()> {
         matches!(agent, "claude" | "codex"),
         "a hook was started for the unknown agent {agent:?}"
     );
+    let input = without_lone_surrogates(&input);
+    if payload::is_from_cursor(&input) {
+        return Ok(());
+    }
     // The parser's own message may quote the payload.
-    let payload: Payload = serde_json::from_str(&without_lone_surrogates(&input))
+    let payload: Payload = serde_json::from_str(&input)
         .ok()
         .with_context(|| format!("{agent} sent a hook event that could not be read"))?;
     let Ok(link) = Link::at(&payload.cwd) else { return Ok(()) };
@@ -162,7 +166,7 @@ impl Hook {
         {
             Clue::Process(pid).leave(&self.whereabouts())?;
         }
-        trail::hook_ran(&identity.agent)?;
+        trail::hook_ran(&identity.agent, &self.link)?;
         self.session.change(|state| {
             state.watching = true;
             state.resume();

@@ -57,6 +57,14 @@ impl Payload {
     }
 }
 
+/// Cursor also runs the hooks in Claude Code's settings. Its tool calls don't name their chat, so
+/// what its hooks saw could be put to no tick.
+pub fn is_from_cursor(event: &str) -> bool {
+    event.contains("\"cursor_version\"")
+        && serde_json::from_str::<Value>(event.trim_start_matches('\u{feff}'))
+            .is_ok_and(|event| event.get("cursor_version").is_some())
+}
+
 fn patched(line: &str) -> Option<&str> {
     let (action, path) = line.strip_prefix("*** ")?.split_once(": ")?;
     matches!(action, "Add File" | "Update File" | "Move to" | "Delete File").then(|| path.trim())

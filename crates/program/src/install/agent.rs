@@ -39,7 +39,7 @@ impl Agent {
         }
     }
 
-    fn folder(self) -> PathBuf {
+    pub fn folder(self) -> PathBuf {
         self.moved_folder().unwrap_or_else(|| home::user().join(format!(".{}", self.word())))
     }
 
@@ -47,21 +47,30 @@ impl Agent {
         self.folder().is_dir() || process::on_path(self.word()).is_some()
     }
 
-    pub fn files(self) -> Vec<(PathBuf, Part)> {
-        let folder = self.folder();
+    /// The file that has the user's MCP servers.
+    pub fn servers_file(self) -> PathBuf {
         match self {
-            Self::Claude => vec![
-                (
-                    self.moved_folder().unwrap_or_else(home::user).join(".claude.json"),
-                    Part::JsonServer,
-                ),
-                (folder.join("settings.json"), Part::ClaudeSettings),
-            ],
-            Self::Codex => vec![
-                (folder.join("config.toml"), Part::TomlServer),
-                (folder.join("hooks.json"), Part::CodexHooks),
-            ],
-            Self::Cursor => vec![(folder.join("mcp.json"), Part::JsonServer)],
+            Self::Claude => self.moved_folder().unwrap_or_else(home::user).join(".claude.json"),
+            Self::Codex => self.folder().join("config.toml"),
+            Self::Cursor => self.folder().join("mcp.json"),
         }
+    }
+
+    pub fn hooks_file(self) -> Option<PathBuf> {
+        match self {
+            Self::Claude => Some(self.folder().join("settings.json")),
+            Self::Codex => Some(self.folder().join("hooks.json")),
+            Self::Cursor => None,
+        }
+    }
+
+    pub(super) fn files(self) -> Vec<(PathBuf, Part)> {
+        let parts: &[Part] = match self {
+            Self::Claude => &[Part::ClaudeServer, Part::ClaudeSettings],
+            Self::Codex => &[Part::CodexServer, Part::CodexHooks],
+            Self::Cursor => &[Part::CursorServer],
+        };
+        let files = [self.servers_file()].into_iter().chain(self.hooks_file());
+        files.zip(parts.iter().copied()).collect()
     }
 }

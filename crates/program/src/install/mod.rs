@@ -3,6 +3,7 @@
 mod agent;
 mod entries;
 mod json;
+pub mod server;
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use self::agent::Agent;
 use self::entries::Part;
+pub use self::entries::is_our_hook;
+use crate::session::trail;
 use crate::{home, process, terminal::print};
 
 #[derive(clap::Args)]
@@ -59,10 +62,14 @@ impl Options {
 
     fn each_file(&self, change: impl Fn(&File) -> Result<bool>) -> Result<()> {
         let mut failed = false;
-        for (path, part) in self.agents().into_iter().flat_map(Agent::files) {
+        let files = |agent: Agent| agent.files().into_iter().map(move |file| (agent, file));
+        for (agent, (path, part)) in self.agents().into_iter().flat_map(files) {
             match File::open(&path, part).and_then(|file| change(&file)) {
                 Ok(true) if self.dry_run => print(format!("Would change {}", path.display()))?,
-                Ok(true) => print(format!("Changed {}", path.display()))?,
+                Ok(true) => {
+                    trail::forget(agent.word());
+                    print(format!("Changed {}", path.display()))?;
+                }
                 Ok(false) => print(format!("Nothing to change in {}", path.display()))?,
                 Err(error) => {
                     failed = true;

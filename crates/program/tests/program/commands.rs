@@ -1,6 +1,6 @@
 use testkit::{Value, json};
 
-use crate::kit::{Computer, Conversation, Desk, Line, Wire, has, lacks};
+use crate::kit::{Conversation, Desk, Wire, has, lacks};
 
 #[tokio::test]
 async fn the_terminal_commands_act_as_a_script() {
@@ -59,11 +59,11 @@ async fn a_cloned_or_changed_file_does_nothing_until_it_is_accepted() {
     let copy = desk.computer.at("copy");
     let before = desk.wire.sent();
     let mut claude = Conversation::start(&copy, "claude").await;
-    has(&claude.call("list", json!({})).await, "Refused: .crewlist.toml is not accepted");
+    has(&claude.call("add", json!({"title": "Export"})).await, ".crewlist.toml is not accepted");
     assert_eq!(desk.wire.sent(), before);
 
     copy.ok(&["init"]).await;
-    claude.ok("list", json!({})).await;
+    claude.ok("add", json!({"title": "Export"})).await;
     copy.sh("printf '[checks]\\ntest = [\"cat\"]\\n' >> .crewlist.toml").await;
     has(&copy.fails(&["list"]).await, "has changed");
     has(&copy.ok(&["init"]).await, "Also reported as a check: \"cat\"");
@@ -105,34 +105,4 @@ async fn init_starts_a_project_in_a_folder_without_git() {
     has(&notes.ok(&["init", "--new"]).await, "acme/notes");
     let mut codex = Conversation::start(&notes, "codex").await;
     codex.hears("Crewlist · acme/notes · notes").await;
-}
-
-#[tokio::test]
-async fn doctor_names_the_broken_link() {
-    has(
-        &Computer::new().fails(&["doctor"]).await,
-        "mend  Server: not signed in; run `crewlist login URL`",
-    );
-    let desk = Desk::new().await;
-    desk.computer.ok(&["install", "codex"]).await;
-    let report = desk.computer.fails(&["doctor"]).await;
-    has(&report, "ok    Server: signed in");
-    has(&report, "note  gh: signed out");
-    has(&report, "mend  Codex: set up, but no hook has ever run");
-
-    Conversation::start(&desk.computer, "codex").await;
-    desk.wire.set(Line::Cut);
-    desk.computer.script("gh", "test $1 = auth");
-    let report = desk.computer.fails(&["doctor"]).await;
-    has(&report, "note  gh: it fails here; to see why, run `gh pr list --json number,");
-    has(&report, "ok    Codex");
-    has(&report, "mend  Server: can't reach");
-}
-
-#[tokio::test]
-async fn the_bridge_lists_its_tools_without_a_server_or_a_link() {
-    let mut codex = Conversation::without_hooks(&Computer::new(), "codex").await;
-    assert!(codex.rpc("server/discover", json!({})).await["capabilities"]["tools"].is_object());
-    assert_eq!(codex.rpc("tools/list", json!({})).await["tools"].as_array().unwrap().len(), 13);
-    has(&codex.call("list", json!({})).await, "run `crewlist init`");
 }

@@ -136,3 +136,77 @@ async fn a_reader_that_has_gone_does_not_stop_it_halfway() {
     assert!(computer.crewlist(&ALL).stdout(closed).status().await.unwrap().success());
     has(&computer.read(".cursor/mcp.json"), "crewlist");
 }
+
+/// Each agent's own connection, with every setting that only suits an address.
+const BY_ADDRESS: [(&str, &str); 3] = [
+    (
+        ".claude.json",
+        r#"{"n": 1, "mcpServers": {"crewlist": {"type": "http", "url": "https://example.com/mcp",
+            "headers": {"A": "theirs"}, "headersHelper": "theirs", "oauth": {"clientId": "theirs"}}}}"#,
+    ),
+    (
+        ".cursor/mcp.json",
+        r#"{"n": 1, "mcpServers": {"crewlist": {"url": "https://example.com/mcp", "auth": {"CLIENT_ID": "theirs"}}}}"#,
+    ),
+    (
+        ".codex/config.toml",
+        "\u{feff}n = 1\r\n\r\n[mcp_servers.crewlist]\r\nurl = \"https://example.com/mcp\"\r\n\
+         oauth_resource = \"theirs\"\r\nauth = \"theirs\"\r\nhttp_headers_helper = \"theirs\"\r\n\
+         bearer_token = \"theirs\"\r\nof_a_later_codex = \"theirs\"\r\ntool_timeout_sec = 90\r\n\r\n\
+         [mcp_servers.crewlist.env_http_headers]\r\nA = \"theirs\"\r\n\r\n\
+         [mcp_servers.crewlist.oauth]\r\nclient_id = \"theirs\"\r\n",
+    ),
+];
+const BY_PROXY: [(&str, &str); 2] = [
+    (
+        ".claude.json",
+        r#"{"n": 1, "mcpServers": {"crewlist": {"command": "npx", "args": ["theirs"], "env": {"A": "theirs"}}}}"#,
+    ),
+    (
+        ".codex/config.toml",
+        "n = 1\n\n[mcp_servers.crewlist]\ncommand = \"npx\"\nargs = [\"theirs\"]\ncwd = \"theirs\"\ntool_timeout_sec = 90\n",
+    ),
+];
+
+#[tokio::test]
+async fn nothing_of_another_connection_stays_in_our_entry_and_all_of_it_comes_back() {
+    for files in [&BY_ADDRESS[..], &BY_PROXY[..]] {
+        for rewritten in [false, true] {
+            let computer = Computer::new();
+            files.iter().for_each(|(name, text)| computer.write(name, text));
+            computer.ok(&ALL).await;
+            has(&computer.read(".codex/config.toml"), "tool_timeout_sec = 90");
+            let change = |text: &str| text.replacen('1', if rewritten { "2" } else { "1" }, 1);
+            for (name, _) in files {
+                let text = computer.read(name);
+                has(&text, "[\"mcp\"]");
+                lacks(&text, "theirs");
+                lacks(&text, "example.com");
+                computer.write(name, &change(&text));
+            }
+
+            computer.ok(&["uninstall"]).await;
+            let meaning = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
+            for (name, text) in files {
+                assert_eq!(meaning(computer.read(name)), meaning(change(text)), "{name}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn install_mends_our_entry_and_leaves_the_hooks_as_codex_trusts_them() {
+    let computer = Computer::new();
+    computer.ok(&["install", "codex"]).await;
+    let (sound, hooks) = (computer.read(".codex/config.toml"), computer.read(".codex/hooks.json"));
+    let own = "env = { HTTPS_PROXY = \"mine\" }\n";
+    computer.write(".codex/config.toml", &format!("{sound}{own}oauth_resource = \"left\"\n"));
+    computer.ok(&["install", "codex"]).await;
+    assert_eq!(computer.read(".codex/config.toml"), format!("{sound}{own}"));
+    assert_eq!(computer.read(".codex/hooks.json"), hooks);
+    let command = format!("{} hook codex", env!("CARGO_BIN_EXE_crewlist"));
+    assert_eq!(
+        serde_json::from_str::<Value>(&hooks).unwrap()["hooks"]["PostToolUse"],
+        testkit::json!([{"hooks": [{"type": "command", "command": command, "timeout": 10}]}])
+    );
+}

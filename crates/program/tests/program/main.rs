@@ -4,7 +4,10 @@
 mod board;
 mod branches;
 mod commands;
+mod cursor;
+mod doctor;
 mod evidence;
+mod init;
 mod install;
 mod kit;
 mod login;
@@ -13,3 +16,4 @@ mod privacy;
 mod pull_requests;
 mod routes;
 mod sessions;
+mod unlinked;

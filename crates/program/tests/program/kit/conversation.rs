@@ -137,7 +137,7 @@ impl Conversation {
         let call = fresh_id();
         let meta = if self.agent == "codex" {
             let thread = self.subagent.as_ref().unwrap_or(&self.id);
-            json!({"sessionId": self.id, "threadId": thread, "x-codex-turn-metadata": {"workspaces": [self.computer.folder]}})
+            json!({"sessionId": self.id, "threadId": thread, "x-codex-turn-metadata": {"workspaces": {self.computer.folder.to_str().unwrap(): {}}}})
         } else {
             let event = json!({"tool_name": format!("mcp__crewlist__{tool}"), "tool_use_id": call});
             self.hook("pre-mcp-tool-call", event).await;

@@ -1,14 +1,20 @@
-//! `doctor`: checks each link of the chain and says how to mend it.
+//! `doctor`: whether a tick made here and now would carry evidence, and what to mend if not.
+
+mod agent;
+mod claude;
+mod codex;
+mod servers;
+mod settings;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::checkout::Checkout;
 use crate::client::Client;
 use crate::git::{Git, try_gh};
-use crate::install::{self, Agent};
+use crate::install::Agent;
 use crate::link::Link;
 use crate::session::{self, trail};
 use crate::{home, login, terminal};
@@ -22,11 +28,36 @@ impl Findings {
     fn check(&mut self, name: &str, finding: Result<String>) {
         match finding {
             Ok(text) => tell("ok", name, &text),
-            Err(error) => {
-                self.faults += 1;
-                tell("mend", name, &format!("{error:#}"));
-            }
+            Err(error) => self.fault(name, &format!("{error:#}")),
         }
+    }
+
+    fn fault(&mut self, name: &str, text: &str) {
+        self.faults += 1;
+        tell("mend", name, text);
+    }
+
+    /// Whether the agent's ticks would carry evidence. `ready` is whether all else is in order.
+    fn agent(&mut self, agent: Agent, link: Option<&Link>, ready: bool) -> bool {
+        let name = agent.title();
+        let obstacles = agent::obstacles(agent, link).unwrap_or_else(|it| vec![format!("{it:#}")]);
+        obstacles.iter().for_each(|obstacle| self.fault(name, obstacle));
+        if !obstacles.is_empty() {
+            return false;
+        }
+        let Some(hooks) = agent.hooks_file() else {
+            note(name, "set up, without hooks: its ticks follow git, but carry no evidence");
+            return false;
+        };
+        match link.map(|link| agent::seen_working(agent, &hooks, link)) {
+            Some(Err(unseen)) => self.fault(name, &unseen.to_string()),
+            Some(Ok(age)) if ready => {
+                tell("ok", name, &format!("set up; a hook ran here {} ago", span(age)));
+                return true;
+            }
+            _ => note(name, "set up, but its ticks carry no evidence until the above is mended"),
+        }
+        false
     }
 }
 
@@ -53,7 +84,7 @@ pub async fn run() -> Result<()> {
     findings.check("Server", server(link.as_ref()).await);
     findings.check("Reports", reports().await);
 
-    match link.map(|link| link.checkout).filter(Checkout::has_git) {
+    match link.clone().map(|link| link.checkout).filter(Checkout::has_git) {
         Some(Checkout { root, .. }) => {
             findings.check("git", git_state(Git { root: &root, limit: Duration::from_secs(10) }));
             match try_gh(&root) {
@@ -69,13 +100,15 @@ pub async fn run() -> Result<()> {
     if agents.is_empty() {
         note("Agents", "found none of Claude Code, Codex and Cursor");
     }
+    let (ready, mut evidence) = (findings.faults == 0, false);
     for agent in agents {
-        findings.check(agent.title(), agent_state(agent));
+        evidence |= findings.agent(agent, link.as_ref(), ready);
     }
     if let Some((age, text)) = trail::last_trouble().filter(|(age, _)| age.as_secs() < 86_400) {
         note("Last trouble", &format!("{} ago: {text}", span(age)));
     }
     ensure!(findings.faults == 0, "{} to mend", findings.faults);
+    ensure!(evidence, "no tick made here would carry evidence; that takes Claude Code or Codex");
     Ok(())
 }
 
@@ -87,10 +120,16 @@ async fn server(link: Option<&Link>) -> Result<String> {
     let client = Client::new(&server)?;
     let me: Value = client.get("/api/v1/me").await?;
     if let Some(link) = link {
-        let reached = client.get::<Value>(&link.api("status")).await;
-        reached.with_context(|| {
-            format!("can't use {}; ask its admin to add you", link.settings.project)
-        })?;
+        let name = &link.settings.project;
+        let project = client.get::<Value>(&format!("/api/v1/projects/{name}")).await;
+        let project =
+            project.with_context(|| format!("can't use {name}; ask its admin to add you"))?;
+        ensure!(project["archived"] != true, "{name} is archived; ask its admin to bring it back");
+        ensure!(
+            project["read_only"] == false,
+            "this sign-in may only read {name}, so it can't tick; run `crewlist login` with one that \
+             may write, or ask the project's admin for that right"
+        );
     }
     Ok(format!("signed in to {server} as {}", login::name_in(&me)))
 }
@@ -111,20 +150,6 @@ fn git_state(git: Git<'_>) -> Result<String> {
         git.text(&["--version"]).context("not found; install git to follow branches and files")?;
     git.status().context("`git status` fails here; run it to see why")?;
     Ok(version)
-}
-
-fn agent_state(agent: Agent) -> Result<String> {
-    ensure!(install::is_installed(agent)?, "not set up; run `crewlist install {}`", agent.word());
-    match (agent, trail::last_hook(agent.word())) {
-        (Agent::Cursor, _) => Ok("set up".to_owned()),
-        (_, Some(age)) => Ok(format!("set up; a hook ran {} ago", span(age))),
-        (Agent::Codex, None) => bail!(
-            "set up, but no hook has ever run; start Codex in a linked repository and trust the hooks"
-        ),
-        (Agent::Claude, None) => {
-            bail!("set up, but no hook has ever run; start Claude Code in a linked repository")
-        }
-    }
 }
 
 fn span(age: Duration) -> String {
