@@ -27,7 +27,7 @@ pub async fn folders(
     let own = || std::env::current_dir().into_iter().collect();
     match agent {
         "claude" => own(),
-        // Its terminals share a daemon, whose folder says nothing of this session's.
+        // Its terminals share a daemon, so only a call is sure to name this session's folder.
         "codex" => {
             let workspaces = meta["x-codex-turn-metadata"]["workspaces"].as_object();
             workspaces.into_iter().flat_map(|all| all.keys()).map(PathBuf::from).collect()
@@ -77,6 +77,11 @@ fn folder(named: &str) -> Option<PathBuf> {
 
 /// The one link that holds in `folders`. Among several, the call's `project` chooses.
 pub fn link(folders: &[PathBuf], named: Option<&str>) -> Result<Link, Unlinked> {
+    if folders.is_empty() {
+        let why =
+            "your app did not name its folder; if that is linked, run `crewlist doctor` in it";
+        return Err(Unlinked(why.to_owned()));
+    }
     let (mut links, mut why) = (Vec::<Link>::new(), None);
     for folder in folders {
         match Link::at(folder) {

@@ -104,10 +104,16 @@ fn hooks_off(managed: &[Layer], all: &[Layer]) -> Vec<String> {
         ));
     }
     let is_on = |value: &str| matches!(value.to_lowercase().as_str(), "1" | "true" | "yes" | "on");
-    for mode in
-        BARE_MODES.into_iter().filter(|mode| home::setting(mode).is_some_and(|it| is_on(&it)))
-    {
-        found.push(format!("{mode} turns the hooks off; unset it"));
+    for mode in BARE_MODES {
+        match deciding(all, &format!("/env/{mode}")) {
+            Some((layer, value)) if is_on(value.to_string().trim_matches('"')) => {
+                found.push(format!("{mode} in {layer} turns the hooks off; take it out"));
+            }
+            _ if home::setting(mode).is_some_and(|value| is_on(&value)) => {
+                found.push(format!("{mode} turns the hooks off; unset it"));
+            }
+            _ => {}
+        }
     }
     found
 }

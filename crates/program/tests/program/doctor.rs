@@ -213,6 +213,7 @@ async fn any_layer_of_claude_codes_settings_can_turn_us_off() {
             json!({"allowedMcpServers": [by_name, {"serverCommand": ["npx"]}]}),
             "allowedMcpServers",
         ),
+        (managed, json!({"env": {"CLAUDE_CODE_SAFE_MODE": "1"}}), "CLAUDE_CODE_SAFE_MODE in"),
         (shared, json!({"deniedMcpServers": [by_name]}), "deniedMcpServers"),
         (shared, json!({"permissions": {"deny": ["mcp__crewlist__tick"]}}), "can't tick"),
     ] {
