@@ -14,7 +14,7 @@ use crate::{
     project::{
         activity, agents,
         changes::{arrange, edit, state},
-        connect, list, live, needs_you, plan, review, search, transfer, views,
+        connect, list, live, needs_you, plan, review, rules, search, transfer, views,
     },
     settings::{account, connections, members, org, projects, records, tokens, webhooks},
 };
@@ -95,6 +95,9 @@ pub fn routes() -> Vec<Route> {
         get("/p/{org}/{project}/live", ProjectViewer, live::stream),
         get("/p/{org}/{project}/connect", ProjectViewer, connect::show),
         post("/p/{org}/{project}/connect", ProjectViewer, connect::make_token),
+        get("/p/{org}/{project}/rules", ProjectViewer, rules::show),
+        post("/p/{org}/{project}/rules/instructions", ProjectEditor, rules::set_instructions),
+        post("/p/{org}/{project}/rules/gate", ProjectEditor, rules::set_gate),
         get("/p/{org}/{project}/export", ProjectViewer, transfer::export),
         get("/p/{org}/{project}/import", ProjectViewer, transfer::show),
         post("/p/{org}/{project}/import", ProjectEditor, transfer::import.layer(transfer::BODY_LIMIT)),

@@ -3,7 +3,7 @@
 //! These types are a promise to every file ever exported. Add only fields that have a default;
 //! anything else needs a new [`VERSION`], and a way to read the old one.
 
-use lists::{ChoiceSource, Fields, Key, Letter, Seq, Time, View};
+use lists::{ChoiceSource, Fields, Gate, Key, Letter, Seq, Time, View};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -33,6 +33,9 @@ pub(crate) struct Project {
     /// A string, since tools that read JSON numbers as floats would round it.
     pub key_seed: String,
     pub keys_used: i32,
+    pub gate: Gate,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub instructions: String,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What a caller can ask of a project. Text is as the caller sent it; the rules check it.
 
-use crate::{Fields, Key, KeyAt, Layout, Plan, Query, Status};
+use crate::{Fields, Gate, Key, KeyAt, Layout, Plan, Query, Status};
 
 #[derive(Clone, Debug)]
 pub enum Command {
@@ -41,10 +41,16 @@ pub enum Change {
     /// Without a key, lets go of all that the session holds.
     Release {
         key: Option<KeyAt>,
+        note: Option<String>,
         force: bool,
     },
     Edit(Edit),
+    Gate(Gate),
     Import(Import),
+    /// Replaces the standing instructions; a blank text removes them.
+    Instructions {
+        text: String,
+    },
     List(ListChange),
     /// `to` is a key, a session id, an agent's name or `all`.
     Message {

@@ -5,7 +5,7 @@
 use evidence::{PullRequest, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Agent, Branch, ChoiceSource, Editor, How, Key, SessionId, Time};
+use crate::{Actor, Agent, Branch, ChoiceSource, Editor, Gate, How, Key, Kind, SessionId, Time};
 
 /// An event's number in its project's log: from 1, without gaps, in commit order.
 pub type Seq = i64;
@@ -21,6 +21,17 @@ pub struct Event {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub audience: Option<Vec<SessionId>>,
     pub what: What,
+    /// The note that was written with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<NoteRef>,
+}
+
+/// A note's body stays out of the log, since it may be long and may be removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NoteRef {
+    pub number: i32,
+    /// The characters in its body; 0 when the summary says it all.
+    pub length: usize,
 }
 
 /// The item that an event is about, as it was then.
@@ -58,11 +69,18 @@ pub enum What {
         was: String,
         now: String,
     },
+    /// The item is done or claimed, and something that it needs was opened again.
+    NeedReopened {
+        need: Key,
+    },
     Noted {
         summary: String,
     },
     Edited {
         parts: Vec<String>,
+        /// What each part now is, in words; empty for one that was removed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        values: Vec<String>,
     },
     /// `to` says where, in words: `ideas / Later`, `under B-7m2d`.
     Moved {
@@ -124,6 +142,13 @@ pub enum What {
         name: String,
         how: How,
     },
+    /// `text` is empty when they were removed.
+    InstructionsChanged {
+        text: String,
+    },
+    GateChanged {
+        gate: Gate,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -147,6 +172,8 @@ impl What {
             Self::Lapsed { .. } => "lapsed",
             Self::Ticked { .. } => "ticked",
             Self::Reopened { .. } | Self::Overturned { .. } => "reopened",
+            Self::NeedReopened { .. } => "flagged",
+            Self::InstructionsChanged { .. } | Self::GateChanged { .. } => "configured",
             Self::Noted { .. } => "noted",
             Self::Edited { .. } => "edited",
             Self::Moved { .. } => "moved",
@@ -173,6 +200,16 @@ impl Event {
     pub fn is_news_to(&self, session: SessionId) -> bool {
         self.actor.session() != Some(session)
             && self.audience.as_ref().is_none_or(|audience| audience.contains(&session))
+    }
+
+    /// Whether a person answered a question, or did a request.
+    pub fn is_decision(&self) -> bool {
+        let kind = self.item.as_ref().map(|item| item.key.list.kind());
+        self.actor.is_human()
+            && matches!(
+                (&self.what, kind),
+                (What::Chosen { .. }, _) | (What::Ticked { .. }, Some(Kind::Request))
+            )
     }
 
     /// Whether it happened to an item that `session` held.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use evidence::Verdict;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Agent, Assignee, Branch, ItemId, Key, KeyAt, Kind, Letter, PersonId, Place, Question,
-    Revision, Seq, SessionId, Time,
+    Actor, Agent, Assignee, Branch, HeldNeed, Interruption, ItemId, Key, KeyAt, Kind, Letter,
+    PersonId, Place, Question, Reopening, Revision, Seq, SessionId, Time,
 };
 
 /// Lower-case names to values as typed.
@@ -33,14 +34,23 @@ pub struct Item {
     pub question: Option<Question>,
     pub revision: Revision,
     pub claim: Option<Claim>,
+    /// The latest claims on it that ended without a tick: one for each session, oldest first. They
+    /// stay through the next claim and tick, and go when it is opened again.
+    pub interruptions: Vec<Interruption>,
     /// Set by a tick, or by an answer to a question.
     pub done: Option<Done>,
     pub review: Option<Review>,
+    /// Set once it has been opened again. It stays through the next tick.
+    pub reopened: Option<Reopening>,
+    /// The needs, its own or its ancestors', that were opened again while it was done or claimed.
+    pub reopened_needs: Vec<Key>,
     /// The item whose deletion hid this one: itself, or an ancestor.
     pub deleted_with: Option<ItemId>,
     pub notes: i32,
     /// The highest number that a note of it has had.
     pub last_note: i32,
+    /// Whether a person has ever written a note on it; if not, there are none to load.
+    pub had_persons_note: bool,
     /// The newest note's summary.
     pub summary: Option<String>,
     pub added_by: Option<PersonId>,
@@ -54,6 +64,8 @@ pub struct Item {
 pub struct Derived {
     /// The unmet needs of the item's ancestors, then its own.
     pub waits_on: Vec<Key>,
+    /// Those of them that are done, and wait for a person under the project's gate.
+    pub held_needs: Vec<HeldNeed>,
     /// The holder of the nearest claimed ancestor, who alone is offered this task.
     pub reserved_for: Option<SessionId>,
     pub open_subtasks: i32,
@@ -84,6 +96,16 @@ pub struct Done {
     /// Set when the program reported the branch that the work is on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<Branch>,
+    /// What the evidence says of the work, if the program reported any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+}
+
+impl Done {
+    /// With no note, and nothing known from the program.
+    pub fn new(by: Actor, at: Time, seq: Seq) -> Self {
+        Self { by, at, seq, note: None, branch: None, verdict: None }
+    }
 }
 
 /// Where a task that an agent ticked stands with the people.
@@ -148,7 +170,7 @@ impl Item {
             && self.derived.open_subtasks == 0
     }
 
-    /// Whether work that needs this item may go on.
+    /// Whether work that needs this item may go on, as far as the project's gate lets it.
     pub fn meets_need(&self) -> bool {
         !(self.is_open() || self.is_lost())
             || self.question.as_ref().is_some_and(|question| question.choice.is_some())

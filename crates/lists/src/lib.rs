@@ -4,6 +4,7 @@
 //! the rule asks for, and gets an [`Outcome`] with changes and events, or a [`Refusal`].
 
 mod actor;
+mod attempts;
 mod command;
 mod event;
 mod ids;
@@ -15,6 +16,7 @@ pub mod news;
 mod outcome;
 mod place;
 mod plan;
+mod policy;
 mod query;
 mod question;
 mod reading;
@@ -27,6 +29,7 @@ mod view;
 mod watch;
 
 pub use actor::*;
+pub use attempts::*;
 pub use command::*;
 pub use event::*;
 pub use ids::*;
@@ -36,6 +39,7 @@ pub use list::*;
 pub use outcome::*;
 pub use place::*;
 pub use plan::*;
+pub use policy::*;
 pub use query::*;
 pub use question::*;
 pub use reading::*;

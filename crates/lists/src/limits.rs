@@ -30,12 +30,17 @@ impl Limit {
 }
 
 const IN_A_NOTE: &str = "Shorten it, and put the rest in a note.";
+const KEEP_THE_GIST: &str = "Keep what every session needs, and put the rest in notes.";
 const SHORTER: &str = "Choose a shorter one.";
 
 pub const TITLE: Limit = Limit::new("a title", 300, "characters", IN_A_NOTE);
 pub const SUMMARY: Limit = Limit::new("a summary", 300, "characters", "Put the rest in the body.");
 pub const BODY: Limit = Limit::new("a note", 64 * 1024, "bytes (64 KB)", "Split it into several.");
 pub const MESSAGE: Limit = Limit::new("a message", 4_000, "characters", IN_A_NOTE);
+pub const INSTRUCTIONS: Limit =
+    Limit::new("the standing instructions", 2_000, "characters", KEEP_THE_GIST);
+pub const INSTRUCTION_LINES: Limit =
+    Limit::new("the standing instructions", 60, "lines", KEEP_THE_GIST);
 pub const FIELDS: Limit = Limit::new("an item", 40, "fields", "Put the rest in a note.");
 pub const FIELD_NAME: Limit = Limit::new("a field's name", 40, "characters", SHORTER);
 pub const FIELD_VALUE: Limit = Limit::new("a field's value", 300, "characters", IN_A_NOTE);
@@ -62,4 +67,6 @@ pub const PAGE: Limit = Limit::new("a page", 1_000, "entries", "Ask for fewer, t
 pub const REPLY: usize = 10_000;
 /// How many subtasks or dependents an item's detail names.
 pub const RELATED: usize = 100;
+/// How many of an item's newest notes a claim's answer draws on. More would not fit a reply.
+pub const BRIEFED_NOTES: usize = 20;
 pub const LONGEST_WAIT: Duration = Duration::from_secs(45);

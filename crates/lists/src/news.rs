@@ -1,8 +1,10 @@
 //! The digest: a session's unheard events, in as few lines as lose nothing that matters.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::{Actor, ChoiceSource, Event, Seq, SessionId, Subject, What};
+use serde::{Deserialize, Serialize};
+
+use crate::{Actor, ChoiceSource, Event, ItemId, Note, Seq, SessionId, Subject, What};
 
 /// Past this many lines, routine changes are only counted.
 const MOST_LINES: usize = 12;
@@ -18,6 +20,32 @@ pub struct Unheard {
     pub through: Seq,
     /// The log goes on after `through`.
     pub more: bool,
+    /// The notes that people wrote with these events, by event, unless they have been removed.
+    pub notes: HashMap<Seq, Note>,
+}
+
+/// What a reply tells its session.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Told {
+    /// The news up to this event, so the cursor moves here. None if it tells no news.
+    #[serde(skip)]
+    pub through: Option<Seq>,
+    /// People's notes, by item and number.
+    pub notes: BTreeSet<(ItemId, i32)>,
+    /// The events of people's decisions.
+    pub decisions: BTreeSet<Seq>,
+}
+
+impl Told {
+    /// Whether it has nothing that a person said.
+    pub fn is_empty(&self) -> bool {
+        self.notes.is_empty() && self.decisions.is_empty()
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.notes.extend(other.notes);
+        self.decisions.extend(other.decisions);
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -78,7 +106,10 @@ impl Unheard {
 fn is_routine(event: &Event, me: SessionId) -> bool {
     let weighty = match event.what {
         What::Chosen { source, .. } => source != ChoiceSource::Assumed,
-        What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. } => true,
+        What::Overturned { .. }
+        | What::NeedReopened { .. }
+        | What::HandedOver { .. }
+        | What::Imported { .. } => true,
         _ => false,
     };
     let addressed = event.audience.is_some() || matches!(event.what, What::Message { .. });

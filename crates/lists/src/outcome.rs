@@ -1,6 +1,6 @@
 //! What came of a command, as data for a door to word.
 
-use crate::{Agent, Detail, History, Item, List, Listing, Mention, Note, Skipped, View};
+use crate::{Agent, Detail, History, Hold, Item, List, Listing, Mention, Note, Skipped, View};
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -21,6 +21,8 @@ pub enum Outcome {
     /// `release` without a key; empty if the session held nothing.
     ReleasedAll(Vec<Mention>),
     Imported(Imported),
+    /// The gate or the standing instructions are now as asked.
+    PolicySet,
     Sent {
         to: Vec<Agent>,
     },
@@ -51,6 +53,8 @@ pub struct Changed {
     pub note_left_out: bool,
     /// Other tasks that this made ready.
     pub ready: Vec<Mention>,
+    /// Set if it is done and was needed, and the project's gate keeps it from freeing anything.
+    pub hold: Option<Hold>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +106,8 @@ pub struct Briefing {
     pub questions: Vec<Item>,
     /// The requests that it or its ancestors need, each with its last note.
     pub requests: Vec<(Item, Option<Note>)>,
+    /// The tasks that it or its ancestors need, each with its newest notes, oldest first.
+    pub tasks: Vec<(Item, Vec<Note>)>,
     pub open_subtasks: Vec<Mention>,
     /// The tasks that it or its ancestors need, whose work is still on a branch.
     pub unmerged: Vec<Item>,

@@ -2,7 +2,7 @@
 
 use evidence::Evidence;
 
-use crate::{Choice, Done, Event, Fields, Key, Letter, Time, Version, View};
+use crate::{Choice, Done, Event, Fields, Gate, Key, Letter, Time, Version, View};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
@@ -70,6 +70,9 @@ pub struct Backup {
     pub keys_used: i32,
     pub lists: Vec<BackupList>,
     pub views: Vec<View>,
+    pub gate: Gate,
+    /// The standing instructions; empty for none.
+    pub instructions: String,
     /// Oldest first, under the numbers that they had.
     pub history: Vec<Event>,
 }

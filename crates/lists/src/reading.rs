@@ -44,6 +44,18 @@ pub struct Picture {
     pub taken: Vec<Item>,
     /// Some field names, each with some of its values. Loaded for the first picture only.
     pub field_words: Vec<(String, Vec<String>)>,
+    /// The oldest of people's decisions that no session has heard.
+    pub decisions: Vec<Decision>,
+    /// More of those wait.
+    pub more_decisions: bool,
+}
+
+/// A question that a person answered, or a request that they did.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub item: Item,
+    /// What they wrote with it.
+    pub note: Option<Note>,
 }
 
 /// The part of a listing that a reply has room for.

@@ -1,6 +1,6 @@
 //! Why a command was not done. A refusal changes nothing, and holds what the next step needs.
 
-use crate::{Choice, Claim, Key, Kind, Mention, limits::Limit};
+use crate::{Choice, Claim, HeldNeed, Key, Kind, Mention, Note, limits::Limit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
@@ -49,7 +49,15 @@ pub enum Refusal {
     Waits {
         item: Mention,
         on: Vec<Mention>,
+        /// Why those of them that are done still hold it back.
+        held: Vec<HeldNeed>,
         instead: Option<Mention>,
+    },
+    /// Ticking before hearing what people wrote. Each note comes with the item that it is on: this
+    /// one, an ancestor, or a subtask that the tick would take along.
+    UnheardNotes {
+        item: Mention,
+        notes: Vec<(Mention, Note)>,
     },
     /// Claiming or ticking a question.
     IsQuestion {
@@ -141,6 +149,7 @@ impl Refusal {
             Self::Held { .. } => "held",
             Self::NotYours { .. } => "not_yours",
             Self::Waits { .. } => "waits",
+            Self::UnheardNotes { .. } => "unheard_notes",
             Self::IsQuestion { .. } => "is_question",
             Self::NotAQuestion { .. } => "not_a_question",
             Self::Answered { .. } => "answered",

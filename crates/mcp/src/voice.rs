@@ -34,10 +34,11 @@ impl Voice for ToolVoice<'_> {
             address: self.address,
             public_url: self.public_url,
         };
-        let (reply, told_through) = reader.reply(&tools::Scene {
+        let (reply, told) = reader.reply(&tools::Scene {
             result: scene.result.as_ref(),
             from: self.from.as_ref(),
             rules_due: scene.rules_due,
+            instructions: scene.instructions,
             handed_out: scene.handed,
             unheard: scene.news,
             elsewhere: &self.elsewhere,
@@ -46,6 +47,6 @@ impl Voice for ToolVoice<'_> {
             Err(Refusal::UnknownKey { key, .. }) => Some(*key),
             _ => None,
         };
-        Worded { reply: Said { reply, unknown_key }, told_through }
+        Worded { reply: Said { reply, unknown_key }, told }
     }
 }

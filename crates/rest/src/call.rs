@@ -8,7 +8,7 @@ use axum::{
     http::{HeaderMap, Method, StatusCode, Uri, request::Parts},
     response::IntoResponse,
 };
-use lists::{Change, Command, KeyAt, Query, Refusal, text::excerpt};
+use lists::{Change, Command, KeyAt, Outcome, Query, Refusal, news::Told, text::excerpt};
 use tokio_util::sync::CancellationToken;
 use work::{Call, Identity, Retry, Scene, Session, SessionKey, Voice, Worded, Work};
 
@@ -155,6 +155,21 @@ impl Voice for InProject {
             Err(refusal) if self.addresses(refusal) => Reply::Refused(Problem::missing(refusal)),
             Err(refusal) => Reply::Refused(refusal.into()),
         };
-        Worded { reply, told_through: None }
+        Worded { reply, told: notes_told(scene.result) }
     }
+}
+
+/// A reply here has no limit, so it tells every person's note that it has.
+fn notes_told(result: &Result<Outcome, Refusal>) -> Told {
+    let notes = match result {
+        Ok(Outcome::Item(detail)) => {
+            let by_people = detail.notes.iter().filter(|note| note.author.is_human());
+            by_people.map(|note| (detail.item.id, note.number)).collect()
+        }
+        Err(Refusal::UnheardNotes { notes, .. }) => {
+            notes.iter().map(|(on, note)| (on.key.key.id, note.number)).collect()
+        }
+        _ => Default::default(),
+    };
+    Told { notes, ..Told::default() }
 }

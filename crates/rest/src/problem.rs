@@ -83,7 +83,11 @@ impl From<&Refusal> for Problem {
             Refusal::ReadOnly(_) => StatusCode::FORBIDDEN,
             _ => StatusCode::CONFLICT,
         };
-        Self::new(status, refusal.code(), tools::explain(refusal))
+        let mut detail = tools::explain(refusal);
+        if let Refusal::UnheardNotes { notes, .. } = refusal {
+            detail = format!("{detail}\n{}", tools::notes_in_full(notes));
+        }
+        Self::new(status, refusal.code(), detail)
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Session {
     pub term: i32,
     /// Whether it has been told the rules.
     pub briefed: bool,
+    /// How often it has been told them.
+    pub briefings: i32,
     /// Never set for a shared session.
     pub last_project: Option<ProjectId>,
     /// The projects that it has used.
@@ -71,6 +73,7 @@ struct SessionRow {
     watch: Option<Json<Watch>>,
     term: i32,
     briefed: bool,
+    briefings: i32,
     last_project: Option<i64>,
     seat_orgs: Vec<i64>,
     seat_projects: Vec<i64>,
@@ -87,6 +90,7 @@ impl From<SessionRow> for Session {
             watch: row.watch.map(|json| json.0).unwrap_or_default(),
             term: row.term,
             briefed: row.briefed,
+            briefings: row.briefings,
             last_project: row.last_project.map(ProjectId),
             projects: project_ids(row.seat_orgs.into_iter().zip(row.seat_projects)),
         }
@@ -150,7 +154,8 @@ impl Db {
     ) -> Result<Option<Session>, Fault> {
         let mut conn = self.conn().await?;
         let row: Option<SessionRow> = sqlx::query_as(
-            "SELECT id, kind, agent, checkout, branch, watch, term, briefed, last_project, seat_orgs, seat_projects
+            "SELECT id, kind, agent, checkout, branch, watch, term, briefed, briefings, last_project,
+                    seat_orgs, seat_projects
              FROM hear_session($1, $2, $3, make_interval(secs => $4), $5)",
         )
         .bind(credential.0)
@@ -300,6 +305,8 @@ impl Db {
 }
 
 pub(crate) async fn brief(on: impl sqlx::PgExecutor<'_>, id: SessionId) -> Result<bool, Fault> {
-    let brief = sqlx::query("UPDATE sessions SET briefed = true WHERE id = $1 AND NOT briefed");
+    let brief = sqlx::query(
+        "UPDATE sessions SET briefed = true, briefings = briefings + 1 WHERE id = $1 AND NOT briefed",
+    );
     Ok(brief.bind(id.0).execute(on).await?.rows_affected() == 1)
 }

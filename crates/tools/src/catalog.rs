@@ -116,6 +116,7 @@ pub static TOOLS: [Tool; 15] = [
             Key.named("key"),
             FORCE.about("Even if it is held, waiting or someone else's"),
             Flag.named("release").about("Let it go instead"),
+            Text.named("note").about("With release: how far you got"),
         ],
         request: request::claim,
     },

@@ -108,8 +108,13 @@ pub(crate) fn assume(mut given: Given) -> Asked {
 
 pub(crate) fn claim(mut given: Given) -> Asked {
     let (key, force) = (given.key("key"), given.get("force"));
-    let release = given.get("release");
-    ask(if release { Change::Release { key, force } } else { Change::Claim { key, force } })
+    match (given.get("release"), given.filled("note")) {
+        (true, note) => ask(Change::Release { key, note, force }),
+        (false, None) => ask(Change::Claim { key, force }),
+        (false, Some(_)) => Err(Refusal::invalid(
+            "note goes with release: true. Claim without it, and add a note with edit, add_note.",
+        )),
+    }
 }
 
 pub(crate) fn edit(mut given: Given) -> Asked {

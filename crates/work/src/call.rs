@@ -11,7 +11,12 @@ use lists::{
 use store::{Entry, Heard, Intent, ProjectTx, RetryKey, SessionKind, StoredReply};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Fault, Retry, Scene, Session, Step, Voice, Work, read::Reader, session::is_picture};
+use crate::{
+    Fault, Retry, Scene, Session, Step, Voice, Work,
+    hearing::{self, Delivery},
+    read::Reader,
+    session::is_picture,
+};
 
 /// An agent's or a script's call.
 pub struct Call<'a> {
@@ -47,6 +52,7 @@ impl Attempt {
             me: &agent(&self.access, &self.session),
             result: &Err(refusal),
             rules_due: false,
+            instructions: None,
             handed: None,
             news: &Unheard::default(),
         };
@@ -118,7 +124,12 @@ impl Work {
         voice: &V,
     ) -> Result<Option<V::Reply>, Fault> {
         let Attempt { access, session, command, retry, cancel, .. } = attempt;
-        let intent = command.as_ref().map_or(Intent::Read, intent);
+        let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
+        let intent = match command {
+            _ if pictured && voice.hears() => Intent::Picture,
+            Ok(command) => intent(command),
+            Err(_) => Intent::Read,
+        };
         let (mut tx, entry) = self.enter(access, intent, Some(session), retry.as_ref()).await?;
         let me = agent(access, session);
         let is_shared = session.kind == SessionKind::Shared;
@@ -129,7 +140,6 @@ impl Work {
             watch: session.watch.clone(),
             now: entry.now,
         };
-        let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
         let first_picture = pictured && voice.hears() && (is_shared || !entry.listed);
 
         let (result, changes) = match (&entry.stored, command) {
@@ -156,31 +166,52 @@ impl Work {
                 tracing::trace!(news_delay = age.as_secs_f64());
             }
         }
-        let rules_due = hears
-            && voice.tells_rules()
-            && ((!session.briefed && tx.brief(session.id).await?) || (is_shared && pictured));
+        let tells_rules = hears && voice.tells_rules();
+        let briefs = tells_rules && !session.briefed && tx.brief(session.id).await?;
+        let rules_due = briefs || (tells_rules && is_shared && pictured);
+        let briefings = session.briefings + i32::from(briefs);
+        let instructs = tells_rules && entry.instructed < briefings;
+        let instructions = match entry.has_instructions && (instructs || rules_due) {
+            true => tx.instructions().await?,
+            false => None,
+        };
         let handed = attempt.handed.filter(|_| result.is_ok());
         let project = access.project();
-        let worded = voice.word(Scene {
+        let mut worded = voice.word(Scene {
             project,
             lists: &entry.head.lists,
             me: &me,
             result: &result,
             rules_due,
+            instructions: instructions.as_ref(),
             handed,
             news: &news,
         });
 
-        let told = worded.told_through.filter(|_| hears).unwrap_or(0).max(entry.cursor);
-        // A session never hears its own events, so one that is up to date stays so.
-        let own_last = changes.events.last().filter(|_| told == entry.head.last_event);
-        let cursor = own_last.map_or(told, |event| event.seq);
-        let heard = (cursor != entry.cursor || (first_picture && !entry.listed)).then_some(Heard {
-            session: session.id,
-            cursor,
-            listed: first_picture,
+        // An agent that can change nothing can't act on a decision, so it is kept for one that can.
+        if access.read_only().is_some() {
+            worded.told.decisions.clear();
+        }
+        let delivery = match (hears, voice.is_deferred()) {
+            (true, false) => Delivery::Tool,
+            (true, true) if pictured => Delivery::Brief,
+            (true, true) => Delivery::Inbox,
+            (false, _) if bare || cancel.is_cancelled() => Delivery::Lost,
+            (false, _) => Delivery::Script,
+        };
+        // A repeat of a tick that a note stopped is to be stopped too, and show the note.
+        let tells_once = delivery != Delivery::Lost && !worded.told.is_empty();
+        let own_last = changes.events.last().map(|event| event.seq);
+        let heard = Some(Heard {
+            listed: first_picture && !entry.listed,
+            instructed: instructs.then_some(briefings),
+            ..hearing::heard(&entry, delivery, worded.told, own_last)
         });
-        let worth_storing = !changes.is_empty() || !news.events.is_empty() || rules_due;
+        let worth_storing = !changes.is_empty()
+            || !news.events.is_empty()
+            || rules_due
+            || instructions.is_some()
+            || tells_once;
         let stored = match retry.as_ref().filter(|_| worth_storing) {
             Some(key) => {
                 Some((key, serde_json::to_string(&worded.reply).map_err(Fault::internal)?))
@@ -239,7 +270,9 @@ fn perform<'a>(
 ) -> Step<'a, (Result<Outcome, Refusal>, Changes)> {
     match command {
         Command::Read(query) => Box::pin(async move {
-            let reader = Reader { tx, head: &entry.head, actor: &turn.actor, first_picture };
+            let decided_by = entry.has_unheard_decisions.then_some(entry.cursor);
+            let (head, actor) = (&entry.head, &turn.actor);
+            let reader = Reader { tx, head, actor, first_picture, decided_by };
             Ok((reader.read(query).await?, Changes::default()))
         }),
         Command::Write(change) => Box::pin(crate::decide::change(tx, &entry.head, turn, change)),

@@ -116,6 +116,7 @@ impl Work {
             at: entry.now,
             key_seed: entry.head.key_seed,
             keys_used: entry.head.keys_used,
+            policy: crate::policy::read(&mut tx, &entry).await?,
             lists: entry.head.lists,
             sections: tx.sections(&letters).await?,
             views: tx.views().await?,

@@ -1,9 +1,9 @@
 //! The reads: lists of items, one item, history.
 
 use lists::{
-    Actor, Assignee, Count, Cursor, Detail, Filter, History, Item, Key, Letter, List, Listing,
-    Outcome, Page, Picture, Place, Prio, Query, Refusal, Seq, Shelf, Status, limits, rules::Head,
-    text,
+    Actor, Assignee, Count, Cursor, Decision, Detail, Filter, History, Item, Key, Letter, List,
+    Listing, Outcome, Page, Picture, Place, Prio, Query, Refusal, Seq, Shelf, Status, limits,
+    rules::Head, text,
 };
 use store::{ProjectTx, Selection, Span};
 
@@ -14,12 +14,16 @@ const COUNT_UP_TO: usize = 1_000;
 /// A parent's done subtasks are shown under it only if it has no more than these.
 const FEW_DONE: i32 = 5;
 const NOTES_AT_ONCE: usize = 50;
+/// More would not fit a picture. The next one has the rest.
+const DECISIONS_AT_ONCE: usize = 30;
 
 pub(crate) struct Reader<'a> {
     pub tx: &'a mut ProjectTx,
     pub head: &'a Head,
     pub actor: &'a Actor,
     pub first_picture: bool,
+    /// Set if the picture is to have the unheard decisions up to this event. Later ones are news.
+    pub decided_by: Option<Seq>,
 }
 
 /// Why a read stopped, so that `?` serves for both.
@@ -177,7 +181,25 @@ impl Reader<'_> {
             picture.taken = self.tx.claimed(None, Some(20)).await?;
             picture.field_words = self.tx.field_words().await?;
         }
+        if let Some(through) = self.decided_by {
+            let mut items = self.tx.unheard_decisions(through, DECISIONS_AT_ONCE + 1).await?;
+            picture.more_decisions = items.len() > DECISIONS_AT_ONCE;
+            items.truncate(DECISIONS_AT_ONCE);
+            picture.decisions = self.with_last_words(items).await?;
+        }
         Ok(picture)
+    }
+
+    async fn with_last_words(&mut self, items: Vec<Item>) -> Result<Vec<Decision>, Stop> {
+        let noted = items.iter().filter(|item| item.had_persons_note).map(|item| (item.id, 1));
+        let noted: Vec<_> = noted.collect();
+        let notes =
+            if noted.is_empty() { Vec::new() } else { self.tx.newest_notes(&noted).await? };
+        let decision = |item: Item| {
+            let note = notes.iter().find(|(id, note)| *id == item.id && note.author.is_human());
+            Decision { note: note.map(|(_, note)| note.clone()), item }
+        };
+        Ok(items.into_iter().map(decision).collect())
     }
 
     async fn item(&mut self, key: Key) -> Result<Item, Stop> {

@@ -1,7 +1,10 @@
 //! How a door words a reply, inside the call's transaction.
 
 use accounts::Project;
-use lists::{Agent, List, Outcome, Refusal, Seq, SessionId, news::Unheard};
+use lists::{
+    Agent, Instructions, List, Outcome, Refusal, SessionId,
+    news::{Told, Unheard},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Words a call's result. The reply is stored with the call's changes, for a retry to get again.
@@ -21,6 +24,11 @@ pub trait Voice: Sync {
         true
     }
 
+    /// Whether the reply may lie in the program's inbox until the session's next tool reply.
+    fn is_deferred(&self) -> bool {
+        false
+    }
+
     fn word(&self, scene: Scene<'_>) -> Worded<Self::Reply>;
 }
 
@@ -34,6 +42,8 @@ pub struct Scene<'a> {
     pub me: &'a Agent,
     pub result: &'a Result<Outcome, Refusal>,
     pub rules_due: bool,
+    /// The project's standing instructions, when they are due.
+    pub instructions: Option<&'a Instructions>,
     /// The id that a caller without a session of its own is to pass as `session` from now on.
     pub handed: Option<SessionId>,
     pub news: &'a Unheard,
@@ -41,6 +51,5 @@ pub struct Scene<'a> {
 
 pub struct Worded<R> {
     pub reply: R,
-    /// The reply tells the news up to this event, so the cursor moves here. None tells no news.
-    pub told_through: Option<Seq>,
+    pub told: Told,
 }

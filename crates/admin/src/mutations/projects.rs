@@ -5,7 +5,7 @@ use lists::{Key, SessionId};
 
 use crate::{
     error::{Error, Fallible},
-    objects::{Project, ProjectRole},
+    objects::{Gate, Project, ProjectRole, ProjectRules},
     paging::number,
     visit::Visit,
 };
@@ -90,6 +90,20 @@ impl Projects {
         member: ID,
     ) -> Fallible<Project> {
         set_member(Visit::of(ctx), &org, &project, &member, None).await
+    }
+
+    /// Sets which ticked work frees nothing that needs it. What is ready follows at once.
+    async fn set_project_gate(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        gate: Gate,
+    ) -> Fallible<ProjectRules> {
+        let visit = Visit::of(ctx);
+        let access = visit.project(&org, &project).await?;
+        visit.work.set_gate(&access, gate.into()).await??;
+        Ok(Some(visit.work.policy(&access).await?.into()))
     }
 
     /// Lets go of the claim on an item. Its holder hears of it. False if there was none.

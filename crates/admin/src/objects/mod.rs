@@ -6,6 +6,7 @@ mod logs;
 mod organization;
 mod people;
 mod project;
+mod rules;
 mod webhook;
 
 pub(crate) use credentials::*;
@@ -14,4 +15,5 @@ pub(crate) use logs::*;
 pub(crate) use organization::*;
 pub(crate) use people::*;
 pub(crate) use project::*;
+pub(crate) use rules::*;
 pub(crate) use webhook::*;

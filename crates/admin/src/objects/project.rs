@@ -11,7 +11,7 @@ use lists::{Filter, Outcome, ProjectId, Query, Time};
 use tokio::sync::OnceCell;
 use work::Survey;
 
-use super::{Claim, Counts, Item, ItemStatus, ProjectMember, Session};
+use super::{Claim, Counts, Item, ItemStatus, ProjectMember, ProjectRules, Session};
 use crate::{
     error::{Error, Fallible, Result},
     paging::{CountedPage, Page, Paging, by_age},
@@ -92,6 +92,15 @@ impl Project {
         Error::not_found("project", &self.slug)
     }
 
+    /// For a read of this project alone, which counts against its org's rate.
+    async fn access(&self, visit: &Visit) -> Result<&Access> {
+        let mut accesses = self.loader.accesses(visit).await?.iter();
+        let access = accesses.find(|access| access.project().id == self.number);
+        let access = access.ok_or_else(|| self.out_of_reach())?;
+        visit.accounts().pace_org(access)?;
+        Ok(access)
+    }
+
     async fn survey(&self, ctx: &Context<'_>) -> Result<&Survey> {
         let surveys = self.loader.surveys(Visit::of(ctx)).await?;
         surveys.get(&self.number).ok_or_else(|| self.out_of_reach())
@@ -116,6 +125,13 @@ impl Project {
 
     async fn counts(&self, ctx: &Context<'_>) -> Fallible<Counts> {
         Ok(Some(self.survey(ctx).await?.into()))
+    }
+
+    /// Each project that this is asked of costs a read of its own.
+    async fn rules(&self, ctx: &Context<'_>) -> Fallible<ProjectRules> {
+        let visit = Visit::of(ctx);
+        let access = self.access(visit).await?;
+        Ok(Some(visit.load(visit.work.policy(access)).await?.into()))
     }
 
     /// The live sessions, by id.
@@ -153,10 +169,7 @@ impl Project {
         after: Option<String>,
     ) -> Fallible<Page<Item>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
-        let mut accesses = self.loader.accesses(visit).await?.iter();
-        let access = accesses.find(|access| access.project().id == self.number);
-        let access = access.ok_or_else(|| self.out_of_reach())?;
-        visit.accounts().pace_org(access)?;
+        let access = self.access(visit).await?;
         let filter = Filter { kind: list, status: Some(status.into()), find, ..Filter::default() };
         let page = lists::Page { from: paging.after()?, limit: paging.size.max(1).into() };
         Ok(match visit.load(visit.work.act(access, Query::Items { filter, page })).await?? {

@@ -12,12 +12,12 @@ use crate::{
 /// The filter's value, its label, and the verbs of the events that it lets through.
 const KINDS: [(&str, &str, &[&str]); 8] = [
     ("added", "Added", &["added", "imported"]),
-    ("done", "Done and reviewed", &["ticked", "reopened", "reviewed", "accepted"]),
+    ("done", "Done and reviewed", &["ticked", "reopened", "flagged", "reviewed", "accepted"]),
     ("decisions", "Decisions", &["answered", "assumed"]),
     ("claims", "Claims", &["claimed", "released", "lapsed", "handed"]),
     ("git", "Git and evidence", &["tracked", "reported", "overlapped"]),
     ("notes", "Notes and messages", &["noted", "messaged"]),
-    ("edits", "Edits and moves", &["edited", "moved", "arranged"]),
+    ("edits", "Edits and moves", &["edited", "moved", "arranged", "configured"]),
     ("deletions", "Deletions", &["deleted", "restored"]),
 ];
 

@@ -57,7 +57,8 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 b { (was) } " to " b { (now) }
             }
             What::Noted { .. } => { "added a note to " (item) }
-            What::Edited { parts } => { "changed " (item) ": " (parts.join(", ")) }
+            What::NeedReopened { need } => { "opened " (need) " again, on which " (item) " was built" }
+            What::Edited { parts, .. } => { "changed " (item) ": " (parts.join(", ")) }
             What::Moved { to } => { "moved " (item) ": " (to) }
             What::Reviewed { accepted: true } => { "said " (item) " looks good" }
             What::Reviewed { accepted: false } => { "put " (item) " back to review" }
@@ -95,6 +96,10 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 (arranged("section", name, how)) " in " (list)
             }
             What::ViewChanged { name, how } => (arranged("view", name, how)),
+            What::InstructionsChanged { text } => {
+                @if text.is_empty() { "removed" } @else { "changed" } " the standing instructions"
+            }
+            What::GateChanged { gate } => { "set the gate: " (gate.meaning()) }
         }
     }
 }
@@ -118,6 +123,7 @@ fn quoted(what: &What) -> Option<&str> {
     match what {
         What::Ticked { note } | What::Reopened { note } => note.as_deref(),
         What::Noted { summary: text } | What::Message { text, .. } => Some(text),
+        What::InstructionsChanged { text } if !text.is_empty() => Some(text),
         _ => None,
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod agents;
+mod attempts;
 pub mod changes;
 pub mod connect;
 mod feed;
@@ -17,6 +18,7 @@ mod proof;
 mod question;
 pub mod review;
 mod row;
+pub mod rules;
 pub mod search;
 pub mod transfer;
 pub mod views;

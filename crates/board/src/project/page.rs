@@ -75,6 +75,7 @@ impl Page {
                 (self.views())
             },
             foot: html! {
+                (link("note", "Rules", "/rules"))
                 (link("plug", "Connect", "/connect"))
                 (link("transfer", "Import and export", "/import"))
                 (self.link("settings", "Settings", "/settings".into()))

@@ -60,7 +60,8 @@ pub fn hearing(hearing: &Hearing) -> Markup {
             Hearing::NotYet(agent) => span.chip data-poll="2" title="It hears with its next call" {
                 span.dot.waiting.warn {} span.clip { "Not yet heard by " (agent) }
             },
-            Hearing::Gone => span.chip title="The agent that asked has stopped" {
+            Hearing::Gone => span.chip data-poll="10"
+                title="The agent that asked has stopped. The next to look at the lists is told." {
                 "Kept for the next agent"
             },
             Hearing::NoAgentAsked => {}

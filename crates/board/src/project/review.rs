@@ -5,7 +5,7 @@ use lists::{Item, Review};
 use maud::{Markup, html};
 use work::Ticked;
 
-use super::{Page, proof, row};
+use super::{Page, attempts, proof, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
     web::{Drawn, InProject},
@@ -59,6 +59,7 @@ fn card(page: &Page, Ticked { item, note, proof }: &Ticked) -> Markup {
                 .byline { (ticked_by(item)) span.key.end { (item.key()) } }
                 h3.card-title { (row::link(page, item, "")) }
             }
+            (attempts::second_round(page, item))
             .findings {
                 @if let Some(note) = note { (look::note_start(note)) }
                 (proof::proof(proof))

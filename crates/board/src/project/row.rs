@@ -1,9 +1,9 @@
 //! An item in brief: a row of a list, a tile on a board, or a mention.
 
-use lists::{ChoiceSource, Item, Kind, Letter, Prio, Review, State};
+use lists::{ChoiceSource, HeldNeed, Hold, Item, Kind, Letter, Prio, Review, State};
 use maud::{Markup, html};
 
-use super::Page;
+use super::{Page, attempts};
 use crate::{
     look::{self, icon},
     web::InProject,
@@ -185,7 +185,13 @@ fn marks(item: &Item) -> Markup {
         }
         @if let (true, Some(first)) = (item.is_open(), derived.waits_on.first()) {
             span.chip {
-                "Waits on " (first)
+                "Waits on "
+                @match HeldNeed::find(&derived.held_needs, *first) {
+                    Some(Hold::Failed) => "failed ",
+                    Some(Hold::Unreviewed) => "review of ",
+                    None => {}
+                }
+                (first)
                 @if derived.waits_on.len() > 1 { " +" (derived.waits_on.len() - 1) }
             }
         }
@@ -193,6 +199,7 @@ fn marks(item: &Item) -> Markup {
             @let assumed = choice.source == ChoiceSource::Assumed;
             span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }
         }
+        (attempts::chips(item))
         @if item.is_lost() {
             span.chip.bad { "Deleted unmerged" }
         } @else if item.review == Some(Review::Pending) {

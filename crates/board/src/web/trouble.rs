@@ -41,6 +41,11 @@ impl Trouble {
     pub fn collision(theirs: &str) -> Self {
         let message = "This was changed while you typed. Press Enter to keep yours, \
                        or Esc to keep theirs:";
+        Self::collision_saying(message, theirs)
+    }
+
+    /// For a field in which Enter does not send the form.
+    pub fn collision_saying(message: &str, theirs: &str) -> Self {
         let mut trouble = Self::new(StatusCode::CONFLICT, message);
         trouble.0.problem.theirs = Some(theirs.to_owned());
         trouble

@@ -38,6 +38,9 @@ pub fn for_people(refusal: &Refusal) -> String {
         Refusal::Waits { item, on, .. } => {
             format!("{} waits on {}. Finish that first.", named(item), all(on, ", "))
         }
+        Refusal::UnheardNotes { item, .. } => {
+            format!("{} has notes that are new to you. Read them first.", named(item))
+        }
         Refusal::IsQuestion { item } => format!("{} is a question. Answer it.", named(item)),
         Refusal::NotAQuestion { item, kind } => {
             format!("{} is a {}, so it takes no answer. Add a note.", named(item), kind.word())

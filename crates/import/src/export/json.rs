@@ -62,6 +62,8 @@ impl Writer for Json {
             exported_at: frame.at,
             key_seed: frame.key_seed.to_string(),
             keys_used: frame.keys_used,
+            gate: frame.policy.gate,
+            instructions: frame.policy.instructions.iter().map(|it| it.text.as_str()).collect(),
         };
         let lists = frame.lists.iter().map(|list| {
             let sections = frame.sections.iter().filter(|section| section.list == list.letter);

@@ -6,7 +6,7 @@ mod sheet;
 
 use std::str::FromStr;
 
-use lists::{Actor, Event, Item, List, Note, Proof, Section, Time, View};
+use lists::{Actor, Event, Item, List, Note, Policy, Proof, Section, Time, View};
 use serde::Serialize;
 
 pub(crate) use self::json::{is_about_sessions, without_sessions};
@@ -107,6 +107,7 @@ pub struct Frame {
     /// In order within each list.
     pub sections: Vec<Section>,
     pub views: Vec<View>,
+    pub policy: Policy,
 }
 
 /// Takes `start`; then for each project its frame, its items in the order of the lists, and its

@@ -106,6 +106,8 @@ fn plan(archive: Archive) -> Plan {
             })
             .collect(),
         views: archive.views,
+        gate: archive.project.gate,
+        instructions: archive.project.instructions,
         history,
     };
     Plan { items, warnings, backup: Some(backup), ..Plan::default() }
@@ -139,11 +141,8 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
         read
     });
     let done = given.done.map(|done| Done {
-        by: imported(&done.by),
-        at: done.at,
-        seq: done.event,
-        branch: None,
         note: done.note.map(|note| shorten(&one_line(&note), limits::SUMMARY.most)),
+        ..Done::new(imported(&done.by), done.at, done.event)
     });
     let choice = given.choice.map(|choice| Choice {
         text: shorten(&one_line(&choice.text), limits::ANSWER.most),
@@ -201,6 +200,9 @@ fn event(mut given: archive::Event) -> Option<Event> {
     tame(&mut given.what);
     let what = match serde_json::from_value(without_sessions(given.what)).ok()? {
         What::Message { to, text } => What::Message { to, text: message.unwrap_or(text) },
+        What::InstructionsChanged { text } => {
+            What::InstructionsChanged { text: message.unwrap_or(text) }
+        }
         What::Imported { added, source } => What::Imported { added: added.min(MAX_ROWS), source },
         what if is_about_sessions(&what) => return None,
         what => what,
@@ -214,6 +216,7 @@ fn event(mut given: archive::Event) -> Option<Event> {
         item,
         audience: None,
         what,
+        note: None,
     })
 }
 

@@ -25,13 +25,15 @@ fn sessions_stay_behind_and_the_rest_reads_back_without_a_warning() {
         lists: Vec::new(),
         sections: Vec::new(),
         views: Vec::new(),
+        policy: Default::default(),
     };
 
     let (mut writer, mut file) = (ExportFormat::Json.writer(None), Vec::new());
     writer.start(&mut file);
     writer.project(&frame, &mut file);
     for (seq, what) in (1..).zip(happenings) {
-        let event = Event { seq, at, actor: Actor::Crewlist, item: None, audience: None, what };
+        let event =
+            Event { seq, at, actor: Actor::Crewlist, item: None, audience: None, what, note: None };
         writer.event(&event, &mut file);
     }
     writer.end(&mut file);

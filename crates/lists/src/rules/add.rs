@@ -53,7 +53,7 @@ impl Draft<'_> {
             self.set_options(id, Some(&new.options), new.recommended.as_deref())?;
         }
         self.add_note(id, new.summary.as_deref(), new.body.as_deref())?;
-        self.log(Some(id), What::Added);
+        self.log_with_note(id, What::Added);
         for subtask in &new.subtasks {
             let home = self.home_under(self.item(id)?, subtask.kind.as_deref())?;
             self.add_with_subtasks(subtask, &home, added)?;
@@ -84,11 +84,15 @@ impl Draft<'_> {
             question: (home.list.kind() == Kind::Question).then(Question::default),
             revision: Revision::first(self.turn.author),
             claim: None,
+            interruptions: Vec::new(),
             done: None,
             review: None,
+            reopened: None,
+            reopened_needs: Vec::new(),
             deleted_with: None,
             notes: 0,
             last_note: 0,
+            had_persons_note: false,
             summary: None,
             added_by: self.turn.actor.person().map(|person| person.id),
             added_at: self.turn.now,

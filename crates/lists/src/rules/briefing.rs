@@ -1,10 +1,7 @@
 //! What a claim's answer holds, to save the agent a second call.
 
 use super::{Draft, Step};
-use crate::{Briefing, Item, ItemId, Kind};
-
-/// More would not fit a reply.
-const MOST_NOTES: usize = 20;
+use crate::{Briefing, Item, ItemId, Kind, limits::BRIEFED_NOTES};
 
 impl Draft<'_> {
     pub fn briefing(&self, id: ItemId) -> Step<Briefing> {
@@ -18,22 +15,28 @@ impl Draft<'_> {
         let of_kind =
             |kind| needs.clone().filter(move |n| n.kind() == kind && n.deleted_with.is_none());
 
-        let with_notes = item.parent.into_iter().chain([id]).map(|id| (id, MOST_NOTES));
+        // The more tasks it needs, the less of each a reply has room for.
+        let findings = (BRIEFED_NOTES / of_kind(Kind::Task).count().max(1)).max(1);
+        let with_notes = item.parent.into_iter().chain([id]).map(|id| (id, BRIEFED_NOTES));
         let with_notes = with_notes.chain(of_kind(Kind::Request).map(|request| (request.id, 1)));
+        let with_notes = with_notes.chain(of_kind(Kind::Task).map(|task| (task.id, findings)));
         self.need(with_notes.filter_map(|(id, count)| self.want_notes(id, count)))?;
         let notes = |id, count| -> Step<Vec<_>> {
             Ok(self.notes(id, count)?.into_iter().cloned().collect())
         };
 
-        let mut briefing = Briefing { notes: notes(id, MOST_NOTES)?, ..Briefing::default() };
+        let mut briefing = Briefing { notes: notes(id, BRIEFED_NOTES)?, ..Briefing::default() };
         if let Some(&parent) = ancestors.first() {
-            briefing.parent = Some((parent.clone(), notes(parent.id, MOST_NOTES)?));
+            briefing.parent = Some((parent.clone(), notes(parent.id, BRIEFED_NOTES)?));
         }
         briefing.questions = of_kind(Kind::Question).cloned().collect();
         briefing.unmerged =
             of_kind(Kind::Task).filter(|task| task.unmerged().is_some()).cloned().collect();
         for request in of_kind(Kind::Request) {
             briefing.requests.push((request.clone(), notes(request.id, 1)?.pop()));
+        }
+        for task in of_kind(Kind::Task) {
+            briefing.tasks.push((task.clone(), notes(task.id, findings)?));
         }
         let open = self.subtasks(&[id])?.into_iter().filter(|subtask| subtask.is_open());
         briefing.open_subtasks = open.map(Item::mention).collect();

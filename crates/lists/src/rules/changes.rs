@@ -6,7 +6,7 @@ use evidence::Evidence;
 
 use super::{Draft, Origin, Step};
 use crate::{
-    Done, Event, Item, ItemId, Letter, List, Note, Section, View,
+    Done, Event, Gate, Instructions, Item, ItemId, Letter, List, Note, Section, View,
     terms::{self, Terms},
 };
 
@@ -36,6 +36,9 @@ pub struct Changes {
     pub views: Vec<View>,
     /// By [`name_key`](crate::text::name_key).
     pub removed_view: Option<String>,
+    pub gate: Option<Gate>,
+    /// `Some(None)` removes them.
+    pub instructions: Option<Option<Instructions>>,
     pub origins: Vec<(Origin, ItemId)>,
     /// What an import brought beside a task's tick.
     pub imported_evidence: Vec<(ItemId, Done, Evidence)>,

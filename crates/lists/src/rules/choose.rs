@@ -68,12 +68,12 @@ impl Draft<'_> {
         let overturned = before.as_ref().filter(|_| same.is_none());
         let item = self.revise(id)?;
         let is_answer = source != ChoiceSource::Assumed;
-        item.done = is_answer.then(|| Done { by: by.clone(), at, seq, note: None, branch: None });
+        item.done = is_answer.then(|| Done::new(by.clone(), at, seq));
         item.question.get_or_insert_default().choice =
             Some(Choice { text: text.clone(), source, by, at, since });
         self.add_note(id, None, why)?;
         let was = overturned.map(|before| before.text.clone());
-        self.log(Some(id), What::Chosen { text: text.clone(), source, was: was.clone() });
+        self.log_with_note(id, What::Chosen { text: text.clone(), source, was: was.clone() });
 
         let reopened = match overturned {
             Some(before) => self.reopen_work_on(id, before, &text)?,
@@ -100,10 +100,12 @@ impl Draft<'_> {
                 // Not in the answerer's name, since it quotes what agents wrote.
                 self.push_note(id, summary.clone(), body.clone(), Actor::Crewlist, self.turn.now)?;
                 let (was, now) = (was_short.clone(), now_short.clone());
-                self.unfinish(id, What::Overturned { question: key, was, now })?;
+                self.unfinish(id, Actor::Crewlist, Some(summary.clone()))?;
+                self.log(Some(id), What::Overturned { question: key, was, now });
                 reopened.push(self.item(id)?.mention());
             }
         }
+        self.flag_work_on(&reopened.iter().map(|item| item.key.key.id).collect::<Vec<_>>())?;
         Ok(reopened)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::{Draft, Step, Want, invalid, refuse};
 use crate::{
-    Assignee, Claim, Did, Item, ItemId, KeyAt, Kind, LapseCause, Letter, Outcome, Refusal, What,
+    Assignee, Claim, Did, InterruptionCause, Item, ItemId, KeyAt, Kind, LapseCause, Letter,
+    Outcome, Refusal, What,
 };
 
 impl Draft<'_> {
@@ -22,7 +23,8 @@ impl Draft<'_> {
             self.check_claim(item, force)?;
             key.map_or(Ok(()), |key| self.check_version(key))?;
             let claim = Claim { holder: me.clone(), since: self.turn.now, term: self.turn.term };
-            taken_from = self.touch(id)?.claim.replace(claim).map(|before| before.holder);
+            taken_from = self.interrupt(id, InterruptionCause::Taken)?;
+            self.touch(id)?.claim = Some(claim);
             self.log(Some(id), What::Claimed { taken_from: taken_from.clone() });
             self.settle()?;
         }
@@ -53,6 +55,7 @@ impl Draft<'_> {
             return refuse(Refusal::Waits {
                 item: item.mention(),
                 on,
+                held: item.derived.held_needs.clone(),
                 instead: self.mention_next_up()?,
             });
         }
@@ -101,19 +104,29 @@ impl Draft<'_> {
         }
     }
 
-    pub fn release(&mut self, key: KeyAt, force: bool) -> Step<Outcome> {
+    pub fn release(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
         let item = self.find(key.key)?;
         let id = item.id;
         if item.claim.is_some() {
             self.refuse_if_held(item, force)?;
-            self.touch(id)?.claim = None;
-            self.log(Some(id), What::Released);
+            self.let_go(id, note)?;
             self.settle()?;
         }
-        self.changed(id, Did::Release)
+        self.changed_with(note, id, Did::Release)
     }
 
-    pub fn release_all(&mut self) -> Step<Outcome> {
+    fn let_go(&mut self, id: ItemId, note: Option<&str>) -> Step<()> {
+        let is_own = self.holds(self.item(id)?);
+        if let Some(summary) = self.add_note(id, None, note)? {
+            self.log_with_note(id, What::Noted { summary });
+        }
+        let cause = if is_own { InterruptionCause::Released } else { InterruptionCause::Freed };
+        self.interrupt(id, cause)?;
+        self.log(Some(id), What::Released);
+        Ok(())
+    }
+
+    pub fn release_all(&mut self, note: Option<&str>) -> Step<Outcome> {
         let me = self.session();
         self.need(me.map(Want::HeldBy))?;
         let mut held: Vec<_> =
@@ -121,8 +134,7 @@ impl Draft<'_> {
         held.sort_by_key(|item| item.serial);
         let held: Vec<_> = held.into_iter().map(Item::mention).collect();
         for id in held.iter().map(|item| item.key.key.id) {
-            self.touch(id)?.claim = None;
-            self.log(Some(id), What::Released);
+            self.let_go(id, note)?;
         }
         self.settle()?;
         Ok(Outcome::ReleasedAll(held))
@@ -130,8 +142,9 @@ impl Draft<'_> {
 
     pub fn lapse(&mut self, lapsed: &[(ItemId, LapseCause)]) -> Step<()> {
         self.need_items(lapsed.iter().map(|&(id, _)| id))?;
+        self.locate_holders(lapsed.iter().map(|&(id, _)| id))?;
         for &(id, cause) in lapsed {
-            if let Some(Claim { holder, .. }) = self.touch(id)?.claim.take() {
+            if let Some(holder) = self.interrupt(id, cause.into())? {
                 let audience = Some(vec![holder.session]);
                 self.log(Some(id), What::Lapsed { holder, cause }).audience = audience;
             }

@@ -1,7 +1,7 @@
 //! Deleting hides an item with its subtasks; restoring brings back just those.
 
 use super::{Draft, Step, refuse};
-use crate::{ItemId, Refusal, What};
+use crate::{InterruptionCause, ItemId, Refusal, What};
 
 impl Draft<'_> {
     /// Gives how many subtasks went with it.
@@ -9,11 +9,12 @@ impl Draft<'_> {
         let mut family = self.descendants(&[id])?;
         family.retain(|&id| self.loaded(id).is_some_and(|item| item.deleted_with.is_none()));
         let subtasks = family.len();
-        for member in [id].into_iter().chain(family) {
+        family.insert(0, id);
+        self.locate_holders(family.iter().copied())?;
+        for member in family {
             self.refuse_if_held(self.item(member)?, force)?;
-            let item = self.revise(member)?;
-            item.deleted_with = Some(id);
-            item.claim = None;
+            self.interrupt(member, InterruptionCause::Deleted)?;
+            self.revise(member)?.deleted_with = Some(id);
             self.log(Some(member), What::Deleted);
         }
         Ok(subtasks)

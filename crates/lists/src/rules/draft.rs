@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Changes, Facts, Halt, Step, Turn, Want, facts::Links, refuse};
 use crate::{
-    Changed, Did, Event, Item, ItemId, Key, KeyAt, Letter, List, Note, Outcome, Place, Rank,
-    Refusal, Section, Seq, SessionId, Subject, What,
+    Changed, Did, Event, Gate, Item, ItemId, Key, KeyAt, Letter, List, Note, NoteRef, Outcome,
+    Place, Rank, Refusal, Section, Seq, SessionId, Subject, What,
 };
 
 pub(super) struct Draft<'a> {
@@ -194,8 +194,19 @@ impl<'a> Draft<'a> {
             holder: self.stored(item.id).and_then(Item::holder),
         });
         let (seq, actor) = (self.next_seq(), self.turn.actor.clone());
-        let event = Event { seq, at: self.turn.now, actor, item, audience: None, what };
+        let event = Event { seq, at: self.turn.now, actor, item, audience: None, what, note: None };
         self.changes.events.push_mut(event)
+    }
+
+    /// Logs an event with the note that this change has added to the item, if it has added one.
+    pub fn log_with_note(&mut self, id: ItemId, what: What) {
+        let note = self.new_notes.get(&id).and_then(|notes| notes.last());
+        let note = note.map(|it| NoteRef { number: it.number, length: it.body.chars().count() });
+        self.log(Some(id), what).note = note;
+    }
+
+    pub fn gate(&self) -> Gate {
+        self.changes.gate.unwrap_or(self.facts.head.gate)
     }
 
     /// The outcome of a write to one item, once the draft is settled.
@@ -206,8 +217,10 @@ impl<'a> Draft<'a> {
         let ready = self.items.values().filter(|item| item.id != id && item.is_ready());
         let mut ready: Vec<_> = ready.filter(was_held_up).collect();
         ready.sort_by_key(|&item| (item.list.order(), &item.place));
+        let item = self.item(id)?;
         Ok(Outcome::Changed(Box::new(Changed {
-            item: self.item(id)?.clone(),
+            item: item.clone(),
+            hold: self.gate().hold(item).filter(|_| item.derived.was_needed),
             did,
             already: self.changes.events.is_empty(),
             note_left_out: false,

@@ -1,7 +1,9 @@
 //! Changing an item's content and its place.
 
 use super::{Draft, Step, invalid, placing::Home, refuse};
-use crate::{Did, Edit, Item, ItemId, Kind, Outcome, Place, Refusal, Side, What, limits, text};
+use crate::{
+    Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Side, What, limits, text,
+};
 
 impl Draft<'_> {
     pub fn edit(&mut self, edit: &Edit) -> Step<Outcome> {
@@ -22,13 +24,13 @@ impl Draft<'_> {
 
         // The move goes first: it may make the item a question, which can then take options.
         let moved = self.edit_place(id, edit)?;
-        let mut parts = self.edit_content(id, edit)?;
+        let (mut parts, values): (Vec<_>, _) = self.edit_content(id, edit)?.into_iter().unzip();
         let rewired = |item: &Item| (item.parent, item.needs.clone());
         if self.stored(id).map(rewired) != Some(rewired(self.item(id)?)) {
             self.refuse_loops(&[id])?;
         }
         if !parts.is_empty() {
-            self.log(Some(id), What::Edited { parts: parts.clone() });
+            self.log(Some(id), What::Edited { parts: parts.clone(), values });
         }
         if let Some(to) = moved {
             self.log(Some(id), What::Moved { to });
@@ -37,7 +39,7 @@ impl Draft<'_> {
         if let Some(summary) =
             self.add_note(id, edit.summary.as_deref(), edit.add_note.as_deref())?
         {
-            self.log(Some(id), What::Noted { summary });
+            self.log_with_note(id, What::Noted { summary });
             parts.push("note".into());
         }
         let did = match (edit.delete, restored) {
@@ -49,32 +51,37 @@ impl Draft<'_> {
         self.changed(id, did)
     }
 
-    /// Gives the names of the parts that changed.
-    fn edit_content(&mut self, id: ItemId, edit: &Edit) -> Step<Vec<String>> {
+    /// Gives the names of the parts that changed, each with what it now is.
+    fn edit_content(&mut self, id: ItemId, edit: &Edit) -> Step<Vec<(String, String)>> {
         let mut parts = Vec::new();
         if let Some(title) = &edit.title {
             let title = text::line(title, limits::TITLE, "title")?;
             if title != self.item(id)?.title {
-                self.revise(id)?.title = title;
-                parts.push("title".into());
+                self.revise(id)?.title.clone_from(&title);
+                parts.push(("title".into(), title));
             }
         }
-        parts.extend(self.merge_fields(id, &edit.fields)?);
+        for name in self.merge_fields(id, &edit.fields)? {
+            let value = self.item(id)?.fields.get(&name).cloned().unwrap_or_default();
+            parts.push((name, value));
+        }
         if let Some(needs) = &edit.needs
             && self.set_needs(id, needs)?
         {
-            parts.push("needs".into());
+            let keys: Vec<_> = self.item(id)?.needs.iter().map(ToString::to_string).collect();
+            parts.push(("needs".into(), keys.join(", ")));
         }
         if (edit.options.is_some() || edit.recommended.is_some())
             && self.set_options(id, edit.options.as_deref(), edit.recommended.as_deref())?
         {
-            parts.push("options".into());
+            let options = self.item(id)?.question.as_ref().map(options_in_brief);
+            parts.push(("options".into(), options.unwrap_or_default()));
         }
         if let Some(number) = edit.remove_note {
             self.remove_note(id, number)?;
-            parts.push("notes".into());
+            parts.push(("notes".into(), format!("without note {number}")));
         }
-        if parts.iter().any(|part| part == "title" || part == "options") {
+        if parts.iter().any(|(part, _)| part == "title" || part == "options") {
             self.refuse_rewording(id)?;
         }
         Ok(parts)
@@ -160,4 +167,12 @@ impl Draft<'_> {
         let stays = edit.parent.is_none() && (list, &home.section) == (item.list, &item.section);
         Ok(Some(if stays { Home::of(item) } else { home }))
     }
+}
+
+fn options_in_brief(question: &Question) -> String {
+    let option = |at| {
+        let mark = if question.recommended == Some(at) { " (recommended)" } else { "" };
+        format!("{}{mark}", question.name_of(at))
+    };
+    (0..question.options.len()).map(option).collect::<Vec<_>>().join("; ")
 }

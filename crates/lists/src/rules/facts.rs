@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Taker;
 use crate::{
-    Crewmate, Item, ItemId, Letter, List, Note, Person, Place, Section, Seq, SessionId, View, text,
+    Crewmate, Gate, Instructions, Item, ItemId, Letter, List, Note, Person, Place, Section, Seq,
+    SessionId, View, text,
 };
 
 /// What every call reads of its project.
@@ -16,6 +17,14 @@ pub struct Head {
     pub keys_used: i32,
     /// In the order that they are shown.
     pub lists: Vec<List>,
+    pub gate: Gate,
+}
+
+/// Where a session was last seen at work.
+#[derive(Clone, Debug)]
+pub struct Whereabouts {
+    pub checkout: String,
+    pub branch: Option<String>,
 }
 
 /// A digest of where an imported item came from.
@@ -53,6 +62,13 @@ pub enum Want {
     HeldBy(SessionId),
     /// So many of its newest notes.
     Notes(ItemId, usize),
+    /// The notes on it by people that this session has not been told.
+    UnheardNotes(ItemId, SessionId),
+    /// The tasks that wait for review, and that any item has needed.
+    Unreviewed,
+    /// Where the session works, if the program has told and that is in this project.
+    Whereabouts(SessionId),
+    Instructions,
     /// The section with this [`text::name_key`].
     Section(Letter, String),
     Sections(Letter),
@@ -85,6 +101,10 @@ pub struct Facts {
     pub members: Vec<Person>,
     pub crew: Vec<Crewmate>,
     pub origins: HashMap<Origin, ItemId>,
+    /// Oldest first.
+    pub unheard_notes: Vec<(ItemId, Note)>,
+    pub whereabouts: HashMap<SessionId, Whereabouts>,
+    pub instructions: Option<Instructions>,
 }
 
 impl Facts {
@@ -100,6 +120,9 @@ impl Facts {
             members: Vec::new(),
             crew: Vec::new(),
             origins: HashMap::new(),
+            unheard_notes: Vec::new(),
+            whereabouts: HashMap::new(),
+            instructions: None,
         }
     }
 

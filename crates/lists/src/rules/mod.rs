@@ -14,12 +14,15 @@ mod draft;
 mod edit;
 mod facts;
 mod import;
+mod interrupt;
 mod lists;
 mod loops;
 mod message;
 mod next_up;
 mod notes;
 mod placing;
+mod policy;
+mod reopen;
 mod sections;
 mod settle;
 mod tick;
@@ -28,7 +31,7 @@ mod watch;
 
 pub use changes::{Changes, ItemTerms};
 use draft::Draft;
-pub use facts::{Edge, Facts, Head, Origin, Want};
+pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use next_up::Taker;
 pub use watch::{Finding, learn};
 
@@ -80,10 +83,14 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
             draft.assume(*key, option.as_deref(), why.as_deref())
         }
         Change::Claim { key, force } => draft.claim(*key, *force),
-        Change::Release { key: Some(key), force } => draft.release(*key, *force),
-        Change::Release { key: None, .. } => draft.release_all(),
+        Change::Release { key: Some(key), note, force } => {
+            draft.release(*key, note.as_deref(), *force)
+        }
+        Change::Release { key: None, note, .. } => draft.release_all(note.as_deref()),
         Change::Edit(edit) => draft.edit(edit),
+        Change::Gate(gate) => draft.change_gate(*gate),
         Change::Import(import) => draft.import(import),
+        Change::Instructions { text } => draft.set_instructions(text).map(|()| Outcome::PolicySet),
         Change::List(change) => draft.change_list(change),
         Change::Message { to, text } => draft.message(to, text),
         Change::Section(change) => draft.change_section(change),

@@ -1,7 +1,7 @@
 //! An item's notes.
 
-use super::{Draft, Step, Want, invalid};
-use crate::{Actor, ItemId, Note, Time, text};
+use super::{Draft, Step, Want, invalid, refuse};
+use crate::{Actor, ItemId, Note, Refusal, Time, text};
 
 impl<'a> Draft<'a> {
     /// What must be loaded to give an item's newest `count` notes.
@@ -46,6 +46,7 @@ impl<'a> Draft<'a> {
         let item = self.touch(id)?;
         item.notes += 1;
         item.last_note += 1;
+        item.had_persons_note |= author.is_human();
         item.summary = Some(summary.clone());
         let note = Note { number: item.last_note, summary, body, author, at };
         self.new_notes.entry(id).or_default().push(note);
@@ -71,6 +72,35 @@ impl<'a> Draft<'a> {
         let item = self.revise(id)?;
         item.notes -= 1;
         item.summary = newest;
+        if let Some(again) = item.reopened.as_mut().filter(|again| again.note() == Some(number)) {
+            again.reason = None;
+        }
+        for ended in &mut item.interruptions {
+            ended.note.take_if(|left| *left == number);
+        }
         Ok(())
+    }
+
+    /// Refuses an agent's tick until it has been told what people wrote on the item, on its
+    /// ancestors and on the subtasks that go with it. Nothing overrides this, since the refusal
+    /// tells it.
+    pub fn refuse_if_unheard(&self, id: ItemId, subtasks: &[ItemId]) -> Step<()> {
+        let Some(me) = self.session() else { return Ok(()) };
+        let item = self.item(id)?;
+        let subtasks = subtasks.iter().filter_map(|&id| self.loaded(id));
+        let mut family: Vec<_> =
+            [item].into_iter().chain(self.ancestors(id)?).chain(subtasks).collect();
+        family.retain(|member| member.had_persons_note);
+        self.need(family.iter().map(|member| Want::UnheardNotes(member.id, me)))?;
+
+        let mut notes = Vec::new();
+        for member in family {
+            let unheard = self.facts.unheard_notes.iter().filter(|(on, _)| *on == member.id);
+            notes.extend(unheard.map(|(_, note)| (member.mention(), note.clone())));
+        }
+        if notes.is_empty() {
+            return Ok(());
+        }
+        refuse(Refusal::UnheardNotes { item: item.mention(), notes })
     }
 }

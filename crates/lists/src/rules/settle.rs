@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Draft, Step};
-use crate::{Item, ItemId, Key, State, limits};
+use crate::{HeldNeed, Item, ItemId, Key, Review, State, limits};
 
 impl Draft<'_> {
     /// Every rule that changes an item calls this once, after its last change.
@@ -11,17 +11,20 @@ impl Draft<'_> {
         let touched: Vec<_> = self.items.keys().copied().collect();
         self.recount(&touched)?;
 
-        let differs = |&id: &ItemId, by: fn(&Item, &Item) -> bool| {
+        let differs = |&id: &ItemId, by: &dyn Fn(&Item, &Item) -> bool| {
             self.stored(id).is_none_or(|before| by(before, &self.items[&id]))
         };
-        let as_need = |a: &Item, b: &Item| a.meets_need() != b.meets_need() || a.list != b.list;
+        let (old_gate, gate) = (self.facts.head.gate, self.gate());
+        let as_need = |a: &Item, b: &Item| {
+            (a.meets_need(), old_gate.hold(a), a.list) != (b.meets_need(), gate.hold(b), b.list)
+        };
         let inputs = |a: &Item, b: &Item| {
             (&a.needs, a.parent, a.holder(), &a.assignee)
                 != (&b.needs, b.parent, b.holder(), &b.assignee)
         };
-        let needs: Vec<_> = touched.iter().filter(|id| differs(id, as_need)).copied().collect();
+        let needs: Vec<_> = touched.iter().filter(|id| differs(id, &as_need)).copied().collect();
         let mut stale: BTreeMap<usize, BTreeSet<ItemId>> = BTreeMap::new();
-        let rewired = touched.iter().filter(|id| differs(id, inputs)).map(|id| &self.items[id]);
+        let rewired = touched.iter().filter(|id| differs(id, &inputs)).map(|id| &self.items[id]);
         for item in self.dependents(&needs)?.into_iter().chain(rewired) {
             stale.entry(item.place.depth()).or_default().insert(item.id);
         }
@@ -60,15 +63,19 @@ impl Draft<'_> {
         };
         let assignee = giver.and_then(|giver| giver.assignee.clone());
         let mut waits_on = parent.map(|parent| parent.derived.waits_on.clone()).unwrap_or_default();
+        let mut held = parent.map(|parent| parent.derived.held_needs.clone()).unwrap_or_default();
         let mut needs: Vec<Key> = Vec::new();
         for need in &item.needs {
             let need = self.item(need.id)?;
             needs.push(need.key());
-            if !need.meets_need() && !waits_on.contains(&need.key()) {
+            let hold = self.gate().hold(need);
+            if (!need.meets_need() || hold.is_some()) && !waits_on.contains(&need.key()) {
                 waits_on.push(need.key());
+                held.extend(hold.map(|why| HeldNeed { key: need.key(), why }));
             }
         }
-        let same = waits_on == item.derived.waits_on && reserved_for == item.derived.reserved_for;
+        let same = (&waits_on, &held, reserved_for)
+            == (&item.derived.waits_on, &item.derived.held_needs, item.derived.reserved_for);
         let same_hands = self
             .stored(id)
             .is_none_or(|before| (before.holder(), &before.assignee) == (item.holder(), &assignee));
@@ -77,7 +84,15 @@ impl Draft<'_> {
             item.needs = needs;
             item.assignee = assignee;
             item.derived.waits_on = waits_on;
+            item.derived.held_needs = held;
             item.derived.reserved_for = reserved_for;
+        }
+        // Work in hand or up for review was built on the need as it was, so its flag outlasts the
+        // need's second tick.
+        let item = self.item(id)?;
+        let is_looked_at = item.claim.is_some() || item.review == Some(Review::Pending);
+        if !item.reopened_needs.is_empty() && !is_looked_at {
+            self.touch(id)?.drop_mended_flags();
         }
         Ok(!same || !same_hands)
     }

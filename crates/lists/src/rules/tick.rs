@@ -1,4 +1,4 @@
-//! Finishing work, opening it again, and a person's look at it.
+//! Finishing work, and a person's look at it.
 
 use evidence::GitState;
 
@@ -18,6 +18,7 @@ impl Draft<'_> {
             if item.derived.open_subtasks > 0 {
                 subtasks = self.open_descendants(item, force)?;
             }
+            self.refuse_if_unheard(id, &subtasks)?;
             for &subtask in subtasks.iter().rev() {
                 self.finish(subtask, None)?;
             }
@@ -33,7 +34,7 @@ impl Draft<'_> {
         self.changed_with(note, id, Did::Tick { subtasks: subtasks.len(), own_parent, next_up })
     }
 
-    fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
+    pub fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
         let item = self.find_live(key.key)?;
         match item.kind() {
             Kind::Question => refuse(Refusal::IsQuestion { item: item.mention() }),
@@ -58,28 +59,17 @@ impl Draft<'_> {
         let branch = turn.watch.branch().filter(|_| item.kind() == Kind::Task);
         let branch = branch.map(|name| Branch { name: name.into(), state: GitState::OnBranch });
         let (by, at) = (turn.actor.clone(), turn.now);
-        item.done = Some(Done { by, at, seq, note: note.clone(), branch });
+        item.done = Some(Done { note: note.clone(), branch, ..Done::new(by, at, seq) });
         item.claim = None;
         let is_agents_task = item.kind() == Kind::Task && turn.actor.agent().is_some();
         item.review = is_agents_task.then_some(Review::Pending);
-        self.log(Some(id), What::Ticked { note });
+        item.drop_mended_flags();
+        self.log_with_note(id, What::Ticked { note });
         Ok(())
     }
 
-    pub fn reopen(&mut self, key: KeyAt, note: Option<&str>) -> Step<Outcome> {
-        let item = self.find_tickable(key)?;
-        let id = item.id;
-        if item.done.is_some() {
-            self.check_version(key)?;
-            let note = self.add_note(id, None, note)?;
-            self.unfinish(id, What::Reopened { note })?;
-            self.settle()?;
-        }
-        self.changed_with(note, id, Did::Reopen)
-    }
-
     /// Repeating what is already so writes nothing, so the caller is told if that loses a note.
-    fn changed_with(&self, note: Option<&str>, id: ItemId, did: Did) -> Step<Outcome> {
+    pub fn changed_with(&self, note: Option<&str>, id: ItemId, did: Did) -> Step<Outcome> {
         let mut outcome = self.changed(id, did)?;
         if let (Outcome::Changed(changed), Some((summary, _))) =
             (&mut outcome, text::note(None, note)?)
@@ -87,14 +77,6 @@ impl Draft<'_> {
             changed.note_left_out = changed.item.summary != Some(summary);
         }
         Ok(outcome)
-    }
-
-    pub fn unfinish(&mut self, id: ItemId, why: What) -> Step<()> {
-        let item = self.revise(id)?;
-        item.done = None;
-        item.review = None;
-        self.log(Some(id), why);
-        Ok(())
     }
 
     /// Deleting a task does not take it off To review, so a deleted one can be reviewed too.
@@ -110,8 +92,11 @@ impl Draft<'_> {
         }
         if item.review != review {
             self.check_version(key)?;
-            self.touch(id)?.review = review;
+            let item = self.touch(id)?;
+            item.review = review;
+            item.drop_mended_flags();
             self.log(Some(id), What::Reviewed { accepted });
+            self.settle()?;
         }
         self.changed(id, Did::Review)
     }

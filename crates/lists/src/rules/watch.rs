@@ -1,6 +1,6 @@
 //! What follows from the program's reports.
 
-use evidence::GitState;
+use evidence::{GitState, Verdict};
 
 use super::{Changes, Draft, Facts, Halt, Step, Turn, Want, refuse};
 use crate::{Agent, Branch, Claim, Item, ItemId, Refusal, SessionId, What};
@@ -10,6 +10,8 @@ use crate::{Agent, Branch, Claim, Item, ItemId, Refusal, SessionId, What};
 pub enum Finding {
     /// A ticked task's branch has a new state or name.
     Branch(ItemId, Branch),
+    /// The evidence of a ticked task now says this.
+    Verdict(ItemId, Verdict),
     /// An event that changes no item.
     News { item: Option<ItemId>, what: What, audience: Option<Vec<SessionId>> },
     /// The turn's session has stopped, and its claims go to this one, in this term of its lease.
@@ -19,13 +21,14 @@ pub enum Finding {
 pub fn learn(facts: &Facts, turn: &Turn, findings: &[Finding]) -> Result<Changes, Halt> {
     let mut draft = Draft::new(facts, turn);
     draft.need_items(findings.iter().filter_map(|finding| match finding {
-        Finding::Branch(id, _) => Some(*id),
+        Finding::Branch(id, _) | Finding::Verdict(id, _) => Some(*id),
         Finding::News { item, .. } => *item,
         Finding::Heir(..) => None,
     }))?;
     for finding in findings {
         match finding {
             Finding::Branch(id, branch) => draft.move_branch(*id, branch)?,
+            Finding::Verdict(id, verdict) => draft.change_verdict(*id, *verdict)?,
             Finding::News { item, what, audience } => {
                 draft.log(*item, what.clone()).audience.clone_from(audience);
             }
@@ -45,6 +48,15 @@ impl Draft<'_> {
             done.branch = Some(branch.clone());
         }
         self.log(Some(id), What::Git { branch: branch.clone() });
+        Ok(())
+    }
+
+    fn change_verdict(&mut self, id: ItemId, verdict: Verdict) -> Step<()> {
+        if let Some(done) = &mut self.touch(id)?.done
+            && done.verdict.replace(verdict) != Some(verdict)
+        {
+            self.log(Some(id), What::LateEvidence { verdict });
+        }
         Ok(())
     }
 

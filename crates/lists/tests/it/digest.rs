@@ -19,7 +19,15 @@ fn event(seq: Seq, (by, what, item): (i32, u8, i32)) -> Event {
         _ => (What::Released, Some(subject)),
     };
     // The gaps are events that were not for this session.
-    Event { seq: seq * 2, at: Time::UNIX_EPOCH, actor: actor(by), item, audience: None, what }
+    Event {
+        seq: seq * 2,
+        at: Time::UNIX_EPOCH,
+        actor: actor(by),
+        item,
+        audience: None,
+        what,
+        note: None,
+    }
 }
 
 fn must_be_told_whole(event: &Event) -> bool {
@@ -45,7 +53,7 @@ proptest! {
         let (mut cursor, mut whole) = (0, Vec::new());
         while cursor < through {
             let unheard = events.iter().filter(|event| event.seq > cursor).cloned().collect();
-            let unheard = Unheard { events: unheard, through, more: false };
+            let unheard = Unheard { events: unheard, through, ..Unheard::default() };
             let digest = unheard.digest(ME, room, |_| 1);
             prop_assert!(digest.lines.len() <= room && digest.through > cursor);
             prop_assert_eq!(digest.more, digest.through < through);
@@ -80,7 +88,7 @@ proptest! {
 fn routine_changes_fold_only_past_twelve_lines() {
     let lines = |count: i32| {
         let events = log((1..=count).map(|item| (1 + item % 2, 1, item)).collect());
-        let unheard = Unheard { events, through: 100, more: false };
+        let unheard = Unheard { events, through: 100, ..Unheard::default() };
         let digest = unheard.digest(ME, 1_000, |_| 1);
         (digest.lines.len(), format!("{:?}", digest.lines.last().unwrap()))
     };

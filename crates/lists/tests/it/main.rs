@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod digest;
+mod gate;
 mod order;
 mod project;
 mod rules;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crewlist_lists::{
-    rules::{self, Changes, Edge, Facts, Halt, Head, Origin, Turn, Want},
+    rules::{self, Changes, Edge, Facts, Finding, Halt, Head, Origin, Turn, Want},
     *,
 };
 
@@ -34,7 +34,13 @@ pub struct Project {
 impl Project {
     pub fn new() -> Self {
         Self {
-            head: Head { last_event: 0, key_seed: 7, keys_used: 0, lists: List::built_in() },
+            head: Head {
+                last_event: 0,
+                key_seed: 7,
+                keys_used: 0,
+                lists: List::built_in(),
+                gate: Gate::Off,
+            },
             items: BTreeMap::new(),
             notes: BTreeMap::new(),
             terms: BTreeSet::new(),
@@ -45,7 +51,23 @@ impl Project {
     }
 
     pub fn run(&mut self, session: i32, change: &Change) -> Result<Outcome, Refusal> {
-        let actor = actor(session);
+        self.decide(actor(session), |facts, turn| rules::decide(facts, turn, change))
+    }
+
+    /// Gives what was logged.
+    pub fn learn(&mut self, finding: Finding) -> Vec<What> {
+        let rule = |facts: &Facts, turn: &Turn| {
+            let changes = rules::learn(facts, turn, std::slice::from_ref(&finding))?;
+            Ok((changes.events.iter().map(|event| event.what.clone()).collect(), changes))
+        };
+        self.decide(Actor::Crewlist, rule).unwrap()
+    }
+
+    fn decide<T>(
+        &mut self,
+        actor: Actor,
+        rule: impl Fn(&Facts, &Turn) -> Result<(T, Changes), Halt>,
+    ) -> Result<T, Refusal> {
         let turn = Turn {
             author: actor.session(),
             actor,
@@ -55,7 +77,7 @@ impl Project {
         };
         let mut facts = Facts::new(self.head.clone());
         for _ in 0..100 {
-            match rules::decide(&facts, &turn, change) {
+            match rule(&facts, &turn) {
                 Ok((outcome, changes)) => {
                     self.apply(changes);
                     return Ok(outcome);
@@ -67,7 +89,7 @@ impl Project {
                 }
             }
         }
-        panic!("the rule never had enough facts: {change:?}");
+        panic!("the rule never had enough facts");
     }
 
     /// The item that the change was about.
@@ -149,6 +171,9 @@ impl Project {
                 offered.min_by_key(|item| item.prio()).into_iter().collect()
             }
             Want::HeldBy(session) => all.filter(|item| item.holder() == Some(*session)).collect(),
+            Want::Unreviewed => all
+                .filter(|item| item.review == Some(Review::Pending) && item.derived.was_needed)
+                .collect(),
             _ => return self.load_others(want, facts),
         };
         found.into_iter().for_each(|item| facts.add_item(item.clone()));
@@ -173,7 +198,8 @@ impl Project {
                     .filter(|s| s.list == *list)
                     .for_each(|s| facts.add_section(s.clone()));
             }
-            Want::Views => {}
+            // Here every session has heard every note, and none has the program.
+            Want::Views | Want::UnheardNotes(..) | Want::Whereabouts(_) => {}
             Want::Members => facts.members = vec![dana()],
             Want::Origin(origin) => facts.origins.extend(self.origins.get_key_value(origin)),
             _ => panic!("these tests have no {want:?}"),
@@ -187,6 +213,7 @@ impl Project {
             assert_eq!(event.seq, self.head.last_event);
         }
         self.head.keys_used = changes.keys_used.unwrap_or(self.head.keys_used);
+        self.head.gate = changes.gate.unwrap_or(self.head.gate);
         self.items.extend(changes.items.into_iter().map(|item| (item.id, item)));
         changes.removed_needs.iter().for_each(|pair| assert!(self.needs.remove(pair)));
         changes.added_needs.into_iter().for_each(|pair| assert!(self.needs.insert(pair)));

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crewlist_lists::{rules::Edge, *};
+use crewlist_lists::{
+    rules::{Edge, Finding},
+    *,
+};
+use evidence::Verdict;
 use proptest::prelude::*;
 
 use crate::{
@@ -54,7 +58,9 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
         28 => Change::Reopen { key: at, note: None },
         29..=30 => Change::Claim { key: Some(at), force },
         31..=32 => Change::Claim { key: None, force: false },
-        33 => Change::Release { key: Some(at).filter(|_| force), force },
+        33 => Change::Release { key: Some(at).filter(|_| force), note: None, force },
+        41..=42 => Change::Gate(Gate::ALL[b % 3]),
+        43..=44 => Change::Review { key: at, accepted: b % 3 > 0 },
         34 => Change::Answer { key: at, answer: word(&["yes", "no"], b) },
         35 => Change::Assume { key: at, option: Some(word(&["yes", "no"], b)), why: None },
         36 => Change::List(ListChange { name: "ideas".into(), remove: force, rename: None }),
@@ -100,7 +106,13 @@ fn family<'a>(project: &'a Project, item: &'a Item) -> impl Iterator<Item = &'a 
 fn is_ready(project: &Project, item: &Item) -> bool {
     let is_met = |need: &Item| {
         let is_chosen = need.question.as_ref().is_some_and(|question| question.choice.is_some());
-        need.done.is_some() || need.deleted_with.is_some() || is_chosen
+        let is_held = need.review == Some(Review::Pending)
+            && match project.head.gate {
+                Gate::Off => false,
+                Gate::Failed => need.done.as_ref().unwrap().verdict == Some(Verdict::CheckFailed),
+                Gate::Unreviewed => true,
+            };
+        (need.done.is_some() && !is_held) || need.deleted_with.is_some() || is_chosen
     };
     item.kind() == Kind::Task
         && item.is_open()
@@ -153,6 +165,9 @@ fn check_item(project: &Project, item: &Item) {
         let resolve = |who: &String| Assignee::resolve(who, None, &[dana()]).0;
         assert_eq!(item.assignee, meant_for(project, item).map(resolve), "{item:#?}");
     }
+    let is_done = |need: &&Key| project.items[&need.id].done.is_some();
+    let held = item.derived.held_needs.iter().map(|held| &held.key);
+    assert!(held.eq(item.derived.waits_on.iter().filter(is_done)), "{item:#?}");
     assert!(item.claim.is_none() || item.is_open());
     assert_eq!(item.question.is_some(), item.kind() == Kind::Question);
 
@@ -198,7 +213,7 @@ fn check(project: &Project) {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(i32, (u8, usize, usize))>> {
-    prop::collection::vec((0..3, (0_u8..41, 0_usize..1000, 0_usize..1000)), 1..50)
+    prop::collection::vec((0..3, (0_u8..45, 0_usize..1000, 0_usize..1000)), 1..50)
 }
 
 proptest! {
@@ -208,6 +223,11 @@ proptest! {
     fn readiness_counts_and_terms_stay_true(steps in steps()) {
         let mut project = Project::new();
         for (session, numbers) in steps {
+            let ticked = project.items.values().filter(|item| item.review.is_some());
+            if let Some(id) = ticked.map(|item| item.id).nth(numbers.1 % 4) {
+                project.learn(Finding::Verdict(id, Verdict::ALL[numbers.2 % 2]));
+                check(&project);
+            }
             let (change, offered) = (change(&project, numbers), next_up(&project, session));
             match (&change, project.run(session, &change)) {
                 (Change::Claim { key: None, .. }, Ok(Outcome::Changed(changed))) => {

@@ -64,6 +64,9 @@ fn details(what: &What) -> Map<String, Value> {
         What::ListChanged { .. } => Some(("what", "list".into())),
         What::SectionChanged { .. } => Some(("what", "section".into())),
         What::ViewChanged { .. } => Some(("what", "view".into())),
+        // And these two as `configured`.
+        What::InstructionsChanged { .. } => Some(("what", "instructions".into())),
+        What::GateChanged { .. } => Some(("what", "gate".into())),
         _ => None,
     };
     let Ok(Value::Object(mut details)) = serde_json::to_value(what) else { return Map::new() };

@@ -7,7 +7,10 @@ use lists::{ChoiceSource, Cursor, Key, Letter, Review, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Actor, Agent, Evidence, Git, all};
+use super::{
+    Actor, Agent, Evidence, Git, all,
+    attempts::{HeldNeed, Interruption, Reopening},
+};
 
 /// A task, a request or a question.
 #[derive(Serialize, ToSchema)]
@@ -39,11 +42,20 @@ pub struct Item {
     needs: Vec<String>,
     /// The needs, its own and its parents', that are not met yet.
     waits_on: Vec<String>,
+    /// Those of them that are done, and that the project's gate holds until a person accepts them.
+    held_needs: Vec<HeldNeed>,
+    /// The needs that were opened again while this was done or claimed.
+    reopened_needs: Vec<String>,
     parent: Option<String>,
     /// In full when the item is read by its key. Elsewhere, only the newest one's summary.
     notes: Vec<Note>,
     note_count: i32,
     claim: Option<Claim>,
+    /// It is open and was begun, and nobody is on it now.
+    dropped: bool,
+    /// Up to five of the latest claims that ended without a tick, oldest first.
+    interruptions: Vec<Interruption>,
+    reopened: Option<Reopening>,
     question: Option<Question>,
     added_at: DateTime<Utc>,
     changed_at: DateTime<Utc>,
@@ -69,10 +81,15 @@ impl Item {
             fields: item.fields.clone(),
             needs: keys(&item.needs),
             waits_on: keys(&item.derived.waits_on),
+            held_needs: all(&item.derived.held_needs),
+            reopened_needs: keys(&item.reopened_needs),
             parent: item.parent_key().map(|key| key.to_string()),
             notes: item.summary.iter().cloned().map(Note::summarised).collect(),
             note_count: item.notes,
             claim: item.claim.as_ref().map(Claim::from),
+            dropped: item.dropped().is_some(),
+            interruptions: all(&item.interruptions),
+            reopened: item.reopened.as_ref().map(Reopening::from),
             question: item.question.as_ref().map(Question::from),
             added_at: item.added_at,
             changed_at: item.changed_at,

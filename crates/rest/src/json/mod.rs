@@ -3,6 +3,7 @@
 
 mod actor;
 mod arrangement;
+mod attempts;
 mod event;
 mod imported;
 mod item;

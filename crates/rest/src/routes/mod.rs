@@ -7,6 +7,7 @@ mod editing;
 mod events;
 mod items;
 mod lists;
+mod policy;
 mod program;
 mod sessions;
 mod transfer;
@@ -22,6 +23,7 @@ pub(crate) fn all() -> Routes {
         .merge(events::routes())
         .merge(items::routes())
         .merge(lists::routes())
+        .merge(policy::routes())
         .merge(program::routes())
         .merge(sessions::routes())
         .merge(transfer::routes())

@@ -61,6 +61,10 @@ impl Voice for HookVoice<'_> {
         false
     }
 
+    fn is_deferred(&self) -> bool {
+        true
+    }
+
     fn word(&self, scene: Scene<'_>) -> Worded<Option<String>> {
         let project = &scene.project.path();
         let reader = Reader {
@@ -69,17 +73,18 @@ impl Voice for HookVoice<'_> {
             address: Address::Project,
             public_url: self.public_url,
         };
-        let told = tools::Scene {
+        let to_tell = tools::Scene {
             result: scene.result.as_ref(),
             from: None,
             rules_due: false,
+            instructions: None,
             handed_out: None,
             unheard: scene.news,
             elsewhere: &[],
         };
-        let (reply, told_through) = reader.reply_within(&told, ROOM);
+        let (reply, told) = reader.reply_within(&to_tell, ROOM);
         let silent = matches!(scene.result, Ok(Outcome::News)) && scene.news.events.is_empty();
-        Worded { reply: (!silent).then(|| reply.blocks.join("\n")), told_through }
+        Worded { reply: (!silent).then(|| reply.blocks.join("\n")), told }
     }
 }
 

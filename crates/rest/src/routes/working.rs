@@ -5,7 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use crate::{Answer, Body, InProject, Routes, json};
+use crate::{Answer, Body, InProject, Problem, Routes, json};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -39,6 +39,8 @@ struct ClaimItem {
     force: Option<bool>,
     /// Lets it go instead.
     release: Option<bool>,
+    /// With `release`: how far the work got, for whoever takes it over.
+    note: Option<String>,
 }
 
 /// Claim an item, or let it go
@@ -47,8 +49,12 @@ struct ClaimItem {
     responses((status = 200, description = "The item as it now is", body = json::ChangedItem)))]
 async fn claim_item(project: InProject, Body { form, bytes }: Body<ClaimItem>) -> Answer {
     let (key, force) = (Some(project.key()?), form.force.unwrap_or_default());
-    let change = match form.release {
-        Some(true) => Change::Release { key, force },
+    let change = match (form.release, form.note.filter(|note| !note.trim().is_empty())) {
+        (Some(true), note) => Change::Release { key, note, force },
+        (_, Some(_)) => {
+            let detail = "`note` goes with `release`. Claim without it, and post it to `notes`.";
+            return Err(Problem::invalid(detail));
+        }
         _ => Change::Claim { key, force },
     };
     project.write(change, &bytes).await
@@ -66,6 +72,9 @@ struct Tick {
 }
 
 /// Mark an item done, or open it again
+///
+/// A person's note that this session has not read refuses a tick once, with `unheard_notes` and
+/// the note in `detail`.
 #[utoipa::path(post, path = "/projects/{org}/{project}/items/{key}/tick", tag = "Work",
     request_body = Option<Tick>,
     responses((status = 200, description = "The item as it now is", body = json::ChangedItem)))]

@@ -1,6 +1,9 @@
 //! Who holds what, and whose lease has ended.
 
-use lists::{Agent, Crewmate, Item, ItemId, LapseCause, Person, PersonId, Seq, SessionId, Time};
+use lists::{
+    Agent, Crewmate, Item, ItemId, LapseCause, Person, PersonId, Seq, SessionId, Time,
+    rules::Whereabouts,
+};
 use sqlx::FromRow;
 
 use super::{ProjectTx, rows};
@@ -70,6 +73,22 @@ impl ProjectTx {
             .fetch_all(self.conn())
             .await?;
         Ok(crew.into_iter().map(Crewmate::from).collect())
+    }
+
+    /// Where the program last saw these sessions. One that has moved on to another project is in
+    /// that project's checkout, and is left out.
+    pub(super) async fn whereabouts(
+        &mut self,
+        sessions: &[i32],
+    ) -> Result<Vec<(SessionId, Whereabouts)>, Fault> {
+        let query = self.query(
+            "SELECT id, checkout, branch FROM sessions
+             WHERE id = ANY ($3) AND $1 = ANY (seat_orgs) AND last_project = $2 AND checkout IS NOT NULL",
+        );
+        let found = query.bind(sessions).fetch_all(self.conn()).await?.into_iter();
+        Ok(found
+            .map(|(id, checkout, branch)| (SessionId(id), Whereabouts { checkout, branch }))
+            .collect())
     }
 
     /// The item's holder, if that session was begun by a call of the shared one.

@@ -1,15 +1,17 @@
 //! The first statement of a call: its locks, and what every call needs to know.
 
-use lists::{List, OrgId, ProjectId, Seq, SessionId, Time, rules::Head};
+use lists::{List, OrgId, ProjectId, Seq, SessionId, Time, news::Told, rules::Head};
 use sqlx::{FromRow, types::Json};
 
-use super::ProjectTx;
+use super::{ProjectTx, parsed};
 use crate::{Fault, Session, SessionKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
     /// Locks at most the session's own seat.
     Read,
+    /// A read that also learns whether decisions wait to be heard.
+    Picture,
     /// Locks the project, then the seat.
     Write,
 }
@@ -39,6 +41,13 @@ pub struct Entry {
     pub cursor: Seq,
     /// Whether the session has had the whole list picture.
     pub listed: bool,
+    /// The count of the session's briefings when it was last given the project's instructions.
+    pub instructed: i32,
+    pub has_instructions: bool,
+    /// What the program has fetched for the session, and may not have shown it yet.
+    pub inbox: Told,
+    /// Only [`Intent::Picture`] sets it.
+    pub has_unheard_decisions: bool,
     pub stored: Option<StoredReply>,
 }
 
@@ -52,6 +61,11 @@ struct EntryRow {
     lists: Json<Vec<List>>,
     cursor: Option<Seq>,
     listed: Option<bool>,
+    gate: String,
+    instructions_at: Option<Time>,
+    instructed: Option<i32>,
+    inbox: Option<Json<Told>>,
+    has_unheard_decisions: bool,
     stored_reply: Option<String>,
     stored_request: Option<Vec<u8>>,
     stored_org: Option<i64>,
@@ -74,13 +88,18 @@ impl ProjectTx {
         let row: Option<EntryRow> = self
             .query(
                 "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed,
-                        stored_reply, stored_request, stored_org, stored_project
+                        stored_reply, stored_request, stored_org, stored_project,
+                        gate, instructions_at, instructed, inbox,
+                        $7 AND (SELECT seq FROM decisions
+                                WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
+                                ORDER BY seq LIMIT 1) IS NOT NULL AS has_unheard_decisions
                  FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL",
             )
             .bind(intent == Intent::Write)
             .bind(session.map(|session| session.id.0))
             .bind(session_changes)
             .bind(retry.map(|key| &key.digest[..]))
+            .bind(intent == Intent::Picture)
             .fetch_optional(self.conn())
             .await?;
         let row = row.ok_or_else(|| Fault::internal("the project was deleted during the call"))?;
@@ -96,8 +115,20 @@ impl ProjectTx {
             org: OrgId(org),
             project: ProjectId(project),
         });
-        let head = Head { last_event, key_seed, keys_used, lists: row.lists.0 };
-        Ok(Entry { now, head, lapse_due, cursor, listed, stored })
+        let head =
+            Head { last_event, key_seed, keys_used, lists: row.lists.0, gate: parsed(&row.gate)? };
+        Ok(Entry {
+            now,
+            head,
+            lapse_due,
+            cursor,
+            listed,
+            instructed: row.instructed.unwrap_or_default(),
+            has_instructions: row.instructions_at.is_some(),
+            inbox: row.inbox.map(|json| json.0).unwrap_or_default(),
+            has_unheard_decisions: row.has_unheard_decisions,
+            stored,
+        })
     }
 
     /// Marks the rules as told, if this transaction commits. True for the one call that did.

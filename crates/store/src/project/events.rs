@@ -42,7 +42,9 @@ impl ProjectTx {
             through = events.get(NEWS_WINDOW - 1).map_or(through, |last| last.seq);
             events.retain(|event| event.is_news_to(session));
         }
-        Ok(Unheard { events, through, more: through < entry.head.last_event })
+        let more = through < entry.head.last_event;
+        let mut news = Unheard { events, through, more, ..Unheard::default() };
+        self.add_peoples_notes(&mut news).await.map(|()| news)
     }
 
     /// Up to `limit` events after `after`, in order.

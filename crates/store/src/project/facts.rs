@@ -1,7 +1,9 @@
 //! Loads what a rule asked for, with one query for each kind of want.
 
+use std::collections::HashMap;
+
 use lists::{
-    ItemId, Letter, Person, PersonId, Place, Rank, Section, View,
+    ItemId, Letter, Person, PersonId, Place, Rank, Section, SessionId, View,
     rules::{Facts, Origin, Want},
 };
 use sqlx::types::Json;
@@ -18,6 +20,8 @@ struct Batches<'a> {
     moments: Vec<(ItemId, lists::rules::Edge)>,
     before: Vec<(Letter, &'a Place)>,
     notes: Vec<(ItemId, usize)>,
+    unheard: HashMap<SessionId, Vec<ItemId>>,
+    sessions: Vec<i32>,
     lists: Vec<Letter>,
     origins: Vec<&'a [u8]>,
 }
@@ -34,6 +38,8 @@ impl ProjectTx {
                 Want::Upstream(id, edge) => many.moments.push((*id, *edge)),
                 Want::Before(list, place) => many.before.push((*list, place)),
                 Want::Notes(id, count) => many.notes.push((*id, *count)),
+                Want::UnheardNotes(id, by) => many.unheard.entry(*by).or_default().push(*id),
+                Want::Whereabouts(session) => many.sessions.push(session.0),
                 Want::Sections(list) => many.lists.push(*list),
                 Want::Origin(origin) => many.origins.push(origin),
                 Want::Within(list, place) => {
@@ -50,6 +56,8 @@ impl ProjectTx {
                 Want::Section(list, key) => {
                     sections.extend(self.sections_named(&[*list], key).await?);
                 }
+                Want::Unreviewed => items.extend(self.unreviewed_needs().await?),
+                Want::Instructions => facts.instructions = self.instructions().await?,
                 Want::Views => facts.views = self.views().await?,
                 Want::Members => facts.members = self.members().await?,
                 Want::Crew(also) => facts.crew = self.crew(*also).await?,
@@ -73,6 +81,12 @@ impl ProjectTx {
             for (item, note) in self.newest_notes(&many.notes).await?.into_iter().rev() {
                 facts.add_note(item, note);
             }
+        }
+        for (session, items) in many.unheard {
+            facts.unheard_notes.extend(self.unheard_notes(&items, session).await?);
+        }
+        if !many.sessions.is_empty() {
+            facts.whereabouts.extend(self.whereabouts(&many.sessions).await?);
         }
         if !many.lists.is_empty() {
             sections.extend(self.sections(&many.lists).await?);

@@ -34,7 +34,7 @@ macro_rules! in_any_state {
 }
 
 #[derive(FromRow)]
-struct NoteRow {
+pub(super) struct NoteRow {
     item: i32,
     number: i32,
     summary: String,

@@ -7,7 +7,8 @@ macro_rules! item_columns {
          i.needs, i.question, i.version, i.version_author, i.version_base, i.claim, i.done, \
          i.review, i.deleted_with, i.notes, i.last_note, i.summary, i.added_by, i.added_at, \
          i.changed_at, i.waits_on, i.reserved_for, i.open_subtasks, i.done_subtasks, \
-         i.had_subtasks, i.was_needed"
+         i.had_subtasks, i.was_needed, i.held_needs, i.interruptions, i.reopened, \
+         i.reopened_needs, i.had_persons_note"
     };
 }
 
@@ -31,9 +32,11 @@ mod enter;
 mod events;
 mod export;
 mod facts;
+mod hearing;
 mod items;
 mod listing;
 mod parts;
+mod policy;
 mod reports;
 mod row;
 mod save;
@@ -51,10 +54,10 @@ use sqlx::{
 pub use activity::Day;
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
+pub use hearing::Heard;
 pub use listing::{Selection, Span};
 pub use reports::Overlap;
 use row::ItemRow;
-pub use save::Heard;
 pub use survey::Survey;
 pub use ticks::Tick;
 

@@ -1,8 +1,8 @@
 //! An item as a row, in both directions.
 
 use lists::{
-    Assignee, Claim, Derived, Done, Fields, Item, ItemId, Key, Letter, PersonId, Place, Question,
-    Review, Revision, SessionId, State, Time, Version,
+    Assignee, Claim, Derived, Done, Fields, HeldNeed, Interruption, Item, ItemId, Key, Letter,
+    PersonId, Place, Question, Reopening, Review, Revision, SessionId, State, Time, Version,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Decode, FromRow, Postgres, Row, error::BoxDynError, postgres::PgRow, types::Json};
@@ -76,7 +76,12 @@ impl FromRow<'_, PgRow> for ItemRow {
                 done_subtasks: columns.next()?,
                 had_subtasks: columns.next()?,
                 was_needed: columns.next()?,
+                held_needs: columns.json()?.unwrap_or_default(),
             },
+            interruptions: columns.json()?.unwrap_or_default(),
+            reopened: columns.json()?,
+            reopened_needs: columns.keys()?,
+            had_persons_note: columns.next()?,
         }))
     }
 }
@@ -117,6 +122,15 @@ pub(super) struct ItemRecord<'a> {
     done_subtasks: i32,
     had_subtasks: bool,
     was_needed: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    held_needs: &'a [HeldNeed],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    interruptions: &'a [Interruption],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reopened: Option<&'a Reopening>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    reopened_needs: &'a [Key],
+    had_persons_note: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     need_ids: Vec<ItemId>,
     state: State,
@@ -164,6 +178,11 @@ impl<'a> From<&'a Item> for ItemRecord<'a> {
             done_subtasks: derived.done_subtasks,
             had_subtasks: derived.had_subtasks,
             was_needed: derived.was_needed,
+            held_needs: &derived.held_needs,
+            interruptions: &item.interruptions,
+            reopened: item.reopened.as_ref(),
+            reopened_needs: &item.reopened_needs,
+            had_persons_note: item.had_persons_note,
             need_ids: item.needs.iter().map(|need| need.id).collect(),
             state: item.state(),
             holder: item.holder().map(|session| session.0),

@@ -1,28 +1,20 @@
 //! Writing what a call did, as a rule in one statement that holds only the parts it needs.
 
 use lists::{
-    Event, Item, ItemId, Note, Seq, SessionId, Time,
+    Event, Item, ItemId, Note, Seq, Time,
     rules::{Changes, ItemTerms, Turn},
 };
 use serde::Serialize;
 use sqlx::types::Json;
 
 use super::{
-    ProjectTx, RetryKey, activity::count_work, events::FORM, parts::Parts, row::ItemRecord,
+    Heard, ProjectTx, RetryKey, activity::count_work, events::FORM, hearing, parts::Parts,
+    row::ItemRecord,
 };
 use crate::Fault;
 
 /// Rows in one statement, which bounds the memory that a large import takes on both sides.
 const BATCH: usize = 2_000;
-
-/// What a session's reply told it.
-#[derive(Clone, Copy, Debug)]
-pub struct Heard {
-    pub session: SessionId,
-    pub cursor: Seq,
-    /// It was given the whole list picture.
-    pub listed: bool,
-}
 
 #[derive(Serialize)]
 struct EventRecord<'a> {
@@ -58,7 +50,9 @@ impl ProjectTx {
         reply: Option<(&RetryKey, String)>,
     ) -> Result<(), Fault> {
         self.save_arrangement(changes).await?;
+        self.save_policy(changes).await?;
         let parts = &mut self.parts();
+        hearing::forget_decisions(parts, &changes.events);
         self.in_batches(parts, &changes.removed_terms, remove_terms).await?;
         self.in_batches(parts, &changes.removed_needs, remove_needs).await?;
         self.in_batches(parts, &changes.removed_notes, remove_notes).await?;
@@ -70,9 +64,10 @@ impl ProjectTx {
         self.in_batches(parts, &changes.added_notes, add_notes).await?;
         self.in_batches(parts, &changes.events, add_events).await?;
         count_work(parts, &changes.events);
+        hearing::add_decisions(parts, &changes.events);
         move_head(parts, turn, changes);
         if let Some(heard) = heard {
-            move_seat(parts, heard);
+            hearing::record(parts, turn, heard);
         }
         if let Some((key, reply)) = reply {
             keep_reply(parts, key, reply, turn.now);
@@ -115,7 +110,8 @@ fn put_items(parts: &mut Parts, items: &[Item]) {
         version_author, version_base, claim, done, review, deleted_with, notes, last_note,
         summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
         done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
-        offered, assigned, ticked_for
+        offered, assigned, ticked_for, held_needs, interruptions, reopened, reopened_needs,
+        had_persons_note
     );
     parts.add(sql).bind_records(items.iter().map(ItemRecord::from));
 }
@@ -205,12 +201,6 @@ fn move_head(parts: &mut Parts, turn: &Turn, changes: &Changes) {
     parts.add(sql).bind(last.seq).bind(changes.keys_used);
     parts.bind(claimant.map(|session| session.0)).bind(turn.term).bind(turn.now);
     parts.bind(changes.lists.as_ref().map(Json));
-}
-
-fn move_seat(parts: &mut Parts, heard: Heard) {
-    let sql = "UPDATE seats SET cursor = greatest(cursor, $4), listed = listed OR $5
-        WHERE org_id = $1 AND project_id = $2 AND session_id = $3";
-    parts.add(sql).bind(heard.session.0).bind(heard.cursor).bind(heard.listed);
 }
 
 fn keep_reply(parts: &mut Parts, key: &RetryKey, reply: String, now: Time) {

@@ -1,11 +1,12 @@
 //! The answer to a claim: what the work needs to know, so that no second call is needed.
 
-use lists::{Briefing, Item, Key, Note};
+use lists::{Briefing, Item, Key, Note, limits};
 
 use super::{
-    Reader, detail, line, names, note,
+    Reader, attempts, detail, line, names, note,
     room::{self, size, total},
 };
+use crate::quote::inline;
 
 /// Kept for the line that says where a cut body goes on.
 const POINTER: usize = 70;
@@ -14,21 +15,37 @@ const POINTER: usize = 70;
 struct Entry<'a> {
     line: String,
     note: Option<(Key, &'a Note)>,
+    /// Where a group has too little room, its entries of the highest rank go first.
+    rank: usize,
 }
 
 impl<'a> Entry<'a> {
     fn plain(line: String) -> Self {
-        Self { line, note: None }
+        Self { line, note: None, rank: 0 }
     }
 
     fn of_note(item: &Item, note: &'a Note) -> Self {
         let under = (!note.body.is_empty()).then_some((item.key(), note));
-        Self { line: note::heading(note), note: under }
+        Self { line: note::heading(note), note: under, rank: 0 }
+    }
+
+    fn body_size(&self) -> usize {
+        self.note.map_or(0, |(_, note)| note::body_size(note))
     }
 
     /// The least room that it takes.
     fn size(&self) -> usize {
-        size(&self.line) + self.note.map_or(0, |(_, note)| note::body_size(note).min(POINTER))
+        size(&self.line) + self.body_size().min(POINTER)
+    }
+
+    /// The further room that its whole body would take.
+    fn longing(&self) -> usize {
+        self.body_size().saturating_sub(POINTER)
+    }
+
+    fn lines(&self, extra: usize) -> Vec<String> {
+        let room = if extra >= self.longing() { usize::MAX } else { extra };
+        self.note.map_or_else(|| vec![self.line.clone()], |(key, it)| note::within(key, it, room))
     }
 }
 
@@ -38,44 +55,46 @@ pub fn word(item: &Item, briefing: &Briefing, reader: &Reader, room: usize) -> V
     let groups = groups(item, briefing, reader);
 
     // No group may crowd out the others, and no body may crowd out a line.
-    let wishes: Vec<usize> = groups.iter().map(|g| g.iter().map(Entry::size).sum()).collect();
+    let sum = |group: &Vec<Entry>, of: fn(&Entry) -> usize| group.iter().map(of).sum::<usize>();
+    let wishes: Vec<_> = groups.iter().map(|group| sum(group, |entry| entry.size())).collect();
     let shares = room::share(room, &wishes);
-    let mut entries = Vec::new();
-    for (group, share) in groups.into_iter().zip(&shares) {
-        let mut used = 0;
-        entries.extend(group.into_iter().take_while(|entry| {
-            used += entry.size();
-            used <= *share
-        }));
-    }
-    let spare = room.saturating_sub(entries.iter().map(Entry::size).sum());
-    let whole = |entry: &Entry| entry.note.map_or(0, |(_, note)| note::body_size(note));
-    let longing: Vec<_> = entries.iter().map(|e| whole(e).saturating_sub(POINTER)).collect();
+    let groups: Vec<_> =
+        groups.into_iter().zip(&shares).map(|(all, &room)| fit(all, room)).collect();
+    let used: usize = groups.iter().map(|group| sum(group, |entry| entry.size())).sum();
+    let longings: Vec<_> = groups.iter().map(|group| sum(group, |it| it.longing())).collect();
 
     let mut lines = Vec::new();
-    for (entry, extra) in entries.iter().zip(room::share(spare, &longing)) {
-        let Some((key, note)) = entry.note else {
-            lines.push(entry.line.clone());
-            continue;
-        };
-        let room = if extra + POINTER >= whole(entry) { usize::MAX } else { extra };
-        let (body, next) = note::body(note, 0, room);
-        lines.push(note::heading_over(note, body.as_deref()));
-        lines.extend(body);
-        lines.extend(
-            next.map(|next| format!("The note goes on: list with key: {key}, from: {next}")),
-        );
+    for (group, spare) in groups.iter().zip(room::share(room.saturating_sub(used), &longings)) {
+        let extras = room::share(spare, &group.iter().map(Entry::longing).collect::<Vec<_>>());
+        lines.extend(group.iter().zip(extras).flat_map(|(entry, extra)| entry.lines(extra)));
     }
     debug_assert!(total(&lines) <= room);
     lines.extend((shares != wishes).then_some(omitted));
     lines
 }
 
-fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entry<'a>>; 5] {
-    let about = |item: &Item| names::item(&item.mention());
+/// The entries that `room` holds, lowest rank first, in the order that they had.
+fn fit(group: Vec<Entry>, room: usize) -> Vec<Entry> {
+    let mut entries: Vec<_> = group.into_iter().enumerate().collect();
+    entries.sort_by_key(|(_, entry)| entry.rank);
+    let mut used = 0;
+    entries.retain(|(_, entry)| {
+        used += entry.size();
+        used <= room
+    });
+    entries.sort_by_key(|(at, _)| *at);
+    entries.into_iter().map(|(_, entry)| entry).collect()
+}
+
+fn about(item: &Item) -> String {
+    names::item(&item.mention())
+}
+
+fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entry<'a>>; 7] {
+    let (earlier, placed) = earlier_tries(item, &briefing.notes, reader);
     let parent = briefing.parent.iter().flat_map(|(parent, notes)| {
         let heading = Entry::plain(format!("It is part of {}.", about(parent)));
-        [heading].into_iter().chain(notes_of(parent, notes))
+        [heading].into_iter().chain(notes_of(parent, notes, &[]))
     });
     let questions = briefing.questions.iter().map(|question| {
         let choice = question.question.as_ref().and_then(|question| question.choice.as_ref());
@@ -110,19 +129,76 @@ fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entr
     }
     let rest = rest.into_iter().map(Entry::plain).collect();
     [
-        notes_of(item, &briefing.notes),
+        earlier,
+        notes_of(item, &briefing.notes, &placed),
         parent.collect(),
         questions.collect(),
         requests.collect(),
+        briefing.tasks.iter().flat_map(|(task, notes)| findings(task, notes)).collect(),
         rest,
     ]
 }
 
-fn notes_of<'a>(item: &Item, notes: &'a [Note]) -> Vec<Entry<'a>> {
-    let earlier = usize::try_from(item.notes).unwrap_or_default().saturating_sub(notes.len());
+/// Why it was opened again and who had it since, each with the note that tells more. Also gives
+/// the numbers of those notes.
+fn earlier_tries<'a>(
+    item: &Item,
+    notes: &'a [Note],
+    reader: &Reader,
+) -> (Vec<Entry<'a>>, Vec<i32>) {
+    let numbered = |number: Option<i32>| notes.iter().find(|note| Some(note.number) == number);
+    let reopening = item.reopened.iter().map(|again| match numbered(again.note()) {
+        Some(why) => (format!("{}, for this reason:", attempts::reopened_by(again)), Some(why)),
+        None => (attempts::reopening(again), None),
+    });
+    let interruptions = item.interruptions.iter().rev();
+    let interruptions =
+        interruptions.map(|it| (attempts::interruption(it, reader.agent), numbered(it.note)));
+
+    let (mut entries, mut placed) = (Vec::new(), Vec::new());
+    for (line, note) in reopening.chain(interruptions) {
+        entries.push(Entry::plain(line));
+        entries.extend(note.map(|note| Entry::of_note(item, note)));
+        placed.extend(note.map(|note| note.number));
+    }
+    entries.extend(attempts::built_on(item).map(|flag| Entry::plain(format!("It was {flag}."))));
+    (entries, placed)
+}
+
+/// The item's notes, but for those `placed` elsewhere and the closing notes of undone ticks.
+fn notes_of<'a>(item: &Item, notes: &'a [Note], placed: &[i32]) -> Vec<Entry<'a>> {
+    let current: Vec<_> = notes.iter().filter(|note| !item.has_outlived(note)).collect();
+    let earlier = usize::try_from(item.notes).unwrap_or_default().saturating_sub(current.len());
     let pointer = (earlier > 0).then(|| {
         let earlier = names::counted(earlier, "earlier note");
         Entry::plain(format!("For {earlier}, list with key: {}.", item.key()))
     });
-    pointer.into_iter().chain(notes.iter().map(|note| Entry::of_note(item, note))).collect()
+    let shown = current.into_iter().filter(|note| !placed.contains(&note.number));
+    pointer.into_iter().chain(shown.map(|note| Entry::of_note(item, note))).collect()
+}
+
+/// What a needed task found out. Every task is named before any has a note, and has its closing
+/// note before any has a finding.
+fn findings<'a>(task: &Item, notes: &'a [Note]) -> Vec<Entry<'a>> {
+    let state = match &task.done {
+        Some(_) if task.is_lost() => "which no longer counts as done".to_owned(),
+        Some(done) => format!("done by {}", names::actor(&done.by)),
+        None => "which is still open".to_owned(),
+    };
+    let pointer = (task.notes > 0).then(|| {
+        format!(" It has {}: list with key: {}.", names::counted(task.notes, "note"), task.key())
+    });
+    let heading = format!("It needs {}, {state}.{}", about(task), pointer.unwrap_or_default());
+    let mut entries = vec![Entry::plain(heading)];
+
+    let closing = task.done.as_ref().and_then(|done| done.note.as_ref());
+    if let Some(summary) = closing.filter(|_| !notes.iter().any(|note| task.closed_with(note))) {
+        let line = format!("Its closing note: {}", inline(summary, limits::SUMMARY.most));
+        entries.push(Entry { rank: 1, ..Entry::plain(line) });
+    }
+    for (at, note) in notes.iter().enumerate().filter(|(_, note)| !task.has_outlived(note)) {
+        let rank = if task.closed_with(note) { 1 } else { 1 + notes.len() - at };
+        entries.push(Entry { rank, ..Entry::of_note(task, note) });
+    }
+    entries
 }

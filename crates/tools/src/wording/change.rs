@@ -6,7 +6,7 @@ use super::{Reader, briefing, line, names, room::total};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
-    let Changed { item, did, already, note_left_out, ready } = changed;
+    let Changed { item, did, already, note_left_out, ready, hold } = changed;
     let key = item.key_at();
     let state = |now: &str, before: &str| format!("{key} {}.", if *already { before } else { now });
     let with = |subtasks: usize| match subtasks {
@@ -42,6 +42,10 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         lines.push(format!("Now ready: {}.", names::items(ready)));
     }
     if let Did::Tick { own_parent, next_up, .. } = did {
+        lines.extend(hold.map(|why| {
+            let why = why.words();
+            format!("It is {why}, so by this project's rule what needs it waits for a person.")
+        }));
         lines.extend(own_parent.as_ref().map(|parent| {
             format!("You hold {}, and its subtasks are done. Finish and tick it first.", parent.key)
         }));

@@ -3,7 +3,7 @@
 use lists::{Choice, ChoiceSource, Cursor, Detail, Item, Kind, Question, State, limits};
 
 use super::{
-    Reader, line, names, note,
+    Reader, attempts, line, names, note,
     room::{fitting, size, total},
 };
 use crate::quote::inline;
@@ -87,6 +87,8 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
         let (holder, since) = (names::agent_at_work(&claim.holder), names::time(claim.since));
         lines.push(format!("Claimed by {holder} since {since}."));
     }
+    lines.extend(item.reopened.as_ref().map(attempts::reopening));
+    lines.extend(item.interruptions.iter().map(|ended| attempts::interruption(ended, me)));
     if let Some(done) = item.done.as_ref().filter(|_| item.kind() != Kind::Question) {
         lines.push(format!("Done by {}, {}.", names::actor(&done.by), names::time(done.at)));
     }

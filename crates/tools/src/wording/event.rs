@@ -28,10 +28,7 @@ pub(super) fn with_message(heading: &str, text: &str, after: &str) -> String {
 
 /// What happened, as told to the session `me`. A message is only said to have been sent.
 pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
-    let who = names::actor(&event.actor);
-    let item =
-        event.item.as_ref().map(|item| format!("{} {}", item.key, names::title(&item.title)));
-    let item = item.unwrap_or_else(|| "an item".into());
+    let (who, item) = (names::actor(&event.actor), subject(event));
     let line = |text: &str| inline(text, limits::SUMMARY.most);
     let noted =
         |note: &Option<String>| note.iter().map(|n| format!(": {}", line(n))).collect::<String>();
@@ -82,12 +79,10 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{item} is open again: it was done on {was}, and {question} is now {now}")
         }
         What::Noted { summary } => format!("{who} added a note to {item}: {}", line(summary)),
-        What::Edited { parts } => {
-            format!(
-                "{who} edited {item}: {}",
-                names::some(parts.iter().map(|p| names::name(p)), 12)
-            )
+        What::NeedReopened { need } => {
+            format!("{item} was built on {need}, which is open again. Check that it still holds.")
         }
+        What::Edited { parts, values } => format!("{who} edited {item}: {}", edits(parts, values)),
         What::Moved { to } => format!("{who} moved {item}: {}", line(to)),
         What::Reviewed { accepted: true } => format!("{who} reviewed {item}: looks good"),
         What::Reviewed { accepted: false } => format!("{who} put {item} back to review"),
@@ -113,7 +108,39 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{who} {} in {}", arranged("section", name, how), names::name(list))
         }
         What::ViewChanged { name, how } => format!("{who} {}", arranged("view", name, how)),
+        What::InstructionsChanged { text } if text.is_empty() => {
+            format!("{who} removed the standing instructions")
+        }
+        What::InstructionsChanged { .. } => format!("{who} changed the standing instructions"),
+        What::GateChanged { gate } => format!("{who} set the project's rule: {}", gate.meaning()),
     }
+}
+
+fn subject(event: &Event) -> String {
+    let item = event.item.as_ref();
+    item.map_or_else(|| "an item".into(), |it| format!("{} {}", it.key, names::title(&it.title)))
+}
+
+/// What happened, without the summary of the note that came with it.
+pub(super) fn without_note(event: &Event, me: SessionId) -> String {
+    let (who, item) = (names::actor(&event.actor), subject(event));
+    match event.what {
+        What::Noted { .. } => format!("{who} added a note to {item}"),
+        What::Ticked { .. } | What::Reopened { .. } => {
+            format!("{who} {} {item}", event.what.verb())
+        }
+        _ => sentence(event, Some(me)),
+    }
+}
+
+/// `title is now "Export as CSV", prio removed`
+fn edits(parts: &[String], values: &[String]) -> String {
+    let edit = |(at, part): (usize, &String)| match (names::name(part), values.get(at)) {
+        (part, None) => part,
+        (part, Some(value)) if value.is_empty() => format!("{part} removed"),
+        (part, Some(value)) => format!("{part} is now {}", quoted(value, 400)),
+    };
+    names::some(parts.iter().enumerate().map(edit), 12)
 }
 
 fn chose(actor: &Actor, source: ChoiceSource) -> String {

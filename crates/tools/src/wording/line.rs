@@ -1,8 +1,8 @@
 //! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
 
-use lists::{Agent, Assignee, ChoiceSource, Item, Review, State, limits};
+use lists::{Agent, Assignee, ChoiceSource, HeldNeed, Item, Review, State, limits};
 
-use super::{names, room, watch};
+use super::{attempts, names, room, watch};
 use crate::quote::{inline, quoted};
 
 /// Past this, a line only counts its other fields.
@@ -45,10 +45,15 @@ pub fn tick_box(item: &Item) -> &'static str {
     if item.counted_done().is_some() { "[x]" } else { "[ ]" }
 }
 
-/// The newest note's summary. One that starts like an item or a heading is put in quotes.
-pub fn summary(item: &Item) -> Option<String> {
-    let text = inline(item.summary.as_ref()?, limits::SUMMARY.most);
-    Some(if text.starts_with(['[', '#']) { quoted(&text, usize::MAX) } else { text })
+/// What stands under the line: why it was opened again, and the summary of this round's newest
+/// note. One that starts like an item or a heading is put in quotes.
+pub fn summaries(item: &Item) -> impl Iterator<Item = String> {
+    let reason = item.reopened.as_ref().and_then(attempts::reason);
+    let newest = item.summary_of_this_round().map(|summary| {
+        let text = inline(summary, limits::SUMMARY.most);
+        if text.starts_with(['[', '#']) { quoted(&text, usize::MAX) } else { text }
+    });
+    reason.map(|reason| format!("Why: {reason}")).into_iter().chain(newest)
 }
 
 /// Every field as `name:value`, the two that have a meaning first.
@@ -85,6 +90,14 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
         }
         None => {}
     }
+    remarks.extend(item.dropped().map(|ended| {
+        let (who, place) = (names::name(&ended.holder.name), names::whereabouts(&ended.holder));
+        format!("(begun by {who}{place}, and dropped)")
+    }));
+    if item.reopened.is_some() {
+        remarks.push(if item.done.is_some() { "(redone)" } else { "(opened again)" }.into());
+    }
+    remarks.extend(attempts::built_on(item).map(|flag| format!("({flag})")));
     if item.is_open() && !item.derived.waits_on.is_empty() {
         remarks.push(format!("(waits on {})", waits_on(item)));
     }
@@ -104,5 +117,9 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
 }
 
 pub fn waits_on(item: &Item) -> String {
-    names::some(item.derived.waits_on.iter().map(ToString::to_string), 5)
+    let need = |&key| match HeldNeed::find(&item.derived.held_needs, key) {
+        Some(why) => format!("{key} [{}]", why.words()),
+        None => key.to_string(),
+    };
+    names::some(item.derived.waits_on.iter().map(need), 5)
 }

@@ -3,8 +3,10 @@
 //! Sizes are in characters. Each part is worded for the room that it is given, and says what it
 //! left out and how to get it.
 
+mod attempts;
 mod briefing;
 mod change;
+mod decisions;
 mod detail;
 mod event;
 mod history;
@@ -19,6 +21,7 @@ mod projects;
 mod refusal;
 mod reply;
 mod room;
+mod unheard;
 mod watch;
 
 pub use event::tell;
@@ -26,3 +29,4 @@ pub use news::Elsewhere;
 pub use projects::{ProjectSummary, no_such_project, project_started, projects, which_project};
 pub use refusal::explain;
 pub use reply::{RULES, Reader, Reply, Scene};
+pub use unheard::notes_in_full;

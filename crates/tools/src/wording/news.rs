@@ -2,15 +2,18 @@
 
 use itertools::Itertools;
 use lists::{
-    Event, Seq, SessionId, What,
-    news::{Line, Unheard},
+    Event, Note, SessionId, What,
+    news::{Line, Told, Unheard},
 };
 
-use super::{event, names, room::size};
-use crate::quote::quoted;
+use super::{event, names, note, room::size};
+use crate::quote::{indented, inline, quoted};
 
 const HEADING: &str = "Crewlist news since your last call:";
 const MORE: &str = "More news waits: it comes under your next reply, or call news.";
+/// The most of a person's note that one piece of news holds: what is sure to fit a reply that has
+/// nothing else. The rest of a longer one is read with `list`.
+const LONGEST_NOTE: usize = 7_000;
 
 /// What a session has not heard in another of its projects.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +28,7 @@ pub struct Elsewhere {
 pub struct News {
     /// None if there is nothing to tell.
     pub block: Option<String>,
-    pub through: Seq,
+    pub told: Told,
 }
 
 /// The room that the block takes when it can tell nothing but that there is more.
@@ -37,21 +40,28 @@ pub fn least(unheard: &Unheard, elsewhere: &[Elsewhere]) -> usize {
 
 pub fn word(unheard: &Unheard, elsewhere: &[Elsewhere], me: SessionId, room: usize) -> News {
     let room = room.saturating_sub(least(unheard, elsewhere));
-    let digest = unheard.digest(me, room, |told| size(&line(told, me)));
-    let mut lines: Vec<_> = digest.lines.iter().map(|told| line(told, me)).collect();
+    let digest = unheard.digest(me, room, |told| size(&line(told, unheard, me)));
+    let mut lines: Vec<_> = digest.lines.iter().map(|told| line(told, unheard, me)).collect();
     lines.extend(pointer(elsewhere));
     lines.extend(digest.more.then(|| MORE.into()));
     let block = (!lines.is_empty()).then(|| format!("{HEADING}\n{}", lines.join("\n")));
-    News { block, through: digest.through }
+
+    let mut told = Told { through: Some(digest.through), ..Told::default() };
+    for event in unheard.events.iter().take_while(|event| event.seq <= digest.through) {
+        let whole = unheard.notes.get(&event.seq).filter(|it| note::body_size(it) <= LONGEST_NOTE);
+        told.notes.extend(event.item.as_ref().zip(whole).map(|(on, it)| (on.key.id, it.number)));
+        told.decisions.extend(event.is_decision().then_some(event.seq));
+    }
+    News { block, told }
 }
 
 pub fn only_elsewhere(elsewhere: &[Elsewhere]) -> Option<String> {
     pointer(elsewhere).map(|line| format!("{HEADING}\n{line}"))
 }
 
-fn line(line: &Line, me: SessionId) -> String {
+fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
     match line {
-        Line::One(event) => format!("- {}", one(event, me)),
+        Line::One(event) => format!("- {}", one(event, unheard.notes.get(&event.seq), me)),
         Line::Run { actor, verb, count, named } => {
             let did = match *verb {
                 "noted" => "added notes to",
@@ -77,7 +87,8 @@ fn line(line: &Line, me: SessionId) -> String {
     }
 }
 
-fn one(event: &Event, me: SessionId) -> String {
+/// `note` is what a person wrote with the event.
+fn one(event: &Event, note: Option<&Note>, me: SessionId) -> String {
     if let What::Message { to, text } = &event.what {
         let about = match &event.item {
             Some(item) => format!(" about {}", item.key),
@@ -89,7 +100,38 @@ fn one(event: &Event, me: SessionId) -> String {
         return event::with_message(&heading, text, &reply.unwrap_or_default());
     }
     let for_you = event.actor.agent().is_some() && event.concerns(me);
-    format!("{}{}", if for_you { "For you: " } else { "" }, event::sentence(event, Some(me)))
+    let said = match (note, &event.what) {
+        (Some(note), _) => with_whole_note(event, note, me),
+        (_, What::InstructionsChanged { text }) if !text.is_empty() => {
+            format!(
+                "{}. They are now:\n{}",
+                event::sentence(event, Some(me)),
+                indented(text, "    ")
+            )
+        }
+        _ => event::sentence(event, Some(me)) + &cut_mark(event).unwrap_or_default(),
+    };
+    format!("{}{said}", if for_you { "For you: " } else { "" })
+}
+
+fn with_whole_note(event: &Event, note: &Note, me: SessionId) -> String {
+    let heading = event::without_note(event, me);
+    let Some(item) = event.item.as_ref().filter(|_| !note.body.is_empty()) else {
+        return format!("{heading}: {}", inline(&note.summary, usize::MAX));
+    };
+    let mut lines = note::within(item.key, note, LONGEST_NOTE);
+    let summary = note::summary_over(note, lines.get(1).map(String::as_str));
+    lines[0] = format!("{heading}:{}", summary.map(|text| format!(" {text}")).unwrap_or_default());
+    lines.join("\n")
+}
+
+/// For an event that is told with only the summary of a longer note.
+fn cut_mark(event: &Event) -> Option<String> {
+    let quotes =
+        matches!(event.what, What::Noted { .. } | What::Ticked { .. } | What::Reopened { .. });
+    let is_cut = quotes && event.note?.length > 0 && !event.actor.is_human();
+    let key = event.item.as_ref().filter(|_| is_cut)?.key;
+    Some(format!(" (cut: list with key: {key} has the whole note)"))
 }
 
 fn pointer(elsewhere: &[Elsewhere]) -> Option<String> {

@@ -1,6 +1,6 @@
 //! A note: a heading of ours with its summary, then as much of its body as there is room for.
 
-use lists::{Cursor, Note, limits};
+use lists::{Cursor, Key, Note, limits};
 
 use super::names;
 use crate::quote::{indented, inline};
@@ -15,10 +15,23 @@ pub fn heading(note: &Note) -> String {
 
 /// The heading over `body`, which leaves out a summary that is only the body's first words.
 pub fn heading_over(note: &Note, body: Option<&str>) -> String {
+    if summary_over(note, body).is_some() { heading(note) } else { byline(note) }
+}
+
+/// The summary, unless it is only the first words of `body`.
+pub fn summary_over(note: &Note, body: Option<&str>) -> Option<String> {
     let first_line =
         inline(body.and_then(|body| body.lines().next()).unwrap_or_default(), usize::MAX);
     let summary = inline(note.summary.trim_end_matches('…'), usize::MAX);
-    if first_line.starts_with(&summary) { byline(note) } else { heading(note) }
+    (!first_line.starts_with(&summary)).then(|| inline(&note.summary, limits::SUMMARY.most))
+}
+
+/// The lines of a note whose body has `room`. If it is cut, the last says where it goes on.
+pub fn within(key: Key, note: &Note, room: usize) -> Vec<String> {
+    let (body, next) = body(note, 0, if body_size(note) <= room { usize::MAX } else { room });
+    let heading = heading_over(note, body.as_deref());
+    let pointer = next.map(|next| format!("The note goes on: list with key: {key}, from: {next}"));
+    [heading].into_iter().chain(body).chain(pointer).collect()
 }
 
 fn byline(note: &Note) -> String {

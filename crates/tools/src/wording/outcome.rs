@@ -15,6 +15,7 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
         Outcome::Imported(imported) => import::word(imported),
         Outcome::Lists(lists) => all_lists(lists),
         Outcome::Views(views) => all_views(views, reader, room),
+        Outcome::PolicySet => vec!["The project's rules are as asked.".into()],
         Outcome::News => vec!["No news since your last call.".into()],
         Outcome::NothingToClaim { tasks, requests, questions } => {
             vec![nothing_to_claim(*tasks, *requests, *questions)]

@@ -110,7 +110,7 @@ fn shelf_lines(items: &[&Item], reader: &Reader) -> Vec<String> {
 
 fn item_lines(item: &Item, reader: &Reader, depth: usize, shown: Shown) -> Vec<String> {
     let indent = "  ".repeat(depth + 1);
-    let summary = line::summary(item).map(|summary| format!("{indent}    {summary}"));
+    let summary = line::summaries(item).map(|summary| format!("{indent}    {summary}"));
     let own = format!("{indent}{}", line::whole(item, reader.agent, shown));
     [own].into_iter().chain(summary).collect()
 }

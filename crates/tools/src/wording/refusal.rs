@@ -1,7 +1,7 @@
 //! Why a call was refused, and the way forward.
 
 use itertools::Itertools;
-use lists::{ChoiceSource, Claim, Kind, Mention, ReadOnly, Refusal};
+use lists::{ChoiceSource, Claim, HeldNeed, Kind, Mention, ReadOnly, Refusal};
 
 use super::names::{self, item as named};
 use crate::quote::{inline, quoted};
@@ -38,10 +38,13 @@ pub fn explain(refusal: &Refusal) -> String {
             let (item, other) = (named(item), take_instead(instead.as_ref()));
             format!("{item} is {what} {who}. {other} If you were told to do it, pass force: true.")
         }
-        Refusal::Waits { item, on, instead } => {
-            let (item, on, other) = (named(item), names::items(on), take_instead(instead.as_ref()));
-            format!("{item} waits on {on}. {other} To start anyway, pass force: true.")
-        }
+        Refusal::Waits { item, on, held, instead } => waits(item, on, held, instead.as_ref()),
+        Refusal::UnheardNotes { item, notes } => format!(
+            "{} is not ticked: a person wrote {} that you have not heard. Do as it says, and tick \
+             again only if the work is still done.",
+            named(item),
+            names::counted(notes.len(), "note")
+        ),
         Refusal::IsQuestion { item } => format!(
             "{} is a question, and the choice is the human's. If they told you, record it with \
              answer; if nobody can be asked, use assume.",
@@ -164,6 +167,20 @@ fn unknown_option(asked: &str, options: &[String]) -> String {
             format!("{asked} is not one of the options. Give a number or a label: {options}.")
         }
     }
+}
+
+fn waits(item: &Mention, on: &[Mention], held: &[HeldNeed], instead: Option<&Mention>) -> String {
+    let need = |need: &Mention| match HeldNeed::find(held, need.key.key) {
+        Some(why) => format!("{} [{}]", named(need), why.words()),
+        None => named(need),
+    };
+    let rule = match held {
+        [] => "",
+        _ => " By this project's rule, such work frees nothing until a person accepts it.",
+    };
+    let (item, on) = (named(item), names::some(on.iter().map(need), 6));
+    let other = take_instead(instead);
+    format!("{item} waits on {on}.{rule} {other} To start anyway, pass force: true.")
 }
 
 fn held(item: &Mention, claim: &Claim, instead: Option<&Mention>) -> String {

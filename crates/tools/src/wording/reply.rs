@@ -1,12 +1,19 @@
 //! A whole reply: the answer, the rules if they are due, and as much news as fits.
 
-use lists::{Agent, Cursor, Key, Outcome, Refusal, Seq, SessionId, limits, news::Unheard};
+use std::borrow::Cow;
+
+use lists::{
+    Actor, Agent, Cursor, Event, Instructions, Key, Listing, Outcome, Refusal, SessionId, What,
+    limits,
+    news::{Told, Unheard},
+};
 
 use super::{
-    Elsewhere, explain, news, outcome,
+    Elsewhere, decisions, explain, names, news, outcome,
     room::{size, total},
+    unheard,
 };
-use crate::Address;
+use crate::{Address, quote::indented};
 
 pub const RULES: &str = "\
 Crewlist rules:
@@ -46,6 +53,8 @@ pub struct Scene<'a> {
     /// The call's `from`, when it goes on with a cut item.
     pub from: Option<&'a Cursor>,
     pub rules_due: bool,
+    /// The project's standing instructions, when they are due.
+    pub instructions: Option<&'a Instructions>,
     /// An id for a chat without a session of its own to pass from now on.
     pub handed_out: Option<SessionId>,
     pub unheard: &'a Unheard,
@@ -86,45 +95,78 @@ impl Reply {
 }
 
 impl Reader<'_> {
-    /// Words a reply, and says through which event it tells the news, if it tells any.
-    pub fn reply(&self, scene: &Scene) -> (Reply, Option<Seq>) {
+    /// Words a reply, and says what it tells.
+    pub fn reply(&self, scene: &Scene) -> (Reply, Told) {
         self.reply_within(scene, limits::REPLY)
     }
 
     /// Like [`Self::reply`], for a reader that takes at most `room` characters.
-    pub fn reply_within(&self, scene: &Scene, room: usize) -> (Reply, Option<Seq>) {
+    pub fn reply_within(&self, scene: &Scene, room: usize) -> (Reply, Told) {
         let mut closing = self.closing_lines(scene);
         if let Err(refusal @ (Refusal::ReadOnly(_) | Refusal::KeyReused)) = scene.result {
             let lines = [Reply::refusal(refusal).blocks, closing].concat();
-            return (Reply { blocks: vec![lines.join("\n")], refused: true }, None);
+            return (Reply { blocks: vec![lines.join("\n")], refused: true }, Told::default());
         }
 
-        let room = room - total(&closing) - if scene.rules_due { size(RULES) } else { 0 };
-        let tell = |room| news::word(scene.unheard, scene.elsewhere, self.agent.session, room);
+        let rules = self.rules(scene);
+        let room = room - total(&closing) - rules.as_deref().map_or(0, size);
+        let tell = |told: &Told, room| {
+            news::word(&news_beside(scene, told), scene.elsewhere, self.agent.session, room)
+        };
+        let mut told = Told::default();
         let (mut answer, news) = match scene.result {
             Ok(Outcome::News) => {
-                let mut news = tell(room);
+                let mut news = tell(&told, room);
                 let none = || outcome::word(&Outcome::News, None, self, room);
                 (news.block.take().map_or_else(none, |block| vec![block]), news)
             }
             Ok(outcome) => {
+                let (decided, decisions) = match outcome {
+                    Outcome::Items(Listing { picture: Some(picture), .. }) => {
+                        decisions::word(picture, room / 3)
+                    }
+                    _ => Default::default(),
+                };
+                told.decisions.extend(decisions);
+                let room = room.saturating_sub(total(&decided));
                 // The digest keeps room for saying that there is more, even when there is not.
                 let slack = news::least(scene.unheard, &[]);
-                let kept = tell(room / 2).block.map_or(0, |block| size(&block) + slack);
-                let answer = outcome::word(outcome, scene.from, self, room - kept);
-                let news = tell(room.saturating_sub(total(&answer)));
-                (answer, news)
+                let kept = tell(&told, room / 2).block.map_or(0, |block| size(&block) + slack);
+                let answer = outcome::word(outcome, scene.from, self, room.saturating_sub(kept));
+                let news = tell(&told, room.saturating_sub(total(&answer)));
+                told.notes.extend(unheard::shown_in(outcome, &answer));
+                ([answer, decided].concat(), news)
             }
             Err(refusal) => {
-                let answer = Reply::refusal(refusal).blocks;
-                let news = tell(room.saturating_sub(total(&answer) + MENDING));
+                let mut answer = Reply::refusal(refusal).blocks;
+                if let Refusal::UnheardNotes { notes, .. } = refusal {
+                    let kept = total(&answer) + news::least(scene.unheard, scene.elsewhere);
+                    let (lines, shown) = unheard::word(notes, room.saturating_sub(kept));
+                    answer.extend(lines);
+                    let shown = notes[..shown].iter();
+                    told.notes.extend(shown.map(|(on, note)| (on.key.key.id, note.number)));
+                }
+                let news = tell(&told, room.saturating_sub(total(&answer) + MENDING));
                 (answer, news)
             }
         };
         answer.append(&mut closing);
-        let rules = scene.rules_due.then(|| RULES.to_owned());
         let blocks = [answer.join("\n")].into_iter().chain(rules).chain(news.block).collect();
-        (Reply { blocks, refused: scene.result.is_err() }, Some(news.through))
+        told.through = news.told.through;
+        told.add(news.told);
+        (Reply { blocks, refused: scene.result.is_err() }, told)
+    }
+
+    /// The block of the rules and the standing instructions, as far as they are due.
+    fn rules(&self, scene: &Scene) -> Option<String> {
+        let instructions = scene.instructions.map(|Instructions { text, by, .. }| {
+            let by = names::actor(&Actor::Person(by.clone()));
+            let text = indented(text, "    ");
+            format!("Standing instructions for {}, from {by}:\n{text}", self.project)
+        });
+        let parts: Vec<_> =
+            scene.rules_due.then(|| RULES.to_owned()).into_iter().chain(instructions).collect();
+        (!parts.is_empty()).then(|| parts.join("\n"))
     }
 
     fn closing_lines(&self, scene: &Scene) -> Vec<String> {
@@ -154,4 +196,18 @@ impl Reader<'_> {
         };
         format!("{}/views/{}", self.link(), name.bytes().map(encode).collect::<String>())
     }
+}
+
+/// The news without what the rest of the reply tells already.
+fn news_beside<'a>(scene: &Scene<'a>, told: &Told) -> Cow<'a, Unheard> {
+    let is_told = |event: &Event| match (&event.what, event.item.as_ref().zip(event.note)) {
+        (What::InstructionsChanged { .. }, _) => scene.instructions.is_some(),
+        (What::Noted { .. }, Some((on, note))) => told.notes.contains(&(on.key.id, note.number)),
+        _ => false,
+    };
+    let mut news = Cow::Borrowed(scene.unheard);
+    if news.events.iter().any(is_told) {
+        news.to_mut().events.retain(|event| !is_told(event));
+    }
+    news
 }

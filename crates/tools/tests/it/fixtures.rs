@@ -28,6 +28,8 @@ pub fn key(id: i32) -> Key {
 /// `size` runs from 1 to 300, the longest that a title can be.
 pub fn item(id: i32, size: usize) -> Item {
     let rank = Rank(vec![1, 1, (id / 200 + 1) as u8, (id % 200 + 1) as u8]);
+    let (since, at, cause) = (Time::UNIX_EPOCH, Time::UNIX_EPOCH, InterruptionCause::Taken);
+    let interruption = Interruption { holder: agent(2), since, at, cause, note: Some(3) };
     Item {
         id: ItemId(id),
         serial: id,
@@ -42,11 +44,21 @@ pub fn item(id: i32, size: usize) -> Item {
         question: None,
         revision: Revision::first(None),
         claim: Some(Claim { holder: agent(2), since: Time::UNIX_EPOCH, term: 1 }),
+        interruptions: vec![interruption; 5],
         done: None,
         review: None,
+        reopened: Some(Reopening {
+            by: Actor::Agent(agent(2)),
+            at: Time::UNIX_EPOCH,
+            reason: Some(text(size)),
+            notes_before: 1,
+            undone_ticks: Vec::new(),
+        }),
+        reopened_needs: (0..200).map(key).collect(),
         deleted_with: None,
         notes: 30,
         last_note: 30,
+        had_persons_note: false,
         summary: Some(text(size)),
         added_by: None,
         added_at: Time::UNIX_EPOCH,
@@ -67,7 +79,7 @@ pub fn note(number: i32, body: String) -> Note {
 pub fn event(seq: Seq, what: What) -> Event {
     let item = Subject { key: key(seq as i32), title: text(300), holder: None };
     let actor = Actor::Agent(agent(2));
-    Event { seq, at: Time::UNIX_EPOCH, actor, item: Some(item), audience: None, what }
+    Event { seq, at: Time::UNIX_EPOCH, actor, item: Some(item), audience: None, what, note: None }
 }
 
 pub fn message(seq: Seq, text: String) -> Event {
@@ -89,6 +101,14 @@ pub fn detail(item: Item, related: Vec<Item>, notes: Vec<Note>) -> Outcome {
     }))
 }
 
+fn decision(item: &Item, note: Option<&Note>) -> Decision {
+    let (by, at, source) = (Actor::Agent(agent(2)), Time::UNIX_EPOCH, ChoiceSource::Given);
+    let choice = Choice { text: text(2_000), source, by: by.clone(), at, since: 1 };
+    let question = Some(Question { choice: Some(choice), ..Question::default() });
+    let item = Item { question, done: Some(Done::new(by, at, 1)), ..item.clone() };
+    Decision { item, note: note.cloned() }
+}
+
 /// Every outcome that grows with its data.
 pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
     let (all, list) = (items(count, size), List::new(Letter::BACKLOG, text(60)));
@@ -103,6 +123,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             already: false,
             note_left_out: true,
             ready,
+            hold: Some(Hold::Failed),
         }))
     };
     let briefing = Briefing {
@@ -111,6 +132,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         parent: Some((item(1, size), notes.clone())),
         questions: all.clone(),
         requests: all.iter().map(|request| (request.clone(), notes.first().cloned())).collect(),
+        tasks: all.iter().map(|task| (task.clone(), notes.clone())).collect(),
         open_subtasks: mentions.clone(),
     };
     let view = View {
@@ -124,6 +146,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         next_up: mentions.first().cloned(),
         taken: all.clone(),
         field_words: vec![(text(40), vec!["human".into()]); 40],
+        decisions: all.iter().map(|item| decision(item, notes.first())).collect(),
         ..Picture::default()
     };
     vec![
@@ -169,9 +192,18 @@ pub fn refusals(count: i32, size: usize) -> Vec<Refusal> {
     let all: Vec<_> = items(count, size).iter().map(Item::mention).collect();
     let (item, names) = (item(0, size), vec![text(size); count as usize]);
     let (one, asked) = (item.mention(), text(80));
+    let body = format!("{}\n", text(size)).repeat(count as usize);
+    let notes = all.iter().map(|on| (on.clone(), note(1, body.clone())));
+    let held = all.iter().map(|need| HeldNeed { key: need.key.key, why: Hold::Failed });
     vec![
         Refusal::Held { item: one.clone(), claim: item.claim.unwrap().into(), instead: None },
-        Refusal::Waits { item: one.clone(), on: all.clone(), instead: Some(one) },
+        Refusal::UnheardNotes { item: one.clone(), notes: notes.collect() },
+        Refusal::Waits {
+            item: one.clone(),
+            on: all.clone(),
+            held: held.collect(),
+            instead: Some(one),
+        },
         Refusal::Loop { path: all },
         Refusal::UnknownSection { asked: asked.clone(), sections: names.clone() },
         Refusal::UnknownOption { asked: asked.clone(), options: vec![text(size); 20] },

@@ -1,7 +1,7 @@
 //! Whatever the data, a reply fits, cuts nothing in silence, and lets nobody speak as us.
 
 use crewlist_tools::{Address, Elsewhere, RULES, Reader, Reply, Scene};
-use lists::{Cursor, Outcome, Refusal, Seq, SessionId, What, limits, news::Unheard};
+use lists::{Cursor, Instructions, Outcome, Refusal, Seq, SessionId, What, limits, news::Unheard};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use crate::fixtures::{self, MARK, event, message};
@@ -21,20 +21,31 @@ fn reply(
         public_url: "https://crewlist.example.com",
     };
     let handed_out = Some(SessionId(3));
-    let scene = Scene { result, from, rules_due: true, handed_out, unheard, elsewhere: &elsewhere };
+    let text = format!("{}\n", fixtures::text(32)).repeat(limits::INSTRUCTION_LINES.most);
+    let standing = Instructions { text, by: fixtures::agent(1).person, at: Default::default() };
+    let instructions = Some(&standing).filter(|_| !matches!(result, Ok(Outcome::News)));
+    let scene = Scene {
+        result,
+        from,
+        rules_due: true,
+        instructions,
+        handed_out,
+        unheard,
+        elsewhere: &elsewhere,
+    };
     let (reply, told) = reader.reply(&scene);
 
     let text = reply.blocks.join("\n");
     let size = text.chars().count();
     assert!(size <= limits::REPLY, "{size} characters:\n{text}");
-    for line in text.replace(RULES, "").lines() {
+    for line in text.replace(RULES, "").replacen(" (human):\n", ":\n", 1).lines() {
         assert!(!line.starts_with(MARK) && !line.contains("(human)"), "forged: {line}");
     }
-    (reply, told)
+    (reply, told.through)
 }
 
 fn unheard(events: Vec<lists::Event>) -> Unheard {
-    Unheard { through: events.last().map_or(0, |event| event.seq), events, more: false }
+    Unheard { through: events.last().map_or(0, |event| event.seq), events, ..Unheard::default() }
 }
 
 proptest! {

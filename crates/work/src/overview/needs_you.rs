@@ -47,13 +47,14 @@ impl Waiting {
     pub const COUNTED: usize = 50;
 }
 
-/// Whether the agent that asked has been told that its question or request is settled.
+/// Whether the agent that asked, or another after it stopped, has been told that a question or
+/// request is settled.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hearing {
     /// With the agent's name.
     Heard(String),
     NotYet(String),
-    /// It stopped before it heard.
+    /// It stopped before it heard, and the next session to look at the lists will be told.
     Gone,
     /// The item is not settled, or nobody waits to hear of it.
     NoAgentAsked,
@@ -130,10 +131,14 @@ async fn hearing(tx: &mut ProjectTx, item: &Item) -> Result<Hearing, Fault> {
         return Ok(Hearing::NoAgentAsked);
     };
     let crew = tx.crew(Some(session)).await?;
-    Ok(match crew.into_iter().find(|mate| mate.agent.session == session) {
-        Some(mate) if mate.cursor >= done.seq => Hearing::Heard(mate.agent.name),
-        Some(mate) if mate.live => Hearing::NotYet(mate.agent.name),
-        _ => Hearing::Gone,
+    let asker = crew.into_iter().find(|mate| mate.agent.session == session);
+    Ok(match (asker, tx.decision_heard_by(item.id).await?) {
+        (Some(mate), _) if mate.live && mate.cursor < done.seq => Hearing::NotYet(mate.agent.name),
+        (Some(mate), _) if mate.live => Hearing::Heard(mate.agent.name),
+        (_, Some(Some(agent))) => Hearing::Heard(agent),
+        (_, Some(None)) => Hearing::Gone,
+        (Some(mate), None) if mate.cursor >= done.seq => Hearing::Heard(mate.agent.name),
+        (_, None) => Hearing::NoAgentAsked,
     })
 }
 

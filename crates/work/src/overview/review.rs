@@ -18,7 +18,7 @@ const NOTES: usize = 3;
 #[derive(Debug)]
 pub struct Ticked {
     pub item: Item,
-    /// The last that the agent wrote on it.
+    /// The last that the agent wrote on it in this round.
     pub note: Option<Note>,
     pub proof: Proof,
 }
@@ -48,7 +48,10 @@ impl Work {
             let agent = item.done.as_ref().and_then(|done| done.by.session());
             let own =
                 notes.iter().filter(|(id, note)| *id == item.id && note.author.session() == agent);
-            let note = own.map(|(_, note)| note).max_by_key(|note| note.number).cloned();
+            let earlier =
+                item.reopened.as_ref().map_or(0, |it| it.note().unwrap_or(it.notes_before));
+            let own = own.map(|(_, note)| note).filter(|note| note.number > earlier);
+            let note = own.max_by_key(|note| note.number).cloned();
             Ticked { item, note, proof }
         };
         Ok((items.into_iter().zip(proofs).map(ticked).collect(), more))

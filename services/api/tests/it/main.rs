@@ -11,6 +11,7 @@ mod contracts;
 mod demo;
 mod denials;
 mod faults;
+mod handover;
 mod leases;
 mod limits;
 mod mcp;

@@ -1,6 +1,6 @@
 //! Adding, answering, ticking, freeing, reviewing and deleting.
 
-use lists::{Change, Did, Edit, Kind, NewItem, Outcome};
+use lists::{Change, Did, Edit, HeldNeed, Kind, NewItem, Outcome};
 use maud::html;
 
 use super::named;
@@ -77,7 +77,10 @@ pub async fn make_ready(visit: InProject, sent: Sent) -> Done {
         free(visit).await
     } else {
         Err(Trouble::invalid(match (item.kind(), item.derived.waits_on.first()) {
-            (Kind::Task, Some(need)) => format!("It waits on {need}. Finish that first."),
+            (Kind::Task, Some(&need)) => match HeldNeed::find(&item.derived.held_needs, need) {
+                Some(why) => format!("It waits on {need}, which is {}. Review that.", why.words()),
+                None => format!("It waits on {need}. Finish that first."),
+            },
             (Kind::Task, None) if item.derived.open_subtasks > 0 => {
                 "It has open subtasks. Tick those first.".to_owned()
             }
@@ -87,7 +90,7 @@ pub async fn make_ready(visit: InProject, sent: Sent) -> Done {
 }
 
 pub async fn free(visit: InProject) -> Done {
-    visit.act(Change::Release { key: Some(visit.key()?.into()), force: true }).await?;
+    visit.act(Change::Release { key: Some(visit.key()?.into()), note: None, force: true }).await?;
     Ok(Reply::say("Freed. Any agent can take it now."))
 }
 

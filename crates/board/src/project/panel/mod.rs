@@ -7,7 +7,7 @@ mod relations;
 use lists::{Cursor, Detail, Item, Key, Kind, Outcome, Query, Review, State};
 use maud::{Markup, html};
 
-use super::{Page, feed::feed, proof, question, review, row};
+use super::{Page, attempts, feed::feed, proof, question, review, row};
 use crate::{
     look::{self, Tone, icon},
     web::Drawn,
@@ -35,6 +35,7 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
                         }
                         (title(page, item, may_edit))
                     }
+                    (attempts::notices(page, item))
                     (notes::opening(page, &detail, may_edit))
                     (answer)
                     (outcome(page, &detail))

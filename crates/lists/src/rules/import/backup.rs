@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Run;
 use crate::{
-    Backup, BackupList, Choice, ChoiceSource, Done, Event, ItemId, Kind, Letter, Past, PlanItem,
-    Revision, Seq, Subject, View, ViewChange, What, limits,
+    Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, ItemId, Kind, Letter, Past,
+    PlanItem, Revision, Seq, Subject, View, ViewChange, What, limits,
     rules::{Draft, Halt, Step, Want},
     text,
 };
@@ -85,6 +85,34 @@ impl Draft<'_> {
         Ok(limits::VIEWS.check(names.len())?)
     }
 
+    /// Takes over the gate and the standing instructions where the project has none. Only a person
+    /// sets those, and an agent could have written this file.
+    pub(super) fn restore_policy(&mut self, run: &mut Run, backup: &Backup) -> Step<()> {
+        const BY_AGENT: &str = "only an import by a person, on the board, brings that in";
+        const HAS_OWN: &str = "this project has its own";
+        let by_agent = (!self.turn.actor.is_human()).then_some(BY_AGENT);
+        if backup.gate != Gate::Off && backup.gate != self.gate() {
+            match by_agent.or((self.gate() != Gate::Off).then_some(HAS_OWN)) {
+                Some(why) => run.warnings.push(format!("The gate was left out: {why}")),
+                None => self.set_gate(backup.gate)?,
+            }
+        }
+        let given = text::lines(&backup.instructions);
+        if given.is_empty() || given == self.instructions()? {
+            return Ok(());
+        }
+        let mut obstacle = by_agent.or((!self.instructions()?.is_empty()).then_some(HAS_OWN));
+        if obstacle.is_none() {
+            obstacle = match self.set_instructions(&given) {
+                Err(Halt::Refused(_)) => Some("they are too long"),
+                set => set.map(|()| None)?,
+            };
+        }
+        let warning = |why| format!("The standing instructions were left out: {why}");
+        run.warnings.extend(obstacle.map(warning));
+        Ok(())
+    }
+
     fn checked_view(&self, given: &View, backup: &Backup) -> Step<View> {
         let kind = given.filter.kind.as_ref().map(|kind| {
             let list = backup.lists.iter().find(|list| list.letter.to_string() == *kind);
@@ -131,11 +159,11 @@ impl Draft<'_> {
 
     fn recall(&mut self, event: &Event, ids: &HashMap<ItemId, ItemId>) -> Step<()> {
         let mut event = Event { seq: self.next_seq(), audience: Some(Vec::new()), ..event.clone() };
-        let question = match &mut event.what {
-            What::Overturned { question, .. } => Some(question),
+        let named = match &mut event.what {
+            What::Overturned { question: key, .. } | What::NeedReopened { need: key } => Some(key),
             _ => None,
         };
-        for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(question) {
+        for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(named) {
             if let Some(&id) = ids.get(&key.id).filter(|&&id| id != key.id) {
                 *key = self.item(id)?.key();
             }
@@ -177,13 +205,7 @@ impl Draft<'_> {
         });
         let answer = choice.as_ref().filter(|choice| choice.source != ChoiceSource::Assumed);
         item.done = answer.map(|answer| {
-            let done = Done {
-                by: answer.by.clone(),
-                at: answer.at,
-                seq: answer.since,
-                note: None,
-                branch: None,
-            };
+            let done = Done::new(answer.by.clone(), answer.at, answer.since);
             item.done.take().unwrap_or(done)
         });
         item.question.get_or_insert_default().choice = choice;

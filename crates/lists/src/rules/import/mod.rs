@@ -105,6 +105,7 @@ impl Draft<'_> {
         if let Some(backup) = plan.backup.as_ref().filter(|_| run.is_first) {
             self.restore_sections(backup)?;
             self.restore_views(run, backup)?;
+            self.restore_policy(run, backup)?;
         }
         for row in run.outline.in_order() {
             if let Some(past) = plan.items[row].past.as_ref().filter(|_| kept_keys.is_some()) {
@@ -171,8 +172,7 @@ impl Draft<'_> {
         self.fill(id, given, &run.source, &mut run.warnings)?;
         if given.done && home.list.kind() != Kind::Question {
             let by = Actor::Imported { name: run.source.clone() };
-            let done =
-                Done { by, at: self.turn.now, seq: self.next_seq(), note: None, branch: None };
+            let done = Done::new(by, self.turn.now, self.next_seq());
             self.touch(id)?.done = Some(done);
         }
         self.pair(run, row, id);

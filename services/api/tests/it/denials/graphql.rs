@@ -56,6 +56,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (ADMINS, "Mutation.revokeConnection", r#"ACME, id: "$CONNECTION""#),
     (MEMBERS, "Mutation.createProject", r#"ACME, name: "By GraphQL""#),
     (EDITORS, "Mutation.freeClaim", r#"LEDGER, key: "$HELD""#),
+    (EDITORS, "Mutation.setProjectGate", "LEDGER, gate: FAILED"),
     (EDITORS, "Mutation.endSession", r#"LEDGER, session: "$SESSION""#),
     (ADMINS, "Mutation.renameOrganization", r#"ACME, name: "Renamed""#),
     (ADMINS, "Mutation.inviteMember", r#"ACME, email: "ada@example.test""#),

@@ -20,6 +20,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (READS, "GET ~/lists", ""),
     (READS, "GET ~/sections", ""),
     (READS, "GET ~/views", ""),
+    (READS, "GET ~/rules", ""),
     (READS, "GET ~/sessions", ""),
     (READS, "GET ~/events", ""),
     (READS, "GET ~/export", ""),
