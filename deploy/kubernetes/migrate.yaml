@@ -18,7 +18,7 @@ spec:
       restartPolicy: Never
       containers:
         - name: migrate
-          image: crewlist:0.1.0
+          image: crewlist:0.2.0
           args: [migrate]
           envFrom:
             - secretRef: { name: crewlist }

@@ -30,7 +30,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: crewlist }
       containers:
         - name: server
-          image: crewlist:0.1.0
+          image: crewlist:0.2.0
           envFrom:
             - secretRef: { name: crewlist }
           env:

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What a check looks at. Only a pass of the same kind clears a failure.
+use crate::Scope;
+
+/// What a check looks at. Only a test vouches for the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = CheckKind))]
 #[serde(rename_all = "snake_case")]
@@ -30,6 +32,29 @@ pub struct Check {
     pub command: String,
     pub kind: Kind,
     pub outcome: Outcome,
+    /// Without one, only its words tell what it covers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
+    /// Missing if the code changed while it ran, or could not be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Content>,
+}
+
+/// The code that a check ran on, as digests that are equal exactly when the code is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = CheckedContent))]
+pub struct Content {
+    /// Of the whole checkout.
+    pub whole: String,
+    /// Of each package that the check was aimed at.
+    pub packages: Vec<String>,
+}
+
+impl Check {
+    /// Whether both are runs of one command in one place.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        (&self.command, &self.scope) == (&other.command, &other.scope)
+    }
 }
 
 /// Checks that were joined by `&&`, or a single one.
@@ -57,9 +82,5 @@ impl Run {
         } else {
             Outcome::Ran
         }
-    }
-
-    pub(crate) fn kinds(&self, outcome: Outcome) -> impl Iterator<Item = Kind> {
-        self.checks.iter().filter(move |check| check.outcome == outcome).map(|check| check.kind)
     }
 }

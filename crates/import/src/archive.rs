@@ -69,9 +69,12 @@ pub(crate) struct Item {
     pub choice: Option<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub done: Option<Done>,
-    /// The branch on which it was ticked, and which was deleted unmerged. It has no `done` then.
+    /// The branch on which it was ticked, if its work was lost since. It has no `done` then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost_on: Option<String>,
+    /// That work had been merged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reverted: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_with: Option<Key>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -98,12 +98,12 @@ pub enum What {
     Git {
         branch: Branch,
     },
-    /// A person accepted work whose branch was deleted unmerged.
+    /// A person accepted work that was lost.
     CountedDone,
     PullRequest {
         pull: PullRequest,
     },
-    /// A report that arrived after the tick changed its verdict.
+    /// A check after the tick, or a late report, changed its verdict.
     LateEvidence {
         verdict: Verdict,
     },

@@ -1,5 +1,7 @@
 //! What came of a command, as data for a door to word.
 
+use evidence::Evidence;
+
 use crate::{Agent, Detail, History, Hold, Item, List, Listing, Mention, Note, Skipped, View};
 
 #[derive(Clone, Debug)]
@@ -91,6 +93,7 @@ pub enum Did {
         /// Its parent, if the caller holds that and this was its last open subtask.
         own_parent: Option<Mention>,
         next_up: Option<Mention>,
+        evidence: Option<Box<Evidence>>,
     },
     Reopen,
     Review,
@@ -111,6 +114,8 @@ pub struct Briefing {
     pub open_subtasks: Vec<Mention>,
     /// The tasks that it or its ancestors need, whose work is still on a branch.
     pub unmerged: Vec<Item>,
+    /// What was seen of those who had it before.
+    pub evidence: Option<Evidence>,
 }
 
 /// What happened to a list, a section or a view.

@@ -50,7 +50,7 @@ pub enum Refusal {
         item: Mention,
         on: Vec<Mention>,
         /// Why those of them that are done still hold it back.
-        held: Vec<HeldNeed>,
+        held: Box<[HeldNeed]>,
         instead: Option<Mention>,
     },
     /// Ticking before hearing what people wrote. Each note comes with the item that it is on: this
@@ -85,10 +85,10 @@ pub enum Refusal {
     IsDone {
         item: Mention,
     },
-    /// Its branch was deleted unmerged.
+    /// Its work was deleted unmerged, or reverted.
     IsLost {
         item: Mention,
-        branch: String,
+        branch: Box<crate::Branch>,
     },
     IsDeleted {
         item: Mention,

@@ -1,9 +1,9 @@
 //! What the program adds: where a session works, and what is known of a task that it ticked.
 
-use evidence::{Evidence, GitState, Verdict, wire};
+use evidence::{Diff, Evidence, GitState, Unwatched, Verdict, wire};
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Agent, Done, Event, Item, SessionId, Subject, Time, What};
+use crate::{Actor, Agent, Done, Item, SessionId, Subject, Time};
 
 /// What the program has told of a session. Without the program it is the default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,12 +14,24 @@ pub struct Watch {
     pub place: Option<wire::Place>,
     /// The agent's hooks run.
     pub watching: bool,
+    /// The program is older than [`wire::OLDEST_PROGRAM`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outdated: bool,
 }
 
 impl Watch {
-    /// The branch that work ticked now is done on, unless it has nowhere further to go.
-    pub fn branch(&self) -> Option<&str> {
-        self.place.as_ref().filter(|place| !place.settled)?.branch.as_deref()
+    pub fn has_program(&self) -> bool {
+        self.watching || self.place.is_some()
+    }
+
+    /// Why the session's checks are not seen, if they are not.
+    pub fn unwatched(&self) -> Option<Unwatched> {
+        match self {
+            Self { outdated: true, .. } => Some(Unwatched::OldProgram),
+            Self { watching: true, .. } => None,
+            Self { place: Some(_), .. } => Some(Unwatched::NoHooks),
+            Self { place: None, .. } => Some(Unwatched::NoProgram),
+        }
     }
 }
 
@@ -28,11 +40,25 @@ impl Watch {
 pub struct Branch {
     pub name: String,
     pub state: GitState,
+    /// Of lost work: it had been merged.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub reverted: bool,
 }
 
 impl Branch {
+    pub fn lost(name: String, reverted: bool) -> Self {
+        Self { name, state: GitState::Lost, reverted }
+    }
+
     pub fn words(&self) -> String {
-        self.state.words(&self.name)
+        self.state.words(&self.name, self.reverted)
+    }
+}
+
+impl From<&wire::Followed> for Branch {
+    fn from(followed: &wire::Followed) -> Self {
+        let reverted = followed.reverted && followed.state == GitState::Lost;
+        Self { name: followed.branch.clone(), state: followed.state, reverted }
     }
 }
 
@@ -46,7 +72,7 @@ impl Item {
         self.branch().filter(|branch| branch.state != GitState::Merged)
     }
 
-    /// Its branch, if that was deleted unmerged.
+    /// Its branch, if the work was deleted unmerged or reverted.
     pub fn lost_branch(&self) -> Option<&Branch> {
         self.branch().filter(|branch| branch.state == GitState::Lost)
     }
@@ -73,7 +99,8 @@ pub struct Proof {
     /// None if no program was watching.
     pub evidence: Option<Evidence>,
     /// The branch on which an earlier try at this task was lost.
-    pub redone: Option<String>,
+    pub redone: Option<Branch>,
+    pub diff: Option<Diff>,
 }
 
 impl Proof {
@@ -89,51 +116,4 @@ pub struct Editor {
     /// A task that it holds.
     pub task: Option<Subject>,
     pub at: Time,
-}
-
-/// Whose reports are a tick's evidence, and from when.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Stint {
-    pub sessions: Vec<SessionId>,
-    pub since: Time,
-}
-
-impl Stint {
-    /// `history` is the task's, oldest first. `last_tick` is the session's own.
-    ///
-    /// A lapse does not end a stint. A stranger's claim does, since their runs say nothing of ours.
-    pub fn before_tick(
-        history: &[Event],
-        me: SessionId,
-        parent: Option<SessionId>,
-        last_tick: Option<Time>,
-    ) -> Self {
-        let ours = |stint: &Self| {
-            stint.sessions.iter().any(|&session| session == me || Some(session) == parent)
-        };
-        let mut floor = last_tick.unwrap_or_default();
-        let mut claimed: Option<Self> = None;
-        for event in history {
-            match (&event.what, event.actor.session(), &mut claimed) {
-                (What::Claimed { .. }, Some(by), Some(stint)) if stint.sessions.contains(&by) => {}
-                (What::Claimed { .. }, Some(by), Some(stint)) if by == me && ours(stint) => {
-                    stint.sessions.push(by);
-                }
-                (What::Claimed { .. }, Some(by), _) => {
-                    claimed = Some(Self { sessions: vec![by], since: event.at });
-                }
-                (What::HandedOver { to }, _, Some(stint)) => stint.sessions.push(to.session),
-                (What::Released, ..) => claimed = None,
-                (What::Reopened { .. } | What::Overturned { .. }, ..) => {
-                    (floor, claimed) = (floor.max(event.at), None);
-                }
-                _ => {}
-            }
-        }
-        let mut stint = claimed.filter(ours).unwrap_or(Self { sessions: Vec::new(), since: floor });
-        stint.sessions.push(me);
-        stint.sessions.sort_unstable();
-        stint.sessions.dedup();
-        stint
-    }
 }

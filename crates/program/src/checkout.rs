@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::link::FILE;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checkout {
     pub root: PathBuf,
     /// What all worktrees of a repository share: its git folder. Without git, the root.
@@ -32,17 +34,52 @@ impl Checkout {
         self.root != self.clone
     }
 
+    /// The checkout that has this one as a submodule.
+    pub fn superproject(&self) -> Option<Self> {
+        let outer = Self::around(self.root.parent()?)?;
+        let is_this = |path: &String| outer.root.join(path) == self.root;
+        submodules(&outer.root).iter().any(is_this).then_some(outer)
+    }
+
+    /// A folder in which git works on this clone, and which outlasts its worktrees.
+    pub fn lasting_folder(&self) -> &Path {
+        self.clone.parent().filter(|_| self.clone.ends_with(".git")).unwrap_or(&self.clone)
+    }
+
     pub fn name(&self) -> String {
         self.root.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ")
     }
 }
 
-fn git_folder(root: &Path) -> Option<PathBuf> {
+/// The paths of the submodules that are checked out in `root`.
+pub fn submodules(root: &Path) -> Vec<String> {
+    let text = fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
+    let settings = text.lines().filter_map(|line| line.split_once('='));
+    let paths = settings.filter(|(name, _)| name.trim() == "path");
+    let paths = paths.map(|(_, path)| path.trim().trim_matches('"').to_owned());
+    let is_inside = |path: &String| path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+    let is_there =
+        |path: &String| !root.join(path).is_symlink() && root.join(path).join(".git").exists();
+    paths.filter(is_inside).filter(is_there).collect()
+}
+
+/// Whether a merge, a rebase or the like is under way, so that the files are nobody's work yet.
+pub fn is_mid_operation(root: &Path) -> bool {
+    const MARKS: &[&str] = &["MERGE_HEAD", "rebase-merge", "rebase-apply", "BISECT_LOG"];
+    own_git_folder(root).is_some_and(|folder| MARKS.iter().any(|mark| folder.join(mark).exists()))
+}
+
+/// The part of the git folder that belongs to one worktree.
+pub fn own_git_folder(root: &Path) -> Option<PathBuf> {
     let entry = root.join(".git");
     if entry.is_dir() {
-        return entry.canonicalize().ok();
+        return Some(entry);
     }
-    let own = root.join(fs::read_to_string(entry).ok()?.strip_prefix("gitdir:")?.trim());
+    Some(root.join(fs::read_to_string(entry).ok()?.strip_prefix("gitdir:")?.trim()))
+}
+
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let own = own_git_folder(root)?;
     let shared = fs::read_to_string(own.join("commondir")).unwrap_or_default();
     own.join(shared.trim()).canonicalize().ok()
 }

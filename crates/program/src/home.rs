@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -29,6 +30,24 @@ pub fn setting(name: &str) -> Option<String> {
 /// A name for a file, or an id that gives away nothing of what it stands for.
 pub fn digest(text: impl AsRef<[u8]>) -> String {
     hex::encode(&Sha256::digest(text)[..12])
+}
+
+/// Like [`digest`], under a key that stays on this computer, so that no text can be guessed from it.
+pub fn seal(text: &str) -> String {
+    static KEY: LazyLock<String> = LazyLock::new(|| {
+        let file = path("key");
+        let stored = || -> Result<String> {
+            let _lock = Lock::brief(&path("key.lock"))?;
+            if let Some(key) = read_text(&file)? {
+                return Ok(key);
+            }
+            let key = random_id() + &random_id();
+            replace(&file, key.as_bytes()).map(|()| key)
+        };
+        // With a key that is not kept nothing matches, and so nothing is claimed.
+        stored().unwrap_or_else(|_| random_id())
+    });
+    digest(format!("{}\n{text}", *KEY))
 }
 
 pub fn random_id() -> String {
@@ -67,7 +86,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     write().with_context(|| format!("can't write {}", path.display()))
 }
 
-fn make_parent(path: &Path) -> Result<&Path> {
+pub fn make_parent(path: &Path) -> Result<&Path> {
     let parent = path.parent().context("the path has no folder")?;
     fs::DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
     Ok(parent)
@@ -77,7 +96,7 @@ pub fn age(path: &Path) -> Option<Duration> {
     fs::metadata(path).ok()?.modified().ok()?.elapsed().ok()
 }
 
-pub fn entries(folder: &str) -> Vec<PathBuf> {
+pub fn entries(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     let entries = fs::read_dir(path(folder)).into_iter().flatten().flatten();
     entries
         .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))

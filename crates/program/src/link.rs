@@ -105,6 +105,9 @@ impl Link {
         let checkout = Checkout::around(folder).context(UNLINKED)?;
         let file = Settings::read(&checkout.root)?;
         let Some(mut accepted) = Accepted::read(&checkout)? else {
+            if let Some(outer) = checkout.superproject() {
+                return Self::at(&outer.root);
+            }
             ensure!(
                 file.is_none(),
                 "{FILE} is not accepted on this computer yet; read it, then run `crewlist init`"

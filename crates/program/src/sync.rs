@@ -1,18 +1,24 @@
 //! `sync`: sends waiting reports, and tells the server what became of ticked work.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
-use evidence::wire::Branches;
+use anyhow::{Context, Result};
+use evidence::wire::{self, Branches, Changes, Followed};
 use reqwest::Method;
+use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
-use crate::git::{Follower, Git};
+use crate::follow::{Doubts, Follower, Repository, Shelf};
 use crate::home::{self, Lock};
 use crate::link::Link;
+use crate::session::Session;
 use crate::terminal::print;
-use crate::{process, session};
+use crate::{process, session, sweep};
 
+/// Well under the server's limit on a request's body, however many commits each task has.
+const SENT_AT_ONCE: usize = 10;
 /// Each question to `gh` counts against the user's rate limit, and a team has many branches.
 const ASK_ABOUT_OTHERS_EVERY: Duration = Duration::from_secs(600);
 
@@ -40,57 +46,119 @@ impl Sync {
         if self.reports {
             return sent;
         }
-        session::sweep();
+        sweep::run();
         let link = Link::here()?;
-        let changes = follow(&link, self.unattended).await?;
+        let mut changes = follow(&link, &link.settings.project, self.unattended).await?;
+        for (link, project) in Visit::concerning(&link) {
+            changes.extend(follow(&link, &project, self.unattended).await?);
+        }
+        changes.dedup();
         print(if changes.is_empty() { "Nothing has changed.".into() } else { changes.join("\n") })?;
         sent
     }
 }
 
+/// Work for a project in a repository other than the one that its session began in.
+#[derive(Serialize, Deserialize)]
+struct Visit {
+    project: String,
+    from_clone: String,
+    folder: PathBuf,
+}
+
+/// Has a sync in either repository follow the ticks of a session that began at `home`.
+pub fn remember(session: &Session, home: &Link, at: &Link) -> Result<()> {
+    if home.clone_id == at.clone_id {
+        return Ok(());
+    }
+    let name = home::digest(format!("{} {} {}", session.project, home.clone_id, at.clone_id));
+    let (project, from_clone) = (session.project.clone(), home.clone_id.clone());
+    let visit = Visit { project, from_clone, folder: at.checkout.lasting_folder().to_owned() };
+    home::write(&home::path("visits").join(name), &visit)
+}
+
+impl Visit {
+    /// The other repositories and projects that a sync in this one is to follow.
+    fn concerning(here: &Link) -> Vec<(Link, String)> {
+        let visits =
+            home::entries("visits").into_iter().filter_map(|path| home::read(&path).ok()?);
+        let concerning = |visit: Self| {
+            let link = Link::at(&visit.folder)
+                .ok()
+                .filter(|it| it.settings.server == here.settings.server)?;
+            let is_followed =
+                link.clone_id == here.clone_id && visit.project == here.settings.project;
+            let concerns = [&visit.from_clone, &link.clone_id].contains(&&here.clone_id);
+            (concerns && !is_followed).then_some((link, visit.project))
+        };
+        visits.filter_map(concerning).collect()
+    }
+}
+
 /// Returns a line for each branch whose state changed.
-async fn follow(link: &Link, unattended: bool) -> Result<Vec<String>> {
+async fn follow(link: &Link, project: &str, unattended: bool) -> Result<Vec<String>> {
     if !link.checkout.has_git() {
         return Ok(Vec::new());
     }
-    let file = |name: &str| home::path("syncs").join(&link.clone_id).join(name);
-    let next_in_line = Lock::if_free(&file("next.lock"))?;
+    let shelf = Shelf::of(&link.clone_id, &link.settings.server, project);
+    let next_in_line = Lock::if_free(&shelf.file("next.lock"))?;
     if unattended && next_in_line.is_none() {
         return Ok(Vec::new());
     }
     // One at a time, or an older look could be reported over a newer one.
-    let _lock = Lock::wait(&file("look.lock")).await?;
+    let _lock = Lock::wait(&shelf.file("look.lock")).await?;
     drop(next_in_line);
-    let asked = home::age(&file("asked"));
+    let asked = home::age(&shelf.file("asked"));
     let asks_about_others = !unattended || asked.is_none_or(|age| age >= ASK_ABOUT_OTHERS_EVERY);
     if asks_about_others {
-        home::replace(&file("asked"), b"")?;
+        home::replace(&shelf.file("asked"), b"")?;
     }
-    let client = Client::new(&link.settings.server)?;
-    let git = Git { root: &link.checkout.root, limit: Duration::from_secs(20) };
-    let mut lines = Vec::new();
-    let mut after = 0;
-    loop {
-        let known: Branches = client.get(&link.api(&format!("branches?after={after}"))).await?;
-        let Some(last) = known.tasks.last() else { break };
-        after = last.tick;
-        let Some(mut follower) = Follower::new(git, &link.clone_id, asks_about_others) else {
-            anyhow::bail!("git could not read this repository; run `crewlist doctor`");
-        };
-        let mut found = Branches::default();
-        for task in &known.tasks {
-            let now = follower.look(task);
-            if now.state != task.state {
-                lines.push(format!("{}: {}", now.branch, now.state.words(&now.branch)));
-            }
-            if now != *task {
-                found.tasks.push(now);
-            }
-        }
-        if !found.tasks.is_empty() {
-            client.send(client.request(Method::POST, &link.api("branches")).json(&found)).await?;
-        }
+
+    let (client, route) =
+        (Client::new(&link.settings.server)?, format!("/api/v1/projects/{project}/branches"));
+    let mut tasks = all_pages(&client, &route, false).await?;
+    let repository = Repository::open(&link.checkout, None)
+        .context("git could not read this repository; run `crewlist doctor`")?;
+    let last_target: Option<String> = home::read(&shelf.file("target")).ok().flatten();
+    let last_target = last_target.filter(|commit| wire::is_commit(commit));
+    let doubts =
+        last_target.and_then(|old| Doubts::since(&old, &repository, &shelf)).unwrap_or_default();
+    if !doubts.reverted.is_empty() {
+        tasks.extend(
+            all_pages(&client, &route, true).await?.into_iter().filter(|task| doubts.name(task)),
+        );
     }
-    lines.dedup();
+    tasks.extend(doubts.own);
+
+    let mut follower = Follower::new(link, &repository, &shelf, asks_about_others);
+    let (mut seen, mut lines, mut found) = (HashSet::new(), Vec::new(), Vec::new());
+    for task in tasks.iter().filter(|task| seen.insert(task.tick)) {
+        let now = follower.look(task);
+        if now.words() != task.words() {
+            lines.push(format!("{}: {}", now.branch, now.words()));
+        }
+        found.extend((now != *task).then(|| Followed { changes: Changes::default(), ..now }));
+    }
+    for tasks in found.chunks(SENT_AT_ONCE) {
+        client
+            .send(client.request(Method::POST, &route).json(&Branches { tasks: tasks.to_vec() }))
+            .await?;
+    }
+    if let Some(target) = repository.targets.first() {
+        home::write(&shelf.file("target"), target)?;
+    }
     Ok(lines)
+}
+
+/// The ticks that are still followed, or else the merged ones.
+async fn all_pages(client: &Client, route: &str, merged: bool) -> Result<Vec<Followed>> {
+    let mut tasks: Vec<Followed> = Vec::new();
+    loop {
+        let after = tasks.last().map_or(0, |last| last.tick);
+        let page: Branches = client.get(&format!("{route}?after={after}&merged={merged}")).await?;
+        if page.tasks.is_empty() {
+            return Ok(tasks);
+        }
+        tasks.extend(page.tasks);
+    }
 }

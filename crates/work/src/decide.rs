@@ -13,6 +13,7 @@ use crate::Fault;
 pub(crate) async fn decide<T>(
     tx: &mut ProjectTx,
     head: &Head,
+    turn: &Turn,
     rule: impl Fn(&Facts) -> Result<T, Halt>,
 ) -> Result<Result<T, Refusal>, Fault> {
     let mut facts = Facts::new(head.clone());
@@ -20,7 +21,10 @@ pub(crate) async fn decide<T>(
         match rule(&facts) {
             Ok(decided) => return Ok(Ok(decided)),
             Err(Halt::Refused(refusal)) => return Ok(Err(refusal)),
-            Err(Halt::Missing(wants)) => tx.load(wants, &mut facts).await?,
+            Err(Halt::Missing(wants)) => {
+                crate::program::gather_wanted(tx, turn, &wants, &mut facts).await?;
+                tx.load(wants, &mut facts).await?;
+            }
         }
     }
 }
@@ -38,7 +42,7 @@ pub(crate) async fn change(
         let run = || rules::decide(facts, turn, change);
         if is_long { tokio::task::block_in_place(run) } else { run() }
     };
-    Ok(match decide(tx, head, rule).await? {
+    Ok(match decide(tx, head, turn, rule).await? {
         Ok((outcome, changes)) => (Ok(outcome), changes),
         Err(refusal) => (Err(refusal), Changes::default()),
     })

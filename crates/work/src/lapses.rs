@@ -59,11 +59,12 @@ impl Work {
             now: entry.now,
             watch: Default::default(),
         };
-        let changes = decide(&mut tx, &entry.head, |facts| rules::lapse(facts, &turn, &lapsed))
-            .await?
-            .map_err(|refusal| {
-                Fault::internal(format!("a lapse was refused: {}", refusal.code()))
-            })?;
+        let changes =
+            decide(&mut tx, &entry.head, &turn, |facts| rules::lapse(facts, &turn, &lapsed))
+                .await?
+                .map_err(|refusal| {
+                    Fault::internal(format!("a lapse was refused: {}", refusal.code()))
+                })?;
         self.finish(tx, &turn, &changes, None, reply).await
     }
 }

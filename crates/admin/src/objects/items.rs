@@ -120,7 +120,7 @@ pub(crate) struct Item {
     section: Option<String>,
     title: String,
     done: bool,
-    /// It was ticked, but is not `done`: its branch was deleted unmerged.
+    /// It was ticked, but is not `done`: its work was deleted unmerged, or reverted.
     lost: bool,
     ready: bool,
     fields: Json<Fields>,

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use evidence::{Ci, Evidence, GitState, Line, Outcome, PullRequest, Verdict};
-use lists::{Item, Proof};
+use evidence::{Ci, Diff, Evidence, GitState, Line, Outcome, PullRequest, Verdict};
+use lists::{Branch, Item, Proof};
 use maud::{Markup, html};
 
 use crate::look::{self, Tone, icon};
 
+const COMMITS_NAMED: usize = 5;
 const FILES_NAMED: usize = 5;
 const FILES_LISTED: usize = 200;
 
@@ -15,19 +16,23 @@ const FILES_LISTED: usize = 200;
 pub fn group(verdict: Verdict) -> (&'static str, &'static str) {
     match verdict {
         Verdict::CheckFailed => ("failed", "A failure still stands, or the pull request is red."),
-        Verdict::NoTestRunSeen => ("unseen", "The Crewlist program saw no check pass."),
+        Verdict::ChangedSince => ("changed", "Tests passed, but on other code than was ticked."),
+        Verdict::NoTestRunSeen => ("unseen", "The Crewlist program saw no test of this work pass."),
         Verdict::NothingReported => (
             "unreported",
-            "These agents work without the Crewlist program, so nothing was seen of their checks. \
-             Tests may well have run.",
+            "The Crewlist program was not there to see these agents’ checks, or its hooks did not \
+             run. Tests may well have run.",
         ),
-        Verdict::ChecksPassed => ("passed", "At least one check passed, and no failure stands."),
+        Verdict::ChecksPassed => {
+            ("passed", "Tests passed on the work as it was ticked, and no failure stands.")
+        }
     }
 }
 
 pub fn mark(verdict: Verdict) -> Markup {
     let (class, symbol) = match verdict {
         Verdict::CheckFailed => ("bad", "deleted"),
+        Verdict::ChangedSince => ("warn", "edit"),
         Verdict::NoTestRunSeen => ("warn", "alert"),
         Verdict::NothingReported => ("faint", "waiting"),
         Verdict::ChecksPassed => ("good", "done"),
@@ -49,33 +54,51 @@ pub fn branch(item: &Item) -> Markup {
     }
 }
 
-pub fn proof(proof: &Proof) -> Markup {
+pub fn proof(item: &Item, proof: &Proof) -> Markup {
+    let diff = item.branch().zip(proof.diff.as_ref());
     html! {
-        @if let Some(branch) = &proof.redone {
-            (look::notice(Tone::Warn, html! {
-                "Redone after " code { (branch) } " was deleted unmerged."
-            }))
+        @if let Some(lost) = &proof.redone {
+            (look::notice(Tone::Warn, html! { "Redone after " (lost.words()) "." }))
         }
-        @if let Some(evidence) = &proof.evidence { (seen(evidence)) }
+        @if proof.evidence.is_some() || diff.is_some() {
+            ul.evidence aria-label="Evidence" {
+                @if let Some(evidence) = &proof.evidence { (seen(evidence)) }
+                @if let Some((branch, diff)) = diff { (changes(branch, diff)) }
+            }
+        }
+    }
+}
+
+fn changes(branch: &Branch, diff: &Diff) -> Markup {
+    html! {
+        li {
+            (icon("branch"))
+            span.grow {
+                code { (branch.name) } " " b { (diff.words()) }
+                @for id in diff.short_ids().take(COMMITS_NAMED) { " " code.faint { (id) } }
+                @if diff.commits.len() > COMMITS_NAMED { " …" }
+                @if let Some(link) = diff.link() {
+                    " " a href=(link) rel="noreferrer" target="_blank" { "See the diff" }
+                }
+            }
+        }
     }
 }
 
 fn seen(evidence: &Evidence) -> Markup {
     html! {
-        ul.evidence aria-label="Evidence" {
-            @for line in &evidence.lines { (check(line)) }
-            @if let Some(doubt) = evidence.doubt() {
-                li.faint { (icon("info")) span.grow { (doubt) } }
-            }
-            @if let Some(pull) = &evidence.pull_request { (pull_request(pull)) }
-            @if !evidence.files.is_empty() { li { (icon("edit")) (files(&evidence.files)) } }
-            @if !evidence.changed_after_pass.is_empty() {
-                li.doubted {
-                    (icon("alert"))
-                    span.grow {
-                        "Changed after the last passing check: "
-                        (named(&evidence.changed_after_pass))
-                    }
+        @for line in &evidence.lines { (check(line)) }
+        @if let Some(doubt) = evidence.doubt() {
+            li.faint { (icon("info")) span.grow { (doubt) } }
+        }
+        @if let Some(pull) = &evidence.pull_request { (pull_request(pull)) }
+        @if !evidence.files.is_empty() { li { (icon("edit")) (files(&evidence.files)) } }
+        @if !evidence.changed_after_pass.is_empty() {
+            li.doubted {
+                (icon("alert"))
+                span.grow {
+                    "Changed after the last passing check: "
+                    (named(&evidence.changed_after_pass))
                 }
             }
         }
@@ -93,7 +116,9 @@ fn check(line: &Line) -> Markup {
         li class=(class) {
             (icon(symbol))
             span.grow {
-                code { (line.command) } " " b { (line.words()) }
+                code { (line.command) }
+                @if let Some(folder) = &line.folder { " in " code { (folder) } }
+                " " b { (line.words()) }
                 @if let Some(count) = &line.counting_line { " " span.faint.tally { (count) } }
             }
         }

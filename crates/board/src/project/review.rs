@@ -62,7 +62,7 @@ fn card(page: &Page, Ticked { item, note, proof }: &Ticked) -> Markup {
             (attempts::second_round(page, item))
             .findings {
                 @if let Some(note) = note { (look::note_start(note)) }
-                (proof::proof(proof))
+                (proof::proof(item, proof))
             }
             (buttons(page, item, "ticked"))
         }

@@ -201,7 +201,9 @@ fn marks(item: &Item) -> Markup {
         }
         (attempts::chips(item))
         @if item.is_lost() {
-            span.chip.bad { "Deleted unmerged" }
+            span.chip.bad {
+                @if item.branch().is_some_and(|it| it.reverted) { "Reverted" } @else { "Deleted unmerged" }
+            }
         } @else if item.review == Some(Review::Pending) {
             span.chip.accent { "To review" }
         }

@@ -57,8 +57,9 @@ pub fn for_people(refusal: &Refusal) -> String {
         Refusal::IsDone { item } => format!("{} is done. Open it again first.", named(item)),
         Refusal::IsLost { item, branch } => {
             format!(
-                "{} was on {branch}, which is gone. Count it done or open it again.",
-                named(item)
+                "{} was ticked, but {}. Count it done or open it again.",
+                named(item),
+                branch.words()
             )
         }
         Refusal::IsDeleted { item } => format!("{} is deleted. Restore it first.", named(item)),

@@ -143,3 +143,19 @@ pub(super) const DOUBTS: &[(&str, &str)] = &[
     ("Terminated", r"(?m)^Terminated$"),
     ("Killed", r"(?m)\bKilled$"),
 ];
+
+/// How a shell or a runner says that it was called wrongly, and so checked nothing.
+pub(super) const MISCALLS: &[&str] = &[
+    r"\S*(?:ba|z)sh: (?:line \d+: )?(?:\S+: )?command not found",
+    r"\S*python[\d.]*: No module named \w+$",
+    r"\S+: error: unrecognized arguments: ",
+    r"ERROR: (?:file or directory )?not found: ",
+    r"=* ?(?:no tests ran|\d+ deselected) in ",
+    r"error: (?:unexpected argument|package ID specification|no such command|could not find `Cargo)",
+    r"error: no (?:test|bin|example|library) targets? (?:named|found)",
+    r"npm (?:error|ERR!) (?:Missing script|enoent Could not read package)",
+    r"No (?:tests|test files) found",
+    r"\S+ Unrecognized CLI Parameter",
+    r"g?make: \*\*\* No (?:rule to make target \S+\.  Stop|targets specified)",
+    r"(?:flag provided but not defined|no Go files in|go: go\.mod file not found)",
+];

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use self::forms::{DOUBTS, FORMS, Form, HEADS, Says, Scope};
+use self::forms::{DOUBTS, FORMS, Form, HEADS, MISCALLS, Says, Scope};
 use crate::{Kind, Outcome};
 
 /// What the lines of one form add up to.
@@ -63,6 +63,14 @@ impl Reading {
     pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &Summary> {
         self.summaries.iter().filter(move |summary| summary.outcome == outcome)
     }
+}
+
+/// Whether all that the output tells is that the check was mistyped or is not installed.
+pub(crate) fn is_miscall(output: &str) -> bool {
+    // Longer output is that of a run, in which a test may print anything.
+    const LONGEST: usize = 1500;
+    output.len() <= LONGEST
+        && compile(&format!("(?m)^(?:{})", MISCALLS.join("|"))).is_match(plain(output).as_bytes())
 }
 
 /// Whether an argument of `echo` or `printf` would print a summary.

@@ -7,7 +7,7 @@ use crate::counting::{self, Reading, Summary};
 use crate::shell::{Loss, Step};
 use crate::table::Runner;
 use crate::wire::MAX_TEXT;
-use crate::{Kind, Outcome, mask};
+use crate::{Kind, Outcome};
 
 impl Plan {
     pub(super) fn by_line(&self, check: &Found, reading: &Reading) -> Outcome {
@@ -16,7 +16,7 @@ impl Plan {
         }
         let believable = |summary: &Summary| {
             self.is_own(summary, check)
-                && self.loss(check) <= bearable_loss(summary, check.runner)
+                && self.loss(check) <= bearable_loss(summary, check.matched.runner)
                 && !(summary.trouble_follows && self.owns_the_end(check, reading))
         };
         let passed = !reading.doubtful
@@ -28,9 +28,9 @@ impl Plan {
 
     /// A script can lose the exit code of what it runs, as in `"test": "jest | tee log"`.
     pub(super) fn hid_a_failure(&self, check: &Found, reading: &Reading) -> bool {
-        let mut alike = self.checks.iter().filter(|other| other.kind == check.kind);
-        check.runner != Runner::Tool
-            && reading.with(Outcome::Failed).any(|summary| summary.is_of(check.kind))
+        let mut alike = self.checks.iter().filter(|other| other.matched.kind == check.matched.kind);
+        check.matched.runner != Runner::Tool
+            && reading.with(Outcome::Failed).any(|summary| summary.is_of(check.matched.kind))
             && alike.all(|other| self.step(other).proved_by_zero)
             && self.shows_only_checks(check, reading)
     }
@@ -38,7 +38,7 @@ impl Plan {
     /// Most runners exit 0 when a mistyped filter matches no test.
     pub(super) fn tested_nothing(&self, check: &Found, reading: &Reading) -> bool {
         let any = |outcome| reading.with(outcome).any(|summary| summary.is_of(Kind::Test));
-        check.kind == Kind::Test
+        check.matched.kind == Kind::Test
             && self.loss(check) == Loss::Nothing
             && any(Outcome::Ran)
             && !any(Outcome::Passed)
@@ -61,18 +61,20 @@ impl Plan {
             fitting.partition(|summary| summary.counts());
         let shown = if counts.is_empty() { alarms.get(..1)? } else { &counts[..] };
         let texts: Vec<&str> = shown.iter().map(|summary| summary.text.as_str()).collect();
-        Some(mask(&texts.join(" · ")).chars().take(MAX_TEXT).collect())
+        Some(texts.join(" · ").chars().take(MAX_TEXT).collect())
     }
 
     /// A failure that is of no check's kind, as a type error under `npm test`, concerns them all.
     fn concerns(&self, summary: &Summary, check: &Found) -> bool {
-        summary.is_of(check.kind) || !self.checks.iter().any(|other| summary.is_of(other.kind))
+        summary.is_of(check.matched.kind)
+            || !self.checks.iter().any(|other| summary.is_of(other.matched.kind))
     }
 
     /// Whether `check` printed the summary, and not only some other check in the line.
     fn is_own(&self, summary: &Summary, check: &Found) -> bool {
-        let fits =
-            |found: &&Found| summary.is_of(found.kind) && summary.could_come_from(&found.command);
+        let fits = |found: &&Found| {
+            summary.is_of(found.matched.kind) && summary.could_come_from(&found.command)
+        };
         let printers: Vec<&str> =
             self.checks.iter().filter(fits).map(|found| found.command.as_str()).collect();
         fits(&check) && (printers.len() == 1 || summary.accounts_for(&printers))
@@ -80,11 +82,13 @@ impl Plan {
 
     /// Whether what comes after the check's summary may be the check's too.
     fn owns_the_end(&self, check: &Found, reading: &Reading) -> bool {
-        if check.runner == Runner::Tool {
+        if check.matched.runner == Runner::Tool {
             return self.steps[check.step + 1..].iter().all(only_repeats);
         }
         let mut later = self.checks.iter().filter(|other| other.step > check.step);
-        !later.any(|other| reading.with(Outcome::Failed).any(|summary| summary.is_of(other.kind)))
+        !later.any(|other| {
+            reading.with(Outcome::Failed).any(|summary| summary.is_of(other.matched.kind))
+        })
     }
 
     /// Whether a summary in the output must be from this run: not echoed, not an old log's, and

@@ -3,13 +3,15 @@
 mod by_line;
 mod programs;
 
-use self::programs::{cannot_fail, may_change_files};
+pub use self::programs::Effect;
+use self::programs::{cannot_fail, effect, effect_of_check};
+pub(crate) use self::programs::{does_nothing, is_unknown};
+use crate::aim::{self, Aim};
 use crate::counting::{self, Reading};
-use crate::mask::mask_command;
 use crate::shell::{self, Loss, Step};
-use crate::table::Runner;
+use crate::table::Match;
 use crate::wire::MAX_CHECKS;
-use crate::{Check, Kind, Outcome, Run, Table};
+use crate::{Check, Outcome, Run, Site, Table};
 
 /// How a command line ended, as far as the agent tells us.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,13 +23,6 @@ pub enum Ending {
     Unfinished,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Observation {
-    pub runs: Vec<Run>,
-    /// Something that could change files came after the last check.
-    pub acts_afterwards: bool,
-}
-
 /// A command line that has checks in it.
 pub struct Plan {
     steps: Vec<Step>,
@@ -36,9 +31,32 @@ pub struct Plan {
 
 struct Found {
     step: usize,
-    kind: Kind,
-    runner: Runner,
+    matched: Match,
+    /// As typed, and so never to be sent.
     command: String,
+    /// The changes of folder that lead to where it runs.
+    moves: Vec<String>,
+}
+
+/// What a command line may do to files. A line that can't be read may do anything.
+pub fn effect_of(table: &Table, line: &str) -> Effect {
+    let of = |step: &Step| match table.look_up(&step.words) {
+        Some(_) => effect_of_check(step),
+        None => effect(step),
+    };
+    shell::steps(line).iter().map(of).max().unwrap_or(Effect::MayWrite)
+}
+
+/// The ways to the folders that a line works in, each as the changes of folder that lead there.
+pub fn folders_of(line: &str) -> Vec<Vec<String>> {
+    let way = |step: Step| {
+        let named = step.words.iter().skip_while(|word| *word != "-C").nth(1);
+        let named = named.filter(|_| step.program() == "git").cloned();
+        step.moves.into_iter().chain(named).collect()
+    };
+    let mut ways: Vec<_> = shell::steps(line).into_iter().map(way).collect();
+    ways.dedup();
+    ways
 }
 
 impl Plan {
@@ -46,8 +64,9 @@ impl Plan {
     pub fn of(table: &Table, line: &str) -> Option<Self> {
         let steps = if table.may_match(line) { shell::steps(line) } else { return None };
         let checks = steps.iter().enumerate().filter_map(|(index, step)| {
-            let (kind, runner) = table.look_up(&step.words)?;
-            Some(Found { step: index, kind, runner, command: mask_command(&step.words) })
+            let matched = table.look_up(&step.words)?;
+            let moves = [step.moves.clone(), aim::moves(&step.words, &matched)].concat();
+            Some(Found { step: index, matched, command: step.words.join(" "), moves })
         });
         let checks: Vec<Found> = checks.collect();
         (!checks.is_empty()).then_some(Self { steps, checks })
@@ -58,25 +77,52 @@ impl Plan {
         self.steps.iter_mut().for_each(|step| step.loss = step.loss.max(Loss::Lines));
     }
 
-    pub fn judge(&self, ending: Ending, output: &str) -> Observation {
+    /// `site` says where some changes of folder lead, and is told what the rest of the line may have
+    /// done to the files. A check for which it has no answer is about other code, and left out.
+    pub fn judge(
+        &self,
+        ending: Ending,
+        output: &str,
+        mut site: impl FnMut(&[String], Effect) -> Option<Site>,
+    ) -> Vec<Run> {
         let reading = counting::read(if ending == Ending::Unfinished { "" } else { output });
+        let miscalled =
+            reading.with(Outcome::Failed).next().is_none() && counting::is_miscall(output);
         let chains = self.checks.chunk_by(|a, b| self.step(a).chain == self.step(b).chain);
-        let runs = chains.flat_map(|chain| chain.chunks(MAX_CHECKS)).map(|chain| {
-            let outcomes = self.outcomes(chain, ending, &reading);
-            let checks = chain.iter().zip(outcomes).map(|(found, outcome)| {
-                let hollow = outcome == Outcome::Passed && self.tested_nothing(found, &reading);
-                let outcome = if hollow { Outcome::Ran } else { outcome };
-                Check { command: found.command.clone(), kind: found.kind, outcome }
-            });
-            let mut run = Run { checks: checks.collect(), counting_line: None };
-            run.counting_line = self.counting_line(chain, run.outcome(), &reading);
-            run
-        });
-        let last = self.checks.last().map_or(0, |check| check.step);
-        Observation {
-            runs: runs.collect(),
-            acts_afterwards: self.steps[last + 1..].iter().any(may_change_files),
+        let mut runs = Vec::new();
+        for chain in chains.flat_map(|chain| chain.chunks(MAX_CHECKS)) {
+            let mut outcomes = self.outcomes(chain, ending, &reading).into_iter();
+            for alike in chain.chunk_by(|a, b| a.moves == b.moves) {
+                let checks = alike.iter().zip(&mut outcomes).filter_map(|(found, outcome)| {
+                    let outcome = match outcome {
+                        Outcome::Passed if self.tested_nothing(found, &reading) => Outcome::Ran,
+                        Outcome::Failed if miscalled => Outcome::Ran,
+                        outcome => outcome,
+                    };
+                    let site = site(&found.moves, self.effect_after(found))?;
+                    let Aim { command, kind, scope } =
+                        Aim::of(self.step(found), &found.matched, &site)?;
+                    let content = site.repository.content(&scope.packages());
+                    Some(Check { command, kind, outcome, scope: Some(scope), content })
+                });
+                let mut run = Run { checks: checks.collect(), counting_line: None };
+                // The summaries of a chain that spans folders can't be told apart.
+                if alike.len() == chain.len() {
+                    run.counting_line = self.counting_line(chain, run.outcome(), &reading);
+                }
+                runs.extend((!run.checks.is_empty()).then_some(run));
+            }
         }
+        runs
+    }
+
+    fn effect_after(&self, check: &Found) -> Effect {
+        let later = self.steps.iter().enumerate().skip(check.step + 1);
+        let effects = later.map(|(index, step)| {
+            let is_check = self.checks.iter().any(|other| other.step == index);
+            if is_check { effect_of_check(step) } else { effect(step) }
+        });
+        effects.max().unwrap_or(Effect::Reads)
     }
 
     fn step(&self, check: &Found) -> &Step {

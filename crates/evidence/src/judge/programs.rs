@@ -73,13 +73,40 @@ pub(super) fn only_repeats(step: &Step) -> bool {
 }
 
 /// Whether it could be a script that runs checks of its own.
-pub(super) fn is_unknown(step: &Step) -> bool {
+pub(crate) fn is_unknown(step: &Step) -> bool {
     !only_repeats(step) && !QUIET.contains(&step.program())
 }
 
-pub(super) fn may_change_files(step: &Step) -> bool {
-    step.written_to.is_some()
-        || if step.program() == "git" { has_any(step, REWRITING) } else { !only_repeats(step) }
+/// Whether it does nothing but print or exit, like a script that stands in for missing tests.
+pub(crate) fn does_nothing(step: &Step) -> bool {
+    matches!(step.program(), "echo" | "printf" | "true" | "false" | ":" | "exit")
+}
+
+/// What a command may do to the files of a checkout, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Reads,
+    MayWrite,
+    /// Git puts other content in place, and may put it back so that no trace is left.
+    Swaps,
+}
+
+pub(super) fn effect(step: &Step) -> Effect {
+    let kept = |file: &String| !file.starts_with("/dev/") && !file.starts_with("/tmp/");
+    match step.program() {
+        "git" if has_any(step, REWRITING) => Effect::Swaps,
+        _ if step.written_to.as_ref().is_some_and(kept) => Effect::MayWrite,
+        "git" | "ls" | "wc" | "test" | "[" => Effect::Reads,
+        "tee" | "xargs" | "source" | "." => Effect::MayWrite,
+        _ if only_repeats(step) => Effect::Reads,
+        _ => Effect::MayWrite,
+    }
+}
+
+/// A check only reads, unless it is told to mend what it finds.
+pub(super) fn effect_of_check(step: &Step) -> Effect {
+    let mends = |word: &String| word.contains("fix") || word == "--write" || word == "pre-commit";
+    if step.words.iter().any(mends) { Effect::MayWrite } else { Effect::Reads }
 }
 
 fn has_any(step: &Step, words: &[&str]) -> bool {

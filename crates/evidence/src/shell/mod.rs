@@ -12,11 +12,18 @@ pub(crate) use self::loss::Loss;
 const LONGEST_LINE: usize = 64 * 1024;
 const DEEPEST_NESTING: usize = 8;
 
+/// A change of folder that may or may not have happened. Like a variable, it names no known folder.
+const SOMEWHERE: &str = "$?";
+
 /// One simple command, and what its place in the line lets us conclude about it.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
     /// Unquoted, without leading assignments and redirections.
     pub words: Vec<String>,
+    /// The `NAME=value` words that it runs under: its own, and those that the line exported.
+    pub variables: Vec<String>,
+    /// The changes of folder that lead to it, as typed. See [`SOMEWHERE`].
+    pub moves: Vec<String>,
     /// Steps joined by `&&` share this number.
     pub chain: usize,
     /// If the whole line exits 0, this ran and exited 0.

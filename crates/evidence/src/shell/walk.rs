@@ -5,7 +5,7 @@ use brush_parser::ast::{
     SeparatorOperator, SimpleCommand,
 };
 
-use super::{Loss, Step, base_name, parse, word};
+use super::{Loss, SOMEWHERE, Step, base_name, parse, word};
 
 const MOST_NESTED_SHELLS: u8 = 3;
 
@@ -32,6 +32,10 @@ struct Walk {
     pipefail: bool,
     /// The line may exit 0 without going on, or a name may no longer mean its program.
     diverted: bool,
+    exported: Vec<String>,
+    moves: Vec<String>,
+    /// For each `pushd`, how many moves came before it.
+    pushed: Vec<usize>,
 }
 
 pub(super) fn program(program: &Program) -> Vec<Step> {
@@ -60,7 +64,18 @@ impl Walk {
                 conditional: outer.conditional || detached,
                 ..outer.clone()
             };
+            let moves = self.moves.clone();
             self.and_or(list, &context);
+            if detached {
+                self.moves = moves;
+            }
+        }
+    }
+
+    /// For the end of something that may have been skipped, with the moves from before it.
+    fn doubt_moves(&mut self, before: &[String]) {
+        if self.moves != before {
+            self.moves.push(SOMEWHERE.to_owned());
         }
     }
 
@@ -73,6 +88,7 @@ impl Walk {
         let last_or = pipelines.iter().rposition(|(after_or, _)| *after_or);
         let mut chain = 0;
         let mut certain = self.pipefail;
+        let mut certain_moves = Vec::new();
         for (index, (after_or, pipeline)) in pipelines.iter().enumerate() {
             if index == 0 || *after_or || pipelines[index - 1].0 {
                 self.chains += 1;
@@ -89,8 +105,12 @@ impl Walk {
             self.pipeline(pipeline, &context);
             if index == 0 {
                 certain = self.pipefail;
+                certain_moves.clone_from(&self.moves);
+            } else if *after_or {
+                self.doubt_moves(&certain_moves);
             }
         }
+        self.doubt_moves(&certain_moves);
         // `cd web && set -o pipefail && …` sets it for certain only within its own chain.
         self.pipefail &= certain;
     }
@@ -107,6 +127,7 @@ impl Walk {
                 conditional: outer.conditional || pipeline.seq.len() > 1,
                 ..outer.clone()
             };
+            let moves = self.moves.clone();
             match command {
                 Command::Simple(simple) => self.simple(simple, context),
                 Command::Compound(compound, redirects) => {
@@ -116,6 +137,9 @@ impl Walk {
                 Command::Function(_) => self.diverted = true,
                 Command::ExtendedTest(..) => self.push(vec!["test".to_owned()], context),
             }
+            if pipeline.seq.len() > 1 {
+                self.moves = moves;
+            }
         }
     }
 
@@ -123,23 +147,27 @@ impl Walk {
         let branch =
             Context { proved_by_zero: false, conditional: true, skippable: true, ..outer.clone() };
         let looped = Context { repeated: true, ..branch.clone() };
+        let moves = self.moves.clone();
         match compound {
-            CompoundCommand::BraceGroup(group) => self.list(&group.list, outer),
+            CompoundCommand::BraceGroup(group) => return self.list(&group.list, outer),
             CompoundCommand::Subshell(subshell) => {
                 let pipefail = self.pipefail;
                 self.list(&subshell.list, outer);
-                self.pipefail = pipefail;
+                (self.pipefail, self.moves) = (pipefail, moves);
+                return;
             }
             CompoundCommand::IfClause(clause) => {
                 self.list(&clause.condition, &branch);
                 self.list(&clause.then, &branch);
                 for other in clause.elses.iter().flatten() {
+                    self.doubt_moves(&moves);
                     other.condition.iter().for_each(|condition| self.list(condition, &branch));
                     self.list(&other.body, &branch);
                 }
             }
             CompoundCommand::CaseClause(clause) => {
                 for list in clause.cases.iter().filter_map(|case| case.cmd.as_ref()) {
+                    self.doubt_moves(&moves);
                     self.list(list, &branch);
                 }
             }
@@ -153,10 +181,40 @@ impl Walk {
                 self.push(vec!["test".to_owned()], branch);
             }
         }
+        self.doubt_moves(&moves);
     }
 
     fn simple(&mut self, command: &SimpleCommand, context: Context) {
-        let word::Words { words, timed } = word::words(command);
+        let word::Words { words, timed, variables, folder } = word::words(command);
+        let (exported, moves) = (self.exported.len(), self.moves.clone());
+        self.exported.extend(variables);
+        self.moves.extend(folder);
+        self.run(command, &words, timed, context);
+        self.exported.truncate(exported);
+        self.moves = moves;
+        self.follow(&words);
+    }
+
+    /// Keeps what a built-in command changes for the commands after it.
+    fn follow(&mut self, words: &[String]) {
+        let Some((program, arguments)) = words.split_first() else { return };
+        let mut operands = arguments.iter().filter(|word| *word == "-" || !word.starts_with('-'));
+        match program.as_str() {
+            "export" => self.exported.extend(operands.cloned()),
+            "cd" => self.moves.push(operands.next().map_or("~", String::as_str).to_owned()),
+            "pushd" => {
+                self.pushed.push(self.moves.len());
+                self.moves.push(operands.next().map_or(SOMEWHERE, String::as_str).to_owned());
+            }
+            "popd" => match self.pushed.pop() {
+                Some(before) => self.moves.truncate(before),
+                None => self.moves.push(SOMEWHERE.to_owned()),
+            },
+            _ => {}
+        }
+    }
+
+    fn run(&mut self, command: &SimpleCommand, words: &[String], timed: bool, context: Context) {
         let mut context = context.redirected(word::redirects(command));
         if timed {
             context.loss = context.loss.max(Loss::Lines);
@@ -182,12 +240,14 @@ impl Walk {
             }
             _ => {}
         }
-        self.push(words, context);
+        self.push(words.to_vec(), context);
     }
 
     fn push(&mut self, words: Vec<String>, context: Context) {
         self.steps.push(Step {
             words,
+            variables: self.exported.clone(),
+            moves: self.moves.clone(),
             chain: context.chain,
             proved_by_zero: context.proved_by_zero && !self.diverted,
             gates: context.gates && !self.diverted,

@@ -27,6 +27,10 @@ pub(super) struct Words {
     pub words: Vec<String>,
     /// Under `timeout`, which may stop it halfway.
     pub timed: bool,
+    /// The `NAME=value` words before it.
+    pub variables: Vec<String>,
+    /// From `env -C`.
+    pub folder: Option<String>,
 }
 
 pub(super) fn words(command: &SimpleCommand) -> Words {
@@ -40,6 +44,12 @@ pub(super) fn words(command: &SimpleCommand) -> Words {
 
     let mut rest = all.as_slice();
     let mut timed = false;
+    let before = command.prefix.iter().flat_map(|prefix| &prefix.0);
+    let assignments = before.filter_map(|part| match part {
+        Part::AssignmentWord(_, word) => Some(unquote(&word.value)),
+        _ => None,
+    });
+    let (mut variables, mut folder): (Vec<_>, _) = (assignments.collect(), None);
     while let Some((launcher, valued)) =
         rest.first().and_then(|first| LAUNCHERS.iter().find(|(name, _)| *name == base_name(first)))
     {
@@ -47,6 +57,13 @@ pub(super) fn words(command: &SimpleCommand) -> Words {
         while let Some(word) =
             rest.first().filter(|word| word.starts_with('-') || word.contains('='))
         {
+            match word.as_str() {
+                "-C" | "--chdir" => folder = rest.get(1).cloned(),
+                flag if flag.starts_with('-') => {
+                    folder = flag.strip_prefix("--chdir=").map(str::to_owned).or(folder);
+                }
+                variable => variables.push(variable.to_owned()),
+            }
             let taken = if valued.contains(&word.as_str()) { 2 } else { 1 };
             rest = rest.get(taken..).unwrap_or_default();
         }
@@ -55,7 +72,7 @@ pub(super) fn words(command: &SimpleCommand) -> Words {
             rest = rest.get(1..).unwrap_or_default();
         }
     }
-    Words { words: rest.to_vec(), timed }
+    Words { words: rest.to_vec(), timed, variables, folder }
 }
 
 pub(super) fn redirects(command: &SimpleCommand) -> impl Iterator<Item = &IoRedirect> {

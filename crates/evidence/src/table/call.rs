@@ -11,7 +11,7 @@ pub(super) struct Call<'a> {
 }
 
 /// Whether `word` is one of the `|`-separated `choices`.
-pub(super) fn either(choices: &str, word: &str) -> bool {
+pub(crate) fn either(choices: &str, word: &str) -> bool {
     choices.split('|').any(|choice| choice == word)
 }
 
@@ -85,6 +85,15 @@ impl<'a> Call<'a> {
             }
         }
         Some(taken)
+    }
+
+    pub fn program(&self) -> &'a str {
+        self.program
+    }
+
+    /// Where each operand stands among the words.
+    pub fn positions(&self) -> &[usize] {
+        &self.operands
     }
 
     /// Whether the `nth` operand comes right after `flag`.

@@ -31,6 +31,21 @@ pub(super) fn kind_of(call: &Call<'_>) -> Option<Kind> {
     Some(if kind == Kind::Test && untested { Kind::Build } else { kind })
 }
 
+/// For a command that [`kind_of`] knows: how many operands are subcommands, and where the names
+/// of its scripts or targets stand.
+pub(super) fn split<'a>(call: &'a Call<'_>) -> (usize, &'a [usize]) {
+    let positions = call.positions();
+    if call.after("yarn workspace|workspaces").is_some() {
+        let script = call.operands().skip(2).position(|word| word != "run").unwrap_or(0) + 2;
+        return (1, positions.get(script..=script).unwrap_or_default());
+    }
+    match rows::SCRIPT_RUNNERS.iter().find_map(|row| call.after(row)) {
+        Some(_) if call.after("nx run-many|affected").is_some() => (1, &positions[1..]),
+        Some(known) => (known, positions.get(known..=known).unwrap_or_default()),
+        None => (0, positions),
+    }
+}
+
 /// An environment named after a Python runs the tests; `docs` and `release` check nothing.
 fn kind_of_environments(call: &Call<'_>) -> Option<Kind> {
     let Some(chosen) = call.value_of("-e|-s|--session|--sessions") else { return Some(Kind::Test) };
@@ -52,7 +67,21 @@ fn kind_of_target(call: &Call<'_>, target: &str) -> Option<Kind> {
 }
 
 /// Reads names such as `test:unit`, `type-check` and `testDebugUnitTest`.
-fn kind_of_name(name: &str) -> Option<Kind> {
+pub(crate) fn kind_of_name(name: &str) -> Option<Kind> {
+    let spaced = spaced(name);
+    let has = |names: &str| spaced.split(':').any(|word| either(names, word));
+    let found = rows::NAMES.iter().find(|(names, _)| has(names));
+    found.map(|(_, kind)| *kind).filter(|_| !has(rows::NOT_NAMES))
+}
+
+/// Whether a script's name is made only of words that many projects use.
+pub(crate) fn is_common_name(name: &str) -> bool {
+    let known = || rows::NAMES.iter().map(|(names, _)| *names).chain([rows::COMMON_NAMES]);
+    spaced(name).split(':').all(|word| known().any(|names| either(names, word)))
+}
+
+/// The name in lower case, with a colon between its words.
+fn spaced(name: &str) -> String {
     let mut spaced = String::new();
     for c in name.chars() {
         if c.is_ascii_uppercase() {
@@ -60,8 +89,5 @@ fn kind_of_name(name: &str) -> Option<Kind> {
         }
         spaced.push(c.to_ascii_lowercase());
     }
-    let words: Vec<&str> = spaced.split([':', '-', '_', ',']).collect();
-    let has = |names: &str| words.iter().any(|word| either(names, word));
-    let found = rows::NAMES.iter().find(|(names, _)| has(names));
-    found.map(|(_, kind)| *kind).filter(|_| !has(rows::NOT_NAMES))
+    spaced.replace(['-', '_', ','], ":")
 }

@@ -150,6 +150,9 @@ pub(super) const NAMES: &[(&str, Kind)] = &[
     ("check", Lint),
 ];
 
+/// Further words of a name that give nothing away.
+pub(super) const COMMON_NAMES: &str = "|all|app|ci|classes|clean|client|coverage|debug|format|install|integration|release|server|unit";
+
 /// Words of a name that make it something else, as in `test:setup` or `install-lint`.
 pub(super) const NOT_NAMES: &str = "clean|setup|prepare|install|deps|db|seed|generate|gen|update|watch|\
     serve|start|stop|restart|kill|up|down|open|report|list|show|logs|shell|deploy|publish|upload|push|\

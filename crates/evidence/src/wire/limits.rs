@@ -1,10 +1,12 @@
 //! How much the program may send. The program keeps within it, and the server checks.
 
 use super::{Batch, Branches, Report};
-use crate::{Ci, Seen};
+use crate::{Check, Ci, Seen};
 
 pub const MAX_REPORTS: usize = 100;
 pub const MAX_PATHS: usize = 200;
+pub const MAX_CONTENTS: usize = 1_000;
+pub const MAX_COMMITS: usize = 1_000;
 pub const MAX_CHECKS: usize = 20;
 /// In characters, for any one text: a command, a path, a branch's name.
 pub const MAX_TEXT: usize = 300;
@@ -43,9 +45,11 @@ impl Batch {
         count("reports", self.reports.len(), MAX_REPORTS)?;
         text("parent", self.parent.as_deref().unwrap_or_default())?;
         if let Some(place) = &self.place {
-            for name in [&place.checkout, &place.checkout_id, &place.clone_id] {
+            for name in [&place.checkout, &place.checkout_id, &place.clone_id, &place.repository] {
                 text("checkout's name", name)?;
             }
+            count("contents", place.contents.len(), MAX_CONTENTS)?;
+            place.contents.iter().chain(&place.snapshot).try_for_each(|it| text("digest", it))?;
             text("branch", place.branch.as_deref().unwrap_or_default())?;
             commit(place.head.as_deref())?;
         }
@@ -61,13 +65,34 @@ impl Report {
             Seen::Run(run) => {
                 count("checks", run.checks.len(), MAX_CHECKS)?;
                 text("counting line", run.counting_line.as_deref().unwrap_or_default())?;
-                run.checks.iter().try_for_each(|check| text("command", &check.command))
+                run.checks.iter().try_for_each(Check::validate)
             }
-            Seen::Edited { paths } | Seen::Changed { paths } => {
-                count("paths", paths.len(), MAX_PATHS)?;
-                paths.iter().try_for_each(|path| text("path", path))
+            Seen::Edited { paths, packages } | Seen::Changed { paths, packages } => {
+                count("paths", paths.len().max(packages.len()), MAX_PATHS)?;
+                let folders = packages.iter().flat_map(|it| [&it.repository, &it.folder]);
+                paths.iter().chain(folders).try_for_each(|path| text("path", path))
             }
         }
+    }
+}
+
+impl Check {
+    fn validate(&self) -> Result<(), String> {
+        text("command", &self.command)?;
+        if let Some(content) = &self.content {
+            count("packages", content.packages.len(), MAX_PATHS)?;
+            content
+                .packages
+                .iter()
+                .chain([&content.whole])
+                .try_for_each(|it| text("digest", it))?;
+        }
+        let Some(scope) = &self.scope else { return Ok(()) };
+        count("targets", scope.targets.len(), MAX_PATHS)?;
+        let paths = scope.targets.iter().flat_map(|target| [&target.path, &target.package]);
+        let names = [&scope.repository, &scope.folder, &scope.runner];
+        let digests = scope.extras.iter().chain(&scope.filter).chain(&scope.setting);
+        paths.chain(names).chain(digests).try_for_each(|part| text("part of a scope", part))
     }
 }
 
@@ -78,6 +103,12 @@ impl Branches {
         for task in &self.tasks {
             text("branch", &task.branch)?;
             commit(task.work.as_deref())?;
+            commit(task.proof.as_deref())?;
+            if let Some(diff) = &task.diff {
+                count("commits", diff.commits.len(), MAX_COMMITS)?;
+                diff.commits.iter().try_for_each(|id| commit(Some(id)))?;
+                text("diff's address", diff.url.as_deref().unwrap_or_default())?;
+            }
             let Some(pull) = &task.pull_request else { continue };
             text("pull request's address", pull.url.as_deref().unwrap_or_default())?;
             if let Ci::Red { failing } = &pull.ci {

@@ -10,8 +10,16 @@ use serde::{Deserialize, Serialize};
 
 pub use self::imported::{Imported, Skipped};
 pub(crate) use self::limits::breaks_line;
-pub use self::limits::{MAX_CHECKS, MAX_PATHS, MAX_REPORTS, MAX_TEXT, fits, is_commit};
-use crate::{GitState, PullRequest, Seen};
+pub use self::limits::{
+    MAX_CHECKS, MAX_COMMITS, MAX_CONTENTS, MAX_PATHS, MAX_REPORTS, MAX_TEXT, fits, is_commit,
+};
+use crate::{Diff, GitState, PullRequest, Seen};
+
+/// The oldest program that knows which code a check ran on, and where a task's own changes are.
+pub const OLDEST_PROGRAM: [u32; 2] = [0, 2];
+
+/// What stands for the branch of a checkout that is on none.
+pub const NO_BRANCH: &str = "a detached head";
 
 /// The body of `POST reports`, sent under the session's `Crewlist-Session`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,10 +72,16 @@ pub struct Place {
     /// Missing on a detached head, or without git.
     pub branch: Option<String>,
     pub head: Option<String>,
-    /// Some of the session's changes are not committed.
+    /// Some of the checkout's changes are not committed.
     pub uncommitted: bool,
-    /// The default branch of a repository with no remote: the work has nowhere further to go.
+    /// It is on the default branch, so a task that changed no file has nothing to follow.
     pub settled: bool,
+    /// The same in every clone.
+    pub repository: String,
+    /// Digests of the code as it is now, to compare with what checks ran on.
+    pub contents: Vec<String>,
+    /// Names the program's own record of the files at the session's latest tick.
+    pub snapshot: Option<String>,
 }
 
 /// The answer to `POST reports`.
@@ -99,7 +113,7 @@ pub struct Branches {
     pub tasks: Vec<Followed>,
 }
 
-/// A ticked task whose work is not yet known to be on the default branch.
+/// A ticked task, and where its work is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = FollowedTask))]
 pub struct Followed {
@@ -110,9 +124,63 @@ pub struct Followed {
     /// The branch's name now.
     pub branch: String,
     pub state: GitState,
-    /// The newest commit known to hold the work.
+    /// With the state `lost`: it had been merged.
+    #[serde(default)]
+    pub reverted: bool,
+    /// A commit known to hold all of the work.
     #[serde(default)]
     pub work: Option<String>,
+    /// The default branch's commit that showed the work merged or reverted. A clone that lacks it
+    /// is behind, and has nothing to add.
+    #[serde(default)]
+    pub proof: Option<String>,
     #[serde(default)]
     pub pull_request: Option<PullRequest>,
+    #[serde(default)]
+    pub diff: Option<Diff>,
+    #[serde(default)]
+    pub changes: Changes,
+    /// The task turned out to have changed nothing.
+    #[serde(default)]
+    pub empty: bool,
+}
+
+/// The ids of reports of changed files, oldest first. The computer that sent one has its lines.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = TaskChanges))]
+#[serde(default)]
+pub struct Changes {
+    /// Of those who had the task before. They count as far as the ticked files still have them.
+    pub inherited: Vec<String>,
+    pub own: Vec<String>,
+    /// From before the claim, for a task that changed nothing after it.
+    pub presumed: Vec<String>,
+}
+
+impl Changes {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Followed {
+    pub fn new(tick: i64, place: Place, branch: String, changes: Changes) -> Self {
+        Self {
+            tick,
+            place,
+            branch,
+            state: GitState::OnBranch,
+            reverted: false,
+            work: None,
+            proof: None,
+            pull_request: None,
+            diff: None,
+            changes,
+            empty: false,
+        }
+    }
+
+    pub fn words(&self) -> String {
+        self.state.words(&self.branch, self.reverted)
+    }
 }

@@ -83,14 +83,14 @@ tsc --build --clean
 cargo test 'unclosed"#;
 
 #[test]
-fn checks_are_known_by_kind_and_kept_as_typed() {
+fn checks_are_known_by_kind() {
     for (lines, kind) in
         [(TESTS, Kind::Test), (LINTS, Kind::Lint), (TYPES, Kind::Types), (BUILDS, Kind::Build)]
     {
         for line in lines.lines() {
             let checks = runs(line, Ending::Exited(0), "").into_iter().flat_map(|run| run.checks);
-            let found: Vec<_> = checks.map(|check| (check.command, check.kind)).collect();
-            assert_eq!(found, [(line.to_owned(), kind)]);
+            let found: Vec<_> = checks.map(|check| check.kind).collect();
+            assert_eq!(found, [kind], "{line}");
         }
     }
 }
@@ -112,7 +112,7 @@ fn a_line_is_cut_down_to_what_checks() {
         ("ruff check\npytest", &["ruff check", "pytest"]),
         ("env -u HOME A=b timeout -s KILL 60 nice -n 5 pytest -x", &["pytest -x"]),
         ("time (cd api; go test ./...) > log", &["go test ./..."]),
-        (r#"bash -lc "pytest -k 'a and b'""#, &[r#"pytest -k "a and b""#]),
+        (r#"bash -lc "pytest -k 'a and b'""#, &["pytest -k ***"]),
         ("if make test; then echo fine; fi", &["make test"]),
         ("pytest \\\n  -q # quietly", &["pytest -q"]),
         ("pytest $(git diff --name-only)", &["pytest ***"]),

@@ -1,10 +1,8 @@
 use std::process::Command;
 
-use crewlist_evidence::{Ending, Outcome, mask, wire};
+use crewlist_evidence::{Ending, Outcome, wire};
 use proptest::prelude::*;
-use proptest::strategy::ValueTree;
-use proptest::test_runner::{RngSeed, TestRunner};
-use regex::Regex;
+use proptest::test_runner::RngSeed;
 
 use crate::runs;
 
@@ -18,6 +16,56 @@ fn seeded(cases: u32) -> ProptestConfig {
         ..Default::default()
     }
 }
+
+const CHECKS: &[&str] = &[
+    "pytest %",
+    "pytest tests %",
+    "cargo test %",
+    "cargo test -- %",
+    "go test ./... %",
+    "npm test %",
+    "npm test -- %",
+    "npm run test:unit %",
+    "make test %",
+    "make % test",
+    "mvn test %",
+    "tox %",
+    "yarn workspace % test",
+    "uv run % pytest",
+    "docker compose exec % pytest",
+    "env % pytest",
+    "cd % && pytest",
+    "% pytest",
+    "npx jest %",
+    "cd web && npm test -- %",
+    "nx run-many -t test %",
+];
+const BEFORE: &[&str] = &[
+    "",
+    "-p",
+    "-p ",
+    "-k ",
+    "-D",
+    "-e ",
+    "-j ",
+    "-w ",
+    "-C ",
+    "--pin ",
+    "--pin=",
+    "--tb=",
+    "PIN=",
+    "-Ddb.pw=",
+    "+",
+    "tests/",
+    "tests/test_a.py::",
+    "tests:",
+    "../",
+    "/",
+    "~/",
+    "app:",
+    "https://h/",
+];
+const AFTER: &[&str] = &["", " -q", "/..", "/../tests", "/pytest", " tests"];
 
 fn shell_soup() -> impl Strategy<Value = String> {
     let pieces = "pytest|cargo test|npm run|make|sh -c|env|timeout|uv run|yarn|if|then|fi|for|do|done|case|in|esac|\
@@ -56,15 +104,17 @@ proptest! {
         }
     }
 
+    /// Wherever it stands, and however much it looks like a word.
     #[test]
-    fn a_named_secret_never_survives(before in "\\PC{0,30}", after in "\\PC{0,30}") {
-        let masked = mask(&format!("{before} password=hunter2{after}"));
-        prop_assert!(!masked.contains("hunter2"));
-    }
-
-    #[test]
-    fn any_text_can_be_masked(text in "(://|@|:|=| |--token|-u|https|\\$\\{|eyJ|[a-zA-Z0-9]{1,9}|\\PC){0,12}") {
-        prop_assert!(mask(&text).is_empty() == text.is_empty());
+    fn a_password_is_never_sent(
+        check in prop::sample::select(CHECKS),
+        before in prop::sample::select(BEFORE),
+        password in "(zebra|Zebra|correct-zebra-battery)[a-z0-9_./:@-]{0,6}",
+        after in prop::sample::select(AFTER),
+    ) {
+        let line = check.replace('%', &format!("{before}{password}{after}"));
+        let sent = serde_json::to_string(&runs(&line, Ending::Exited(1), "")).unwrap();
+        prop_assert!(!sent.to_lowercase().contains("zebra"), "{line}: {sent}");
     }
 }
 
@@ -79,22 +129,6 @@ proptest! {
         for run in runs(&script, Ending::Exited(code.unwrap()), "") {
             prop_assert_ne!(run.outcome(), Outcome::Passed);
         }
-    }
-}
-
-#[test]
-fn nearly_every_generated_key_is_masked() {
-    let mut runner = TestRunner::deterministic();
-    let alphabets =
-        ["A-Za-z0-9", "A-Za-z0-9+/", "A-Za-z0-9_-", "0-9a-f", "a-z0-9", "A-Z2-7", "A-Za-z"];
-    for alphabet in alphabets {
-        let class = Regex::new(&format!("[{alphabet}]")).unwrap();
-        let letters: Vec<char> = ('!'..='z').filter(|c| class.is_match(&c.to_string())).collect();
-        let keys = prop::collection::vec(prop::sample::select(letters), 24..=40);
-        let drawn =
-            (0..1000).map(|_| String::from_iter(keys.new_tree(&mut runner).unwrap().current()));
-        let missed = drawn.filter(|key| mask(key) == *key).count();
-        assert!(missed <= 15, "{missed} of 1,000 keys of [{alphabet}]");
     }
 }
 

@@ -1,12 +1,14 @@
 mod commands;
 mod counting;
+mod covering;
 mod folding;
 mod fuzz;
 mod masking;
 mod outcomes;
+mod project;
 
-use crewlist_evidence::{Ending, Plan, Run, Table};
+use crewlist_evidence::{Ending, Run};
 
 fn runs(line: &str, ending: Ending, output: &str) -> Vec<Run> {
-    Plan::of(&Table::default(), line).map_or_else(Vec::new, |plan| plan.judge(ending, output).runs)
+    project::Project::default().runs(line, ending, output)
 }

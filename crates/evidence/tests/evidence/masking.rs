@@ -7,50 +7,42 @@ fn shown(line: &str) -> String {
 }
 
 #[test]
-fn secrets_are_starred_out() {
-    for (arguments, expected) in [
-        ("--token hunter2 -q", "--token *** -q"),
-        ("--api-key=hunter2", "--api-key=***"),
-        ("-Ddb.password='two words'", "-Ddb.password=***"),
-        ("DATABASE=hunter2", "DATABASE=***"),
-        ("--db postgres://app:p@ss/w@db/app", "--db postgres://***@db/app"),
-        ("--url 'https://example.com/a?sig=hunter2'", "--url https://example.com/***"),
-        ("-H 'Authorization: Basic aHVudGVy'", "-H ***"),
-        ("--x 'Bearer hunter2'", "--x \"Bearer ***\""),
-        ("--db 'postgres://app:two words@db'", "--db postgres://***@db"),
-        ("--db 'app:hunter2@tcp(db)/app'", "--db app:***@tcp(db)/app"),
-        ("--notify https://example.com/T1/B2/hunter2", "--notify https://example.com/***"),
-        ("stripe=hunter2 X=hunter2", "stripe=*** X=***"),
-        ("-eSTRIPE=hunter2 -DAPI=hunter2", "-eSTRIPE=*** -DAPI=***"),
-        ("--user=app:hunter2 -uapp:hunter2", "--user=*** -uapp:***"),
-        ("--auth_code hunter2 --pin 1234 --jwt=a.b.c", "--auth_code *** --pin *** --jwt=***"),
-        ("--args '-v --password hunter2'", "--args \"-v --password ***\""),
-        ("--db ${DB:-hunter2}", "--db ${DB:-***"),
-        ("JBSWY3DPEHPK3PXP", "***"),
-        (r#"--env '{"secret":"hunter2"}'"#, r#"--env {"secret":***"#),
-        ("-u app:hunter2", "-u ***"),
-        ("ghp_abcdefghijklmnop", "***"),
-        ("--x=sk-live-abcdefghij", "--x=***"),
-        ("9f86d081884c7d659a2feaa0c55ad015", "***"),
-        ("q8Zr/Lm2VxT0b+Wc7Hy/NdK4uPs1EgJa9Rf", "***"),
-        ("123e4567-e89b-12d3-a456-426614174000", "***"),
-        ("-k 'first\nsecond'", "-k ***"),
+fn only_words_known_to_be_harmless_stay() {
+    for (line, expected) in [
+        ("KEY=hunter2 pytest --token hunter2 -q", "pytest --token *** -q"),
+        ("pytest hunter2 letmein test 1234", "pytest *** *** *** ***"),
+        ("pytest --api-key=hunter2 -phunter2 -xvs", "pytest --api-key=*** -p*** -xvs"),
+        ("pytest --db postgres://app:p@ss/w@db/app", "pytest --db ***"),
+        (
+            "pytest tests/test_a.py::test_x[hunter2] -k 'a and b'",
+            "pytest tests/test_a.py::*** -k ***",
+        ),
+        ("pytest tests/gone.py /repo/tests/test_a.py", "pytest *** tests/test_a.py"),
+        ("/home/dana/.venv/bin/pytest", "pytest"),
+        ("npx vitest@hunter2 run", "npx vitest run"),
+        ("make test hunter2 DB=hunter2", "make test *** ***"),
+        ("npm run test:hunter2", "npm run ***"),
+        ("mvn test -Ddb.password='two words'", "mvn test -D***"),
+        ("docker compose exec -e PW=hunter2 db pytest", "docker compose exec -e *** *** pytest"),
+        ("cargo test -p hunter2 auth::token", "cargo test -p *** ***"),
+        ("npm --prefix web test", "npm test"),
     ] {
-        assert_eq!(shown(&format!("KEY=hunter2 pytest {arguments}")), format!("pytest {expected}"));
+        assert_eq!(shown(line), expected);
     }
 }
 
 #[test]
-fn ordinary_arguments_stay() {
+fn ordinary_commands_stay_whole() {
     for line in [
-        "pytest tests/e2e/v2/test_password_reset.py::TestOAuth2Flow::test_token_is_sent",
-        "npx jest src/components/UserProfileSettingsPanel.test.tsx --maxWorkers=2",
-        "cargo test --target x86_64-unknown-linux-gnu session::keys",
-        "npx jest --passWithNoTests src/auth --detectOpenHandles",
-        "make test JOBS=4",
-        "mvn test -Dtest=LedgerTest#addsUp -pl :core",
-        "npx playwright test --base-url http://localhost:3000 tests/login.spec.ts:12",
-        "go test -run TestHandlesExpiredRefreshToken -count=1 ./internal/auth/...",
+        "python3.12 -m pytest tests/test_a.py -x --tb=short",
+        "uv run pytest -n 4 tests",
+        "cargo +nightly test -p store --all-features -- --nocapture",
+        "cargo clippy --all-targets -- -D warnings",
+        "npx jest web/a.test.js --maxWorkers=2 --detectOpenHandles",
+        "npm run test:unit",
+        "go test -race -count=1 ./...",
+        "make -j4 test",
+        "ruff check .",
     ] {
         assert_eq!(shown(line), line);
     }

@@ -1,6 +1,6 @@
 use crewlist_evidence::Ending::{Exited, Unfinished, Unknown};
 use crewlist_evidence::Outcome::{Failed, Passed, Ran};
-use crewlist_evidence::{Plan, Table};
+use crewlist_evidence::{Effect, Plan, Table};
 
 use crate::runs;
 
@@ -165,11 +165,42 @@ fn a_chain_blames_every_check_that_may_have_failed() {
 }
 
 #[test]
-fn an_edit_after_the_check_is_noticed() {
-    let acts =
-        |line| Plan::of(&Table::default(), line).unwrap().judge(Exited(0), "").acts_afterwards;
-    assert!(acts("pytest && sed -i s/a/b/ app.py"));
-    assert!(acts("pytest; echo x > app.py"));
-    assert!(acts("git stash && pytest; git stash pop"));
-    assert!(!acts("sed -i s/a/b/ app.py && pytest | tail && git commit -am fix"));
+fn what_a_line_does_after_its_check_is_noticed() {
+    for (line, expected) in [
+        ("pytest && sed -i s/a/b/ app.py", Effect::MayWrite),
+        ("pytest; echo x > app.py", Effect::MayWrite),
+        ("pytest && ruff check --fix", Effect::MayWrite),
+        ("git stash && pytest; git stash pop", Effect::Swaps),
+        ("sed -i s/a/b/ app.py && pytest | tail && git commit -am fix", Effect::Reads),
+    ] {
+        let mut effects = Vec::new();
+        Plan::of(&Table::default(), line).unwrap().judge(Exited(0), "", |_, effect| {
+            effects.push(effect);
+            None
+        });
+        assert_eq!(effects[0], expected, "{line}");
+    }
+}
+
+#[test]
+fn a_check_that_was_mistyped_has_not_failed() {
+    for (line, code, output, outcome) in [
+        ("pytest", 127, "/bin/bash: line 1: pytest: command not found", Ran),
+        ("python -m pytest", 1, "/usr/bin/python: No module named pytest", Ran),
+        ("pytest tests/tset.py", 4, "ERROR: file or directory not found: tests/tset.py", Ran),
+        ("pytest --bogus", 4, "pytest: error: unrecognized arguments: --bogus", Ran),
+        ("cargo test -p nope", 101, "error: package ID specification `nope` did not match", Ran),
+        ("npm run test:x", 1, "npm error Missing script: \"test:x\"", Ran),
+        ("make test", 2, "make: *** No rule to make target 'test'.  Stop.", Ran),
+        (
+            "make test",
+            2,
+            "make: *** No rule to make target 'a.c', needed by 'test'.  Stop.",
+            Failed,
+        ),
+        ("pytest", 4, "ImportError while loading conftest\nE   No module named 'app'", Failed),
+        ("pytest", 1, "bash: x: command not found\n1 failed in 0.1s", Failed),
+    ] {
+        assert_eq!(runs(line, Exited(code), output)[0].outcome(), outcome, "{line}: {output}");
+    }
 }

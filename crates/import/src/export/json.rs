@@ -158,6 +158,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
             note: done.note,
             evidence: proof.evidence.as_ref().and_then(|seen| serde_json::to_value(seen).ok()),
         }),
+        reverted: item.lost_branch().is_some_and(|branch| branch.reverted),
         lost_on: item.lost_branch().map(|branch| branch.name.clone()),
         deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
         notes: notes.iter().map(note).collect(),

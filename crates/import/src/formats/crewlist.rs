@@ -128,7 +128,10 @@ fn imported(name: &str) -> Actor {
 fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
     let mut warn = |what: &str| warnings.push(format!("\"{}\" {what}", excerpt(&given.title)));
     if let Some(branch) = &given.lost_on {
-        warn(&format!("is open, since {} was deleted unmerged", excerpt(branch)));
+        warn(&format!(
+            "is open, since {}",
+            lists::Branch::lost(excerpt(branch), given.reverted).words()
+        ));
     }
     let seen = given.done.as_mut().and_then(|done| done.evidence.take());
     let evidence = seen.and_then(|mut seen| {

@@ -1,6 +1,6 @@
 //! What a claim's answer holds, to save the agent a second call.
 
-use super::{Draft, Step};
+use super::{Draft, Step, Want};
 use crate::{Briefing, Item, ItemId, Kind, limits::BRIEFED_NOTES};
 
 impl Draft<'_> {
@@ -28,6 +28,10 @@ impl Draft<'_> {
         let mut briefing = Briefing { notes: notes(id, BRIEFED_NOTES)?, ..Briefing::default() };
         if let Some(&parent) = ancestors.first() {
             briefing.parent = Some((parent.clone(), notes(parent.id, BRIEFED_NOTES)?));
+        }
+        if !item.interruptions.is_empty() {
+            self.need([Want::Reports(id)])?;
+            briefing.evidence = self.facts.gathered.get(&id).map(|it| it.evidence.clone());
         }
         briefing.questions = of_kind(Kind::Question).cloned().collect();
         briefing.unmerged =

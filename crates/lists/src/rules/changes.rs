@@ -6,7 +6,8 @@ use evidence::Evidence;
 
 use super::{Draft, Origin, Step};
 use crate::{
-    Done, Event, Gate, Instructions, Item, ItemId, Letter, List, Note, Section, View,
+    Done, Event, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Section, Seq,
+    View,
     terms::{self, Terms},
 };
 
@@ -40,6 +41,8 @@ pub struct Changes {
     /// `Some(None)` removes them.
     pub instructions: Option<Option<Instructions>>,
     pub origins: Vec<(Origin, ItemId)>,
+    /// What stands beside each new tick, with the tick's number.
+    pub ticks: Vec<(ItemId, Seq, Gathered)>,
     /// What an import brought beside a task's tick.
     pub imported_evidence: Vec<(ItemId, Done, Evidence)>,
 }

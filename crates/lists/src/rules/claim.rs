@@ -55,7 +55,7 @@ impl Draft<'_> {
             return refuse(Refusal::Waits {
                 item: item.mention(),
                 on,
-                held: item.derived.held_needs.clone(),
+                held: item.derived.held_needs.as_slice().into(),
                 instead: self.mention_next_up()?,
             });
         }

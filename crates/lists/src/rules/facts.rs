@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Taker;
 use crate::{
-    Crewmate, Gate, Instructions, Item, ItemId, Letter, List, Note, Person, Place, Section, Seq,
-    SessionId, View, text,
+    Crewmate, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Person, Place,
+    Section, Seq, SessionId, View, text,
 };
 
 /// What every call reads of its project.
@@ -69,6 +69,8 @@ pub enum Want {
     /// Where the session works, if the program has told and that is in this project.
     Whereabouts(SessionId),
     Instructions,
+    /// What the reports show of a task, were the turn's session to tick it now.
+    Reports(ItemId),
     /// The section with this [`text::name_key`].
     Section(Letter, String),
     Sections(Letter),
@@ -105,6 +107,7 @@ pub struct Facts {
     pub unheard_notes: Vec<(ItemId, Note)>,
     pub whereabouts: HashMap<SessionId, Whereabouts>,
     pub instructions: Option<Instructions>,
+    pub gathered: HashMap<ItemId, Gathered>,
 }
 
 impl Facts {
@@ -123,6 +126,7 @@ impl Facts {
             unheard_notes: Vec::new(),
             whereabouts: HashMap::new(),
             instructions: None,
+            gathered: HashMap::new(),
         }
     }
 

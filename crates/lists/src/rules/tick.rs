@@ -1,7 +1,5 @@
 //! Finishing work, and a person's look at it.
 
-use evidence::GitState;
-
 use super::{Draft, Step, invalid, refuse};
 use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text};
 
@@ -19,6 +17,7 @@ impl Draft<'_> {
                 subtasks = self.open_descendants(item, force)?;
             }
             self.refuse_if_unheard(id, &subtasks)?;
+            self.need_reports(subtasks.iter().copied().chain([id]))?;
             for &subtask in subtasks.iter().rev() {
                 self.finish(subtask, None)?;
             }
@@ -31,7 +30,12 @@ impl Draft<'_> {
         let own_parent =
             parent.filter(|parent| parent.is_ready()).filter(is_own).map(Item::mention);
         let next_up = self.mention_next_up()?;
-        self.changed_with(note, id, Did::Tick { subtasks: subtasks.len(), own_parent, next_up })
+        let evidence = self.facts.gathered.get(&id).map(|it| Box::new(it.evidence.clone()));
+        self.changed_with(
+            note,
+            id,
+            Did::Tick { subtasks: subtasks.len(), own_parent, next_up, evidence },
+        )
     }
 
     pub fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
@@ -55,11 +59,13 @@ impl Draft<'_> {
 
     fn finish(&mut self, id: ItemId, note: Option<String>) -> Step<()> {
         let (turn, seq) = (self.turn, self.next_seq());
+        let gathered = self.facts.gathered.get(&id);
+        let branch = gathered.and_then(|it| it.followed(seq)).as_ref().map(Branch::from);
+        let verdict = gathered.map(|it| it.evidence.verdict());
+        self.changes.ticks.extend(gathered.map(|it| (id, seq, it.clone())));
         let item = self.revise(id)?;
-        let branch = turn.watch.branch().filter(|_| item.kind() == Kind::Task);
-        let branch = branch.map(|name| Branch { name: name.into(), state: GitState::OnBranch });
         let (by, at) = (turn.actor.clone(), turn.now);
-        item.done = Some(Done { note: note.clone(), branch, ..Done::new(by, at, seq) });
+        item.done = Some(Done { note: note.clone(), branch, verdict, ..Done::new(by, at, seq) });
         item.claim = None;
         let is_agents_task = item.kind() == Kind::Task && turn.actor.agent().is_some();
         item.review = is_agents_task.then_some(Review::Pending);

@@ -3,13 +3,13 @@
 use evidence::{GitState, Verdict};
 
 use super::{Changes, Draft, Facts, Halt, Step, Turn, Want, refuse};
-use crate::{Agent, Branch, Claim, Item, ItemId, Refusal, SessionId, What};
+use crate::{Agent, Branch, Claim, Item, ItemId, Kind, Refusal, SessionId, What};
 
 /// Something that the program's reports have shown.
 #[derive(Clone, Debug)]
 pub enum Finding {
-    /// A ticked task's branch has a new state or name.
-    Branch(ItemId, Branch),
+    /// A ticked task's branch has a new state or name, or the task turns out to have changed nothing.
+    Branch(ItemId, Option<Branch>),
     /// The evidence of a ticked task now says this.
     Verdict(ItemId, Verdict),
     /// An event that changes no item.
@@ -27,7 +27,7 @@ pub fn learn(facts: &Facts, turn: &Turn, findings: &[Finding]) -> Result<Changes
     }))?;
     for finding in findings {
         match finding {
-            Finding::Branch(id, branch) => draft.move_branch(*id, branch)?,
+            Finding::Branch(id, branch) => draft.move_branch(*id, branch.as_ref())?,
             Finding::Verdict(id, verdict) => draft.change_verdict(*id, *verdict)?,
             Finding::News { item, what, audience } => {
                 draft.log(*item, what.clone()).audience.clone_from(audience);
@@ -40,14 +40,31 @@ pub fn learn(facts: &Facts, turn: &Turn, findings: &[Finding]) -> Result<Changes
 }
 
 impl Draft<'_> {
-    fn move_branch(&mut self, id: ItemId, branch: &Branch) -> Step<()> {
-        let Some(was) = self.item(id)?.branch().map(|old| old.state) else { return Ok(()) };
-        let counts_differently = (was == GitState::Lost) != (branch.state == GitState::Lost);
+    /// Asks for the reports on these items, where there can be any.
+    pub(super) fn need_reports(&self, ids: impl Iterator<Item = ItemId>) -> Step<()> {
+        let is_reported = |item: &&Item| {
+            let was_anothers = item.claim.is_some() && item.holder() != self.session();
+            item.kind() == Kind::Task
+                && self.session().is_some()
+                && (self.turn.watch.has_program() || was_anothers || !item.interruptions.is_empty())
+        };
+        self.need(
+            ids.filter_map(|id| self.loaded(id))
+                .filter(is_reported)
+                .map(|item| Want::Reports(item.id)),
+        )
+    }
+
+    fn move_branch(&mut self, id: ItemId, branch: Option<&Branch>) -> Step<()> {
+        let is_lost = branch.is_some_and(|branch| branch.state == GitState::Lost);
+        let counts_differently = self.item(id)?.lost_branch().is_some() != is_lost;
         let item = if counts_differently { self.revise(id)? } else { self.touch(id)? };
         if let Some(done) = &mut item.done {
-            done.branch = Some(branch.clone());
+            done.branch = branch.cloned();
         }
-        self.log(Some(id), What::Git { branch: branch.clone() });
+        if let Some(branch) = branch {
+            self.log(Some(id), What::Git { branch: branch.clone() });
+        }
         Ok(())
     }
 
@@ -87,7 +104,7 @@ impl Draft<'_> {
     pub(super) fn refuse_if_lost(&self, item: &Item) -> Step<()> {
         match item.branch().filter(|_| item.is_lost() && !self.turn.actor.is_human()) {
             Some(branch) => {
-                refuse(Refusal::IsLost { item: item.mention(), branch: branch.name.clone() })
+                refuse(Refusal::IsLost { item: item.mention(), branch: Box::new(branch.clone()) })
             }
             None => Ok(()),
         }

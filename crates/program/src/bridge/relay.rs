@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::account::AccountSession;
 use crate::client::{Client, Failure};
 use crate::link::Link;
-use crate::session::{Session, State};
+use crate::session::Session;
 use crate::{home, sync};
 
 /// Long enough for a restart, and short of the minute after which agents give up.
@@ -38,14 +38,19 @@ pub async fn call(
     })?;
     if bounds_evidence || !located {
         let (session, link) = (session.clone(), link.clone());
-        tokio::task::spawn_blocking(move || session.look(&link)).await??;
+        let name = call.name.clone();
+        let look = move || match name.as_ref() {
+            "claim" => session.look_before_claim(&link),
+            "tick" => session.look_before_tick(&link),
+            _ => session.look(&link).map(drop),
+        };
+        tokio::task::spawn_blocking(look).await??;
     }
     let mut result = send(client, Sender::Linked(session), call).await?;
     if let Some(text) = session.change(|state| state.take_text())? {
         result.content.insert(result.content.len().min(1), ContentBlock::text(text));
     }
     if call.name == "tick" {
-        session.change(State::begin_next_task)?;
         sync::later(link);
     }
     Ok(result)

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
+use evidence::Ci;
 use evidence::wire::{self, MAX_CHECKS};
-use evidence::{Ci, mask};
 use serde::Deserialize;
 
 /// One of GitHub's check runs, or a commit status, whose names are the aliases.
@@ -52,7 +52,7 @@ impl Job {
     }
 
     fn shown_name(&self) -> String {
-        Some(mask(&self.name)).filter(|name| wire::fits(name)).unwrap_or_else(|| "a check".into())
+        Some(self.name.clone()).filter(|name| wire::fits(name)).unwrap_or_else(|| "a check".into())
     }
 }
 

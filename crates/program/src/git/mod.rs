@@ -3,17 +3,21 @@
 //! Every answer is an `Option`, where `None` is "git could not tell". It is never taken for "no".
 
 mod ci;
-mod follow;
 mod gh;
 mod history;
+mod objects;
+mod refs;
+mod remote;
 mod status;
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-pub use self::follow::Follower;
-pub use self::gh::try_gh;
+pub use self::gh::{Gh, Pull, try_gh};
+pub use self::history::{Commit, HeadMove};
+pub use self::objects::{Blob, Change, Version, kept_objects};
+pub use self::refs::{Branch, Refs};
 pub use self::status::Status;
 use crate::process::{self, Finished};
 
@@ -25,31 +29,35 @@ pub struct Git<'a> {
 }
 
 impl Git<'_> {
-    fn run(&self, arguments: &[&str], input: Vec<u8>) -> Option<Finished> {
+    fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
         command.current_dir(self.root).args(["--no-optional-locks", "--literal-pathspecs"]);
-        command.args(["-c", "log.showSignature=false", "-c", "color.ui=never"]).args(arguments);
+        command.args(["-c", "log.showSignature=false", "-c", "log.follow=false"]);
+        command.args(["-c", "color.ui=never"]).args(arguments);
         command.env("GIT_NO_LAZY_FETCH", "1");
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
             command.env_remove(name);
         }
-        process::run(&mut command, input, self.limit)
+        command
     }
 
-    fn bytes(&self, arguments: &[&str], input: Vec<u8>) -> Option<Vec<u8>> {
-        self.run(arguments, input)
-            .filter(|finished| finished.code == 0)
-            .map(|finished| finished.output)
+    fn run(&self, arguments: &[&str]) -> Option<Finished> {
+        process::run(&mut self.command(arguments), Vec::new(), self.limit)
+    }
+
+    fn output(&self, command: &mut Command, input: Vec<u8>) -> Option<Vec<u8>> {
+        let finished = process::run(command, input, self.limit);
+        finished.filter(|finished| finished.code == 0).map(|finished| finished.output)
     }
 
     pub fn text(&self, arguments: &[&str]) -> Option<String> {
-        let output = self.bytes(arguments, Vec::new())?;
+        let output = self.output(&mut self.command(arguments), Vec::new())?;
         Some(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
     }
 
     /// For commands that answer by exiting 0 or 1.
     fn holds(&self, arguments: &[&str]) -> Option<bool> {
-        match self.run(arguments, Vec::new())?.code {
+        match self.run(arguments)?.code {
             0 => Some(true),
             1 => Some(false),
             _ => None,

@@ -1,64 +1,63 @@
 //! The branch and the changed files of a checkout.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::Git;
+use super::{Blob, Git, Version};
 
 #[derive(Default)]
 pub struct Status {
     pub branch: Option<String>,
     pub head: Option<String>,
-    /// Modified, deleted or untracked.
-    pub dirty: Vec<String>,
-    pub untracked: BTreeSet<String>,
+    /// What is modified, deleted or untracked.
+    pub dirty: BTreeMap<String, Entry>,
+}
+
+#[derive(Default)]
+pub struct Entry {
+    pub committed: Version,
+    /// The working file's mode as git takes it. Untracked files have none.
+    pub mode: Option<u32>,
 }
 
 impl Git<'_> {
     pub fn status(&self) -> Option<Status> {
-        let arguments = [
-            "status",
-            "--porcelain=v2",
-            "--branch",
-            "--no-ahead-behind",
-            "--no-renames",
-            "-uall",
-            "-z",
-        ];
+        self.status_of(&[])
+    }
+
+    /// Without `paths`, of the whole checkout.
+    pub fn status_of(&self, paths: &[&str]) -> Option<Status> {
+        let command = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames"];
+        let options = ["--ignore-submodules=all", "-uall", "-z", "--"];
         let mut status = Status::default();
-        for entry in self.text(&arguments)?.split('\0') {
-            let after =
-                |fields: usize| entry.splitn(fields + 1, ' ').nth(fields).map(str::to_owned);
-            match entry.split(' ').take(2).collect::<Vec<_>>()[..] {
-                ["#", "branch.oid"] => status.head = after(2).filter(|head| head != "(initial)"),
-                ["#", "branch.head"] => {
-                    status.branch = after(2).filter(|name| name != "(detached)");
+        for entry in self.text(&[&command[..], &options, paths].concat())?.split('\0') {
+            let fields = |count| entry.splitn(count, ' ').collect::<Vec<_>>();
+            let mut tracked = |path: &str, committed, mode: &str| {
+                let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0);
+                status.dirty.insert(path.to_owned(), Entry { committed, mode });
+            };
+            match entry.get(..2) {
+                Some("1 ") => {
+                    let [_, _, _, old, _, mode, id, _, path] = fields(9)[..] else { return None };
+                    tracked(path, Blob::parse(old, id), mode);
                 }
-                ["1", _] => status.dirty.extend(after(8)),
-                ["u", _] => status.dirty.extend(after(10)),
-                ["?", _] => status.untracked.extend(after(1)),
-                _ => {}
+                Some("u ") => {
+                    let [_, _, _, _, old, _, mode, _, id, _, path] = fields(11)[..] else {
+                        return None;
+                    };
+                    tracked(path, Blob::parse(old, id), mode);
+                }
+                Some("? ") => _ = status.dirty.entry(entry[2..].to_owned()).or_default(),
+                _ => match fields(3)[..] {
+                    [_, "branch.oid", head] if head != "(initial)" => {
+                        status.head = Some(head.into())
+                    }
+                    [_, "branch.head", name] if name != "(detached)" => {
+                        status.branch = Some(name.into())
+                    }
+                    _ => {}
+                },
             }
         }
-        status.dirty.extend(status.untracked.iter().cloned());
         Some(status)
-    }
-
-    /// The files of commits made in this checkout since its head was `old`, as opposed to pulled in.
-    pub fn committed_since(&self, old: &str) -> Option<Vec<String>> {
-        let moves = self.reflog("HEAD")?;
-        let since = &moves[..moves.iter().position(|(commit, _)| commit == old)?];
-        let made = since
-            .iter()
-            .filter(|(_, action)| action.starts_with("commit") && !action.contains("(merge)"));
-        let commits: String = made.map(|(commit, _)| format!("{commit}\n")).collect();
-        let arguments =
-            ["diff-tree", "--stdin", "--no-commit-id", "--name-only", "--root", "-r", "-z"];
-        let names = self.bytes(&arguments, commits.into_bytes())?;
-        Some(String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect())
-    }
-
-    /// Whether `branch` is the default one of a repository that has no remote.
-    pub fn is_settled(&self, branch: &str) -> Option<bool> {
-        Some(self.text(&["remote"])?.is_empty() && self.refs()?.default.as_deref() == Some(branch))
     }
 }

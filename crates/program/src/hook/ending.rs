@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use chrono::TimeDelta;
 use evidence::Ending;
 use serde_json::Value;
 
@@ -19,14 +20,23 @@ pub struct Ended {
     pub output: String,
     /// The output lacks its end.
     pub cut_short: bool,
+    /// How long it ran, if the agent says.
+    pub took: Option<TimeDelta>,
 }
 
 impl Ended {
     fn new(ending: Ending, output: impl Into<String>) -> Self {
-        Self { ending, output: output.into(), cut_short: false }
+        Self { ending, output: output.into(), cut_short: false, took: None }
     }
 
     pub fn in_claude(payload: &Payload) -> Self {
+        Self {
+            took: payload.duration_ms.as_i64().and_then(TimeDelta::try_milliseconds),
+            ..Self::told(payload)
+        }
+    }
+
+    fn told(payload: &Payload) -> Self {
         if payload.hook_event_name == "PostToolUseFailure" {
             let error = payload.error.as_str().unwrap_or_default();
             let (first, output) = error.split_once('\n').unwrap_or((error, ""));
@@ -66,12 +76,18 @@ impl Ended {
     /// Codex's hook looks the same for a failure as for a pass. Only its transcript has the code.
     pub fn in_codex(payload: &Payload) -> Self {
         let shown = payload.tool_response.as_str().unwrap_or_default();
-        let Some(item) = transcript_item(payload) else { return Self::new(Ending::Unknown, shown) };
+        let Some(event) = transcript_event(payload) else {
+            return Self::new(Ending::Unknown, shown);
+        };
+        let item = &event["item"];
+        let times = event["completed_at_ms"].as_i64().zip(event["started_at_ms"].as_i64());
+        let took =
+            times.and_then(|(end, start)| TimeDelta::try_milliseconds(end.checked_sub(start)?));
         let code = item["exit_code"].as_i64().and_then(|code| code.try_into().ok());
         let output = item["aggregated_output"].as_str().filter(|output| output.len() > shown.len());
         let output = output.unwrap_or(shown);
         let start = output.ceil_char_boundary(output.len().saturating_sub(OUTPUT_TAIL as usize));
-        Self::new(code.map_or(Ending::Unknown, Ending::Exited), &output[start..])
+        Self { took, ..Self::new(code.map_or(Ending::Unknown, Ending::Exited), &output[start..]) }
     }
 
     /// From one of Claude Code's notices that a background command has ended.
@@ -96,12 +112,12 @@ pub fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
 }
 
-fn transcript_item(payload: &Payload) -> Option<Value> {
+fn transcript_event(payload: &Payload) -> Option<Value> {
     let id = payload.tool_use_id.as_deref()?;
     let transcript = tail(payload.transcript_path.as_ref()?, TRANSCRIPT_TAIL)?;
     transcript.lines().rev().filter(|line| line.contains(id)).find_map(|line| {
-        let item = serde_json::from_str::<Value>(line).ok()?.pointer_mut("/payload/item")?.take();
-        (item["type"] == "CommandExecution" && item["id"] == id).then_some(item)
+        let event = serde_json::from_str::<Value>(line).ok()?.get_mut("payload")?.take();
+        (event["item"]["type"] == "CommandExecution" && event["item"]["id"] == id).then_some(event)
     })
 }
 

@@ -5,6 +5,7 @@ mod payload;
 mod record;
 
 use std::io::{Read, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -51,13 +52,26 @@ fn handle(agent: &str) -> Result<()> {
     let payload: Payload = serde_json::from_str(&input)
         .ok()
         .with_context(|| format!("{agent} sent a hook event that could not be read"))?;
-    let Ok(link) = Link::at(&payload.cwd) else { return Ok(()) };
     let identity = Identity {
         agent: agent.to_owned(),
         conversation: payload.session_id.clone(),
         subagent: payload.agent_id.clone(),
     };
-    Hook { session: Session::new(&link, identity), link, payload, started }.handle()
+    let Some((folder, home)) = home_of(&identity, &payload) else { return Ok(()) };
+    let session = Session::new(&home, identity);
+    let link =
+        if folder == payload.cwd { home } else { session.link_at(&payload.cwd).unwrap_or(home) };
+    Hook { session, link, folder, payload, started }.handle()
+}
+
+/// The linked folder that a conversation began in. It decides the project, wherever commands run.
+fn home_of(identity: &Identity, payload: &Payload) -> Option<(PathBuf, Link)> {
+    let begins =
+        payload.hook_event_name == "SessionStart" && payload.source.as_deref() != Some("compact");
+    let parent = Identity { subagent: None, ..identity.clone() };
+    let known = if begins { None } else { Clue::Session(&parent).find() };
+    let mut folders = known.map(|known| known.folder).into_iter().chain([payload.cwd.clone()]);
+    folders.find_map(|folder| Link::at(&folder).ok().map(|link| (folder, link)))
 }
 
 /// JavaScript cuts long output in the middle of a character, and its JSON then holds half of one.
@@ -70,7 +84,10 @@ fn without_lone_surrogates(input: &[u8]) -> String {
 }
 
 struct Hook {
+    /// Of the checkout that the event is from.
     link: Link,
+    /// Where the conversation began.
+    folder: PathBuf,
     session: Session,
     payload: Payload,
     started: Instant,
@@ -97,15 +114,13 @@ impl Hook {
                 self.after_tool()
             }
             "Stop" => {
-                self.session.look(&self.link)?;
+                self.session.look_everywhere(&self.link)?;
                 self.contact(false, PATIENCE);
                 Ok(())
             }
             // An agent's own background work stops without ever having started.
             "SessionEnd" | "SubagentStop" if self.session.state().is_located() => {
-                if self.session.identity.subagent.is_some() {
-                    self.session.look(&self.link)?;
-                }
+                self.session.look_everywhere(&self.link)?;
                 self.session.change(|state| state.end())?;
                 self.contact(false, PATIENCE);
                 Ok(())
@@ -116,7 +131,9 @@ impl Hook {
 
     fn start(&self) -> Result<()> {
         self.introduce()?;
-        self.session.change(|state| state.owes_brief = true)?;
+        self.session.change(|state| {
+            (state.owes_brief, state.shell_folder) = (true, Some(self.payload.cwd.clone()));
+        })?;
         self.session.look(&self.link)?;
         let top = self.session.identity.subagent.is_none();
         self.contact(true, if top { PATIENCE_AT_START } else { PATIENCE });
@@ -129,11 +146,7 @@ impl Hook {
     fn after_tool(&self) -> Result<()> {
         self.record_edits()?;
         if let Some(line) = self.payload.command() {
-            self.record_checks(line)?;
-            if record::may_move_branches(line) {
-                self.session.look(&self.link)?;
-                sync::later(&self.link);
-            }
+            self.record_command(line)?;
         }
         let state = self.session.state();
         // A bridge that the agent restarts ends its sessions, though they go on.
@@ -154,7 +167,7 @@ impl Hook {
     }
 
     fn whereabouts(&self) -> Whereabouts {
-        Whereabouts { identity: self.session.identity.clone(), folder: self.payload.cwd.clone() }
+        Whereabouts { identity: self.session.identity.clone(), folder: self.folder.clone() }
     }
 
     /// Lets the bridge find this session, and `doctor` see that hooks run.

@@ -1,12 +1,9 @@
 //! A hook event, as Claude Code and Codex send it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::checkout::Checkout;
-use crate::link::Link;
 
 #[derive(Deserialize)]
 pub struct Payload {
@@ -23,6 +20,10 @@ pub struct Payload {
     pub tool_response: Value,
     #[serde(default)]
     pub error: Value,
+    #[serde(default)]
+    pub duration_ms: Value,
+    /// Why a session starts, such as `compact`.
+    pub source: Option<String>,
     pub prompt: Option<String>,
     pub is_interrupt: Option<bool>,
     pub tool_target_is_remote: Option<bool>,
@@ -37,8 +38,8 @@ impl Payload {
         self.tool_input["command"].as_str().filter(|_| self.tool_name.as_deref() == Some("Bash"))
     }
 
-    /// The files that the tool wrote, as paths in the repository, each with its checkout's root.
-    pub fn edits(&self, link: &Link) -> Vec<(PathBuf, String)> {
+    /// The files that the tool wrote.
+    pub fn edits(&self) -> Vec<PathBuf> {
         if self.hook_event_name != "PostToolUse" || self.tool_target_is_remote == Some(true) {
             return Vec::new();
         }
@@ -53,7 +54,7 @@ impl Payload {
             }
             _ => Vec::new(),
         };
-        named.into_iter().filter_map(|path| in_repository(link, &self.cwd.join(path))).collect()
+        named.into_iter().map(|path| self.cwd.join(path)).collect()
     }
 }
 
@@ -68,17 +69,4 @@ pub fn is_from_cursor(event: &str) -> bool {
 fn patched(line: &str) -> Option<&str> {
     let (action, path) = line.strip_prefix("*** ")?.split_once(": ")?;
     matches!(action, "Add File" | "Update File" | "Move to" | "Delete File").then(|| path.trim())
-}
-
-/// `None` for a file outside every worktree of the linked repository.
-fn in_repository(link: &Link, file: &Path) -> Option<(PathBuf, String)> {
-    let checkout = Checkout::around(file.parent()?)?;
-    let (standing, real) =
-        file.ancestors().skip(1).find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
-    let real = real.join(file.strip_prefix(standing).ok()?);
-    let path = real.strip_prefix(&checkout.root).ok()?;
-    let ours = checkout.clone == link.checkout.clone
-        && !path.starts_with(".git")
-        && !path.iter().any(|part| part == "..");
-    ours.then(|| (checkout.root.clone(), path.to_string_lossy().into_owned()))
 }

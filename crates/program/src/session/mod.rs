@@ -4,21 +4,22 @@
 
 mod clue;
 mod deliver;
-mod files;
+mod look;
+mod places;
 pub mod trail;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use evidence::Seen;
-use evidence::wire::{self, Batch, Place, Report};
+use evidence::wire::{Batch, Place, Report};
+use evidence::{Content, Seen};
 use serde::{Deserialize, Serialize};
 
 pub use self::clue::{Clue, Whereabouts};
 pub use self::deliver::send_all_waiting;
+pub use self::look::Looked;
 use crate::home::{self, Lock};
 use crate::link::Link;
 
@@ -67,7 +68,12 @@ pub struct State {
     pub background: BTreeMap<String, Background>,
     place: Option<Place>,
     pub place_told: bool,
-    files: Option<files::Snapshot>,
+    places: places::Places,
+    /// When it first and last looked at a checkout.
+    pub started: Option<DateTime<Utc>>,
+    looked: Option<DateTime<Utc>>,
+    /// Where its shell was after its last command.
+    pub shell_folder: Option<PathBuf>,
     reports: Vec<Report>,
     /// Sent, perhaps received. It goes again unchanged, so that its news is not lost.
     outgoing: Option<(String, Batch)>,
@@ -82,24 +88,22 @@ pub struct Background {
     pub line: String,
     pub output: PathBuf,
     pub started: DateTime<Utc>,
+    /// Where the line began.
+    #[serde(default)]
+    pub folder: PathBuf,
+    /// What each of its checks started on.
+    #[serde(default)]
+    pub contents: Vec<Option<Content>>,
 }
 
 /// The most that an agent takes from a hook, in characters.
 const LONGEST_TEXT: usize = 9000;
-const KEPT_FOR: Duration = Duration::from_secs(30 * 86_400);
 
 impl State {
     pub fn record(&mut self, id: String, at: DateTime<Utc>, seen: Seen) {
         self.reports.retain(|report| report.id != id);
         self.reports.push(Report { id, at, seen });
         self.untried = true;
-    }
-
-    pub fn record_paths(&mut self, mut paths: Vec<String>, seen: fn(Vec<String>) -> Seen) {
-        paths.retain(|path| wire::fits(path));
-        for paths in paths.chunks(wire::MAX_PATHS) {
-            self.record(home::random_id(), Utc::now(), seen(paths.to_vec()));
-        }
     }
 
     pub fn end(&mut self) {
@@ -183,19 +187,5 @@ impl Session {
     /// The sessions that have something to send.
     fn waiting() -> Vec<Self> {
         home::entries("unsent").iter().filter_map(|mark| home::read(mark).ok()?).collect()
-    }
-}
-
-/// Forgets what has not been touched for a month, and gives up reports that have waited that long.
-pub fn sweep() {
-    let old = |folder| {
-        let entries = home::entries(folder).into_iter();
-        entries.filter(|path| home::age(path).is_some_and(|age| age > KEPT_FOR))
-    };
-    for folder in old("sessions") {
-        std::fs::remove_dir_all(folder).ok();
-    }
-    for file in old("unsent").chain(old("clues")) {
-        std::fs::remove_file(file).ok();
     }
 }

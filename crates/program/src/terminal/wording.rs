@@ -19,7 +19,12 @@ pub fn line(item: &Value) -> String {
     let waits: Vec<&str> = each(&item["waits_on"]).map(text).collect();
     parts.extend((!waits.is_empty()).then(|| format!("(waits on {})", waits.join(", "))));
     parts.extend(item["claim"]["agent"].as_str().map(|agent| format!("(claimed by {agent})")));
-    parts.extend((item["lost"] == true).then(|| "(its branch was deleted unmerged)".to_owned()));
+    let loss = match item["git"]["reverted"].as_bool() {
+        Some(true) => "(its merge was reverted)",
+        Some(false) => "(its branch was deleted unmerged)",
+        None => "(its work was lost)",
+    };
+    parts.extend((item["lost"] == true).then(|| loss.to_owned()));
     let choice = &item["question"]["choice"];
     parts.extend(
         choice["text"].as_str().map(|chosen| format!("({}: {chosen})", text(&choice["source"]))),
@@ -62,6 +67,12 @@ pub fn in_full(item: &Value) -> String {
         subtasks.map(|task| format!("  Subtask {}  {}", text(&task["key"]), text(&task["title"]))),
     );
     lines.extend(item["git"]["summary"].as_str().map(|state| format!("  Git: {state}")));
+    let diff = &item["git"]["diff"];
+    lines.extend(
+        diff["summary"]
+            .as_str()
+            .map(|size| format!("  Changes: {size} {}", text(&diff["url"])).trim_end().to_owned()),
+    );
     lines.extend(item.get("evidence").map(evidence).unwrap_or_default());
     for note in each(&item["notes"]) {
         lines.push(format!("  Note: {}", text(&note["summary"])));
@@ -76,8 +87,11 @@ fn evidence(seen: &Value) -> Vec<String> {
     for check in each(&seen["checks"]) {
         let count = check["counting_line"].as_str().map(|count| format!(" ({count})"));
         let (command, outcome) = (text(&check["command"]), text(&check["summary"]));
-        lines.push(format!("    {command}: {outcome}{}", count.unwrap_or_default()));
+        let folder = check["folder"].as_str().map(|folder| format!(" (in {folder})"));
+        let (folder, count) = (folder.unwrap_or_default(), count.unwrap_or_default());
+        lines.push(format!("    {command}{folder}: {outcome}{count}"));
     }
+    lines.extend(seen["doubt"].as_str().map(|doubt| format!("    {doubt}")));
     for (heading, field) in
         [("Files changed", "files"), ("Changed after the last passing check", "changed_after_pass")]
     {

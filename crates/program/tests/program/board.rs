@@ -5,15 +5,19 @@ use crate::kit::{Browser, Conversation, Desk, has, lacks};
 const PROJECT: &str = "/p/acme/ledger";
 
 #[tokio::test]
-async fn to_review_has_four_groups_worst_first() {
+async fn to_review_has_five_groups_worst_first() {
     let desk = Desk::new().await;
     desk.computer.script("pytest", "test -f fixed");
     let mut claude = Conversation::start(&desk.computer, "claude").await;
     let mut keys = Vec::new();
     for (title, commands) in [
-        ("Red work", &["pytest -k '<b>'"][..]),
-        ("Unclear work", &["pytest | tail"]),
-        ("Green work", &["pytest one.py", "pytest", "touch fixed; pytest", "touch late.txt"]),
+        ("Red work", &["touch '<b>'; pytest '<b>'"][..]),
+        ("Unclear work", &["touch unclear; pytest | tail"]),
+        (
+            "Green work",
+            &["touch green; pytest a.txt", "pytest", "touch fixed; pytest", "touch late.md"],
+        ),
+        ("Stale work", &["pytest", "touch late.py"]),
     ] {
         let key = desk.task_for(&mut claude, title).await;
         for command in commands {
@@ -30,7 +34,10 @@ async fn to_review_has_four_groups_worst_first() {
     for part in [
         "A check failed",
         "Red work",
-        "pytest -k &lt;b&gt;",
+        "pytest &lt;b&gt;",
+        "Changed since the tests passed",
+        "Stale work",
+        "Code has changed since pytest passed",
         "No test run seen",
         "Unclear work",
         "<b>ran</b>",
@@ -41,8 +48,8 @@ async fn to_review_has_four_groups_worst_first() {
         "Green work",
         "failed earlier",
         "passed after 1 failed run",
-        "2 files changed",
-        "Changed after the last passing check: <code>late.txt",
+        "3 files changed",
+        "Changed after the last passing check: <code>late.md",
     ] {
         rest =
             rest.split_once(part).unwrap_or_else(|| panic!("no {part:?} in its place:\n{page}")).1;

@@ -11,6 +11,7 @@ async fn working(agent: &'static str) -> (Desk, Conversation, String) {
         "grep -q fixed a.txt && echo 8 passed && exit; echo 1 failed, 7 passed; exit 1",
     );
     desk.computer.script("tsc", "exit 2");
+    desk.computer.sh("touch one.py && git add . && git commit -qm test").await;
     let mut session = Conversation::start(&desk.computer, agent).await;
     session.run("pytest before_the_claim; touch before.txt").await;
     let key = desk.task_for(&mut session, "Export").await;
@@ -29,17 +30,18 @@ async fn a_tick_carries_what_ran_and_what_changed() {
         session.run("tsc | tail").await;
         session.run("echo late > b.txt").await;
         session.tick(&key).await;
-        session.run("pytest after_the_tick; tsc").await;
+        session.run("echo next task > b.txt; pytest; tsc").await;
         session.ok("news", json!({})).await;
 
         let item = desk.item(&key).await;
         has(
             &item,
             "\
-Evidence, as reported by the agent's own computer: Checks passed
+Evidence, as reported by the agent's own computer: Changed since the tests passed
   pytest one.py: failed earlier (1 failed, 7 passed)
   pytest: passed after 1 failed run (8 passed)
   tsc: ran
+  Code has changed since pytest passed.
   Files changed: a.txt, b.txt, made.txt
   Changed after the last passing check: b.txt",
         );
@@ -99,7 +101,7 @@ async fn a_bridge_without_hooks_reports_nothing() {
     let mut codex = Conversation::without_hooks(&desk.computer, "codex").await;
     let key = desk.task_for(&mut codex, "Export").await;
     codex.tick(&key).await;
-    has(&desk.item(&key).await, "Nothing reported");
+    has(&desk.item(&key).await, "Nothing reported\n  The program is there, but no hook ran");
 }
 
 #[tokio::test]
@@ -154,6 +156,7 @@ async fn the_pull_request_is_kept_current_after_the_tick() {
     has(
         &desk.computer.ok(&["list", &key]).await,
         "  Git: done for everyone
+  Changes: +1 −1 in 1 commit
   Evidence, as reported by the agent's own computer: Checks passed
     pytest: passed (8 passed)
     Files changed: a.txt

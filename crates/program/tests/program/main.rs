@@ -3,10 +3,13 @@
 
 mod board;
 mod branches;
+mod checkouts;
+mod checks;
 mod commands;
 mod cursor;
 mod doctor;
 mod evidence;
+mod histories;
 mod init;
 mod install;
 mod kit;
@@ -16,4 +19,5 @@ mod privacy;
 mod pull_requests;
 mod routes;
 mod sessions;
+mod suites;
 mod unlinked;

@@ -84,7 +84,7 @@ async fn a_brief_that_was_missed_comes_with_the_next_hook() {
 async fn nothing_breaks_a_hook() {
     let desk = Desk::new().await;
     let half_a_character = json!({"hook_event_name": "PostToolUse", "session_id": "s", "cwd": desk.computer.folder,
-        "tool_name": "Bash", "tool_input": {"command": "make cut-test"}, "tool_response": {"stdout": "HALF"}})
+        "tool_name": "Bash", "tool_input": {"command": "make test-unit"}, "tool_response": {"stdout": "HALF"}})
     .to_string()
     .replace("HALF", r"\ud83d");
     desk.computer.script("git", "exit 127");
@@ -100,5 +100,5 @@ async fn nothing_breaks_a_hook() {
     let report = desk.computer.fails(&["doctor"]).await;
     has(&report, "mend  git: not found");
     has(&report, "claude sent a hook event that could not be read");
-    eventually("the report", async || desk.wire.sent().contains("make cut-test")).await;
+    eventually("the report", async || desk.wire.sent().contains("make test-unit")).await;
 }

@@ -21,6 +21,7 @@ async fn no_secret_source_prompt_or_other_command_is_sent() {
             "export API_KEY=LEAK && DB=LEAK pytest --token LEAK --db postgres://app:LEAK@db | grep -v LEAK2",
             "deploy LEAK && pytest -q ghp_LEAKLEAKLEAKLEAK \"$(echo LEAK)\" <<< LEAK; echo LEAK # LEAK",
             "env SECRET=LEAK sh -c 'pytest --password=LEAK; deploy LEAK; false'",
+            "pytest LEAK; pytest -pLEAK a.txt::LEAK; cd LEAK; make test LEAK",
             "git commit -qam 'LEAK of a commit message'",
         ] {
             session.run(command).await;
@@ -33,7 +34,7 @@ async fn no_secret_source_prompt_or_other_command_is_sent() {
     desk.computer.ok(&["sync"]).await;
 
     let sent = desk.wire.sent();
-    for reported in ["pytest --token *** --db postgres://***@db", "8 passed", "a.txt", "b.txt"] {
+    for reported in ["pytest --token *** --db ***", "8 passed", "a.txt", "b.txt"] {
         has(&sent, reported);
     }
     for kept in ["LEAK", "deploy", desk.computer.home.to_str().unwrap()] {

@@ -1,6 +1,6 @@
 use testkit::{Value, json};
 
-use crate::kit::{Conversation, Desk, has};
+use crate::kit::{Conversation, Desk, REMOTE, has};
 
 /// A desk with a task that was ticked on the branch `fix`, and that task's key.
 async fn ticked() -> (Desk, String) {
@@ -87,4 +87,53 @@ async fn forced_colours_do_not_hide_a_pull_request() {
     let sync = desk.computer.crewlist(&["sync"]).env("CLICOLOR_FORCE", "1").output().await.unwrap();
     assert!(sync.status.success(), "{sync:?}");
     has(&desk.item(&key).await, "Pull request #7");
+}
+
+#[tokio::test]
+async fn a_stacked_pull_request_is_done_on_its_parent_until_that_is_merged() {
+    let desk = Desk::new().await;
+    let parent = "git checkout -qb parent && echo base >> b.txt && git commit -qam base";
+    desk.computer.sh(&format!("{REMOTE} && {parent} && git push -qu origin parent")).await;
+    let mut claude = Conversation::start(&desk.computer, "claude").await;
+    let key = desk.task_for(&mut claude, "Export").await;
+    claude.run("git checkout -qb child && echo two >> a.txt && git commit -qam fix && git push -qu origin child").await;
+    claude.tick(&key).await;
+
+    let mut pull = desk.computer.pull("pr-list-no-checks", "child").await;
+    (pull["state"], pull["baseRefName"]) = (json!("MERGED"), json!("parent"));
+    desk.computer.script("gh", r#"test "$4" = child && cat ~/gh-list.json || echo []"#);
+    desk.computer.gh_answers("list", &json!([pull]));
+    assert_eq!(desk.git(&key).await, "done on parent, pushed");
+    for (line, expected) in [
+        (
+            "git checkout -q parent && git merge -q --squash child && git commit -qm child",
+            "done on parent, pushed",
+        ),
+        (
+            "git push -q && git branch -qD child && git push -q origin :child",
+            "done on parent, pushed",
+        ),
+        (
+            "git checkout -q main && git merge -q --squash parent && git commit -qm all && git push -q",
+            "done for everyone",
+        ),
+    ] {
+        desk.computer.sh(line).await;
+        assert_eq!(desk.git(&key).await, expected, "{line}");
+    }
+}
+
+#[tokio::test]
+async fn a_branch_pushed_under_another_name_has_its_pull_request() {
+    let (desk, key) = ticked().await;
+    desk.computer.script("gh", r#"test "$4" = dana/export && cat ~/gh-list.json || echo []"#);
+    desk.computer.sh(&format!("{REMOTE} && git push -q origin fix:dana/export")).await;
+    let mut pull = desk.computer.pull("pr-list-no-checks", "fix").await;
+    assert_eq!(shown(&desk, &key, json!([pull])).await, "#7: draft, no CI");
+    assert_eq!(desk.git(&key).await, "done on fix, pushed");
+
+    pull["state"] = json!("MERGED");
+    desk.computer.sh("git push -q origin :dana/export").await;
+    assert_eq!(shown(&desk, &key, json!([pull])).await, "#7: merged, no CI");
+    assert_eq!(desk.git(&key).await, "done for everyone");
 }

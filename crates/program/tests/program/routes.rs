@@ -44,7 +44,7 @@ async fn a_clock_that_is_ahead_keeps_the_order_of_runs() {
 }
 
 #[tokio::test]
-async fn a_strangers_runs_are_not_the_tickers_evidence() {
+async fn a_strangers_pass_is_not_the_tickers_evidence() {
     let world = World::new().await;
     let as_session = |name: &str, token: &str| {
         let agent = world.agent("claude").with_token(token).with_header("crewlist-session", name);
@@ -62,4 +62,24 @@ async fn a_strangers_runs_are_not_the_tickers_evidence() {
     let item = second.ok("list", json!({ "key": key })).await.text;
     has(&item, "No test run seen");
     lacks(&item, "pytest");
+}
+
+#[tokio::test]
+async fn the_first_releases_program_is_told_to_upgrade_and_vouches_for_nothing() {
+    let world = World::new().await;
+    let claude = world.agent("claude").with_header("crewlist-session", "one");
+    let old = world.script(&world.cast.dana.token).with("crewlist-session", "one");
+    let old = old.with("user-agent", "crewlist/0.1.0");
+    let key = claude.add("Export").await;
+    let reports = [run("a", "2999-01-01T00:00:00Z", "pytest hunter2", "passed")];
+    let batch =
+        json!({"watching": true, "place": {"branch": "feat"}, "reports": reports, "want": "brief"});
+    has(&old.post(REPORTS, batch).await.body.to_string(), "too old to report checks");
+
+    claude.ok("tick", json!({ "key": key })).await;
+    let item = claude.ok("list", json!({ "key": key })).await.text;
+    has(&item, "Nothing reported\n  The crewlist program on the agent's computer is too old");
+    lacks(&item, "hunter2");
+    let refused = old.post("/api/v1/projects/acme/ledger/branches", json!({"tasks": []})).await;
+    assert_eq!(refused.body["code"], "program_outdated");
 }

@@ -108,6 +108,7 @@ async fn a_subagent_works_for_its_parent() {
     for agent in ["claude", "codex"] {
         let desk = Desk::new().await;
         desk.computer.script("pytest", "echo 8 passed");
+        desk.computer.sh("mkdir -p tests/export tests/columns").await;
         let mut session = Conversation::start(&desk.computer, agent).await;
         let parents = desk.task_for(&mut session, "Export").await;
         let other = desk.task_for(&mut session, "Import").await;
@@ -119,7 +120,7 @@ async fn a_subagent_works_for_its_parent() {
         session.run("pytest tests/export").await;
         session.tick(&other).await;
         let own = desk.task_for(&mut session, "Columns").await;
-        session.run("pytest tests/columns").await;
+        session.run("touch columns.py; pytest tests/columns").await;
         session.hook("subagent-stop", json!({})).await;
         desk.computer.ok(&["sync"]).await;
 

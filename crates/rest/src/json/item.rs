@@ -28,7 +28,7 @@ pub struct Item {
     section: Option<String>,
     title: String,
     done: bool,
-    /// It was ticked, but is not `done`: its branch was deleted unmerged.
+    /// It was ticked, but is not `done`: its work was deleted unmerged, or reverted.
     lost: bool,
     /// For a task that an agent ticked: `pending` until a person has looked it over, then `accepted`.
     #[schema(value_type = Option<String>)]
@@ -131,7 +131,9 @@ impl From<&lists::Detail> for ItemDetail {
             item: Item { notes: all(&detail.notes), ..item },
             subtasks: mentions(&detail.subtasks),
             needed_by: mentions(&detail.needed_by),
-            git: detail.item.branch().map(Git::from),
+            git: detail.item.branch().map(|branch| {
+                Git::new(branch, detail.proof.as_ref().and_then(|it| it.diff.as_ref()))
+            }),
             evidence: detail
                 .proof
                 .as_ref()

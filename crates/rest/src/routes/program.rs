@@ -1,7 +1,8 @@
 //! The program's routes. Their bodies are the types of `evidence::wire`.
 
 use axum::{Json, http::StatusCode};
-use evidence::wire::{Batch, Branches, Receipt, Status, Want};
+use evidence::Unwatched;
+use evidence::wire::{Batch, Branches, OLDEST_PROGRAM, Receipt, Status, Want};
 use lists::{Outcome, Query, Seq};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
@@ -10,7 +11,7 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 use work::{Call, Reported, Scene, Voice, Worded};
 
-use crate::{Body, InProject, Params, Problem, Routes};
+use crate::{Body, InProject, Params, Problem, Routes, caller::header};
 
 /// The most that an agent takes from a hook, in characters.
 const ROOM: usize = 9_000;
@@ -33,7 +34,9 @@ async fn send_reports(
     Body { form, bytes }: Body<Batch>,
 ) -> Result<Json<Receipt>, Problem> {
     let InProject { work, access, .. } = &project;
-    let Reported { session, now } = work.report(access, project.identity(), &form).await??;
+    let outdated = is_outdated(&project);
+    let Reported { session, now } =
+        work.report(access, project.identity(), &form, outdated).await??;
     let query = match form.want {
         Want::Nothing => return Ok(Json(Receipt { now, text: None })),
         Want::News => Query::News { wait: Default::default() },
@@ -42,7 +45,25 @@ async fn send_reports(
     let (command, retry) = (Ok(query.into()), project.retry(&bytes));
     let call = Call { access, session: &session, command, retry, cancel: CancellationToken::new() };
     let text = work.call(call, &HookVoice { public_url: work.accounts().public_url() }).await?;
+    let upgrade = |brief| format!("Tell your human: {}\n{brief}", Unwatched::OldProgram.words());
+    let text = if outdated && form.want == Want::Brief { text.map(upgrade) } else { text };
     Ok(Json(Receipt { now, text }))
+}
+
+fn is_outdated(project: &InProject) -> bool {
+    let sender = header(&project.headers, "user-agent").unwrap_or_default();
+    let Some(version) = sender.strip_prefix("crewlist/") else { return false };
+    version.split('.').map(|number| number.parse().unwrap_or(0)).lt(OLDEST_PROGRAM)
+}
+
+/// An older program takes any later commit for the task's work.
+fn refuse_if_outdated(project: &InProject) -> Result<(), Problem> {
+    let detail = Unwatched::OldProgram.words();
+    if is_outdated(project) {
+        Err(Problem::new(StatusCode::CONFLICT, "program_outdated", detail))
+    } else {
+        Ok(())
+    }
 }
 
 /// Words the brief or the news as the tools do. The rules are left for a tool's reply.
@@ -95,6 +116,8 @@ struct BranchQuery {
     /// The last `tick` of the page before.
     #[param(value_type = Option<i64>)]
     after: Option<Seq>,
+    /// Gives the merged work instead, to look among it for what was reverted.
+    merged: Option<bool>,
 }
 
 /// List the ticked work that follows git
@@ -106,7 +129,9 @@ async fn list_branches(
     project: InProject,
     Params(query): Params<BranchQuery>,
 ) -> Result<Json<Branches>, Problem> {
-    Ok(Json(project.work.branches(&project.access, query.after.unwrap_or(0)).await?))
+    refuse_if_outdated(&project)?;
+    let (after, merged) = (query.after.unwrap_or(0), query.merged.unwrap_or(false));
+    Ok(Json(project.work.branches(&project.access, after, merged).await?))
 }
 
 /// Report what git shows of ticked work
@@ -116,6 +141,7 @@ async fn list_branches(
     request_body = Branches,
     responses((status = 204, description = "Taken in")))]
 async fn report_branches(project: InProject, body: Body<Branches>) -> Result<StatusCode, Problem> {
+    refuse_if_outdated(&project)?;
     project.work.report_branches(&project.access, &body.form).await??;
     Ok(StatusCode::NO_CONTENT)
 }

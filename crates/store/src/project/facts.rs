@@ -58,6 +58,8 @@ impl ProjectTx {
                 }
                 Want::Unreviewed => items.extend(self.unreviewed_needs().await?),
                 Want::Instructions => facts.instructions = self.instructions().await?,
+                // What they add up to is for the caller to say.
+                Want::Reports(_) => {}
                 Want::Views => facts.views = self.views().await?,
                 Want::Members => facts.members = self.members().await?,
                 Want::Crew(also) => facts.crew = self.crew(*also).await?,

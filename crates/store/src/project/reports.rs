@@ -1,7 +1,7 @@
 //! What sessions ran and edited.
 
 use evidence::{Seen, wire::Report};
-use lists::{SessionId, Stint, Time};
+use lists::{SessionId, Span, Time};
 use sqlx::types::Json;
 
 use super::{ProjectTx, rows};
@@ -14,6 +14,10 @@ pub struct Overlap {
     pub at: Time,
 }
 
+fn oldest_first(rows: Vec<(String, Time, Json<Seen>)>) -> Vec<Report> {
+    rows.into_iter().rev().map(|(id, at, seen)| Report { id, at, seen: seen.0 }).collect()
+}
+
 impl ProjectTx {
     /// A report that is here already keeps its time and its owner. Ids must not repeat in `reports`.
     pub async fn add_reports(
@@ -22,14 +26,15 @@ impl ProjectTx {
         reports: &[Report],
     ) -> Result<(), Fault> {
         self.statement(
-            "INSERT INTO reports (org_id, project_id, session_id, id, counts_for, at, seen)
+            "INSERT INTO reports (org_id, project_id, session_id, id, counts_for, at, seen, content)
              SELECT $1, $2, $3, id, CASE
                  WHEN $4::integer IS NULL OR EXISTS (
                      SELECT FROM items
                      WHERE org_id = $1 AND project_id = $2 AND holder IS NOT NULL AND holder = $3)
-                 THEN $3 ELSE $4 END, at, seen
+                 THEN $3 ELSE $4 END, at, seen, seen #>> '{checks,0,content,whole}'
              FROM jsonb_populate_recordset(NULL::reports, $5)
-             ON CONFLICT (org_id, project_id, session_id, id) DO UPDATE SET seen = excluded.seen",
+             ON CONFLICT (org_id, project_id, session_id, id) DO UPDATE 
+             SET seen = excluded.seen, content = excluded.content",
         )
         .bind(session.id.0)
         .bind(session.watch.parent.map(|parent| parent.0))
@@ -39,32 +44,38 @@ impl ProjectTx {
         Ok(())
     }
 
-    /// The newest `limit` reports of a stint that ended at `until`, oldest first.
-    pub async fn seen_in(
+    /// The newest `limit` reports of a span, oldest first.
+    pub async fn reports_in(&mut self, span: &Span, limit: usize) -> Result<Vec<Report>, Fault> {
+        let query = self.query(
+            "SELECT r.id, r.at, r.seen
+             FROM (SELECT unnest($3::integer[]) UNION
+                   SELECT ('x' || (watch ->> 'parent'))::bit(32)::integer FROM sessions WHERE id = ANY ($3)
+                  ) owner (id),
+                  LATERAL (SELECT * FROM reports
+                           WHERE org_id = $1 AND project_id = $2 AND counts_for = owner.id
+                             AND at BETWEEN $4 AND $5 OFFSET 0) r
+             WHERE r.counts_for = ANY ($3) OR r.session_id = ANY ($3)
+             ORDER BY r.at DESC LIMIT $6",
+        );
+        let sessions: Vec<_> = span.sessions.iter().map(|session| session.0).collect();
+        let query = query.bind(sessions).bind(span.since).bind(span.until).bind(rows(limit));
+        Ok(oldest_first(query.fetch_all(self.conn()).await?))
+    }
+
+    /// The newest `limit` runs after `time` on the code with this digest, oldest first.
+    pub async fn runs_on(
         &mut self,
-        stint: &Stint,
-        until: Time,
+        content: &str,
+        time: Time,
         limit: usize,
-    ) -> Result<Vec<Seen>, Fault> {
-        let seen: Vec<(Json<Seen>,)> = self
-            .query(
-                "SELECT r.seen
-                 FROM (SELECT unnest($3::integer[]) UNION
-                       SELECT ('x' || (watch ->> 'parent'))::bit(32)::integer FROM sessions WHERE id = ANY ($3)
-                      ) owner (id),
-                      LATERAL (SELECT * FROM reports
-                               WHERE org_id = $1 AND project_id = $2 AND counts_for = owner.id
-                                 AND at BETWEEN $4 AND $5 OFFSET 0) r
-                 WHERE r.counts_for = ANY ($3) OR r.session_id = ANY ($3)
-                 ORDER BY r.at DESC LIMIT $6",
-            )
-            .bind(stint.sessions.iter().map(|session| session.0).collect::<Vec<_>>())
-            .bind(stint.since)
-            .bind(until)
-            .bind(rows(limit))
-            .fetch_all(self.conn())
-            .await?;
-        Ok(seen.into_iter().rev().map(|(seen,)| seen.0).collect())
+    ) -> Result<Vec<Report>, Fault> {
+        let query = self.query(
+            "SELECT id, at, seen FROM reports WHERE org_id = $1 AND project_id = $2 AND content = $3 AND at > $4
+             ORDER BY at DESC LIMIT $5",
+        );
+        Ok(oldest_first(
+            query.bind(content).bind(time).bind(rows(limit)).fetch_all(self.conn()).await?,
+        ))
     }
 
     /// Notes a session's edits: distinct paths, each with its time and whether it is certain.

@@ -3,12 +3,21 @@
 use std::collections::HashMap;
 
 use evidence::{Evidence, GitState, PullState, Verdict, wire::Followed};
-use lists::{Event, Item, ItemId, PersonId, Proof, Seq, SessionId, Stint, Time};
+use lists::{Branch, Event, Item, ItemId, PersonId, Proof, Seq, SessionId, Stint, Time};
 use serde_json::json;
 use sqlx::{FromRow, Postgres, postgres::PgArguments, query::QueryAs, types::Json};
 
 use super::{ProjectTx, items::numbers, rows};
 use crate::Fault;
+
+/// By the number that stands for each in a row.
+const STORED_VERDICTS: [Verdict; 5] = [
+    Verdict::CheckFailed,
+    Verdict::NoTestRunSeen,
+    Verdict::NothingReported,
+    Verdict::ChecksPassed,
+    Verdict::ChangedSince,
+];
 
 /// A tick by a session with the program.
 #[derive(Clone, Debug)]
@@ -16,11 +25,11 @@ pub struct Tick {
     pub item: ItemId,
     pub seq: Seq,
     pub at: Time,
-    /// Both are set if the agent's hooks ran.
+    /// Missing for a tick that was imported, or that 0.1.0 stored without evidence.
     pub stint: Option<Stint>,
     pub evidence: Option<Evidence>,
     pub followed: Option<Followed>,
-    pub redone: Option<String>,
+    pub redone: Option<Branch>,
 }
 
 impl Tick {
@@ -35,7 +44,9 @@ impl Tick {
             pull.is_some_and(|pull| matches!(pull.state, PullState::Open | PullState::Draft));
         json!({
             "item": self.item, "seq": self.seq, "at": self.at, "stint": self.stint,
-            "evidence": self.evidence, "followed": self.followed, "verdict": self.verdict() as u8,
+            "evidence": self.evidence, "followed": self.followed,
+            "verdict": STORED_VERDICTS.iter().position(|it| *it == self.verdict()),
+            "content": self.stint.as_ref().and_then(Stint::content),
             "following": state.is_some_and(|state| state != GitState::Merged || pull_is_open),
             "lost": state == Some(GitState::Lost),
         })
@@ -51,6 +62,7 @@ struct TickRow {
     evidence: Option<Json<Evidence>>,
     followed: Option<Json<Followed>>,
     redone: Option<String>,
+    redone_reverted: bool,
 }
 
 impl ProjectTx {
@@ -65,7 +77,7 @@ impl ProjectTx {
             stint: row.stint.map(|json| json.0),
             evidence: row.evidence.map(|json| json.0),
             followed: row.followed.map(|json| json.0),
-            redone: row.redone,
+            redone: row.redone.map(|name| Branch::lost(name, row.redone_reverted)),
         };
         Ok(query.fetch_all(self.conn()).await?.into_iter().map(tick).collect())
     }
@@ -75,13 +87,13 @@ impl ProjectTx {
             return Ok(());
         }
         self.statement(
-            "INSERT INTO ticks (org_id, project_id, item, seq, at, stint, evidence, followed, verdict, following, lost)
-             SELECT $1, $2, item, seq, at, stint, evidence, followed, verdict, following, lost
+            "INSERT INTO ticks (org_id, project_id, item, seq, at, stint, evidence, followed, verdict, following, lost, content)
+             SELECT $1, $2, item, seq, at, stint, evidence, followed, verdict, following, lost, content
              FROM jsonb_populate_recordset(NULL::ticks, $3)
              ON CONFLICT (org_id, project_id, item) DO UPDATE
              SET seq = excluded.seq, at = excluded.at, stint = excluded.stint, evidence = excluded.evidence,
                  followed = excluded.followed, verdict = excluded.verdict,
-                 following = excluded.following, lost = excluded.lost",
+                 following = excluded.following, lost = excluded.lost, content = excluded.content",
         )
         .bind(Json(ticks.iter().map(Tick::record).collect::<Vec<_>>()))
         .execute(self.conn())
@@ -93,6 +105,7 @@ impl ProjectTx {
     pub async fn forget_ticks(&mut self, items: &[ItemId]) -> Result<(), Fault> {
         self.statement(
             "UPDATE ticks SET redone = CASE WHEN lost THEN followed ->> 'branch' END,
+                 redone_reverted = lost AND followed @> '{\"reverted\": true}', content = NULL,
                  stint = NULL, evidence = NULL, followed = NULL, verdict = NULL, following = false, lost = false
              WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
         )
@@ -120,7 +133,11 @@ impl ProjectTx {
         let mut ticks = self.fetch_ticks(query.bind(numbers(items))).await?;
         let proof = |id: &ItemId| {
             let tick = ticks.iter_mut().find(|tick| tick.item == *id);
-            tick.map(|tick| Proof { evidence: tick.evidence.take(), redone: tick.redone.take() })
+            tick.map(|tick| Proof {
+                evidence: tick.evidence.take(),
+                redone: tick.redone.take(),
+                diff: tick.followed.take().and_then(|followed| followed.diff),
+            })
         };
         Ok(items.iter().map(proof).map(Option::unwrap_or_default).collect())
     }
@@ -132,43 +149,57 @@ impl ProjectTx {
         );
         let found: Vec<(i32, Option<i16>)> =
             query.bind(numbers(items)).fetch_all(self.conn()).await?;
-        let verdict = |rank: Option<i16>| Verdict::ALL.get(usize::try_from(rank?).ok()?).copied();
+        let verdict =
+            |rank: Option<i16>| STORED_VERDICTS.get(usize::try_from(rank?).ok()?).copied();
         Ok(found
             .into_iter()
             .filter_map(|(item, rank)| Some((ItemId(item), verdict(rank)?)))
             .collect())
     }
 
-    /// The ticks since `time` whose stint one of `sessions` was part of.
-    pub async fn ticks_since(
+    /// The ticks that new reports may bear on: those since `time` that one of `sessions` worked
+    /// towards, and those of code with one of these digests.
+    pub async fn ticks_touched(
         &mut self,
         time: Time,
         sessions: &[SessionId],
+        contents: &[&str],
     ) -> Result<Vec<Tick>, Fault> {
         let query = self.query(
             "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND stint IS NOT NULL AND at >= $3
-               AND stint -> 'sessions' ?| $4",
+               AND (stint -> 'sessions') || jsonb_path_query_array(stint, '$.earlier[*].sessions[*]') ?| $4
+             UNION
+             SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND content = ANY ($5)",
         );
         let sessions: Vec<_> = sessions.iter().map(ToString::to_string).collect();
-        self.fetch_ticks(query.bind(time).bind(sessions)).await
+        self.fetch_ticks(query.bind(time).bind(sessions).bind(contents)).await
     }
 
-    /// The ticks that follow git, oldest first: a page after `after`, or `only` these.
+    /// A page of the ticks after `after` that follow git, or else of those that are merged.
     pub async fn following(
         &mut self,
         after: Seq,
-        only: Option<&[Seq]>,
+        merged: bool,
         limit: usize,
     ) -> Result<Vec<Tick>, Fault> {
-        let query = self.query(
-            "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND following AND seq > $3
-               AND ($4::bigint[] IS NULL OR seq = ANY ($4))
-             ORDER BY seq LIMIT $5",
-        );
-        self.fetch_ticks(query.bind(after).bind(only).bind(rows(limit))).await
+        let query = self.query(match merged {
+            true => "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND followed IS NOT NULL
+                       AND seq > $3 AND NOT following ORDER BY seq LIMIT $4",
+            false => "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND following AND seq > $3
+                      ORDER BY seq LIMIT $4",
+        });
+        self.fetch_ticks(query.bind(after).bind(rows(limit))).await
     }
 
-    /// The tasks whose branch was deleted unmerged, oldest first: those that this person's agents
+    /// Those of these ticks that still stand, and that git has a say in.
+    pub async fn followed_ticks(&mut self, numbers: &[Seq]) -> Result<Vec<Tick>, Fault> {
+        let query = self.query(
+            "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND followed IS NOT NULL AND seq = ANY ($3)",
+        );
+        self.fetch_ticks(query.bind(numbers)).await
+    }
+
+    /// The tasks whose work was lost, oldest first: those that this person's agents
     /// ticked, or anyone's.
     pub async fn lost_work(
         &mut self,
@@ -187,15 +218,15 @@ impl ProjectTx {
         self.fetch_items(self.query(sql).bind(rows(limit)).bind(person.map(|id| id.0))).await
     }
 
-    /// The latest events that bound a stint on each of these items, oldest first.
+    /// The events that bound a stint on each of these items, oldest first.
     pub async fn claim_history(&mut self, items: &[ItemId]) -> Result<Vec<Event>, Fault> {
         let events: Vec<(Json<Event>,)> = self
             .query(
                 "SELECT e.body FROM unnest($3::integer[]) asked (id), LATERAL (
                      SELECT seq, body FROM events
                      WHERE org_id = $1 AND project_id = $2 AND item BETWEEN asked.id AND asked.id
-                       AND verb IN ('claimed', 'released', 'reopened', 'handed')
-                     ORDER BY item DESC, seq DESC LIMIT 200) e
+                       AND verb IN ('claimed', 'released', 'ticked', 'reopened', 'handed', 'lapsed')
+                     ORDER BY item DESC, seq DESC OFFSET 0) e
                  ORDER BY e.seq",
             )
             .bind(numbers(items))
@@ -204,22 +235,19 @@ impl ProjectTx {
         Ok(events.into_iter().map(|(event,)| event.0).collect())
     }
 
-    /// Notes that the session ticks now, and gives when it last did.
-    pub async fn mark_tick(
-        &mut self,
-        session: SessionId,
-        now: Time,
-    ) -> Result<Option<Time>, Fault> {
-        let before = self.query(
-            "WITH marked AS (
-                 UPDATE seats SET last_tick = $4 WHERE org_id = $1 AND project_id = $2 AND session_id = $3)
-             SELECT last_tick FROM seats WHERE org_id = $1 AND project_id = $2 AND session_id = $3",
+    pub async fn last_tick(&mut self, session: SessionId) -> Result<Option<Time>, Fault> {
+        let last = self.query(
+            "SELECT last_tick FROM seats WHERE org_id = $1 AND project_id = $2 AND session_id = $3",
         );
-        Ok(before
+        Ok(last.bind(session.0).fetch_optional(self.conn()).await?.and_then(|(time,)| time))
+    }
+
+    pub async fn mark_tick(&mut self, session: SessionId, now: Time) -> Result<(), Fault> {
+        self.statement("UPDATE seats SET last_tick = $4 WHERE org_id = $1 AND project_id = $2 AND session_id = $3")
             .bind(session.0)
             .bind(now)
-            .fetch_optional(self.conn())
-            .await?
-            .and_then(|(time,)| time))
+            .execute(self.conn())
+            .await?;
+        Ok(())
     }
 }

@@ -91,7 +91,8 @@ fn about(item: &Item) -> String {
 }
 
 fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entry<'a>>; 7] {
-    let (earlier, placed) = earlier_tries(item, &briefing.notes, reader);
+    let (mut earlier, placed) = earlier_tries(item, &briefing.notes, reader);
+    earlier.extend(briefing.evidence.iter().flat_map(super::watch::left_behind).map(Entry::plain));
     let parent = briefing.parent.iter().flat_map(|(parent, notes)| {
         let heading = Entry::plain(format!("It is part of {}.", about(parent)));
         [heading].into_iter().chain(notes_of(parent, notes, &[]))

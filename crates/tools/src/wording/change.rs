@@ -2,7 +2,7 @@
 
 use lists::{Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
 
-use super::{Reader, briefing, line, names, room::total};
+use super::{Reader, briefing, line, names, room::total, watch};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
@@ -34,6 +34,9 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         Did::Reopen => vec![state("is open again", "was already open")],
         Did::Review => vec![state("is reviewed", "was already so")],
     };
+    if let Did::Tick { evidence: Some(evidence), .. } = did {
+        lines.extend(watch::talk_back(evidence));
+    }
     if *note_left_out {
         lines.push("Your note was not kept. To add it, edit with add_note.".into());
     }

@@ -64,12 +64,14 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
         }
         What::HandedOver { to } => format!("{who} handed {item} over to {}", names::agent(to)),
         What::Git { branch } => watch::git_event(&item, branch),
-        What::CountedDone => format!("{who} counted {item} as done, though its branch is gone"),
+        What::CountedDone => {
+            format!("{who} counted {item} as done, though git no longer has its work")
+        }
         What::PullRequest { pull } => {
             format!("Pull request #{} of {item}: {}", pull.number, watch::pull_state(pull))
         }
         What::LateEvidence { verdict } => {
-            format!("A late report moved {item} to: {}", verdict.title())
+            format!("A later report moved {item} to: {}", verdict.title())
         }
         What::SameFile { path, editors } => watch::same_file(path, editors, event.at, me),
         What::Ticked { note } => format!("{who} ticked {item}{}", noted(note)),

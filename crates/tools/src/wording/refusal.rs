@@ -78,10 +78,10 @@ pub fn explain(refusal: &Refusal) -> String {
             names::items(open)
         ),
         Refusal::IsLost { item, branch } => format!(
-            "{} was ticked on {}, which was deleted unmerged. Only a person can accept it, on the \
-             board. To redo it, open it again with tick, done: false.",
+            "{} was ticked, but {}. Only a person can accept it, on the board. To redo it, open it \
+             again with tick, done: false.",
             named(item),
-            names::name(branch)
+            super::watch::branch(branch)
         ),
         Refusal::IsDone { item } => format!(
             "{} is done. Claim without a key for the next task, or open it again with tick, done: \

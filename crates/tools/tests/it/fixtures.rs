@@ -1,5 +1,6 @@
 //! Items and events whose every text is as long, and as ill-meant, as the rules let it be.
 
+use evidence::{Evidence, Line};
 use lists::*;
 
 /// In every text that a user writes. No line of a reply may start with it.
@@ -126,7 +127,19 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             hold: Some(Hold::Failed),
         }))
     };
+    let line = Line {
+        command: text(size),
+        folder: Some(text(size)),
+        outcome: evidence::Outcome::Failed,
+        counting_line: Some(text(size)),
+        runs: 1,
+        failures: 1,
+        standing: [evidence::Kind::Test].into(),
+    };
+    let files = (0..count).map(|number| format!("{number}{}", text(size))).collect();
+    let seen = Evidence { lines: vec![line; count as usize], files, ..Evidence::default() };
     let briefing = Briefing {
+        evidence: Some(seen.clone()),
         unmerged: Vec::new(),
         notes: notes.clone(),
         parent: Some((item(1, size), notes.clone())),
@@ -169,6 +182,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         changed(Did::Add { subtasks: mentions.clone(), namesake: mentions.first().cloned() }),
         changed(Did::Tick {
             subtasks: 3,
+            evidence: Some(Box::new(seen)),
             own_parent: mentions.first().cloned(),
             next_up: mentions.first().cloned(),
         }),

@@ -22,7 +22,7 @@ pub struct NeedsYou {
     /// Questions and requests, those that hold up most first.
     pub waiting: Vec<Waiting>,
     pub tasks: Vec<Item>,
-    /// Ticked, on a branch that was deleted unmerged.
+    /// Ticked, and then deleted unmerged or reverted.
     pub lost: Vec<Item>,
     /// There are more of any.
     pub more: bool,

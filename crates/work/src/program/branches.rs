@@ -11,10 +11,15 @@ use store::{Intent, Tick};
 use crate::{Fault, Work};
 
 impl Work {
-    /// A page of the ticks that are still to be followed, after the tick `after`.
-    pub async fn branches(&self, access: &Access, after: Seq) -> Result<Branches, Fault> {
+    /// A page of the ticks that are still to be followed, or else of the `merged` ones.
+    pub async fn branches(
+        &self,
+        access: &Access,
+        after: Seq,
+        merged: bool,
+    ) -> Result<Branches, Fault> {
         let mut tx = self.open(access).await?;
-        let ticks = tx.following(after, None, MAX_REPORTS).await?;
+        let ticks = tx.following(after, merged, MAX_REPORTS).await?;
         tx.commit().await?;
         Ok(Branches { tasks: ticks.into_iter().filter_map(|tick| tick.followed).collect() })
     }
@@ -33,7 +38,7 @@ impl Work {
         }
         let (mut tx, entry) = self.enter(access, Intent::Write, None, None).await?;
         let numbers: Vec<Seq> = found.tasks.iter().map(|task| task.tick).collect();
-        let mut ticks = tx.following(0, Some(&numbers), MAX_REPORTS).await?;
+        let mut ticks = tx.followed_ticks(&numbers).await?;
         let mut findings = Vec::new();
         for tick in &mut ticks {
             if let Some(found) = found.tasks.iter().find(|task| task.tick == tick.seq) {
@@ -46,7 +51,12 @@ impl Work {
 }
 
 fn take_in(tick: &mut Tick, found: &Followed) -> Vec<Finding> {
+    let verdict = tick.verdict();
     let Some(known) = &mut tick.followed else { return Vec::new() };
+    if found.empty && known.state == GitState::OnBranch {
+        tick.followed = None;
+        return vec![Finding::Branch(tick.item, None)];
+    }
     let mut findings = Vec::new();
     if let Some(pull) =
         found.pull_request.as_ref().filter(|_| found.pull_request != known.pull_request)
@@ -58,15 +68,15 @@ fn take_in(tick: &mut Tick, found: &Followed) -> Vec<Finding> {
         let what = What::PullRequest { pull: pull.clone() };
         findings.push(Finding::News { item: Some(tick.item), what, audience: None });
     }
-    if known.state != GitState::Merged {
-        known.work = found.work.clone().or(known.work.take());
-        if (known.state, &known.branch) != (found.state, &found.branch) {
-            (known.state, known.branch) = (found.state, found.branch.clone());
-            findings.push(Finding::Branch(
-                tick.item,
-                Branch { name: found.branch.clone(), state: found.state },
-            ));
-        }
+    let (was, now) = (Branch::from(&*known), Branch::from(found));
+    // Merged work stays so for a finding that was made before the merge was known.
+    if was.state != GitState::Merged || now.state == GitState::Merged || found.proof.is_some() {
+        let (place, changes) = (known.place.clone(), std::mem::take(&mut known.changes));
+        let pull_request = known.pull_request.take();
+        *known = Followed { place, changes, pull_request, empty: false, ..found.clone() };
+        findings.extend((was != now).then_some(Finding::Branch(tick.item, Some(now))));
     }
+    findings
+        .extend((tick.verdict() != verdict).then(|| Finding::Verdict(tick.item, tick.verdict())));
     findings
 }

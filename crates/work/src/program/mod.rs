@@ -1,6 +1,7 @@
 //! The server's side of the program: reports, evidence, same-file warnings and git.
 
 mod branches;
+mod gather;
 mod reports;
 mod ticks;
 
@@ -12,6 +13,7 @@ use lists::{
 };
 use store::{Entry, Intent, ProjectTx};
 
+pub(crate) use self::gather::gather_wanted;
 pub use self::reports::Reported;
 pub(crate) use self::ticks::keep_ticks;
 use crate::{Fault, SessionKey, Work, decide::decide};
@@ -51,11 +53,12 @@ impl Work {
         findings: &[Finding],
     ) -> Result<Time, Fault> {
         let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
-        let changes = decide(&mut tx, &entry.head, |facts| rules::learn(facts, &turn, findings))
-            .await?
-            .map_err(|refusal| {
-                Fault::corrupt(format!("a finding was refused: {}", refusal.code()))
-            })?;
+        let changes =
+            decide(&mut tx, &entry.head, &turn, |facts| rules::learn(facts, &turn, findings))
+                .await?
+                .map_err(|refusal| {
+                    Fault::corrupt(format!("a finding was refused: {}", refusal.code()))
+                })?;
         self.finish(tx, &turn, &changes, None, None).await?;
         Ok(entry.now)
     }

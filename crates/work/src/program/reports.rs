@@ -26,11 +26,13 @@ pub struct Reported {
 }
 
 impl Work {
+    /// The runs that an `outdated` program saw are left out, since it can't tell what they were about.
     pub async fn report(
         &self,
         access: &Access,
         identity: Identity,
         batch: &Batch,
+        outdated: bool,
     ) -> Result<Result<Reported, Refusal>, Fault> {
         if let Some(reason) = access.read_only() {
             return Ok(Err(Refusal::ReadOnly(reason)));
@@ -49,6 +51,7 @@ impl Work {
                 .or(session.watch.parent),
             place: batch.place.clone().or_else(|| session.watch.place.clone()),
             watching: batch.watching || session.watch.watching,
+            outdated,
         };
         if watch != session.watch {
             self.accounts.db().watch_session(&mut session, watch).await?;
@@ -61,12 +64,13 @@ impl Work {
         if batch.want == Want::Brief {
             tx.unbrief(session.id).await?;
         }
-        let reports = in_the_past(&batch.reports, entry.now);
+        let mut reports = in_the_past(&batch.reports, entry.now);
+        reports.retain(|report| !(outdated && report.seen.run().is_some()));
         let mut findings = Vec::new();
         if let Some(earliest) = reports.iter().map(|report| report.at).min() {
             tx.add_reports(&session, &reports).await?;
             let family: Vec<_> = session.watch.parent.into_iter().chain([session.id]).collect();
-            findings = attach_late(&mut tx, &family, earliest - CLOCK_DOUBT).await?;
+            findings = attach_late(&mut tx, &family, earliest - CLOCK_DOUBT, &reports).await?;
             findings.extend(
                 warn(&mut tx, &agent(access, &session), &session, &reports, entry.now).await?,
             );
@@ -130,7 +134,7 @@ async fn warn(
 ) -> Result<Vec<Finding>, Fault> {
     let mut edits: BTreeMap<&str, (Time, bool)> = BTreeMap::new();
     for report in reports {
-        let (Seen::Edited { paths } | Seen::Changed { paths }) = &report.seen else { continue };
+        let Some((paths, _)) = report.seen.change() else { continue };
         for path in paths {
             let (at, certain) = edits.entry(path).or_default();
             *at = report.at.max(*at);

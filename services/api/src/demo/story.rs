@@ -147,9 +147,18 @@ async fn work(agent: &Agent, pace: Duration) -> anyhow::Result<Infallible> {
 
 impl Part {
     fn seen(&self) -> Vec<Seen> {
-        let edits = self.files.iter().map(|&path| Seen::Edited { paths: vec![path.to_owned()] });
+        let edits = self
+            .files
+            .iter()
+            .map(|&path| Seen::Edited { paths: vec![path.to_owned()], packages: Vec::new() });
         let runs = self.runs.iter().map(|&(outcome, line)| {
-            let check = Check { command: "pytest".to_owned(), kind: Kind::Test, outcome };
+            let check = Check {
+                command: "pytest".to_owned(),
+                kind: Kind::Test,
+                outcome,
+                scope: None,
+                content: None,
+            };
             Seen::Run(Run { checks: vec![check], counting_line: Some(line.to_owned()) })
         });
         edits.chain(runs).collect()

@@ -132,7 +132,7 @@ fn outcome(page: &Page, detail: &Detail) -> Markup {
                             span.faint { ", as reported by the agent’s own computer" }
                         }
                     }
-                    (proof::proof(proof))
+                    (proof::proof(item, proof))
                 }
                 (review::buttons(page, item, "panel"))
             }

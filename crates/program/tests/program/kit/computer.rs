@@ -58,6 +58,7 @@ impl Computer {
         let mut pull = captured(&format!("gh/{name}"))[0].take();
         pull["headRefOid"] = json!(self.sh(&format!("git rev-parse {head}")).await.trim());
         pull["url"] = json!("https://example.com/pull/7");
+        pull["baseRefName"] = json!("main");
         pull["isCrossRepository"] = json!(false);
         pull
     }

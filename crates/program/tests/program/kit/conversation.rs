@@ -159,8 +159,8 @@ impl Conversation {
         text
     }
 
-    pub async fn tick(&mut self, key: &str) {
-        self.ok("tick", json!({ "key": key })).await;
+    pub async fn tick(&mut self, key: &str) -> String {
+        self.ok("tick", json!({ "key": key })).await
     }
 
     /// As when the agent is killed: only stdin closes.

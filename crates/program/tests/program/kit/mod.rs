@@ -11,6 +11,16 @@ pub use conversation::{Conversation, captured};
 use testkit::{Agent, World, json};
 pub use wire::{Line, Wire};
 
+/// Gives the repository a remote, in the folder `origin`.
+pub const REMOTE: &str = "git init -qb main --bare ../origin && git remote add origin ../origin && git push -qu origin main";
+
+/// The seeds of a property test. `SEEDS=100` runs a hundred, and `SEEDS=7..8` only the eighth.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let Ok(asked) = std::env::var("SEEDS") else { return 0..usual };
+    let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 /// A server, and a computer that is linked to `acme/ledger` through a [`Wire`].
 pub struct Desk {
     pub world: World,
@@ -38,6 +48,13 @@ impl Desk {
     /// The item in full, as an agent sees it.
     pub async fn item(&self, key: &str) -> String {
         self.onlooker.ok("list", json!({ "key": key })).await.text
+    }
+
+    /// What the item's line about git says, after a sync.
+    pub async fn git(&self, key: &str) -> String {
+        self.computer.ok(&["sync"]).await;
+        let item = self.item(key).await;
+        item.lines().find_map(|line| line.strip_prefix("Git: ")).unwrap_or_default().to_owned()
     }
 
     /// Adds a task and has `agent` claim it.
