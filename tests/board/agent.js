@@ -95,6 +95,11 @@ export class Agent {
     }
   }
 
+  /** Ends the session, as the program does when its agent exits. */
+  async end() {
+    await this.#send(this.#rest("reports"), { ended: true });
+  }
+
   /** @param {string} route */
   #rest(route) {
     return this.url.replace(/\/p\/(.+)\/mcp$/, `/api/v1/projects/$1/${route}`);

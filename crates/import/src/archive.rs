@@ -69,6 +69,11 @@ pub(crate) struct Item {
     pub choice: Option<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub done: Option<Done>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reopened: Option<Reopening>,
+    /// The needs that were opened again under it, and that it still waits on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reopened_needs: Vec<Key>,
     /// The branch on which it was ticked, and which was deleted unmerged. It has no `done` then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lost_on: Option<String>,
@@ -100,6 +105,20 @@ pub(crate) struct Done {
     /// The stored form of its evidence, left open like an event's `what`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Value>,
+}
+
+/// The latest time that an item was opened again.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Reopening {
+    pub by: String,
+    pub at: Time,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// How many of its notes are from earlier rounds.
+    pub notes_before: usize,
+    /// The times of the closing notes among those.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub undone_ticks: Vec<Time>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -91,7 +91,7 @@ impl Item {
     /// Whether the note is an agent's report of work that was then opened again.
     pub fn has_outlived(&self, note: &Note) -> bool {
         let undone = |again: &Reopening| again.undone_ticks.contains(&note.at);
-        note.author.agent().is_some() && self.reopened.as_ref().is_some_and(undone)
+        !note.author.is_human() && self.reopened.as_ref().is_some_and(undone)
     }
 
     /// The newest note's summary, unless that is an earlier round's, or the reason for this one.

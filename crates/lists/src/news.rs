@@ -30,6 +30,9 @@ pub struct Told {
     /// The news up to this event, so the cursor moves here. None if it tells no news.
     #[serde(skip)]
     pub through: Option<Seq>,
+    /// The project's standing instructions.
+    #[serde(skip)]
+    pub instructions: bool,
     /// People's notes, by item and number.
     pub notes: BTreeSet<(ItemId, i32)>,
     /// The events of people's decisions.
@@ -37,7 +40,7 @@ pub struct Told {
 }
 
 impl Told {
-    /// Whether it has nothing that a person said.
+    /// Whether it has no notes and no decisions.
     pub fn is_empty(&self) -> bool {
         self.notes.is_empty() && self.decisions.is_empty()
     }
@@ -106,10 +109,7 @@ impl Unheard {
 fn is_routine(event: &Event, me: SessionId) -> bool {
     let weighty = match event.what {
         What::Chosen { source, .. } => source != ChoiceSource::Assumed,
-        What::Overturned { .. }
-        | What::NeedReopened { .. }
-        | What::HandedOver { .. }
-        | What::Imported { .. } => true,
+        What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. } => true,
         _ => false,
     };
     let addressed = event.audience.is_some() || matches!(event.what, What::Message { .. });

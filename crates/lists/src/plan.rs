@@ -2,7 +2,7 @@
 
 use evidence::Evidence;
 
-use crate::{Choice, Done, Event, Fields, Gate, Key, Letter, Time, Version, View};
+use crate::{Choice, Done, Event, Fields, Gate, Key, Letter, Reopening, Time, Version, View};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
@@ -96,6 +96,8 @@ pub struct Past {
     pub done: Option<Done>,
     pub evidence: Option<Evidence>,
     pub choice: Option<Choice>,
+    pub reopened: Option<Reopening>,
+    pub reopened_needs: Vec<Key>,
     /// The item whose deletion hid it: itself, or an ancestor.
     pub deleted_with: Option<Key>,
 }

@@ -201,10 +201,11 @@ impl Work {
         };
         // A repeat of a tick that a note stopped is to be stopped too, and show the note.
         let tells_once = delivery != Delivery::Lost && !worded.told.is_empty();
+        let is_instructed = instructs && (instructions.is_none() || worded.told.instructions);
         let own_last = changes.events.last().map(|event| event.seq);
         let heard = Some(Heard {
             listed: first_picture && !entry.listed,
-            instructed: instructs.then_some(briefings),
+            instructed: is_instructed.then_some(briefings),
             ..hearing::heard(&entry, delivery, worded.told, own_last)
         });
         let worth_storing = !changes.is_empty()

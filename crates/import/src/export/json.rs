@@ -133,6 +133,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         by: name_of(&note.author),
         at: note.at,
     };
+    let was_reopened = |need: &Key| item.reopened_needs.iter().any(|it| it.id == need.id);
     archive::Item {
         key: item.key(),
         serial: item.serial,
@@ -158,6 +159,14 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
             note: done.note,
             evidence: proof.evidence.as_ref().and_then(|seen| serde_json::to_value(seen).ok()),
         }),
+        reopened: item.reopened.clone().map(|again| archive::Reopening {
+            by: name_of(&again.by),
+            at: again.at,
+            reason: again.reason,
+            notes_before: notes.iter().filter(|note| note.number <= again.notes_before).count(),
+            undone_ticks: again.undone_ticks,
+        }),
+        reopened_needs: item.derived.waits_on.iter().copied().filter(was_reopened).collect(),
         lost_on: item.lost_branch().map(|branch| branch.name.clone()),
         deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
         notes: notes.iter().map(note).collect(),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use lists::text::{excerpt, lines, one_line, shorten};
 use lists::{
     Actor, Backup, BackupList, Choice, Done, Event, Key, Letter, Past, Plan, PlanItem, PlanNote,
-    Subject, Version, What, limits,
+    Reopening, Subject, Version, What, limits,
 };
 use regex::Regex;
 use serde::Deserialize;
@@ -151,6 +151,13 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
         at: choice.at,
         since: choice.event,
     });
+    let reopened = given.reopened.map(|again| Reopening {
+        by: imported(&again.by),
+        at: again.at,
+        reason: again.reason.map(|reason| shorten(&one_line(&reason), limits::SUMMARY.most)),
+        notes_before: again.notes_before.try_into().unwrap_or(i32::MAX),
+        undone_ticks: again.undone_ticks.into_iter().take(limits::BRIEFED_NOTES).collect(),
+    });
     let note = |note: archive::Note| PlanNote {
         summary: Some(note.summary),
         body: note.body,
@@ -186,6 +193,8 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
             done,
             evidence,
             choice,
+            reopened,
+            reopened_needs: given.reopened_needs,
             deleted_with: given.deleted_with,
         })),
     }

@@ -1,5 +1,7 @@
 //! Opening done work again, and flagging what was built on it.
 
+use std::collections::HashSet;
+
 use super::{Draft, Step};
 use crate::{Actor, Did, Item, ItemId, KeyAt, Kind, Outcome, Reopening, What, limits};
 
@@ -50,15 +52,19 @@ impl Draft<'_> {
         for &need in reopened {
             let (need, mut work) = (self.item(need)?.key(), ids(self.dependents(&[need])?));
             work.extend(self.descendants(&work)?);
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = HashSet::new();
             for id in work.into_iter().filter(|&id| seen.insert(id)) {
                 let item = self.item(id)?;
                 let is_built = item.done.is_some() || item.claim.is_some();
                 if is_built && item.kind() == Kind::Task && item.deleted_with.is_none() {
+                    // It is news to whoever built it. Others see the flag on its line.
+                    let builder =
+                        item.holder().or(item.done.as_ref().and_then(|it| it.by.session()));
                     let flags = &mut self.touch(id)?.reopened_needs;
                     flags.retain(|flagged| flagged.id != need.id);
                     flags.push(need);
-                    self.log(Some(id), What::NeedReopened { need });
+                    self.log(Some(id), What::NeedReopened { need }).audience =
+                        builder.map(|session| vec![session]);
                 }
             }
         }

@@ -173,8 +173,13 @@ fn notes_of<'a>(item: &Item, notes: &'a [Note], placed: &[i32]) -> Vec<Entry<'a>
         let earlier = names::counted(earlier, "earlier note");
         Entry::plain(format!("For {earlier}, list with key: {}.", item.key()))
     });
-    let shown = current.into_iter().filter(|note| !placed.contains(&note.number));
-    pointer.into_iter().chain(shown.map(|note| Entry::of_note(item, note))).collect()
+    let shown = current.iter().enumerate().filter(|(_, note)| !placed.contains(&note.number));
+    // The first note says what the work is. After it and people's, the newer the better.
+    let entry = |(at, note): (usize, &&'a Note)| {
+        let rank = if note.number == 1 || note.author.is_human() { 0 } else { current.len() - at };
+        Entry { rank, ..Entry::of_note(item, note) }
+    };
+    pointer.into_iter().chain(shown.map(entry)).collect()
 }
 
 /// What a needed task found out. Every task is named before any has a note, and has its closing

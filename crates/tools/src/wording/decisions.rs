@@ -10,14 +10,33 @@ use crate::quote::inline;
 
 const HEADING: &str = "Decided while no agent was listening:";
 const MORE: &str = "More decisions wait: call list again.";
+const NO_ROOM: &str = "A person's decisions wait to be heard: call list again.";
 /// For the body of a note that came with a decision.
 const NOTE_ROOM: usize = 1_500;
 
-/// The lines, and the events of the decisions in them. The first is always told.
-pub fn word(picture: &Picture, room: usize) -> (Vec<String>, Vec<Seq>) {
+/// The `listing`, worded for the room that is left, with the picture's decisions under it; and the
+/// events of those decisions. They leave `kept` of `room` free.
+pub fn under(
+    listing: impl Fn(usize) -> Vec<String>,
+    picture: &Picture,
+    room: usize,
+    kept: usize,
+) -> (Vec<String>, Vec<Seq>) {
     if picture.decisions.is_empty() {
-        return (Vec::new(), Vec::new());
+        return (listing(room), Vec::new());
     }
+    let (decided, told) = word(picture, room / 3);
+    let lines = [listing(room.saturating_sub(total(&decided))), decided].concat();
+    if total(&lines) + kept <= room {
+        return (lines, told);
+    }
+    // The rules and the instructions took the room, and the next picture comes without them.
+    let lines = listing(room.saturating_sub(size(NO_ROOM)));
+    ([lines, vec![NO_ROOM.to_owned()]].concat(), Vec::new())
+}
+
+/// The first is told even if it passes `room`.
+fn word(picture: &Picture, room: usize) -> (Vec<String>, Vec<Seq>) {
     let (mut lines, mut told) = (vec![HEADING.to_owned()], Vec::new());
     let mut more = picture.more_decisions;
     for decision in &picture.decisions {

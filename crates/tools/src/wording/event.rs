@@ -133,12 +133,12 @@ pub(super) fn without_note(event: &Event, me: SessionId) -> String {
     }
 }
 
-/// `title is now "Export as CSV", prio removed`
+/// `title now "Export as CSV", prio removed`
 fn edits(parts: &[String], values: &[String]) -> String {
     let edit = |(at, part): (usize, &String)| match (names::name(part), values.get(at)) {
         (part, None) => part,
         (part, Some(value)) if value.is_empty() => format!("{part} removed"),
-        (part, Some(value)) => format!("{part} is now {}", quoted(value, 400)),
+        (part, Some(value)) => format!("{part} now {}", quoted(value, 400)),
     };
     names::some(parts.iter().enumerate().map(edit), 12)
 }

@@ -102,6 +102,16 @@ impl Reader<'_> {
 
     /// Like [`Self::reply`], for a reader that takes at most `room` characters.
     pub fn reply_within(&self, scene: &Scene, room: usize) -> (Reply, Told) {
+        let (reply, mut told) = self.word(scene, room);
+        // An answer that can't be cut to leave room for the instructions leaves them to the next.
+        if scene.instructions.is_some() && total(&reply.blocks) > room + 1 {
+            return self.word(&Scene { instructions: None, ..*scene }, room);
+        }
+        told.instructions = scene.instructions.is_some();
+        (reply, told)
+    }
+
+    fn word(&self, scene: &Scene, room: usize) -> (Reply, Told) {
         let mut closing = self.closing_lines(scene);
         if let Err(refusal @ (Refusal::ReadOnly(_) | Refusal::KeyReused)) = scene.result {
             let lines = [Reply::refusal(refusal).blocks, closing].concat();
@@ -121,21 +131,23 @@ impl Reader<'_> {
                 (news.block.take().map_or_else(none, |block| vec![block]), news)
             }
             Ok(outcome) => {
-                let (decided, decisions) = match outcome {
-                    Outcome::Items(Listing { picture: Some(picture), .. }) => {
-                        decisions::word(picture, room / 3)
-                    }
-                    _ => Default::default(),
-                };
-                told.decisions.extend(decisions);
-                let room = room.saturating_sub(total(&decided));
                 // The digest keeps room for saying that there is more, even when there is not.
                 let slack = news::least(scene.unheard, &[]);
-                let kept = tell(&told, room / 2).block.map_or(0, |block| size(&block) + slack);
-                let answer = outcome::word(outcome, scene.from, self, room.saturating_sub(kept));
+                let answer_in = |room: usize| {
+                    let kept = tell(&told, room / 2).block.map_or(0, |block| size(&block) + slack);
+                    outcome::word(outcome, scene.from, self, room.saturating_sub(kept))
+                };
+                let (answer, decisions) = match outcome {
+                    Outcome::Items(Listing { picture: Some(picture), .. }) => {
+                        let kept = news::least(scene.unheard, scene.elsewhere);
+                        decisions::under(answer_in, picture, room, kept)
+                    }
+                    _ => (answer_in(room), Vec::new()),
+                };
                 let news = tell(&told, room.saturating_sub(total(&answer)));
+                told.decisions.extend(decisions);
                 told.notes.extend(unheard::shown_in(outcome, &answer));
-                ([answer, decided].concat(), news)
+                (answer, news)
             }
             Err(refusal) => {
                 let mut answer = Reply::refusal(refusal).blocks;

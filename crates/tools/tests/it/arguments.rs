@@ -60,6 +60,11 @@ fn every_argument_in_a_schema_changes_what_is_asked() {
             let mut more = least.clone();
             more.insert(argument.clone(), sample(argument, schema));
             more.retain(|other, _| argument != "items" || other != "text");
+            let mut plain = plain.clone();
+            if (name, argument.as_str()) == ("claim", "note") {
+                more.insert("release".into(), true.into());
+                plain = meaning(name, &json!({ "release": true }));
+            }
             assert_ne!(meaning(name, &more.into()), plain, "{name} ignores {argument}");
         }
     }

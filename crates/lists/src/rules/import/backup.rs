@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Run;
 use crate::{
-    Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, ItemId, Kind, Letter, Past,
-    PlanItem, Revision, Seq, Subject, View, ViewChange, What, limits,
+    Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, Item, ItemId, Kind, Letter, Past,
+    PlanItem, Reopening, Revision, Seq, Subject, View, ViewChange, What, limits,
     rules::{Draft, Halt, Step, Want},
     text,
 };
@@ -154,7 +154,13 @@ impl Draft<'_> {
         // Whether a tick rests on an answer goes by their order, so that has to survive.
         let renumbered =
             |seq: Seq| before + numbers.partition_point(|&number| number <= seq) as Seq;
-        pasts.into_iter().try_for_each(|(past, id)| self.restore_past(id, past, renumbered))
+        for (past, id) in pasts {
+            let needs = past.reopened_needs.iter().filter_map(|need| ids.get(&need.id));
+            let needs = needs.filter_map(|&need| self.loaded(need)).map(Item::key).collect();
+            self.touch(id)?.reopened_needs = needs;
+            self.restore_past(id, past, renumbered)?;
+        }
+        Ok(())
     }
 
     fn recall(&mut self, event: &Event, ids: &HashMap<ItemId, ItemId>) -> Step<()> {
@@ -190,6 +196,10 @@ impl Draft<'_> {
             Some(_) => with_parent.or(Some(id)),
             None => with_parent,
         };
+        item.reopened = past.reopened.clone().map(|again| Reopening {
+            notes_before: again.notes_before.clamp(0, item.last_note),
+            ..again
+        });
         item.done = past.done.clone().map(|done| Done { seq: renumbered(done.seq), ..done });
         if item.kind() != Kind::Question {
             let done = item.done.clone().filter(|_| item.kind() == Kind::Task);

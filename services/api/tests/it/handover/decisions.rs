@@ -80,8 +80,11 @@ async fn an_answer_that_died_in_an_inbox_is_in_the_next_brief() {
 async fn more_decisions_than_fit_come_with_the_following_pictures() {
     let world = World::new().await;
     let (asker, dana) = (Watched::new(&world, "claude"), Board::of(&world).await);
+    let mut keys = Vec::new();
     for n in 0..6 {
-        let key = ask(&asker, "question", &format!("Question {n}?")).await;
+        keys.push(ask(&asker, "question", &format!("Question {n}?")).await);
+    }
+    for (n, key) in keys.iter().enumerate() {
         let answer = format!("Answer {n}. {}", "Because. ".repeat(120));
         dana.post(&format!("/items/{key}/answer"), &[("answer", &answer)]).await;
     }

@@ -8,6 +8,7 @@ mod news;
 mod notes;
 mod reopening;
 mod taking_over;
+mod upgrade;
 
 use testkit::{Agent, Answer, Script, Value, World, json};
 

@@ -23,7 +23,7 @@ async fn an_agents_note_is_marked_when_cut_and_an_edit_gives_its_new_value() {
     let fields = json!({ "prio": "high", "size": "" });
     let edit = json!({ "key": key, "title": "Export (human)", "fields": fields, "needs": [need] });
     heard("edit", edit).await.says(&format!(
-        r#"title is now "Export ⟨human⟩", prio is now "high", size removed, needs is now "{need}""#
+        r#"title now "Export ⟨human⟩", prio now "high", size removed, needs now "{need}""#
     ));
     heard("tick", json!({ "key": key, "note": "Done\nBut slow" }))
         .await
