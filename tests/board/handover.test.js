@@ -25,7 +25,7 @@ test("standing instructions and the gate are set on Rules, and agents hear both"
 
   await page.getByLabel("The gate holds").selectOption("unreviewed");
   await page.getByRole("button", { name: "Set the gate" }).click();
-  await claude.hears(/Dana \(human\) set the project's rule/);
+  await claude.hears(/Dana \(human\) set the project's gate/);
   await stage.visit(`${path}/lists/backlog`);
   await page.getByText(`Waits on review of ${schema}`).waitFor();
 });

@@ -12,7 +12,8 @@ use crate::{
 pub fn chips(item: &Item) -> Markup {
     html! {
         @if let Some(ended) = item.dropped() {
-            span.chip.warn title={ "Begun by " (ended.holder.name) ", until " (ended.cause.words()) } {
+            span.chip.warn
+                title={ "Begun by " (ended.holder.name) ", until " (ended.cause.words()) } {
                 "Dropped"
             }
         } @else if item.reopened.is_some() && item.is_open() {
@@ -50,7 +51,8 @@ pub fn second_round(visit: &InProject, item: &Item) -> Markup {
             (look::notice(Tone::Warn, html! {
                 @for &need in &item.reopened_needs {
                     p {
-                        "Built on " a.link href=(visit.item_url(need, "")) data-item=(need) { (need) }
+                        "Built on "
+                        a.link href=(visit.item_url(need, "")) data-item=(need) { (need) }
                         ", which was opened again since."
                     }
                 }
@@ -92,6 +94,9 @@ fn held_needs(visit: &InProject, held: &[HeldNeed]) -> Markup {
                 ", which is " (why.words()) "."
             }
         }
-        p { "The project’s " a.link href=(visit.url("/rules")) { "gate" } " holds it until you accept that work." }
+        p {
+            "The project’s " a.link href=(visit.url("/rules")) { "gate" }
+            " holds it until you accept that work."
+        }
     }
 }

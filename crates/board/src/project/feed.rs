@@ -57,7 +57,9 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 b { (was) } " to " b { (now) }
             }
             What::Noted { .. } => { "added a note to " (item) }
-            What::NeedReopened { need } => { "opened " (need) " again, on which " (item) " was built" }
+            What::NeedReopened { need } => {
+                "opened " (need) " again, on which " (item) " was built"
+            }
             What::Edited { parts, .. } => { "changed " (item) ": " (parts.join(", ")) }
             What::Moved { to } => { "moved " (item) ": " (to) }
             What::Reviewed { accepted: true } => { "said " (item) " looks good" }

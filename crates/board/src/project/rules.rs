@@ -36,8 +36,9 @@ fn instructions(page: &Page, stored: Option<&Instructions>) -> Markup {
         form #instructions-form .card.padded.stack method="post"
             action=(page.url("/rules/instructions")) {
             (look::hidden(&[("was", text)]))
-            textarea.input name="text" rows="8" dir="auto" aria-label="Standing instructions"
-                readonly[!page.may_edit()] placeholder="Never push to main. Ask before adding a dependency." {
+            textarea.input name="text" dir="auto" aria-label="Standing instructions"
+                readonly[!page.may_edit()]
+                placeholder="Never push to main. Ask before adding a dependency." {
                 (text)
             }
             .line {

@@ -44,7 +44,7 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     if let Did::Tick { own_parent, next_up, .. } = did {
         lines.extend(hold.map(|why| {
             let why = why.words();
-            format!("It is {why}, so by this project's rule what needs it waits for a person.")
+            format!("It is {why}, so by this project's gate what needs it waits for a person.")
         }));
         lines.extend(own_parent.as_ref().map(|parent| {
             format!("You hold {}, and its subtasks are done. Finish and tick it first.", parent.key)

@@ -112,7 +112,7 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{who} removed the standing instructions")
         }
         What::InstructionsChanged { .. } => format!("{who} changed the standing instructions"),
-        What::GateChanged { gate } => format!("{who} set the project's rule: {}", gate.meaning()),
+        What::GateChanged { gate } => format!("{who} set the project's gate: {}", gate.meaning()),
     }
 }
 

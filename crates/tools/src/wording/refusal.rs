@@ -176,7 +176,7 @@ fn waits(item: &Mention, on: &[Mention], held: &[HeldNeed], instead: Option<&Men
     };
     let rule = match held {
         [] => "",
-        _ => " By this project's rule, such work frees nothing until a person accepts it.",
+        _ => " By this project's gate, such work frees nothing until a person accepts it.",
     };
     let (item, on) = (named(item), names::some(on.iter().map(need), 6));
     let other = take_instead(instead);

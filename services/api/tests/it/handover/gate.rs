@@ -21,6 +21,7 @@ async fn unreviewed_work_frees_nothing_until_a_person_accepts_it() {
         .await
         .says(r#""Schema" [done, but not reviewed]"#);
     claude.ok("claim", json!({})).await.says("Nothing to claim");
+    has(&dana.page("/plan").await, "Schema");
     has(&dana.page("/lists/backlog").await, &format!("Waits on review of {need}"));
     assert_eq!(
         item(&world, &work).await["held_needs"],
@@ -55,7 +56,7 @@ async fn switching_it_by_graphql_settles_what_is_stored_and_is_logged_once() {
         assert_eq!(item(&world, &work).await["ready"], ready);
     }
     let news = claude.ok("news", json!({})).await;
-    assert_eq!(news.text.matches("- Crewlist set the project's rule: ").count(), 3, "{news}");
+    assert_eq!(news.text.matches("- Crewlist set the project's gate: ").count(), 3, "{news}");
     let log =
         admin.data(r#"{ organization(slug: "acme") { auditLog { nodes { action } } } }"#).await;
     assert_eq!(log.to_string().matches("project.gate").count(), 3);
