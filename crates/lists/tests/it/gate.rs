@@ -32,7 +32,7 @@ fn failed_work_frees_nothing_until_it_passes_or_a_person_accepts_it() {
     assert_eq!(project.learn(failed.clone()), []);
     let refusal = project.run(1, &Change::Claim { key: Some(work.into()), force: false });
     let Err(Refusal::Waits { held, .. }) = refusal else { panic!("{refusal:?}") };
-    assert_eq!(held, [HeldNeed { key: need, why: Hold::Failed }]);
+    assert_eq!(*held, [HeldNeed { key: need, why: Hold::Failed }]);
 
     project.learn(Finding::Verdict(need.id, Verdict::ChecksPassed));
     assert!(is_ready(&project));

@@ -114,7 +114,7 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{who} removed the standing instructions")
         }
         What::InstructionsChanged { .. } => format!("{who} changed the standing instructions"),
-        What::GateChanged { gate } => format!("{who} set the project's rule: {}", gate.meaning()),
+        What::GateChanged { gate } => format!("{who} set the project's gate: {}", gate.meaning()),
     }
 }
 
@@ -135,12 +135,12 @@ pub(super) fn without_note(event: &Event, me: SessionId) -> String {
     }
 }
 
-/// `title is now "Export as CSV", prio removed`
+/// `title now "Export as CSV", prio removed`
 fn edits(parts: &[String], values: &[String]) -> String {
     let edit = |(at, part): (usize, &String)| match (names::name(part), values.get(at)) {
         (part, None) => part,
         (part, Some(value)) if value.is_empty() => format!("{part} removed"),
-        (part, Some(value)) => format!("{part} is now {}", quoted(value, 400)),
+        (part, Some(value)) => format!("{part} now {}", quoted(value, 400)),
     };
     names::some(parts.iter().enumerate().map(edit), 12)
 }
