@@ -73,7 +73,7 @@ impl Stint {
                 (What::HandedOver { to }, _, Some(hold)) => hold.sessions.push(to.session),
                 (What::Lapsed { .. }, _, Some(hold)) => hold.lapsed = Some(event.at),
                 (What::Released | What::Ticked { .. }, ..) => {
-                    earlier.extend(held.take().map(|old| old.until(event.at)))
+                    earlier.extend(held.take().map(|old| old.until(event.at)));
                 }
                 (What::Reopened { .. } | What::Overturned { .. }, ..) => reopened = Some(event.at),
                 _ => {}

@@ -65,9 +65,9 @@ impl Project {
             }
             let text = project.files.entry(rest.to_owned()).or_default();
             if verb == "edit" {
-                text.push(' ')
+                text.push(' ');
             } else {
-                _ = text.pop()
+                _ = text.pop();
             }
             let packages = Vec::from_iter(Package::of(rest, &project));
             project.seen.push(Seen::Edited { paths: vec![rest.to_owned()], packages });

@@ -47,7 +47,7 @@ pub async fn call(
         tokio::task::spawn_blocking(look).await??;
     }
     let mut result = send(client, Sender::Linked(session), call).await?;
-    if let Some(text) = session.change(|state| state.take_text())? {
+    if let Some(text) = session.change(|state| state.take_text(usize::MAX))? {
         result.content.insert(result.content.len().min(1), ContentBlock::text(text));
     }
     if call.name == "tick" {

@@ -60,10 +60,16 @@ impl<'a> Follower<'a> {
         }
         if task.place.clone_id == self.link.clone_id {
             self.look_at_own(&mut now);
-        } else if ["", &repository_name(self.link)].contains(&task.place.repository.as_str()) {
+        } else if self.is_same_repository(task) {
             self.look_at_others(&mut now);
         }
         now
+    }
+
+    /// A project can have several repositories, and two clones of one can differ in name.
+    fn is_same_repository(&self, task: &Followed) -> bool {
+        ["", &repository_name(self.link)].contains(&task.place.repository.as_str())
+            || task.work.as_ref().is_some_and(|work| self.repository.git().has_commit(work))
     }
 
     fn look_at_own(&mut self, task: &mut Followed) -> Option<()> {

@@ -49,10 +49,10 @@ impl Git<'_> {
                 Some("? ") => _ = status.dirty.entry(entry[2..].to_owned()).or_default(),
                 _ => match fields(3)[..] {
                     [_, "branch.oid", head] if head != "(initial)" => {
-                        status.head = Some(head.into())
+                        status.head = Some(head.into());
                     }
                     [_, "branch.head", name] if name != "(detached)" => {
-                        status.branch = Some(name.into())
+                        status.branch = Some(name.into());
                     }
                     _ => {}
                 },

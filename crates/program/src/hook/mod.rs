@@ -26,6 +26,8 @@ const PATIENCE_AT_START: Duration = Duration::from_millis(1800);
 const LEAST_WAIT: Duration = Duration::from_millis(50);
 /// How long a busy agent goes without its news.
 const QUIET: TimeDelta = TimeDelta::seconds(30);
+/// The most that an agent takes from a hook, in characters.
+const LONGEST_TEXT: usize = 9000;
 
 pub fn run(agent: &str) {
     std::panic::set_hook(Box::new(|panic| {
@@ -207,7 +209,9 @@ impl Hook {
     }
 
     fn show(&self) -> Result<()> {
-        let Some(text) = self.session.change(|state| state.take_text())? else { return Ok(()) };
+        let Some(text) = self.session.change(|state| state.take_text(LONGEST_TEXT))? else {
+            return Ok(());
+        };
         let event = &self.payload.hook_event_name;
         let output =
             json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}});

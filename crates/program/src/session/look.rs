@@ -62,7 +62,7 @@ impl Session {
     pub fn look_before_claim(&self, link: &Link) -> Result<()> {
         self.look_everywhere(link)?;
         self.change(|state| {
-            state.places.settled_in &= !std::mem::take(&mut state.places.has_ticked)
+            state.places.settled_in &= !std::mem::take(&mut state.places.has_ticked);
         })
     }
 

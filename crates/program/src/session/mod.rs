@@ -96,9 +96,6 @@ pub struct Background {
     pub contents: Vec<Option<Content>>,
 }
 
-/// The most that an agent takes from a hook, in characters.
-const LONGEST_TEXT: usize = 9000;
-
 impl State {
     pub fn record(&mut self, id: String, at: DateTime<Utc>, seen: Seen) {
         self.reports.retain(|report| report.id != id);
@@ -128,12 +125,12 @@ impl State {
         !self.inbox.is_empty()
     }
 
-    /// As much of the waiting text as the agent takes at once.
-    pub fn take_text(&mut self) -> Option<String> {
+    /// As much of the waiting text as fits in so many characters, and at least one piece.
+    pub fn take_text(&mut self, longest: usize) -> Option<String> {
         let mut length = 0;
         let fitting = self.inbox.iter().take_while(|text| {
             length += text.chars().count() + 2;
-            length <= LONGEST_TEXT
+            length <= longest
         });
         let count = fitting.count().max(1).min(self.inbox.len());
         (count > 0).then(|| self.inbox.drain(..count).collect::<Vec<_>>().join("\n\n"))

@@ -17,7 +17,7 @@ async fn to_review_has_five_groups_worst_first() {
             "Green work",
             &["touch green; pytest a.txt", "pytest", "touch fixed; pytest", "touch late.md"],
         ),
-        ("Stale work", &["pytest", "touch late.py"]),
+        ("Stale work", &["touch early.py; pytest", "touch late.py"]),
     ] {
         let key = desk.task_for(&mut claude, title).await;
         for command in commands {

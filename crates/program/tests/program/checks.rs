@@ -83,7 +83,7 @@ async fn it_does_not_nag() {
             "Checks passed",
         ),
         (
-            &["touch fixed; pytest > run.log && mkdir __pycache__ && touch __pycache__/a.pyc"],
+            &["touch fixed", "pytest > run.log && mkdir __pycache__ && touch __pycache__/a.pyc"],
             "Checks passed",
         ),
         (&["echo more >> README.md"], "No test run seen"),

@@ -81,7 +81,7 @@ async fn the_workspace_is_found_however_cursor_names_it() {
     let home = desk.computer.home.display();
     let (path, uri) = (format!("{home}/dark, blue"), format!("file://{home}/dark,%20blue"));
     let unfilled = ("CREWLIST_WORKSPACE", "${workspaceFolder}");
-    let ways: [(&[(&str, &str)], &[&str]); 5] = [
+    let ways: [(&[(_, &str)], &[&str]); 5] = [
         (&[("CREWLIST_WORKSPACE", &path)], &[]),
         (&[("CREWLIST_WORKSPACE", "~/dark, blue")], &[]),
         (&[unfilled, ("WORKSPACE_FOLDER_PATHS", &path)], &[]),

@@ -71,9 +71,9 @@ impl Play {
             &line[..line.find(" || { for").unwrap_or(0)]
         ));
         if by_agent {
-            self.agent.run(&line).await
+            self.agent.run(&line).await;
         } else {
-            _ = self.agent.computer.shell(&line).await
+            _ = self.agent.computer.shell(&line).await;
         }
     }
 

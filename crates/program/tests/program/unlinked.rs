@@ -10,7 +10,8 @@ async fn elsewhere(desk: &Desk) -> Computer {
 }
 
 async fn tools(conversation: &mut Conversation) -> Vec<Value> {
-    conversation.rpc("tools/list", json!({})).await["tools"].as_array().unwrap().clone()
+    let listed = conversation.rpc("tools/list", json!({})).await;
+    listed["tools"].as_array().expect("a list of tools").clone()
 }
 
 #[tokio::test]
