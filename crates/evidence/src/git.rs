@@ -22,8 +22,8 @@ impl GitState {
             Self::OnBranch => format!("done on {branch}"),
             Self::Pushed => format!("done on {branch}, pushed"),
             Self::Merged => "done for everyone".to_owned(),
-            Self::Lost if reverted => format!("{branch} was merged, then reverted"),
-            Self::Lost => format!("{branch} was deleted unmerged"),
+            Self::Lost if reverted => format!("work on {branch} was merged, then reverted"),
+            Self::Lost => format!("work on {branch} was deleted unmerged"),
         }
     }
 }

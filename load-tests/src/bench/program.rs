@@ -81,7 +81,7 @@ async fn in_repository_of(files: usize, rig: &Rig, options: &Options, table: &mu
     };
     let rounds = (0..options.rounds).map(round).collect();
     // A hook exits 0 whatever befalls it, and one that gave up early would be fast.
-    assert!(home.join("heard").exists() && !home.join("trouble").exists(), "a hook failed");
+    assert!(home.join("seen").exists() && !home.join("trouble").exists(), "a hook failed");
     let name = format!(
         "Among {} files: a hook with nothing to report, beside `git --version`",
         thousands(files)

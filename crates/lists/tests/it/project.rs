@@ -199,7 +199,7 @@ impl Project {
                     .for_each(|s| facts.add_section(s.clone()));
             }
             // Here every session has heard every note, and none has the program.
-            Want::Views | Want::UnheardNotes(..) | Want::Whereabouts(_) => {}
+            Want::Views | Want::UnheardNotes(..) | Want::Whereabouts(_) | Want::Reports(_) => {}
             Want::Members => facts.members = vec![dana()],
             Want::Origin(origin) => facts.origins.extend(self.origins.get_key_value(origin)),
             _ => panic!("these tests have no {want:?}"),

@@ -46,6 +46,7 @@ impl Doubts {
     }
 
     pub fn name(&self, task: &Followed) -> bool {
-        task.diff.iter().flat_map(|diff| &diff.commits).any(|commit| self.reverted.contains(commit))
+        let commits = task.diff.iter().flat_map(|diff| &diff.commits);
+        commits.chain(&task.proof).any(|commit| self.reverted.contains(commit))
     }
 }

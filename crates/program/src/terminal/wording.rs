@@ -21,7 +21,7 @@ pub fn line(item: &Value) -> String {
     parts.extend(item["claim"]["agent"].as_str().map(|agent| format!("(claimed by {agent})")));
     let loss = match item["git"]["reverted"].as_bool() {
         Some(true) => "(its merge was reverted)",
-        Some(false) => "(its branch was deleted unmerged)",
+        Some(false) => "(its work was deleted unmerged)",
         None => "(its work was lost)",
     };
     parts.extend((item["lost"] == true).then(|| loss.to_owned()));

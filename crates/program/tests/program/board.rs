@@ -76,9 +76,9 @@ async fn only_a_person_counts_lost_work_done() {
     desk.computer.ok(&["sync"]).await;
 
     let needs_you = browser.page(PROJECT).await;
-    has(&needs_you, "feat was deleted unmerged");
+    has(&needs_you, "work on feat was deleted unmerged");
     has(&needs_you, "Count it done");
-    has(&desk.computer.ok(&["list", &key]).await, "Export  (its branch was deleted unmerged)");
+    has(&desk.computer.ok(&["list", &key]).await, "Export  (its work was deleted unmerged)");
     has(&desk.computer.fails(&["tick", &key, "--force"]).await, "Only a person");
 
     browser.post(&format!("{PROJECT}/items/{key}/tick"), &[]).await;

@@ -99,7 +99,7 @@ async fn work_that_is_branched_after_its_tick_is_done_on_that_branch() {
     assert_eq!(ticked.then(branch).await, "done on feat, pushed");
     assert_eq!(ticked.then(&format!("{MAIN_MOVES} && git push -q")).await, "done on feat, pushed");
     let delete = "git branch -qD feat && git push -q origin :feat";
-    assert_eq!(ticked.then(delete).await, "feat was deleted unmerged");
+    assert_eq!(ticked.then(delete).await, "work on feat was deleted unmerged");
 }
 
 #[tokio::test]
@@ -129,7 +129,7 @@ async fn every_kind_of_change_is_known_again() {
         let squash = "git merge -q --squash feat && git commit -qm all && git branch -qD feat";
         assert_eq!(ticked.then(squash).await, "done for everyone", "{change}");
         let revert = "git revert --no-edit HEAD";
-        assert_eq!(ticked.then(revert).await, "feat was merged, then reverted", "{change}");
+        assert_eq!(ticked.then(revert).await, "work on feat was merged, then reverted", "{change}");
     }
 }
 
@@ -167,7 +167,7 @@ async fn of_two_tasks_on_a_branch_only_the_one_that_was_dropped_is_lost() {
     ticked.claude.run("echo second >> b.txt && git commit -qam two").await;
     ticked.claude.tick(&second).await;
     let drop = "git rebase -q --onto main feat~ && git checkout -q main && git merge -q feat";
-    assert_eq!(ticked.then(drop).await, "feat was deleted unmerged");
+    assert_eq!(ticked.then(drop).await, "work on feat was deleted unmerged");
     assert_eq!(ticked.desk.git(&second).await, "done for everyone");
 }
 
@@ -179,7 +179,7 @@ async fn a_revert_shows_in_needs_you_until_the_work_is_back() {
         let mut ticked = Ticked::after(WORK).await;
         let merge = "git checkout -q main && git merge -q --no-ff --no-edit feat";
         assert_eq!(ticked.then(merge).await, "done for everyone");
-        assert_eq!(ticked.then(undo).await, "feat was merged, then reverted");
+        assert_eq!(ticked.then(undo).await, "work on feat was merged, then reverted");
         let browser = Browser::at(&ticked.desk).await;
         has(&browser.page("/p/acme/ledger").await, "Reverted after it was merged");
         ticked.claude.hears("no longer counts as done: feat was merged, then reverted").await;
@@ -208,7 +208,7 @@ async fn another_computer_sees_a_merge_and_its_revert_and_one_that_is_behind_say
     other.ok(&["init"]).await;
     for (line, expected) in [
         ("git merge -q --squash origin/feat && git commit -qm all", "Git: done for everyone"),
-        ("git revert --no-edit HEAD", "Git: feat was merged, then reverted"),
+        ("git revert --no-edit HEAD", "Git: work on feat was merged, then reverted"),
     ] {
         ticked.desk.computer.sh("git fetch -q").await;
         other.sh(&format!("{line} && git push -q")).await;
@@ -311,7 +311,7 @@ async fn work_deleted_unmerged_no_longer_counts() {
         ticked.desk.onlooker.ok("add", json!({"title": "Publish", "needs": [key]})).await.key();
     assert_eq!(
         ticked.then(&format!("{MAIN_MOVES} && git branch -qD feat")).await,
-        "feat was deleted unmerged"
+        "work on feat was deleted unmerged"
     );
     ticked.claude.hears("deleted unmerged").await;
     has(&ticked.desk.item(&next).await, &format!("waits on {key}"));
@@ -321,6 +321,6 @@ async fn work_deleted_unmerged_no_longer_counts() {
 
     ticked.claude.ok("tick", json!({"key": key, "done": false})).await;
     ticked.claude.tick(&key).await;
-    has(&ticked.desk.item(&key).await, "Redone after feat was deleted unmerged");
+    has(&ticked.desk.item(&key).await, "Redone after work on feat was deleted unmerged");
     lacks(&ticked.desk.item(&next).await, "waits on");
 }

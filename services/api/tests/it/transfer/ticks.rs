@@ -99,6 +99,6 @@ async fn work_whose_branch_was_lost_is_done_nowhere() {
     assert!(export(&world, "ledger", "csv").await.contains(",Export,open,"));
     let answer = import(&world, "web", "", &export(&world, "ledger", "json").await).await;
     assert_eq!((&answer["added"], &answer["done"]), (&json!(1), &json!(0)));
-    let warning = "\"Export\" is open, since feat/csv was deleted unmerged";
+    let warning = "\"Export\" is open, since work on feat/csv was deleted unmerged";
     assert_eq!(answer["warnings"], json!([warning]));
 }
