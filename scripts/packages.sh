@@ -57,6 +57,12 @@ need_redis() {
   has redis-server || install_package Redis redis-server redis valkey redis
 }
 
+need_pgbouncer() {
+  has pgbouncer || [ -x /usr/sbin/pgbouncer ] ||
+    install_package PgBouncer pgbouncer pgbouncer pgbouncer pgbouncer
+  has openssl || install_package OpenSSL openssl openssl openssl openssl
+}
+
 need_git() {
   has git || install_package Git git git git git
 }

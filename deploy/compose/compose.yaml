@@ -29,7 +29,8 @@ services:
   proxy:
     image: nginx:1.28-alpine
     ports: ["127.0.0.1:8080:8080"]
-    volumes: ["./nginx.conf:/etc/nginx/conf.d/default.conf:ro"]
+    volumes: ["./nginx.conf:/etc/nginx/nginx.conf:ro"]
+    ulimits: { nofile: 65536 }
     # nginx looks the nodes up once, so it is restarted when they are made anew.
     depends_on:
       node1: { condition: service_started, restart: true }

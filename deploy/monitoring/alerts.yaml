@@ -18,6 +18,12 @@ groups:
         annotations:
           summary: Over 2% of requests fail. A 503 means that Postgres is away or overloaded.
 
+      - alert: CrewlistDiskFull
+        expr: max(crewlist_postgres_disk_full) == 1
+        labels: { severity: page }
+        annotations:
+          summary: Postgres's disk is full, so writes fail.
+
       - alert: CrewlistToolFaults
         expr: sum(rate(crewlist_tool_duration_seconds_count{outcome="fault"}[10m])) > 0
         for: 15m

@@ -1,4 +1,4 @@
-//! A real nginx in front of the nodes, with the site that `deploy/` ships.
+//! A real nginx in front of the nodes, with the settings that `deploy/` ships.
 
 use std::{fs, net::TcpStream};
 
@@ -10,16 +10,19 @@ use nix::{
 use testkit::{eventually, scratch_folder};
 use tokio::process::{Child, Command};
 
-const SITE: &str = include_str!("../../deploy/compose/nginx.conf");
+const SHIPPED: &str = include_str!("../../deploy/compose/nginx.conf");
 
 pub(crate) struct Nginx {
     process: Child,
 }
 
 impl Nginx {
-    /// Only the addresses differ from the shipped file.
+    /// Only the addresses and the folders differ from the shipped file.
     pub async fn start(port: u16, nodes: &[u16]) -> Self {
+        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
+        let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).join(" ");
         let line = |line: &str| match line.trim() {
+            "http {" => format!("daemon off; pid nginx.pid; http {{ {temporary}"),
             "listen 8080;" => format!("listen 127.0.0.1:{port};"),
             first if first.starts_with("server node1:8080") => {
                 let server = |port| first.replace("node1:8080", &format!("127.0.0.1:{port}"));
@@ -28,15 +31,7 @@ impl Nginx {
             other if other.starts_with("server node") => String::new(),
             line => line.to_owned(),
         };
-        let site = SITE.lines().map(line).join("\n");
-
-        let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
-        let temporary = temporary.map(|kind| format!("{kind}_temp_path {kind};")).join(" ");
-        let folder = scratch_folder();
-        let configuration = format!(
-            "daemon off; pid nginx.pid; events {{ worker_connections 4096; }}
-             http {{ access_log off; {temporary} {site}\n}}"
-        );
+        let (configuration, folder) = (SHIPPED.lines().map(line).join("\n"), scratch_folder());
         fs::write(folder.join("nginx.conf"), configuration).expect("a configuration");
         let mut command = Command::new("nginx");
         command.arg("-p").arg(&folder).args(["-c", "nginx.conf", "-e", "error.log"]);

@@ -6,6 +6,10 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use store::cluster::Cluster;
 use testkit::{Installation, Redis, SECRET_KEY, scratch_folder};
 
+/// Durability is Postgres's default. A checkpoint would fall on one side of a ratio only.
+pub(crate) const SETTINGS: [&str; 3] =
+    ["shared_buffers=1GB", "max_wal_size=16GB", "checkpoint_timeout=1h"];
+
 pub(crate) struct Rig {
     pub postgres: Cluster,
     pub redis: Redis,
@@ -14,9 +18,7 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub async fn start(server: &Path) -> Self {
-        // Durability is Postgres's default. A checkpoint would fall on one side of a ratio only.
-        let settings = ["shared_buffers=1GB", "max_wal_size=16GB", "checkpoint_timeout=1h"];
-        let postgres = Cluster::open(&scratch_folder(), &settings);
+        let postgres = Cluster::open(&scratch_folder(), &SETTINGS);
         let postgres = postgres.unwrap_or_else(|error| panic!("{error}"));
         Self { postgres, redis: Redis::start().await, server: server.to_owned() }
     }

@@ -91,6 +91,17 @@ impl Bus {
         Watch::new(&self.topics, org, Topic::Audit(org))
     }
 
+    /// Says on all nodes that the call with this number is no longer wanted.
+    pub fn cancel(&self, call: i64) {
+        self.publish(Topic::Cancel(call), None);
+    }
+
+    /// Returns once the call is cancelled, on whichever node.
+    pub async fn cancelled(&self, call: i64) {
+        // It can't close: the topics keep a sender for as long as it has a receiver.
+        let _ = self.topics.subscribe(Topic::Cancel(call)).changed().await;
+    }
+
     /// Counts a call against `limit` a minute, or says how long until there is room for one.
     pub fn count_call(&self, meter: Meter, limit: u32) -> Result<(), Duration> {
         self.rates.take(meter, limit, tokio::time::Instant::now())

@@ -12,7 +12,7 @@ use std::{
 };
 
 use lists::{CredentialId, OrgId};
-use redis::RedisResult;
+use redis::{Client, RedisResult};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep},
@@ -85,11 +85,17 @@ impl Rates {
     }
 
     /// Keeps the counts in step with Redis, for ever.
-    pub(crate) async fn share(&self, prefix: &str, mut redis: Commands) {
+    pub(crate) async fn share(&self, prefix: &str, client: Client) {
+        // The braces keep all counters in one slot of a cluster, as a transaction needs.
+        let prefix = format!("{prefix}{{rate}}:");
+        let (mut redis, mut failing) = (Commands::beside(client, prefix.clone()), false);
         loop {
             self.counted.notified().await;
-            let shared = self.exchange(prefix, &mut redis).await;
-            sleep(if shared.is_ok() { SHARE_EVERY } else { RETRY_AFTER }).await;
+            let shared = self.exchange(&prefix, &mut redis).await;
+            if let (false, Err(error)) = (mem::replace(&mut failing, shared.is_err()), &shared) {
+                tracing::warn!(%error, "Redis takes no rate counts, so this node counts for itself");
+            }
+            sleep(if failing { RETRY_AFTER } else { SHARE_EVERY }).await;
         }
     }
 
@@ -102,8 +108,8 @@ impl Rates {
         pipeline.atomic();
         for (meter, calls) in &batch {
             let key = match meter {
-                Meter::Credential(id) => format!("{prefix}rate:credential:{id}"),
-                Meter::Org(id) => format!("{prefix}rate:org:{id}"),
+                Meter::Credential(id) => format!("{prefix}credential:{id}"),
+                Meter::Org(id) => format!("{prefix}org:{id}"),
             };
             pipeline.cmd("SET").arg(&key).arg(0).arg("NX").arg("EX").arg(WINDOW.as_secs()).ignore();
             pipeline.incr(&key, calls).pttl(&key);

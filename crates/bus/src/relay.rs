@@ -62,7 +62,7 @@ impl Relay {
         let task = tokio::spawn({
             let shared = shared.clone();
             async move {
-                let counting = rates.share(&shared.prefix, Commands::new(client.clone()));
+                let counting = rates.share(&shared.prefix, client.clone());
                 let sending = shared.send(Commands::new(client.clone()));
                 tokio::join!(sending, shared.receive(client), counting);
             }
@@ -90,16 +90,28 @@ impl Shared {
     }
 
     async fn send(&self, mut commands: Commands) {
+        let mut failing = false;
         loop {
             self.posted.notified().await;
             let batch = mem::take(&mut *self.outbox());
             let mut pipeline = redis::pipe();
             for (&topic, seq) in &batch {
-                let seq = seq.map(|seq| seq.to_string()).unwrap_or_default();
+                let number = if let Topic::Cancel(call) = topic { Some(call) } else { *seq };
+                let seq = number.map(|number| number.to_string()).unwrap_or_default();
                 pipeline.publish(self.channel(topic), format!("{} {seq}", self.node));
             }
-            if !batch.is_empty() && commands.run::<()>(&pipeline).await.is_err() {
-                batch.into_iter().for_each(|(topic, seq)| self.post(topic, seq));
+            if batch.is_empty() {
+                continue;
+            }
+            let sent = commands.run::<()>(&pipeline).await;
+            let was_failing = mem::replace(&mut failing, sent.is_err());
+            if let Err(error) = sent {
+                if !was_failing {
+                    tracing::warn!(%error, "Redis takes no wake-ups; other nodes hear by the slow poll");
+                }
+                let lasting =
+                    batch.into_iter().filter(|(topic, _)| !matches!(topic, Topic::Cancel(_)));
+                lasting.for_each(|(topic, seq)| self.post(topic, seq));
                 sleep(RETRY_AFTER).await;
             }
         }
@@ -128,6 +140,7 @@ impl Shared {
 
     async fn listen(&self, connection: PubSub) -> RedisResult<Infallible> {
         let (mut sink, mut messages) = connection.split();
+        patiently(sink.subscribe(self.channel(Topic::Cancel(0)))).await?;
         self.topics.unsettle_all();
         loop {
             tokio::select! {
@@ -150,7 +163,9 @@ impl Shared {
         mut sink: PubSubSink,
         (topic, wanted): (Topic, bool),
     ) -> RedisResult<()> {
-        if !wanted {
+        if matches!(topic, Topic::Cancel(_)) {
+            return Ok(());
+        } else if !wanted {
             return sink.unsubscribe(self.channel(topic)).await;
         }
         sink.subscribe(self.channel(topic)).await?;
@@ -163,9 +178,10 @@ impl Shared {
         let payload = String::from_utf8_lossy(message.get_payload_bytes());
         if let Some((node, seq)) = payload.split_once(' ')
             && node != self.node
-            && let Some(topic) = self.topic(message.get_channel_name())
+            && let Some(topic) = self.topic(message.get_channel_name(), seq)
         {
-            self.topics.wake(topic, seq.parse().ok());
+            self.topics
+                .wake(topic, seq.parse().ok().filter(|_| !matches!(topic, Topic::Cancel(_))));
         }
     }
 
@@ -175,10 +191,12 @@ impl Shared {
             Topic::Project(org, project) => format!("{prefix}project:{org}:{project}"),
             Topic::Audit(org) => format!("{prefix}audit:{org}"),
             Topic::Access(org) => format!("{prefix}access:{org}"),
+            // One channel for all calls, or each wait would cost a subscription.
+            Topic::Cancel(_) => format!("{prefix}cancel"),
         }
     }
 
-    fn topic(&self, channel: &str) -> Option<Topic> {
+    fn topic(&self, channel: &str, number: &str) -> Option<Topic> {
         let mut parts = channel.strip_prefix(&self.prefix)?.split(':');
         let kind = parts.next()?;
         let mut id = || parts.next()?.parse().ok();
@@ -186,6 +204,7 @@ impl Shared {
             "project" => Some(Topic::Project(OrgId(id()?), ProjectId(id()?))),
             "audit" => Some(Topic::Audit(OrgId(id()?))),
             "access" => Some(Topic::Access(OrgId(id()?))),
+            "cancel" => number.parse().ok().map(Topic::Cancel),
             _ => None,
         }
     }

@@ -22,6 +22,8 @@ pub(crate) enum Topic {
     Project(OrgId, ProjectId),
     Audit(OrgId),
     Access(OrgId),
+    /// The cancelling of one call.
+    Cancel(i64),
 }
 
 pub(crate) struct Topics {
@@ -89,7 +91,7 @@ impl Topics {
         watched
             .filter_map(|(topic, _)| match *topic {
                 Topic::Project(org, project) => Some((org, project)),
-                Topic::Audit(_) | Topic::Access(_) => None,
+                Topic::Audit(_) | Topic::Access(_) | Topic::Cancel(_) => None,
             })
             .collect()
     }

@@ -18,25 +18,25 @@ use crate::{
     client::{CLAUDE_CODE, Hosted},
     dispatch::Visit,
     identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
-    message::Message,
+    message::{Message, Posted},
     protocol::{self, Frame, Judged},
     rejection::Rejection,
     run::run,
-    waits::WaitKey,
+    waits,
 };
 
-type Answer = Result<Response, Rejection>;
+pub type Answer = Result<Response, Rejection>;
 
-enum Admitted {
+pub enum Admitted {
     Answered(Response),
     Call(Box<Pending>),
 }
 
 /// A tool call that has passed every check of the transport.
-struct Pending {
+pub struct Pending {
     id: Value,
     /// Set if the client can cancel it.
-    wait: Option<WaitKey>,
+    wait: Option<i64>,
     visit: Visit,
     tool: &'static Tool,
     arguments: Map<String, Value>,
@@ -58,14 +58,23 @@ pub async fn project(
 impl Door {
     async fn serve(&self, project: Option<(&str, &str)>, request: Request) -> Answer {
         // Boxed, so that a call that waits holds none of it.
-        let pending = match Box::pin(self.admit(project, request)).await? {
+        let admitted = Box::pin(self.admit(project, request)).await?;
+        self.answer(admitted).await
+    }
+
+    pub(crate) async fn answer(&self, admitted: Admitted) -> Answer {
+        let pending = match admitted {
             Admitted::Answered(response) => return Ok(response),
             Admitted::Call(pending) => pending,
         };
         let Pending { id, wait, visit, tool, arguments, frame } = *pending;
         let call = Box::pin(run(visit, tool, arguments));
         let reply = match wait {
-            Some(key) => self.waits.run(key, call).await,
+            Some(number) => tokio::select! {
+                biased;
+                () = self.work.accounts().bus().cancelled(number) => None,
+                reply = call => Some(reply),
+            },
             None => Some(call.await),
         };
         let cancelled = || Err(Rejection::new(StatusCode::OK, "The call was cancelled."));
@@ -82,12 +91,16 @@ impl Door {
         // Before the method is looked at: Codex starts OAuth from the 401 that a GET gets.
         let (caller, access) = self.authenticate(&parts, project).await?;
         match parts.method {
-            Method::POST => {
-                let message = Message::read(body).await?;
-                let id = message.id().clone();
-                let admitted = self.post(caller, access, parts, message).await;
-                admitted.map_err(|rejection| rejection.answering(&id))
-            }
+            Method::POST => match Posted::read(body).await? {
+                Posted::One(message) => {
+                    let id = message.id().clone();
+                    let admitted = self.post(caller, access, parts, message).await;
+                    admitted.map_err(|rejection| rejection.answering(&id))
+                }
+                Posted::Batch(messages) => Box::pin(self.batch(caller, access, parts, messages))
+                    .await
+                    .map(Admitted::Answered),
+            },
             Method::DELETE => {
                 Box::pin(self.delete(&caller, &parts.headers)).await.map(Admitted::Answered)
             }
@@ -117,7 +130,7 @@ impl Door {
         }
     }
 
-    async fn post(
+    pub(crate) async fn post(
         &self,
         caller: Caller,
         access: Option<Access>,
@@ -125,21 +138,13 @@ impl Door {
         message: Message,
     ) -> Result<Admitted, Rejection> {
         let id = message.id().clone();
-        let wait_key = |request: &Value| {
-            let named_by = |name| identity::header(&parts.headers, name);
-            let connection = named_by(TRANSPORT_ID).or_else(|| named_by(SESSION))?;
-            Some(WaitKey {
-                credential: caller.credential,
-                connection,
-                request: request.to_string(),
-            })
-        };
+        let number = |request| waits::number(caller.credential, &parts.headers, request);
         if message.method() == "notifications/cancelled"
-            && let Some(key) = wait_key(message.param("requestId"))
+            && let Some(call) = number(message.param("requestId"))
         {
-            self.waits.cancel(&key);
+            self.work.accounts().bus().cancel(call);
         }
-        let wait = (message.param("name") == "news").then(|| wait_key(&id)).flatten();
+        let wait = (message.param("name") == "news").then(|| number(&id)).flatten();
 
         self.work.accounts().pace(&caller)?;
         let client = message.client_name().unwrap_or_default();
@@ -175,7 +180,7 @@ impl Door {
     }
 
     /// The request's transport, if its revision has such a thing and it names one.
-    async fn transport(
+    pub(crate) async fn transport(
         &self,
         caller: &Caller,
         headers: &HeaderMap,

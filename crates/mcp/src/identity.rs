@@ -9,7 +9,7 @@ use crate::{client, message::Message};
 pub const TRANSPORT_ID: HeaderName = HeaderName::from_static("mcp-session-id");
 pub const SESSION: HeaderName = HeaderName::from_static("crewlist-session");
 const AGENT: HeaderName = HeaderName::from_static("crewlist-agent");
-const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 /// Where Codex, ChatGPT and VS Code name their conversation in `_meta`.
 const CONVERSATION_KEYS: [&str; 3] = ["threadId", "openai/session", "vscode.conversationId"];

@@ -4,6 +4,7 @@
 //! ids. rmcp then speaks the protocol (`protocol`), and a tool call goes through `run` to
 //! `dispatch`. No node remembers anything between two requests.
 
+mod batch;
 mod client;
 mod dispatch;
 mod endpoint;
@@ -22,7 +23,7 @@ use std::sync::Arc;
 use axum::{Router, middleware::from_fn_with_state, routing::any};
 use work::Work;
 
-use crate::{origin::Origins, waits::Waits};
+use crate::origin::Origins;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -41,7 +42,6 @@ impl Default for Options {
 struct Door {
     work: Work,
     options: Options,
-    waits: Waits,
 }
 
 /// Serves `/mcp` and `/p/{org}/{project}/mcp`.
@@ -55,5 +55,5 @@ pub fn router(work: Work, options: Options) -> Router {
         .route("/p/{org}/{project}/mcp/", any(endpoint::project))
         .route_layer(origin::cors())
         .route_layer(from_fn_with_state(origins, origin::guard))
-        .with_state(Door { work, options, waits: Waits::default() })
+        .with_state(Door { work, options })
 }

@@ -23,7 +23,13 @@ pub struct Message {
     pub arguments: Map<String, Value>,
 }
 
-impl Message {
+pub enum Posted {
+    One(Message),
+    /// Each is yet to be read as a message.
+    Batch(Vec<Value>),
+}
+
+impl Posted {
     pub async fn read(body: Body) -> Result<Self, Rejection> {
         if body.size_hint().lower() > LARGEST_IMPORT as u64 {
             return Err(too_large());
@@ -41,18 +47,28 @@ impl Message {
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, Rejection> {
-        let mut envelope: Value = serde_json::from_slice(bytes).map_err(|error| {
+        let body = serde_json::from_slice(bytes).map_err(|error| {
             bad(format!("The body is not JSON: {error}.")).with_code(ErrorCode::PARSE_ERROR)
         })?;
+        match body {
+            Value::Array(_) if bytes.len() > LARGEST => Err(too_large()),
+            Value::Array(messages) => Ok(Self::Batch(messages)),
+            message => Message::new(message).map(Self::One),
+        }
+    }
+}
+
+impl Message {
+    pub fn new(mut envelope: Value) -> Result<Self, Rejection> {
         if !envelope.is_object() {
-            return Err(bad("Send one JSON-RPC message to a request, as an object; not a batch."));
+            return Err(bad("A JSON-RPC message is an object."));
         }
         let is_call = envelope["method"] == "tools/call";
         let params = envelope.get_mut("params").and_then(Value::as_object_mut).filter(|_| is_call);
         let arguments = match params.and_then(|params| params.remove("arguments")) {
             None | Some(Value::Null) => Some(Map::new()),
             Some(Value::Object(arguments)) => Some(arguments),
-            Some(Value::String(json)) if bytes.len() <= LARGEST => serde_json::from_str(&json).ok(),
+            Some(Value::String(json)) if json.len() <= LARGEST => serde_json::from_str(&json).ok(),
             Some(_) => None,
         };
         let arguments = arguments.ok_or_else(|| {
@@ -132,6 +148,6 @@ fn too_large() -> Rejection {
     Rejection::new(StatusCode::PAYLOAD_TOO_LARGE, message)
 }
 
-fn bad(message: impl Into<String>) -> Rejection {
+pub fn bad(message: impl Into<String>) -> Rejection {
     Rejection::new(StatusCode::BAD_REQUEST, message)
 }

@@ -55,6 +55,12 @@ impl Rejection {
         self
     }
 
+    /// The JSON-RPC error.
+    pub fn error(&self) -> Value {
+        let Parts { code, message, id, .. } = &*self.0;
+        json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+    }
+
     pub fn unauthenticated(public_url: &str, path: &str, had_token: bool) -> Self {
         let message = if had_token {
             "This token is unknown, expired or revoked. Sign in again, or make a new token."
@@ -97,9 +103,7 @@ pub fn report(fault: &dyn Display) -> String {
 
 impl IntoResponse for Rejection {
     fn into_response(self) -> Response {
-        let Parts { status, code, message, id, header } = *self.0;
-        let error =
-            json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}});
-        (status, header.map(|header| [header]), Json(error)).into_response()
+        let error = self.error();
+        (self.0.status, self.0.header.map(|header| [header]), Json(error)).into_response()
     }
 }

@@ -1,6 +1,7 @@
 //! Backups, as archives of `pg_dump`: one snapshot, taken while nodes go on writing.
 
 use std::{
+    env,
     fs::{self, File},
     io::{self, Read, Seek},
     path::{Path, PathBuf},
@@ -8,7 +9,10 @@ use std::{
 };
 
 use percent_encoding::percent_decode_str;
-use sqlx::{Connection, PgConnection};
+use sqlx::{
+    AssertSqlSafe, Connection, Executor,
+    postgres::{PgConnectOptions, PgSslMode},
+};
 use tempfile::NamedTempFile;
 use tokio::process::Command;
 use url::Url;
@@ -16,18 +20,22 @@ use url::Url;
 use crate::{
     Fault,
     cluster::{ClusterError, Programs},
-    pool::connect_once,
+    connection::{self, connect_once, take_parameter},
 };
 
 const MAGIC: &[u8] = b"PGDMP";
+/// The `application_name` under which the tables' owner reads every row. Poolers pass that setting on.
+const READER: &str = "crewlist backup";
 
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
     #[error(
-        "the role in DATABASE_URL is bound by row-level security, so it cannot read every \
-         organisation. For backups, use a role with BYPASSRLS that may read all tables"
+        "the role in DATABASE_URL is bound by row-level security, and could not be let past it ({0}). \
+         For backups, use the role that owns the tables, or one with BYPASSRLS that may read them all"
     )]
-    Confined,
+    Confined(Fault),
+    #[error("the database was migrated during the backup. Take it again")]
+    Migrated,
     #[error("this database holds no Crewlist data. Check DATABASE_URL or CREWLIST_DATA_DIR")]
     NothingToBackUp,
     #[error(
@@ -52,8 +60,6 @@ pub async fn backup(url: &str, file: &Path) -> Result<(), BackupError> {
     let target = Target::inspect(url).await?;
     if !target.is_ours {
         return Err(BackupError::NothingToBackUp);
-    } else if !target.sees_all {
-        return Err(BackupError::Confined);
     }
     let about_file = |cause| BackupError::File(file.to_owned(), cause);
     if let Ok(old) = fs::metadata(file)
@@ -61,9 +67,18 @@ pub async fn backup(url: &str, file: &Path) -> Result<(), BackupError> {
     {
         return Err(BackupError::WouldOverwrite(file.to_owned()));
     }
+    let mut flags = vec!["--format=custom"];
+    if !target.sees_all {
+        target.open_to_reader().await.map_err(BackupError::Confined)?;
+        flags.push("--enable-row-security");
+    }
     let draft = NamedTempFile::new_in(file.parent().unwrap_or(file)).map_err(about_file)?;
     let output = draft.reopen().map_err(about_file)?;
-    target.run("pg_dump", &["--format=custom"], Stdio::null(), output.into()).await?;
+    target.run("pg_dump", &flags, Stdio::null(), output.into()).await?;
+    // A table that a migration made meanwhile would have been read as empty.
+    if !target.sees_all && target.open_to_reader().await? > 0 {
+        return Err(BackupError::Migrated);
+    }
     draft.as_file().sync_all().map_err(about_file)?;
     draft.persist(file).map(drop).map_err(|failed| about_file(failed.error))
 }
@@ -91,6 +106,7 @@ fn open_backup(path: &Path) -> Result<File, BackupError> {
 
 struct Target {
     url: Url,
+    options: PgConnectOptions,
     major: u32,
     sees_all: bool,
     is_ours: bool,
@@ -99,7 +115,9 @@ struct Target {
 
 impl Target {
     async fn inspect(url: &str) -> Result<Self, Fault> {
-        let mut conn: PgConnection = connect_once(&url.parse()?).await?;
+        let url = connection::read_url(url)?;
+        let options = connection::options(&url)?;
+        let mut conn = connect_once(&options).await?;
         let (major, sees_all, is_ours, is_empty): (i32, _, _, _) = sqlx::query_as(
             "SELECT current_setting('server_version_num')::integer / 10000,
                     rolsuper OR rolbypassrls,
@@ -110,12 +128,37 @@ impl Target {
         .fetch_one(&mut conn)
         .await?;
         conn.close().await?;
-        let url = url.parse().map_err(Fault::internal)?;
-        Ok(Self { url, major: major.unsigned_abs(), sees_all, is_ours, is_empty })
+        Ok(Self { url, options, major: major.unsigned_abs(), sees_all, is_ours, is_empty })
+    }
+
+    /// Gives each table that row-level security guards a policy for [`READER`], unless it has one,
+    /// and counts those that had none.
+    ///
+    /// The function is called immutable so that the planner folds it away in every other session.
+    async fn open_to_reader(&self) -> Result<usize, Fault> {
+        let mut conn = connect_once(&self.options).await?;
+        let closed: Vec<String> = sqlx::query_scalar(
+            "SELECT oid::regclass::text FROM pg_class
+             WHERE relrowsecurity AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'installation'::regclass)
+               AND oid NOT IN (SELECT polrelid FROM pg_policy WHERE polname = 'backup')",
+        )
+        .fetch_all(&mut conn)
+        .await?;
+        for table in &closed {
+            let open = format!(
+                "SET lock_timeout = '5s';
+                 CREATE OR REPLACE FUNCTION backing_up() RETURNS boolean LANGUAGE sql IMMUTABLE
+                 RETURN current_setting('application_name') = '{READER}';
+                 CREATE POLICY backup ON {table} FOR SELECT USING (backing_up())"
+            );
+            conn.execute(AssertSqlSafe(open)).await?;
+        }
+        conn.close().await?;
+        Ok(closed.len())
     }
 
     async fn run(
-        mut self,
+        &self,
         program: &str,
         flags: &[&str],
         input: Stdio,
@@ -124,12 +167,21 @@ impl Target {
         let programs = Programs::client_for(self.major).map_err(BackupError::Program)?;
         let path = programs.path(program);
         let mut command = Command::new(&path);
+        let mut url = self.url.clone();
+        take_parameter(&mut url, |name, _| name == "application_name");
         // Other users can read a command line, but not an environment.
-        if let Some(password) = self.url.password() {
-            command.env("PGPASSWORD", &*percent_decode_str(password).decode_utf8_lossy());
-            let _ = self.url.set_password(None);
+        let password = take_parameter(&mut url, |name, _| name == "password")
+            .or_else(|| Some(percent_decode_str(url.password()?).decode_utf8_lossy().into_owned()));
+        let _ = url.set_password(None);
+        command.envs(password.map(|password| ("PGPASSWORD", password))).env("PGAPPNAME", READER);
+        // Where the URL names no authority, libpq would look for one in the home folder alone.
+        if matches!(self.options.get_ssl_mode(), PgSslMode::VerifyCa | PgSslMode::VerifyFull) {
+            let roots = env::var_os("PGSSLROOTCERT")
+                .map(PathBuf::from)
+                .or(openssl_probe::probe().cert_file);
+            command.envs(roots.map(|file| ("PGSSLROOTCERT", file)));
         }
-        command.args(flags).args(["--no-password", "--dbname", self.url.as_str()]);
+        command.args(flags).args(["--no-password", "--dbname", url.as_str()]);
         command.stdin(input).stdout(output).stderr(Stdio::piped()).kill_on_drop(true);
         let ended = async { command.spawn()?.wait_with_output().await }.await;
         let ended = ended.map_err(|cause| BackupError::File(path, cause))?;

@@ -1,15 +1,19 @@
 //! The database as a whole: its connections, its health and its clock.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
 
 use lists::{OrgId, Time};
-use sqlx::{AssertSqlSafe, ConnectOptions, Connection, postgres::PgConnectOptions};
+use sqlx::{AssertSqlSafe, Connection};
 use tokio::time::timeout;
 
 use crate::{
     Fault,
+    connection::{self, connect_once},
     lanes::{Lanes, Place},
-    pool::{LONGEST_WAIT, Loan, Pool, connect_once},
+    pool::{LONGEST_WAIT, Loan, Pool},
 };
 
 #[derive(Clone)]
@@ -19,11 +23,16 @@ pub struct Db {
     shares: Arc<Lanes<OrgId>>,
     /// The URL's role ignores row-level security, so transactions take on one that does not.
     pub(crate) bypasses_security: bool,
+    pub(crate) disk_full: Arc<AtomicBool>,
 }
 
 impl Db {
     pub async fn connect(url: &str, pool_size: u32) -> Result<Self, Fault> {
-        let options = url.parse::<PgConnectOptions>()?.statement_cache_capacity(400);
+        let options = connection::options(&connection::read_url(url)?)?;
+        // The watchdog tells nodes apart by this ending. Postgres keeps 63 bytes of a name.
+        let name = options.get_application_name().unwrap_or("crewlist");
+        let name = format!("{name:.48} node-{:08x}", rand::random::<u32>());
+        let options = options.application_name(&name).statement_cache_capacity(400);
 
         let mut conn = connect_once(&options).await?;
         let bypasses_security = sqlx::query_scalar(
@@ -35,7 +44,7 @@ impl Db {
 
         let pool = Pool::new(options, pool_size as usize)?;
         let shares = Arc::new(Lanes::new((pool_size as usize / 2).max(2)));
-        Ok(Self { pool, shares, bypasses_security })
+        Ok(Self { pool, shares, bypasses_security, disk_full: Arc::default() })
     }
 
     /// A connection for statements outside any transaction, which see no tenant's rows.
@@ -61,14 +70,6 @@ impl Db {
             && matches!(self.conn().await, Err(Fault::Database(sqlx::Error::PoolTimedOut)))
         {
         }
-    }
-
-    /// Whether Postgres neither answers nor refuses. A full pool alone does not count: a new
-    /// connection must meet silence too.
-    pub async fn is_silent(&self) -> bool {
-        let knock = async { self.pool.options().connect().await?.close().await };
-        timeout(LONGEST_WAIT / 2, self.ping()).await.is_err()
-            && timeout(LONGEST_WAIT * 2, knock).await.is_err()
     }
 
     /// The pool's places, by their state: `used`, or `free` (open or not).

@@ -30,6 +30,12 @@ impl Fault {
         Self::Internal(cause.to_string())
     }
 
+    /// Whether Postgres could not write a file, for a full disk or a limit on its use.
+    pub(crate) fn is_out_of_room(&self) -> bool {
+        let Self::Database(sqlx::Error::Database(error)) = self else { return false };
+        matches!(error.code().as_deref(), Some("53100" | "53400"))
+    }
+
     /// Whether Postgres is away or overloaded, so that the same call may work in a moment.
     pub fn is_unavailable(&self) -> bool {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};

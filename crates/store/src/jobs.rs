@@ -5,9 +5,8 @@ use std::time::Duration;
 use lists::{OrgId, Time};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use sqlx::PgConnection;
 
-use crate::{Db, Directory, Fault, Tenant};
+use crate::{Db, Directory, Fault, Tenant, connection::Conn};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct Job {
@@ -41,7 +40,7 @@ pub struct Room<'a> {
 }
 
 async fn enqueue(
-    conn: &mut PgConnection,
+    conn: &mut Conn,
     org: Option<OrgId>,
     kind: &str,
     payload: &(impl Serialize + Sync),

@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod cluster;
+mod connection;
 mod db;
 pub mod directory;
 mod fault;
@@ -15,6 +16,7 @@ mod project;
 mod sessions;
 mod transaction;
 mod upkeep;
+mod watchdog;
 
 pub use db::Db;
 pub use fault::Fault;

@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
-use crate::{Db, Fault, pool::connect_once};
+use crate::{Db, Fault, connection::connect_once};
 
 /// The role that transactions take on when the URL's own ignores row-level security.
 pub(crate) const CONFINED_ROLE: &str = "crewlist_confined";
@@ -57,7 +57,8 @@ async fn confine(conn: &mut PgConnection) -> Result<(), Fault> {
             IF NOT pg_has_role('{CONFINED_ROLE}', (CASE
                 WHEN current_setting('server_version_num')::integer < 160000 THEN 'member'
                 ELSE 'set' END)) THEN
-                GRANT {CONFINED_ROLE} TO current_user;
+                -- By name: the keyword crashes some builds of Supabase's Postgres.
+                EXECUTE format('GRANT {CONFINED_ROLE} TO %I', current_user);
             END IF;
             EXECUTE format(
                 'GRANT USAGE ON SCHEMA %1$I TO {CONFINED_ROLE};

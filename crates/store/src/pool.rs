@@ -4,47 +4,61 @@
 //! rested longest. A call takes three, and the last one used has its statements prepared and warm.
 
 use std::{
+    mem,
     ops::{Deref, DerefMut},
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
 use deadpool::managed::{self, Metrics, Object, PoolError, QueueMode, RecycleError, RecycleResult};
-use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, Executor, PgConnection, postgres::PgConnectOptions,
-};
+use sqlx::{AssertSqlSafe, ConnectOptions, Executor, postgres::PgConnectOptions};
 use tokio::{
     runtime::Handle,
     time::{sleep, timeout},
 };
+use tokio_util::sync::CancellationToken;
 
-use crate::Fault;
+use crate::{Fault, connection::Conn};
 
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(3);
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const RETRY_EVERY: Duration = Duration::from_millis(100);
 /// A connection that has rested this long may have outlived its server, so it is tried first.
 const TRUSTED_REST: Duration = Duration::from_secs(1);
 /// So that connections follow an address that has come to name another server.
 const LIFETIME: Duration = Duration::from_secs(30 * 60);
 
-/// None of these bears on what a connection may see. The timeout frees the locks of a node that
-/// froze or lost its network.
+/// None of these bears on what a connection may see. The timeout ends a frozen node's transactions
+/// where no other node's watchdog does.
 const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET jit = off; \
     SET idle_in_transaction_session_timeout = '60s'";
-
-/// Outside the pool, which would retry and then report a timeout in place of the cause.
-pub(crate) async fn connect_once(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
-    let connected = timeout(CONNECT_TIMEOUT, options.connect()).await;
-    Ok(connected.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??)
-}
 
 #[derive(Clone)]
 pub(crate) struct Pool(managed::Pool<Connector>);
 
-struct Connector(PgConnectOptions);
+struct Connector {
+    options: PgConnectOptions,
+    /// Fired for all connections made so far, when their server is given up.
+    server: Mutex<CancellationToken>,
+}
+
+impl Connector {
+    fn server(&self) -> MutexGuard<'_, CancellationToken> {
+        self.server.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `None` from a standby, as when a name still leads to the server that was demoted.
+    async fn connect(&self) -> Result<Option<Conn>, Fault> {
+        let given_up = self.server().child_token();
+        let mut conn = Conn::new(self.options.connect().await?, given_up);
+        conn.execute(SETTINGS).await?;
+        let ask = sqlx::query_scalar("SELECT current_setting('transaction_read_only')::boolean");
+        let read_only: bool = ask.fetch_one(&mut conn).await?;
+        if read_only { Ok(conn.close().await.map(|()| None)?) } else { Ok(Some(conn)) }
+    }
+}
 
 struct Pooled {
-    conn: PgConnection,
+    conn: Conn,
     /// When it last answered all that it was asked, outside a transaction. None while it is lent.
     rested_since: Option<Instant>,
 }
@@ -58,12 +72,18 @@ pub(crate) struct Loan {
 
 impl Pool {
     pub fn new(options: PgConnectOptions, size: usize) -> Result<Self, Fault> {
-        let pool = managed::Pool::builder(Connector(options)).max_size(size);
+        let pool =
+            managed::Pool::builder(Connector { options, server: Mutex::default() }).max_size(size);
         pool.queue_mode(QueueMode::Lifo).build().map(Self).map_err(Fault::internal)
     }
 
     pub fn options(&self) -> &PgConnectOptions {
-        &self.0.manager().0
+        &self.0.manager().options
+    }
+
+    /// Fails the statements under way, and lends none of today's connections again.
+    pub fn give_up_server(&self) {
+        mem::take(&mut *self.0.manager().server()).cancel();
     }
 
     pub async fn lend(&self) -> Result<Loan, Fault> {
@@ -105,23 +125,20 @@ impl managed::Manager for Connector {
     type Type = Pooled;
     type Error = Fault;
 
-    /// Keeps trying while Postgres restarts or is full.
+    /// Keeps trying while Postgres restarts, fails over or is full.
     async fn create(&self) -> Result<Pooled, Fault> {
-        let connect = async || {
-            let mut conn = self.0.connect().await?;
-            conn.execute(SETTINGS).await?;
-            Ok::<_, Fault>(Pooled { conn, rested_since: None })
-        };
         loop {
-            match Box::pin(connect()).await {
-                Err(fault) if fault.is_unavailable() => sleep(RETRY_EVERY).await,
-                connected => return connected,
+            match Box::pin(self.connect()).await {
+                Ok(Some(conn)) => return Ok(Pooled { conn, rested_since: None }),
+                Err(fault) if !fault.is_unavailable() => return Err(fault),
+                Ok(None) | Err(_) => sleep(RETRY_EVERY).await,
             }
         }
     }
 
     async fn recycle(&self, pooled: &mut Pooled, metrics: &Metrics) -> RecycleResult<Fault> {
-        match pooled.rested_since.filter(|_| metrics.age() < LIFETIME) {
+        match pooled.rested_since.filter(|_| metrics.age() < LIFETIME && !pooled.conn.is_given_up())
+        {
             Some(since) if since.elapsed() < TRUSTED_REST => Ok(()),
             Some(_) => Ok(pooled.conn.ping().await.map_err(Fault::from)?),
             None => Err(RecycleError::message("it is old, or its state is unknown")),
@@ -171,15 +188,15 @@ impl Drop for Loan {
 }
 
 impl Deref for Loan {
-    type Target = PgConnection;
+    type Target = Conn;
 
-    fn deref(&self) -> &PgConnection {
+    fn deref(&self) -> &Conn {
         &self.pooled.as_ref().expect("a loan has its connection until it ends").conn
     }
 }
 
 impl DerefMut for Loan {
-    fn deref_mut(&mut self) -> &mut PgConnection {
+    fn deref_mut(&mut self) -> &mut Conn {
         &mut self.pooled.as_mut().expect("a loan has its connection until it ends").conn
     }
 }

@@ -4,9 +4,9 @@
 //! transaction, so a connection carries nothing over to its next user.
 
 use lists::{CredentialId, OrgId, PersonId};
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::AssertSqlSafe;
 
-use crate::{Db, Fault, lanes::Place, migrate::CONFINED_ROLE, pool::Loan};
+use crate::{Db, Fault, connection::Conn, lanes::Place, migrate::CONFINED_ROLE, pool::Loan};
 
 /// A transaction that sees one org's rows.
 pub struct Tenant {
@@ -64,7 +64,7 @@ impl Db {
 }
 
 impl Tenant {
-    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+    pub(crate) fn conn(&mut self) -> &mut Conn {
         &mut self.transaction
     }
 
@@ -78,7 +78,7 @@ impl Tenant {
 }
 
 impl Directory {
-    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+    pub(crate) fn conn(&mut self) -> &mut Conn {
         &mut self.transaction
     }
 
@@ -104,7 +104,7 @@ impl Directory {
 }
 
 impl Sweep {
-    pub(crate) fn conn(&mut self) -> &mut PgConnection {
+    pub(crate) fn conn(&mut self) -> &mut Conn {
         &mut self.transaction
     }
 

@@ -11,6 +11,7 @@
 mod agent;
 mod cast;
 mod mailbox;
+mod pooler;
 mod ports;
 mod postgres;
 mod process;
@@ -25,6 +26,7 @@ mod world;
 pub use agent::{Agent, Failure, http};
 pub use cast::{Cast, Member, SECRET_KEY};
 pub use mailbox::{Letter, Mailbox};
+pub use pooler::Pooler;
 pub use ports::free_port;
 pub use postgres::{Database, scratch_folder};
 pub use process::{Installation, Process};

@@ -15,7 +15,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use store::cluster::Cluster;
 use tokio::{runtime::Runtime, sync::OnceCell};
 
-use crate::{Cast, Proxy};
+use crate::{Cast, Pooler, Proxy};
 
 /// Waits for the end of its input, which comes when this process ends in any way, and removes
 /// the folder once every Postgres in it has stopped.
@@ -134,6 +134,12 @@ impl Database {
         let user = self.user.as_deref().unwrap_or("crewlist");
         let url = format!("postgres://{user}@{}/{}?sslmode=disable", proxy.address(), self.name);
         (proxy, url)
+    }
+
+    /// PgBouncer in front of this database.
+    pub async fn behind_pooler(&self) -> Pooler {
+        Pooler::start(&CLUSTER.socket(), &self.name, self.user.as_deref().unwrap_or("crewlist"))
+            .await
     }
 
     /// A superuser's connection, which row-level security does not bind.

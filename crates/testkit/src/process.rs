@@ -126,9 +126,13 @@ impl Process {
         words.find(|word| word.starts_with("crw_")).expect("a printed token")
     }
 
+    pub fn signal(&self, signal: Signal) {
+        kill(Pid::from_raw(self.pid().cast_signed()), signal).expect("a signal");
+    }
+
     /// Sends SIGTERM, and waits for the end.
     pub async fn terminate(&mut self) -> ExitStatus {
-        kill(Pid::from_raw(self.pid().cast_signed()), Signal::SIGTERM).expect("a signal");
+        self.signal(Signal::SIGTERM);
         soon("the server to drain", self.child.wait()).await.expect("an exit status")
     }
 

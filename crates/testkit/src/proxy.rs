@@ -10,6 +10,14 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
+#[derive(Clone)]
+struct Route {
+    socket: PathBuf,
+    link: Link,
+    /// Connections that were made before the last change of this carry nothing more.
+    era: u32,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
     Whole,
@@ -19,51 +27,64 @@ enum Link {
 
 pub struct Proxy {
     address: SocketAddr,
-    link: watch::Sender<Link>,
+    route: watch::Sender<Route>,
     _task: AbortOnDropHandle<()>,
 }
 
 impl Proxy {
-    pub(crate) async fn start(socket: PathBuf) -> Self {
+    pub async fn start(socket: PathBuf) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free port");
         let address = listener.local_addr().expect("the proxy's address");
-        let (link, state) = watch::channel(Link::Whole);
+        let (route, state) = watch::channel(Route { socket, link: Link::Whole, era: 0 });
         let task = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = listener.accept().await {
-                connections.spawn(carry(client, socket.clone(), state.clone()));
+                connections.spawn(carry(client, state.clone()));
             }
         });
-        Self { address, link, _task: AbortOnDropHandle::new(task) }
+        Self { address, route, _task: AbortOnDropHandle::new(task) }
     }
 
-    pub(crate) fn address(&self) -> SocketAddr {
+    pub fn address(&self) -> SocketAddr {
         self.address
     }
 
     /// Closes every connection, and each new one at once: Postgres has crashed.
     pub fn cut(&self) {
-        self.link.send_replace(Link::Cut);
+        self.route.send_modify(|route| route.link = Link::Cut);
     }
 
     /// Keeps connections open and carries nothing: the network has gone silent.
     pub fn freeze(&self) {
-        self.link.send_replace(Link::Frozen);
+        self.route.send_modify(|route| route.link = Link::Frozen);
     }
 
     /// Carries new connections again. Frozen ones are closed.
     pub fn mend(&self) {
-        self.link.send_replace(Link::Whole);
+        self.route.send_modify(|route| route.link = Link::Whole);
+    }
+
+    /// Today's connections stay open and silent for ever, and new ones work: the server's machine
+    /// is gone, and another has its address.
+    pub fn strand(&self) {
+        self.route.send_modify(|route| route.era += 1);
+    }
+
+    /// Leads new connections elsewhere and leaves the old ones be, as a change in DNS does.
+    pub fn lead_to(&self, socket: PathBuf) {
+        self.route.send_modify(|route| route.socket = socket);
     }
 }
 
-async fn carry(mut client: TcpStream, socket: PathBuf, mut link: watch::Receiver<Link>) {
+async fn carry(mut client: TcpStream, mut route: watch::Receiver<Route>) {
+    let Route { socket, era, .. } = route.borrow().clone();
     let Ok(mut server) = UnixStream::connect(socket).await else { return };
     let _ = client.set_nodelay(true);
     tokio::select! {
         biased;
-        _ = link.wait_for(|link| *link != Link::Whole) => {}
+        _ = route.wait_for(|route| route.link != Link::Whole || route.era != era) => {}
         _ = copy_bidirectional(&mut client, &mut server) => return,
     }
-    let _ = link.wait_for(|link| *link != Link::Frozen).await;
+    drop(server);
+    let _ = route.wait_for(|route| route.link != Link::Frozen && route.era == era).await;
 }

@@ -7,16 +7,43 @@ use tokio::{
     net::TcpStream,
 };
 
-use crate::{eventually, free_port};
+use crate::{eventually, free_port, scratch_folder};
 
 pub struct Redis {
     port: u16,
+    flags: Vec<String>,
     process: Option<Child>,
 }
 
 impl Redis {
     pub async fn start() -> Self {
-        let mut redis = Self { port: free_port(), process: None };
+        Self::with_flags(Vec::new()).await
+    }
+
+    /// The two servers of a cluster. The second has every slot.
+    pub async fn cluster() -> [Self; 2] {
+        let member = async |gossip: u16| {
+            let file = scratch_folder().join("nodes.conf");
+            let flags =
+                format!("--cluster-enabled yes --cluster-port {gossip} --cluster-config-file");
+            Self::with_flags(
+                flags.split(' ').map(String::from).chain([file.display().to_string()]).collect(),
+            )
+            .await
+        };
+        let gossip = free_port();
+        let (first, second) = (member(free_port()).await, member(gossip).await);
+        second.ask("CLUSTER ADDSLOTSRANGE 0 16383").await;
+        first.ask(&format!("CLUSTER MEET 127.0.0.1 {} {gossip}", second.port)).await;
+        for redis in [&first, &second] {
+            eventually("a cluster", async || redis.ask("CLUSTER INFO").await.contains("state:ok"))
+                .await;
+        }
+        [first, second]
+    }
+
+    async fn with_flags(flags: Vec<String>) -> Self {
+        let mut redis = Self { port: free_port(), flags, process: None };
         redis.resume().await;
         redis
     }
@@ -38,7 +65,7 @@ impl Redis {
         self.stop();
         let mut command = Command::new("redis-server");
         command.args(["--bind", "127.0.0.1", "--save", "", "--port", &self.port.to_string()]);
-        command.current_dir("/").stdout(Stdio::null());
+        command.args(&self.flags).current_dir("/").stdout(Stdio::null());
         self.process = Some(command.spawn().expect("redis-server, which scripts/test installs"));
         eventually("Redis to start", async || self.ask("PING").await.contains("PONG")).await;
     }

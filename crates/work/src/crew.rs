@@ -13,12 +13,13 @@ impl Work {
     /// The live sessions, newest first, each with the items that it holds.
     pub async fn crew(&self, access: &Access) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
         let (mut tx, _) = self.enter(access, Intent::Read, None, None).await?;
-        let (crew, mut claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
+        let (crew, claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
         tx.commit().await?;
+        let mut held: HashMap<_, Vec<Item>> = HashMap::new();
+        claimed.into_iter().for_each(|item| held.entry(item.holder()).or_default().push(item));
         let with_items = |mate: Crewmate| {
-            let held = claimed.extract_if(.., |item| item.holder() == Some(mate.agent.session));
-            let held = held.collect();
-            (mate, held)
+            let items = held.remove(&Some(mate.agent.session)).unwrap_or_default();
+            (mate, items)
         };
         Ok(crew.into_iter().map(with_items).collect())
     }

@@ -8,10 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use nix::{
-    sys::signal::{Signal, kill},
-    unistd::Pid,
-};
+use nix::sys::signal::Signal;
 use testkit::{json, scratch_folder};
 
 use super::{
@@ -105,15 +102,14 @@ async fn in_repository_of(files: usize, rig: &Rig, options: &Options, table: &mu
         Target::AtMost(20.0),
     );
 
-    let signal = |signal| kill(Pid::from_raw(node.pid().cast_signed()), signal).expect("a signal");
-    signal(Signal::SIGSTOP);
+    node.signal(Signal::SIGSTOP);
     let check = |round| {
         write_source(&repository, usize::from(round), "second");
         hook("PostToolUse", "pytest", "8 passed")
     };
     let checks = (0..options.rounds).map(check).collect();
     let start = hook("SessionStart", "", "");
-    signal(Signal::SIGCONT);
+    node.signal(Signal::SIGCONT);
     let name = "… a hook after a change and a check, with the server frozen";
     table.figure(name, median(checks), "ms", Target::AtMost(300.0));
     table.figure("… and at session start", start, "ms", Target::AtMost(2000.0));

@@ -1,54 +1,71 @@
 //! What happens to the nodes, Redis and Postgres while the agents work.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::future::join_all;
+use nix::sys::signal::Signal;
 use rand::{Rng, SeedableRng, rngs::SmallRng, seq::SliceRandom};
-use testkit::{Installation, Process};
+use testkit::{Installation, Process, Proxy, eventually};
 use tokio::time::sleep;
 
-use super::{crew::Progress, history::Moment};
-use crate::rig::Rig;
+use super::{crew::Progress, history::Moment, prober::Prober, standby};
+use crate::rig::{Rig, connect};
+
+/// How long the database's name goes on leading to the old primary.
+const STALE_NAME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 enum Mishap {
     KillNode,
+    FreezeNode,
     KillRedis,
     CrashPostgres,
+    FailOver,
     RestartNodesInTurn,
     /// No fault, but it has to work among them.
     Backup,
 }
 
 /// Every run has all of these, in its own order.
-const MISHAPS: [Mishap; 7] = [
+const MISHAPS: [Mishap; 9] = [
     Mishap::KillNode,
     Mishap::KillNode,
     Mishap::KillNode,
+    Mishap::FreezeNode,
     Mishap::KillRedis,
     Mishap::CrashPostgres,
+    Mishap::FailOver,
     Mishap::RestartNodesInTurn,
     Mishap::Backup,
 ];
 
+#[derive(Default)]
 pub struct Report {
     pub count: usize,
     pub backup_began: Moment,
+    /// How long writes stood still for a frozen node, and for the failover.
+    pub frozen_for: Duration,
+    pub failed_over_in: Duration,
 }
 
 pub struct Fleet {
     nodes: Vec<(Installation, Process)>,
+    /// The nodes' way to Postgres, which stands for its name in DNS.
+    name: Proxy,
 }
 
 impl Fleet {
-    pub async fn start(installation: Installation, ports: &[u16]) -> Self {
+    pub async fn start(installation: Installation, ports: &[u16], rig: &Rig) -> Self {
+        let name = Proxy::start(rig.postgres.socket()).await;
+        let url = format!("postgres://crewlist@{}/site?sslmode=disable", name.address());
+        let installation = installation.with("DATABASE_URL", &url);
         let start = async |port| {
             let installation =
                 installation.clone().with("CREWLIST_LISTEN", &format!("127.0.0.1:{port}"));
             let process = installation.serve().await;
             (installation, process)
         };
-        Self { nodes: join_all(ports.iter().map(start)).await }
+        Self { nodes: join_all(ports.iter().map(start)).await, name }
     }
 
     pub fn backup_file(&self) -> String {
@@ -63,6 +80,7 @@ impl Fleet {
         seed: u64,
         progress: &Progress,
         calls: usize,
+        prober: &Prober,
     ) -> Report {
         let mut random = SmallRng::seed_from_u64(seed);
         let mut mishaps = MISHAPS;
@@ -75,7 +93,7 @@ impl Fleet {
             }
         };
 
-        let mut backup_began = Moment::ZERO;
+        let mut report = Report { count: mishaps.len() - 1, ..Report::default() };
         for mishap in mishaps {
             let_them_work(stretch).await;
             match mishap {
@@ -85,6 +103,20 @@ impl Fleet {
                     process.kill().await;
                     let_them_work(stretch / 4).await;
                     *process = installation.serve().await;
+                }
+                Mishap::FreezeNode => {
+                    let node = random.random_range(0..self.nodes.len());
+                    report.frozen_for = self.freeze(node, rig, prober).await;
+                }
+                Mishap::FailOver => {
+                    let standby = standby::of(&rig.postgres).await;
+                    let_them_work(stretch / 2).await;
+                    let began = Instant::now();
+                    let _reader = standby::fail_over(&mut rig.postgres, standby).await;
+                    sleep(STALE_NAME).await;
+                    self.name.lead_to(rig.postgres.socket());
+                    report.failed_over_in = prober.pause(began, self.urls()).await;
+                    let_them_work(stretch / 2).await;
                 }
                 Mishap::KillRedis => {
                     rig.redis.stop();
@@ -103,12 +135,43 @@ impl Fleet {
                     }
                 }
                 Mishap::Backup => {
-                    backup_began = progress.began.elapsed();
+                    report.backup_began = progress.began.elapsed();
                     self.nodes[0].0.ok(&["backup", &self.backup_file()]).await;
                 }
             }
         }
         let_them_work(stretch).await;
-        Report { count: mishaps.len() - 1, backup_began }
+        report
+    }
+
+    fn urls(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().map(|(_, process)| process.url.as_str())
+    }
+
+    /// Stops a node while it holds a project's lock, until the others write again.
+    async fn freeze(&self, node: usize, rig: &Rig, prober: &Prober) -> Duration {
+        let (process, mut observer) =
+            (&self.nodes[node].1, connect(&rig.postgres.url("site")).await);
+        let is_stuck = "SELECT EXISTS (SELECT FROM pg_stat_activity JOIN pg_locks USING (pid)
+            WHERE relation = 'projects'::regclass AND backend_xid IS NOT NULL AND mode <> 'AccessShareLock'
+              AND state = 'idle in transaction' AND state_change < now() - interval '0.2 seconds')";
+        let mut began = Instant::now();
+        eventually("the node to be caught with a lock", async || {
+            began = Instant::now();
+            process.signal(Signal::SIGSTOP);
+            sleep(Duration::from_millis(300)).await;
+            let is_caught = sqlx::query_scalar::<_, bool>(is_stuck)
+                .fetch_one(&mut observer)
+                .await
+                .expect("a state");
+            if !is_caught {
+                process.signal(Signal::SIGCONT);
+            }
+            is_caught
+        })
+        .await;
+        let pause = prober.pause(began, self.urls().filter(|url| *url != process.url)).await;
+        process.signal(Signal::SIGCONT);
+        pause
     }
 }

@@ -8,8 +8,14 @@ mod crew;
 mod history;
 mod mishaps;
 mod planted;
+mod prober;
+mod standby;
 
-use std::{cell::Cell, path::Path, time::Instant};
+use std::{
+    cell::Cell,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use clap::Args;
 use futures::future::join_all;
@@ -20,7 +26,8 @@ use crate::{nginx::Nginx, rig::Rig, site::Site};
 use checker::Violation;
 use crew::{Progress, Worker};
 use history::{History, Stored};
-use mishaps::Fleet;
+use mishaps::{Fleet, Report};
+use prober::Prober;
 
 const NODES: usize = 3;
 const PROJECTS: usize = 4;
@@ -28,6 +35,8 @@ const PROJECTS_PER_ORG: usize = 2;
 const AGENTS_PER_PROJECT: usize = 5;
 /// Few, so that the agents fight over them.
 const CONTESTED_TASKS: usize = 2;
+const LONGEST_FREEZE: Duration = Duration::from_secs(10);
+const LONGEST_FAILOVER: Duration = Duration::from_secs(15);
 
 #[derive(Args)]
 pub struct Options {
@@ -41,31 +50,42 @@ pub struct Options {
     /// Let the agents pick among the nodes themselves, without nginx
     #[arg(long)]
     pub direct: bool,
+    /// Pass however long writes stand still, as on a busy machine
+    #[arg(long)]
+    pub untimed: bool,
 }
 
 /// Prints a line for each seed, and says whether all passed.
 pub async fn run(server: &Path, options: Options) -> bool {
     let mut rig = Rig::start(server).await;
     let (mut calls, mut failed) = (0, 0);
-    println!("| Seed | Calls | Repeats | Writes | Claims | Messages heard | Faults | Violations |");
-    println!("|---|---|---|---|---|---|---|---|");
+    println!(
+        "| Seed | Calls | Repeats | Writes | Claims | Messages heard | Faults | Frozen, s | Failover, s | Violations |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|---|");
     for seed in (options.first_seed..).take(options.seeds as usize) {
-        let (progress, violations) = run_seed(&mut rig, seed, &options).await;
+        let (progress, report, violations) = run_seed(&mut rig, seed, &options).await;
         violations.iter().take(20).for_each(|violation| eprintln!("seed {seed}: {violation}"));
+        let is_slow =
+            report.frozen_for > LONGEST_FREEZE || report.failed_over_in > LONGEST_FAILOVER;
         calls += progress.calls.get();
-        failed += usize::from(!violations.is_empty());
+        failed += usize::from(!violations.is_empty() || (is_slow && !options.untimed));
     }
     println!("\n{calls} calls in all. {failed} of {} seeds failed.", options.seeds);
     failed == 0
 }
 
-async fn run_seed(rig: &mut Rig, seed: u64, options: &Options) -> (Progress, Vec<Violation>) {
+async fn run_seed(
+    rig: &mut Rig,
+    seed: u64,
+    options: &Options,
+) -> (Progress, Report, Vec<Violation>) {
     let site = Site::new(rig).await;
     let teams = site.teams(PROJECTS, PROJECTS_PER_ORG).await;
     let (front, ports) = (free_port(), [(); NODES].map(|()| free_port()));
     let url = |port: &u16| format!("http://127.0.0.1:{port}");
     let installation = site.installation.clone().with("CREWLIST_PUBLIC_URL", &url(&front));
-    let mut fleet = Fleet::start(installation, &ports).await;
+    let mut fleet = Fleet::start(installation, &ports, rig).await;
     let (_nginx, entrances) = match options.direct {
         true => (None, ports.iter().map(url).collect()),
         false => (Some(Nginx::start(front, &ports).await), vec![url(&front)]),
@@ -87,9 +107,11 @@ async fn run_seed(rig: &mut Rig, seed: u64, options: &Options) -> (Progress, Vec
         }
     }
 
+    let prober =
+        Prober(teams.iter().map(|team| site.agent(&entrances[0], team, "prober")).collect());
     let going = Cell::new(true);
     let break_things = async {
-        let mishaps = fleet.break_things(rig, seed, &progress, options.calls).await;
+        let mishaps = fleet.break_things(rig, seed, &progress, options.calls, &prober).await;
         going.set(false);
         mishaps
     };
@@ -101,7 +123,7 @@ async fn run_seed(rig: &mut Rig, seed: u64, options: &Options) -> (Progress, Vec
     rig.installation(&restored_url).ok(&["restore", &fleet.backup_file()]).await;
     let history = History {
         agents,
-        stored: Stored::read(&site.database_url, &teams).await,
+        stored: Stored::read(&rig.postgres.url("site"), &teams).await,
         backup: (mishaps.backup_began, Stored::read(&restored_url, &teams).await),
     };
     let violations = checker::check(&history);
@@ -114,14 +136,16 @@ async fn run_seed(rig: &mut Rig, seed: u64, options: &Options) -> (Progress, Vec
     let sum =
         |count: fn(&history::Witness) -> usize| history.agents.iter().map(count).sum::<usize>();
     println!(
-        "| {seed} | {} | {} | {} | {} | {} | {} | {} |",
+        "| {seed} | {} | {} | {} | {} | {} | {} | {:.1} | {:.1} | {} |",
         progress.calls.get(),
         progress.repeats.get(),
         sum(|agent| agent.acknowledged.len()),
         sum(|agent| agent.holds.len()),
         sum(|agent| agent.heard.len()),
         mishaps.count,
+        mishaps.frozen_for.as_secs_f64(),
+        mishaps.failed_over_in.as_secs_f64(),
         violations.len(),
     );
-    (progress, violations)
+    (progress, mishaps, violations)
 }

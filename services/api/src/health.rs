@@ -21,7 +21,10 @@ pub(crate) fn router(db: Db) -> Router {
 /// Redis is not asked: a node serves without it.
 async fn ready(State(db): State<Db>) -> (StatusCode, &'static str) {
     match timeout(PATIENCE, db.ping()).await {
+        Ok(Ok(())) if db.is_disk_full() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "Postgres's disk is full\n")
+        }
         Ok(Ok(())) => (StatusCode::OK, "ok\n"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "Postgres does not answer\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "Postgres does not answer, or takes no writes\n"),
     }
 }

@@ -9,14 +9,42 @@ use crate::{
     web::{AtField, Done, Drawn, InProject, Reply, Sent},
 };
 
+const CARDS: usize = 30;
+/// Of one agent's claims, unless its card is shown alone.
+const CLAIMS: usize = 10;
+
 pub async fn show(page: Page) -> Drawn {
     let mut crew = page.work.crew(&page.access).await?;
     // By who was last heard, the cards would change places under the person's hand.
     crew.sort_by_key(|(mate, held)| (held.is_empty(), mate.agent.name.clone(), mate.agent.session));
+    let (everyone, find) = (crew.len(), page.here.text("find").trim().to_lowercase());
+    crew.retain(|(mate, _)| is_found(mate, &find));
+    let last_page = crew.len().saturating_sub(1) / CARDS * CARDS;
+    let from = page.here.parsed("from")?.unwrap_or(0).min(last_page);
+    let until = crew.len().min(from + CARDS);
+    let most_claims = if crew.len() == 1 { usize::MAX } else { CLAIMS };
     let content = html! {
+        @if everyone > CARDS || !find.is_empty() {
+            form #find-agent .inline-form action=(page.here.path) {
+                input.input type="search" name="find" value=(page.here.text("find"))
+                    aria-label="Find an agent" placeholder="Agent, person, branch or session";
+                button.button { "Find" }
+            }
+        }
         #crew .stack data-poll="5" {
-            @for (mate, held) in &crew { (card(&page, mate, held)) }
-            @if crew.is_empty() {
+            @for (mate, held) in &crew[from..until] { (card(&page, mate, held, most_claims)) }
+            @if crew.len() > CARDS {
+                .cluster {
+                    span.faint.grow { (from + 1) " to " (until) " of " (crew.len()) }
+                    @if from > 0 {
+                        a.button href=(page.here.with("from", from.saturating_sub(CARDS))) { "Previous" }
+                    }
+                    @if until < crew.len() { a.button href=(page.here.with("from", until)) { "Next" } }
+                }
+            }
+            @if crew.is_empty() && everyone > 0 {
+                p.faint.small { "No agent at work is like that." }
+            } @else if crew.is_empty() {
                 (look::empty(
                     "agent",
                     "No agent is at work",
@@ -25,7 +53,7 @@ pub async fn show(page: Page) -> Drawn {
                 ))
             }
         }
-        @if crew.len() > 1 && page.may_edit() {
+        @if everyone > 1 && page.may_edit() {
             section #everyone .stack {
                 h2.heading { "Tell them all" } (message_form(&page, "all", "every agent"))
             }
@@ -34,7 +62,14 @@ pub async fn show(page: Page) -> Drawn {
     page.draw(Sheet::column("Agents", content)).await
 }
 
-fn card(page: &Page, mate: &Crewmate, held: &[Item]) -> Markup {
+/// `find` is in lower case.
+fn is_found(Crewmate { agent, .. }: &Crewmate, find: &str) -> bool {
+    let (session, place) = (agent.session.to_string(), agent.checkout.iter().chain(&agent.branch));
+    let mut words = [&agent.name, &agent.person.name, &session].into_iter().chain(place);
+    words.any(|word| word.to_lowercase().contains(find))
+}
+
+fn card(page: &Page, mate: &Crewmate, held: &[Item], most_claims: usize) -> Markup {
     let agent = &mate.agent;
     html! {
         article id={ "agent-" (agent.session) } .card.padded.stack data-holds-draft {
@@ -57,7 +92,14 @@ fn card(page: &Page, mate: &Crewmate, held: &[Item]) -> Markup {
             @if held.is_empty() {
                 p.faint.small { "Holds no item." }
             } @else {
-                ul { @for item in held { (row::mention(page, item, free_button(page, item))) } }
+                ul {
+                    @for item in held.iter().take(most_claims) {
+                        (row::mention(page, item, free_button(page, item)))
+                    }
+                }
+                @if held.len() > most_claims {
+                    a.small href=(page.here.with("find", agent.session)) { "All " (held.len()) " that it holds" }
+                }
             }
             @if page.may_edit() { (message_form(page, &agent.session.to_string(), &agent.name)) }
         }

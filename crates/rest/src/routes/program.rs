@@ -142,7 +142,7 @@ async fn list_branches(
     responses((status = 204, description = "Taken in")))]
 async fn report_branches(project: InProject, body: Body<Branches>) -> Result<StatusCode, Problem> {
     refuse_if_outdated(&project)?;
-    project.work.report_branches(&project.access, &body.form).await??;
+    project.work.report_branches(&project.access, &body.form, project.retry(&body.bytes)).await??;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -4,10 +4,9 @@ use std::net::IpAddr;
 
 use lists::{CredentialId, OrgId, Person, PersonId};
 use serde_json::Value;
-use sqlx::PgConnection;
 
 use super::{CredentialKind, Reach};
-use crate::{Directory, Fault};
+use crate::{Directory, Fault, connection::Conn};
 
 /// Who made a change, through what, and from where.
 #[derive(Clone, Debug)]
@@ -51,7 +50,7 @@ impl Deed {
 
     /// Locks the org's row until the commit. Do it before anything that frees claims, since an org
     /// is locked before its projects.
-    pub(crate) async fn write(&self, conn: &mut PgConnection) -> Result<(), Fault> {
+    pub(crate) async fn write(&self, conn: &mut Conn) -> Result<(), Fault> {
         let credential = self.by.credential.as_ref();
         sqlx::query(
             "WITH org AS (

@@ -46,7 +46,7 @@ mod ticks;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
-    PgConnection, Postgres, SqlSafeStr,
+    Postgres, SqlSafeStr,
     postgres::PgArguments,
     query::{Query, QueryAs},
 };
@@ -61,7 +61,7 @@ use row::ItemRow;
 pub use survey::Survey;
 pub use ticks::Tick;
 
-use crate::{Fault, Tenant, directory::Deed};
+use crate::{Fault, Tenant, connection::Conn, directory::Deed};
 
 /// A tenant's transaction, narrowed to one project.
 pub struct ProjectTx {
@@ -93,7 +93,7 @@ impl ProjectTx {
         self.tenant.commit().await
     }
 
-    fn conn(&mut self) -> &mut PgConnection {
+    fn conn(&mut self) -> &mut Conn {
         self.tenant.conn()
     }
 

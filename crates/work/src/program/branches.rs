@@ -5,10 +5,10 @@ use evidence::{
     GitState,
     wire::{Branches, Followed, MAX_REPORTS},
 };
-use lists::{Actor, Branch, Refusal, Seq, What, rules::Finding};
+use lists::{Actor, Branch, Refusal, Seq, SessionId, What, rules::Finding};
 use store::{Intent, Tick};
 
-use crate::{Fault, Work};
+use crate::{Fault, Retry, Work};
 
 impl Work {
     /// A page of the ticks that are still to be followed, or else of the `merged` ones.
@@ -29,6 +29,7 @@ impl Work {
         &self,
         access: &Access,
         found: &Branches,
+        retry: Option<Retry>,
     ) -> Result<Result<(), Refusal>, Fault> {
         if let Some(reason) = access.read_only() {
             return Ok(Err(Refusal::ReadOnly(reason)));
@@ -36,7 +37,14 @@ impl Work {
         if let Err(limit) = found.validate() {
             return Ok(Err(Refusal::invalid(limit)));
         }
-        let (mut tx, entry) = self.enter(access, Intent::Write, None, None).await?;
+        let retry = retry.map(|retry| retry.key(SessionId(0)));
+        let (mut tx, entry) = self.enter(access, Intent::Write, None, retry.as_ref()).await?;
+        if let Some(stored) = &entry.stored {
+            return Ok(self
+                .replay(access, stored, retry.as_ref())
+                .await?
+                .ok_or(Refusal::KeyReused));
+        }
         let numbers: Vec<Seq> = found.tasks.iter().map(|task| task.tick).collect();
         let mut ticks = tx.followed_ticks(&numbers).await?;
         let mut findings = Vec::new();
@@ -46,7 +54,8 @@ impl Work {
             }
         }
         tx.save_ticks(&ticks).await?;
-        self.learn(tx, &entry, Actor::Crewlist, &findings).await.map(|_| Ok(()))
+        let reply = retry.as_ref().map(|key| (key, "null".to_owned()));
+        self.learn(tx, &entry, Actor::Crewlist, &findings, reply).await.map(|_| Ok(()))
     }
 }
 

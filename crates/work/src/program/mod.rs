@@ -11,7 +11,7 @@ use lists::{
     Actor, Letter, Time,
     rules::{self, Finding, Turn},
 };
-use store::{Entry, Intent, ProjectTx};
+use store::{Entry, Intent, ProjectTx, RetryKey};
 
 pub(crate) use self::gather::gather_wanted;
 pub use self::reports::Reported;
@@ -51,6 +51,7 @@ impl Work {
         entry: &Entry,
         actor: Actor,
         findings: &[Finding],
+        reply: Option<(&RetryKey, String)>,
     ) -> Result<Time, Fault> {
         let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
         let changes =
@@ -59,7 +60,7 @@ impl Work {
                 .map_err(|refusal| {
                     Fault::corrupt(format!("a finding was refused: {}", refusal.code()))
                 })?;
-        self.finish(tx, &turn, &changes, None, None).await?;
+        self.finish(tx, &turn, &changes, None, reply).await?;
         Ok(entry.now)
     }
 }

@@ -75,13 +75,14 @@ impl Work {
                 warn(&mut tx, &agent(access, &session), &session, &reports, entry.now).await?,
             );
         }
-        let now = self.learn(tx, &entry, Actor::Crewlist, &findings).await?;
+        let now = self.learn(tx, &entry, Actor::Crewlist, &findings, None).await?;
 
         if batch.ended {
             if let Some(parent) = parent.filter(|parent| parent.id != session.id) {
                 let (tx, entry) = self.enter(access, Intent::Write, None, None).await?;
                 let heir = Finding::Heir(agent(access, &parent), parent.term);
-                self.learn(tx, &entry, Actor::Agent(agent(access, &session)), &[heir]).await?;
+                self.learn(tx, &entry, Actor::Agent(agent(access, &session)), &[heir], None)
+                    .await?;
             }
             self.close_session(access.caller(), &key).await?;
         }

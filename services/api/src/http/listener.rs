@@ -23,8 +23,8 @@ use tower::ServiceExt;
 
 use super::{Limits, pace::Paced, problem_body};
 
-/// Longer than proxies keep an idle connection (60 s is usual), so that they close it, not we.
-const IDLE: Duration = Duration::from_secs(75);
+/// Longer than proxies keep an idle connection (600 s at Google's), so that they close it, not we.
+const IDLE: Duration = Duration::from_secs(620);
 /// Within the 30 s that Kubernetes gives a pod before it kills it.
 const DRAIN: Duration = Duration::from_secs(20);
 const LARGEST_HEAD: usize = 64 * 1024;

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod client_address;
+mod leftovers;
 mod listener;
 mod pace;
 mod shedding;
@@ -42,11 +43,15 @@ pub(crate) async fn serve(
     stop: CancellationToken,
 ) {
     let pressure = Arc::new(Pressure::default());
-    let router =
-        router.layer((from_fn(observe_request), from_fn_with_state(pressure.clone(), shed)));
+    let router = router.layer((
+        from_fn(leftovers::drain),
+        from_fn(observe_request),
+        from_fn_with_state(pressure.clone(), shed),
+    ));
     tokio::select! {
         () = listener::accept(listener, router, limits, stop) => {}
         () = pressure.gauge(&db, limits.shed_after) => {}
+        () = db.keep_watch() => {}
     }
 }
 

@@ -1,4 +1,4 @@
-//! Answers 503 rather than let requests pile up behind a Postgres that is slow, or silent.
+//! Answers 503 rather than let requests pile up behind a Postgres that is slow.
 
 use std::{
     pin::pin,
@@ -16,16 +16,12 @@ use axum::{
     response::Response,
 };
 use store::Db;
-use tokio::{
-    sync::Notify,
-    time::{sleep, timeout},
-};
+use tokio::time::{sleep, timeout};
 
 use super::problem;
 use crate::health;
 
 const QUEUE_EVERY: Duration = Duration::from_millis(100);
-const LISTEN_EVERY: Duration = Duration::from_secs(1);
 /// Until a response begins. Well above the longest wait and the largest import.
 const DEADLINE: Duration = Duration::from_secs(120);
 
@@ -34,17 +30,11 @@ pub(super) struct Pressure {
     /// The queue for database connections is too long to join. It is the time in the queue that
     /// counts, not the number of requests: most of those are waits, which cost nothing.
     overloaded: AtomicBool,
-    /// A query that is under way when the network goes silent gets no error for minutes.
-    gone_silent: Notify,
 }
 
 impl Pressure {
     /// Never returns.
     pub(super) async fn gauge(&self, db: &Db, bearable: Duration) {
-        tokio::join!(self.gauge_queue(db, bearable), self.gauge_silence(db));
-    }
-
-    async fn gauge_queue(&self, db: &Db, bearable: Duration) {
         loop {
             sleep(QUEUE_EVERY).await;
             let mut turn = pin!(db.stand_in_queue());
@@ -53,16 +43,6 @@ impl Pressure {
                 self.overloaded.store(true, Relaxed);
                 turn.await;
                 self.overloaded.store(false, Relaxed);
-            }
-        }
-    }
-
-    async fn gauge_silence(&self, db: &Db) {
-        loop {
-            sleep(LISTEN_EVERY).await;
-            if db.is_silent().await {
-                tracing::warn!("Postgres is silent, so the requests in flight are given up");
-                self.gone_silent.notify_waiters();
             }
         }
     }
@@ -80,12 +60,10 @@ pub(super) async fn shed(
         let detail = "The server is too busy, or its database is away. Try again in a moment.";
         return unavailable("overloaded", detail);
     }
-    tokio::select! {
-        biased;
-        response = next.run(request) => return response,
-        () = pressure.gone_silent.notified() => {}
-        () = sleep(DEADLINE) => tracing::error!("a request passed its deadline"),
+    if let Ok(response) = timeout(DEADLINE, next.run(request)).await {
+        return response;
     }
+    tracing::error!("a request passed its deadline");
     let detail = "The server got no answer from its database, so a change may or may not have been \
         made. Try again, with the same Idempotency-Key if the request had one.";
     unavailable("timed_out", detail)

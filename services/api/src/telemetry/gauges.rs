@@ -15,6 +15,13 @@ pub(super) fn register(meter: &Meter, accounts: &Accounts) {
         })
         .build();
 
+    let db = accounts.db().clone();
+    meter
+        .i64_observable_gauge("crewlist.postgres.disk_full")
+        .with_description("1 while Postgres has no room for a file")
+        .with_callback(move |gauge| gauge.observe(db.is_disk_full().into(), &[]))
+        .build();
+
     let bus = accounts.bus().clone();
     meter
         .i64_observable_gauge("crewlist.redis.connected")

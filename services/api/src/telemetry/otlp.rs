@@ -1,6 +1,10 @@
 //! Exporters for OTLP over HTTP, set up by the standard `OTEL_*` variables.
 
-use std::{env, time::Duration};
+use std::{
+    env,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use anyhow::Context;
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
@@ -30,11 +34,13 @@ pub(super) fn metrics() -> anyhow::Result<Option<MetricExporter>> {
 struct Client {
     http: reqwest::Client,
     runtime: Handle,
+    signal: &'static str,
+    failing: AtomicBool,
 }
 
 impl Client {
     /// None unless the signal has an endpoint: the SDK alone would send to a default one.
-    fn for_signal(signal: &str) -> anyhow::Result<Option<Self>> {
+    fn for_signal(signal: &'static str) -> anyhow::Result<Option<Self>> {
         let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
         let setting = |name: &str| {
             variable(&format!("OTEL_EXPORTER_OTLP_{signal}_{name}"))
@@ -55,7 +61,28 @@ impl Client {
         let timeout = setting("TIMEOUT").and_then(|millis| millis.parse().ok());
         let http =
             reqwest::Client::builder().timeout(timeout.map_or(TIMEOUT, Duration::from_millis));
-        Ok(Some(Self { http: http.build()?, runtime: Handle::current() }))
+        Ok(Some(Self {
+            http: http.build()?,
+            runtime: Handle::current(),
+            signal,
+            failing: false.into(),
+        }))
+    }
+
+    /// Logs the first of a series of failures, and its end.
+    fn note(&self, failure: Option<String>) {
+        let signal = self.signal;
+        match (self.failing.swap(failure.is_some(), Relaxed), failure) {
+            (false, Some(cause)) => {
+                tracing::warn!(
+                    signal,
+                    cause,
+                    "telemetry is not sent. Check the collector and OTEL_EXPORTER_OTLP_*"
+                );
+            }
+            (true, None) => tracing::info!(signal, "telemetry is sent again"),
+            _ => {}
+        }
     }
 }
 
@@ -71,6 +98,14 @@ impl HttpClient for Client {
             *response.body_mut() = answer.bytes().await?;
             Ok(response)
         };
-        self.runtime.spawn(send).await?
+        // The address may hold a key.
+        let sent = self.runtime.spawn(send).await?.map_err(reqwest::Error::without_url);
+        let sent = sent.map_err(anyhow::Error::from);
+        self.note(match &sent {
+            Ok(response) if response.status().is_success() => None,
+            Ok(response) => Some(format!("the collector answered {}", response.status())),
+            Err(error) => Some(format!("{error:#}")),
+        });
+        Ok(sent?)
     }
 }

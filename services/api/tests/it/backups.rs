@@ -2,7 +2,8 @@
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use testkit::{Agent, Database, World, http, json};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use testkit::{Agent, Database, SECRET_KEY, World, http, json};
 
 use crate::operator::{installation, installation_on};
 
@@ -57,8 +58,69 @@ async fn a_plain_owner_can_restore_and_a_damaged_file_changes_nothing() {
     assert_eq!(fs::read_to_string(path("notes")).unwrap(), "my notes");
 
     target.ok(&["restore", &path("whole")]).await;
+    let mut superuser = database.connect().await;
+    sqlx::raw_sql(
+        "CREATE TABLE foreign_rows (); ALTER TABLE foreign_rows ENABLE ROW LEVEL SECURITY",
+    )
+    .execute(&mut superuser)
+    .await
+    .unwrap();
     assert!(target.fails(&["backup", &path("whole")]).await.contains("BYPASSRLS"));
+    sqlx::raw_sql("DROP TABLE foreign_rows").execute(&mut superuser).await.unwrap();
     assert_eq!(fs::read(path("whole")).unwrap(), whole);
     let restored = World::with().database(database).start().await;
     restored.agent("codex").ok("list", json!({})).await.says(&key);
+}
+
+/// Each table that has rows, and how many.
+async fn row_counts(database: &Database) -> Vec<(String, i64)> {
+    let (mut superuser, mut counts) = (database.connect().await, Vec::new());
+    let tables = "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' ORDER BY 1";
+    for table in sqlx::query_scalar::<_, String>(tables).fetch_all(&mut superuser).await.unwrap() {
+        let count = sqlx::query_scalar(AssertSqlSafe(format!("SELECT count(*) FROM {table}")));
+        counts.push((table, count.fetch_one(&mut superuser).await.unwrap()));
+    }
+    counts.into_iter().filter(|(_, count)| *count > 0).collect()
+}
+
+#[tokio::test]
+async fn a_plain_role_serves_backs_up_and_restores_through_pgbouncer_over_private_tls() {
+    let on = |url: String| {
+        installation().with("DATABASE_URL", &url).with("CREWLIST_SECRET_KEY", SECRET_KEY)
+    };
+    let (cast, seed) = (Database::cast().await, Database::with_cast().await);
+    let seeded = installation_on(&seed);
+    let file = seeded.folder().join("backup").display().to_string();
+    seeded.ok(&["backup", &file]).await;
+
+    let mut keys = Vec::new();
+    let mut counts = row_counts(&seed).await;
+    for parameters in
+        ["sslmode=verify-full", "sslrootcert=system", "sslmode=verify-full&sslrootcert=FILE"]
+    {
+        let database = Database::with_plain_owner("").await;
+        let pooler = database.behind_pooler().await;
+        let authority = pooler.authority.display().to_string();
+        let mut installation =
+            on(format!("{}?{}", pooler.url, parameters.replace("FILE", &authority)));
+        if !parameters.contains("FILE") {
+            assert!(installation.fails(&["migrate"]).await.contains("UnknownIssuer"));
+            installation = installation.with("SSL_CERT_FILE", &authority);
+        }
+        installation.ok(&["restore", &file]).await;
+        assert_eq!(row_counts(&database).await, counts);
+
+        let mut server = installation.serve().await;
+        let address = format!("{}/p/acme/ledger/mcp", server.url);
+        let claude = Agent::new(&http(), &address, &cast.dana.token, "claude");
+        keys.push(claude.add(&format!("Theme {}", keys.len())).await);
+        assert_eq!(claude.ok("list", json!({ "find": "theme" })).await.keys().len(), keys.len());
+        server.terminate().await;
+        installation.ok(&["backup", &file]).await;
+        counts = row_counts(&database).await;
+
+        let mut owner = PgConnection::connect(&database.url()).await.unwrap();
+        let seen = sqlx::query_scalar::<_, i64>("SELECT count(*) FROM items").fetch_one(&mut owner);
+        assert_eq!(seen.await.unwrap(), 0, "row-level security still binds the owner");
+    }
 }

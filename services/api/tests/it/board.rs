@@ -324,3 +324,27 @@ async fn one_mail_tells_of_what_has_waited_five_minutes() {
     let letter = mailbox.letter().await;
     assert!(letter.text.contains("Which font?") && !letter.text.contains("Which database?"));
 }
+
+#[tokio::test]
+async fn many_agents_come_a_page_at_a_time_and_each_can_be_found() {
+    let world = World::new().await;
+    for number in 0..32 {
+        world.agent(&format!("worker{number:02}")).ok("news", json!({})).await;
+    }
+    let busy = world.agent("worker99");
+    for number in 0..11 {
+        busy.ok("claim", json!({ "key": busy.add(&format!("Task {number}")).await })).await;
+    }
+    let dana = Browser::of(&world, &world.cast.dana).await;
+    for (query, cards, claims, words) in [
+        ("", 30, 10, "All 11 that it holds"),
+        ("?from=30", 3, 0, "31 to 33 of 33"),
+        ("?from=3000", 3, 0, "worker31"),
+        ("?find=WORKER99", 1, 11, "worker99"),
+        ("?find=%3Cb%3E", 0, 0, "value=\"&lt;b&gt;\""),
+    ] {
+        let page = dana.text(&format!("{LEDGER}/agents{query}")).await;
+        let shown = (page.matches("<article").count(), page.matches("Free claim").count());
+        assert!(shown == (cards, claims) && page.contains(words), "{query}: {shown:?}\n{page}");
+    }
+}

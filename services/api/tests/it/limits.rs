@@ -202,3 +202,19 @@ async fn one_organisations_imports_leave_room_for_anothers() {
     };
     tokio::join!(stuck, other_tenant);
 }
+
+#[tokio::test]
+async fn an_answer_that_comes_before_the_body_keeps_the_connection_or_says_that_it_ends() {
+    let world = World::new().await;
+    let head = "POST /mcp HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-length: 200000\r\n\r\n";
+    let mut whole = send(&world, &format!("{head}{}", " ".repeat(200_000))).await;
+    let answer = hear(&mut whole).await;
+    assert!(answer.starts_with("HTTP/1.1 401"), "{answer}");
+    if !answer.contains("connection: close") {
+        whole.write_all(HEALTH.as_bytes()).await.unwrap();
+        assert!(hear(&mut whole).await.starts_with("HTTP/1.1 200"));
+    }
+
+    let answer = hear(&mut send(&world, head).await).await;
+    assert!(answer.starts_with("HTTP/1.1 401") && answer.contains("connection: close"), "{answer}");
+}

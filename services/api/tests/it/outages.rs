@@ -1,5 +1,7 @@
 //! What was acknowledged is still there after a crash, and a node recovers by itself.
 
+use sqlx::{AssertSqlSafe, query_scalar, raw_sql};
+use store::Db;
 use testkit::{Agent, Failure, Proxy, World, eventually, http, json, soon};
 
 use crate::operator::{installation, postgres_runs};
@@ -98,4 +100,80 @@ async fn wake_ups_go_out_again_after_redis_has_refused_a_handshake() {
     assert!(!has_published().await);
     redis.ask("ACL SETUSER default +select").await;
     eventually("the wake-up", has_published).await;
+}
+
+#[tokio::test]
+async fn calls_in_flight_let_go_of_connections_that_will_never_answer() {
+    let world = World::with().proxy().start().await;
+    let claude = world.agent("claude");
+    claude.add("Before").await;
+    let mut blocker = world.database.connect().await;
+    raw_sql("BEGIN; LOCK items").execute(&mut blocker).await.unwrap();
+    let stuck = soon("a failure", claude.try_call("add", json!({ "title": "During" })));
+    let vanish = async {
+        let waiting = "SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND relation = 'items'::regclass)";
+        eventually("a wait", async || query_scalar(waiting).fetch_one(&mut blocker).await.unwrap())
+            .await;
+        world.proxy().strand();
+        drop(blocker);
+    };
+    let (failed, ()) = tokio::join!(stuck, vanish);
+    assert_eq!(failed.err().and_then(|failure| failure.status()).unwrap(), 503);
+    claude.add("After").await;
+    let is_free = async || world.accounts().db().pool_places()[0] == ("used", 0);
+    eventually("every place in the pool", is_free).await;
+}
+
+#[tokio::test]
+async fn a_node_is_not_ready_while_postgres_has_no_room_or_takes_no_writes() {
+    let world = World::new().await;
+    let mut superuser = world.database.connect().await;
+    raw_sql("SET default_transaction_read_only = off").execute(&mut superuser).await.unwrap();
+    let mut change = async |setting: &str| {
+        let change = format!(
+            "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I {setting}', current_database()); END $$"
+        );
+        raw_sql(AssertSqlSafe(change)).execute(&mut superuser).await.unwrap();
+        let reconnect = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                         WHERE datname = current_database() AND pid <> pg_backend_pid()";
+        raw_sql(reconnect).execute(&mut superuser).await.unwrap();
+    };
+    let says = async |words: &str| {
+        let ready =
+            async || world.http.get(world.url("/readyz")).send().await.unwrap().text().await;
+        eventually(words, async || ready().await.unwrap().contains(words)).await;
+    };
+    for (setting, words) in [
+        ("SET temp_file_limit = 0", "disk is full"),
+        ("SET default_transaction_read_only = on", "takes no writes"),
+    ] {
+        change(setting).await;
+        says(words).await;
+        assert_eq!(world.http.get(world.url("/readyz")).send().await.unwrap().status(), 503);
+        change("RESET ALL").await;
+        says("ok\n").await;
+    }
+}
+
+#[tokio::test]
+async fn a_node_that_is_busy_in_a_transaction_is_not_taken_for_frozen() {
+    let world = World::with().nodes(2).start().await;
+    let (idle, lively) =
+        (Db::connect(&world.database.url(), 1).await.unwrap(), world.accounts().db());
+    let mut held = Vec::new();
+    for (db, slug) in [(lively, "initech"), (&idle, "hooli")] {
+        let mut directory = db.directory(None).await.unwrap();
+        directory.insert_org(slug, slug).await.unwrap().unwrap();
+        held.push(directory);
+    }
+    let rival = async |slug| {
+        let mut directory = world.nodes[1].accounts().db().directory(None).await.unwrap();
+        directory.insert_org(slug, slug).await.unwrap().is_some()
+    };
+    let end_busy = async {
+        assert!(soon("the frozen node's lock", rival("hooli")).await);
+        assert!(held.pop().unwrap().commit().await.is_err());
+        held.pop().unwrap().commit().await.unwrap();
+    };
+    assert!(!tokio::join!(rival("initech"), end_busy).0);
 }

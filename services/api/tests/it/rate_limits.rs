@@ -1,6 +1,6 @@
 //! Calls a minute, for each credential and each org, through every door.
 
-use testkit::{Failure, World, eventually, json};
+use testkit::{Failure, Redis, World, eventually, json};
 
 const ME: &str = "/api/v1/me";
 
@@ -61,4 +61,16 @@ async fn nodes_share_their_counts_and_count_alone_while_redis_is_away() {
         alone.get(ME).await.ok();
     }
     assert_eq!(alone.get(ME).await.status, 429);
+}
+
+#[tokio::test]
+async fn counts_are_shared_through_any_server_of_a_redis_cluster() {
+    let [entrance, owner] = Redis::cluster().await;
+    let world = World::with().flags([format!("--redis-url={}", entrance.url())]).start().await;
+    world.script(&world.cast.dana.token).get("items").await.ok();
+    let has_both = async || {
+        let keys = owner.ask("KEYS *").await;
+        keys.contains(":credential:") && keys.contains(":org:")
+    };
+    eventually("the counters", has_both).await;
 }

@@ -2,10 +2,12 @@
 
 use std::{
     collections::BTreeSet,
+    io::Read,
     sync::{Arc, Mutex},
 };
 
 use axum::{Router, body::Bytes, routing::post};
+use flate2::read::GzDecoder;
 use opentelemetry_proto::tonic::{
     collector::{metrics::v1::ExportMetricsServiceRequest, trace::v1::ExportTraceServiceRequest},
     trace::v1::Span,
@@ -26,12 +28,14 @@ struct Received {
     metrics: BTreeSet<String>,
 }
 
-/// An OTLP receiver on loopback, and its address.
+/// An OTLP receiver on loopback that takes its traces in gzip, and its address.
 async fn collector() -> (Arc<Mutex<Received>>, String) {
     let received = Arc::<Mutex<Received>>::default();
     let (for_spans, for_metrics) = (received.clone(), received.clone());
     let traces = async move |body: Bytes| {
-        let resources = ExportTraceServiceRequest::decode(body).unwrap().resource_spans;
+        let mut plain = Vec::new();
+        GzDecoder::new(&body[..]).read_to_end(&mut plain).unwrap();
+        let resources = ExportTraceServiceRequest::decode(&plain[..]).unwrap().resource_spans;
         let scopes = resources.into_iter().flat_map(|resource| resource.scope_spans);
         for_spans.lock().unwrap().spans.extend(scopes.flat_map(|scope| scope.spans));
     };
@@ -57,8 +61,11 @@ async fn agent_at(server: &str, name: &str) -> Agent {
 #[tokio::test]
 async fn the_callers_trace_goes_on_through_request_and_tool_to_query() {
     let (database, (received, endpoint)) = (Database::with_cast().await, collector().await);
-    let mut server =
-        installation_on(&database).with("OTEL_EXPORTER_OTLP_ENDPOINT", &endpoint).serve().await;
+    let mut server = installation_on(&database)
+        .with("OTEL_EXPORTER_OTLP_ENDPOINT", &endpoint)
+        .with("OTEL_EXPORTER_OTLP_TRACES_COMPRESSION", "gzip")
+        .serve()
+        .await;
     let traceparent = format!("00-{}-{}-01", "ab".repeat(16), "cd".repeat(8));
     agent_at(&server.url, "claude")
         .await
@@ -123,4 +130,19 @@ async fn every_metric_that_the_dashboard_and_the_alerts_use_exists() {
     }
     let public = http.get(format!("{}/metrics", server.url)).send().await.unwrap();
     assert!(!public.text().await.unwrap().contains("crewlist_waits"));
+}
+
+#[tokio::test]
+async fn telemetry_that_is_not_taken_is_logged_once_without_its_address() {
+    let (database, (_, endpoint)) = (Database::with_cast().await, collector().await);
+    let installation = installation_on(&database)
+        .with("OTEL_EXPORTER_OTLP_METRICS_ENDPOINT", &format!("{endpoint}/Zanzibar"))
+        .with("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
+        .with("OTEL_METRIC_EXPORT_INTERVAL", "50");
+    let mut server = installation.serve().await;
+    let warning = "the collector answered 404";
+    eventually("a warning", async || installation.log().contains(warning)).await;
+    server.terminate().await;
+    let log = installation.log();
+    assert!(log.matches(warning).count() == 1 && !log.contains("Zanzibar"), "{log}");
 }

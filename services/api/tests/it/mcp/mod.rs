@@ -1,5 +1,6 @@
 //! The MCP door: its transport, how a call finds its session, and how it finds its project.
 
+mod batches;
 mod hosted;
 mod projects;
 mod sessions;

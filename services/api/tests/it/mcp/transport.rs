@@ -175,7 +175,7 @@ async fn a_broken_message_is_told_what_is_wrong() {
     let world = World::new().await;
     let client = world.agent("claude");
     for (body, code, words) in
-        [("{\"jsonrpc\":", -32700, "not JSON"), ("[]", -32600, "not a batch")]
+        [("{\"jsonrpc\":", -32700, "not JSON"), ("7", -32600, "is an object")]
     {
         let error = error_of(client.request(Method::POST).body(body).send().await.unwrap()).await;
         assert!((error.0, error.1) == (400, code) && error.2.contains(words), "{error:?}");
@@ -239,7 +239,14 @@ async fn a_wait_that_hangs_up_uses_up_no_news() {
 
 #[tokio::test]
 async fn a_wait_that_is_cancelled_ends_and_uses_up_nothing() {
-    let world = World::new().await;
+    cancel_on_last_node(World::new().await).await;
+    let mut world = World::with().nodes(2).redis().start().await;
+    let both = async || world.redis().ask("PUBSUB NUMSUB crewlist:0:cancel").await.contains(":2\r");
+    eventually("both nodes to listen", both).await;
+    cancel_on_last_node(world).await;
+}
+
+async fn cancel_on_last_node(world: World) {
     let claude = connect(&anonymous(&world), "claude-code").await;
     let waiters = async |count| world.accounts().bus().watched().len() == count;
     let wait = post(&claude, "tools/call", json!({"name": "news", "arguments": {"wait": 45}}));
@@ -247,7 +254,8 @@ async fn a_wait_that_is_cancelled_ends_and_uses_up_nothing() {
         eventually("the wait to begin", async || waiters(1).await).await;
         let method = "notifications/cancelled";
         let message = json!({"jsonrpc": "2.0", "method": method, "params": {"requestId": 7}});
-        claude.request(Method::POST).json(&message).send().await.unwrap().status()
+        let far = claude.on(&world.nodes.last().unwrap().url());
+        far.request(Method::POST).json(&message).send().await.unwrap().status()
     };
     let (cancelled, status) = tokio::join!(wait, cancel);
     assert_eq!(status, 202);

@@ -102,3 +102,24 @@ async fn work_whose_branch_was_lost_is_done_nowhere() {
     let warning = "\"Export\" is open, since work on feat/csv was deleted unmerged";
     assert_eq!(answer["warnings"], json!([warning]));
 }
+
+#[tokio::test]
+async fn a_late_repeat_of_what_git_showed_undoes_nothing_newer() {
+    let world = World::new().await;
+    let (claude, script) = on_a_branch(&world, "ledger").await;
+    let key = claude.add("Export").await;
+    claude.ok("tick", json!({ "key": key })).await;
+    let branches = script.get("branches").await.ok();
+    let showing = |state: &str| {
+        let mut branches = branches.clone();
+        branches["tasks"][0]["state"] = state.into();
+        branches
+    };
+    let keyed = script.with("idempotency-key", "once");
+    keyed.post("branches", showing("lost")).await.ok();
+    script.post("branches", showing("pushed")).await.ok();
+    keyed.post("branches", showing("lost")).await.ok();
+    assert_eq!(script.get(&format!("items/{key}")).await.ok()["git"]["state"], "pushed");
+    let other = keyed.post("branches", showing("merged")).await;
+    assert_eq!(other.outcome(), (422, "idempotency_key_reused"));
+}

@@ -1,0 +1,33 @@
+//! Finds out how long it takes until writes go on.
+
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
+use testkit::{Agent, json};
+use tokio::time::{sleep, timeout};
+
+use crate::site::keyed;
+
+/// Short of the minute after which Postgres would end a frozen node's transaction by itself.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(50);
+
+/// An agent in each project.
+pub struct Prober(pub Vec<Agent>);
+
+impl Prober {
+    /// From `since` until each project has taken a write through each of these nodes.
+    pub async fn pause(&self, since: Instant, nodes: impl Iterator<Item = &str>) -> Duration {
+        let write = async |agent: Agent| {
+            while agent
+                .try_call("add", json!({ "title": "A probe" }))
+                .await
+                .map_or(true, |it| it.is_error)
+            {
+                sleep(Duration::from_millis(100)).await;
+            }
+        };
+        let agents = nodes.flat_map(|node| self.0.iter().map(|agent| keyed(&agent.on(node))));
+        timeout(GIVE_UP_AFTER, join_all(agents.map(write))).await.expect("writes to go on");
+        since.elapsed()
+    }
+}
