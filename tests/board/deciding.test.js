@@ -142,15 +142,17 @@ test("ticks are grouped worst first, and lost work goes to Needs you", async () 
   const finish = async (title, work) =>
     claude.finish(await claude.add(title), { branch: title, ...work });
   await finish("failing", { seen: [ran("pytest", "test", "failed", "1 failed")] });
-  await finish("passing", { seen: [ran("pytest", "test", "passed"), edited("late.py")] });
+  await finish("passing", { seen: [ran("pytest", "test", "passed"), edited("late.md")] });
+  await finish("stale", { seen: [ran("pytest", "test", "passed"), edited("late.py")] });
   await finish("lost", { git: { state: "lost" } });
   await codex.call("tick", { key: await codex.add("unwatched") });
   const page = await stage.visit(`${path}/review`);
   assert.deepEqual(await page.locator("#content :is(h2, h3)").allTextContents(), [
-    ...["A check failed 1", "failing", "No test run seen 1", "lost"],
+    ...["A check failed 1", "failing", "Changed since the tests passed 1", "stale"],
+    ...["No test run seen 1", "lost"],
     ...["Nothing reported 1", "unwatched", "Checks passed 1", "passing"],
   ]);
-  await page.getByText("Changed after the last passing check: late.py").waitFor();
+  await page.getByText("Changed after the last passing check: late.md").waitFor();
 
   await page.getByRole("link", { name: "Needs you 1" }).click();
   await page.getByRole("heading", { name: "Deleted before it was merged" }).waitFor();

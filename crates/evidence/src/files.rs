@@ -67,6 +67,7 @@ const LITTER_FOLDERS: &str = "__pycache__|.pytest_cache|.mypy_cache|.ruff_cache|
 const LITTER_NAMES: &str = ".DS_Store|.coverage|coverage.xml|coverage.out|lcov.info|junit.xml|\
     nohup.out|.eslintcache|CACHEDIR.TAG|.rustc_info.json";
 const LITTER_ENDINGS: &str = "pyc|swp|tsbuildinfo|profraw";
+const OUTPUT_ENDINGS: &str = "txt|out|err|tmp|prof|diff";
 
 fn name_and_ending(path: &str) -> (&str, &str) {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -99,4 +100,20 @@ pub fn is_litter(path: &str) -> bool {
         || is_under(LITTER_FOLDERS, path)
         || (ending == "log" && !is_under(TEST_DATA, path))
         || path.split_once("target/").is_some_and(built)
+}
+
+/// Whether the file is named as what a command's output is saved in.
+pub fn is_output(path: &str) -> bool {
+    let (name, ending) = name_and_ending(path);
+    either(OUTPUT_ENDINGS, ending)
+        && !["requirements", "constraints", "CMakeLists"].iter().any(|it| name.contains(it))
+        && !path.contains('/')
+}
+
+/// Whether the file is named as runners expect a file of tests to be.
+pub(crate) fn is_test(path: &str) -> bool {
+    let (name, _) = name_and_ending(path);
+    let marks = [".test.", ".spec.", "_test.", "_spec."];
+    Toolchain::of_file(path).is_some()
+        && (name.starts_with("test_") || marks.iter().any(|mark| name.contains(mark)))
 }

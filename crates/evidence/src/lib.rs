@@ -23,7 +23,7 @@ mod tested;
 mod verdict;
 pub mod wire;
 
-pub use files::{Toolchain, is_code, is_litter};
+pub use files::{Toolchain, is_code, is_litter, is_output};
 pub use fold::Line;
 pub use git::{Diff, GitState};
 pub use judge::{Effect, Ending, Plan, effect_of, folders_of};

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::files::is_test;
 use crate::fold::named;
-use crate::{Check, Kind, Line, Outcome, Package, Seen, Table, is_code, shell};
+use crate::{Check, Kind, Line, Outcome, Package, Seen, Table, is_code, is_within, shell};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
@@ -15,7 +16,7 @@ pub enum Tested {
     Earlier {
         command: String,
     },
-    /// Tests passed, but none of a package that changed.
+    /// Tests passed, but none of a package or of a file of tests that changed.
     Elsewhere {
         folder: String,
     },
@@ -76,6 +77,16 @@ impl Tested {
                 }
                 Some(_) => {}
             }
+        }
+        let has_run = |path: &&String| {
+            let current = passes.iter().filter(|(_, check)| ticked.is_current(check));
+            let mut targets =
+                current.flat_map(|(_, check)| &check.scope).flat_map(|it| &it.targets);
+            targets.any(|target| is_within(path, &target.path))
+        };
+        let paths = seen.iter().filter_map(Seen::change).flat_map(|(paths, _)| paths);
+        if let Some(path) = paths.filter(|path| is_test(path)).find(|path| !has_run(path)) {
+            return (Self::Elsewhere { folder: path.clone() }, Some(last.0));
         }
         match unconfirmed.last() {
             Some(failed) => {

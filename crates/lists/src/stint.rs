@@ -25,7 +25,7 @@ pub struct Stint {
     pub free_since: Option<Time>,
     /// The claims before theirs, oldest first.
     pub earlier: Vec<Span>,
-    /// When the task was last opened again. Checks from before then no longer count.
+    /// When the task was last opened again.
     pub reopened: Option<Time>,
     /// Where the session was at the tick.
     pub place: Option<Place>,

@@ -86,6 +86,8 @@ pub(crate) fn does_nothing(step: &Step) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     Reads,
+    /// Git runs the repository's hooks, if it has any, and they may write.
+    RunsHooks,
     MayWrite,
     /// Git puts other content in place, and may put it back so that no trace is left.
     Swaps,
@@ -96,6 +98,7 @@ pub(super) fn effect(step: &Step) -> Effect {
     match step.program() {
         "git" if has_any(step, REWRITING) => Effect::Swaps,
         _ if step.written_to.as_ref().is_some_and(kept) => Effect::MayWrite,
+        "git" if has_any(step, &["commit", "push"]) => Effect::RunsHooks,
         "git" | "ls" | "wc" | "test" | "[" => Effect::Reads,
         "tee" | "xargs" | "source" | "." => Effect::MayWrite,
         _ if only_repeats(step) => Effect::Reads,

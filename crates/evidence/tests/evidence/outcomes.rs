@@ -171,7 +171,7 @@ fn what_a_line_does_after_its_check_is_noticed() {
         ("pytest; echo x > app.py", Effect::MayWrite),
         ("pytest && ruff check --fix", Effect::MayWrite),
         ("git stash && pytest; git stash pop", Effect::Swaps),
-        ("sed -i s/a/b/ app.py && pytest | tail && git commit -am fix", Effect::Reads),
+        ("sed -i s/a/b/ app.py && pytest | tail && git commit -am fix", Effect::RunsHooks),
     ] {
         let mut effects = Vec::new();
         Plan::of(&Table::default(), line).unwrap().judge(Exited(0), "", |_, effect| {

@@ -107,7 +107,7 @@ fn is_handle(text: &str) -> bool {
     digits.len() == DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-fn is_claim(call: &CallToolRequestParams) -> bool {
+pub fn is_claim(call: &CallToolRequestParams) -> bool {
     let release = call.arguments.as_ref().and_then(|arguments| arguments.get("release"));
     call.name == "claim" && !release.is_some_and(|release| release == true || release == "true")
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::account::AccountSession;
+use super::chats;
 use crate::client::{Client, Failure};
 use crate::link::Link;
 use crate::session::Session;
@@ -36,17 +37,27 @@ pub async fn call(
         state.place_told &= !bounds_evidence;
         state.is_located()
     })?;
+    let mut advice = None;
     if bounds_evidence || !located {
         let (session, link) = (session.clone(), link.clone());
         let name = call.name.clone();
         let look = move || match name.as_ref() {
-            "claim" => session.look_before_claim(&link),
+            "claim" => session.look_before_claim(&link).map(|()| None),
             "tick" => session.look_before_tick(&link),
-            _ => session.look(&link).map(drop),
+            _ => session.look(&link).map(|_| None),
         };
-        tokio::task::spawn_blocking(look).await??;
+        advice = tokio::task::spawn_blocking(look).await??;
     }
     let mut result = send(client, Sender::Linked(session), call).await?;
+    let argument = |name: &str| call.arguments.as_ref().and_then(|all| all.get(name));
+    let ends_work = match call.name.as_ref() {
+        "tick" => argument("done").is_none_or(|done| done != false),
+        name => name == "claim" && !chats::is_claim(call),
+    };
+    if ends_work && result.is_error != Some(true) {
+        session.change(|state| state.stretch.end())?;
+        result.content.extend(advice.map(ContentBlock::text));
+    }
     if let Some(text) = session.change(|state| state.take_text(usize::MAX))? {
         result.content.insert(result.content.len().min(1), ContentBlock::text(text));
     }

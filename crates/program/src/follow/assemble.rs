@@ -10,7 +10,7 @@ use super::{Repository, files};
 use crate::checkout::Checkout;
 use crate::git::{Git, Version};
 use crate::home;
-use crate::ledger::journal::{self, Entry};
+use crate::ledger::journal::{self, Entry, Means};
 use crate::ledger::{Edit, Snapshot};
 
 /// Commits may be dated a little before the work, by a slow clock or a rebase that keeps dates.
@@ -25,6 +25,8 @@ struct Sum {
     /// How many more of each line there are.
     lines: HashMap<String, i64>,
     after: Version,
+    /// The agent is known to have written it, and not just as a command's output.
+    is_meant: bool,
 }
 
 impl Sum {
@@ -117,8 +119,21 @@ fn part(entries: &[(Entry, bool)], ticked: Option<&Snapshot>) -> Option<Part> {
     let mut sums: BTreeMap<&str, Sum> = BTreeMap::new();
     for (entry, inherited) in entries {
         for edit in &entry.edits {
-            sums.entry(&edit.path).or_default().add(git, edit, *inherited)?;
+            let sum = sums.entry(&edit.path).or_default();
+            sum.add(git, edit, *inherited)?;
+            sum.is_meant |= match entry.means {
+                Means::Tool => true,
+                Means::Command => !evidence::is_output(&edit.path),
+                Means::Unseen => false,
+            };
         }
+    }
+    let dirty = |path: &str| ticked.and_then(|it| it.dirty.get(path));
+    let is_stray = sums.iter().all(|(path, sum)| !sum.is_meant && dirty(path).is_some());
+    if sums.values().any(|sum| sum.is_meant) {
+        sums.retain(|path, sum| {
+            sum.is_meant || dirty(path).is_none_or(|it| it.committed.is_some())
+        });
     }
 
     let paths: Vec<&str> = sums.keys().copied().collect();
@@ -153,6 +168,7 @@ fn part(entries: &[(Entry, bool)], ticked: Option<&Snapshot>) -> Option<Part> {
         base,
         fork,
         files: Vec::new(),
+        is_stray,
         added: 0,
         removed: 0,
     };
@@ -183,14 +199,17 @@ fn part(entries: &[(Entry, bool)], ticked: Option<&Snapshot>) -> Option<Part> {
 }
 
 /// The work behind some reports. `None` if git could not tell.
-fn of_reports(inherited: &[String], own: &[String], task: &Followed) -> Option<Vec<Part>> {
+pub fn of_reports(
+    inherited: &[String],
+    own: &[String],
+    snapshots: &[(Checkout, Snapshot)],
+) -> Option<Vec<Part>> {
     let ids = inherited.iter().map(|id| (id, true)).chain(own.iter().map(|id| (id, false)));
     let mut by_clone: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (entry, inherited) in ids.filter_map(|(id, inherited)| Some((Entry::read(id)?, inherited)))
     {
         by_clone.entry(entry.checkout.clone.clone()).or_default().push((entry, inherited));
     }
-    let snapshots = task.place.snapshot.as_deref().map(journal::snapshots).unwrap_or_default();
     let mut parts = Vec::new();
     for (clone, entries) in &by_clone {
         let ticked = snapshots.iter().find(|(checkout, _)| checkout.clone == *clone);
@@ -228,7 +247,18 @@ pub fn of_commits(
         let edits =
             changes.map(|(path, change)| Edit { path, change, besides: Vec::new() }).collect();
         let (checkout, base) = (checkout.clone(), old.clone());
-        Some((Entry { checkout, superproject: None, branch: None, base, at, edits }, false))
+        Some((
+            Entry {
+                checkout,
+                superproject: None,
+                branch: None,
+                base,
+                at,
+                means: Means::Tool,
+                edits,
+            },
+            false,
+        ))
     };
     let entries: Vec<_> = steps.iter().map(entry).collect::<Option<_>>()?;
     part(&entries, Some(&Snapshot { head: Some(last.to_owned()), ..Snapshot::default() }))
@@ -242,10 +272,11 @@ impl Work {
     /// For a task that was ticked in this clone.
     pub fn assemble(task: &Followed, repository: &Repository) -> Option<Self> {
         let changes = &task.changes;
-        let mut parts = of_reports(&changes.inherited, &changes.own, task)?;
+        let snapshots = task.place.snapshot.as_deref().map(journal::snapshots).unwrap_or_default();
+        let mut parts = of_reports(&changes.inherited, &changes.own, &snapshots)?;
         let presumed = parts.is_empty();
         if parts.is_empty() {
-            parts = of_reports(&[], &changes.presumed, task)?;
+            parts = of_reports(&[], &changes.presumed, &snapshots)?;
         }
         // A task can be to finish a branch that was written elsewhere.
         let ticked = task.work.as_ref().or(task.place.head.as_ref());

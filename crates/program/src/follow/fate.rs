@@ -26,20 +26,17 @@ impl Fate {
 impl History<'_> {
     pub fn fate(&self, tip: &str) -> Option<Fate> {
         let commits = self.commits(&[tip])?;
-        let arrival = match self.find(&commits, Self::brings_all)? {
-            Some(arrival) => Some(arrival),
-            None => self.find(&commits, Self::brings_reworded)?,
-        };
-        let Some(arrival) = arrival else { return Some(Fate::Out) };
+        let Some(arrival) = self.arrival(&commits)? else { return Some(Fate::Out) };
         let now = self.of(tip)?;
         if now.all() {
             return Some(Fate::In);
         }
         let mut last_drop = None;
-        for commit in commits[arrival + 1..].iter().filter(|commit| !commit.is_merge()) {
+        let later = commits.iter().enumerate().skip(arrival + 1);
+        for (index, commit) in later.filter(|(_, commit)| !commit.is_merge()) {
             // What it took away and is back does not count.
             if self.at(commit.parent())?.gains_on(&self.of(&commit.id)?.or(&now)) {
-                if commit.is_revert() {
+                if commit.is_revert() && self.arrival(&commits[index + 1..])?.is_none() {
                     return Some(Fate::Reverted(commit.clone()));
                 }
                 last_drop = Some(commit);
@@ -47,10 +44,19 @@ impl History<'_> {
         }
         Some(match last_drop {
             _ if self.traces(&now).0 > 0 => Fate::In,
+            Some(commit) if commit.is_revert() => Fate::Reverted(commit.clone()),
             Some(commit) if self.rewrites(commit)? => Fate::In,
             Some(commit) if self.only_undoes(commit)? => Fate::Reverted(commit.clone()),
             _ => Fate::Out,
         })
+    }
+
+    /// The first of these commits to bring the work.
+    fn arrival(&self, commits: &[Commit]) -> Option<Option<usize>> {
+        match self.find(commits, Self::brings_all)? {
+            None => self.find(commits, Self::brings_reworded),
+            found => Some(found),
+        }
     }
 
     fn find(

@@ -1,6 +1,7 @@
 //! Works out what became of a ticked task's own changes. In doubt, nothing changes.
 
 mod assemble;
+mod away;
 mod fate;
 mod files;
 mod history;
@@ -10,6 +11,7 @@ mod marks;
 mod others;
 mod own;
 mod pulls;
+mod refit;
 mod repository;
 mod undone;
 mod whereabouts;
@@ -17,6 +19,7 @@ mod work;
 
 use evidence::wire::{self, Followed};
 
+pub use self::away::{Away, away};
 pub use self::repository::Repository;
 pub use self::undone::Doubts;
 pub use self::work::Shelf;

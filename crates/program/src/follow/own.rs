@@ -37,6 +37,10 @@ impl Follower<'_> {
         };
         work.parts.sort_by_key(|part| !is_here(part));
         let repositories: Vec<Repository> = work.parts.iter().map(open).collect::<Option<_>>()?;
+        for (part, repository) in work.parts.iter_mut().zip(&repositories) {
+            let refitted = History::new(repository.git(), part).refitted();
+            part.files = refitted?;
+        }
         let histories = work
             .parts
             .iter()
@@ -115,6 +119,8 @@ impl Follower<'_> {
             let is_whole =
                 |tip: &String| histories.len() == 1 && history.of(tip).is_some_and(|it| it.all());
             (task.work, task.diff, task.reverted) = (tip.filter(is_whole), Some(diff), false);
+        } else if work.parts.iter().all(|part| part.is_stray) {
+            task.empty = true;
         } else if task.state != GitState::Lost && !work.presumed && !pulls.keeps_it {
             work.heads.insert(task.branch.clone());
             let is_nowhere = |(history, it): &(History, &Repository)| {

@@ -37,6 +37,8 @@ pub struct Part {
     /// In seconds since 1970. No commit from before then holds the work.
     pub began: i64,
     pub files: Vec<FileMarks>,
+    /// It is only uncommitted files that may be a person's, or a command's output. It is never called lost.
+    pub is_stray: bool,
     pub added: u32,
     pub removed: u32,
 }

@@ -55,6 +55,14 @@ impl Git<'_> {
         Some(String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
     }
 
+    /// Whether a commit or a push runs scripts of the repository's.
+    pub fn has_hooks(&self) -> Option<bool> {
+        let folder = self.root.join(self.text(&["rev-parse", "--git-path", "hooks"])?);
+        Some(
+            ["pre-commit", "post-commit", "pre-push"].iter().any(|name| folder.join(name).exists()),
+        )
+    }
+
     /// For commands that answer by exiting 0 or 1.
     fn holds(&self, arguments: &[&str]) -> Option<bool> {
         match self.run(arguments)?.code {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
@@ -10,6 +11,7 @@ use evidence::{Effect, Ending, Plan, Run, Seen, Site};
 
 use super::Hook;
 use super::ending::{Ended, tagged};
+use crate::git::Git;
 use crate::ledger::site::{self, Files};
 use crate::ledger::{Ledger, authors};
 use crate::link::Link;
@@ -56,7 +58,7 @@ impl Hook {
                 link.filter(|link| links.iter().all(|known| known.checkout != link.checkout)),
             );
         }
-        let writes = evidence::effect_of(&table, line) > Effect::Reads;
+        let writes = effect_in(&self.link, evidence::effect_of(&table, line)) > Effect::Reads;
         for link in links.iter().filter(|_| writes) {
             authors::command_ended(link, &self.session, state.started.unwrap_or(began))?;
         }
@@ -110,9 +112,12 @@ impl Hook {
                 looks.push((self.session.look(link).ok()?, link.clone()));
             }
             let (looked, _) = looks.iter().find(|(_, known)| known.checkout == link.checkout)?;
+            let afterwards = effect_in(link, afterwards);
             changed_afterwards |= match afterwards {
                 Effect::Reads => false,
-                Effect::MayWrite => looked.last_change.is_some_and(|last| last >= began),
+                Effect::RunsHooks | Effect::MayWrite => {
+                    looked.last_change.is_some_and(|last| last >= began)
+                }
                 Effect::Swaps => true,
             };
             let is_changed = changed_afterwards && afterwards > Effect::Reads;
@@ -178,6 +183,15 @@ impl Hook {
             self.session.change(|state| record_runs(state, call, begun.started, runs))?;
         }
         Ok(())
+    }
+}
+
+/// In a repository without hooks, a commit changes no file.
+fn effect_in(link: &Link, effect: Effect) -> Effect {
+    let git = Git { root: &link.checkout.root, limit: Duration::from_secs(4) };
+    match effect {
+        Effect::RunsHooks if git.has_hooks() == Some(false) => Effect::Reads,
+        effect => effect,
     }
 }
 

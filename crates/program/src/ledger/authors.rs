@@ -8,6 +8,7 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::journal::Means;
 use crate::home;
 use crate::link::Link;
 use crate::session::Session;
@@ -66,15 +67,15 @@ impl Authors {
 
     /// Who changed a file at this time, in nanoseconds, and by when. If no command tells, it counts
     /// for everyone here: a task must not be called done on the strength of a part of its work.
-    pub fn of(&self, changed: i64) -> Vec<(Session, DateTime<Utc>)> {
+    pub fn of(&self, changed: i64) -> Vec<(Session, DateTime<Utc>, Means)> {
         let changed = DateTime::from_timestamp_nanos(changed);
         match self
             .commands
             .iter()
             .find(|command| (command.since..=command.ended).contains(&changed))
         {
-            Some(command) => vec![(command.session.clone(), command.ended)],
-            None => self.present.clone(),
+            Some(command) => vec![(command.session.clone(), command.ended, Means::Command)],
+            None => self.present.iter().map(|(it, at)| (it.clone(), *at, Means::Unseen)).collect(),
         }
     }
 }

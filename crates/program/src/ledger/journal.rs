@@ -20,7 +20,18 @@ pub struct Entry {
     pub base: Option<String>,
     /// In seconds since 1970.
     pub at: i64,
+    pub means: Means,
     pub edits: Vec<Edit>,
+}
+
+/// How edits came to be made.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Means {
+    /// One of the agent's editing tools.
+    Tool,
+    Command,
+    /// Nothing that the agent was seen to do, so perhaps a person.
+    Unseen,
 }
 
 pub const FOLDER: &str = "journal";
@@ -40,7 +51,8 @@ impl Entry {
         home::read(&path(report)).ok()?
     }
 
-    pub fn without_edits(&self) -> Self {
+    /// The same place and time, with other edits.
+    pub fn with(&self, means: Means, edits: Vec<Edit>) -> Self {
         let Self { checkout, superproject, branch, base, at, .. } = self;
         let (checkout, superproject) = (checkout.clone(), superproject.clone());
         Self {
@@ -49,7 +61,8 @@ impl Entry {
             branch: branch.clone(),
             base: base.clone(),
             at: *at,
-            edits: Vec::new(),
+            means,
+            edits,
         }
     }
 

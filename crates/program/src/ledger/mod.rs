@@ -21,7 +21,7 @@ use evidence::is_within;
 use serde::{Deserialize, Serialize};
 
 pub use self::authored::Edit;
-use self::journal::Entry;
+use self::journal::{Entry, Means};
 pub use self::snapshot::{Snapshot, Stamp};
 use self::sums::Nesting;
 use self::tracker::{Found, Tracker};
@@ -170,6 +170,7 @@ impl Ledger {
                 branch: self.stored.trackers.get(prefix).and_then(|it| it.snapshot.branch.clone()),
                 base: found.base,
                 at: Utc::now().timestamp(),
+                means: Means::Command,
                 edits: found.edits,
             });
         }
@@ -208,6 +209,14 @@ impl Ledger {
         let packages = self.stored.packages.iter().filter(|folder| !folder.is_empty()).cloned();
         let folders: Vec<String> = [String::new()].into_iter().chain(packages).collect();
         folders.iter().filter_map(|folder| self.digest(folder, &name)).collect()
+    }
+
+    /// What [`Self::contents`] would give with `commit` checked out.
+    pub fn contents_at(mut self, commit: &str) -> Option<Vec<String>> {
+        let Tracker { snapshot, sums, .. } = self.stored.trackers.get_mut("")?;
+        snapshot.dirty.retain(|_, file| file.committed.is_none());
+        (snapshot.head, *sums) = (Some(commit.to_owned()), Default::default());
+        Some(self.contents())
     }
 
     fn digest(&mut self, folder: &str, repository: &str) -> Option<String> {

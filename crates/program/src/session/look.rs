@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
@@ -10,13 +9,12 @@ use evidence::wire::{self, MAX_PATHS, Place};
 use evidence::{Package, Seen, is_code};
 
 use super::{Identity, Session, State};
-use crate::git::Git;
+use crate::home;
 use crate::ledger::authors::Authors;
-use crate::ledger::journal::{self, Entry};
+use crate::ledger::journal::{Entry, Means};
 use crate::ledger::site::Files;
 use crate::ledger::{self, Ledger, Look, Stamp};
 use crate::link::Link;
-use crate::{home, sync};
 
 /// What a look tells of the code.
 pub struct Looked {
@@ -26,12 +24,12 @@ pub struct Looked {
     pub last_change: Option<DateTime<Utc>>,
 }
 
-/// Who made an edit, by when, and whether with one of the agent's editing tools.
+/// Who made an edit, by when, and how.
 #[derive(PartialEq)]
 struct Writer {
     session: Session,
     at: DateTime<Utc>,
-    by_tool: bool,
+    means: Means,
 }
 
 impl Session {
@@ -59,40 +57,6 @@ impl Session {
         links.iter().rev().try_for_each(|link| self.look_with(link, &[], false).map(drop))
     }
 
-    pub fn look_before_claim(&self, link: &Link) -> Result<()> {
-        self.look_everywhere(link)?;
-        self.change(|state| {
-            state.places.settled_in &= !std::mem::take(&mut state.places.has_ticked);
-        })
-    }
-
-    /// Also keeps the files as they are now, to tell later which of the task's edits it stood by.
-    pub fn look_before_tick(&self, link: &Link) -> Result<()> {
-        self.look_everywhere(link)?;
-        let (state, mut snapshots) = (self.state(), Vec::new());
-        let working: Vec<Link> =
-            state.places.working().filter_map(|(root, _)| self.link_at(root)).collect();
-        for link in working.iter().filter(|link| link.checkout.has_git()) {
-            snapshots.extend(Ledger::open(link)?.snapshots());
-        }
-        let (snapshot, first) =
-            (journal::keep_snapshots(&snapshots)?, working.first().unwrap_or(link));
-        sync::remember(self, link, first)?;
-        let refs = Git { root: &first.checkout.root, limit: Duration::from_secs(4) }.refs();
-        self.change(|state| {
-            (state.places.snapshot, state.places.has_ticked) = (Some(snapshot), true);
-            if let Some(mut place) = state.places.get(&first.checkout.root).cloned() {
-                place.settled = place
-                    .branch
-                    .as_ref()
-                    .zip(refs)
-                    .is_some_and(|(name, refs)| refs.is_default(name));
-                state.places.update(&first.checkout.root, place);
-            }
-            state.tell_place();
-        })
-    }
-
     fn look_with(&self, link: &Link, edited: &[String], is_there: bool) -> Result<Looked> {
         let (before, began, root) = (self.state(), Utc::now(), &link.checkout.root);
         let known = before.places.get(root);
@@ -114,25 +78,30 @@ impl Session {
                 let by_tool = edited.contains(&path);
                 let writers = match authors.as_ref().filter(|_| !by_tool) {
                     Some(authors) => authors.of(Stamp::last_change(&root.join(&path))),
-                    None => vec![(self.clone(), began)],
+                    None => vec![(
+                        self.clone(),
+                        began,
+                        if by_tool { Means::Tool } else { Means::Command },
+                    )],
                 };
-                for (session, at) in writers {
+                for (session, at, means) in writers {
                     looked.last_change = looked.last_change.max(is_code(&path).then_some(at));
-                    let writer = Writer { session, at, by_tool };
+                    let writer = Writer { session, at, means };
                     match shares
                         .iter_mut()
                         .find(|(other, share)| *other == writer && share.edits.len() < MAX_PATHS)
                     {
                         Some((_, share)) => share.edits.push(edit.clone()),
-                        None => shares.push((
-                            writer,
-                            Entry { edits: vec![edit.clone()], ..entry.without_edits() },
-                        )),
+                        None => shares.push((writer, entry.with(means, vec![edit.clone()]))),
                     }
                 }
             }
-            for (Writer { session, at, by_tool }, share) in shares {
-                session.report_edits(link, &share, at, by_tool, &mut ledger)?;
+            for (Writer { session, at, means }, mut share) in shares {
+                // Without hooks, nothing that an agent does is seen.
+                if means == Means::Unseen && !session.state().watching {
+                    share.means = Means::Command;
+                }
+                session.report_edits(link, &share, at, &mut ledger)?;
             }
         }
         let place = describe(link, &mut ledger, complete, known);
@@ -153,7 +122,6 @@ impl Session {
         link: &Link,
         entry: &Entry,
         at: DateTime<Utc>,
-        by_tool: bool,
         ledger: &mut Ledger,
     ) -> Result<()> {
         let id = home::random_id();
@@ -165,7 +133,7 @@ impl Session {
             paths.iter().filter_map(|path| Package::of(path, &files)).collect();
         let packages = packages.into_iter().collect();
         let paths = paths.into_iter().filter(|path| wire::fits(path)).collect();
-        let seen = if by_tool {
+        let seen = if entry.means == Means::Tool {
             Seen::Edited { paths, packages }
         } else {
             Seen::Changed { paths, packages }
@@ -175,6 +143,7 @@ impl Session {
             state.places.update(root, place.clone());
             state.places.put_first(root);
             state.places.settled_in = true;
+            state.stretch.add(id.clone());
         };
         // What a subagent writes counts for its parent's task, wherever it writes it.
         if self.identity.subagent.is_some() {
@@ -182,7 +151,7 @@ impl Session {
             Self { identity, ..self.clone() }.change(settle_in)?;
         }
         self.change(|state| {
-            state.record(id, at, seen);
+            state.record(id.clone(), at, seen);
             settle_in(state);
         })
     }
@@ -212,7 +181,7 @@ impl State {
         self.places.get(&link.checkout.root).is_some()
     }
 
-    fn tell_place(&mut self) {
+    pub(super) fn tell_place(&mut self) {
         let place = self.places.place();
         if place.is_some() && self.place != place {
             (self.place, self.place_told, self.untried) = (place, false, true);

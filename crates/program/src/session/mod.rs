@@ -6,6 +6,7 @@ mod clue;
 mod deliver;
 mod look;
 mod places;
+mod stretch;
 pub mod trail;
 
 use std::collections::BTreeMap;
@@ -69,6 +70,7 @@ pub struct State {
     place: Option<Place>,
     pub place_told: bool,
     places: places::Places,
+    pub stretch: stretch::Stretch,
     /// When it first and last looked at a checkout.
     pub started: Option<DateTime<Utc>>,
     looked: Option<DateTime<Utc>>,

@@ -193,6 +193,17 @@ async fn a_revert_shows_in_needs_you_until_the_work_is_back() {
 }
 
 #[tokio::test]
+async fn work_that_was_reverted_merged_again_and_then_edited_is_done() {
+    let ticked = Ticked::after(WORK).await;
+    let squash = "git merge -q --squash feat && git commit -qm all";
+    let line = format!(
+        "git checkout -q main && {squash} && git revert --no-edit HEAD && {squash} \
+         && sed -i s/two/three/ a.txt && git commit -qam later"
+    );
+    assert_eq!(ticked.then(&line).await, "done for everyone");
+}
+
+#[tokio::test]
 async fn merged_work_that_is_built_on_stays_done() {
     let ticked = Ticked::after(WORK).await;
     assert_eq!(ticked.then("git checkout -q main && git merge -q feat").await, "done for everyone");

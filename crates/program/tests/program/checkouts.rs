@@ -147,3 +147,56 @@ async fn a_folder_without_git_has_verdicts_too() {
     claude.ok("news", json!({})).await;
     has(&desk.item(&key).await, "Checks passed");
 }
+
+#[tokio::test]
+async fn a_persons_edit_or_saved_output_is_never_lost_work() {
+    for (persons, agents) in [("echo debug >> a.txt", "cat a.txt"), ("true", "date > profile.txt")]
+    {
+        let desk = Desk::new().await;
+        let mut claude = Conversation::start(&desk.computer, "claude").await;
+        let key = desk.task_for(&mut claude, "Why is it slow?").await;
+        desk.computer.sh(persons).await;
+        claude.run(agents).await;
+        claude.tick(&key).await;
+        desk.computer.ok(&["sync"]).await;
+        desk.computer.sh("git checkout -q a.txt; rm -f profile.txt").await;
+        desk.computer.ok(&["sync"]).await;
+        let item = desk.item(&key).await;
+        assert!(item.starts_with("[x]") && !item.contains("Git:"), "{item}");
+    }
+}
+
+#[tokio::test]
+async fn only_a_file_that_the_agent_meant_holds_work_back() {
+    for (persons, agents, expected) in [
+        ("echo mine > scratch.py", "date > out.txt", "done for everyone"),
+        ("true", "echo forgotten > new.py", "done on main"),
+    ] {
+        let desk = Desk::new().await;
+        let mut claude = Conversation::start(&desk.computer, "claude").await;
+        let key = desk.task_for(&mut claude, "Export").await;
+        claude.edit("a.txt", "work\n").await;
+        claude.run(&format!("{agents}; git commit -qam work")).await;
+        desk.computer.sh(persons).await;
+        claude.tick(&key).await;
+        assert_eq!(desk.git(&key).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn work_is_known_again_after_a_formatter_or_a_move_before_its_first_commit() {
+    for (line, expected) in [
+        (r#"printf 'def div(a, b):\n    return "x"\n' > new.py"#, "done for everyone"),
+        ("mkdir lib && mv new.py lib/helpers.py", "done for everyone"),
+        (r#"printf 'def div(a, b):\n    return "y"\n' > new.py"#, "done on main"),
+    ] {
+        let desk = Desk::new().await;
+        let mut claude = Conversation::start(&desk.computer, "claude").await;
+        let key = desk.task_for(&mut claude, "Export").await;
+        claude.edit("new.py", "def  div(a,b): return 'x'\n").await;
+        claude.tick(&key).await;
+        assert_eq!(desk.git(&key).await, "done on main");
+        desk.computer.sh(&format!("{line} && git add -A && git commit -qm work")).await;
+        assert_eq!(desk.git(&key).await, expected, "{line}");
+    }
+}

@@ -195,3 +195,90 @@ async fn under_the_gate_failed_work_frees_nothing_until_it_passes() {
     claude.ok("news", json!({})).await;
     has(&desk.item(&next).await, "It is ready");
 }
+
+#[tokio::test]
+async fn tests_count_only_on_code_that_has_the_work() {
+    let (commit, leave) = ("git checkout -qb feat && git commit -qam work", "git checkout -q main");
+    for (commands, verdict, advice) in [
+        (&[commit, leave, "pytest"][..], "Changed since", "on another branch"),
+        (&["git stash -q", "pytest"], "Changed since", "in a stash"),
+        (&["pytest", commit, leave], "Checks passed", "on another branch"),
+        (&["pytest", "git stash -q"], "Checks passed", "in a stash"),
+        (&[commit, leave, "echo more >> b.txt", "pytest"], "Changed since", "in several places"),
+        (&["git stash -q", "echo other >> b.txt", "pytest"], "Checks passed", "is done"),
+    ] {
+        let (desk, mut claude, key) = working("claude").await;
+        desk.computer.script("pytest", "true");
+        claude.edit("a.txt", "work\n").await;
+        for command in commands {
+            claude.run(command).await;
+        }
+        has(&claude.tick(&key).await, advice);
+        has(&desk.item(&key).await, &format!("own computer: {verdict}"));
+        if verdict == "Changed since" && advice == "on another branch" {
+            claude.run("git checkout -q feat").await;
+            claude.run("pytest").await;
+            eventually("the pass", async || desk.item(&key).await.contains("Checks passed")).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_hook_of_the_repository_that_rewrites_the_code_voids_the_pass() {
+    for (hook, verdict) in
+        [("echo mended >> a.txt; git add -u", "Changed since"), ("true", "Checks passed")]
+    {
+        let (desk, mut claude, key) = working("claude").await;
+        let file = ".git/hooks/pre-commit";
+        desk.computer
+            .sh(&format!(
+                "mkdir -p .git/hooks; printf '#!/bin/sh\\n{hook}' > {file}; chmod +x {file}"
+            ))
+            .await;
+        claude.edit("a.txt", "work\n").await;
+        claude.run("pytest tests && git commit -qam work").await;
+        claude.tick(&key).await;
+        has(&desk.item(&key).await, &format!("own computer: {verdict}"));
+    }
+}
+
+#[tokio::test]
+async fn a_failure_stands_through_a_second_round_until_a_pass_covers_it() {
+    let (desk, mut claude, key) = working("claude").await;
+    claude.edit("a.txt", "work\n").await;
+    claude.run("pytest").await;
+    claude.tick(&key).await;
+    has(&claude.tick(&key).await, "tick with done: false");
+    for (line, verdict) in [
+        ("true", "A check failed"),
+        ("touch more; pytest tests/test_a.py", "A check failed"),
+        ("touch fixed; pytest", "Checks passed"),
+    ] {
+        desk.onlooker.ok("tick", json!({"key": key, "done": false})).await;
+        claude.call("claim", json!({ "key": key })).await;
+        claude.run(line).await;
+        claude.tick(&key).await;
+        has(&desk.item(&key).await, &format!("own computer: {verdict}"));
+    }
+}
+
+#[tokio::test]
+async fn a_file_of_tests_that_changed_must_have_run() {
+    let (desk, mut claude, key) = working("claude").await;
+    claude.edit("tests/test_new.py", "assert 0\n").await;
+    claude.run("pytest tests/test_a.py").await;
+    has(&claude.tick(&key).await, "But code changed in tests/test_new.py");
+    has(&desk.item(&key).await, "No test run seen");
+}
+
+#[tokio::test]
+async fn work_done_just_before_its_claim_brings_its_checks() {
+    let desk = Desk::new().await;
+    desk.computer.script("pytest", "true");
+    let mut claude = Conversation::start(&desk.computer, "claude").await;
+    claude.edit("a.txt", "work\n").await;
+    claude.run("pytest").await;
+    let key = desk.task_for(&mut claude, "Export").await;
+    claude.tick(&key).await;
+    has(&desk.item(&key).await, "Checks passed");
+}

@@ -1,5 +1,6 @@
 //! The answer to a write to one item. It starts with the item's key and new version.
 
+use evidence::Verdict;
 use lists::{Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
 
 use super::{Reader, briefing, line, names, room::total, watch};
@@ -36,6 +37,15 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     };
     if let Did::Tick { evidence: Some(evidence), .. } = did {
         lines.extend(watch::talk_back(evidence));
+    }
+    let verdict = item.done.as_ref().and_then(|done| done.verdict);
+    if *already
+        && matches!(
+            (did, verdict),
+            (Did::Tick { .. }, Some(Verdict::CheckFailed | Verdict::ChangedSince))
+        )
+    {
+        lines.push("Its checks have not passed. If you changed code since, tick with done: false, claim it and tick again.".into());
     }
     if *note_left_out {
         lines.push("Your note was not kept. To add it, edit with add_note.".into());

@@ -69,7 +69,11 @@ pub(super) async fn gather(
             run.outcome() == Outcome::Passed && run.checks.iter().any(|it| it.content.is_none())
         };
         let telling = found.into_iter().filter(|report| !report.seen.run().is_some_and(is_blind));
-        reports.extend(telling.filter(|_| Some(span.until) > stint.reopened));
+        // Without its scope, a failure from an earlier round might never be cleared.
+        let carries_over = |run: &Run| run.checks.iter().all(|it| it.scope.is_some());
+        let is_this_round = Some(span.until) > stint.reopened;
+        reports
+            .extend(telling.filter(|it| is_this_round || it.seen.run().is_none_or(carries_over)));
     }
     let own = Span { sessions: stint.sessions.clone(), since: stint.since, until };
     let found = tx.reports_in(&own, MOST_REPORTS).await?;
@@ -78,11 +82,14 @@ pub(super) async fn gather(
     changes.inherited.retain(|id| !changes.own.contains(id));
     reports.extend(found);
     if let Some(since) = stint.free_since.filter(|_| changes.is_empty()) {
-        changes.presumed =
-            ids(&tx.reports_in(&Span { since, until: own.since, ..own }, MOST_REPORTS).await?);
+        let before = tx.reports_in(&Span { since, until: own.since, ..own }, MOST_REPORTS).await?;
+        changes.presumed = ids(&before);
+        reports.extend(before.into_iter().filter(|_| !changes.presumed.is_empty()));
     }
-    if let Some(content) = stint.content().filter(|_| and_later) {
-        let later = tx.runs_on(content, until, MOST_REPORTS).await?.into_iter();
+    // A second round also answers for what ran on this very code between the two.
+    let since = stint.reopened.map(|_| Time::default()).or(and_later.then_some(until));
+    if let Some((content, since)) = stint.content().zip(since) {
+        let later = tx.runs_on(content, since, MOST_REPORTS).await?.into_iter();
         reports.extend(
             later.filter(|it| it.seen.run().is_some_and(|run| run.outcome() != Outcome::Ran)),
         );
