@@ -110,7 +110,7 @@ async fn a_plain_role_serves_backs_up_and_restores_through_pgbouncer_over_privat
         installation.ok(&["restore", &file]).await;
         assert_eq!(row_counts(&database).await, counts);
 
-        let mut server = installation.serve().await;
+        let mut server = installation.clone().with("CREWLIST_SHED_AFTER", "60").serve().await;
         let address = format!("{}/p/acme/ledger/mcp", server.url);
         let claude = Agent::new(&http(), &address, &cast.dana.token, "claude");
         keys.push(claude.add(&format!("Theme {}", keys.len())).await);
