@@ -92,10 +92,15 @@ pub(crate) async fn insert(
     by: Author,
 ) -> Result<Project, Error> {
     let name = names::name(name, "A project's name")?;
-    let slug = names::slug_of(&name).unwrap_or_else(|| names::unique_slug("project"));
     let room = directory.enter_to_add(org).await?;
     if room.projects >= room.max_projects {
         return Err(Refusal::org_limit("projects", room.max_projects).into());
+    }
+    let mut slug = names::slug_of(&name).unwrap_or_else(|| names::unique_slug("project"));
+    // A slug keeps only Latin letters and digits, so "C#" and "C++" ask for the same one.
+    let holder = directory.org_projects(None, Some(&slug)).await?.pop();
+    if holder.is_some_and(|holder| spelling(&holder.name) != spelling(&name)) {
+        slug = names::unique_slug(&slug);
     }
     let id = directory.insert_project(&slug, &name).await?.ok_or_else(|| {
         Refusal::Taken(format!(
@@ -106,4 +111,9 @@ pub(crate) async fn insert(
     let project = Project { org, id, org_slug: org_slug.to_owned(), slug, name };
     directory.audit(org, &by.did("project.create", project.path())).await?;
     Ok(project)
+}
+
+/// "Pebble App" and "pebble-app" are one name, spelled in two ways.
+fn spelling(name: &str) -> String {
+    fold(name).replace(['-', '_'], " ")
 }

@@ -81,6 +81,11 @@ impl From<RateLimited> for Error {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
+        if fault.is_project_gone() {
+            let message =
+                "This project was deleted just now. Query the organisation for its others.";
+            return Self::new(StatusCode::NOT_FOUND, "NOT_FOUND", message);
+        }
         if fault.is_unavailable() {
             tracing::warn!(%fault, "a GraphQL request was turned away");
             let message = "The server is busy, or its database is away. Try again in a moment.";

@@ -11,17 +11,24 @@ use crate::{
     web::{AtField, Done, Drawn, Reply, Sent, SignedIn, project_url},
 };
 
-/// Each project costs a transaction, so a page looks into only so many, a few at a time.
+/// A close look at a project costs a transaction, so a page takes only so many, a few at a time.
 const PROJECTS_AT_ONCE: usize = 40;
 const IN_PARALLEL: usize = 3;
 
 pub async fn show(visit: SignedIn) -> Drawn {
     let projects = visit.accounts().projects(&visit.caller).await?;
+    let attention = visit.work.attention(&projects).await?;
+    let of = |access: &Access| attention.get(&access.project().id).copied().unwrap_or_default();
+    let mut paged: Vec<_> = projects.iter().collect();
+    if paged.len() > PROJECTS_AT_ONCE {
+        paged.sort_by_key(|access| (of(access).waiting == 0, !of(access).has_crew));
+    }
     let from = visit.here.parsed("from")?.unwrap_or(0).min(projects.len());
-    let shown = &projects[from..projects.len().min(from + PROJECTS_AT_ONCE)];
+    let shown: Vec<_> = paged.drain(from..projects.len().min(from + PROJECTS_AT_ONCE)).collect();
+    let elsewhere: Vec<_> = paged.into_iter().filter(|access| of(access).waiting > 0).collect();
     let looks: Vec<_> = shown.iter().map(|access| visit.work.glance(access)).collect();
     let glances: Vec<_> = stream::iter(looks).buffered(IN_PARALLEL).try_collect().await?;
-    let seen: Vec<_> = shown.iter().zip(&glances).collect();
+    let seen: Vec<_> = shown.iter().copied().zip(&glances).collect();
     let orgs = visit.accounts().memberships(&visit.caller).await?;
     let new_project = html! {
         form #new-project .stack method="post" action="/projects" {
@@ -47,7 +54,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             ))
             .card.padded.slim { (new_project) }
         } @else {
-            (waiting(&seen))
+            (waiting(&seen, &elsewhere))
             (at_work(&seen))
             section #projects .stack data-poll="10" {
                 h2.heading { "Projects" }
@@ -72,7 +79,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
         projects: &projects,
         live: None,
         within: None,
-        waiting: glances.iter().map(mine).sum(),
+        waiting: attention.values().map(|project| project.waiting).sum(),
         nav: html! {
             #nav-home { (link("home", "Home", "/".into())) }
             #nav-projects {
@@ -99,8 +106,10 @@ fn url(access: &Access, rest: &str) -> String {
     project_url(access.project(), rest)
 }
 
-fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
-    let is_clear = seen.iter().all(|(_, glance)| glance.waiting.is_empty());
+/// `elsewhere` has the projects of other pages in which something waits.
+fn waiting(seen: &[(&Access, &Glance)], elsewhere: &[&Access]) -> Markup {
+    let is_clear =
+        elsewhere.is_empty() && seen.iter().all(|(_, glance)| glance.overview.waiting.mine == 0);
     html! {
         section #waiting .stack {
             h2.heading { "Waiting for you" }
@@ -117,6 +126,9 @@ fn waiting(seen: &[(&Access, &Glance)]) -> Markup {
                     @if glance.overview.waiting.mine > glance.waiting.len() {
                         a.faint href=(url(access, "")) { "More in " (access.project().name) }
                     }
+                }
+                @for access in elsewhere {
+                    a.faint href=(url(access, "")) { "More in " (access.project().name) }
                 }
                 @if is_clear {
                     .faint { span.state.done { (icon("done")) } "Nothing needs you right now." }

@@ -131,6 +131,8 @@ pub struct Edit {
     pub delete: Option<bool>,
     /// Deletes even what another session holds.
     pub force: bool,
+    /// The parts that came as blanks, and were taken as left out rather than as to be cleared.
+    pub padding: Vec<&'static str>,
 }
 
 impl Edit {
@@ -152,6 +154,7 @@ impl Edit {
             beside: None,
             delete: None,
             force: false,
+            padding: Vec::new(),
         }
     }
 }

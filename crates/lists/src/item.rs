@@ -74,6 +74,22 @@ pub struct Derived {
     pub had_subtasks: bool,
     /// Whether any item has ever needed it; if not, there are none to load.
     pub was_needed: bool,
+    /// The priority that orders the work: its own, or that of its parent or of what waits on it.
+    pub urgency: Prio,
+    /// How many open items of urgency [`Prio::Urgent`] wait on it.
+    pub urgent_waiters: i32,
+    pub high_waiters: i32,
+}
+
+impl Derived {
+    /// The highest urgency above normal among the open items that wait on it.
+    pub fn waiters_urgency(&self) -> Option<Prio> {
+        match (self.urgent_waiters, self.high_waiters) {
+            (1.., _) => Some(Prio::Urgent),
+            (_, 1..) => Some(Prio::High),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -125,12 +141,17 @@ pub enum State {
 }
 
 /// The values of the `prio` field, highest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Prio {
     Urgent,
     High,
+    #[default]
     Normal,
     Low,
+}
+
+impl Prio {
+    pub const ALL: [Self; 4] = [Self::Urgent, Self::High, Self::Normal, Self::Low];
 }
 
 impl Item {
@@ -168,6 +189,11 @@ impl Item {
             && self.kind() == Kind::Task
             && self.derived.waits_on.is_empty()
             && self.derived.open_subtasks == 0
+    }
+
+    /// No change makes such a parent, but an import or an upgrade may bring one.
+    pub fn is_done_over_open_subtasks(&self) -> bool {
+        self.state() == State::Done && self.derived.open_subtasks > 0
     }
 
     /// Whether work that needs this item may go on, as far as the project's gate lets it.

@@ -28,6 +28,7 @@ pub mod text;
 mod version;
 mod view;
 mod watch;
+mod words;
 
 pub use actor::*;
 pub use attempts::*;

@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, ChoiceSource, Event, ItemId, Note, Seq, SessionId, Subject, What};
+use crate::{Actor, ChoiceSource, Event, ItemId, Note, PersonId, Seq, SessionId, Subject, What};
 
 /// Past this many lines, routine changes are only counted.
-const MOST_LINES: usize = 12;
+pub const MOST_LINES: usize = 12;
+/// So many changes of one kind by one actor are folded even if nothing waits behind them.
+const MOST_ALIKE: usize = 100;
 /// How many items a line about several names.
 const MOST_NAMED: usize = 8;
 
@@ -22,6 +24,8 @@ pub struct Unheard {
     pub more: bool,
     /// The notes that people wrote with these events, by event, unless they have been removed.
     pub notes: HashMap<Seq, Note>,
+    /// Of a long log only a part is loaded. These events each stand for so many more of their kind.
+    pub repeats: HashMap<Seq, usize>,
 }
 
 /// What a reply tells its session.
@@ -54,14 +58,15 @@ impl Told {
 #[derive(Debug, PartialEq)]
 pub enum Line<'a> {
     One(&'a Event),
-    /// One agent did one thing to `count` items in a row.
+    /// One actor did one thing to `count` items. If it names none, it did that `count` times.
     Run {
         actor: &'a Actor,
         verb: &'static str,
         count: usize,
         named: Vec<&'a Subject>,
     },
-    /// Other agents' routine changes: how many agents and items, and how often each verb.
+    /// Other agents' routine changes: how many agents and items, and how often each verb. The first
+    /// two are 0 if not all of the changes were loaded.
     Counts {
         agents: usize,
         items: usize,
@@ -83,37 +88,120 @@ impl Unheard {
     pub fn digest(&self, me: SessionId, room: usize, size: impl Fn(&Line) -> usize) -> Digest<'_> {
         let fits = |lines: &[Line]| lines.iter().map(&size).sum::<usize>() <= room;
         let whole = in_runs(&self.events, me);
-        if whole.len() <= MOST_LINES && fits(&whole) {
+        if self.repeats.is_empty() && whole.len() <= MOST_LINES && fits(&whole) {
             return Digest { lines: whole, through: self.through, more: self.more };
         }
+        let digest = self.fold(me, MOST_ALIKE, room, &size);
+        let word_waits = self.events.iter().any(|it| it.seq > digest.through && is_word(it));
+        if word_waits { self.fold(me, MOST_LINES, room, &size) } else { digest }
+    }
 
-        // The counts of a part are never longer than those of the whole, so this is room enough.
-        let mut used = counts(&self.events, me).as_ref().map_or(0, &size);
-        let told = self.events.iter().take_while(|event| {
-            if !is_routine(event, me) {
-                used += size(&Line::One(event));
+    /// Counts routine changes, and gives one line to each kind that has more than `most` events.
+    fn fold(
+        &self,
+        me: SessionId,
+        most: usize,
+        room: usize,
+        size: impl Fn(&Line) -> usize,
+    ) -> Digest<'_> {
+        let mut kinds: HashMap<_, Vec<&Event>> = HashMap::new();
+        for event in self.events.iter().filter(|it| !is_routine(it, me) && !is_word(it)) {
+            kinds.entry(kind(event, me)).or_default().push(event);
+        }
+        let is_partial = |events: &[&Event]| self.repeated(events) > 0;
+        kinds.retain(|_, events| events.len() > most || is_partial(events));
+        // The line that an event begins, if the news were to end at `through`.
+        let line = |event, through: Seq| -> Option<Line<'_>> {
+            if is_routine(event, me) {
+                return None;
             }
+            match kinds.get(&kind(event, me)).filter(|_| !is_word(event)) {
+                Some(alike) if alike[0].seq == event.seq => {
+                    Some(self.run(&alike[..alike.partition_point(|it| it.seq <= through)]))
+                }
+                Some(_) => None,
+                None => Some(Line::One(event)),
+            }
+        };
+
+        // The lines of a part are never longer than those of the whole, so this is room enough.
+        let mut used = self.counts(&self.events, me).as_ref().map_or(0, &size);
+        let told = self.events.iter().take_while(|event| {
+            used += line(*event, Seq::MAX).as_ref().map_or(0, &size);
             used <= room
         });
         let (told, rest) = self.events.split_at(told.count());
-        let weighty = told.iter().filter(|event| !is_routine(event, me)).map(Line::One);
+        let through = rest.first().map_or(self.through, |next| next.seq - 1);
+        let lines = told.iter().filter_map(|event| line(event, through));
         Digest {
-            lines: weighty.chain(counts(told, me)).collect(),
-            through: rest.first().map_or(self.through, |next| next.seq - 1),
+            lines: lines.chain(self.counts(told, me)).collect(),
+            through,
             more: self.more || !rest.is_empty(),
         }
     }
+
+    /// How many events these stand for besides themselves.
+    fn repeated(&self, events: &[&Event]) -> usize {
+        events.iter().filter_map(|event| self.repeats.get(&event.seq)).sum()
+    }
+
+    fn run<'a>(&self, alike: &[&'a Event]) -> Line<'a> {
+        let mut named = subjects(alike.iter().copied());
+        let count = if named.is_empty() { alike.len() } else { named.len() } + self.repeated(alike);
+        named.truncate(MOST_NAMED);
+        Line::Run { actor: &alike[0].actor, verb: alike[0].what.verb(), count, named }
+    }
+
+    fn counts(&self, events: &[Event], me: SessionId) -> Option<Line<'static>> {
+        let routine: Vec<_> = events.iter().filter(|event| is_routine(event, me)).collect();
+        let mut verbs: Vec<(&str, usize)> = Vec::new();
+        for &event in &routine {
+            let times = 1 + self.repeated(&[event]);
+            match verbs.iter_mut().find(|(verb, _)| *verb == event.what.verb()) {
+                Some((_, count)) => *count += times,
+                None => verbs.push((event.what.verb(), times)),
+            }
+        }
+        verbs.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let (mut agents, mut items) = (0, 0);
+        if self.repeated(&routine) == 0 {
+            agents = routine.iter().map(|it| it.actor.session()).collect::<HashSet<_>>().len();
+            items = subjects(routine.into_iter()).len();
+        }
+        (!verbs.is_empty()).then_some(Line::Counts { agents, items, verbs })
+    }
 }
 
-/// Whether an event may be folded: another agent's everyday change to an item that isn't ours.
-fn is_routine(event: &Event, me: SessionId) -> bool {
-    let weighty = match event.what {
+/// Whether an event is something that was said, which is never folded: a message, an answer, or a
+/// person's note, decision or rule.
+fn is_word(event: &Event) -> bool {
+    match event.what {
+        What::Message { .. } | What::InstructionsChanged { .. } | What::GateChanged { .. } => true,
         What::Chosen { source, .. } => source != ChoiceSource::Assumed,
-        What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. } => true,
-        _ => false,
-    };
-    let addressed = event.audience.is_some() || matches!(event.what, What::Message { .. });
-    event.actor.agent().is_some() && !weighty && !addressed && !event.concerns(me)
+        _ => event.is_decision() || (event.actor.is_human() && event.note.is_some()),
+    }
+}
+
+/// What the events of one folded line have in common.
+fn kind(event: &Event, me: SessionId) -> (Option<SessionId>, Option<PersonId>, &'static str, bool) {
+    let person = event.actor.person().map(|person| person.id);
+    (event.actor.session(), person, event.what.verb(), event.concerns(me))
+}
+
+/// The items that the events are about, each once.
+fn subjects<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<&'a Subject> {
+    let mut seen = HashSet::new();
+    events.filter_map(|event| event.item.as_ref()).filter(|item| seen.insert(item.key.id)).collect()
+}
+
+/// Whether an event may be only counted: another agent's everyday change to an item that isn't ours.
+fn is_routine(event: &Event, me: SessionId) -> bool {
+    let weighty = matches!(
+        event.what,
+        What::Overturned { .. } | What::HandedOver { .. } | What::Imported { .. }
+    );
+    let is_ours = event.audience.is_some() || event.concerns(me);
+    event.actor.agent().is_some() && !weighty && !is_ours && !is_word(event)
 }
 
 fn in_runs(events: &[Event], me: SessionId) -> Vec<Line<'_>> {
@@ -126,9 +214,7 @@ fn in_runs(events: &[Event], me: SessionId) -> Vec<Line<'_>> {
     };
     let mut lines = Vec::new();
     for run in events.chunk_by(alike) {
-        let mut seen = HashSet::new();
-        let subjects = run.iter().filter_map(|event| event.item.as_ref());
-        let mut named: Vec<_> = subjects.filter(|item| seen.insert(item.key.id)).collect();
+        let mut named = subjects(run.iter());
         let count = named.len();
         if count < 2 {
             lines.extend(run.iter().map(Line::One));
@@ -138,19 +224,4 @@ fn in_runs(events: &[Event], me: SessionId) -> Vec<Line<'_>> {
         }
     }
     lines
-}
-
-fn counts(events: &[Event], me: SessionId) -> Option<Line<'static>> {
-    let (mut agents, mut items) = (HashSet::new(), HashSet::new());
-    let mut verbs: Vec<(&str, usize)> = Vec::new();
-    for event in events.iter().filter(|event| is_routine(event, me)) {
-        agents.insert(event.actor.session());
-        items.extend(event.item.as_ref().map(|item| item.key.id));
-        match verbs.iter_mut().find(|(verb, _)| *verb == event.what.verb()) {
-            Some((_, count)) => *count += 1,
-            None => verbs.push((event.what.verb(), 1)),
-        }
-    }
-    verbs.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    (!verbs.is_empty()).then_some(Line::Counts { agents: agents.len(), items: items.len(), verbs })
 }

@@ -2,7 +2,9 @@
 
 use evidence::Evidence;
 
-use crate::{Agent, Detail, History, Hold, Item, List, Listing, Mention, Note, Skipped, View};
+use crate::{
+    Agent, Detail, Fields, History, Hold, Item, Key, List, Listing, Mention, Note, Skipped, View,
+};
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -53,6 +55,8 @@ pub struct Changed {
     pub already: bool,
     /// The note that came with the call was not kept, since the item was already so.
     pub note_left_out: bool,
+    /// Parents that were done, and are open again because they now have an open subtask.
+    pub reopened_parents: Vec<Mention>,
     /// Other tasks that this made ready.
     pub ready: Vec<Mention>,
     /// Set if it is done and was needed, and the project's gate keeps it from freeing anything.
@@ -80,6 +84,9 @@ pub enum Did {
     Edit {
         /// The parts that changed, such as `title`, `prio`, `note` or `place`.
         parts: Vec<String>,
+        removed: Box<Removed>,
+        /// Those of the edit's [`padding`](crate::Edit::padding) that the item has.
+        kept: Vec<&'static str>,
     },
     Delete {
         subtasks: usize,
@@ -97,6 +104,17 @@ pub enum Did {
     },
     Reopen,
     Review,
+}
+
+/// What an item had before an edit, and has no more.
+#[derive(Clone, Debug, Default)]
+pub struct Removed {
+    pub parent: Option<Key>,
+    /// Set only if it is now in no section.
+    pub section: Option<String>,
+    pub needs: Vec<Key>,
+    pub options: Vec<String>,
+    pub fields: Fields,
 }
 
 /// What the work on a claimed item needs to know.

@@ -119,13 +119,30 @@ impl Default for Page {
     }
 }
 
+/// How well an item matches the words of a search, the best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rating {
+    /// They are its whole title, or the id that it was imported under.
+    Named,
+    WordsInTitle,
+    BeginningsInTitle,
+    #[default]
+    Words,
+    Beginnings,
+}
+
+impl Rating {
+    pub const ALL: [Self; 5] =
+        [Self::Named, Self::WordsInTitle, Self::BeginningsInTitle, Self::Words, Self::Beginnings];
+}
+
 /// Where a cut reply goes on. Callers hold it as the opaque text `from`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cursor {
     /// The next place in each list that has more.
     Places(Vec<(Letter, Place)>),
-    /// The next serial of a search.
-    Found(i32),
+    /// The next serial of a search, among the matches of this rating.
+    Found(Rating, i32),
     /// The next event of a history, going back.
     Event(Seq),
     /// The next note of an item, and how many characters of it were shown.
@@ -139,7 +156,7 @@ impl fmt::Display for Cursor {
                 f.write_str("p")?;
                 places.iter().try_for_each(|(list, at)| write!(f, "-{list}{}", hex::encode(&at.0)))
             }
-            Self::Found(serial) => write!(f, "f-{serial}"),
+            Self::Found(rating, serial) => write!(f, "f-{}-{serial}", *rating as u8),
             Self::Event(seq) => write!(f, "e-{seq}"),
             Self::Note { number, offset } => write!(f, "n-{number}-{offset}"),
         }
@@ -161,7 +178,10 @@ impl FromStr for Cursor {
             ["p", places @ ..] if (1..=26).contains(&places.len()) => {
                 places.iter().map(place).collect::<Result<_, _>>().map(Self::Places)
             }
-            ["f", serial] => parsed(serial).map(Self::Found),
+            ["f", rating, serial] => {
+                let rating = Rating::ALL.get(parsed::<usize>(rating)?).ok_or(Malformed)?;
+                Ok(Self::Found(*rating, parsed(serial)?))
+            }
             ["e", seq] => parsed(seq).map(Self::Event),
             ["n", n, offset] => Ok(Self::Note { number: parsed(n)?, offset: parsed(offset)? }),
             _ => Err(Malformed),

@@ -1,6 +1,8 @@
 //! What a read gives.
 
-use crate::{Cursor, Event, Filter, Item, Kind, List, Mention, Note};
+use std::collections::HashMap;
+
+use crate::{Cursor, Event, Filter, Item, ItemId, Kind, List, Mention, Note, Rating};
 
 /// Items that match a filter, loaded up to a page's limit in each list.
 ///
@@ -10,8 +12,9 @@ pub struct Listing {
     pub filter: Filter,
     pub limit: usize,
     pub shelves: Vec<Shelf>,
-    /// A search pages in the order that items were added; anything else in the order of the lists.
-    pub is_search: bool,
+    /// A search pages by rating, and then in the order that items were added; anything else in the
+    /// order of the lists.
+    pub ratings: Option<HashMap<ItemId, Rating>>,
     /// Done subtasks to show under their open parents. They do not count against the limit.
     pub done_subtasks: Vec<Item>,
     /// What the list picture has besides; present on the first page of an unfiltered listing.
@@ -44,10 +47,19 @@ pub struct Picture {
     pub taken: Vec<Item>,
     /// Some field names, each with some of its values. Loaded for the first picture only.
     pub field_words: Vec<(String, Vec<String>)>,
+    /// The oldest of the tasks whose work was deleted unmerged or reverted.
+    pub lost: Vec<Item>,
+    /// The first of the parents that are done over an open subtask.
+    pub done_too_soon: Vec<Item>,
     /// The oldest of people's decisions that no session has heard.
     pub decisions: Vec<Decision>,
     /// More of those wait.
     pub more_decisions: bool,
+}
+
+impl Picture {
+    /// How many of `lost` and of `done_too_soon` it names. One more of each is loaded.
+    pub const DOUBTS: usize = 5;
 }
 
 /// A question that a person answered, or a request that they did.
@@ -61,7 +73,8 @@ pub struct Decision {
 /// The part of a listing that a reply has room for.
 #[derive(Debug)]
 pub struct ListingPage<'a> {
-    /// Lists that have something to show, each with its items in order.
+    /// Lists that have something to show, each with its items in order. In a search, a list comes
+    /// once for each rating, the best first.
     pub shelves: Vec<(&'a List, Vec<&'a Item>)>,
     pub left: Count,
     pub next: Option<Cursor>,
@@ -85,9 +98,11 @@ impl Listing {
             }
             fits
         };
-        if self.is_search {
+        if self.ratings.is_some() {
             let mut order: Vec<_> = (self.shelves.iter().enumerate())
-                .flat_map(|(at, shelf)| shelf.items.iter().map(move |item| (item.serial, at)))
+                .flat_map(|(at, shelf)| {
+                    shelf.items.iter().map(move |item| (self.found_at(item), at))
+                })
                 .collect();
             order.sort_unstable();
             for (_, shelf) in order {
@@ -106,22 +121,28 @@ impl Listing {
         self.cut(&taken)
     }
 
+    /// Where a search has the item.
+    pub fn found_at(&self, item: &Item) -> (Rating, i32) {
+        let rating = self.ratings.as_ref().and_then(|ratings| ratings.get(&item.id));
+        (rating.copied().unwrap_or_default(), item.serial)
+    }
+
     fn cut(&self, taken: &[usize]) -> ListingPage<'_> {
         let mut page = ListingPage { shelves: Vec::new(), left: Count::default(), next: None };
-        let mut rest = Vec::new();
+        let (mut rest, rating) = (Vec::new(), |item: &Item| self.found_at(item).0);
         for (shelf, &taken) in self.shelves.iter().zip(taken) {
             let mut items: Vec<_> = shelf.items[..taken].iter().collect();
-            items.sort_by_key(|item| &item.place);
-            if !items.is_empty() {
-                page.shelves.push((&shelf.list, items));
-            }
+            items.sort_by_key(|&item| (rating(item), &item.place));
+            let alike = items.chunk_by(|a, b| rating(a) == rating(b));
+            page.shelves.extend(alike.map(|items| (&shelf.list, items.to_vec())));
             rest.extend(shelf.items.get(taken));
             page.left.number += shelf.total.number.saturating_sub(taken);
             page.left.at_least |= shelf.total.at_least;
         }
-        page.next = match rest.iter().map(|item| item.serial).min() {
+        page.shelves.sort_by_key(|(_, items)| rating(items[0]));
+        page.next = match rest.iter().map(|item| self.found_at(item)).min() {
             None => None,
-            Some(serial) if self.is_search => Some(Cursor::Found(serial)),
+            Some((rating, serial)) if self.ratings.is_some() => Some(Cursor::Found(rating, serial)),
             Some(_) => {
                 Some(Cursor::Places(rest.iter().map(|i| (i.list, i.place.clone())).collect()))
             }

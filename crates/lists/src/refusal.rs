@@ -12,6 +12,16 @@ pub enum Refusal {
         /// The caller's other project that has this key, as `org/project`. The door fills it in.
         found_in: Option<String>,
     },
+    /// Text that was sent for a key, and is none. `reason` is as in [`Self::Invalid`].
+    NotAKey {
+        sent: String,
+        reason: String,
+    },
+    /// An id from another tracker was sent for a key. These items came in under it.
+    ImportedId {
+        id: String,
+        items: Vec<Mention>,
+    },
     UnknownList {
         asked: String,
         lists: Vec<String>,
@@ -138,9 +148,9 @@ impl Refusal {
     /// A stable word for programs.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Invalid(_) => "invalid",
+            Self::Invalid(_) | Self::NotAKey { .. } => "invalid",
             Self::TooLarge(_) => "too_large",
-            Self::UnknownKey { .. } => "unknown_key",
+            Self::UnknownKey { .. } | Self::ImportedId { .. } => "unknown_key",
             Self::UnknownList { .. } => "unknown_list",
             Self::UnknownSection { .. } => "unknown_section",
             Self::UnknownView { .. } => "unknown_view",

@@ -1,50 +1,147 @@
-//! The terms under which an item is found: its words, its fields and its title.
+//! The terms under which an item is found, and those that a search asks for.
 //!
-//! They are stored, so changing how text becomes terms takes a migration that rebuilds them.
+//! They are stored, so changing how text becomes terms takes a migration that marks every project's
+//! as outdated.
 
 use std::collections::BTreeSet;
 
 use rust_stemmers::{Algorithm, Stemmer};
 use sha2::{Digest, Sha256};
 
-use crate::{Item, Note, text::fold};
+use crate::{
+    Item, Note,
+    text::fold,
+    words::{Word, letters_and_numbers, words},
+};
 
+/// A leading sign keeps the other terms apart from words, which have none.
 pub type Terms = BTreeSet<String>;
 
-/// Longer runs of letters are hashes or data, and their start tells them apart.
-const LONGEST_WORD: usize = 40;
+/// The field in which an import keeps the id that an item had at its source.
+pub const SOURCE_ID: &str = "source-id";
 
-/// All of an item's terms but those of its notes.
-pub fn of_item(item: &Item) -> Terms {
-    let mut terms = Terms::from([title(&item.title)]);
-    add_words(&mut terms, &item.title, Use::Index);
+/// The part of an item that a term comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part(pub i32);
+
+impl Part {
+    pub const TITLE: Self = Self(-1);
+    /// Its fields, options and answer.
+    pub const DETAILS: Self = Self(0);
+    /// After every note.
+    pub const LAST: Self = Self(i32::MAX);
+
+    pub fn note(number: i32) -> Self {
+        Self(number)
+    }
+}
+
+pub fn of_title(item: &Item) -> Terms {
+    let mut terms = of_text(&item.title);
+    terms.insert(title(&item.title));
+    terms
+}
+
+pub fn of_details(item: &Item) -> Terms {
+    let mut terms = Terms::new();
     for (name, value) in &item.fields {
-        add_words(&mut terms, value, Use::Index);
+        terms.extend(of_text(value));
         terms.insert(field(name, value));
         // Labels come as one value with commas, and are filtered one at a time.
         terms.extend(value.split(',').map(|part| field(name, part.trim())));
+    }
+    if let Some(question) = &item.question {
+        let answer = question.choice.iter().map(|choice| &choice.text);
+        terms.extend(question.options.iter().chain(answer).flat_map(|text| of_text(text)));
     }
     terms.extend(item.own_assignee().map(assignee));
     terms
 }
 
 pub fn of_note(note: &Note) -> Terms {
-    let mut terms = Terms::new();
-    add_words(&mut terms, &note.summary, Use::Index);
-    add_words(&mut terms, &note.body, Use::Index);
+    let mut terms = of_text(&note.body);
+    terms.extend(of_text(&note.summary));
     terms
 }
 
-/// The terms that an item must all have to match `find`.
-pub fn of_search(find: &str) -> Terms {
+/// A word is kept as it is, for its beginnings, and as its stem, for its other endings.
+fn of_text(text: &str) -> Terms {
+    let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Terms::new();
-    add_words(&mut terms, find, Use::Search);
+    for word in words(text) {
+        match word {
+            Word::Spaced { whole, parts } => {
+                let smallest = if parts.is_empty() { std::slice::from_ref(&whole) } else { &parts };
+                let runs: Vec<_> = smallest.iter().flat_map(|it| letters_and_numbers(it)).collect();
+                for word in runs.into_iter().chain(parts).chain([whole]) {
+                    terms.insert(stemmer.stem(&word).into_owned());
+                    terms.insert(word);
+                }
+            }
+            Word::Version(numbers) => {
+                let stretches = (2..=numbers.len()).flat_map(|length| numbers.windows(length));
+                terms.extend(stretches.map(|stretch| stretch.join(".")));
+            }
+            Word::Unspaced(run) => {
+                terms.extend(run.windows(2).map(String::from_iter));
+                terms.extend(run.iter().map(char::to_string));
+            }
+        }
+    }
     terms
 }
 
-/// A leading sign keeps the other terms apart from words, which have none.
-pub fn is_word(term: &str) -> bool {
-    !term.starts_with(['=', '@', '#'])
+/// One thing that every match of a search has.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sought {
+    /// The term of the word itself.
+    pub exact: String,
+    /// Any term that starts so will do too.
+    pub prefix: Option<String>,
+    /// So will this part of the word. Each of its other parts is sought as well.
+    pub part: Option<String>,
+}
+
+pub fn of_search(find: &str) -> BTreeSet<Sought> {
+    let stem = |word: &str| Stemmer::create(Algorithm::English).stem(word).into_owned();
+    let only = |exact| Sought { exact, prefix: None, part: None };
+    let mut sought = BTreeSet::new();
+    for word in find.split_whitespace().flat_map(search_words) {
+        match word {
+            Word::Spaced { whole, parts } => {
+                let word = Sought { exact: stem(&whole), prefix: Some(whole), part: None };
+                let with = |part: &String| Sought { part: Some(stem(part)), ..word.clone() };
+                sought.extend(parts.iter().map(with));
+                sought.extend(parts.is_empty().then_some(word));
+            }
+            Word::Version(numbers) => {
+                let version = numbers.join(".");
+                sought.insert(Sought { prefix: Some(version.clone()), ..only(version) });
+            }
+            Word::Unspaced(run) if run.len() == 1 => _ = sought.insert(only(run[0].to_string())),
+            Word::Unspaced(run) => sought.extend(run.windows(2).map(String::from_iter).map(only)),
+        }
+    }
+    sought
+}
+
+/// `v1.2` finds `1.2.3` too.
+fn search_words(chunk: &str) -> BTreeSet<Word> {
+    let bare = chunk.strip_prefix(['v', 'V']).filter(|rest| rest.contains('.'));
+    words(bare.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(chunk))
+}
+
+impl Sought {
+    /// Whether a term that starts with the prefix finds items that `exact` does not.
+    pub fn is_widened_by(&self, term: &str) -> bool {
+        term != self.exact && Stemmer::create(Algorithm::English).stem(term) != self.exact
+    }
+}
+
+/// The terms of an item that came in under this id. GitHub's have a `#`, which people leave out.
+pub fn of_source_id(id: &str) -> Vec<String> {
+    let id = id.trim().trim_start_matches('#');
+    vec![field(SOURCE_ID, id), field(SOURCE_ID, &format!("#{id}"))]
 }
 
 pub fn field(name: &str, value: &str) -> String {
@@ -60,65 +157,18 @@ pub fn title(title: &str) -> String {
     format!("#{}", hex::encode(&Sha256::digest(fold(title))[..8]))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Use {
-    Index,
-    Search,
-}
-
-fn add_words(terms: &mut Terms, text: &str, purpose: Use) {
-    let stemmer = Stemmer::create(Algorithm::English);
-    let text: Vec<char> = fold(text).chars().collect();
-    for run in text.chunk_by(|&a, &b| script(a) == script(b)) {
-        match script(run[0]) {
-            Script::Spaced => {
-                let word: String = run.iter().take(LONGEST_WORD).collect();
-                terms.insert(stemmer.stem(&word).into_owned());
-            }
-            Script::Unspaced => {
-                terms.extend(run.windows(2).map(String::from_iter));
-                if purpose == Use::Index || run.len() == 1 {
-                    terms.extend(run.iter().map(char::to_string));
-                }
-            }
-            Script::Gap => {}
-        }
-    }
-}
-
-#[derive(PartialEq)]
-enum Script {
-    Spaced,
-    /// Written without spaces between words, so found by pairs of characters. Emoji go here too.
-    Unspaced,
-    Gap,
-}
-
-fn script(c: char) -> Script {
-    match c {
-        '\u{e00}'..='\u{109f}'
-        | '\u{1780}'..='\u{17ff}'
-        | '\u{2600}'..='\u{27bf}'
-        | '\u{3040}'..='\u{30ff}'
-        | '\u{3400}'..='\u{9fff}'
-        | '\u{ac00}'..='\u{d7af}'
-        | '\u{1f300}'..='\u{1faff}'
-        | '\u{20000}'..='\u{3ffff}' => Script::Unspaced,
-        '\u{900}'..='\u{963}' | '\u{966}'..='\u{dff}' => Script::Spaced,
-        _ if c.is_alphanumeric() => Script::Spaced,
-        _ => Script::Gap,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn finds(find: &str, text: &str) -> bool {
-        let mut terms = Terms::new();
-        add_words(&mut terms, text, Use::Index);
-        let wanted = of_search(find);
-        !wanted.is_empty() && wanted.is_subset(&terms)
+        let (terms, sought) = (of_text(text), of_search(find));
+        let is_there = |word: &Sought| {
+            let starts = |prefix: &String| terms.iter().any(|term| term.starts_with(prefix));
+            word.part.iter().chain([&word.exact]).any(|term| terms.contains(term))
+                || word.prefix.as_ref().is_some_and(starts)
+        };
+        !sought.is_empty() && sought.iter().all(is_there)
     }
 
     #[test]
@@ -137,5 +187,29 @@ mod tests {
         }
         assert!(!finds("dark invoice", "Export invoices"));
         assert!(!finds("書求", "請求書"));
+    }
+
+    #[test]
+    fn the_parts_of_names_and_versions_are_words() {
+        for (find, text) in [
+            ("token", "Fix refreshToken expiry"),
+            ("refreshtoken", "Fix refreshToken expiry"),
+            ("refreshToken", "Call getRefreshTokens()"),
+            ("refreshToken", "Drop refresh_token"),
+            ("GitHub", "Move to github"),
+            ("http header", "(parseHTTPHeader,café)"),
+            ("url", "Check URLs"),
+            ("256", "Use sha256"),
+            ("sha256", "Call computeSha256Sum"),
+            ("1.2", "Release v1.2.3."),
+            ("2.3", "Release v1.2.3"),
+            ("v1.2", "Pin 1.2.3-rc1"),
+            ("rc", "Pin 1.2.3-rc1"),
+        ] {
+            assert!(finds(find, text), "{find} in {text}");
+        }
+        assert!(!finds("node3", "Step 3 on node7"));
+        assert!(!finds("2.1", "Release v1.2.3"));
+        assert!(!finds("refreshToken", "Refresh the page"));
     }
 }

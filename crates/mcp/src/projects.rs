@@ -7,9 +7,6 @@ use work::{Fault, Retry, Session};
 
 use crate::dispatch::Visit;
 
-/// Each project that a call looks into costs a transaction.
-const MOST_OPENED: usize = 40;
-
 fn paths(projects: &[Access]) -> Vec<String> {
     projects.iter().map(|access| access.project().path()).collect()
 }
@@ -50,20 +47,16 @@ impl Visit {
     }
 
     pub async fn projects(&self, session: &Session) -> Result<Reply, Fault> {
-        let all = self.projects_used_first(session).await?;
-        let (opened, others) = all.split_at(all.len().min(MOST_OPENED));
-        let mut summaries = Vec::new();
-        for access in opened {
-            summaries.push(ProjectSummary {
-                path: access.project().path(),
-                name: access.project().name.clone(),
-                read_only: access.read_only().is_some(),
-                current: session.last_project == Some(access.project().id),
-                lists: self.work.lists_of(access).await?,
-            });
-        }
-        summaries.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(tools::projects(&summaries, &paths(others)))
+        let all = self.work.accounts().projects(&self.caller).await?;
+        let mut lists = self.work.lists_of(&all).await?;
+        let summary = |access: &Access| ProjectSummary {
+            path: access.project().path(),
+            name: access.project().name.clone(),
+            read_only: access.read_only().is_some(),
+            current: session.last_project == Some(access.project().id),
+            lists: lists.remove(&access.project().id).unwrap_or_default(),
+        };
+        Ok(tools::projects(all.iter().map(summary).collect()))
     }
 
     pub async fn new_project(
@@ -113,17 +106,11 @@ impl Visit {
         session: &Session,
         here: &Access,
     ) -> Result<Option<String>, Fault> {
-        for access in self.projects_used_first(session).await?.iter().take(MOST_OPENED) {
-            if access.project() != here.project() && self.work.has_item(access, key).await? {
-                return Ok(Some(access.project().path()));
-            }
-        }
-        Ok(None)
-    }
-
-    async fn projects_used_first(&self, session: &Session) -> Result<Vec<Access>, Fault> {
-        let mut all = self.work.accounts().projects(&self.caller).await?;
-        all.sort_by_key(|access| session.projects.iter().all(|(_, id)| *id != access.project().id));
-        Ok(all)
+        let mut others = self.work.accounts().projects(&self.caller).await?;
+        others.retain(|access| access.project() != here.project());
+        let found = self.work.projects_with(&others, key).await?;
+        let found = others.iter().map(Access::project).filter(|it| found.contains(&it.id));
+        let used_first = found.min_by_key(|it| session.projects.iter().all(|(_, id)| *id != it.id));
+        Ok(used_first.map(|project| project.path()))
     }
 }

@@ -73,8 +73,14 @@ impl From<RateLimited> for Rejection {
     }
 }
 
+pub const PROJECT_GONE: &str =
+    "This project was deleted just now. To see your others, call projects on /mcp.";
+
 impl From<Fault> for Rejection {
     fn from(fault: Fault) -> Self {
+        if fault.is_project_gone() {
+            return Self::new(StatusCode::NOT_FOUND, PROJECT_GONE);
+        }
         if !fault.is_unavailable() {
             return Self::new(StatusCode::INTERNAL_SERVER_ERROR, report(&fault));
         }

@@ -1,14 +1,15 @@
 //! Runs a tool, and turns the ways in which it can end into what its client is told.
 
+use lists::Refusal;
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
-use tools::{Reply, Tool};
+use tools::{Address, Reply, Tool};
 use tracing::{Instrument, field::Empty};
 use work::Fault;
 
 use crate::{
     dispatch::{Stop, Visit},
-    rejection::{Rejection, report},
+    rejection::{PROJECT_GONE, Rejection, report},
 };
 
 /// Dropping this tells the call that its caller has gone.
@@ -18,6 +19,7 @@ pub async fn run(
     arguments: Map<String, Value>,
 ) -> Result<Reply, Rejection> {
     let span = tracing::info_span!("tool", tool = tool.name, outcome = Empty);
+    let address = visit.address();
     let cancel = CancellationToken::new();
     let _gone = cancel.clone().drop_guard();
     let call = async move { visit.call(tool, arguments, cancel).await };
@@ -25,13 +27,19 @@ pub async fn run(
     let outcome = match &ended {
         Ok(reply) if reply.refused => "refused",
         Ok(_) => "done",
+        Err(Stop::Fault(fault)) if fault.is_project_gone() => "refused",
         Err(_) => "fault",
     };
     span.record("outcome", outcome);
     match ended {
         Ok(reply) => Ok(reply),
         Err(Stop::Limited(limited)) => Err(limited.into()),
-        Err(Stop::Fault(fault)) if fault.is_unavailable() => Err(fault.into()),
+        Err(Stop::Fault(fault)) if fault.is_project_gone() && address == Address::Account => {
+            Ok(Reply::refusal(&Refusal::invalid(PROJECT_GONE)))
+        }
+        Err(Stop::Fault(fault)) if fault.is_unavailable() || fault.is_project_gone() => {
+            Err(fault.into())
+        }
         Err(Stop::Fault(fault)) => {
             Ok(Reply { blocks: vec![span.in_scope(|| report(&fault))], refused: true })
         }

@@ -64,8 +64,11 @@ impl InProject {
     /// The item in the address, with the version from `If-Match`.
     pub fn key(&self) -> Result<KeyAt, Problem> {
         let mut key: KeyAt = self.segment("key").parse().map_err(|_| {
-            let detail =
-                format!("\"{}\" is not a key such as B-7m2d.", excerpt(self.segment("key")));
+            let detail = format!(
+                "\"{}\" is not a key such as B-7m2d. If it is an imported id, list items with it \
+                 as `find` and `status=all`.",
+                excerpt(self.segment("key"))
+            );
             Problem::new(StatusCode::NOT_FOUND, "unknown_key", detail)
         })?;
         let tag = header(&self.headers, "if-match").filter(|_| !self.method.is_safe());

@@ -128,6 +128,10 @@ impl From<RateLimited> for Problem {
 
 impl From<Fault> for Problem {
     fn from(fault: Fault) -> Self {
+        if fault.is_project_gone() {
+            let detail = "This project was deleted just now. GET /projects lists your others.";
+            return Self::new(StatusCode::NOT_FOUND, "not_found", detail);
+        }
         if fault.is_unavailable() {
             tracing::warn!(%fault, "a request was turned away");
             let detail = "The server is busy, or its database is away. Try again in a moment.";

@@ -15,6 +15,8 @@ pub enum Fault {
     Unfit(String),
     #[error("an organisation's calls queued for too long behind one another")]
     Crowded,
+    #[error("the project was deleted during the call")]
+    ProjectGone,
     #[error("stored data can't be read: {0}")]
     Corrupt(String),
     #[error("{0}")]
@@ -28,6 +30,17 @@ impl Fault {
 
     pub fn internal(cause: impl Display) -> Self {
         Self::Internal(cause.to_string())
+    }
+
+    /// Whether the call's project was deleted under it, which is no failure of ours.
+    pub fn is_project_gone(&self) -> bool {
+        match self {
+            Self::Database(sqlx::Error::Database(error)) => {
+                let is_to_project = |key: &str| key.ends_with("_org_id_project_id_fkey");
+                error.is_foreign_key_violation() && error.constraint().is_some_and(is_to_project)
+            }
+            fault => matches!(fault, Self::ProjectGone),
+        }
     }
 
     /// Whether Postgres is away or overloaded, so that the same call may work in a moment.

@@ -19,8 +19,8 @@ mod upkeep;
 pub use db::Db;
 pub use fault::Fault;
 pub use project::{
-    Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection, Span, StoredReply,
-    Survey, Tick,
+    AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection,
+    Span, StoredReply, Survey, Tick,
 };
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

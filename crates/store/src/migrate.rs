@@ -23,6 +23,7 @@ impl Db {
         if self.bypasses_security {
             confine(&mut conn).await?;
         }
+        self.rebuild_outdated_terms().await?;
         Ok(conn.close().await?)
     }
 }

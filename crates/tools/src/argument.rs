@@ -8,8 +8,21 @@ pub(crate) struct Argument {
     pub name: &'static str,
     pub shape: Shape,
     pub required: bool,
+    pub blank: Blank,
     /// Empty where the name says it all: an agent pays for every byte.
     pub about: &'static str,
+}
+
+/// What `""`, `[]`, `{}`, `0` or `false` means for an argument that is not required.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blank {
+    LeftOut,
+    /// It takes something away, unless it is [padding](crate::padding).
+    Clears,
+    /// `false` brings something back, unless it pads a call that is about something else.
+    Restores,
+    /// `false` is a value like any other.
+    Counts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +48,7 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub const fn named(self, name: &'static str) -> Argument {
-        Argument { name, shape: self, required: false, about: "" }
+        Argument { name, shape: self, required: false, blank: Blank::LeftOut, about: "" }
     }
 
     fn schema(self) -> Value {
@@ -69,6 +82,10 @@ fn open_item() -> Value {
 impl Argument {
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
+    }
+
+    pub const fn blank(self, blank: Blank) -> Self {
+        Self { blank, ..self }
     }
 
     pub const fn about(self, about: &'static str) -> Self {

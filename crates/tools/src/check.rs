@@ -6,20 +6,24 @@ use lists::{Cursor, Fields, Key, KeyAt, Layout, Refusal, Status, limits, text::e
 use serde_json::{Map, Value};
 
 use crate::{
-    argument::{Argument, Shape},
+    argument::{Argument, Blank, Shape},
     catalog::{PLAN_ITEM, SUBTASK},
-    hint, quote,
+    garbled, hint, padding, quote,
 };
 
 /// Arguments that passed, each held as the type of its shape.
 #[derive(Default)]
-pub(crate) struct Given(HashMap<&'static str, Box<dyn Any>>);
+pub(crate) struct Given {
+    values: HashMap<&'static str, Box<dyn Any>>,
+    /// The blanks that could have cleared something, and were taken as left out.
+    pub padding: Vec<&'static str>,
+}
 
 impl Given {
     /// # Panics
     /// If `T` is not the type of the argument's shape. A test sends every argument of every tool.
     pub fn take<T: 'static>(&mut self, name: &str) -> Option<T> {
-        let value = self.0.remove(name)?.downcast();
+        let value = self.values.remove(name)?.downcast();
         Some(*value.unwrap_or_else(|_| panic!("{name} is read as another type than its shape's")))
     }
 
@@ -53,11 +57,23 @@ pub(crate) fn check(
         return Err(Refusal::Invalid(hint::unknown_arguments(owner, declared, &unknown)));
     }
 
-    let mut given = Given::default();
-    for argument in declared {
+    // A file may hold any text.
+    if owner != "import"
+        && let Some((lost, host)) = garbled::swallowed(declared, sent)
+    {
+        return Err(Refusal::Invalid(format!(
+            "{lost} ended up inside {host} in {owner}, as part of its text. Call again with {lost} \
+             as an argument of its own. If that text is meant, put it in backticks."
+        )));
+    }
+
+    let padding = padding::find(declared, sent);
+    let clearing = padding.iter().filter(|argument| argument.blank == Blank::Clears);
+    let mut given = Given { padding: clearing.map(|it| it.name).collect(), ..Given::default() };
+    for argument in declared.iter().filter(|it| padding.iter().all(|blank| blank.name != it.name)) {
         match sent.get(argument.name).filter(|value| !value.is_null()) {
             Some(value) => {
-                given.0.insert(argument.name, read(owner, argument, value)?);
+                given.values.insert(argument.name, read(owner, argument, value)?);
             }
             None if argument.required => {
                 let (name, expected) = (argument.name, argument.expectation());
@@ -74,7 +90,10 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
         value.map(|value| Box::new(value) as _)
     }
     let word = value.as_str().map(str::trim);
+    let is_none = word.is_some_and(|word| word.eq_ignore_ascii_case("none"));
     let read = match argument.shape {
+        Shape::Key if is_none && argument.blank == Blank::Clears => boxed(Some(None::<KeyAt>)),
+        Shape::Labels | Shape::Subtasks | Shape::PlanItems if is_garbled_list(value) => None,
         Shape::Text => boxed(value.as_str().map(quote::restore)),
         Shape::Label => boxed(label(value)),
         Shape::Labels => boxed(array(&unwrapped(value)).map(label).collect::<Option<Vec<_>>>()),
@@ -101,8 +120,32 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
     read.ok_or_else(|| {
         let (name, sent) = (argument.name, excerpt(&value.to_string()));
         let expected = argument.expectation();
-        Refusal::Invalid(format!("{name} in {owner} can't be {sent}. It takes {expected}."))
+        let reason = format!("{name} in {owner} can't be {sent}. It takes {expected}.");
+        match stray_key(value).filter(|_| matches!(argument.shape, Shape::Key | Shape::Keys)) {
+            Some(sent) => Refusal::NotAKey { sent, reason },
+            None => Refusal::Invalid(reason),
+        }
     })
+}
+
+/// The first word that stands for a key and is none. It may be an id from another tracker.
+fn stray_key(value: &Value) -> Option<String> {
+    let entries: Vec<_> = array(&unwrapped(value)).filter_map(label).collect();
+    let mut words = entries.iter().flat_map(|entry| entry.split(',')).map(excerpt);
+    words.find(|word| !word.is_empty() && word.parse::<Key>().is_err())
+}
+
+/// One string stands for a list of one, but not if it was meant as several.
+fn is_garbled_list(value: &Value) -> bool {
+    match &*unwrapped(value) {
+        Value::String(text) => garbled::is_literal(text) || text.trim().contains('\n'),
+        Value::Array(entries) if entries.len() == 1 => {
+            let only = unwrapped(&entries[0]);
+            let is_whole_literal = |it: &str| garbled::is_literal(it) && it.ends_with([']', '}']);
+            only.is_array() || only.as_str().is_some_and(is_whole_literal)
+        }
+        _ => false,
+    }
 }
 
 /// `Some(None)` for a blank, which models send for an argument that they have no use for.
@@ -146,7 +189,9 @@ fn keys(value: &Value) -> Option<Vec<Key>> {
     let mut keys = Vec::new();
     for entry in array(&unwrapped(value)) {
         for word in entry.as_str()?.split([',', ' ']).filter(|word| !word.is_empty()) {
-            keys.push(word.parse().ok()?);
+            if !word.eq_ignore_ascii_case("none") {
+                keys.push(word.parse().ok()?);
+            }
         }
     }
     Some(keys)

@@ -6,7 +6,9 @@
 mod argument;
 mod catalog;
 mod check;
+mod garbled;
 mod hint;
+mod padding;
 mod quote;
 mod request;
 mod tool;

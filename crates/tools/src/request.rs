@@ -135,6 +135,7 @@ pub(crate) fn edit(mut given: Given) -> Asked {
         beside: place.map(|(side, at)| (side, at.key)),
         delete: given.take("delete"),
         force: given.get("force"),
+        padding: given.padding,
     }))
 }
 
@@ -216,6 +217,10 @@ pub(crate) fn list(mut given: Given) -> Asked {
     let limit = given.take("limit").unwrap_or(Page::default().limit).min(limits::PAGE.most);
     let page = Page { from: given.get("from"), limit };
     match (given.key("key").map(|at| at.key), given.get("history")) {
+        (Some(_), _) if filter != Filter::default() => Err(Refusal::invalid(
+            "key shows one item whole, with its subtasks. Leave out kind, status, section, find \
+             and fields, or leave out key.",
+        )),
         (None, true) if filter != Filter::default() => Err(Refusal::invalid(
             "history is of the whole project, or with key of one item. Leave out kind, status, \
              section, find and fields.",

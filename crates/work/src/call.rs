@@ -142,7 +142,7 @@ impl Work {
         };
         let first_picture = pictured && voice.hears() && (is_shared || !entry.listed);
 
-        let (result, changes) = match (&entry.stored, command) {
+        let (mut result, changes) = match (&entry.stored, command) {
             (Some(stored), _) => match self.replay(access, stored, retry.as_ref()).await? {
                 Some(reply) => return tx.commit().await.map(|()| Some(reply)),
                 None => (Err(Refusal::KeyReused), Changes::default()),
@@ -150,6 +150,10 @@ impl Work {
             (None, Ok(command)) => perform(&mut tx, &entry, &turn, command, first_picture).await?,
             (None, Err(refusal)) => (Err(refusal.clone()), Changes::default()),
         };
+
+        if let Some(refusal) = result.as_mut().err().filter(|_| voice.hears()) {
+            crate::search::name_imported(&mut tx, refusal).await?;
+        }
 
         // These two get their reason alone: the one by contract, the other for having no place
         // to store a reply that carried news.
@@ -273,7 +277,8 @@ fn perform<'a>(
         Command::Read(query) => Box::pin(async move {
             let decided_by = entry.has_unheard_decisions.then_some(entry.cursor);
             let (head, actor) = (&entry.head, &turn.actor);
-            let reader = Reader { tx, head, actor, first_picture, decided_by };
+            let has_doubts = entry.has_doubts;
+            let reader = Reader { tx, head, actor, first_picture, has_doubts, decided_by };
             Ok((reader.read(query).await?, Changes::default()))
         }),
         Command::Write(change) => Box::pin(crate::decide::change(tx, &entry.head, turn, change)),

@@ -1,13 +1,11 @@
 //! Who is at work in a project, and stopping them.
 
-use std::collections::HashMap;
-
 use accounts::Access;
-use lists::{Crewmate, Item, Key, List, ProjectId, Refusal, Section, SessionId};
+use lists::{Crewmate, Item, Key, List, Refusal, Section, SessionId};
 use serde_json::json;
 use store::{Intent, RetryKey, directory::Deed};
 
-use crate::{Fault, Retry, Survey, Work};
+use crate::{Fault, Retry, Work};
 
 impl Work {
     /// The live sessions, newest first, each with the items that it holds.
@@ -23,13 +21,6 @@ impl Work {
         Ok(crew.into_iter().map(with_items).collect())
     }
 
-    /// The project's lists, with their counts.
-    pub async fn lists_of(&self, access: &Access) -> Result<Vec<List>, Fault> {
-        let mut tx = self.open(access).await?;
-        let lists = tx.enter(Intent::Read, None, None).await?.head.lists;
-        tx.commit().await.map(|()| lists)
-    }
-
     /// The project's lists, and the sections in them, in order.
     pub async fn outline(&self, access: &Access) -> Result<(Vec<List>, Vec<Section>), Fault> {
         let mut tx = self.open(access).await?;
@@ -38,20 +29,6 @@ impl Work {
         let mut sections = tx.sections(&letters).await?;
         sections.sort_by_key(|section| (section.list.order(), section.rank.clone()));
         tx.commit().await.map(|()| (lists, sections))
-    }
-
-    /// The counts, sessions and claims of several projects of one org.
-    pub async fn survey(&self, projects: &[Access]) -> Result<HashMap<ProjectId, Survey>, Fault> {
-        let Some(first) = projects.first() else { return Ok(HashMap::new()) };
-        let ids: Vec<_> = projects.iter().map(|access| access.project().id).collect();
-        self.accounts.begin(first).await?.survey(&ids).await
-    }
-
-    /// Whether the project has an item with this key.
-    pub async fn has_item(&self, access: &Access, key: Key) -> Result<bool, Fault> {
-        let mut tx = self.open(access).await?;
-        let found = tx.items(&[key.id]).await?.iter().any(|item| item.list == key.list);
-        tx.commit().await.map(|()| found)
     }
 
     /// Ends the claim on an item, as an admin. False if there was none.

@@ -1,13 +1,17 @@
 //! Runs a rule, loading the facts that it asks for until it has enough.
 
 use lists::{
-    Change, Outcome, Refusal,
+    Change, NewItem, Outcome, Refusal,
     rules::{self, Changes, Facts, Halt, Head, Turn},
 };
 use store::ProjectTx;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::Fault;
+
+/// Past either of these, a rule computes for too long to run among the async tasks.
+const MUCH_TEXT: usize = 2_000;
+const MANY_ITEMS: usize = 200;
 
 /// Runs `rule` on more and more facts. Each round loads all that the last one missed.
 pub(crate) async fn decide<T>(
@@ -35,15 +39,38 @@ pub(crate) async fn change(
     turn: &Turn,
     change: &Change,
 ) -> Result<(Result<Outcome, Refusal>, Changes), Fault> {
-    // An import can compute for seconds, and other calls are not to queue behind it.
-    let is_long = matches!(change, Change::Import(_))
-        && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread;
+    let has_much_text = text_size(change) > MUCH_TEXT;
     let rule = |facts: &Facts| {
         let run = || rules::decide(facts, turn, change);
-        if is_long { tokio::task::block_in_place(run) } else { run() }
+        let is_long = has_much_text || facts.item_count() > MANY_ITEMS;
+        // Other tenants' calls are not to queue behind this one on its thread.
+        match is_long && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+            true => tokio::task::block_in_place(run),
+            false => run(),
+        }
     };
     Ok(match decide(tx, head, turn, rule).await? {
         Ok((outcome, changes)) => (Ok(outcome), changes),
         Err(refusal) => (Err(refusal), Changes::default()),
     })
+}
+
+/// About how many bytes the change has to make search terms of.
+fn text_size(change: &Change) -> usize {
+    fn of_new(new: &NewItem) -> usize {
+        let own = new.title.len() + new.body.as_ref().map_or(0, String::len);
+        own + new.subtasks.iter().map(of_new).sum::<usize>()
+    }
+    let note = match change {
+        Change::Import(_) => return usize::MAX,
+        Change::Edit(edit) if edit.remove_note.is_some() => return usize::MAX,
+        Change::Add(new) => return of_new(new),
+        Change::Edit(edit) => &edit.add_note,
+        Change::Assume { why: note, .. }
+        | Change::Release { note, .. }
+        | Change::Reopen { note, .. }
+        | Change::Tick { note, .. } => note,
+        _ => &None,
+    };
+    note.as_ref().map_or(0, String::len)
 }

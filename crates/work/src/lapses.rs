@@ -39,7 +39,10 @@ impl Work {
     pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {
         for (org, project) in projects {
             let tx = self.accounts.db().tenant(org, None).await?.project(project);
-            self.settle(tx, None).await?;
+            match self.settle(tx, None).await {
+                Err(fault) if fault.is_project_gone() => {}
+                settled => settled?,
+            }
         }
         Ok(())
     }

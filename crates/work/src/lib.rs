@@ -20,6 +20,7 @@ mod reminder;
 mod retry;
 mod search;
 mod session;
+mod survey;
 mod upkeep;
 mod voice;
 mod wait;
@@ -46,7 +47,7 @@ pub use overview::{
 pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
-pub use store::{Day, Fault, Session, SessionKind, Survey, Unread};
+pub use store::{Attention, Day, Fault, Session, SessionKind, Survey, Unread};
 pub use voice::{Scene, Voice, Worded};
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,

@@ -22,6 +22,8 @@ pub(crate) struct Reader<'a> {
     pub head: &'a Head,
     pub actor: &'a Actor,
     pub first_picture: bool,
+    /// The picture is to name lost work, and parents that are done over open subtasks.
+    pub has_doubts: bool,
     /// Set if the picture is to have the unheard decisions up to this event. Later ones are news.
     pub decided_by: Option<Seq>,
 }
@@ -77,17 +79,20 @@ impl Reader<'_> {
             prio: filter.asks_for_normal_prio().then_some(Prio::Normal),
             spans: self.spans(filter).await?,
         };
-        let terms = self.terms(filter).await?;
-        let shelves = match &terms {
-            Some(terms) => self.search(selection, terms, page.from.as_ref(), limit).await?,
-            None => self.browse(selection, page.from.as_ref(), limit).await?,
+        let from = page.from.as_ref();
+        let (shelves, ratings) = match self.search_of(filter).await? {
+            Some(search) => {
+                let (shelves, ratings) = self.search(selection, &search, from, limit).await?;
+                (shelves, Some(ratings))
+            }
+            None => (self.browse(selection, from, limit).await?, None),
         };
         let few_done = |item: &&Item| (1..=FEW_DONE).contains(&item.derived.done_subtasks);
         let parents = shelves.iter().flat_map(|shelf| &shelf.items).filter(few_done);
         let parents: Vec<_> = parents.map(|item| item.id).collect();
         let mut done_subtasks = Vec::new();
         if filter.status.is_none()
-            && terms.is_none()
+            && ratings.is_none()
             && filter.fields.is_empty()
             && !parents.is_empty()
         {
@@ -95,8 +100,7 @@ impl Reader<'_> {
         }
         let is_picture = *filter == Filter::default() && page.from.is_none();
         let picture = if is_picture { Some(self.picture().await?) } else { None };
-        let (filter, is_search) = (filter.clone(), terms.is_some());
-        Ok(Listing { filter, limit, shelves, is_search, done_subtasks, picture })
+        Ok(Listing { filter: filter.clone(), limit, shelves, ratings, done_subtasks, picture })
     }
 
     /// The stretches of the lists that `kind` and `section` leave.
@@ -180,6 +184,10 @@ impl Reader<'_> {
         if self.first_picture {
             picture.taken = self.tx.claimed(None, Some(20)).await?;
             picture.field_words = self.tx.field_words().await?;
+        }
+        if self.has_doubts {
+            picture.lost = self.tx.lost_work(None, Picture::DOUBTS + 1).await?;
+            picture.done_too_soon = self.tx.done_too_soon(Picture::DOUBTS + 1).await?;
         }
         if let Some(through) = self.decided_by {
             let mut items = self.tx.unheard_decisions(through, DECISIONS_AT_ONCE + 1).await?;

@@ -1,25 +1,55 @@
 //! Reads with `find` or `fields`, which go through the table of terms.
 
-use lists::{Assignee, Cursor, Filter, Refusal, Shelf, limits, terms, terms::Terms, text};
-use store::Selection;
+use std::collections::{BTreeSet, HashMap};
 
-use crate::read::{Reader, Stop, misplaced_cursor};
+use lists::{
+    Assignee, Cursor, Filter, Item, ItemId, Rating, Refusal, Shelf, limits,
+    terms::{self, Part, Sought},
+    text,
+};
+use store::{AnyOf, ProjectTx, Selection};
+
+use crate::{
+    Fault,
+    read::{Reader, Stop, misplaced_cursor},
+};
 
 /// Matches past the page are counted only this far: each one costs a look at its item.
 const COUNT_UP_TO: usize = 50;
-/// A shorter word is too vague to stand for the words that start with it.
-const SHORTEST_PREFIX: usize = 3;
+/// Up to so many words that start alike are looked up one by one; more are read as a range.
+const FEW_ENDINGS: usize = 16;
+/// A range's uses are counted this far, to tell whether it is rarer than the other words.
+const RANGE_COUNTED: usize = 2_000;
+
+/// What a filter asks of the terms.
+pub(crate) struct Search {
+    words: BTreeSet<Sought>,
+    /// The terms of an item whose whole title or imported id is the text to find.
+    names: Vec<String>,
+    fields: Vec<String>,
+}
+
+/// What a project's terms hold of a search.
+struct Vocabulary {
+    /// About how often each term is used, if it is.
+    uses: HashMap<String, i64>,
+    /// The same for each prefix with too many endings to look up one by one.
+    ranges: HashMap<String, i64>,
+    /// Pairs of any other prefix and a term that starts with it.
+    endings: Vec<(String, String)>,
+}
 
 impl Reader<'_> {
-    /// The terms that every match has, or none if the filter is not a search.
-    pub(crate) async fn terms(&mut self, filter: &Filter) -> Result<Option<Terms>, Stop> {
+    /// None if the filter is not a search.
+    pub(crate) async fn search_of(&mut self, filter: &Filter) -> Result<Option<Search>, Stop> {
         let find = filter.find.as_deref().map(str::trim).unwrap_or_default();
         limits::SEARCH.check(find.chars().count())?;
-        let mut wanted = terms::of_search(find);
-        if wanted.is_empty() && !find.is_empty() {
+        let words = terms::of_search(find);
+        if words.is_empty() && !find.is_empty() {
             return Err(Refusal::invalid("find has no word in it. Give letters or digits.").into());
         }
         limits::SEARCH_TERMS.check(find.split_whitespace().count())?;
+        let mut fields = Vec::new();
         for (name, value) in text::fields(&filter.fields)? {
             if value.is_empty() {
                 let text = format!("The field {name} has no value to match. Give it one.");
@@ -29,52 +59,125 @@ impl Reader<'_> {
             if name == "prio" && filter.asks_for_normal_prio() {
                 continue;
             }
-            wanted.insert(if name == "for" {
+            fields.push(if name == "for" {
                 let members = self.tx.members().await?;
                 terms::assignee(&Assignee::resolve(&value, self.actor.person(), &members).0)
             } else {
                 terms::field(&name, &value)
             });
         }
-        Ok((!wanted.is_empty()).then_some(wanted))
+        let find = text::one_line(find);
+        let names = terms::of_source_id(&find).into_iter().chain([terms::title(&find)]).collect();
+        Ok((!words.is_empty() || !fields.is_empty()).then_some(Search { words, names, fields }))
     }
 
-    /// A page of matches, in the order that they were added.
+    /// A page of matches, the best first, and how well each matches.
     pub(crate) async fn search(
         &mut self,
         selection: Selection,
-        terms: &Terms,
+        search: &Search,
         from: Option<&Cursor>,
         limit: usize,
-    ) -> Result<Vec<Shelf>, Stop> {
-        let from = match from {
-            Some(Cursor::Found(serial)) => *serial,
+    ) -> Result<(Vec<Shelf>, HashMap<ItemId, Rating>), Stop> {
+        let (from_rating, from_serial) = match from {
+            Some(&Cursor::Found(rating, serial)) => (rating, serial),
             Some(_) => return Err(misplaced_cursor()),
-            None => 0,
+            None => (Rating::Named, 0),
         };
-        // The rarest term goes first and drives the search. A word that no item has stands for
-        // the words that start with it, so that "auth" finds "authentication".
-        let mut choices = Vec::new();
-        for (term, is_used) in self.tx.rarest_first(terms).await? {
-            let is_prefix = terms::is_word(&term) && term.chars().count() >= SHORTEST_PREFIX;
-            let any_of = match (is_used, is_prefix) {
-                (true, _) => vec![term],
-                (false, true) => self.tx.terms_starting(&term).await?,
-                (false, false) => Vec::new(),
-            };
-            if any_of.is_empty() {
-                return Ok(Vec::new());
+        let vocabulary = Vocabulary::load(self.tx, search, self.head.keys_used).await?;
+        let most = limit + COUNT_UP_TO + 1;
+        let (mut found, mut better) = (Vec::new(), Vec::new());
+        for rating in Rating::ALL {
+            let wanted = vocabulary.wanted(search, rating).filter(|it| !better.contains(it));
+            let Some(wanted) = wanted else { continue };
+            if rating >= from_rating && found.len() < most {
+                let from = if rating == from_rating { from_serial } else { 0 };
+                let ids = self.tx.search(&selection, (&wanted, &better), from, most - found.len());
+                found.extend(ids.await?.into_iter().map(|id| (id, rating)));
             }
-            choices.push(any_of);
+            better.push(wanted);
         }
-        let items = self.tx.search(&selection, &choices, from, limit + 1).await?;
-        let rest = items.get(limit).map(|item| item.serial + 1);
+
+        let at_least = found.len() == most;
+        let unloaded = found.len().min(most - 1).saturating_sub(limit + 1);
+        found.truncate(limit + 1);
+        let items = self.tx.items(&found.iter().map(|&(id, _)| id).collect::<Vec<_>>()).await?;
         let mut shelves = self.shelve(items);
-        if let (Some(rest), Some(shelf)) = (rest, shelves.first_mut()) {
-            let more = self.tx.count_matches(&selection, &choices, rest, COUNT_UP_TO - 1).await?;
-            shelf.total.number += more.number;
-            shelf.total.at_least = more.at_least;
+        if let Some(shelf) = shelves.first_mut() {
+            shelf.total.number += unloaded;
+            shelf.total.at_least = at_least;
         }
-        Ok(shelves)
+        Ok((shelves, found.into_iter().collect()))
     }
+}
+
+impl Vocabulary {
+    async fn load(tx: &mut ProjectTx, search: &Search, serials: i32) -> Result<Self, Fault> {
+        let prefixes: BTreeSet<_> =
+            search.words.iter().filter_map(|it| it.prefix.as_deref()).collect();
+        let mut prefixes = Vec::from_iter(prefixes);
+        let mut endings = tx.terms_starting(&prefixes, FEW_ENDINGS + 1).await?;
+        prefixes
+            .retain(|it| endings.iter().filter(|(prefix, _)| prefix == it).count() > FEW_ENDINGS);
+        let ranges = tx.uses_starting(&prefixes, RANGE_COUNTED).await?;
+        endings.retain(|(prefix, _)| !ranges.contains_key(prefix));
+
+        let words = search.words.iter().flat_map(|word| word.part.iter().chain([&word.exact]));
+        let terms = words.chain(endings.iter().map(|(_, term)| term));
+        let terms = terms.chain(&search.names).chain(&search.fields).map(String::as_str);
+        let uses = tx.uses(&terms.collect::<Vec<_>>(), serials).await?;
+        Ok(Self { uses, ranges, endings })
+    }
+
+    /// What a match of at least this rating has, the rarest first. None if no item can have it.
+    fn wanted(&self, search: &Search, rating: Rating) -> Option<Vec<AnyOf>> {
+        let among = |terms, up_to| AnyOf { terms, prefix: None, up_to };
+        let words = search.words.iter();
+        let whole = |up_to| move |word: &Sought| among(vec![word.exact.clone()], up_to);
+        let mut wanted: Vec<_> = match rating {
+            Rating::Words => words.map(whole(Part::LAST)).collect(),
+            _ if search.words.is_empty() => return None,
+            Rating::Named => vec![among(search.names.clone(), Part::DETAILS)],
+            Rating::WordsInTitle => words.map(whole(Part::TITLE)).collect(),
+            Rating::BeginningsInTitle => words.map(|it| self.widened(it, Part::TITLE)).collect(),
+            Rating::Beginnings => words.map(|it| self.widened(it, Part::LAST)).collect(),
+        };
+        wanted.extend(search.fields.iter().map(|term| among(vec![term.clone()], Part::DETAILS)));
+        for any in &mut wanted {
+            any.terms.retain(|term| self.uses.contains_key(term));
+            if any.terms.is_empty() && any.prefix.is_none() {
+                return None;
+            }
+        }
+        wanted.sort_by_key(|any| {
+            let range = any.prefix.iter().map(|prefix| self.ranges[prefix]);
+            any.terms.iter().map(|term| self.uses[term]).chain(range).sum::<i64>()
+        });
+        wanted.dedup();
+        Some(wanted)
+    }
+
+    /// The word, its part, and whatever starts with it.
+    fn widened(&self, word: &Sought, up_to: Part) -> AnyOf {
+        let endings =
+            self.endings.iter().filter(|(prefix, _)| Some(prefix) == word.prefix.as_ref());
+        let endings = endings.map(|(_, term)| term).filter(|term| word.is_widened_by(term));
+        let prefix = word.prefix.clone().filter(|prefix| self.ranges.contains_key(prefix));
+        let terms = [&word.exact].into_iter().chain(&word.part).chain(endings).cloned().collect();
+        AnyOf { terms, prefix, up_to }
+    }
+}
+
+/// If what was refused as a key is the id that items were imported under, names those instead.
+pub(crate) async fn name_imported(tx: &mut ProjectTx, refusal: &mut Refusal) -> Result<(), Fault> {
+    let id = match refusal {
+        Refusal::NotAKey { sent, .. } => sent.clone(),
+        Refusal::UnknownKey { key, .. } => key.to_string(),
+        _ => return Ok(()),
+    };
+    let items = tx.items_with(&terms::of_source_id(&id), limits::RELATED).await?;
+    if !items.is_empty() {
+        *refusal = Refusal::ImportedId { id, items: items.iter().map(Item::mention).collect() };
+    }
+    Ok(())
 }

@@ -139,19 +139,20 @@ impl Item {
             let later =
                 listing.shelves[at + 1..].iter().map(|it| (it.list.letter, Place::default()));
             for item in &shelf.items {
-                let cursor = if listing.is_search {
-                    Cursor::Found(item.serial + 1)
+                let (rating, serial) = listing.found_at(item);
+                let cursor = if listing.ratings.is_some() {
+                    Cursor::Found(rating, serial + 1)
                 } else {
                     let just_after = Place([&item.place.0[..], &[0]].concat());
                     Cursor::Places(
                         [(item.list, just_after)].into_iter().chain(later.clone()).collect(),
                     )
                 };
-                all.push((item.serial, cursor.to_string(), Self::new(item, &shelf.list)));
+                all.push(((rating, serial), cursor.to_string(), Self::new(item, &shelf.list)));
             }
         }
-        if listing.is_search {
-            all.sort_by_key(|(serial, ..)| *serial);
+        if listing.ratings.is_some() {
+            all.sort_by_key(|(found_at, ..)| *found_at);
         }
         all.into_iter().map(|(_, cursor, item)| (cursor, item)).collect()
     }

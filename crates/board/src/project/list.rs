@@ -52,10 +52,14 @@ async fn draw(page: &Page, list: &List) -> Drawn {
     let groups = groups(&found, &all_sections, is_whole && extent.from.is_none());
     let content = html! {
         @if page.may_edit() && status.is_none() { (adder(page, list)) }
-        @for (section, items) in &groups {
-            section id={ "section-" (encode(section)) } data-ordered[is_whole]
+        @for (at, (section, items)) in groups.iter().enumerate() {
+            // A search comes back to a section for its weaker matches.
+            @let is_repeat = !is_whole && groups[..at].iter().any(|(other, _)| other == section);
+            section id={ "section-" (encode(section)) @if is_repeat { "/" (at) } } data-ordered[is_whole]
                 data-drop=[is_whole.then(|| format!("section={}", encode(section)))] {
-                @if !section.is_empty() { (section_head(page, list, section, &all_sections)) }
+                @if !section.is_empty() && !is_repeat {
+                    (section_head(page, list, section, &all_sections))
+                }
                 ul { (listing::rows(page, items.iter())) }
             }
         }

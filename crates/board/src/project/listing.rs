@@ -45,7 +45,7 @@ pub fn write_search(filter: &Filter) -> String {
 
 #[derive(Default)]
 pub struct Found {
-    /// List by list, in order.
+    /// List by list, in order; of a search, the best matches first.
     pub items: Vec<Item>,
     pub left: Count,
     pub next: Option<Cursor>,
@@ -60,8 +60,10 @@ pub async fn find(visit: &InProject, filter: Filter, page: lists::Page) -> Resul
         page.shelves.into_iter().flat_map(|(_, items)| items).cloned().collect();
     let has_parent = |subtask: &&Item| items.iter().any(|item| Some(item.id) == subtask.parent);
     let done: Vec<_> = listing.done_subtasks.iter().filter(has_parent).cloned().collect();
-    items.extend(done);
-    items.sort_by(|a, b| (a.list.order(), &a.place).cmp(&(b.list.order(), &b.place)));
+    if !done.is_empty() {
+        items.extend(done);
+        items.sort_by(|a, b| (a.list.order(), &a.place).cmp(&(b.list.order(), &b.place)));
+    }
     Ok(Found { items, left: page.left, next: page.next })
 }
 

@@ -14,7 +14,8 @@ pub async fn show(page: Page) -> Drawn {
     let needs = page.work.needs_you(&page.access, page.whose()).await?;
     let (assumed, waiting): (Vec<_>, Vec<_>) =
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());
-    let is_clear = needs.waiting.is_empty() && needs.tasks.is_empty() && needs.lost.is_empty();
+    let is_clear = needs.waiting.is_empty()
+        && [&needs.tasks, &needs.lost, &needs.done_too_soon].iter().all(|all| all.is_empty());
     let content = html! {
         @if !needs.settled.is_empty() {
             ul #settled .card.entries aria-label="Just settled" {
@@ -30,6 +31,15 @@ pub async fn show(page: Page) -> Drawn {
                     @if page.whose() == Whose::Mine { "Tasks for you" } @else { "Tasks for people" }
                 }
                 ul.card.rows { @for item in &needs.tasks { (row::row(&page, item, 0)) } }
+            }
+        }
+        @if !needs.done_too_soon.is_empty() {
+            section #done-too-soon .stack {
+                div {
+                    h2.heading { "Done, but with open subtasks" }
+                    p.faint.small { "Tick or delete the subtasks, or open the parent again." }
+                }
+                ul.card.rows { @for item in &needs.done_too_soon { (row::row(&page, item, 0)) } }
             }
         }
         @if needs.more {

@@ -99,6 +99,9 @@ impl<T, E: Into<Trouble>> AtField<T> for Result<T, E> {
 
 impl From<Fault> for Trouble {
     fn from(fault: Fault) -> Self {
+        if fault.is_project_gone() {
+            return Self::not_found();
+        }
         if fault.is_unavailable() {
             tracing::warn!(%fault, "a request was turned away");
             let message = "The server is busy or restarting. Try again in a moment.";

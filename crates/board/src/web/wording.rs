@@ -6,7 +6,10 @@ pub fn for_people(refusal: &Refusal) -> String {
     let named = |item: &Mention| format!("“{}”", lists::text::excerpt(&item.title));
     let all = |items: &[Mention], gap| items.iter().map(named).collect::<Vec<_>>().join(gap);
     match refusal {
-        Refusal::Invalid(text) => text.clone(),
+        Refusal::Invalid(text) | Refusal::NotAKey { reason: text, .. } => text.clone(),
+        Refusal::ImportedId { id, items } => {
+            format!("{id} is the id that {} was imported under. Use its key.", all(items, ", "))
+        }
         Refusal::TooLarge(limit) => format!(
             "Too much: {} can have at most {} {}. {}",
             limit.what, limit.most, limit.unit, limit.instead

@@ -19,7 +19,11 @@ impl Draft<'_> {
     pub fn add(&mut self, new: &NewItem) -> Step<Outcome> {
         let title = text::line(&new.title, limits::TITLE, "title")?;
         let home = match new.parent {
-            Some(parent) => self.home_under(self.find_live(parent)?, new.kind.as_deref())?,
+            Some(parent) => self.home_under(
+                self.find_live(parent)?,
+                new.kind.as_deref(),
+                new.section.as_deref(),
+            )?,
             None => {
                 let list = new.kind.as_deref().map(|kind| self.list(kind)).transpose()?;
                 self.home_in(list.map_or(Letter::BACKLOG, |l| l.letter), new.section.as_deref())?
@@ -55,7 +59,11 @@ impl Draft<'_> {
         self.add_note(id, new.summary.as_deref(), new.body.as_deref())?;
         self.log_with_note(id, What::Added);
         for subtask in &new.subtasks {
-            let home = self.home_under(self.item(id)?, subtask.kind.as_deref())?;
+            if subtask.parent.is_some() {
+                return invalid("An entry of subtasks has its parent already. Leave parent out.");
+            }
+            let (kind, section) = (subtask.kind.as_deref(), subtask.section.as_deref());
+            let home = self.home_under(self.item(id)?, kind, section)?;
             self.add_with_subtasks(subtask, &home, added)?;
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::{Draft, Origin, Step};
 use crate::{
     Done, Event, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Section, Seq,
     View,
-    terms::{self, Terms},
+    terms::{self, Part, Terms},
 };
 
 #[derive(Debug, Default)]
@@ -25,7 +25,6 @@ pub struct Changes {
     pub removed_needs: Vec<(ItemId, ItemId)>,
     pub added_notes: Vec<(ItemId, Note)>,
     pub removed_notes: Vec<(ItemId, i32)>,
-    /// Some of these may be stored already.
     pub added_terms: Vec<ItemTerms>,
     pub removed_terms: Vec<ItemTerms>,
     /// All of them, if any changed.
@@ -51,8 +50,17 @@ pub struct Changes {
 pub struct ItemTerms {
     pub item: ItemId,
     pub serial: i32,
+    pub part: Part,
     /// One term to a line, which keeps a large import small in memory.
     pub lines: String,
+}
+
+impl ItemTerms {
+    /// None if there are no terms.
+    pub fn new(item: &Item, part: Part, terms: Terms) -> Option<Self> {
+        let lines = Vec::from_iter(terms).join("\n");
+        (!lines.is_empty()).then_some(Self { item: item.id, serial: item.serial, part, lines })
+    }
 }
 
 impl Changes {
@@ -94,34 +102,37 @@ impl Draft<'_> {
         Ok(changes)
     }
 
+    /// Each part has its own terms, so only the text that changed is read.
     fn compare_terms(&mut self, id: ItemId) -> Step<()> {
         let (item, before) = (self.item(id)?, self.stored(id));
-        let same_text = before.is_some_and(|before| {
-            (&before.title, &before.fields, before.own_assignee())
-                == (&item.title, &item.fields, item.own_assignee())
-        });
-        let removed_notes = self.removed_notes(id);
-        let (mut old, mut new) = (Terms::new(), Terms::new());
-        if !same_text || !removed_notes.is_empty() {
-            (old, new) = (before.map(terms::of_item).unwrap_or_default(), terms::of_item(item));
-        }
-        old.extend(removed_notes.into_iter().flat_map(terms::of_note));
-        new.extend(self.new_notes.get(&id).into_iter().flatten().flat_map(terms::of_note));
-
-        let mut gone = &old - &new;
-        // A word that left the title may still stand in a note.
-        if gone.iter().any(|term| terms::is_word(term)) {
-            for note in self.notes(id, usize::MAX)? {
-                gone = &gone - &terms::of_note(note);
-            }
-        }
-        let serial = item.serial;
-        let lines = |terms: Terms| {
-            let lines = Vec::from_iter(terms).join("\n");
-            (!lines.is_empty()).then_some(ItemTerms { item: id, serial, lines })
+        let mut parts = Vec::new();
+        let mut compare = |part, of: fn(&Item) -> Terms| {
+            parts.push((part, before.map(of).unwrap_or_default(), of(item)));
         };
-        self.changes.added_terms.extend(lines(&new - &old));
-        self.changes.removed_terms.extend(lines(gone));
+        if before.is_none_or(|before| before.title != item.title) {
+            compare(Part::TITLE, terms::of_title);
+        }
+        if before.is_none_or(|before| {
+            (&before.fields, &before.question, before.own_assignee())
+                != (&item.fields, &item.question, item.own_assignee())
+        }) {
+            compare(Part::DETAILS, terms::of_details);
+        }
+        let removed = self.changes.removed_notes.iter().filter(|(on, _)| *on == id);
+        for note in removed.filter_map(|&(_, number)| self.stored_note(id, number)) {
+            parts.push((Part::note(note.number), terms::of_note(note), Terms::new()));
+        }
+        for note in self.new_notes.get(&id).into_iter().flatten() {
+            parts.push((Part::note(note.number), Terms::new(), terms::of_note(note)));
+        }
+
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        for (part, old, new) in parts {
+            added.extend(ItemTerms::new(item, part, &new - &old));
+            removed.extend(ItemTerms::new(item, part, &old - &new));
+        }
+        self.changes.added_terms.append(&mut added);
+        self.changes.removed_terms.append(&mut removed);
         Ok(())
     }
 }

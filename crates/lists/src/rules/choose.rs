@@ -58,7 +58,8 @@ impl Draft<'_> {
                 return refuse(Refusal::Answered { item, choice });
             }
             if same.is_some() && (is_outranked || source == before.source) {
-                return self.changed(id, Did::Choose { overturned: None, reopened: Vec::new() });
+                let did = Did::Choose { overturned: None, reopened: Vec::new() };
+                return self.changed_with(why, id, did);
             }
         }
         self.check_version(key)?;

@@ -23,6 +23,8 @@ pub(super) struct Draft<'a> {
     /// Spares an import of many sections a search for the last one at each.
     pub last_new_section: HashMap<Letter, Rank>,
     pub new_notes: HashMap<ItemId, Vec<Note>>,
+    /// Done parents that this change has opened, each before its own parent.
+    pub reopened_parents: Vec<ItemId>,
     /// Whatever needs no comparing with the facts goes here at once.
     pub changes: Changes,
 }
@@ -40,6 +42,7 @@ impl<'a> Draft<'a> {
             sections: HashMap::new(),
             last_new_section: HashMap::new(),
             new_notes: HashMap::new(),
+            reopened_parents: Vec::new(),
             changes: Changes::default(),
         }
     }
@@ -218,12 +221,14 @@ impl<'a> Draft<'a> {
         let mut ready: Vec<_> = ready.filter(was_held_up).collect();
         ready.sort_by_key(|&item| (item.list.order(), &item.place));
         let item = self.item(id)?;
+        let parents = self.reopened_parents.iter().filter_map(|&id| self.loaded(id));
         Ok(Outcome::Changed(Box::new(Changed {
             item: item.clone(),
             hold: self.gate().hold(item).filter(|_| item.derived.was_needed),
             did,
             already: self.changes.events.is_empty(),
             note_left_out: false,
+            reopened_parents: parents.map(Item::mention).collect(),
             ready: ready.into_iter().map(Item::mention).collect(),
         })))
     }

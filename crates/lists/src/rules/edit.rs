@@ -2,7 +2,8 @@
 
 use super::{Draft, Step, invalid, placing::Home, refuse};
 use crate::{
-    Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Side, What, limits, text,
+    Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed, Side, What, limits,
+    text,
 };
 
 impl Draft<'_> {
@@ -14,7 +15,7 @@ impl Draft<'_> {
         let item = self.find(edit.key.key)?;
         let (id, was_deleted) = (item.id, item.deleted_with.is_some());
         if was_deleted && edit.delete == Some(true) {
-            return self.changed(id, Did::Delete { subtasks: 0 });
+            return self.changed_with(edit.add_note.as_deref(), id, Did::Delete { subtasks: 0 });
         }
         self.check_version(edit.key)?;
         let restored = match (was_deleted, edit.delete) {
@@ -45,7 +46,12 @@ impl Draft<'_> {
         let did = match (edit.delete, restored) {
             (Some(true), _) => Did::Delete { subtasks: self.delete(id, edit.force)? },
             (_, Some(subtasks)) => Did::Restore { subtasks },
-            _ => Did::Edit { parts },
+            _ => {
+                let item = self.item(id)?;
+                let removed = self.stored(id).map(|before| removed(before, item));
+                let kept = edit.padding.iter().copied().filter(|part| has(item, part)).collect();
+                Did::Edit { parts, removed: Box::new(removed.unwrap_or_default()), kept }
+            }
         };
         self.settle()?;
         self.changed(id, did)
@@ -110,8 +116,11 @@ impl Draft<'_> {
                 let anchor = self.find_live(anchor)?;
                 let home = Home::of(anchor);
                 let key = anchor.key();
-                let only_list = edit.section.is_none() && edit.parent.is_none();
-                let fits = |asked: Home| asked == home || (only_list && asked.list == home.list);
+                let fits = |asked: Home| {
+                    ((edit.kind.is_none() && edit.section.is_none()) || asked.list == home.list)
+                        && (edit.section.is_none() || asked.section == home.section)
+                        && (edit.parent.is_none() || asked.parent == home.parent)
+                };
                 if !asked.is_none_or(fits) {
                     return invalid(format!(
                         "{key} is not in that list, section or parent. Give before or after alone: \
@@ -137,8 +146,30 @@ impl Draft<'_> {
         if (home.list, &place) == (item.list, &item.place) {
             return Ok(None);
         }
+        self.refuse_unasked_parting(&item, &home, edit)?;
         self.relocate(id, &home, &place)?;
         Ok(Some(to))
+    }
+
+    /// What needs a parent waits for its subtasks, so none leaves as a side effect of a move. A
+    /// person who drags one beside another item sees where it lands.
+    fn refuse_unasked_parting(&self, item: &Item, home: &Home, edit: &Edit) -> Step<()> {
+        let is_human = self.turn.actor.is_human();
+        let is_asked = edit.parent.is_some() || (is_human && edit.beside.is_some());
+        let Some(parent) = item.parent_key().filter(|_| home.parent != item.parent && !is_asked)
+        else {
+            return Ok(());
+        };
+        let otherwise = match home.parent {
+            _ if is_human => "or move this out of its parent first".to_owned(),
+            Some(other) => format!("or also give parent: {}", self.item(other)?.key()),
+            None => "or also give parent: \"\" to make this an item of its own".to_owned(),
+        };
+        invalid(format!(
+            "{} is a subtask of {parent}, and that move would take it out. Move {parent} instead, \
+             {otherwise}.",
+            item.key()
+        ))
     }
 
     /// The home that `parent`, `kind` and `section` ask for, if any of them is given.
@@ -152,7 +183,9 @@ impl Draft<'_> {
                 path.truncate(if parent.id == item.id { 2 } else { 3 });
                 return refuse(Refusal::Loop { path });
             }
-            return self.home_under(parent, edit.kind.as_deref()).map(Some);
+            return self
+                .home_under(parent, edit.kind.as_deref(), edit.section.as_deref())
+                .map(Some);
         }
         if edit.kind.is_none() && edit.section.is_none() && edit.parent.is_none() {
             return Ok(None);
@@ -166,6 +199,31 @@ impl Draft<'_> {
         // Naming the list and section that a subtask is in leaves it under its parent.
         let stays = edit.parent.is_none() && (list, &home.section) == (item.list, &item.section);
         Ok(Some(if stays { Home::of(item) } else { home }))
+    }
+}
+
+fn removed(before: &Item, now: &Item) -> Removed {
+    let options = |item: &Item| item.question.clone().unwrap_or_default().options;
+    let mut removed = Removed {
+        parent: before.parent_key().filter(|_| before.parent != now.parent),
+        section: before.section.clone().filter(|_| now.section.is_none()),
+        needs: before.needs.clone(),
+        options: options(before),
+        fields: before.fields.clone(),
+    };
+    removed.needs.retain(|need| now.needs.iter().all(|kept| kept.id != need.id));
+    removed.options.retain(|option| !options(now).contains(option));
+    removed.fields.retain(|name, _| !now.fields.contains_key(name));
+    removed
+}
+
+fn has(item: &Item, part: &str) -> bool {
+    match part {
+        "parent" => item.parent.is_some(),
+        "section" => item.section.is_some(),
+        "needs" => !item.needs.is_empty(),
+        "options" => item.question.as_ref().is_some_and(|question| !question.options.is_empty()),
+        _ => false,
     }
 }
 

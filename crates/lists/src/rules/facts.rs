@@ -60,6 +60,8 @@ pub enum Want {
     /// The task to offer, leaving out the given ones.
     NextUp(Taker, Vec<ItemId>),
     HeldBy(SessionId),
+    /// Its note with this number.
+    Note(ItemId, i32),
     /// So many of its newest notes.
     Notes(ItemId, usize),
     /// The notes on it by people that this session has not been told.
@@ -133,6 +135,11 @@ impl Facts {
     /// Records that all there is to these wants has been added.
     pub fn mark_known(&mut self, wants: Vec<Want>) {
         self.known.extend(wants);
+    }
+
+    /// How many items are loaded.
+    pub fn item_count(&self) -> usize {
+        self.items.len()
     }
 
     pub fn add_item(&mut self, item: Item) {

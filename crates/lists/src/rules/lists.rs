@@ -6,6 +6,9 @@ use crate::{How, Letter, List, ListChange, Outcome, Place, Refusal, What, limits
 impl Draft<'_> {
     pub fn change_list(&mut self, change: &ListChange) -> Step<Outcome> {
         let name = text::line(&change.name, limits::NAME, "name")?;
+        if change.remove && change.rename.is_some() {
+            return invalid("Give rename or remove, not both.");
+        }
         let found = List::find(&self.lists, &name).cloned();
         let (list, how) = match (found, &change.rename) {
             (found, _) if change.remove => (self.remove_list(found?)?, How::Removed),

@@ -20,12 +20,14 @@ mod loops;
 mod message;
 mod next_up;
 mod notes;
+mod parents;
 mod placing;
 mod policy;
 mod reopen;
 mod sections;
 mod settle;
 mod tick;
+mod urgency;
 mod views;
 mod watch;
 

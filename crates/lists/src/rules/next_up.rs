@@ -38,7 +38,7 @@ impl Draft<'_> {
         touched.sort_unstable();
         self.need([Want::NextUp(taker.clone(), touched)])?;
         let offered = self.all_loaded().filter(|item| taker.is_offered(item));
-        Ok(offered.min_by_key(|&item| (item.prio(), &item.place)))
+        Ok(offered.min_by_key(|&item| (item.derived.urgency, &item.place)))
     }
 
     pub fn mention_next_up(&self) -> Step<Option<Mention>> {

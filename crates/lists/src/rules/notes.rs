@@ -18,9 +18,9 @@ impl<'a> Draft<'a> {
         Ok(notes.split_off(notes.len().saturating_sub(count)))
     }
 
-    pub fn removed_notes(&self, id: ItemId) -> Vec<&'a Note> {
-        let stored = self.facts.notes.get(&id).into_iter().flatten();
-        stored.filter(|note| self.changes.removed_notes.contains(&(id, note.number))).collect()
+    /// The stored note with this number, if it is loaded.
+    pub fn stored_note(&self, id: ItemId, number: i32) -> Option<&'a Note> {
+        self.facts.notes.get(&id)?.iter().find(|note| note.number == number)
     }
 
     /// Adds the caller's note, unless both parts are blank, and gives its summary.
@@ -54,9 +54,10 @@ impl<'a> Draft<'a> {
     }
 
     pub fn remove_note(&mut self, id: ItemId, number: i32) -> Step<()> {
-        let notes = self.notes(id, usize::MAX)?;
+        self.need([Want::Note(id, number)].into_iter().chain(self.want_notes(id, 2)))?;
+        let notes = self.notes(id, 2)?;
         let key = self.item(id)?.key();
-        let Some(note) = notes.iter().find(|note| note.number == number) else {
+        let Some(note) = self.stored_note(id, number) else {
             return invalid(format!(
                 "{key} has no note {number}. See its notes with list, key: {key}."
             ));

@@ -50,8 +50,13 @@ impl Draft<'_> {
         Ok(Home::in_section(list, section.as_ref()))
     }
 
-    /// The home of a subtask. `kind` may be given, but only to agree with the parent's.
-    pub fn home_under(&self, parent: &Item, kind: Option<&str>) -> Step<Home> {
+    /// The home of a subtask. `kind` and `section` may be given, but only to agree with the parent's.
+    pub fn home_under(
+        &self,
+        parent: &Item,
+        kind: Option<&str>,
+        section: Option<&str>,
+    ) -> Step<Home> {
         let key = parent.key();
         if parent.kind() == Kind::Question {
             return invalid(format!(
@@ -63,6 +68,21 @@ impl Draft<'_> {
             return invalid(format!(
                 "A subtask of {key} is a {} like it. Leave parent out, and link the two with needs.",
                 parent.kind().word()
+            ));
+        }
+        // "task" names the backlog, and also what an item of any list of tasks is.
+        let names_a_list = kind.is_some_and(|kind| text::fold(kind.trim()) != Kind::Task.word());
+        let section = section.map(text::section_name).filter(|name| !name.is_empty());
+        let is_elsewhere = |name: String| {
+            parent.section.as_deref().map(text::name_key) != Some(text::name_key(&name))
+        };
+        if list.is_some_and(|list| names_a_list && list.letter != parent.list)
+            || section.is_some_and(is_elsewhere)
+        {
+            return invalid(format!(
+                "A subtask is in its parent's list and section, and {key} is in {}. Give no other \
+                 list or section, or no parent.",
+                self.describe(&Home { parent: None, ..Home::of(parent) })?
             ));
         }
         Ok(Home::under(parent))

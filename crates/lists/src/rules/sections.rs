@@ -53,6 +53,9 @@ impl Draft<'_> {
 
     pub fn change_section(&mut self, change: &SectionChange) -> Step<Outcome> {
         let name = checked_name(&change.name, "name")?;
+        if change.remove && (change.rename.is_some() || change.beside.is_some()) {
+            return invalid("remove goes alone. Leave out rename, before and after, or remove.");
+        }
         let list = match &change.kind {
             Some(kind) => self.list(kind)?.letter,
             None => self.list_with_section(&name)?,

@@ -8,6 +8,12 @@ use crate::{HeldNeed, Item, ItemId, Key, Review, State, limits};
 impl Draft<'_> {
     /// Every rule that changes an item calls this once, after its last change.
     pub fn settle(&mut self) -> Step<()> {
+        self.reopen_parents()?;
+        self.settle_without_reopening()
+    }
+
+    /// For an import, which leaves done what its file says is done.
+    pub fn settle_without_reopening(&mut self) -> Step<()> {
         let touched: Vec<_> = self.items.keys().copied().collect();
         self.recount(&touched)?;
 
@@ -45,7 +51,7 @@ impl Draft<'_> {
                 stale.entry(depth + 1).or_default().insert(subtask.id);
             }
         }
-        Ok(())
+        self.spread_urgency()
     }
 
     /// Works out what the item waits on, and whom it is for and reserved for. True if its subtasks

@@ -13,16 +13,13 @@ impl Draft<'_> {
         } else if item.done.is_none() {
             self.refuse_if_held(item, force)?;
             self.check_version(key)?;
-            if item.derived.open_subtasks > 0 {
-                subtasks = self.open_descendants(item, force)?;
-            }
-            self.refuse_if_unheard(id, &subtasks)?;
-            self.need_reports(subtasks.iter().copied().chain([id]))?;
-            for &subtask in subtasks.iter().rev() {
-                self.finish(subtask, None)?;
-            }
+            subtasks = self.finish_subtasks(id, force)?;
             let note = self.add_note(id, None, note)?;
             self.finish(id, note)?;
+            self.settle()?;
+        } else if force && item.is_done_over_open_subtasks() {
+            self.check_version(key)?;
+            subtasks = self.finish_subtasks(id, force)?;
             self.settle()?;
         }
         let parent = self.item(id)?.parent.map(|parent| self.item(parent)).transpose()?;
@@ -46,7 +43,22 @@ impl Draft<'_> {
         }
     }
 
+    /// Checks what a tick of the item takes, and ticks the open subtasks that go with it.
+    fn finish_subtasks(&mut self, id: ItemId, force: bool) -> Step<Vec<ItemId>> {
+        let item = self.item(id)?;
+        let subtasks = self.open_descendants(item, force)?;
+        self.refuse_if_unheard(id, &subtasks)?;
+        self.need_reports(subtasks.iter().copied().chain(item.is_open().then_some(id)))?;
+        for &subtask in subtasks.iter().rev() {
+            self.finish(subtask, None)?;
+        }
+        Ok(subtasks)
+    }
+
     fn open_descendants(&self, item: &Item, force: bool) -> Step<Vec<ItemId>> {
+        if item.derived.open_subtasks == 0 {
+            return Ok(Vec::new());
+        }
         if !force {
             let open = self.subtasks(&[item.id])?.into_iter().filter(|subtask| subtask.is_open());
             let open = open.map(Item::mention).collect();

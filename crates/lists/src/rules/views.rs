@@ -1,6 +1,6 @@
 //! Saving views.
 
-use super::{Draft, Step, Want, refuse};
+use super::{Draft, Step, Want, invalid, refuse};
 use crate::{How, Outcome, Refusal, View, ViewChange, What, limits, text};
 
 impl Draft<'_> {
@@ -17,8 +17,9 @@ impl Draft<'_> {
         }
 
         let mut view = before.cloned().unwrap_or_else(|| View { name, ..View::default() });
-        if !change.remove {
-            self.shape_view(&mut view, change)?;
+        self.shape_view(&mut view, change)?;
+        if change.remove && before != Some(&view) {
+            return invalid("remove goes alone. Leave out the view's other changes, or remove.");
         }
         if named(&view.name).is_some_and(|other| Some(other) != before) {
             return refuse(Refusal::NameTaken { name: view.name });

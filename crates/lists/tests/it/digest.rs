@@ -18,22 +18,13 @@ fn event(seq: Seq, (by, what, item): (i32, u8, i32)) -> Event {
         1..=4 => (What::Added, Some(subject)),
         _ => (What::Released, Some(subject)),
     };
+    let note = (what == What::Added).then_some(NoteRef { number: 1, length: 0 });
     // The gaps are events that were not for this session.
-    Event {
-        seq: seq * 2,
-        at: Time::UNIX_EPOCH,
-        actor: actor(by),
-        item,
-        audience: None,
-        what,
-        note: None,
-    }
+    Event { seq: seq * 2, at: Time::UNIX_EPOCH, actor: actor(by), item, audience: None, what, note }
 }
 
 fn must_be_told_whole(event: &Event) -> bool {
-    event.actor.is_human()
-        || matches!(event.what, What::Message { .. })
-        || event.item.as_ref().is_some_and(|item| item.holder == Some(ME))
+    (event.actor.is_human() && event.note.is_some()) || matches!(event.what, What::Message { .. })
 }
 
 fn log(kinds: Vec<(i32, u8, i32)>) -> Vec<Event> {
@@ -82,6 +73,18 @@ proptest! {
         let expected = events.iter().filter(|event| must_be_told_whole(event)).map(|event| event.seq);
         prop_assert_eq!(whole, Vec::from_iter(expected));
     }
+}
+
+#[test]
+fn a_persons_many_changes_are_told_whole_until_a_word_waits_behind_them() {
+    let digest = |last| {
+        let events = log((1..=30).map(|item| (0, 5, item)).chain([last]).collect());
+        let unheard = Unheard { events, through: 100, ..Unheard::default() };
+        let digest = unheard.digest(ME, 20, |_| 1);
+        (digest.lines.len(), digest.more)
+    };
+    assert_eq!(digest((0, 5, 31)), (20, true));
+    assert_eq!(digest((0, 0, 31)), (2, false));
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct Project {
     pub head: Head,
     pub items: BTreeMap<ItemId, Item>,
     pub notes: BTreeMap<(ItemId, i32), Note>,
-    pub terms: BTreeSet<(ItemId, String)>,
+    pub terms: BTreeSet<(ItemId, terms::Part, String)>,
     /// Pairs of an item and what it needs.
     pub needs: BTreeSet<(ItemId, ItemId)>,
     pub sections: BTreeMap<(Letter, String), Section>,
@@ -161,14 +161,15 @@ impl Project {
                 all.filter(|i| i.list == *list && i.place >= *at).take(1).collect()
             }
             Want::Namesake(term) => {
-                let alike =
-                    all.filter(|i| i.is_open() && self.terms.contains(&(i.id, term.clone())));
+                let alike = all.filter(|i| {
+                    i.is_open() && self.terms.contains(&(i.id, terms::Part::TITLE, term.clone()))
+                });
                 alike.min_by_key(|item| item.serial).into_iter().collect()
             }
             Want::NextUp(taker, except) => {
                 let offered =
                     all.filter(|item| taker.is_offered(item) && !except.contains(&item.id));
-                offered.min_by_key(|item| item.prio()).into_iter().collect()
+                offered.min_by_key(|item| item.derived.urgency).into_iter().collect()
             }
             Want::HeldBy(session) => all.filter(|item| item.holder() == Some(*session)).collect(),
             Want::Unreviewed => all
@@ -181,6 +182,10 @@ impl Project {
 
     fn load_others(&self, want: &Want, facts: &mut Facts) {
         match want {
+            Want::Note(id, number) => {
+                let note = self.notes.get(&(*id, *number)).into_iter();
+                note.for_each(|note| facts.add_note(*id, note.clone()));
+            }
             Want::Notes(id, count) => {
                 for (_, note) in self.notes.range((*id, 0)..(*id, i32::MAX)).rev().take(*count) {
                     facts.add_note(*id, note.clone());
@@ -221,11 +226,13 @@ impl Project {
         self.notes
             .extend(changes.added_notes.into_iter().map(|(id, note)| ((id, note.number), note)));
         for terms in changes.removed_terms {
-            self.terms
-                .retain(|(id, term)| *id != terms.item || !terms.lines.lines().any(|t| t == term));
+            for term in terms.lines.lines() {
+                assert!(self.terms.remove(&(terms.item, terms.part, term.to_owned())));
+            }
         }
         for terms in changes.added_terms {
-            self.terms.extend(terms.lines.lines().map(|term| (terms.item, term.to_owned())));
+            self.terms
+                .extend(terms.lines.lines().map(|term| (terms.item, terms.part, term.to_owned())));
         }
         if let Some(lists) = changes.lists {
             self.head.lists = lists;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crewlist_lists::{
     rules::{Edge, Finding},
+    terms::Part,
     *,
 };
 use evidence::Verdict;
@@ -48,14 +49,16 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
         14 => Change::Edit(Edit { beside: Some((side, other)), ..edit }),
         15 => Change::Edit(Edit { kind: Some(kind(b)), ..edit }),
         16 => Change::Edit(Edit { section: Some(section(b)), ..edit }),
-        17 => Change::Edit(Edit { fields: fields("prio", &["", "urgent", "HIGH", "low"]), ..edit }),
+        17 | 45..=48 => {
+            Change::Edit(Edit { fields: fields("prio", &["", "urgent", "HIGH", "low"]), ..edit })
+        }
         18 => Change::Edit(Edit { fields: fields("for", &["", "", "you", "codex"]), ..edit }),
         19 => Change::Edit(Edit { title: Some(title), ..edit }),
         20 => Change::Edit(Edit { add_note: Some(title), ..edit }),
         21 => Change::Edit(Edit { remove_note: Some(b as i32 % 2 + 1), ..edit }),
         22..=24 => Change::Edit(Edit { delete: Some(what == 22), force, ..edit }),
         25..=27 => Change::Tick { key: at, note: None, force },
-        28 => Change::Reopen { key: at, note: None },
+        28 | 49 => Change::Reopen { key: at, note: None },
         29..=30 => Change::Claim { key: Some(at), force },
         31..=32 => Change::Claim { key: None, force: false },
         33 => Change::Release { key: Some(at).filter(|_| force), note: None, force },
@@ -128,6 +131,27 @@ fn meant_for<'a>(project: &'a Project, item: &'a Item) -> Option<&'a String> {
     [item].into_iter().chain(above).find_map(|member| member.fields.get("for"))
 }
 
+/// Urgent and high pass to open subtasks and to what is waited on; low, to subtasks without a prio.
+fn urgency(project: &Project, item: &Item) -> Prio {
+    if !item.is_open() {
+        return item.prio();
+    }
+    let parent = item.parent.map(|id| &project.items[&id]).filter(|parent| parent.is_open());
+    let above = parent.map(|parent| urgency(project, parent));
+    let inherits_low = above == Some(Prio::Low) && !item.fields.contains_key("prio");
+    let waits = |other: &&Item| other.is_open() && other.derived.waits_on.contains(&item.key());
+    let lent = project.items.values().filter(waits).map(|waiter| urgency(project, waiter));
+    let raised = lent.chain(above).filter(|&lent| lent < Prio::Normal);
+    raised.fold(if inherits_low { Prio::Low } else { item.prio() }, Prio::min)
+}
+
+/// Pairs of a done parent and its open subtask.
+fn done_over_open(project: &Project) -> BTreeSet<(ItemId, ItemId)> {
+    let open = project.items.values().filter(|item| item.is_open());
+    let pairs = open.filter_map(|item| Some((item.parent?, item.id)));
+    pairs.filter(|(parent, _)| project.items[parent].done.is_some()).collect()
+}
+
 fn next_up(project: &Project, session: i32) -> Option<ItemId> {
     let name = crate::project::actor(session).agent()?.name.clone();
     let is_offered = |item: &&Item| {
@@ -141,7 +165,7 @@ fn next_up(project: &Project, session: i32) -> Option<ItemId> {
         .in_order()
         .into_iter()
         .filter(is_offered)
-        .min_by_key(|item| item.prio())
+        .min_by_key(|item| urgency(project, item))
         .map(|item| item.id)
 }
 
@@ -152,6 +176,7 @@ fn has_loop(project: &Project) -> bool {
 
 fn check_item(project: &Project, item: &Item) {
     assert_eq!(item.is_ready(), is_ready(project, item), "{item:#?}");
+    assert_eq!(item.derived.urgency, urgency(project, item), "{item:#?}");
     let count = |state| project.subtasks(item.id).filter(|s| s.state() == state).count() as i32;
     assert_eq!(
         (item.derived.open_subtasks, item.derived.done_subtasks),
@@ -190,11 +215,12 @@ fn check_item(project: &Project, item: &Item) {
         (item.notes as usize, item.summary.as_ref()),
         (notes.len(), notes.last().map(|n| &n.summary))
     );
-    let mut expected = terms::of_item(item);
-    expected.extend(notes.into_iter().flat_map(terms::of_note));
-    let stored =
-        project.terms.iter().filter(|(id, _)| *id == item.id).map(|(_, term)| term.clone());
-    assert_eq!(stored.collect::<BTreeSet<_>>(), expected);
+    let own = [(Part::TITLE, terms::of_title(item)), (Part::DETAILS, terms::of_details(item))];
+    let parts = notes.into_iter().map(|note| (Part::note(note.number), terms::of_note(note)));
+    let expected = (parts.chain(own))
+        .flat_map(|(part, terms)| terms.into_iter().map(move |term| (item.id, part, term)));
+    let stored = project.terms.iter().filter(|(id, ..)| *id == item.id).cloned();
+    assert_eq!(stored.collect::<BTreeSet<_>>(), expected.collect());
 }
 
 fn check(project: &Project) {
@@ -213,14 +239,14 @@ fn check(project: &Project) {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(i32, (u8, usize, usize))>> {
-    prop::collection::vec((0..3, (0_u8..45, 0_usize..1000, 0_usize..1000)), 1..50)
+    prop::collection::vec((0..3, (0_u8..50, 0_usize..1000, 0_usize..1000)), 1..50)
 }
 
 proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn readiness_counts_and_terms_stay_true(steps in steps()) {
+    fn readiness_urgency_parents_counts_and_terms_stay_true(steps in steps()) {
         let mut project = Project::new();
         for (session, numbers) in steps {
             let ticked = project.items.values().filter(|item| item.review.is_some());
@@ -229,6 +255,7 @@ proptest! {
                 check(&project);
             }
             let (change, offered) = (change(&project, numbers), next_up(&project, session));
+            let imported = done_over_open(&project);
             match (&change, project.run(session, &change)) {
                 (Change::Claim { key: None, .. }, Ok(Outcome::Changed(changed))) => {
                     prop_assert_eq!(Some(changed.item.id), offered);
@@ -240,6 +267,7 @@ proptest! {
                 (_, Ok(_)) => {}
                 (_, Err(_)) => continue,
             }
+            prop_assert!(matches!(change, Change::Import(_)) || done_over_open(&project).is_subset(&imported));
             check(&project);
         }
     }
@@ -281,6 +309,25 @@ fn a_chain_as_long_as_a_large_import_is_checked_without_recursion() {
     let Ok(Outcome::Imported(imported)) = outcome else { panic!("{outcome:?}") };
     assert_eq!((imported.added, imported.warnings.len()), (5_000, 1));
     assert_eq!(project.items.values().filter(|item| item.is_ready()).count(), 1);
+}
+
+#[test]
+fn urgency_goes_down_a_long_chain_in_a_few_rounds_and_leaves_it_again() {
+    let row = |n: usize| PlanItem {
+        reference: Some(n.to_string()),
+        title: format!("Step {n}"),
+        needs: Vec::from_iter(n.checked_sub(1).map(|before| before.to_string())),
+        ..PlanItem::default()
+    };
+    let plan = Plan { items: (0..500).map(row).collect(), ..Plan::default() };
+    let mut project = Project::new();
+    project.run(1, &Change::Import(Import { plan, ..Import::default() })).unwrap();
+    let last = project.in_order()[499].key();
+    for (prio, expected) in [("urgent", Prio::Urgent), ("high", Prio::High), ("", Prio::Normal)] {
+        let fields = Fields::from([("prio".to_owned(), prio.to_owned())]);
+        project.change(1, Change::Edit(Edit { fields, ..Edit::of(last.into()) }));
+        assert!(project.items.values().all(|item| item.derived.urgency == expected), "{prio}");
+    }
 }
 
 #[test]

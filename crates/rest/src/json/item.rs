@@ -153,12 +153,15 @@ pub struct ChangedItem {
     changed: bool,
     /// Other tasks that this made ready.
     made_ready: Vec<Mention>,
+    /// Parents that were done, and are open again because they now have an open subtask.
+    reopened_parents: Vec<Mention>,
 }
 
 impl ChangedItem {
     pub fn new(changed: &lists::Changed, lists: &[lists::List]) -> Self {
         let item = Item::new(&changed.item, lists);
-        Self { item, changed: !changed.already, made_ready: all(&changed.ready) }
+        let (made_ready, reopened_parents) = (all(&changed.ready), all(&changed.reopened_parents));
+        Self { item, changed: !changed.already, made_ready, reopened_parents }
     }
 }
 

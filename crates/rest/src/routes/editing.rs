@@ -119,7 +119,7 @@ struct ItemEdit {
     /// The list to move it to.
     #[serde(alias = "kind")]
     list: Option<String>,
-    /// Null takes it out of its section.
+    /// Null takes it out of its section. A subtask moves only with `parent` given too.
     #[serde(default, deserialize_with = "nullable")]
     #[schema(value_type = Option<String>)]
     section: Option<Option<String>>,
@@ -185,6 +185,7 @@ async fn edit_item(project: InProject, Body { form, bytes }: Body<ItemEdit>) -> 
         beside: beside(form.before, form.after)?,
         delete: form.delete,
         force: form.force.unwrap_or_default(),
+        padding: Vec::new(),
     };
     project.write(Change::Edit(edit), &bytes).await
 }

@@ -22,7 +22,7 @@ struct ItemQuery {
     #[param(value_type = Option<StatusWord>, inline)]
     status: Option<Status>,
     section: Option<String>,
-    /// Words that must all be in the title, the notes or the fields.
+    /// Words, or their beginnings, that must all be in the item. The best matches come first.
     find: Option<String>,
     /// `name:value`, such as `prio:high`. Repeat it for more fields.
     #[serde(default)]

@@ -94,8 +94,7 @@ impl ProjectTx {
                      SELECT i.id, i.list FROM held, LATERAL (
                          SELECT item FROM dependents WHERE org_id = $1 AND project_id = $2 AND need = held.id
                          UNION ALL
-                         (SELECT id FROM items WHERE org_id = $1 AND project_id = $2 AND parent = held.id
-                          ORDER BY place)
+                         SELECT id FROM subtasks_of($1, $2, held.id, NULL)
                      ) next, ", item_with_id!("next.item"), " WHERE i.state = 'open')
                  SELECT count(*) FROM (SELECT FROM held WHERE list NOT IN ('Q', 'R') LIMIT $4) counted)
              FROM unnest($3::integer[]) asked (id)"

@@ -10,7 +10,7 @@ use crate::{Fault, Session, SessionKind};
 pub enum Intent {
     /// Locks at most the session's own seat.
     Read,
-    /// A read that also learns whether decisions wait to be heard.
+    /// A read that also learns whether the picture has more to tell than the open items.
     Picture,
     /// Locks the project, then the seat.
     Write,
@@ -48,6 +48,8 @@ pub struct Entry {
     pub inbox: Told,
     /// Only [`Intent::Picture`] sets it.
     pub has_unheard_decisions: bool,
+    /// Work is lost, or a parent is done over an open subtask. Only [`Intent::Picture`] sets it.
+    pub has_doubts: bool,
     pub stored: Option<StoredReply>,
 }
 
@@ -66,6 +68,7 @@ struct EntryRow {
     instructed: Option<i32>,
     inbox: Option<Json<Told>>,
     has_unheard_decisions: bool,
+    has_doubts: bool,
     stored_reply: Option<String>,
     stored_request: Option<Vec<u8>>,
     stored_org: Option<i64>,
@@ -92,7 +95,13 @@ impl ProjectTx {
                         gate, instructions_at, instructed, inbox,
                         $7 AND (SELECT seq FROM decisions
                                 WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
-                                ORDER BY seq LIMIT 1) IS NOT NULL AS has_unheard_decisions
+                                ORDER BY seq LIMIT 1) IS NOT NULL AS has_unheard_decisions,
+                        $7 AND coalesce(
+                            (SELECT item FROM ticks WHERE org_id = $1 AND project_id = $2 AND lost
+                             ORDER BY at LIMIT 1),
+                            (SELECT id FROM items
+                             WHERE org_id = $1 AND project_id = $2 AND done IS NOT NULL AND open_subtasks > 0
+                             ORDER BY list, place LIMIT 1)) IS NOT NULL AS has_doubts
                  FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL",
             )
             .bind(intent == Intent::Write)
@@ -102,7 +111,7 @@ impl ProjectTx {
             .bind(intent == Intent::Picture)
             .fetch_optional(self.conn())
             .await?;
-        let row = row.ok_or_else(|| Fault::internal("the project was deleted during the call"))?;
+        let row = row.ok_or(Fault::ProjectGone)?;
 
         let EntryRow { now, last_event, key_seed, keys_used, .. } = row;
         let lapse_due = row.next_lapse.is_some_and(|lapse| lapse <= now);
@@ -127,6 +136,7 @@ impl ProjectTx {
             has_instructions: row.instructions_at.is_some(),
             inbox: row.inbox.map(|json| json.0).unwrap_or_default(),
             has_unheard_decisions: row.has_unheard_decisions,
+            has_doubts: row.has_doubts,
             stored,
         })
     }

@@ -1,19 +1,16 @@
 //! Reading the event log.
 
-use lists::{Count, Event, ItemId, Seq, SessionId, news::Unheard};
+use lists::{Count, Event, ItemId, Seq};
 use sqlx::{Postgres, postgres::PgArguments, query::QueryAs, types::Json};
 
-use super::{Entry, ProjectTx, capped, rows};
+use super::{ProjectTx, capped, rows};
 use crate::Fault;
 
 /// The form in which events are written. A later one will have to be read beside this.
 pub(super) const FORM: i16 = 1;
 
-/// How far past its cursor a session looks in one call.
-const NEWS_WINDOW: usize = 3_000;
-
 impl ProjectTx {
-    async fn fetch_events(
+    pub(super) async fn fetch_events(
         &mut self,
         query: QueryAs<'_, Postgres, (Json<Event>,), PgArguments>,
     ) -> Result<Vec<Event>, Fault> {
@@ -23,28 +20,6 @@ impl ProjectTx {
     pub async fn last_event(&mut self) -> Result<Seq, Fault> {
         let last = self.query("SELECT last_event FROM heads WHERE org_id = $1 AND project_id = $2");
         Ok(last.fetch_optional(self.conn()).await?.map_or(0, |(seq,)| seq))
-    }
-
-    /// The session's news, as far as the log went when the call entered the project.
-    pub async fn unheard(&mut self, session: SessionId, entry: &Entry) -> Result<Unheard, Fault> {
-        let mut through = entry.head.last_event;
-        let mut events = Vec::new();
-        if through > entry.cursor {
-            // An imported history is for nobody, however long, and must not hold up real news.
-            let after = self.query(
-                "SELECT body FROM events WHERE org_id = $1 AND project_id = $2 AND seq > $3 AND seq <= $4
-                     AND (audience IS NULL OR cardinality(audience) > 0)
-                 ORDER BY seq LIMIT $5",
-            );
-            events = self
-                .fetch_events(after.bind(entry.cursor).bind(through).bind(rows(NEWS_WINDOW)))
-                .await?;
-            through = events.get(NEWS_WINDOW - 1).map_or(through, |last| last.seq);
-            events.retain(|event| event.is_news_to(session));
-        }
-        let more = through < entry.head.last_event;
-        let mut news = Unheard { events, through, more, ..Unheard::default() };
-        self.add_peoples_notes(&mut news).await.map(|()| news)
     }
 
     /// Up to `limit` events after `after`, in order.

@@ -50,6 +50,10 @@ impl ProjectTx {
                         self.between(*list, (place, &Place::default().end()), Some(1)).await?,
                     );
                 }
+                Want::Note(id, number) => {
+                    let from = self.notes_from(*id, *number, 1).await?.into_iter();
+                    from.for_each(|note| facts.add_note(*id, note));
+                }
                 Want::Namesake(term) => items.extend(self.first_open_with(term).await?),
                 Want::NextUp(taker, except) => items.extend(self.next_up(taker, except).await?),
                 Want::HeldBy(session) => items.extend(self.claimed(Some(*session), None).await?),

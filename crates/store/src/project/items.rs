@@ -81,9 +81,7 @@ impl ProjectTx {
         let sql = concat!(
             "SELECT ",
             item_columns!(),
-            " FROM unnest($3::integer[]) asked (id), LATERAL (
-                 SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND parent = asked.id
-                 ORDER BY place LIMIT $4) i"
+            " FROM unnest($3::integer[]) asked (id), subtasks_of($1, $2, asked.id, $4) i"
         );
         self.fetch_items(self.query(sql).bind(numbers(parents)).bind(limit.map(rows))).await
     }
@@ -92,9 +90,7 @@ impl ProjectTx {
         let sql = concat!(
             "SELECT ",
             item_columns!(),
-            " FROM unnest($3::integer[]) asked (id), LATERAL (
-                 SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND parent = asked.id
-                 ORDER BY place OFFSET 0) i
+            " FROM unnest($3::integer[]) asked (id), subtasks_of($1, $2, asked.id, NULL) i
              WHERE i.state = 'done'"
         );
         self.fetch_items(self.query(sql).bind(numbers(parents))).await
@@ -125,15 +121,14 @@ impl ProjectTx {
             "WITH RECURSIVE up (id, is_end) AS (
                  SELECT * FROM unnest($3::integer[], $4::boolean[])
                  UNION
-                 SELECT next.* FROM up, LATERAL (
+                 SELECT next.* FROM up, ", item_with_id!("up.id"), ", LATERAL (
                      SELECT up.id, false WHERE up.is_end
                      UNION ALL
-                     (SELECT id, true FROM items
-                      WHERE org_id = $1 AND project_id = $2 AND parent = up.id AND up.is_end
-                      ORDER BY place)
+                     SELECT id, true FROM subtasks_of($1, $2, up.id, NULL) WHERE up.is_end AND i.had_subtasks
                      UNION ALL
-                     SELECT before.* FROM ", item_with_id!("up.id AND NOT up.is_end"), ",
-                         LATERAL (SELECT i.parent, false UNION ALL SELECT unnest(i.need_ids), true) before
+                     SELECT i.parent, false WHERE NOT up.is_end
+                     UNION ALL
+                     SELECT unnest(i.need_ids), true WHERE NOT up.is_end
                  ) next
              )
              SELECT ", item_columns!(), " FROM (SELECT DISTINCT id FROM up) found, ",
@@ -173,7 +168,7 @@ impl ProjectTx {
         self.fetch_items(query.bind(limit.map(rows))).await
     }
 
-    /// The task that [`Taker::is_offered`] and the order of priority and place put first.
+    /// The task that [`Taker::is_offered`] and the order of urgency and place put first.
     pub async fn next_up(
         &mut self,
         taker: &Taker,
@@ -186,13 +181,24 @@ impl ProjectTx {
                  SELECT * FROM items
                  WHERE org_id = $1 AND project_id = $2 AND offered AND assignee = taker.assignee
                    AND (reserved_for IS NULL OR reserved_for = $4) AND id <> ALL ($5)
-                 ORDER BY prio, place LIMIT 1) i
-             ORDER BY i.prio, i.place LIMIT 1"
+                 ORDER BY urgency, place LIMIT 1) i
+             ORDER BY i.urgency, i.place LIMIT 1"
         );
         let assignees: Vec<_> =
             taker.assignee.iter().map(Assignee::code).chain([String::new()]).collect();
         let query = self.query(sql).bind(assignees).bind(taker.session.map(|session| session.0));
         Ok(self.fetch_items(query.bind(numbers(except))).await?.pop())
+    }
+
+    /// Up to `limit` parents that are done over an open subtask.
+    pub async fn done_too_soon(&mut self, limit: usize) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM items i WHERE org_id = $1 AND project_id = $2 AND done IS NOT NULL AND open_subtasks > 0
+             ORDER BY list, place LIMIT $3"
+        );
+        self.fetch_items(self.query(sql).bind(rows(limit))).await
     }
 
     /// Up to `limit` notes from this number on, oldest first.

@@ -7,8 +7,8 @@ macro_rules! item_columns {
          i.needs, i.question, i.version, i.version_author, i.version_base, i.claim, i.done, \
          i.review, i.deleted_with, i.notes, i.last_note, i.summary, i.added_by, i.added_at, \
          i.changed_at, i.waits_on, i.reserved_for, i.open_subtasks, i.done_subtasks, \
-         i.had_subtasks, i.was_needed, i.held_needs, i.interruptions, i.reopened, \
-         i.reopened_needs, i.had_persons_note"
+         i.had_subtasks, i.was_needed, i.held_needs, i.urgency, i.urgent_waiters, i.high_waiters, \
+         i.interruptions, i.reopened, i.reopened_needs, i.had_persons_note"
     };
 }
 
@@ -35,8 +35,10 @@ mod facts;
 mod hearing;
 mod items;
 mod listing;
+mod news;
 mod parts;
 mod policy;
+mod reindex;
 mod reports;
 mod row;
 mod save;
@@ -58,7 +60,8 @@ pub use hearing::Heard;
 pub use listing::{Selection, Span};
 pub use reports::Overlap;
 use row::ItemRow;
-pub use survey::Survey;
+pub use search::AnyOf;
+pub use survey::{Attention, Survey};
 pub use ticks::Tick;
 
 use crate::{Fault, Tenant, directory::Deed};

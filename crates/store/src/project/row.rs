@@ -2,7 +2,7 @@
 
 use lists::{
     Assignee, Claim, Derived, Done, Fields, HeldNeed, Interruption, Item, ItemId, Key, Letter,
-    PersonId, Place, Question, Reopening, Review, Revision, SessionId, State, Time, Version,
+    PersonId, Place, Prio, Question, Reopening, Review, Revision, SessionId, State, Time, Version,
 };
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{Decode, FromRow, Postgres, Row, error::BoxDynError, postgres::PgRow, types::Json};
@@ -36,6 +36,11 @@ impl<'r> Columns<'r> {
 
 fn undecodable(error: impl Into<BoxDynError>) -> sqlx::Error {
     sqlx::Error::Decode(error.into())
+}
+
+fn urgency(number: i16) -> sqlx::Result<Prio> {
+    let prio = usize::try_from(number).ok().and_then(|at| Prio::ALL.get(at));
+    prio.copied().ok_or_else(|| undecodable(format!("{number} is no priority")))
 }
 
 impl FromRow<'_, PgRow> for ItemRow {
@@ -77,6 +82,9 @@ impl FromRow<'_, PgRow> for ItemRow {
                 had_subtasks: columns.next()?,
                 was_needed: columns.next()?,
                 held_needs: columns.json()?.unwrap_or_default(),
+                urgency: urgency(columns.next()?)?,
+                urgent_waiters: columns.next()?,
+                high_waiters: columns.next()?,
             },
             interruptions: columns.json()?.unwrap_or_default(),
             reopened: columns.json()?,
@@ -124,6 +132,9 @@ pub(super) struct ItemRecord<'a> {
     was_needed: bool,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     held_needs: &'a [HeldNeed],
+    urgency: u8,
+    urgent_waiters: i32,
+    high_waiters: i32,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     interruptions: &'a [Interruption],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -179,6 +190,9 @@ impl<'a> From<&'a Item> for ItemRecord<'a> {
             had_subtasks: derived.had_subtasks,
             was_needed: derived.was_needed,
             held_needs: &derived.held_needs,
+            urgency: derived.urgency as u8,
+            urgent_waiters: derived.urgent_waiters,
+            high_waiters: derived.high_waiters,
             interruptions: &item.interruptions,
             reopened: item.reopened.as_ref(),
             reopened_needs: &item.reopened_needs,

@@ -111,7 +111,7 @@ fn put_items(parts: &mut Parts, items: &[Item]) {
         summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
         done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
         offered, assigned, ticked_for, held_needs, interruptions, reopened, reopened_needs,
-        had_persons_note
+        had_persons_note, urgency, urgent_waiters, high_waiters
     );
     parts.add(sql).bind_records(items.iter().map(ItemRecord::from));
 }
@@ -119,25 +119,26 @@ fn put_items(parts: &mut Parts, items: &[Item]) {
 fn remove_terms(parts: &mut Parts, terms: &[ItemTerms]) {
     let sql = "DELETE FROM terms WHERE ctid = ANY (ARRAY(
         SELECT (SELECT ctid FROM terms
-                WHERE org_id = $1 AND project_id = $2 AND term = gone.term AND serial = t.serial)
-        FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
+                WHERE org_id = $1 AND project_id = $2 AND term = gone.term AND serial = t.serial
+                  AND part = t.part)
+        FROM unnest($3::integer[], $4::integer[], $5::integer[], $6::text[]) t (item, serial, part, lines),
              unnest(string_to_array(t.lines, E'\\n')) gone (term)))";
     bind_terms(parts.add(sql), terms);
 }
 
-fn add_terms(parts: &mut Parts, terms: &[ItemTerms]) {
-    let sql = "INSERT INTO terms (org_id, project_id, serial, item, term)
-        SELECT $1, $2, t.serial, t.item, term
-        FROM unnest($3::integer[], $4::integer[], $5::text[]) t (item, serial, lines),
+pub(super) fn add_terms(parts: &mut Parts, terms: &[ItemTerms]) {
+    let sql = "INSERT INTO terms (org_id, project_id, serial, item, part, term)
+        SELECT $1, $2, t.serial, t.item, t.part, term
+        FROM unnest($3::integer[], $4::integer[], $5::integer[], $6::text[]) t (item, serial, part, lines),
              unnest(string_to_array(t.lines, E'\\n')) term
         ON CONFLICT DO NOTHING";
     bind_terms(parts.add(sql), terms);
 }
 
 fn bind_terms(parts: &mut Parts, terms: &[ItemTerms]) {
-    let (items, serials, lines): (Vec<_>, Vec<_>, Vec<_>) =
-        terms.iter().map(|terms| (terms.item.0, terms.serial, &terms.lines[..])).collect();
-    parts.bind(items).bind(serials).bind(lines);
+    let (items, serials, of_parts, lines): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+        terms.iter().map(|it| (it.item.0, it.serial, it.part.0, &it.lines[..])).collect();
+    parts.bind(items).bind(serials).bind(of_parts).bind(lines);
 }
 
 fn remove_needs(parts: &mut Parts, needs: &[(ItemId, ItemId)]) {

@@ -1,122 +1,211 @@
 //! Items by their terms.
 
-use lists::{Count, Item, terms::Terms};
+use std::collections::HashMap;
+
+use lists::{Item, ItemId, terms::Part};
 
 use super::{
-    ProjectTx, Selection, capped,
+    ProjectTx, Selection,
     listing::{IN_SPAN, SPANS},
     rows,
 };
 use crate::Fault;
 
-/// The matches from serial `$11` on, up to `$12` of them, in the order that they were added.
-///
-/// It walks the items under the first choice (`$8`), and keeps those that also have each of the
-/// terms `$9`, and a term of each of the choices `$10`. A choice is its terms, one to a line.
-///
-/// Terms are only ever compared with `=`: Postgres may not search an index by `= ANY` on an inner
-/// column, and would read all the project's terms instead.
-fn matches(selection: &Selection, choices: &[Vec<String>], columns: &str) -> String {
-    const USES: &str =
-        "SELECT serial, item FROM terms WHERE org_id = $1 AND project_id = $2 AND serial >= $11";
-    const HIT: &str = "SELECT FROM terms WHERE org_id = $1 AND project_id = $2
-        AND term = one.term AND serial = first.serial OFFSET 0";
-    let first = match choices.first().map(Vec::len) {
-        Some(1) => format!("{USES} AND term = $8"),
-        _ => format!(
-            "SELECT DISTINCT uses.* FROM unnest(string_to_array($8, E'\\n')) one (term),
-                 LATERAL ({USES} AND term = one.term OFFSET 0) uses"
-        ),
-    };
-    let and_choices = match choices.iter().skip(1).all(|terms| terms.len() == 1) {
-        true => String::new(),
-        false => format!(
-            "AND NOT EXISTS (SELECT FROM unnest($10::text[]) choice (lines) WHERE NOT EXISTS (
-                 SELECT FROM unnest(string_to_array(choice.lines, E'\\n')) one (term), LATERAL ({HIT}) hit
-                 OFFSET 0) OFFSET 0)"
-        ),
-    };
-    format!(
-        "SELECT {columns} FROM (
-             SELECT * FROM ({first} ORDER BY serial OFFSET 0) first
-             WHERE NOT EXISTS (
-                 SELECT FROM unnest($9::text[]) one (term) WHERE NOT EXISTS ({HIT}) OFFSET 0) {and_choices}
-             ORDER BY serial OFFSET 0) found, {item}
-         WHERE ({conditions}) {and_prio} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
-         ORDER BY found.serial LIMIT $12",
-        item = item_with_id!("found.item"),
-        conditions = selection.conditions().join(" OR "),
-        and_prio = selection.and_prio(),
-    )
+/// Terms of which a match has at least one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AnyOf {
+    pub terms: Vec<String>,
+    /// Stands for all terms that start so, where those are too many to look up one by one.
+    pub prefix: Option<String>,
+    /// The term is in this part of the item, or an earlier one.
+    pub up_to: Part,
 }
 
-/// `$8`, `$9` and `$10` of [`matches`].
-fn choice_columns(choices: &[Vec<String>]) -> (String, Vec<String>, Vec<String>) {
-    let mut lines = choices.iter().map(|terms| terms.join("\n"));
-    let first = lines.next().unwrap_or_default();
-    let (choices, terms) = lines.partition(|lines| lines.contains('\n'));
-    (first, terms, choices)
+const TERMS: &str = "FROM terms WHERE org_id = $1 AND project_id = $2";
+
+/// A search's SQL as it is built. It refers to its texts as elements of the array `$10`.
+///
+/// Terms are only ever compared with `=` or as a range: Postgres may not search an index by `= ANY`
+/// on an inner column, and would read all the project's terms instead.
+#[derive(Default)]
+struct Statement {
+    texts: Vec<String>,
+}
+
+impl Statement {
+    fn text(&mut self, text: String) -> String {
+        self.texts.push(text);
+        format!("($10::text[])[{}]", self.texts.len())
+    }
+
+    fn starts_with(&mut self, prefix: &str) -> String {
+        let (from, to) = (self.text(prefix.into()), self.text(format!("{prefix}{}", char::MAX)));
+        format!("term >= {from} AND term < {to}")
+    }
+
+    /// The items that have one of the terms, in the order that they were added.
+    fn walk(&mut self, any: &AnyOf) -> String {
+        let uses =
+            format!("SELECT serial, item {TERMS} AND serial >= $8 AND part <= {}", any.up_to.0);
+        let mut sources = match &any.terms[..] {
+            [] => Vec::new(),
+            [term] => vec![format!("{uses} AND term = {}", self.text(term.clone()))],
+            terms => vec![format!(
+                "SELECT uses.* FROM string_to_table({}, E'\\n') one (term),
+                     LATERAL ({uses} AND term = one.term OFFSET 0) uses",
+                self.text(terms.join("\n"))
+            )],
+        };
+        sources.extend(any.prefix.iter().map(|it| format!("{uses} AND {}", self.starts_with(it))));
+        format!(
+            "SELECT DISTINCT ON (serial) * FROM ({}) uses ORDER BY serial",
+            sources.join(" UNION ALL ")
+        )
+    }
+
+    /// A condition that the item `first` has one term of each.
+    fn has_all(&mut self, wanted: &[AnyOf]) -> String {
+        let hit = |up_to: Part| {
+            format!(
+                "SELECT {TERMS} AND term = one.term AND serial = first.serial AND part <= {} LIMIT 1",
+                up_to.0
+            )
+        };
+        let mut conditions = vec!["true".to_owned()];
+        for up_to in [Part::TITLE, Part::DETAILS, Part::LAST] {
+            let listed = wanted.iter().filter(|any| any.up_to == up_to && any.prefix.is_none());
+            // No term has a tab or a line break.
+            let lines: Vec<_> = listed.map(|any| any.terms.join("\t")).collect();
+            if !lines.is_empty() {
+                conditions.push(format!(
+                    "NOT EXISTS (SELECT FROM string_to_table({}, E'\\n') any_of (line) WHERE NOT EXISTS (
+                         SELECT FROM string_to_table(any_of.line, E'\\t') one (term), LATERAL ({}) hit
+                         OFFSET 0) OFFSET 0)",
+                    self.text(lines.join("\n")),
+                    hit(up_to)
+                ));
+            }
+        }
+        for any in wanted {
+            let Some(prefix) = &any.prefix else { continue };
+            // Under OR, Postgres reads the range once and keeps it as a hash table.
+            conditions.push(format!(
+                "(first.serial IN (SELECT serial {TERMS} AND {} AND part <= {}) OR EXISTS (
+                     SELECT FROM string_to_table({}, E'\\t') one (term), LATERAL ({}) hit OFFSET 0))",
+                self.starts_with(prefix),
+                any.up_to.0,
+                self.text(any.terms.join("\t")),
+                hit(any.up_to)
+            ));
+        }
+        conditions.join(" AND ")
+    }
 }
 
 impl ProjectTx {
-    /// Selected items that have a term of every choice. The rarest choice should be the first.
+    /// Up to `limit` selected items from serial `from` on that have all of `wanted`, and not all of
+    /// any of `except`, in the order that they were added. The rarest should be wanted first.
     pub async fn search(
         &mut self,
         selection: &Selection,
-        choices: &[Vec<String>],
+        (wanted, except): (&[AnyOf], &[Vec<AnyOf>]),
         from: i32,
         limit: usize,
-    ) -> Result<Vec<Item>, Fault> {
-        let (first, terms, others) = choice_columns(choices);
-        let sql = matches(selection, choices, item_columns!());
-        let query = self.select(sql, selection, &selection.spans).bind(first).bind(terms);
-        self.fetch_items(query.bind(others).bind(from).bind(rows(limit))).await
+    ) -> Result<Vec<ItemId>, Fault> {
+        let Some((first, others)) = wanted.split_first() else { return Ok(Vec::new()) };
+        let mut statement = Statement::default();
+        let (walk, mut has) = (statement.walk(first), statement.has_all(others));
+        for better in except {
+            has += &format!(" AND NOT ({})", statement.has_all(better));
+        }
+        let sql = format!(
+            "SELECT found.item FROM (
+                 SELECT * FROM ({walk} OFFSET 0) first WHERE {has} ORDER BY serial OFFSET 0) found, {item}
+             WHERE ({conditions}) {and_prio} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
+             ORDER BY found.serial LIMIT $9",
+            item = item_with_id!("found.item"),
+            conditions = selection.conditions().join(" OR "),
+            and_prio = selection.and_prio(),
+        );
+        let query = self.select(sql, selection, &selection.spans).bind(from).bind(rows(limit));
+        let found: Vec<(i32,)> = query.bind(statement.texts).fetch_all(self.conn()).await?;
+        Ok(found.into_iter().map(|(id,)| ItemId(id)).collect())
     }
 
-    pub async fn count_matches(
-        &mut self,
-        selection: &Selection,
-        choices: &[Vec<String>],
-        from: i32,
-        most: usize,
-    ) -> Result<Count, Fault> {
-        let (first, terms, others) = choice_columns(choices);
-        let sql = format!("SELECT count(*) FROM ({}) counted", matches(selection, choices, "1"));
-        let query = self.select(sql, selection, &selection.spans).bind(first).bind(terms);
-        let query = query.bind(others).bind(from).bind(rows(most + 1));
-        let (count,) = query.fetch_one(self.conn()).await?;
-        Ok(capped(count, most))
-    }
-
-    /// The terms from the rarest to the commonest, each with whether any item has it.
+    /// About how often each of these terms is used, if it is, among so many serials.
     ///
     /// How far the hundredth use lies tells how common a term is without counting them all.
-    pub async fn rarest_first(&mut self, terms: &Terms) -> Result<Vec<(String, bool)>, Fault> {
+    pub async fn uses(
+        &mut self,
+        terms: &[&str],
+        serials: i32,
+    ) -> Result<HashMap<String, i64>, Fault> {
         let query = self.query(
-            "SELECT asked.term, uses > 0 FROM unnest($3::text[]) asked (term), LATERAL (
+            "SELECT asked.term, CASE WHEN uses < 100 THEN uses ELSE uses * $4 / (reach + 1) END
+             FROM unnest($3::text[]) asked (term), LATERAL (
                  SELECT count(*) AS uses, max(serial) AS reach FROM (
                      SELECT serial FROM terms WHERE org_id = $1 AND project_id = $2 AND term = asked.term
                      ORDER BY serial LIMIT 100) first) counted
-             ORDER BY uses, reach DESC",
+             WHERE uses > 0",
         );
-        Ok(query.bind(Vec::from_iter(terms)).fetch_all(self.conn()).await?)
+        Ok(query.bind(terms).bind(serials).fetch_all(self.conn()).await?.into_iter().collect())
     }
 
-    /// The first 50 terms in use that start with `prefix`.
-    pub async fn terms_starting(&mut self, prefix: &str) -> Result<Vec<String>, Fault> {
+    /// How often the terms that start with each prefix are used, counted up to `most`.
+    pub async fn uses_starting(
+        &mut self,
+        prefixes: &[&str],
+        most: usize,
+    ) -> Result<HashMap<String, i64>, Fault> {
+        if prefixes.is_empty() {
+            return Ok(HashMap::new());
+        }
         let query = self.query(
-            "WITH RECURSIVE found (term) AS (
-                 SELECT $3::text COLLATE \"C\"
-                 UNION ALL
-                 SELECT next.term FROM found, LATERAL (
-                     SELECT term FROM terms WHERE org_id = $1 AND project_id = $2 AND term > found.term
-                     ORDER BY term LIMIT 1) next
-                 WHERE starts_with(next.term, $3)
-             )
-             SELECT term FROM found OFFSET 1 LIMIT 50",
+            "SELECT asked.prefix, (SELECT count(*) FROM (
+                 SELECT FROM terms WHERE org_id = $1 AND project_id = $2
+                   AND term >= asked.prefix AND term < asked.prefix || $4
+                 ORDER BY term LIMIT $5) counted)
+             FROM unnest($3::text[]) asked (prefix)",
         );
-        let terms: Vec<(String,)> = query.bind(prefix).fetch_all(self.conn()).await?;
-        Ok(terms.into_iter().map(|(term,)| term).collect())
+        let query = query.bind(prefixes).bind(char::MAX.to_string()).bind(rows(most));
+        Ok(query.fetch_all(self.conn()).await?.into_iter().collect())
+    }
+
+    /// Up to `limit` of the terms that start with each prefix, as pairs of the two.
+    pub async fn terms_starting(
+        &mut self,
+        prefixes: &[&str],
+        limit: usize,
+    ) -> Result<Vec<(String, String)>, Fault> {
+        if prefixes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = self.query(
+            "SELECT asked.prefix, starting.term FROM unnest($3::text[]) asked (prefix), LATERAL (
+                 WITH RECURSIVE found (term) AS (
+                     (SELECT term FROM terms WHERE org_id = $1 AND project_id = $2 AND term >= asked.prefix
+                      ORDER BY term LIMIT 1)
+                     UNION ALL
+                     SELECT next.term FROM found, LATERAL (
+                         SELECT term FROM terms WHERE org_id = $1 AND project_id = $2 AND term > found.term
+                         ORDER BY term LIMIT 1) next
+                     WHERE starts_with(found.term, asked.prefix))
+                 SELECT term FROM found WHERE starts_with(term, asked.prefix) LIMIT $4) starting",
+        );
+        Ok(query.bind(prefixes).bind(rows(limit)).fetch_all(self.conn()).await?)
+    }
+
+    /// Up to `limit` items under each of these terms, in any state.
+    pub async fn items_with(&mut self, terms: &[String], limit: usize) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM unnest($3::text[]) asked (term), LATERAL (
+                 SELECT item FROM terms WHERE org_id = $1 AND project_id = $2 AND term = asked.term
+                 ORDER BY serial LIMIT $4) t, ",
+            item_with_id!("t.item")
+        );
+        self.fetch_items(self.query(sql).bind(terms).bind(rows(limit))).await
     }
 
     /// The oldest open item that has this term.

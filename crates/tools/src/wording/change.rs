@@ -1,12 +1,14 @@
 //! The answer to a write to one item. It starts with the item's key and new version.
 
-use lists::{Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, limits};
+use lists::{
+    Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, Removed, limits,
+};
 
 use super::{Reader, briefing, line, names, room::total, watch};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
-    let Changed { item, did, already, note_left_out, ready, hold } = changed;
+    let Changed { item, did, already, note_left_out, reopened_parents, ready, hold } = changed;
     let key = item.key_at();
     let state = |now: &str, before: &str| format!("{key} {}.", if *already { before } else { now });
     let with = |subtasks: usize| match subtasks {
@@ -20,7 +22,10 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
             claimed(changed, taken_from.as_ref(), briefing, reader, room)
         }
         Did::Release => vec![state("released; others can take it", "was not claimed")],
-        Did::Edit { parts } => vec![edited(item, parts, *already)],
+        Did::Edit { parts, removed, kept } => {
+            let said = [Some(edited(item, parts, *already)), gone(removed), left_alone(kept)];
+            said.into_iter().flatten().collect()
+        }
         Did::Delete { subtasks } => {
             let said = state(&format!("deleted{}", with(*subtasks)), "was already deleted");
             vec![format!("{said} To bring it back, edit with delete: false.")]
@@ -31,11 +36,24 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         Did::Tick { subtasks, .. } => {
             vec![state(&format!("is done{}", with(*subtasks)), "was already done")]
         }
-        Did::Reopen => vec![state("is open again", "was already open")],
+        Did::Reopen => {
+            vec![state("is open again", "was already open. To finish it, leave done out")]
+        }
         Did::Review => vec![state("is reviewed", "was already so")],
     };
     if let Did::Tick { evidence: Some(evidence), .. } = did {
         lines.extend(watch::talk_back(evidence));
+    }
+    match &reopened_parents[..] {
+        [] => {}
+        [parent] => lines.push(format!(
+            "The parent {} is open again, since it has an open subtask.",
+            names::item(parent)
+        )),
+        parents => lines.push(format!(
+            "These parents are open again, since each has an open subtask: {}.",
+            names::items(parents)
+        )),
     }
     if *note_left_out {
         lines.push("Your note was not kept. To add it, edit with add_note.".into());
@@ -65,7 +83,7 @@ fn slips(item: &Item, did: &Did, reader: &Reader) -> Vec<String> {
     let just_set = |name: &str| {
         item.fields.get(name).filter(|_| match did {
             Did::Add { .. } => true,
-            Did::Edit { parts } => parts.iter().any(|part| part == name),
+            Did::Edit { parts, .. } => parts.iter().any(|part| part == name),
             _ => false,
         })
     };
@@ -189,4 +207,33 @@ fn edited(item: &Item, parts: &[String], already: bool) -> String {
             format!("{key} changed: {parts}.{waits}")
         }
     }
+}
+
+/// What an edit took away, so that it can be put back.
+fn gone(removed: &Removed) -> Option<String> {
+    let Removed { parent, section, needs, options, fields } = removed;
+    let listed = |noun: &str, all: Vec<String>| {
+        let plural = if all.len() == 1 { "" } else { "s" };
+        (!all.is_empty()).then(|| format!("the {noun}{plural} {}", names::some(all.into_iter(), 8)))
+    };
+    let field = |(name, value)| quoted(&format!("{name}:{value}"), 60);
+    let parts = [
+        listed("parent", parent.iter().map(ToString::to_string).collect()),
+        listed("section", section.iter().map(|name| quoted(name, 60)).collect()),
+        listed("need", needs.iter().map(ToString::to_string).collect()),
+        listed("option", options.iter().map(|option| quoted(option, 60)).collect()),
+        listed("field", fields.iter().map(field).collect()),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| format!("It no longer has {}.", parts.join("; ")))
+}
+
+fn left_alone(parts: &[&str]) -> Option<String> {
+    (!parts.is_empty()).then(|| {
+        format!(
+            "Among so many blanks, these were left as they are: {}. To clear one, send it as the \
+             only blank, or give \"none\" for parent or needs.",
+            parts.join(", ")
+        )
+    })
 }

@@ -1,6 +1,6 @@
 //! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
 
-use lists::{Agent, Assignee, ChoiceSource, HeldNeed, Item, Review, State, limits};
+use lists::{Agent, Assignee, ChoiceSource, HeldNeed, Item, Prio, Review, State, limits};
 
 use super::{attempts, names, room, watch};
 use crate::quote::{inline, quoted};
@@ -98,6 +98,14 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
         remarks.push(if item.done.is_some() { "(redone)" } else { "(opened again)" }.into());
     }
     remarks.extend(attempts::built_on(item).map(|flag| format!("({flag})")));
+    match item.derived.waiters_urgency().filter(|&lent| item.is_open() && lent < item.prio()) {
+        Some(Prio::Urgent) => remarks.push("(urgent work waits on it)".into()),
+        Some(_) => remarks.push("(high-priority work waits on it)".into()),
+        None => {}
+    }
+    if item.is_done_over_open_subtasks() {
+        remarks.push("(done, but with open subtasks)".into());
+    }
     if item.is_open() && !item.derived.waits_on.is_empty() {
         remarks.push(format!("(waits on {})", waits_on(item)));
     }

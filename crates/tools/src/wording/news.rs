@@ -62,23 +62,37 @@ pub fn only_elsewhere(elsewhere: &[Elsewhere]) -> Option<String> {
 fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
     match line {
         Line::One(event) => format!("- {}", one(event, unheard.notes.get(&event.seq), me)),
+        Line::Run { actor, verb, count, named } if named.is_empty() => {
+            format!("- {} {verb} things {}", names::actor(actor), names::counted(*count, "time"))
+        }
         Line::Run { actor, verb, count, named } => {
             let did = match *verb {
                 "noted" => "added notes to",
                 "assumed" => "assumed answers to",
+                "flagged" => "opened again what was needed by",
+                "handed" => "handed over",
+                "lapsed" => "freed the lapsed claims on",
+                "tracked" => "saw git change for",
+                "reported" => "changed the verdict of",
+                "overlapped" => "saw files shared by",
                 verb => verb,
             };
             let items =
                 named.iter().map(|item| format!("{} {}", item.key, quoted(&item.title, 60)));
             let more = match count - named.len() {
                 0 => String::new(),
-                more => format!(" and {more} more"),
+                more => format!(" and {} more", names::number(more)),
             };
             let (who, count) = (names::actor(actor), names::counted(*count, "item"));
-            format!("- {who} {did} {count}: {}{more}", { items }.join(", "))
+            let yours = if named[0].holder == Some(me) { " that you held" } else { "" };
+            format!("- {who} {did} {count}{yours}: {}{more}", { items }.join(", "))
         }
         Line::Counts { agents, items, verbs } => {
-            let who = names::counted(*agents, "other agent");
+            let who = if *agents == 0 {
+                "Other agents".into()
+            } else {
+                names::counted(*agents, "other agent")
+            };
             let what =
                 if *items == 0 { "the lists".into() } else { names::counted(*items, "item") };
             let verbs = verbs.iter().map(|(verb, count)| format!("{verb} {count}")).join(", ");

@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use lists::{Filter, Item, ItemId, Key, List, Listing, ListingPage, Picture, limits};
+use lists::{
+    Filter, Item, ItemId, Key, List, Listing, ListingPage, Picture, limits, terms::SOURCE_ID,
+};
 
 use super::{
     Reader,
     line::{self, Shown},
     names,
     room::{self, size, total},
+    watch,
 };
 use crate::quote::{inline, quoted};
 
@@ -71,6 +74,7 @@ fn page_lines(
     if let Some(picture) = listing.picture.as_ref().filter(|_| !page.shelves.is_empty()) {
         lines.extend(closing_lines(picture, reader));
     }
+    lines.extend(listing.picture.iter().flat_map(doubts));
     lines
 }
 
@@ -137,6 +141,32 @@ fn nothing(listing: &Listing) -> String {
     }
 }
 
+/// What is ticked, and yet not finished.
+fn doubts(picture: &Picture) -> Vec<String> {
+    let named = |items: &[Item]| {
+        let item = |item: &Item| {
+            let how = item.lost_branch().map(|lost| format!(" ({})", watch::branch(lost)));
+            format!("{} {}{}", item.key_at(), quoted(&item.title, 40), how.unwrap_or_default())
+        };
+        let more = if items.len() > Picture::DOUBTS { " and more" } else { "" };
+        format!("{}{more}", items.iter().take(Picture::DOUBTS).map(item).join(", "))
+    };
+    let mut lines = Vec::new();
+    if !picture.lost.is_empty() {
+        lines.push(format!(
+            "Lost work, which does not count as done: {}. To redo one, tick with done: false.",
+            named(&picture.lost)
+        ));
+    }
+    if !picture.done_too_soon.is_empty() {
+        lines.push(format!(
+            "Done, but with open subtasks: {}. Finish those, or open it: tick with done: false.",
+            named(&picture.done_too_soon)
+        ));
+    }
+    lines
+}
+
 fn closing_lines(picture: &Picture, reader: &Reader) -> Vec<String> {
     let none_ready = || "No free task is ready for you. To wait for one: news, wait: 45.".into();
     let mut lines = vec![picture.next_up.as_ref().map_or_else(none_ready, names::next_up)];
@@ -154,8 +184,7 @@ fn closing_lines(picture: &Picture, reader: &Reader) -> Vec<String> {
         lines.push(format!("Taken: {}.{}", taken.join(", "), reach.unwrap_or_default()));
     }
 
-    let words =
-        picture.field_words.iter().filter(|(name, _)| name != "source-id" && name != "link");
+    let words = picture.field_words.iter().filter(|(name, _)| name != SOURCE_ID && name != "link");
     let words = words.map(|(name, values)| field_word(name, values));
     let words = room::fit(words.collect(), 400, |left| format!("{left} more"));
     if !words.is_empty() {

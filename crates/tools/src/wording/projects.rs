@@ -2,7 +2,10 @@
 
 use lists::{Letter, List, Refusal, limits};
 
-use super::{Reply, names, room::fit};
+use super::{
+    Reply, names,
+    room::{fit, size},
+};
 use crate::quote::quoted;
 
 #[derive(Clone, Debug)]
@@ -18,13 +21,21 @@ pub struct ProjectSummary {
 
 const NO_PROJECT: &str = "You are on no project yet. Start one with new_project.";
 
-/// The answer of `projects`. Those in `unopened` are only named.
-pub fn projects(projects: &[ProjectSummary], unopened: &[String]) -> Reply {
+/// The answer of `projects`. If not all fit, those in which something waits for a person go first.
+pub fn projects(mut projects: Vec<ProjectSummary>) -> Reply {
+    const ROOM: usize = limits::REPLY - 2_200;
     if projects.is_empty() {
         return Reply::answer(NO_PROJECT.into());
     }
-    let lines = projects.iter().map(summary).chain(unopened.iter().map(|path| format!("  {path}")));
-    let lines = fit(lines.collect(), limits::REPLY - 2_200, |left| {
+    projects.sort_by(|a, b| a.path.cmp(&b.path));
+    if projects.iter().map(|project| size(&summary(project))).sum::<usize>() > ROOM {
+        projects.sort_by_key(|project| {
+            let open = || project.lists.iter().filter(|list| list.open > 0);
+            let asks = open().any(|list| list.letter.kind() != lists::Kind::Task);
+            (!project.current, !asks, open().next().is_none())
+        });
+    }
+    let lines = fit(projects.iter().map(summary).collect(), ROOM, |left| {
         format!("And {left} more, which the human can see on the board.")
     });
     let lines = lines.join("\n");

@@ -9,7 +9,13 @@ use crate::quote::{inline, quoted};
 /// The reason and the next step, as whole sentences on one line.
 pub fn explain(refusal: &Refusal) -> String {
     match refusal {
-        Refusal::Invalid(text) => inline(text, 3_000),
+        Refusal::Invalid(text) | Refusal::NotAKey { reason: text, .. } => inline(text, 3_000),
+        Refusal::ImportedId { id, items } => format!(
+            "{} is no key here, but the id under which this was imported: {}. Call again with that \
+             key.",
+            quoted(id, 80),
+            names::items(items)
+        ),
         Refusal::TooLarge(limit) => {
             let (what, most) = (capital(limit.what), names::number(limit.most));
             format!("{what} can have at most {most} {}. {}", limit.unit, limit.instead)

@@ -123,6 +123,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             did,
             already: false,
             note_left_out: true,
+            reopened_parents: mentions.clone(),
             ready,
             hold: Some(Hold::Failed),
         }))
@@ -158,6 +159,8 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
     let picture = Picture {
         next_up: mentions.first().cloned(),
         taken: all.clone(),
+        lost: all.clone(),
+        done_too_soon: all.clone(),
         field_words: vec![(text(40), vec!["human".into()]); 40],
         decisions: all.iter().map(|item| decision(item, notes.first())).collect(),
         ..Picture::default()
@@ -167,7 +170,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             filter: Filter::default(),
             limit: 100,
             shelves: vec![Shelf { list: list.clone(), items: all.clone(), total }],
-            is_search: false,
+            ratings: None,
             done_subtasks: Vec::new(),
             picture: Some(picture),
         }),

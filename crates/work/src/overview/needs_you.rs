@@ -24,6 +24,8 @@ pub struct NeedsYou {
     pub tasks: Vec<Item>,
     /// Ticked, and then deleted unmerged or reverted.
     pub lost: Vec<Item>,
+    /// Parents that came in done over an open subtask.
+    pub done_too_soon: Vec<Item>,
     /// There are more of any.
     pub more: bool,
     /// What the caller answered or did just now, newest first.
@@ -67,16 +69,18 @@ impl Work {
         let (mut tasks, mut asked): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|item| item.kind() == Kind::Task);
         let mut lost = tx.lost_work(whose.person(access), SHOWN + 1).await?;
-        let more = tasks.len().max(asked.len()).max(lost.len()) > SHOWN;
+        let mut done_too_soon = tx.done_too_soon(SHOWN + 1).await?;
+        let more = [&tasks, &asked, &lost, &done_too_soon].iter().any(|all| all.len() > SHOWN);
+        done_too_soon.truncate(SHOWN);
         lost.truncate(SHOWN);
-        tasks.sort_by_key(Item::prio);
+        tasks.sort_by_key(|item| item.derived.urgency);
         tasks.truncate(SHOWN);
 
         let needed = asked.iter().filter(|item| item.derived.was_needed).map(|item| item.id);
         let holds_up = tx.holds_up(&needed.collect::<Vec<_>>(), Waiting::COUNTED).await?;
         let holds_up = |item: &Item| holds_up.get(&item.id).copied().unwrap_or(0);
         asked.sort_by_key(|item| {
-            (item.meets_need(), Reverse(holds_up(item)), item.prio(), item.serial)
+            (item.meets_need(), Reverse(holds_up(item)), item.derived.urgency, item.serial)
         });
         asked.truncate(SHOWN);
 
@@ -112,7 +116,7 @@ impl Work {
             let hearing = hearing(&mut tx, &item).await?;
             settled.push((item, hearing));
         }
-        tx.commit().await.map(|()| NeedsYou { waiting, tasks, lost, more, settled })
+        tx.commit().await.map(|()| NeedsYou { waiting, tasks, lost, done_too_soon, more, settled })
     }
 
     pub async fn hearing(&self, access: &Access, item: &Item) -> Result<Hearing, Fault> {

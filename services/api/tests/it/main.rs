@@ -15,6 +15,7 @@ mod handover;
 mod leases;
 mod limits;
 mod mcp;
+mod meaning;
 mod nodes;
 mod oauth;
 mod operator;

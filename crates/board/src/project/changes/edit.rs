@@ -2,7 +2,7 @@
 
 use lists::{Change, Edit, Fields, Item, Key, Refusal, Side, text};
 
-use super::state;
+use super::{about_parents, named, state};
 use crate::{
     project::search,
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
@@ -83,6 +83,10 @@ async fn the_one_meant(visit: &InProject, words: &str) -> Result<Key, Trouble> {
     if items.iter().any(Item::is_open) {
         items.retain(Item::is_open);
     }
+    let is_named = |item: &Item| text::fold(&item.title) == text::fold(words.trim());
+    if items.iter().any(is_named) {
+        items.retain(is_named);
+    }
     let named = |item: &Item| format!("{} “{}”", item.key(), text::shorten(&item.title, 40));
     match items.as_slice() {
         [item] => Ok(item.key()),
@@ -111,6 +115,9 @@ pub async fn relocate(visit: InProject, sent: Sent) -> Done {
         section: sent.sent("section").map(str::to_owned),
         ..Edit::of(visit.key()?.into())
     };
-    visit.act(Change::Edit(edit)).await?;
-    Ok(Reply::done())
+    let moved = visit.act(Change::Edit(edit)).await?;
+    Ok(match about_parents(&moved) {
+        more if more.is_empty() => Reply::done(),
+        more => Reply::say(format!("Moved {}{more}", named(&moved))),
+    })
 }

@@ -3,7 +3,7 @@
 use lists::{Change, Did, Edit, HeldNeed, Kind, NewItem, Outcome};
 use maud::html;
 
-use super::named;
+use super::{about_parents, named};
 use crate::{
     look,
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
@@ -19,13 +19,13 @@ pub async fn add(visit: InProject, sent: Sent) -> Done {
         parent: sent.parsed("parent")?,
         ..NewItem::default()
     };
-    let Outcome::Changed(changed) = visit.act(Change::Add(item)).await.at("title")? else {
-        return Ok(Reply::done());
-    };
+    let added = visit.act(Change::Add(item)).await.at("title")?;
+    let Outcome::Changed(changed) = &added else { return Ok(Reply::done()) };
     let key = changed.item.key();
-    Ok(Reply::say(
-        html! { "Added " a.link href=(visit.item_url(key, "")) data-item=(key) { (key) } },
-    ))
+    Ok(Reply::say(html! {
+        "Added " a.link href=(visit.item_url(key, "")) data-item=(key) { (key) }
+        (about_parents(&added))
+    }))
 }
 
 pub async fn answer(visit: InProject, sent: Sent) -> Done {
@@ -35,7 +35,7 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
         && let Did::Choose { reopened, .. } = changed.did
         && !reopened.is_empty()
     {
-        let tasks = look::plural(reopened.len(), "task");
+        let tasks = look::plural(reopened.len() + changed.reopened_parents.len(), "task");
         return Ok(Reply::say(format!("Answered. That opened {tasks} again.")));
     }
     // One tap is easily the wrong one.
@@ -64,8 +64,8 @@ pub async fn reopen(visit: InProject, sent: Sent) -> Done {
         let message = sent.sent("reason").map_or(message, |_| "Say why, so the agent can mend it.");
         return Err(Trouble::invalid(message).at("reason"));
     }
-    let opened = named(&visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?);
-    Ok(Reply::say(format!("Opened {opened} again")))
+    let opened = visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?;
+    Ok(Reply::say(format!("Opened {} again{}", named(&opened), about_parents(&opened))))
 }
 
 /// What dropping an item on the Ready lane means follows from what kept it out of there.
@@ -113,5 +113,6 @@ pub async fn delete(visit: InProject) -> Done {
 
 pub async fn restore(visit: InProject) -> Done {
     let edit = Edit { delete: Some(false), ..Edit::of(visit.key()?.into()) };
-    Ok(Reply::say(format!("Restored {}", named(&visit.act(Change::Edit(edit)).await?))))
+    let restored = visit.act(Change::Edit(edit)).await?;
+    Ok(Reply::say(format!("Restored {}{}", named(&restored), about_parents(&restored))))
 }

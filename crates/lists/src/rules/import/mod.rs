@@ -68,7 +68,8 @@ impl Draft<'_> {
         run.is_first = existing == 0;
         limits::ITEMS.check(self.size() + plan.items.len() - existing)?;
         self.bring_in_all(&mut run)?;
-        self.settle()?;
+        self.settle_without_reopening()?;
+        run.warnings.extend(self.done_over_open_subtasks());
         if !run.added.is_empty() || (run.is_first && plan.backup.is_some()) {
             self.log(None, What::Imported { added: run.added.len(), source: run.source.clone() });
         }

@@ -83,7 +83,7 @@ async fn pages_give_every_item_once() {
         }
         assert_eq!(seen.len(), expected, "{filter}");
     }
-    claude.refused("list", json!({ "from": "f-3" })).await.says("another kind of reply");
+    claude.refused("list", json!({ "from": "f-1-3" })).await.says("another kind of reply");
 }
 
 #[tokio::test]

@@ -1,0 +1,124 @@
+//! Text as the words that a search goes by, in any script.
+
+use std::collections::BTreeSet;
+
+use crate::text::fold;
+
+/// Longer runs of letters are hashes or data, and their start tells them apart.
+const LONGEST: usize = 40;
+/// A word of more parts is data, and so is a number with more dots.
+const MOST_PARTS: usize = 12;
+/// A word that changes more often between letters and digits is a hash.
+const MOST_RUNS: usize = 4;
+
+/// All in folded form.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Word {
+    /// `parts` has `refresh` and `token` for `refreshToken`, and nothing for a plain word.
+    Spaced { whole: String, parts: Vec<String> },
+    /// The numbers of `v1.2.3`.
+    Version(Vec<String>),
+    /// Written without spaces between words, so found by pairs of characters. Emoji go here too.
+    Unspaced(Vec<char>),
+}
+
+/// The different words of a text. A word in which a version stands gives both.
+pub(crate) fn words(text: &str) -> BTreeSet<Word> {
+    let mut words = BTreeSet::new();
+    let chunks: BTreeSet<_> = text.split_whitespace().collect();
+    for chunk in chunks {
+        let folded: Vec<_> = fold(chunk).chars().collect();
+        let spaced: Vec<_> = fold(&part(chunk)).chars().collect();
+        // Both have the same runs, but for the spaces that now stand between a word's parts.
+        let mut parts = runs(&spaced).filter(|run| script(run[0]) == Script::Spaced);
+        for run in runs(&folded) {
+            match script(run[0]) {
+                Script::Spaced => _ = words.insert(spaced_word(run, &mut parts)),
+                Script::Unspaced => _ = words.insert(Word::Unspaced(run.to_vec())),
+                Script::Gap => {}
+            }
+        }
+        words.extend(versions(&folded));
+    }
+    words
+}
+
+fn runs(text: &[char]) -> impl Iterator<Item = &[char]> {
+    text.chunk_by(|&a, &b| script(a) == script(b))
+}
+
+fn spaced_word<'a>(run: &[char], all_parts: &mut impl Iterator<Item = &'a [char]>) -> Word {
+    let cut = |letters: &[char]| letters.iter().take(LONGEST).collect::<String>();
+    let (mut parts, mut length) = (Vec::new(), 0);
+    while length < run.len()
+        && let Some(part) = all_parts.next()
+    {
+        length += part.len();
+        parts.push(cut(part));
+    }
+    if !(2..=MOST_PARTS).contains(&parts.len()) {
+        parts.clear();
+    }
+    Word::Spaced { whole: cut(run), parts }
+}
+
+/// `parseHTTPSha256Sum` gives `parse HTTP Sha256 Sum`. `URLs` stays.
+fn part(chunk: &str) -> String {
+    let letters: Vec<_> = chunk.chars().collect();
+    let mut parted = String::with_capacity(chunk.len());
+    for (at, &c) in letters.iter().enumerate() {
+        let is_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
+        let starts_a_part = |&before: &char| {
+            let ends_acronym = before.is_uppercase() && is_lower(at + 1) && is_lower(at + 2);
+            c.is_uppercase() && (before.is_lowercase() || before.is_ascii_digit() || ends_acronym)
+        };
+        if letters[..at].last().is_some_and(starts_a_part) {
+            parted.push(' ');
+        }
+        parted.push(c);
+    }
+    parted
+}
+
+/// `sha256` gives `sha` and `256`. A plain word gives nothing, and so does a hash.
+pub(crate) fn letters_and_numbers(word: &str) -> Vec<String> {
+    let letters: Vec<_> = word.chars().collect();
+    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let runs: Vec<_> = runs.map(String::from_iter).collect();
+    if (2..=MOST_RUNS).contains(&runs.len()) { runs } else { Vec::new() }
+}
+
+fn versions(text: &[char]) -> Vec<Word> {
+    let numbers = |run: &[char]| {
+        let run = String::from_iter(run);
+        let numbers: Vec<_> = run.trim_matches('.').split('.').map(str::to_owned).collect();
+        let is_number = |number: &String| (1..=LONGEST).contains(&number.len());
+        ((2..=MOST_PARTS).contains(&numbers.len()) && numbers.iter().all(is_number))
+            .then_some(Word::Version(numbers))
+    };
+    let dotted = text.split(|&c| !c.is_ascii_digit() && c != '.');
+    dotted.filter(|run| run.contains(&'.')).filter_map(numbers).collect()
+}
+
+#[derive(PartialEq)]
+enum Script {
+    Spaced,
+    Unspaced,
+    Gap,
+}
+
+fn script(c: char) -> Script {
+    match c {
+        '\u{e00}'..='\u{109f}'
+        | '\u{1780}'..='\u{17ff}'
+        | '\u{2600}'..='\u{27bf}'
+        | '\u{3040}'..='\u{30ff}'
+        | '\u{3400}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7af}'
+        | '\u{1f300}'..='\u{1faff}'
+        | '\u{20000}'..='\u{3ffff}' => Script::Unspaced,
+        '\u{900}'..='\u{963}' | '\u{966}'..='\u{dff}' => Script::Spaced,
+        _ if c.is_alphanumeric() => Script::Spaced,
+        _ => Script::Gap,
+    }
+}
