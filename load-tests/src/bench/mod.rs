@@ -12,6 +12,7 @@ mod measure;
 mod peers;
 mod program;
 mod scale;
+mod shapes;
 mod soak;
 mod stdio;
 mod table;
@@ -55,6 +56,8 @@ enum Benchmark {
     Throughput,
     /// Latency in a large project, beside a small one
     Scale,
+    /// Changes to items with many notes, subtasks or dependents, beside small ones
+    Shapes,
     /// From a write on one node to a waiting agent on another
     Wake,
     /// Memory and latency with 10,000 agents waiting
@@ -73,9 +76,9 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 9] = {
+const USUAL: [Benchmark; 10] = {
     use Benchmark::*;
-    [Idle, Throughput, Scale, Wake, Waiters, Fairness, Import, Board, Program]
+    [Idle, Throughput, Scale, Shapes, Wake, Waiters, Fairness, Import, Board, Program]
 };
 
 impl Options {
@@ -99,6 +102,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Idle => idle::run(&rig, &options, &mut table).await,
             Benchmark::Throughput => throughput::run(&rig, &options, &mut table).await,
             Benchmark::Scale => scale::run(&rig, &options, &mut table).await,
+            Benchmark::Shapes => shapes::run(&rig, &options, &mut table).await,
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,

@@ -71,6 +71,7 @@ async fn turn(agent: &Agent, n: usize) -> Vec<(&'static str, f64)> {
     time("`list`", "list", json!({ "limit": 50 })).await;
     time("`find`, common words", "list", find("the login case")).await.says("login form");
     time("`find`, a rare word among them", "list", find("edge case 150")).await;
+    time("`find`, the start of a word", "list", find("refac")).await.says("Refactor");
     time("`add`", "add", json!({ "title": tasks::title(n) })).await;
     let key = time("`claim` of Next up", "claim", json!({})).await.key();
     time("`tick`", "tick", json!({ "key": key })).await;
