@@ -153,7 +153,7 @@ impl Fleet {
         let (process, mut observer) =
             (&self.nodes[node].1, connect(&rig.postgres.url("site")).await);
         let is_stuck = "SELECT EXISTS (SELECT FROM pg_stat_activity JOIN pg_locks USING (pid)
-            WHERE relation = 'projects'::regclass AND backend_xid IS NOT NULL AND mode <> 'AccessShareLock'
+            WHERE relation = 'heads'::regclass AND backend_xid IS NOT NULL AND mode <> 'AccessShareLock'
               AND state = 'idle in transaction' AND state_change < now() - interval '0.2 seconds')";
         let mut began = Instant::now();
         eventually("the node to be caught with a lock", async || {
@@ -166,6 +166,7 @@ impl Fleet {
                 .expect("a state");
             if !is_caught {
                 process.signal(Signal::SIGCONT);
+                sleep(Duration::from_millis(100)).await;
             }
             is_caught
         })
