@@ -60,7 +60,8 @@ impl Accounts {
         from: Option<IpAddr>,
     ) -> Result<Result<Authorization, Unfit>, Failure> {
         let parameters = Parameters::parse(query.as_bytes());
-        let client = self.client(parameters.required("client_id")?, from).await?;
+        let (id, asked) = (parameters.required("client_id")?, parameters.optional("redirect_uri")?);
+        let client = self.client_redirecting_to(id, asked, from).await?;
         let (redirect_uri, destination) = redirect_uri(&client, &parameters)?;
         let state = parameters.optional("state")?.map(str::to_owned);
         let way_back = WayBack { redirect_uri, state, issuer: self.public_url().to_owned() };

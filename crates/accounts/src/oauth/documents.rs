@@ -8,6 +8,7 @@ use url::Url;
 use super::{
     Code, Destination, Failure,
     clients::{Metadata, is_plain_id, unknown_client},
+    known_clients,
 };
 use crate::{
     Accounts,
@@ -15,10 +16,26 @@ use crate::{
     throttle::{Throttle, place},
 };
 
-const FRESH_SECONDS: i64 = 3600;
+pub(super) const FRESH_SECONDS: i64 = 3600;
 const RETRY_SECONDS: i64 = 60;
 
 impl Accounts {
+    /// Finds the client of an authorisation request.
+    pub(super) async fn client_redirecting_to(
+        &self,
+        id: &str,
+        redirect_uri: Option<&str>,
+        from: Option<IpAddr>,
+    ) -> Result<Client, Failure> {
+        let Some(known) = known_clients::find(id, redirect_uri) else {
+            return self.client(id, from).await;
+        };
+        if self.stored_client(id).await?.is_none() {
+            self.db().save_client(&known).await?;
+        }
+        Ok(known)
+    }
+
     /// Finds a client, and reads its document if it has one and our copy is missing or old.
     pub(super) async fn client(&self, id: &str, from: Option<IpAddr>) -> Result<Client, Failure> {
         let stored = self.stored_client(id).await?;

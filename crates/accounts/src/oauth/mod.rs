@@ -14,6 +14,7 @@ mod device;
 mod documents;
 mod exchange;
 mod keys;
+mod known_clients;
 mod protocol;
 mod redirects;
 mod resource;

@@ -141,3 +141,18 @@ async fn nothing_is_fetched_from_a_private_address_or_with_documents_off() {
     assert!(metadata.contains(r#""client_id_metadata_document_supported":false"#));
     assert_eq!(publisher.requests(), 0);
 }
+
+/// With documents off, nothing is fetched even if this fails. The setting plays no other part.
+#[tokio::test]
+async fn claude_connects_without_its_document_but_only_to_its_own_addresses() {
+    let world = World::with().flags(["--client-documents=off"]).start().await;
+    for (document, callback) in [
+        ("mcp-oauth-client-metadata", "https://claude.ai/api/mcp/auth_callback"),
+        ("claude-code-client-metadata", "http://localhost:5123/callback"),
+    ] {
+        let app = App { world: &world, id: format!("https://claude.ai/oauth/{document}") };
+        let tokens = app.connect(&world.cast.dana, &[("redirect_uri", callback)], ALLOW).await;
+        assert!(works(&world, &app.refresh(0, &tokens).await).await);
+        refusal(&world, &app.id).await;
+    }
+}
