@@ -3,9 +3,12 @@
 use std::net::IpAddr;
 
 use lists::{CredentialId, OrgId, Person, Time};
-use store::directory::{Author, LiveCredential};
+use store::{
+    Directory,
+    directory::{Author, LiveCredential},
+};
 
-use crate::{CredentialKind, Reach, Scope};
+use crate::{CredentialKind, Error, Reach, Refusal, Scope};
 
 /// The holder of a credential that worked when it was checked. Only this crate can make one.
 #[derive(Clone, Debug)]
@@ -61,6 +64,13 @@ impl Caller {
     /// Whether the credential may be used on the whole of `org`, given that its person may.
     pub fn covers(&self, org: OrgId) -> bool {
         self.touches(org) && !matches!(self.reach, Reach::Projects(_))
+    }
+
+    /// Refuses a credential that has been revoked since it was checked, and gives the orgs that it
+    /// is now shut out of.
+    pub(crate) async fn recheck(&self, directory: &mut Directory) -> Result<Vec<OrgId>, Error> {
+        let ended = || Refusal::forbidden("This credential has been revoked. Use another.");
+        Ok(directory.barred_orgs(self.credential).await?.ok_or_else(ended)?)
     }
 
     /// The caller as the audit log names them.

@@ -11,11 +11,12 @@ use store::{
     directory::Author,
     manage::{DeliveryState, Parcel},
 };
+use tokio::sync::Semaphore;
 
 use crate::{
     Accounts, Fault,
-    jobs::{Job, Runner, Verdict, back_off},
-    manage::webhooks::deed,
+    jobs::{Job, Runner, SHARE_OF_A_LANE, Verdict, back_off},
+    manage::webhooks::{MOST_WEBHOOKS, deed},
     outbound::{Failure, StatusCode},
 };
 
@@ -29,19 +30,27 @@ const PATIENCE: TimeDelta = TimeDelta::days(3);
 const MOST_ATTEMPTS: i32 = 21;
 const KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// Waiting for a receiver costs a socket and no more, so there is room for every webhook of sixteen
+/// orgs to hang.
+const AT_ONCE: usize = 16 * MOST_WEBHOOKS * SHARE_OF_A_LANE;
+/// So many deliveries must not crowd calls out of the pool.
+const CONNECTIONS_AT_ONCE: usize = 4;
+
 /// Makes a webhook's body from a project's path and an event.
 pub type Body = fn(&str, &Event) -> String;
 
 struct Courier {
     accounts: Accounts,
     body: Body,
+    connections: Semaphore,
 }
 
 impl Runner {
     /// Sends webhooks too.
     pub fn with_webhooks(self, accounts: Accounts, body: Body) -> Self {
-        let courier = Arc::new(Courier { accounts, body });
-        self.on(JOB, move |job| courier.clone().deliver(job))
+        let connections = Semaphore::new(CONNECTIONS_AT_ONCE);
+        let courier = Arc::new(Courier { accounts, body, connections });
+        self.on_at_once(JOB, AT_ONCE, move |job| courier.clone().deliver(job))
     }
 }
 
@@ -49,10 +58,10 @@ impl Courier {
     async fn deliver(self: Arc<Self>, job: Job) -> Result<Verdict, Fault> {
         let org = job.org().ok_or_else(|| Fault::corrupt("a webhook's job has no org"))?;
         let delivery: i64 = job.payload()?;
-        let Some(parcel) = self.enter(org).await?.parcel(delivery).await? else {
+        let Some((parcel, event)) = self.load(org, delivery).await? else {
             return Ok(Verdict::Done);
         };
-        let answer = self.send(org, delivery, &parcel).await?;
+        let answer = self.send(delivery, &parcel, &event).await?;
         self.record(org, delivery, &parcel, answer).await
     }
 
@@ -62,18 +71,22 @@ impl Courier {
         Ok(directory)
     }
 
-    async fn send(
-        &self,
-        org: OrgId,
-        delivery: i64,
-        parcel: &Parcel,
-    ) -> Result<Result<StatusCode, Failure>, Fault> {
+    async fn load(&self, org: OrgId, delivery: i64) -> Result<Option<(Parcel, Event)>, Fault> {
+        let _turn = self.connections.acquire().await.map_err(Fault::internal)?;
+        let Some(parcel) = self.enter(org).await?.parcel(delivery).await? else { return Ok(None) };
         let mut project = self.accounts.db().tenant(org, None).await?.project(parcel.project);
         let event = project.events(parcel.seq - 1, 1).await?.pop();
         project.commit().await?;
-        let event = event.ok_or_else(|| Fault::corrupt("a delivery's event is missing"))?;
+        Ok(Some((parcel, event.ok_or_else(|| Fault::corrupt("a delivery's event is missing"))?)))
+    }
 
-        let body = (self.body)(&parcel.path, &event);
+    async fn send(
+        &self,
+        delivery: i64,
+        parcel: &Parcel,
+        event: &Event,
+    ) -> Result<Result<StatusCode, Failure>, Fault> {
+        let body = (self.body)(&parcel.path, event);
         // The receiver compares this with its own clock, which knows nothing of the database's.
         let (id, sent_at) = (format!("msg_{delivery}"), Utc::now().timestamp().to_string());
         let key = self.accounts.options().secret_key.open(SEALED_AS, &parcel.sealed_secret)?;
@@ -108,12 +121,14 @@ impl Courier {
             Some(_) if attempts >= MOST_ATTEMPTS => (DeliveryState::Failed, Verdict::Done),
             Some(_) => (DeliveryState::Pending, Verdict::RetryIn(back_off(attempts))),
         };
+        let turn = self.connections.acquire().await.map_err(Fault::internal)?;
         let mut directory = self.enter(org).await?;
         let failing_since = directory.mark_failing(parcel.webhook, error.is_some()).await?;
         let status = answer.as_ref().ok().map(StatusCode::as_u16);
         directory.record_attempt(delivery, state, status, error.as_deref(), KEPT).await?;
         let now = directory.now().await?;
         self.accounts.commit(directory).await?;
+        drop(turn);
 
         if answer == Ok(StatusCode::GONE) {
             self.switch_off(org, parcel.webhook, "Its receiver answered 410 Gone.").await?;

@@ -7,6 +7,7 @@ use serde_json::json;
 use store::{
     Directory,
     directory::{Author, InvitationToStore, StoredInvitation},
+    manage::MadeRow,
 };
 
 use crate::{
@@ -83,6 +84,7 @@ impl Accounts {
                 life: LIFE,
             })
             .await?;
+        directory.record_maker(MadeRow::Invitation(id), caller.credential).await?;
         for (slug, role) in new.projects {
             if !directory.invite_to_project(id, &one_line(slug).to_lowercase(), *role).await? {
                 return Err(Refusal::not_found("project", slug).into());

@@ -1,9 +1,8 @@
 //! Runs queued jobs on whichever node is free. A job runs at least once, so it must bear a repeat.
 
-use std::{future::Future, pin::pin, sync::Arc, time::Duration};
+use std::{collections::HashMap, future::Future, pin::pin, sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
-use lists::OrgId;
 pub use store::jobs::Job;
 use store::jobs::Room;
 use tokio::{
@@ -18,10 +17,12 @@ const POLL: Duration = Duration::from_secs(1);
 const SWEEP: Duration = Duration::from_secs(600);
 const DRAIN: Duration = Duration::from_secs(5);
 
-/// Counted by kind and by org, so that slow receivers of webhooks hold up neither mail nor other
-/// tenants. An org that has its share in hand gets no more.
+/// Counted by kind and by lane, so that a receiver that hangs holds up neither mail nor another
+/// webhook. A lane that has its share in hand gets no more.
 const AT_ONCE_OF_A_KIND: usize = 64;
-const SHARE_OF_AN_ORG: usize = 4;
+pub(crate) const SHARE_OF_A_LANE: usize = 4;
+/// The most of a kind that one look at the queue takes.
+const BATCH: usize = 64;
 
 /// A job is stopped well before its lease ends, so two nodes never run it at once.
 const TIME_LIMIT: Duration = Duration::from_secs(45);
@@ -40,6 +41,7 @@ type Handler = Arc<dyn Fn(Job) -> BoxFuture<'static, Result<Verdict, Fault>> + S
 
 struct Kind {
     name: &'static str,
+    at_once: usize,
     handler: Handler,
 }
 
@@ -61,16 +63,25 @@ impl Runner {
     }
 
     /// Adds a kind of job. After a fault it is run again, with [`back_off`].
-    pub fn on<F>(
+    pub fn on<F>(self, name: &'static str, run: impl Fn(Job) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Verdict, Fault>> + Send + 'static,
+    {
+        self.on_at_once(name, AT_ONCE_OF_A_KIND, run)
+    }
+
+    /// The same, with the kind's own limit on how many run at once.
+    pub(crate) fn on_at_once<F>(
         mut self,
         name: &'static str,
+        at_once: usize,
         run: impl Fn(Job) -> F + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<Verdict, Fault>> + Send + 'static,
     {
         let handler = Arc::new(move |job| run(job).boxed());
-        self.kinds.push(Kind { name, handler });
+        self.kinds.push(Kind { name, at_once, handler });
         self
     }
 
@@ -108,9 +119,9 @@ impl Runner {
                 return Ok(());
             }
             let jobs = self.accounts.db().take_jobs(&room, LEASE).await?;
-            // Other orgs' jobs may stand behind the backlog of one that has just taken its share.
+            // Other lanes' jobs may stand behind the backlog of one that has just taken its share.
             let look_again =
-                jobs.iter().filter(|job| job.org().is_some()).count() >= SHARE_OF_AN_ORG;
+                jobs.iter().filter(|job| job.lane.is_some()).count() >= SHARE_OF_A_LANE;
             for job in jobs {
                 let Some(kind) = self.kinds.iter().find(|kind| kind.name == job.kind) else {
                     continue;
@@ -132,14 +143,17 @@ impl Runner {
 
     fn room(&self) -> Room<'static> {
         let jobs = || self.in_hand.iter().map(|(job, _)| job);
-        let free = |name| AT_ONCE_OF_A_KIND - jobs().filter(|job| job.kind == name).count();
-        let kinds = self.kinds.iter().map(|kind| (kind.name, free(kind.name) as i32));
-        let is_busy =
-            |org: &OrgId| jobs().filter(|job| job.org() == Some(*org)).count() >= SHARE_OF_AN_ORG;
+        let free = |kind: &Kind| kind.at_once - jobs().filter(|job| job.kind == kind.name).count();
+        let kinds = self.kinds.iter().map(|kind| (kind.name, free(kind).min(BATCH) as i32));
+        let mut lanes: HashMap<i64, usize> = HashMap::new();
+        for lane in jobs().filter_map(|job| job.lane) {
+            *lanes.entry(lane).or_default() += 1;
+        }
+        lanes.retain(|_, running| *running >= SHARE_OF_A_LANE);
         Room {
             kinds: kinds.filter(|&(_, free)| free > 0).collect(),
-            of_one_org: SHARE_OF_AN_ORG,
-            busy_orgs: jobs().filter_map(Job::org).filter(is_busy).collect(),
+            of_one_lane: SHARE_OF_A_LANE,
+            busy_lanes: lanes.into_keys().collect(),
         }
     }
 }

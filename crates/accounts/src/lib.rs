@@ -25,8 +25,10 @@ mod profile;
 mod projects;
 mod recovery;
 mod refusal;
+mod reset;
 mod secret;
 mod sign_up;
+mod smtp;
 mod throttle;
 
 use std::sync::Arc;
@@ -45,13 +47,15 @@ pub use crate::{
     invitations::{Invitation, Invited, NewInvitation},
     links::Link,
     logins::{LOGIN_LIFE, Login},
-    mail::{Mail, Smtp},
+    mail::Mail,
     metering::{RateLimited, StreamPlace},
     operator::NewUser,
     options::{Options, Signup},
     refusal::{Error, Refusal, apologise},
+    reset::Reset,
     secret::Secret,
     sign_up::NewAccount,
+    smtp::Smtp,
 };
 
 #[derive(Clone)]
@@ -106,6 +110,15 @@ impl Accounts {
     /// The server's address as the world sees it, without a trailing slash.
     pub fn public_url(&self) -> &str {
         self.0.options.public_url.trim_end_matches('/')
+    }
+
+    /// A transaction for changing the caller's ways in. Such changes take turns, so nothing is made
+    /// with a credential while it is revoked.
+    async fn lock_account(&self, caller: &Caller) -> Result<Directory, Error> {
+        let mut directory = self.db().directory(None).await?;
+        directory.lock_account(caller.person.id).await?;
+        caller.recheck(&mut directory).await?;
+        Ok(directory)
     }
 
     /// Commits, and wakes those who follow the audit logs that were written to.

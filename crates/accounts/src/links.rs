@@ -95,7 +95,14 @@ pub(crate) async fn spend_for(
     code: &str,
 ) -> Result<(Account, bool), Error> {
     let link = spend(directory, code).await?;
+    Ok((account_of(directory, &link, purpose).await?, link.mailed))
+}
+
+pub(crate) async fn account_of(
+    directory: &mut Directory,
+    link: &StoredLink,
+    purpose: Purpose,
+) -> Result<Account, Error> {
     let person = link.person_id.filter(|_| link.purpose == purpose).ok_or(Refusal::DeadLink)?;
-    let account = directory.account(PersonId(person)).await?.ok_or(Refusal::DeadLink)?;
-    Ok((account, link.mailed))
+    Ok(directory.account(PersonId(person)).await?.ok_or(Refusal::DeadLink)?)
 }

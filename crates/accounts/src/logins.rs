@@ -87,17 +87,19 @@ impl Accounts {
         password: &str,
         from: Option<IpAddr>,
     ) -> Result<Account, Error> {
+        let account = self.db().directory(None).await?.account_by_email(email).await?;
+        let hash = account.as_ref().and_then(|account| account.password_hash.clone());
+        // Guesses count against one password, so a new one ends a lockout.
+        let target = format!("{email} {}", hash.as_deref().unwrap_or_default());
         let place = place(from);
         let throttles = [
-            (Throttle::GUESSES_AT_ACCOUNT_FROM_PLACE, format!("{email} {place}")),
+            (Throttle::GUESSES_AT_ACCOUNT_FROM_PLACE, format!("{target} {place}")),
             (Throttle::GUESSES_FROM_PLACE, place),
-            (Throttle::GUESSES_AT_ACCOUNT, email.to_owned()),
+            (Throttle::GUESSES_AT_ACCOUNT, target),
         ];
         for (throttle, subject) in &throttles {
             self.attempt(throttle, subject).await?;
         }
-        let account = self.db().directory(None).await?.account_by_email(email).await?;
-        let hash = account.as_ref().and_then(|account| account.password_hash.clone());
         let matches = self.0.passwords.matches(password, hash).await?;
         let account = account.filter(|_| matches).ok_or(Refusal::WrongPassword)?;
         for (throttle, subject) in &throttles {

@@ -1,10 +1,8 @@
 //! Mail, sent by SMTP through the job queue.
 
-use std::{fmt, time::Duration};
-
 use base64::{Engine, engine::general_purpose::STANDARD};
 use lettre::{
-    AsyncSmtpTransport, AsyncTransport, Message, Tokio1Executor,
+    AsyncTransport, Message,
     message::{Mailbox, header::ContentType},
 };
 use serde::{Deserialize, Serialize};
@@ -13,39 +11,10 @@ use store::Directory;
 use crate::{
     Accounts, Fault,
     jobs::{Job, Verdict},
+    smtp::is_hopeless,
 };
 
 pub(crate) const JOB: &str = "mail";
-const TIMEOUT: Duration = Duration::from_secs(20);
-
-type Transport = AsyncSmtpTransport<Tokio1Executor>;
-
-/// Where mail is handed over, and whom it comes from.
-#[derive(Clone)]
-pub struct Smtp {
-    url: String,
-    from: Mailbox,
-}
-
-impl Smtp {
-    /// The error names the setting that is wrong.
-    pub fn new(url: &str, from: &str) -> Result<Self, String> {
-        Transport::from_url(url).map_err(|_| {
-            "CREWLIST_SMTP_URL must look like smtps://user:password@host or \
-             smtp://user:password@host:587?tls=required"
-        })?;
-        let from = from
-            .parse()
-            .map_err(|_| "CREWLIST_MAIL_FROM must look like Crewlist <crewlist@example.com>")?;
-        Ok(Self { url: url.to_owned(), from })
-    }
-}
-
-impl fmt::Debug for Smtp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Smtp").field("from", &self.from).finish_non_exhaustive()
-    }
-}
 
 /// A plain-text message.
 #[derive(Serialize, Deserialize)]
@@ -65,10 +34,21 @@ impl Accounts {
         self.commit_with_mail(self.db().directory(None).await?, mail).await
     }
 
-    /// The message is queued sealed, since most hold a link that would let a reader in.
     pub(crate) async fn commit_with_mail(
         &self,
         mut directory: Directory,
+        mail: Mail,
+    ) -> Result<(), Fault> {
+        self.queue_mail(&mut directory, mail).await?;
+        self.commit(directory).await?;
+        self.0.job_queued.notify_one();
+        Ok(())
+    }
+
+    /// The message is queued sealed, since most hold a link that would let a reader in.
+    pub(crate) async fn queue_mail(
+        &self,
+        directory: &mut Directory,
         mail: Mail,
     ) -> Result<(), Fault> {
         if self.sends_mail() {
@@ -76,8 +56,6 @@ impl Accounts {
             let sealed = self.options().secret_key.seal(JOB, &plain)?;
             directory.enqueue(JOB, &STANDARD.encode(sealed)).await?;
         }
-        self.commit(directory).await?;
-        self.0.job_queued.notify_one();
         Ok(())
     }
 }
@@ -98,12 +76,10 @@ pub(crate) async fn deliver(accounts: Accounts, job: Job) -> Result<Verdict, Fau
         .header(ContentType::TEXT_PLAIN)
         .body(mail.body)
         .map_err(Fault::internal)?;
-    let transport = Transport::from_url(&smtp.url).map_err(Fault::internal)?;
-    let transport: Transport = transport.timeout(Some(TIMEOUT)).build();
+    let transport = smtp.transport(accounts.public_url()).map_err(Fault::internal)?;
     match transport.send(message).await {
         Ok(_) => Ok(Verdict::Done),
-        // 55x is about this message. Other failures, a wrong password among them, can be mended.
-        Err(error) if error.status().is_some_and(|code| code.to_string().starts_with("55")) => {
+        Err(error) if is_hopeless(&error) => {
             tracing::warn!(%error, "the SMTP server refused a message for good");
             Ok(Verdict::Done)
         }

@@ -72,10 +72,13 @@ impl Accounts {
         Ok(person)
     }
 
-    /// Lets a person limit and suspend any org, or takes that away.
+    /// Lets a person limit and suspend any org, or takes that away from any but the last.
     pub async fn set_operator(&self, email: &str, is_operator: bool) -> Result<(), Error> {
         let mut directory = self.db().directory(None).await?;
         let account = known_account(&mut directory, email).await?;
+        if directory.lock_operators().await? == [account.id] && !is_operator {
+            return Err(Refusal::only_operator(&account.email).into());
+        }
         directory.set_operator(account.id, is_operator).await?;
         let action = if is_operator { "operator.add" } else { "operator.remove" };
         let deed = Author::operator().did(action, account.email);

@@ -20,6 +20,7 @@ use url::{Host, Url};
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const LARGEST_BODY: usize = 64 * 1024;
 const LONGEST_URL: usize = 2000;
+pub(crate) const USER_AGENT: &str = concat!("Crewlist/", env!("CARGO_PKG_VERSION"));
 
 /// Why a request was not made, or got no answer. The text can be shown to whoever gave the URL.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -121,7 +122,7 @@ impl Outbound {
                 .no_proxy()
                 .redirect(Policy::none())
                 .timeout(TIME_LIMIT)
-                .user_agent(concat!("Crewlist/", env!("CARGO_PKG_VERSION")));
+                .user_agent(USER_AGENT);
             let builder =
                 if self.allow_private { builder } else { builder.dns_resolver(PublicOnly) };
             Ok(builder.build()?)

@@ -59,6 +59,13 @@ impl Refusal {
         Self::NotFound(format!("No {what} \"{asked}\" was found. Check the spelling."))
     }
 
+    pub(crate) fn only_operator(email: &str) -> Self {
+        Self::Forbidden(format!(
+            "{email} is this server's only operator. Make another first, with \
+             crewlist-server admin set-operator --email ADDRESS."
+        ))
+    }
+
     /// One of the limits that the operator sets for an org. `what` is "projects" or "members".
     pub(crate) fn org_limit(what: &str, most: i32) -> Self {
         Self::LimitReached(format!(

@@ -127,6 +127,7 @@ impl Walk<'_> {
             "items" | "rules" => COST_OF_A_READ,
             "organization" | "organizations" | "project" | "projects" | "members" | "tokens"
             | "connections" | "invitations" | "webhooks" | "deliveries" | "auditLog" | "usage"
+            | "madeBy" | "madeWith"
                 if inner > 0 =>
             {
                 COST_OF_A_LOAD

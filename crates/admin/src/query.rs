@@ -4,8 +4,8 @@ use async_graphql::{Context, ID, Object};
 
 use crate::{
     error::{Fallible, Result},
-    objects::{ConnectedApp, Organization, OrganizationOverview, Token},
-    paging::{CountedPage, Page, Paging},
+    objects::{ConnectedApp, Made, Organization, OrganizationOverview, Token},
+    paging::{CountedPage, Page, Paging, number},
     visit::Visit,
 };
 
@@ -93,5 +93,18 @@ impl Viewer {
     ) -> Result<CountedPage<Token>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         Ok(Token::page(&paging, visit.load(visit.accounts().tokens(&visit.caller)).await?))
+    }
+
+    /// What one of the caller's own tokens has made, which revoking it closes. Oldest first.
+    async fn made_with(
+        &self,
+        ctx: &Context<'_>,
+        token: ID,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Made>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let made = visit.accounts().made_with(&visit.caller, number(&token, "token")?);
+        Ok(Some(Made::page(&paging, &visit.load(made).await?)))
     }
 }

@@ -150,6 +150,7 @@ pub fn routes() -> Vec<Route> {
         get("/o/{org}/access", OrgAdmin, tokens::show_of_org),
         post("/o/{org}/tokens", OrgAdmin, tokens::create_for_service),
         post("/o/{org}/tokens/revoke", OrgAdmin, tokens::revoke_in_org),
+        post("/o/{org}/tokens/resume", OrgAdmin, tokens::resume),
         post("/o/{org}/connections/revoke", OrgAdmin, connections::revoke_in_org),
         get("/o/{org}/export", OrgAdmin, transfer::export_org),
         get("/o/{org}/webhooks", OrgAdmin, webhooks::show),

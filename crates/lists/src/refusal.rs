@@ -128,6 +128,8 @@ pub enum ReadOnly {
     Viewer,
     Credential,
     Archived,
+    /// The right to change it was taken away while the call was under way.
+    Withdrawn,
 }
 
 impl Refusal {

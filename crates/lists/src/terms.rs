@@ -25,6 +25,13 @@ pub fn of_item(item: &Item) -> Terms {
         terms.extend(value.split(',').map(|part| field(name, part.trim())));
     }
     terms.extend(item.own_assignee().map(assignee));
+    // Someone who has left is still asked for by their full or first name.
+    if let Some(name) = item.fields.get(crate::rules::WAS_FOR)
+        && !item.fields.contains_key("for")
+    {
+        let names = name.split(' ').take(1).chain([name.as_str()]).map(crate::text::name_key);
+        terms.extend(names.map(|name| assignee(&crate::Assignee::Named(name))));
+    }
     terms
 }
 

@@ -13,6 +13,8 @@ use crate::{Db, Directory, Fault, Tenant};
 pub struct Job {
     pub id: i64,
     org_id: Option<i64>,
+    /// Jobs of one lane share a few places on a node: a webhook's deliveries, or else an org's jobs.
+    pub lane: Option<i64>,
     pub kind: String,
     payload: Value,
     /// 1 on the first run.
@@ -34,10 +36,10 @@ impl Job {
 pub struct Room<'a> {
     /// How many more of each kind.
     pub kinds: Vec<(&'a str, i32)>,
-    /// The most of one org's jobs to take at a time.
-    pub of_one_org: usize,
-    /// Orgs whose jobs are passed over.
-    pub busy_orgs: Vec<OrgId>,
+    /// The most of one lane's jobs to take at a time.
+    pub of_one_lane: usize,
+    /// Lanes whose jobs are passed over.
+    pub busy_lanes: Vec<i64>,
 }
 
 async fn enqueue(
@@ -90,20 +92,20 @@ impl Db {
         let mut sweep = self.sweep().await?;
         let jobs = sqlx::query_as(
             "WITH due AS (
-                 SELECT due.*, row_number() OVER (PARTITION BY org_id ORDER BY run_at) AS place
+                 SELECT due.*, row_number() OVER (PARTITION BY lane ORDER BY run_at) AS place
                  FROM unnest($1::text[], $2::int[]) AS room (kind, count), LATERAL (
-                     SELECT j.id, j.org_id, j.run_at FROM jobs j
+                     SELECT j.id, coalesce(j.lane, j.org_id) AS lane, j.run_at FROM jobs j
                      WHERE j.kind = room.kind AND j.run_at <= (SELECT clock())
-                       AND (j.org_id IS NULL OR j.org_id <> ALL ($3))
+                       AND (j.org_id IS NULL OR coalesce(j.lane, j.org_id) <> ALL ($3))
                      ORDER BY j.run_at LIMIT room.count FOR UPDATE SKIP LOCKED) due)
              UPDATE jobs SET attempts = attempts + 1, run_at = clock() + $5
-             WHERE id = ANY (ARRAY(SELECT id FROM due WHERE org_id IS NULL OR place <= $4))
-             RETURNING id, org_id, kind, payload, attempts, created_at",
+             WHERE id = ANY (ARRAY(SELECT id FROM due WHERE lane IS NULL OR place <= $4))
+             RETURNING id, org_id, coalesce(lane, org_id) AS lane, kind, payload, attempts, created_at",
         )
         .bind(kinds)
         .bind(counts)
-        .bind(room.busy_orgs.iter().map(|org| org.0).collect::<Vec<_>>())
-        .bind(room.of_one_org as i64)
+        .bind(&room.busy_lanes)
+        .bind(room.of_one_lane as i64)
         .bind(lease)
         .fetch_all(sweep.conn())
         .await?;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Outcome, Query, Refusal, SessionId,
+    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, SessionId,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -276,6 +276,11 @@ fn perform<'a>(
             let reader = Reader { tx, head, actor, first_picture, decided_by };
             Ok((reader.read(query).await?, Changes::default()))
         }),
+        Command::Write(_) if intent(command) == Intent::Write && !entry.may_write => {
+            Box::pin(async {
+                Ok((Err(Refusal::ReadOnly(ReadOnly::Withdrawn)), Changes::default()))
+            })
+        }
         Command::Write(change) => Box::pin(crate::decide::change(tx, &entry.head, turn, change)),
     }
 }

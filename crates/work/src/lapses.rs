@@ -44,7 +44,7 @@ impl Work {
         Ok(())
     }
 
-    /// Logs and frees the project's lapsed claims.
+    /// Logs and frees the project's lapsed claims, and hands on the items of people who have left.
     pub(crate) async fn settle(
         &self,
         mut tx: ProjectTx,
@@ -52,6 +52,7 @@ impl Work {
     ) -> Result<(), Fault> {
         let entry = tx.enter(Intent::Write, None, None).await?;
         let lapsed = tx.find_lapses().await?;
+        let departure = tx.take_departure().await?;
         let turn = Turn {
             actor: Actor::Crewlist,
             author: None,
@@ -59,12 +60,11 @@ impl Work {
             now: entry.now,
             watch: Default::default(),
         };
-        let changes =
-            decide(&mut tx, &entry.head, &turn, |facts| rules::lapse(facts, &turn, &lapsed))
-                .await?
-                .map_err(|refusal| {
-                    Fault::internal(format!("a lapse was refused: {}", refusal.code()))
-                })?;
+        let changes = decide(&mut tx, &entry.head, &turn, |facts| {
+            rules::lapse(facts, &turn, &lapsed, departure.as_ref())
+        })
+        .await?
+        .map_err(|refusal| Fault::internal(format!("a lapse was refused: {}", refusal.code())))?;
         self.finish(tx, &turn, &changes, None, reply).await
     }
 }

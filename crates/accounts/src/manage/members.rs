@@ -1,11 +1,14 @@
 //! Members, their roles, and service accounts.
 
-use lists::{PersonId, text::fold};
+use lists::{OrgId, PersonId, text::fold};
 use serde_json::json;
-use store::Directory;
+use store::{Directory, directory::Deed, manage::Maker};
 
-use super::{Member, OrgAccess};
-use crate::{Accounts, Error, OrgRole, Refusal, names};
+use super::{
+    Keep, Made, Member, OrgAccess,
+    made::{self, Closing},
+};
+use crate::{Accounts, Caller, Error, OrgRole, Refusal, names};
 
 impl Accounts {
     /// In the order that they joined.
@@ -13,51 +16,74 @@ impl Accounts {
         Ok(self.view(access, OrgRole::Member).await?.org_members().await?)
     }
 
-    /// Only an owner makes or unmakes an owner.
+    /// What a member has made in the org, which is paused when they cease to be an admin of it.
+    pub async fn made_by(&self, access: &OrgAccess, person: PersonId) -> Result<Vec<Made>, Error> {
+        let (mut directory, org) = (self.view(access, OrgRole::Admin).await?, access.org());
+        known_member(&mut directory, person).await?;
+        Ok(made::in_org(&mut directory, org.id, &org.slug, Maker::Person(person)).await?)
+    }
+
+    /// Only an owner makes or unmakes an owner. Also gives what a demotion closed.
     pub async fn set_role(
         &self,
         access: &OrgAccess,
         person: PersonId,
         role: OrgRole,
-    ) -> Result<Member, Error> {
+        keep: Keep,
+    ) -> Result<(Member, Vec<Made>), Error> {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (caller, org) = (access.caller(), access.org());
         let member = known_member(&mut directory, person).await?;
         access.require(role.max(member.role))?;
         if role == member.role {
-            return Ok(member);
+            return Ok((member, Vec::new()));
         }
         if member.is_service_account() {
             check_service_role(role)?;
         }
         keep_an_owner(&mut directory, &access, &member).await?;
-        directory.set_member_role(person, role).await?;
-        directory.withdraw_invitations_beyond(person, role).await?;
         let details = json!({ "from": member.role, "to": role });
-        let deed = access.caller().author().did("member.set_role", member.label()).with(details);
-        directory.audit(access.org().id, &deed).await?;
+        let deed = caller.author().did("member.set_role", member.label()).with(details);
+        let closed = if role == OrgRole::Member {
+            let reason = format!("{}, who made it, is no longer an admin.", member.name);
+            let org = (org.id, org.slug.as_str());
+            close_made(&mut directory, caller, org, person, keep, reason, deed).await?
+        } else {
+            directory.withdraw_invitations_beyond(person, role).await?;
+            directory.audit(org.id, &deed).await?;
+            Vec::new()
+        };
+        directory.set_member_role(person, role).await?;
         self.commit_narrowing(directory).await?;
-        Ok(Member { role, ..member })
+        Ok((Member { role, ..member }, closed))
     }
 
-    /// Takes someone out of the org, or lets the caller leave it. A service account is deleted.
-    pub async fn remove_member(&self, access: &OrgAccess, person: PersonId) -> Result<(), Error> {
+    /// Takes someone out of the org, or lets the caller leave it, and gives what that closed.
+    /// A service account is deleted.
+    pub async fn remove_member(
+        &self,
+        access: &OrgAccess,
+        person: PersonId,
+        keep: Keep,
+    ) -> Result<Vec<Made>, Error> {
         let leaves = person == access.caller().person.id;
         let least = if leaves { OrgRole::Member } else { OrgRole::Admin };
         let (mut directory, access) = self.alter(access, least).await?;
+        let (caller, org) = (access.caller(), (access.org().id, access.org().slug.as_str()));
         let member = known_member(&mut directory, person).await?;
         access.require(member.role)?;
         keep_an_owner(&mut directory, &access, &member).await?;
-        // Neither a token for this org nor an invitation's copied link may be a way back in.
+        let action = if leaves { "member.leave" } else { "member.remove" };
+        let deed = caller.author().did(action, member.label());
+        let reason = format!("{}, who made it, is no longer a member.", member.name);
+        let closed = close_made(&mut directory, caller, org, person, keep, reason, deed).await?;
         directory.revoke_confined(Some(person), None).await?;
-        directory.withdraw_invitations_beyond(person, OrgRole::Member).await?;
         directory.delete_member(person).await?;
         if member.is_service_account() {
-            directory.delete_person(person).await?;
+            directory.remove_service_account(person).await?;
         }
-        let action = if leaves { "member.leave" } else { "member.remove" };
-        let deed = access.caller().author().did(action, member.label());
-        directory.audit(access.org().id, &deed).await?;
-        Ok(self.commit_narrowing(directory).await?)
+        self.commit_narrowing(directory).await?;
+        Ok(closed)
     }
 
     /// Adds a member that can't sign in and holds tokens.
@@ -86,6 +112,32 @@ impl Accounts {
         self.commit(directory).await?;
         Ok(member)
     }
+}
+
+/// Closes what `person` made in the org and is not kept, and logs `deed` with what is.
+pub(super) async fn close_made(
+    directory: &mut Directory,
+    caller: &Caller,
+    (org, slug): (OrgId, &str),
+    person: PersonId,
+    keep: Keep,
+    reason: String,
+    deed: Deed,
+) -> Result<Vec<Made>, Error> {
+    let maker = Maker::Person(person);
+    let made = made::in_org(directory, org, slug, maker).await?;
+    let (kept, closed): (Vec<_>, _) =
+        made.into_iter().partition(|made| !made.is_invitation() && keep.keeps(made));
+    if person == caller.person.id && !kept.is_empty() {
+        let text = "You can't keep what you made yourself. Ask another admin to make this change, \
+                    or to switch it on again afterwards.";
+        return Err(Refusal::forbidden(text).into());
+    }
+    let closing = Closing { by: caller.author(), maker, reason, within: Some(org) };
+    closing.close(directory, &closed).await?;
+    directory.withdraw_invitations_beyond(person, OrgRole::Member).await?;
+    directory.audit(org, &made::noting_kept(deed, &kept)).await?;
+    Ok(closed)
 }
 
 pub(super) async fn known_member(

@@ -5,15 +5,18 @@
 mod account;
 mod audit;
 mod invitations;
+pub(crate) mod made;
 mod members;
 mod org_access;
 mod orgs;
 mod oversight;
 mod projects;
+mod revocation;
 mod tokens;
 pub(crate) mod webhooks;
 
 pub use audit::AuditFollower;
+pub use made::{Keep, Made};
 pub use org_access::OrgAccess;
 pub use oversight::LimitsChange;
 pub use store::directory::Room;

@@ -101,7 +101,8 @@ impl Accounts {
         let mut directory = self.db().directory(None).await?;
         let org = directory.lock_org(access.org.id).await?;
         let member = directory.org_member(access.caller.person.id).await?;
-        let Some((org, member)) = org.zip(member) else {
+        let is_barred = access.caller.recheck(&mut directory).await?.contains(&access.org.id);
+        let Some((org, member)) = org.zip(member).filter(|_| !is_barred) else {
             return Err(Refusal::not_found("organisation", &access.org.slug).into());
         };
         require_role(member.role, least, &org)?;

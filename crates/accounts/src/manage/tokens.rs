@@ -1,4 +1,4 @@
-//! Making, listing and revoking API tokens.
+//! Making and listing API tokens.
 
 use chrono::Datelike;
 use lists::{
@@ -8,12 +8,13 @@ use lists::{
 use serde_json::json;
 use store::{
     Directory,
-    directory::{Deed, Expiry, NewCredential},
+    directory::{Author, Deed, Expiry, NewCredential},
+    manage::MadeRow,
 };
 
 use super::{OrgAccess, Token, members::known_member};
 use crate::{
-    Accounts, Caller, CredentialKind, Error, OrgRole, Reach, Refusal, Scope, Secret, names,
+    Accounts, Caller, CredentialKind, Error, Fault, OrgRole, Reach, Refusal, Scope, Secret, names,
     secret::Prefix,
 };
 
@@ -59,7 +60,7 @@ impl Accounts {
         new: NewToken<'_>,
     ) -> Result<(Token, Secret), Error> {
         caller.require_admin_scope()?;
-        let directory = self.db().directory(Some(caller.person.id)).await?;
+        let directory = self.lock_account(caller).await?;
         self.issue(directory, caller, caller.person.id, caller.reach.clone(), new).await
     }
 
@@ -80,35 +81,22 @@ impl Accounts {
         self.issue(directory, access.caller(), service_account, widest, new).await
     }
 
-    pub async fn revoke_token(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {
-        let token = pick(self.tokens(caller).await?, id)?;
-        let mut directory = self.db().directory(None).await?;
-        let deed = deed(caller, "token.revoke", &token);
-        directory.audit_person(token.owner, &token.reach(), &deed).await?;
-        directory.revoke_credential(id).await?;
-        Ok(self.commit_narrowing(directory).await?)
-    }
-
     /// Everyone's tokens that reach the org, oldest first.
     pub async fn org_tokens(&self, access: &OrgAccess) -> Result<Vec<Token>, Error> {
         Ok(self.view(access, OrgRole::Admin).await?.org_tokens().await?)
     }
 
-    /// Shuts a token out of the org. One that reaches its owner's other orgs goes on working there.
-    pub async fn revoke_org_token(
-        &self,
-        access: &OrgAccess,
-        id: CredentialId,
-    ) -> Result<(), Error> {
+    /// Switches on again a service account's token that was paused.
+    pub async fn resume_token(&self, access: &OrgAccess, id: CredentialId) -> Result<Token, Error> {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
-        let (org, token) = (access.org().id, pick(directory.org_tokens().await?, id)?);
-        if token.reach() == Reach::All {
-            directory.bar_token(id, &[org]).await?;
-        } else {
-            directory.revoke_credential(id).await?;
+        let mut token = pick(directory.org_tokens().await?, id)?;
+        if token.paused_reason.take().is_some() {
+            let deed = deed(access.caller().author(), "token.resume", &token);
+            directory.audit(access.org().id, &deed).await?;
+            directory.resume_token(id).await?;
+            self.commit(directory).await?;
         }
-        directory.audit(org, &deed(access.caller(), "token.revoke", &token)).await?;
-        Ok(self.commit_narrowing(directory).await?)
+        Ok(token)
     }
 
     /// `directory` is identified as `owner`.
@@ -124,7 +112,7 @@ impl Accounts {
         let now = directory.now().await?;
         let expiry = expiry(caller, new.expires_at, now)?;
         let reach = find_reach(&mut directory, caller, new.reach, widest).await?;
-        let works = |token: &Token| token.expires_at.is_none_or(|expiry| expiry > now);
+        let works = |token: &Token| !token.has_expired(now);
         if directory.tokens_of(owner).await?.into_iter().filter(works).count() >= MOST_TOKENS {
             let text = format!("One account can have {MOST_TOKENS} tokens. Revoke some first.");
             return Err(Refusal::LimitReached(text).into());
@@ -140,9 +128,13 @@ impl Accounts {
             expiry,
         };
         let id = directory.insert_credential(new).await?;
-        directory.bar_token(id, &caller.barred_orgs).await?;
+        let barred = caller.recheck(&mut directory).await?;
+        directory.bar_token(id, &barred).await?;
+        directory.record_maker(MadeRow::Token(id), caller.credential).await?;
         let token = pick(directory.tokens_of(owner).await?, id)?;
-        directory.audit_person(owner, &reach, &deed(caller, "token.create", &token)).await?;
+        directory
+            .audit_person(owner, &reach, &deed(caller.author(), "token.create", &token))
+            .await?;
         self.commit(directory).await?;
         Ok((token, secret))
     }
@@ -203,12 +195,29 @@ fn is_within(inner: &Reach, outer: &Reach) -> bool {
     }
 }
 
-fn pick(tokens: Vec<Token>, id: CredentialId) -> Result<Token, Refusal> {
+/// Revokes a token, or within an org shuts it out of that one.
+pub(super) async fn revoke(
+    directory: &mut Directory,
+    token: &Token,
+    within: Option<OrgId>,
+    deed: &Deed,
+) -> Result<(), Fault> {
+    match within {
+        Some(org) => directory.audit(org, deed).await?,
+        None => directory.audit_person(token.owner, &token.reach(), deed).await?,
+    }
+    match within.filter(|_| token.reach() == Reach::All) {
+        Some(org) => directory.bar_token(token.id, &[org]).await,
+        None => directory.revoke_credential(token.id).await.map(drop),
+    }
+}
+
+pub(super) fn pick(tokens: Vec<Token>, id: CredentialId) -> Result<Token, Refusal> {
     let token = tokens.into_iter().find(|token| token.id == id);
     token.ok_or_else(|| Refusal::not_found("token", &id.to_string()))
 }
 
-fn deed(caller: &Caller, action: &'static str, token: &Token) -> Deed {
+pub(super) fn deed(by: Author, action: &'static str, token: &Token) -> Deed {
     let details = json!({ "scope": token.scope, "for": token.owner_name });
-    caller.author().did(action, &token.name).with(details)
+    by.did(action, &token.name).with(details)
 }

@@ -5,13 +5,14 @@ use serde_json::json;
 use store::{
     Directory,
     directory::{Author, Deed},
+    manage::MadeRow,
 };
 use url::Url;
 
 use super::{Delivery, OrgAccess, Webhook, projects::known_project};
 use crate::{Accounts, Error, Fault, OrgRole, Refusal, Secret, courier::SEALED_AS};
 
-const MOST_WEBHOOKS: usize = 20;
+pub(crate) const MOST_WEBHOOKS: usize = 20;
 
 impl Accounts {
     /// Oldest first.
@@ -40,6 +41,7 @@ impl Accounts {
         let key: [u8; 32] = rand::random();
         let sealed = self.options().secret_key.seal(SEALED_AS, &key)?;
         let id = directory.insert_webhook(&url, project, &sealed).await?;
+        directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         let webhook = known_webhook(&mut directory, id).await?;
         self.commit_webhook(directory, &access, "webhook.create", &webhook).await?;
         Ok((webhook, format!("whsec_{}", BASE64_STANDARD.encode(key)).into()))
@@ -56,8 +58,11 @@ impl Accounts {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
         let mut webhook =
             Webhook { failing_since: None, ..known_webhook(&mut directory, id).await? };
-        if let Some(url) = url {
-            webhook.url = self.receiver(url)?;
+        if let Some(url) = url.map(|url| self.receiver(url)).transpose()?
+            && url != webhook.url
+        {
+            webhook.url = url;
+            directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         }
         if let Some(enabled) = enabled {
             webhook.disabled_reason =
@@ -121,12 +126,16 @@ impl Accounts {
     }
 }
 
-/// Names only the receiver's host, since the rest of a URL is often a secret.
 pub(crate) fn deed(by: Author, action: &'static str, webhook: &Webhook) -> Deed {
-    let url = Url::parse(&webhook.url).ok();
     let details =
         json!({ "id": webhook.id.to_string(), "enabled": webhook.disabled_reason.is_none() });
-    by.did(action, url.as_ref().and_then(Url::host_str).unwrap_or_default()).with(details)
+    by.did(action, host(webhook)).with(details)
+}
+
+/// What a webhook is called in logs and mail, since the rest of a URL is often a secret.
+pub(super) fn host(webhook: &Webhook) -> String {
+    let url = Url::parse(&webhook.url).ok();
+    url.as_ref().and_then(Url::host_str).unwrap_or_default().to_owned()
 }
 
 async fn known_webhook(directory: &mut Directory, id: i64) -> Result<Webhook, Error> {

@@ -67,7 +67,7 @@ impl Accounts {
         let scope = if approval.read_only { Scope::Read } else { ask.scope };
         let (person, client) = (caller.person.id, ask.client.id.as_str());
 
-        let mut directory = self.db().directory(None).await?;
+        let mut directory = self.lock_account(caller).await?;
         let credential = directory
             .insert_credential(NewCredential {
                 person,

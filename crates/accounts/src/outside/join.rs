@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use lists::Person;
 use store::{Directory, directory::Author};
 
-use super::{Identity, Provider};
+use super::{Assurance, Identity, Provider};
 use crate::{
     Accounts, Caller, Error, Fault, Login, Reach, Refusal, logins, names,
     sign_up::{self, Proof},
@@ -46,7 +46,7 @@ impl Accounts {
         identity: &Identity,
     ) -> Result<(), Error> {
         caller.require_login()?;
-        let mut directory = self.db().directory(None).await?;
+        let mut directory = self.lock_account(caller).await?;
         let owner = directory.identity_owner(&provider.key(), &identity.subject).await?;
         if owner.is_none_or(|owner| owner.id != caller.person.id) {
             link(&mut directory, provider, identity, &caller.person, caller.author()).await?;
@@ -92,15 +92,29 @@ impl Accounts {
         from: Option<IpAddr>,
     ) -> Result<(Directory, Person), Error> {
         let label = &provider.label;
-        let email = identity.email.as_deref().filter(|_| identity.email_verified);
-        let email = email.and_then(|email| names::email(email).ok()).ok_or_else(|| {
+        let email = identity.email.as_deref().and_then(|email| names::email(email).ok());
+        let email = email.ok_or_else(|| {
             Refusal::Forbidden(format!(
-                "{label} has not verified your e-mail address. Verify it there, or sign in another \
-                 way and add {label} in Settings."
+                "{label} did not give your e-mail address. Sign in another way and add {label} in \
+                 Settings, or ask the server's operator to have it sent."
             ))
         })?;
+        let proof = match identity.assurance {
+            Assurance::Verified => Proof::Verified,
+            Assurance::VerifiedOnce => Proof::None,
+            Assurance::Unverified => Err(Refusal::Forbidden(format!(
+                "{label} has not verified your e-mail address. Verify it there, or sign in another \
+                 way and add {label} in Settings."
+            )))?,
+        };
         let account = self.db().directory(None).await?.account_by_email(&email).await?;
         match account {
+            Some(_) if identity.assurance == Assurance::VerifiedOnce => {
+                Err(Refusal::Forbidden(format!(
+                    "{label} does not host {email}, so it can't tell that the address is still \
+                     yours. Sign in with your password, or reset that, and add {label} in Settings."
+                )))?
+            }
             Some(account) if account.email_verified => {
                 Ok((self.db().directory(None).await?, account.person()))
             }
@@ -119,8 +133,7 @@ impl Accounts {
                 let name = name.unwrap_or_else(|| format!("{label} user"));
                 let mut directory = self.db().directory(None).await?;
                 let person =
-                    sign_up::create(&mut directory, &email, name, None, Proof::Verified, from)
-                        .await?;
+                    sign_up::create(&mut directory, &email, name, None, proof, from).await?;
                 Ok((directory, person))
             }
         }

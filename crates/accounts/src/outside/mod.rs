@@ -1,6 +1,7 @@
 //! Signing in with GitHub, Google or another OpenID Connect provider.
 
 mod github;
+mod http;
 mod join;
 mod oidc;
 mod provider;
@@ -14,5 +15,14 @@ struct Identity {
     subject: String,
     name: Option<String>,
     email: Option<String>,
-    email_verified: bool,
+    assurance: Assurance,
+}
+
+/// How far a provider vouches for an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Assurance {
+    Unverified,
+    /// It was theirs once, and the provider would not know if that had changed.
+    VerifiedOnce,
+    Verified,
 }

@@ -1,81 +1,170 @@
-//! OpenID Connect: discovery, and checking an ID token.
+//! OpenID Connect: the code flow, and what a provider's claims say of an address.
 
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation, jwk::JwkSet};
-use oauth2::{AuthType, AuthUrl, TokenUrl};
-use serde::Deserialize;
+use openidconnect::{
+    AccessToken, AdditionalClaims, AuthType, AuthorizationCode, DiscoveryError,
+    EmptyExtraTokenFields, EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, IssuerUrl,
+    OAuth2TokenResponse, RedirectUrl, Scope, StandardErrorResponse, StandardTokenResponse,
+    SubjectIdentifier, TokenResponse, UserInfoClaims,
+    core::{
+        CoreAuthDisplay, CoreAuthPrompt, CoreAuthenticationFlow, CoreClientAuthMethod,
+        CoreErrorResponseType, CoreGenderClaim, CoreJsonWebKey, CoreJweContentEncryptionAlgorithm,
+        CoreJwsSigningAlgorithm, CoreProviderMetadata, CoreRevocableToken,
+        CoreRevocationErrorResponse, CoreTokenIntrospectionResponse, CoreTokenType,
+    },
+};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
 
 use super::{
-    Identity, Provider,
-    provider::{Endpoints, Trouble, fetch},
+    Assurance, Identity, Provider,
+    http::Http,
+    provider::{Proofs, Trouble, causes},
 };
 
-#[derive(Deserialize)]
-struct Configuration {
-    issuer: String,
-    authorization_endpoint: AuthUrl,
-    token_endpoint: TokenUrl,
-    jwks_uri: String,
-    #[serde(default)]
-    token_endpoint_auth_methods_supported: Vec<String>,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct VendorClaims {
+    /// Google: the domain of the Workspace that manages the account.
+    hd: Option<String>,
+    /// Entra: whether the address's domain is proved to be its tenant's. It may come as text.
+    xms_edov: Option<Value>,
 }
 
-#[derive(Deserialize)]
-struct Claims {
-    sub: String,
-    nonce: Option<String>,
-    name: Option<String>,
-    email: Option<String>,
-    /// Some providers send it as text.
-    #[serde(default)]
-    email_verified: Value,
-}
+impl AdditionalClaims for VendorClaims {}
 
-pub(super) async fn endpoints(provider: &Provider) -> Result<Endpoints, Trouble> {
-    let url = format!("{}/.well-known/openid-configuration", provider.url);
-    let found: Configuration = fetch(&url, &[]).await?;
-    if found.issuer.trim_end_matches('/') != provider.url {
-        return Err(format!("{url} names another issuer, {}", found.issuer).into());
-    }
-    let methods = &found.token_endpoint_auth_methods_supported;
-    let takes_basic =
-        methods.is_empty() || methods.iter().any(|method| method == "client_secret_basic");
-    Ok(Endpoints {
-        authorize: found.authorization_endpoint,
-        token: found.token_endpoint,
-        auth_type: if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody },
-        scope: "openid email profile",
-        jwks: Some(found.jwks_uri),
-    })
+/// The library's `CoreClient` after discovery, with [`VendorClaims`].
+type Client = openidconnect::Client<
+    VendorClaims,
+    CoreAuthDisplay,
+    CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJsonWebKey,
+    CoreAuthPrompt,
+    StandardErrorResponse<CoreErrorResponseType>,
+    StandardTokenResponse<TokenFields, CoreTokenType>,
+    CoreTokenIntrospectionResponse,
+    CoreRevocableToken,
+    CoreRevocationErrorResponse,
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
+
+type TokenFields = IdTokenFields<
+    VendorClaims,
+    EmptyExtraTokenFields,
+    CoreGenderClaim,
+    CoreJweContentEncryptionAlgorithm,
+    CoreJwsSigningAlgorithm,
+>;
+
+pub(super) async fn authorize_url(
+    provider: &Provider,
+    callback: RedirectUrl,
+    proofs: &Proofs,
+) -> Result<Url, Trouble> {
+    let (state, nonce) = (proofs.state.clone(), proofs.nonce.clone());
+    let (url, ..) = discover(provider, callback)
+        .await?
+        .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
+        .add_scopes(["email", "profile"].map(|scope| Scope::new(scope.into())))
+        .set_pkce_challenge(proofs.challenge())
+        .url();
+    Ok(url)
 }
 
 pub(super) async fn identify(
     provider: &Provider,
-    jwks: &str,
-    id_token: &str,
-    nonce: &str,
+    callback: RedirectUrl,
+    code: AuthorizationCode,
+    proofs: Proofs,
 ) -> Result<Identity, Trouble> {
-    let keys: JwkSet = fetch(jwks, &[]).await?;
-    let header = jsonwebtoken::decode_header(id_token)?;
-    let key = header.kid.as_deref().map_or(keys.keys.first(), |kid| keys.find(kid));
-    let key = DecodingKey::from_jwk(key.ok_or("the ID token's key is not published")?)?;
-    if key.family() == AlgorithmFamily::Hmac {
-        return Err("the ID token is signed with a key that anyone can read".into());
+    let client = discover(provider, callback).await?;
+    let exchange = client.exchange_code(code)?.set_pkce_verifier(proofs.verifier);
+    let tokens = exchange.request_async(&Http).await?;
+    // Some providers list more audiences than us, and then name the one that it is for in `azp`.
+    let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+    let claims = tokens.id_token().ok_or("no ID token came")?.claims(&verifier, &proofs.nonce)?;
+    if claims.authorized_party().is_some_and(|party| *party != provider.client_id) {
+        return Err("the ID token was issued to another client".into());
     }
 
-    // The key decides the family, and not the token.
-    let mut validation = Validation::new_for_family(key.family());
-    validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
-    validation.set_issuer(&[provider.url.clone(), format!("{}/", provider.url)]);
-    validation.set_audience(&[&provider.client_id]);
-    let claims = jsonwebtoken::decode::<Claims>(id_token, &key, &validation)?.claims;
-    if claims.nonce.as_deref() != Some(nonce) {
-        return Err("the ID token has another nonce".into());
+    let vendor = claims.additional_claims();
+    let mut name = claims.name().cloned();
+    let mut email = claims.email().cloned();
+    let mut verified = claims.email_verified().or(vendor.xms_edov.as_ref().map(is_true));
+    // Okta and Authelia keep these for UserInfo. An identity that is known here needs none of them.
+    if (email.is_none() || verified.is_none() || name.is_none()) && client.user_info_url().is_some()
+    {
+        match user_info(&client, tokens.access_token(), claims.subject()).await {
+            Ok(info) => {
+                name = name.or(info.name().cloned());
+                // A verdict counts only for the address that came with it.
+                if (email.is_none() || verified.is_none()) && info.email().is_some() {
+                    (email, verified) = (info.email().cloned(), info.email_verified());
+                }
+            }
+            Err(trouble) => {
+                let trouble = causes(&trouble);
+                tracing::warn!(provider = provider.id, trouble, "UserInfo could not be read");
+            }
+        }
     }
-    Ok(Identity {
-        subject: claims.sub,
-        name: claims.name,
-        email: claims.email,
-        email_verified: claims.email_verified == true || claims.email_verified == "true",
-    })
+
+    let email = email.map(String::from);
+    let assurance = match email.as_deref().filter(|_| verified == Some(true)) {
+        None => Assurance::Unverified,
+        Some(email)
+            if provider.is_google() && !is_hosted_by_google(email, vendor.hd.as_deref()) =>
+        {
+            Assurance::VerifiedOnce
+        }
+        Some(_) => Assurance::Verified,
+    };
+    let name = name.and_then(|name| Some(name.get(None)?.to_string()));
+    Ok(Identity { subject: claims.subject().to_string(), name, email, assurance })
+}
+
+async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, Trouble> {
+    let (bare, slashed) =
+        (IssuerUrl::new(provider.url.clone())?, IssuerUrl::new(format!("{}/", provider.url))?);
+    let metadata = match CoreProviderMetadata::discover_async(bare, &Http).await {
+        // An issuer must match exactly, and some end in a slash, which the setting need not have.
+        Err(DiscoveryError::Validation(_)) => {
+            CoreProviderMetadata::discover_async(slashed, &Http).await
+        }
+        found => found,
+    }?;
+    let takes_basic = metadata.token_endpoint_auth_methods_supported().is_none_or(|methods| {
+        methods.is_empty() || methods.contains(&CoreClientAuthMethod::ClientSecretBasic)
+    });
+    let (id, secret) = (provider.client_id.clone(), provider.client_secret.clone());
+    Ok(Client::from_provider_metadata(metadata, id, Some(secret))
+        .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
+        .set_redirect_uri(callback))
+}
+
+async fn user_info(
+    client: &Client,
+    token: &AccessToken,
+    subject: &SubjectIdentifier,
+) -> Result<UserInfoClaims<VendorClaims, CoreGenderClaim>, Trouble> {
+    let request = client.user_info(token.clone(), Some(subject.clone()))?;
+    Ok(request.request_async(&Http).await?)
+}
+
+fn is_true(claim: &Value) -> bool {
+    *claim == true || *claim == 1 || matches!(claim.as_str(), Some("true" | "True" | "1"))
+}
+
+/// A Google account can be made under any address, and outlasts its owner's hold on the mailbox.
+fn is_hosted_by_google(email: &str, workspace: Option<&str>) -> bool {
+    let email = email.to_lowercase();
+    let domain = email.rsplit('@').next().unwrap_or_default();
+    let is_under = |hd: String| domain == hd || domain.ends_with(&format!(".{hd}"));
+    matches!(domain, "gmail.com" | "googlemail.com")
+        || workspace.map(str::to_lowercase).is_some_and(is_under)
 }

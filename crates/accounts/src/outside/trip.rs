@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Provider,
-    provider::{Proofs, Trouble},
+    provider::{Proofs, Trouble, causes},
 };
 use crate::{Accounts, Caller, Error, Fault, Login, Refusal, Secret, oauth::Parameters};
 
@@ -79,7 +79,7 @@ impl Accounts {
         let caller_id = caller.map(|caller| caller.person.id);
         let is_this_trip = |trip: &Trip| {
             trip.provider == provider.id
-                && answer.required("state") == Ok(trip.proofs.state.as_str())
+                && answer.required("state") == Ok(trip.proofs.state.secret().as_str())
                 && trip.expires_at > now
                 && (trip.linking.is_none() || trip.linking == caller_id)
         };
@@ -91,7 +91,7 @@ impl Accounts {
         let code = answer.required("code").map_err(|_| {
             Refusal::Invalid(format!("{} did not sign you in. Start again.", provider.label))
         })?;
-        let identity = provider.identify(self.callback(provider), code, &trip.proofs).await;
+        let identity = provider.identify(self.callback(provider), code, trip.proofs).await;
         let identity = identity.map_err(|trouble| failed(provider, &trouble))?;
 
         let login = match caller.filter(|_| trip.linking.is_some()) {
@@ -115,7 +115,7 @@ impl Accounts {
 }
 
 fn failed(provider: &Provider, trouble: &Trouble) -> Refusal {
-    tracing::warn!(provider = provider.id, %trouble, "an outside sign-in failed");
+    tracing::warn!(provider = provider.id, trouble = causes(trouble), "an outside sign-in failed");
     Refusal::Invalid(format!(
         "Signing in with {} didn't work. Try again, or ask the server's operator to look in its log.",
         provider.label

@@ -1,6 +1,6 @@
 //! Making and revoking credentials.
 
-use accounts::manage::{NewToken, TokenReach};
+use accounts::manage::{Keep, NewToken, TokenReach};
 use async_graphql::{Context, ID, Object, SimpleObject};
 use lists::Time;
 
@@ -57,13 +57,33 @@ impl Credentials {
     }
 
     /// Revokes one of the caller's own tokens. With `org`, shuts anyone's out of that organisation.
-    async fn revoke_token(&self, ctx: &Context<'_>, id: ID, org: Option<String>) -> Fallible<bool> {
-        let (visit, id) = (Visit::of(ctx), number(&id, "token")?);
+    ///
+    /// The tokens, webhooks and invitations that it made go with it, except in a rotation: when
+    /// the caller is that token, or one that it made.
+    async fn revoke_token(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        org: Option<String>,
+        #[graphql(
+            desc = "Whether what it made goes on working. The caller's token does, unless it is the one revoked."
+        )]
+        keep: Option<bool>,
+    ) -> Fallible<bool> {
+        let (visit, id, keep) = (Visit::of(ctx), number(&id, "token")?, keep.map(Keep::from));
+        let accounts = visit.accounts();
         match org {
-            Some(org) => visit.accounts().revoke_org_token(&visit.org(&org).await?, id).await?,
-            None => visit.accounts().revoke_token(&visit.caller, id).await?,
-        }
+            Some(org) => accounts.revoke_org_token(&visit.org(&org).await?, id, keep).await?,
+            None => accounts.revoke_token(&visit.caller, id, keep).await?,
+        };
         Ok(Some(true))
+    }
+
+    /// Switches on again a service account's token that was paused.
+    async fn resume_token(&self, ctx: &Context<'_>, org: String, id: ID) -> Fallible<Token> {
+        let visit = Visit::of(ctx);
+        let (org, id) = (visit.org(&org).await?, number(&id, "token")?);
+        Ok(Some(visit.accounts().resume_token(&org, id).await?.into()))
     }
 
     /// Disconnects one of the caller's own apps. With `org`, takes that organisation from anyone's.

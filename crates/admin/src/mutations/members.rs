@@ -68,27 +68,41 @@ impl Members {
         Ok(Some(true))
     }
 
-    /// Only an owner makes or unmakes an owner, and the last one stays.
+    /// Only an owner makes or unmakes an owner, and the last one stays. An admin who becomes a
+    /// member has what they made closed, as on removal.
     async fn set_member_role(
         &self,
         ctx: &Context<'_>,
         org: String,
         member: ID,
         role: OrgRole,
+        #[graphql(desc = "Leaves their webhooks and service tokens working.")] keep: Option<bool>,
     ) -> Fallible<Member> {
         let visit = Visit::of(ctx);
         let (org, member) = (visit.org(&org).await?, number(&member, "member")?);
-        Ok(Some(visit.accounts().set_role(&org, member, role.into()).await?.into()))
+        let keep = keep.unwrap_or_default().into();
+        let (member, _) = visit.accounts().set_role(&org, member, role.into(), keep).await?;
+        Ok(Some(member.into()))
     }
 
     /// Takes someone out, or lets the caller leave. A service account is deleted with its tokens.
-    async fn remove_member(&self, ctx: &Context<'_>, org: String, member: ID) -> Fallible<bool> {
+    ///
+    /// The webhooks and service accounts' tokens that they made are paused, and their invitations
+    /// withdrawn. `madeBy` lists them.
+    async fn remove_member(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        member: ID,
+        #[graphql(desc = "Leaves their webhooks and service tokens working.")] keep: Option<bool>,
+    ) -> Fallible<bool> {
         let visit = Visit::of(ctx);
-        visit.accounts().remove_member(&visit.org(&org).await?, number(&member, "member")?).await?;
+        let (org, member) = (visit.org(&org).await?, number(&member, "member")?);
+        visit.accounts().remove_member(&org, member, keep.unwrap_or_default().into()).await?;
         Ok(Some(true))
     }
 
-    /// Adds a member that can't sign in and holds tokens, so that CI outlives whoever set it up.
+    /// Adds a member that can't sign in and holds tokens, such as CI's.
     async fn add_service_account(
         &self,
         ctx: &Context<'_>,

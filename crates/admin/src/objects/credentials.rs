@@ -32,6 +32,8 @@ pub(crate) struct Token {
     expires_at: Option<Time>,
     /// Right to within five minutes.
     last_used_at: Option<Time>,
+    /// Why it does not work for now. `resumeToken` switches it on again.
+    paused_reason: Option<String>,
 }
 
 impl Token {
@@ -53,6 +55,7 @@ impl From<manage::Token> for Token {
             created_at: token.created_at,
             expires_at: token.expires_at,
             last_used_at: token.last_used_at,
+            paused_reason: token.paused_reason,
         }
     }
 }

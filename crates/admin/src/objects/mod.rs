@@ -3,6 +3,7 @@
 mod credentials;
 mod items;
 mod logs;
+mod made;
 mod organization;
 mod people;
 mod project;
@@ -12,6 +13,7 @@ mod webhook;
 pub(crate) use credentials::*;
 pub(crate) use items::*;
 pub(crate) use logs::*;
+pub(crate) use made::*;
 pub(crate) use organization::*;
 pub(crate) use people::*;
 pub(crate) use project::*;

@@ -6,7 +6,7 @@ use chrono::Datelike;
 use lists::Time;
 
 use super::{
-    AuditEntry, ConnectedApp, Invitation, Member, OrgRole, Project, Token, Usage, Webhook,
+    AuditEntry, ConnectedApp, Invitation, Made, Member, OrgRole, Project, Token, Usage, Webhook,
 };
 use crate::{
     error::{Fallible, Result},
@@ -132,6 +132,32 @@ impl Organization {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         let webhooks = visit.load(visit.accounts().webhooks(&self.0)).await?;
         Ok(Some(Webhook::page(&self.0, &paging, webhooks)))
+    }
+
+    /// What a member has made, which their removal or demotion closes. Oldest first. For admins.
+    async fn made_by(
+        &self,
+        ctx: &Context<'_>,
+        member: ID,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Made>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let made = visit.accounts().made_by(&self.0, number(&member, "member")?);
+        Ok(Some(Made::page(&paging, &visit.load(made).await?)))
+    }
+
+    /// What a token has made here, which revoking it closes. Oldest first. For admins.
+    async fn made_with(
+        &self,
+        ctx: &Context<'_>,
+        token: ID,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Made>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let made = visit.accounts().made_in_org_with(&self.0, number(&token, "token")?);
+        Ok(Some(Made::page(&paging, &visit.load(made).await?)))
     }
 
     /// Newest first. For admins.

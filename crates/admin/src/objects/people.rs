@@ -83,6 +83,7 @@ impl From<manage::OpenInvitation> for Invitation {
             projects,
             created_at,
             expires_at,
+            ..
         } = open;
         Self {
             id: id.into(),

@@ -7,6 +7,7 @@ use maud::html;
 use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
 use crate::{
     look::{self, Entry},
+    settings::made,
     web::{Sent, SignedIn, Trouble, Visit},
 };
 
@@ -40,18 +41,27 @@ pub async fn show_reset(visit: Visit) -> Answered {
 
 pub async fn send_reset(visit: Visit, sent: Sent) -> Answered {
     let (code, password) = (sent.text("code"), sent.text("password"));
-    match visit.accounts().reset_password(code, password, visit.address).await {
+    match visit.accounts().reset_password(code, password, made::kept(&sent), visit.address).await {
         Ok(login) => enter(&visit, login, "/").await,
         Err(error) => reset_page(&visit, Form::refused(&sent, &about_password(error))).await,
     }
 }
 
 async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
-    let Some(Link::Reset { email }) = visit.accounts().read_link(form.values.text("code")).await?
-    else {
-        return Err(Refusal::DeadLink.into());
+    let reset = visit.accounts().read_reset(form.values.text("code")).await?;
+    let fields = html! {
+        (form.email().value(&reset.email).fixed())
+        (form.new_password("New password"))
+        @if reset.evicts {
+            (made::list(
+                "Whoever made this account never proved its address, so these may be a stranger’s. \
+                 They stop working:",
+                &reset.made,
+            ))
+        } @else {
+            (made::choice("These stop working, unless you keep them", &reset.made, form.values))
+        }
     };
-    let fields = html! { (form.email().value(&email).fixed()) (form.new_password("New password")) };
     let page = Entry::new("Choose a new password").lead("This signs you out everywhere else.");
     form.answer(page.draw(form.draw("/reset", fields, "Set password")))
 }

@@ -73,7 +73,7 @@ pub fn extent(page: &Page) -> Result<lists::Page, Trouble> {
 
 /// Rows, each indented under its parent if that is among them.
 pub fn rows<'a>(page: &Page, items: impl IntoIterator<Item = &'a Item>) -> Markup {
-    let mut depths = HashMap::new();
+    let mut depths: HashMap<_, usize> = HashMap::new();
     let rows = items.into_iter().map(|item| {
         let depth = item.parent.and_then(|id| depths.get(&id)).map_or(0, |depth| depth + 1);
         depths.insert(item.id, depth);

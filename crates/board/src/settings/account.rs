@@ -72,10 +72,17 @@ pub async fn show(visit: SignedIn) -> Drawn {
         }
     };
     let why = if has_password {
-        "Changing it signs you out everywhere else."
+        "Changing it signs you out everywhere else. Your tokens and apps go on working."
     } else {
         "You have none yet. Set one to sign in from elsewhere."
     };
+    let mut consequence =
+        "Its tokens go with it, and so does every organisation that has no other \
+                           person. In the others, the webhooks and tokens that you made are paused."
+            .to_owned();
+    if caller.is_operator {
+        consequence += " You are an operator of this server, which needs another before you go.";
+    }
     let providers = outside::settings(&visit).await?;
     let content = html! {
         (section(
@@ -98,7 +105,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
         (deletion(
             "/settings/delete",
             "account",
-            "Its tokens go with it, and so does every organisation that has no other person.",
+            &consequence,
             email,
         ))
     };

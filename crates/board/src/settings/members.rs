@@ -2,19 +2,27 @@
 
 use accounts::{
     NewInvitation, OrgRole, ProjectRole,
-    manage::{Member, OpenInvitation, OrgProject},
+    manage::{Keep, Member, OpenInvitation, OrgProject},
 };
 use maud::{Markup, html};
 
-use super::{form, second_thought, section};
+use super::{
+    confirm_first, form,
+    made::{self, Confirmation},
+    section,
+};
 use crate::{
     look::{self, Field, Tone, icon},
-    web::{AtField, Done, Drawn, InOrg, Reply, Sent},
+    web::{AtField, Done, Drawn, InOrg, Reply, Sent, Trouble},
 };
 
 pub async fn show(visit: InOrg) -> Drawn {
     let (accounts, access) = (visit.accounts(), &visit.access);
     let members = accounts.members(access).await?;
+    if let Some(id) = visit.here.parsed::<i64>("remove")? {
+        let member = members.iter().find(|member| member.id.0 == id);
+        return show_removal(&visit, member.ok_or_else(Trouble::not_found)?).await;
+    }
     let listed = html! { ul.card.entries { @for each in &members { (member(&visit, each)) } } };
     let listed = section("members", &look::plural(members.len(), "member"), "", listed);
     if !access.is_admin() {
@@ -48,11 +56,30 @@ pub async fn show(visit: InOrg) -> Drawn {
         (section(
             "services",
             "Add a service account",
-            "A member that can’t sign in and holds tokens, so that CI outlives whoever set it up.",
+            "A member that can’t sign in and holds tokens, so that CI can outlive whoever set it up.",
             form("service", &visit.url("/service-accounts"), service, "Add"),
         ))
     };
     visit.draw("Members", content).await
+}
+
+async fn show_removal(visit: &InOrg, member: &Member) -> Drawn {
+    let made = visit.accounts().made_by(&visit.access, member.id).await?;
+    let made = if member.id == visit.caller.person.id {
+        made::list("What you made stops working, until an admin switches it on again:", &made)
+    } else {
+        made::choice("What they made is paused, unless you keep it", &made, &visit.here)
+    };
+    let confirmation = Confirmation {
+        heading: &format!("Remove {} from {}?", member.name, visit.access.org().name),
+        lead: "Their agents lose their claims, and their tasks become anyone’s. Their questions \
+               and requests go to an owner.",
+        action: &visit.url("/members/remove"),
+        id: &member.id.to_string(),
+        button: "Remove from the organisation",
+        back: &visit.url("/members"),
+    };
+    visit.draw("Members", confirmation.draw(made)).await
 }
 
 fn roles(highest: OrgRole, chosen: OrgRole) -> Markup {
@@ -108,10 +135,9 @@ fn member(visit: &InOrg, member: &Member) -> Markup {
                         (roles(own_role, member.role))
                     }
                 }
-                (second_thought(
+                (confirm_first(
                     &format!("Change {}", member.name),
-                    &visit.url("/members/remove"),
-                    &[("id", &id)],
+                    &visit.url(&format!("/members?remove={id}")),
                     "Remove from the organisation",
                 ))
             } @else {
@@ -172,19 +198,23 @@ pub async fn withdraw(visit: InOrg, sent: Sent) -> Done {
 
 pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
     let (person, role) = (sent.required::<i64>("id")?.into(), sent.required("role")?);
-    let member = visit.accounts().set_role(&visit.access, person, role).await.at("role")?;
-    Ok(Reply::say(format!("{}’s role is now {role}", member.name)))
+    let set = visit.accounts().set_role(&visit.access, person, role, Keep::NOTHING).await;
+    let (member, closed) = set.at("role")?;
+    Ok(Reply::say(made::report(&format!("{}’s role is now {role}", member.name), &closed)))
 }
 
 pub async fn remove(visit: InOrg, sent: Sent) -> Done {
     let person = sent.required::<i64>("id")?.into();
-    visit.accounts().remove_member(&visit.access, person).await?;
-    Ok(if person == visit.caller.person.id { Reply::go("/") } else { Reply::say("Removed") })
+    let closed = visit.accounts().remove_member(&visit.access, person, made::kept(&sent)).await?;
+    let next = if person == visit.caller.person.id { "/".into() } else { visit.url("/members") };
+    Ok(Reply::go(next).saying(made::report("Removed", &closed)))
 }
 
 pub async fn leave(visit: InOrg) -> Done {
-    visit.accounts().remove_member(&visit.access, visit.caller.person.id).await?;
-    Ok(Reply::go("/").saying(format!("You have left {}", visit.access.org().name)))
+    let me = visit.caller.person.id;
+    let closed = visit.accounts().remove_member(&visit.access, me, Keep::NOTHING).await?;
+    let done = format!("You have left {}", visit.access.org().name);
+    Ok(Reply::go("/").saying(made::report(&done, &closed)))
 }
 
 pub async fn add_service_account(visit: InOrg, sent: Sent) -> Done {

@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod connections;
+pub mod made;
 pub mod members;
 pub mod org;
 pub mod projects;
@@ -109,6 +110,15 @@ pub fn form(id: &str, action: &str, fields: Markup, button: &str) -> Markup {
 pub fn second_thought(label: &str, action: &str, values: &[(&str, &str)], deed: &str) -> Markup {
     let button = html! { button.menu-item.bad { (look::icon("trash")) (deed) } };
     look::menu("more", label, look::post(action, values, button))
+}
+
+/// The same for what has a page of its own to confirm it on.
+fn confirm_first(label: &str, address: &str, deed: &str) -> Markup {
+    look::menu(
+        "more",
+        label,
+        html! { a.menu-item.bad href=(address) { (look::icon("trash")) (deed) } },
+    )
 }
 
 /// Deleting for good, behind typing the thing's name. [`check_typed`] is its other half.

@@ -3,7 +3,7 @@
 use accounts::OrgRole;
 use maud::html;
 
-use super::{check_typed, deletion, form, second_thought, section};
+use super::{check_typed, deletion, form, made, second_thought, section};
 use crate::{
     look::Field,
     web::{AtField, Done, Drawn, InOrg, Reply, Sent, SignedIn},
@@ -11,6 +11,10 @@ use crate::{
 
 pub async fn show(visit: InOrg) -> Drawn {
     let org = visit.access.org();
+    let own = match visit.access.is_admin() {
+        true => visit.accounts().made_by(&visit.access, visit.caller.person.id).await?,
+        false => Vec::new(),
+    };
     let fields = html! {
         .fields {
             (Field::new("org", "name", "Name").value(&org.name))
@@ -33,6 +37,7 @@ pub async fn show(visit: InOrg) -> Drawn {
                     ))
                 }
             }
+            (made::list("If you leave, what you made stops working until an admin switches it on:", &own))
         }))
         @if visit.access.role() == OrgRole::Owner {
             (deletion(

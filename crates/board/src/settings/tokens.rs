@@ -2,20 +2,47 @@
 
 use accounts::{
     Scope, Secret,
-    manage::{NewToken, Token, TokenReach},
+    manage::{Made, NewToken, Token, TokenReach},
 };
 use chrono::{TimeDelta, Utc};
 use maud::{Markup, html};
 
-use super::{connections, draw, form, second_thought, section};
+use super::{
+    confirm_first, connections, draw, form,
+    made::{self, Confirmation},
+    second_thought, section,
+};
 use crate::{
     look::{self, Field, Tone, icon},
     web::{AtField, Done, Drawn, InOrg, Params, Reply, Sent, SignedIn, Trouble},
 };
 
+/// A page that lists tokens, and where its forms go.
+struct Place {
+    page: String,
+    /// What `/revoke` and `/resume` are under.
+    actions: String,
+    shows_owners: bool,
+}
+
+impl Place {
+    fn own() -> Self {
+        let page = "/settings/tokens".to_owned();
+        Self { actions: page.clone(), page, shows_owners: false }
+    }
+
+    fn of_org(visit: &InOrg) -> Self {
+        Self { page: visit.url("/access"), actions: visit.url("/tokens"), shows_owners: true }
+    }
+}
+
 pub async fn show(visit: SignedIn) -> Drawn {
     let (accounts, caller) = (visit.accounts(), &visit.caller);
     let tokens = accounts.tokens(caller).await?;
+    if let Some(token) = to_revoke(&tokens, &visit.here)? {
+        let made = accounts.made_with(caller, token.id).await?;
+        return draw(&visit, None, "Tokens", revocation(token, &made, &Place::own())).await;
+    }
     let mut reaches = vec![(String::new(), "All my projects".to_owned())];
     let orgs = accounts.memberships(caller).await?;
     reaches.extend(orgs.into_iter().map(|org| (org.slug, format!("All of {}", org.name))));
@@ -29,7 +56,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             (form("token", "/settings/tokens", token_fields(reach), "Make token"))
             (look::reveal_slot())
         }))
-        (section("tokens", "Your tokens", "", list(&tokens, "/settings/tokens/revoke", false)))
+        (section("tokens", "Your tokens", "", list(&tokens, &Place::own())))
     };
     draw(&visit, None, "Tokens", content).await
 }
@@ -41,12 +68,18 @@ pub async fn create(visit: SignedIn, sent: Sent) -> Done {
 }
 
 pub async fn revoke(visit: SignedIn, sent: Sent) -> Done {
-    visit.accounts().revoke_token(&visit.caller, sent.required::<i64>("id")?.into()).await?;
-    Ok(Reply::say("Revoked"))
+    let (id, keep) = (sent.required::<i64>("id")?.into(), Some(made::kept(&sent)));
+    let closed = visit.accounts().revoke_token(&visit.caller, id, keep).await?;
+    Ok(Reply::go(Place::own().page).saying(made::report("Revoked", &closed)))
 }
 
 pub async fn show_of_org(visit: InOrg) -> Drawn {
     let tokens = visit.accounts().org_tokens(&visit.access).await?;
+    let place = Place::of_org(&visit);
+    if let Some(token) = to_revoke(&tokens, &visit.here)? {
+        let made = visit.accounts().made_in_org_with(&visit.access, token.id).await?;
+        return visit.draw("Access", revocation(token, &made, &place)).await;
+    }
     let apps = visit.accounts().org_connections(&visit.access).await?;
     let mut services = visit.accounts().members(&visit.access).await?;
     services.retain(|member| member.is_service_account());
@@ -57,7 +90,7 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
             "tokens",
             "Tokens that reach this organisation",
             "Revoking one here shuts it out of this organisation only.",
-            list(&tokens, &visit.url("/tokens/revoke"), true),
+            list(&tokens, &place),
         ))
         (section(
             "apps",
@@ -82,8 +115,35 @@ pub async fn create_for_service(visit: InOrg, sent: Sent) -> Done {
 }
 
 pub async fn revoke_in_org(visit: InOrg, sent: Sent) -> Done {
-    visit.accounts().revoke_org_token(&visit.access, sent.required::<i64>("id")?.into()).await?;
-    Ok(Reply::say("Revoked"))
+    let (id, keep) = (sent.required::<i64>("id")?.into(), Some(made::kept(&sent)));
+    let closed = visit.accounts().revoke_org_token(&visit.access, id, keep).await?;
+    Ok(Reply::go(Place::of_org(&visit).page).saying(made::report("Revoked", &closed)))
+}
+
+pub async fn resume(visit: InOrg, sent: Sent) -> Done {
+    visit.accounts().resume_token(&visit.access, sent.required::<i64>("id")?.into()).await?;
+    Ok(Reply::say("It works again"))
+}
+
+/// The token that the address asks to revoke.
+fn to_revoke<'a>(tokens: &'a [Token], query: &Params) -> Result<Option<&'a Token>, Trouble> {
+    let find = |id| tokens.iter().find(|token| token.id.0 == id).ok_or_else(Trouble::not_found);
+    query.parsed::<i64>("revoke")?.map(find).transpose()
+}
+
+fn revocation(token: &Token, made: &[Made], place: &Place) -> Markup {
+    let confirmation = Confirmation {
+        heading: &format!("Revoke {}?", token.name),
+        lead: "If it has leaked, whoever had it may have made more ways in.",
+        action: &format!("{}/revoke", place.actions),
+        id: &token.id.to_string(),
+        button: "Revoke",
+        back: &place.page,
+    };
+    confirmation.draw(html! {
+        (made::choice("What it made goes with it, unless you keep it", made, &Params::default()))
+        @if made.is_empty() { p.small { "Nothing that it made is in use." } }
+    })
 }
 
 fn token_fields(whose: Markup) -> Markup {
@@ -118,7 +178,7 @@ fn reveal(token: &Secret) -> Reply {
     })
 }
 
-fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
+fn list(tokens: &[Token], place: &Place) -> Markup {
     html! {
         ul.card.entries {
             @for token in tokens.iter().rev() {
@@ -126,7 +186,7 @@ fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
                     span.faint { (icon("key")) }
                     .grow {
                         b { (token.name) }
-                        @if with_owner { " " span.faint { "of " (token.owner_name) } }
+                        @if place.shows_owners { " " span.faint { "of " (token.owner_name) } }
                         p.hint {
                             @match (&token.org, &token.project) {
                                 (Some(org), Some(project)) => { (org) "/" (project) }
@@ -143,17 +203,30 @@ fn list(tokens: &[Token], revoke: &str, with_owner: bool) -> Markup {
                                 (look::date(at))
                             }
                         }
+                        @if let Some(reason) = &token.paused_reason { p.hint { "Paused. " (reason) } }
                     }
                     span.chip { (token.scope) }
-                    (second_thought(
-                        &format!("Change {}", token.name),
-                        revoke,
-                        &[("id", &token.id.to_string())],
-                        "Revoke",
-                    ))
+                    (controls(token, place))
                 }
             }
             @if tokens.is_empty() { li.faint { "None yet." } }
+        }
+    }
+}
+
+fn controls(token: &Token, place: &Place) -> Markup {
+    let (id, label) = (token.id.to_string(), format!("Change {}", token.name));
+    html! {
+        @if token.paused_reason.is_some() {
+            (look::post(&format!("{}/resume", place.actions), &[("id", &id)], html! {
+                button.button aria-label={ "Switch on " (token.name) } { "Switch on" }
+            }))
+        }
+        // Only an admin token can have made anything.
+        @if token.scope == Scope::Admin {
+            (confirm_first(&label, &format!("{}?revoke={id}", place.page), "Revoke"))
+        } @else {
+            (second_thought(&label, &format!("{}/revoke", place.actions), &[("id", &id)], "Revoke"))
         }
     }
 }

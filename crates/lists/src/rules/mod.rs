@@ -10,6 +10,7 @@ mod changes;
 mod choose;
 mod claim;
 mod delete;
+mod departure;
 mod draft;
 mod edit;
 mod facts;
@@ -30,6 +31,7 @@ mod views;
 mod watch;
 
 pub use changes::{Changes, ItemTerms};
+pub use departure::{Departure, WAS_FOR};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use next_up::Taker;
@@ -103,9 +105,15 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
     Ok((outcome, if is_dry_run { Changes::default() } else { draft.into_changes()? }))
 }
 
-/// Frees claims whose lease has ended, and tells each holder.
-pub fn lapse(facts: &Facts, turn: &Turn, lapsed: &[(ItemId, LapseCause)]) -> Result<Changes, Halt> {
+/// Frees claims whose lease has ended, and tells each holder. Also hands on what people have left.
+pub fn lapse(
+    facts: &Facts,
+    turn: &Turn,
+    lapsed: &[(ItemId, LapseCause)],
+    departure: Option<&Departure>,
+) -> Result<Changes, Halt> {
     let mut draft = Draft::new(facts, turn);
+    departure.map_or(Ok(()), |departure| draft.hand_on(departure))?;
     draft.lapse(lapsed)?;
     draft.into_changes()
 }

@@ -49,6 +49,12 @@ impl Deed {
         Self { details, ..self }
     }
 
+    /// Adds one detail.
+    pub fn and(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.details[name] = value.into();
+        self
+    }
+
     /// Locks the org's row until the commit. Do it before anything that frees claims, since an org
     /// is locked before its projects.
     pub(crate) async fn write(&self, conn: &mut PgConnection) -> Result<(), Fault> {

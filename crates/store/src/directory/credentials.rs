@@ -97,27 +97,48 @@ impl Directory {
         Ok(CredentialId(id))
     }
 
+    /// The orgs that a credential is shut out of. None if it is revoked.
+    pub async fn barred_orgs(&mut self, id: CredentialId) -> Result<Option<Vec<OrgId>>, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT barred_orgs FROM credentials WHERE id = $1 AND revoked_at IS NULL",
+        );
+        let barred: Option<Vec<i64>> = find.bind(id.0).fetch_optional(self.conn()).await?;
+        Ok(barred.map(|orgs| orgs.into_iter().map(OrgId).collect()))
+    }
+
     pub async fn revoke_logins(
         &mut self,
         person: PersonId,
-        except: Option<CredentialId>,
+        except: CredentialId,
     ) -> Result<(), Fault> {
-        sqlx::query(
+        let revoke = sqlx::query(
             "UPDATE credentials SET revoked_at = clock()
-             WHERE person_id = $1 AND kind = 'login' AND revoked_at IS NULL
-               AND id IS DISTINCT FROM $2",
-        )
-        .bind(person.0)
-        .bind(except.map(|id| id.0))
-        .execute(self.conn())
-        .await?;
+             WHERE person_id = $1 AND kind = 'login' AND revoked_at IS NULL AND id <> $2",
+        );
+        revoke.bind(person.0).bind(except.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Revokes a person's logins, tokens and grants.
+    pub async fn revoke_credentials(
+        &mut self,
+        person: PersonId,
+        except: &[CredentialId],
+    ) -> Result<(), Fault> {
+        let revoke = sqlx::query(
+            "UPDATE credentials SET revoked_at = clock()
+             WHERE person_id = $1 AND revoked_at IS NULL AND id <> ALL ($2)",
+        );
+        let except: Vec<_> = except.iter().map(|id| id.0).collect();
+        revoke.bind(person.0).bind(except).execute(self.conn()).await?;
         Ok(())
     }
 
     /// False if it was revoked already.
     pub async fn revoke_credential(&mut self, id: CredentialId) -> Result<bool, Fault> {
         let revoked = sqlx::query(
-            "UPDATE credentials SET revoked_at = clock() WHERE id = $1 AND revoked_at IS NULL",
+            "UPDATE credentials SET revoked_at = clock(), paused_reason = NULL
+             WHERE id = $1 AND (revoked_at IS NULL OR paused_reason IS NOT NULL)",
         )
         .bind(id.0)
         .execute(self.conn())

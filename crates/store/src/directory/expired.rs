@@ -9,6 +9,7 @@ const DELETIONS: &[&str] = &[
     "DELETE FROM invitations WHERE expires_at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM credentials
      WHERE least(expires_at, revoked_at) < (SELECT clock()) - interval '30 days'",
+    "DELETE FROM people WHERE removed_at < (SELECT clock()) - interval '1 hour'",
     "DELETE FROM device_codes WHERE expires_at < (SELECT clock()) - interval '1 hour'",
     "DELETE FROM refresh_tokens WHERE used_at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM signing_keys WHERE retired_at < (SELECT clock()) - interval '1 day'",

@@ -22,7 +22,8 @@ impl Directory {
     }
 
     pub async fn identity_providers(&mut self, person: PersonId) -> Result<Vec<String>, Fault> {
-        let providers = sqlx::query_scalar("SELECT provider FROM identities WHERE person_id = $1");
+        let providers =
+            sqlx::query_scalar("SELECT DISTINCT provider FROM identities WHERE person_id = $1");
         Ok(providers.bind(person.0).fetch_all(self.conn()).await?)
     }
 

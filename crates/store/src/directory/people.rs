@@ -88,6 +88,27 @@ impl Directory {
         Ok(())
     }
 
+    /// Identifies the transaction as this person, and locks their row and then their orgs. A service
+    /// account is removed under its org's lock, so that alone stands for it.
+    pub async fn lock_account(&mut self, id: PersonId) -> Result<(), Fault> {
+        self.identify(id).await?;
+        let own = "SELECT FROM people WHERE id = $1 AND email IS NOT NULL FOR NO KEY UPDATE";
+        let orgs = "SELECT FROM orgs WHERE id IN (SELECT org_id FROM members WHERE person_id = $1)
+                    ORDER BY id FOR NO KEY UPDATE";
+        for lock in [own, orgs] {
+            sqlx::query(lock).bind(id.0).execute(self.conn()).await?;
+        }
+        Ok(())
+    }
+
+    /// The operators, who stay so until the commit.
+    pub async fn lock_operators(&mut self) -> Result<Vec<PersonId>, Fault> {
+        let lock = sqlx::query_scalar(
+            "SELECT id FROM people WHERE is_operator ORDER BY id FOR NO KEY UPDATE",
+        );
+        Ok(lock.fetch_all(self.conn()).await?.into_iter().map(PersonId).collect())
+    }
+
     pub async fn set_operator(&mut self, id: PersonId, is_operator: bool) -> Result<(), Fault> {
         let set = sqlx::query("UPDATE people SET is_operator = $2 WHERE id = $1");
         set.bind(id.0).bind(is_operator).execute(self.conn()).await?;
@@ -111,19 +132,12 @@ impl Directory {
         Ok(())
     }
 
-    /// Shuts out whoever made this account under an address that they never proved.
-    pub async fn evict_claimant(&mut self, id: PersonId) -> Result<(), Fault> {
-        sqlx::query(
-            "WITH claimed AS (
-                 SELECT id FROM people WHERE id = $1 AND self_declared AND email_verified_at IS NULL),
-             unlinked AS (DELETE FROM identities WHERE person_id = (SELECT id FROM claimed))
-             UPDATE credentials SET revoked_at = clock()
-             WHERE person_id = (SELECT id FROM claimed) AND revoked_at IS NULL",
-        )
-        .bind(id.0)
-        .execute(self.conn())
-        .await?;
-        Ok(())
+    /// Whether the account was made under an address that nobody has proved since.
+    pub async fn is_only_claimed(&mut self, id: PersonId) -> Result<bool, Fault> {
+        let claimed = sqlx::query_scalar(
+            "SELECT self_declared AND email_verified_at IS NULL FROM people WHERE id = $1",
+        );
+        Ok(claimed.bind(id.0).fetch_one(self.conn()).await?)
     }
 
     /// Records `check` if the database has none yet, and gives the one that it has.

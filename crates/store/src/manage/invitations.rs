@@ -2,6 +2,7 @@
 
 use lists::{PersonId, Time};
 
+use super::Makers;
 use crate::{Directory, Fault, directory::OrgRole};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -15,6 +16,8 @@ pub struct OpenInvitation {
     pub projects: Vec<String>,
     pub created_at: Time,
     pub expires_at: Time,
+    #[sqlx(flatten)]
+    pub makers: Makers,
 }
 
 impl Directory {
@@ -22,6 +25,7 @@ impl Directory {
     pub async fn open_invitations(&mut self) -> Result<Vec<OpenInvitation>, Fault> {
         let open = sqlx::query_as(
             "SELECT i.id, i.email, i.role, inviter.name AS invited_by, i.created_at, i.expires_at,
+                    i.made_by, i.made_with,
                     ARRAY(SELECT p.slug FROM invitation_projects ip
                           JOIN projects p ON (p.org_id, p.id) = (ip.org_id, ip.project_id)
                           WHERE (ip.org_id, ip.invitation_id) = (i.org_id, i.id)

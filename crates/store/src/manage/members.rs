@@ -76,6 +76,13 @@ impl Directory {
         Ok(PersonId(insert.bind(name).fetch_one(self.conn()).await?))
     }
 
+    /// Leaves the rest to the sweep. Its membership and tokens must have ended.
+    pub async fn remove_service_account(&mut self, person: PersonId) -> Result<(), Fault> {
+        let remove = sqlx::query("UPDATE people SET removed_at = clock() WHERE id = $1");
+        remove.bind(person.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
     /// Deletes an account in every org, with its credentials.
     pub async fn delete_person(&mut self, person: PersonId) -> Result<(), Fault> {
         sqlx::query("DELETE FROM people WHERE id = $1").bind(person.0).execute(self.conn()).await?;

@@ -3,6 +3,7 @@
 
 mod audit;
 mod invitations;
+mod makers;
 mod members;
 mod orgs;
 mod projects;
@@ -12,6 +13,7 @@ mod webhooks;
 
 pub use audit::*;
 pub use invitations::*;
+pub use makers::*;
 pub use members::*;
 pub use orgs::*;
 pub use projects::*;

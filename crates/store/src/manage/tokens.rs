@@ -2,12 +2,13 @@
 
 use lists::{CredentialId, OrgId, PersonId, ProjectId, Time};
 
+use super::Makers;
 use crate::{
     Directory, Fault,
     directory::{Reach, Scope},
 };
 
-/// A token that is not revoked. It may have expired, within the last 30 days.
+/// A token that is not revoked. It may have expired or been paused, within the last 30 days.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Token {
     #[sqlx(try_from = "i64")]
@@ -17,6 +18,7 @@ pub struct Token {
     #[sqlx(try_from = "i64")]
     pub owner: PersonId,
     pub owner_name: String,
+    pub of_service_account: bool,
     /// The slug of the one org that it reaches.
     pub org: Option<String>,
     /// The slug of the one project that it reaches.
@@ -24,6 +26,10 @@ pub struct Token {
     pub created_at: Time,
     pub expires_at: Option<Time>,
     pub last_used_at: Option<Time>,
+    /// Why it is paused, if it is.
+    pub paused_reason: Option<String>,
+    #[sqlx(flatten)]
+    pub makers: Makers,
     reach_orgs: Option<Vec<i64>>,
     reach_projects: Option<Vec<i64>>,
 }
@@ -32,6 +38,10 @@ impl Token {
     pub fn reach(&self) -> Reach {
         Reach::from_columns(self.reach_orgs.clone(), self.reach_projects.clone())
     }
+
+    pub fn has_expired(&self, now: Time) -> bool {
+        self.expires_at.is_some_and(|expiry| expiry <= now)
+    }
 }
 
 macro_rules! tokens_where {
@@ -39,11 +49,12 @@ macro_rules! tokens_where {
         concat!(
             "SELECT c.id, c.name, c.scope, c.person_id AS owner, owner.name AS owner_name,
                     o.slug AS org, p.slug AS project, c.reach_orgs, c.reach_projects,
-                    c.created_at, c.expires_at, c.last_used_at
+                    c.created_at, c.expires_at, c.last_used_at, c.paused_reason,
+                    owner.email IS NULL AS of_service_account, c.made_by, c.made_with
              FROM credentials c JOIN people owner ON owner.id = c.person_id
              LEFT JOIN orgs o ON o.id = c.reach_orgs[1]
              LEFT JOIN projects p ON (p.org_id, p.id) = (o.id, c.reach_projects[1])
-             WHERE c.kind = 'token' AND c.revoked_at IS NULL AND ",
+             WHERE c.kind = 'token' AND (c.revoked_at IS NULL OR c.paused_reason IS NOT NULL) AND ",
             $condition,
             " ORDER BY c.created_at, c.id"
         )
@@ -76,6 +87,25 @@ impl Directory {
         Ok(())
     }
 
+    /// A paused token is a revoked one that can be brought back until it is swept.
+    pub async fn pause_token(&mut self, id: CredentialId, reason: &str) -> Result<(), Fault> {
+        let pause = sqlx::query(
+            "UPDATE credentials SET revoked_at = clock(), paused_reason = $2
+             WHERE id = $1 AND revoked_at IS NULL",
+        );
+        pause.bind(id.0).bind(reason).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    pub async fn resume_token(&mut self, id: CredentialId) -> Result<(), Fault> {
+        let resume = sqlx::query(
+            "UPDATE credentials SET revoked_at = NULL, paused_reason = NULL
+             WHERE id = $1 AND paused_reason IS NOT NULL",
+        );
+        resume.bind(id.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
     /// Revokes the members' credentials, or one member's, that reach nothing outside the org, or
     /// nothing outside one of its projects.
     pub async fn revoke_confined(
@@ -84,9 +114,9 @@ impl Directory {
         project: Option<ProjectId>,
     ) -> Result<(), Fault> {
         sqlx::query(
-            "UPDATE credentials c SET revoked_at = clock() FROM members m
+            "UPDATE credentials c SET revoked_at = clock(), paused_reason = NULL FROM members m
              WHERE m.org_id = (SELECT current_org()) AND m.person_id = coalesce($1, m.person_id)
-               AND c.person_id = m.person_id AND c.revoked_at IS NULL
+               AND c.person_id = m.person_id AND (c.revoked_at IS NULL OR c.paused_reason IS NOT NULL)
                AND m.org_id = ALL (c.reach_orgs)
                AND ($2::bigint IS NULL OR $2 = ALL (c.reach_projects))",
         )

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use lists::{ProjectId, Seq, Time};
 
+use super::Makers;
 use crate::{Directory, Fault, directory::words::words};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -17,6 +18,9 @@ pub struct Webhook {
     pub failing_since: Option<Time>,
     /// Why it is switched off, if it is.
     pub disabled_reason: Option<String>,
+    /// Whoever has changed its URL is among them.
+    #[sqlx(flatten)]
+    pub makers: Makers,
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -61,7 +65,8 @@ impl Directory {
     /// Oldest first.
     pub async fn webhooks(&mut self) -> Result<Vec<Webhook>, Fault> {
         let all = sqlx::query_as(
-            "SELECT w.id, w.url, p.slug AS project, w.created_at, w.failing_since, w.disabled_reason
+            "SELECT w.id, w.url, p.slug AS project, w.created_at, w.failing_since, w.disabled_reason,
+                    w.made_by, w.made_with
              FROM webhooks w LEFT JOIN projects p ON (p.org_id, p.id) = (w.org_id, w.project_id)
              WHERE w.org_id = (SELECT current_org()) ORDER BY w.created_at, w.id",
         );
@@ -147,8 +152,9 @@ impl Directory {
                    AND payload = to_jsonb($1)),
              again AS (
                  UPDATE deliveries SET state = 'pending', attempts = 0
-                 WHERE org_id = (SELECT current_org()) AND id = $1)
-             INSERT INTO jobs (org_id, kind, payload) VALUES (current_org(), 'webhook', to_jsonb($1))",
+                 WHERE org_id = (SELECT current_org()) AND id = $1 RETURNING webhook_id)
+             INSERT INTO jobs (org_id, lane, kind, payload)
+             SELECT current_org(), webhook_id, 'webhook', to_jsonb($1) FROM again",
         )
         .bind(id)
         .execute(self.conn())

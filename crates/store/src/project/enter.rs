@@ -37,6 +37,8 @@ pub struct Entry {
     pub head: Head,
     /// A claim may have lapsed, which has to be settled before the call goes on.
     pub lapse_due: bool,
+    /// For a write, whether its credential still has the right, now that the project is locked.
+    pub may_write: bool,
     /// The last event that the session was told of.
     pub cursor: Seq,
     /// Whether the session has had the whole list picture.
@@ -66,6 +68,7 @@ struct EntryRow {
     instructed: Option<i32>,
     inbox: Option<Json<Told>>,
     has_unheard_decisions: bool,
+    may_write: bool,
     stored_reply: Option<String>,
     stored_request: Option<Vec<u8>>,
     stored_org: Option<i64>,
@@ -90,6 +93,7 @@ impl ProjectTx {
                 "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed,
                         stored_reply, stored_request, stored_org, stored_project,
                         gate, instructions_at, instructed, inbox,
+                        CASE WHEN $3 THEN may_write($1, $2) ELSE false END AS may_write,
                         $7 AND (SELECT seq FROM decisions
                                 WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
                                 ORDER BY seq LIMIT 1) IS NOT NULL AS has_unheard_decisions
@@ -121,6 +125,7 @@ impl ProjectTx {
             now,
             head,
             lapse_due,
+            may_write: row.may_write,
             cursor,
             listed,
             instructed: row.instructed.unwrap_or_default(),

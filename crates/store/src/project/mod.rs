@@ -28,6 +28,7 @@ mod activity;
 mod arrangement;
 mod attention;
 mod claims;
+mod departures;
 mod enter;
 mod events;
 mod export;

@@ -219,6 +219,11 @@ fn read_only(why: ReadOnly) -> String {
             ("this connection may only read", "the human can connect again with write access")
         }
         ReadOnly::Archived => ("it is archived", "an admin can take it out of the archive"),
+        ReadOnly::Withdrawn => {
+            return "Your right to change this project has just ended, so nothing was changed. \
+                    Tell your human."
+                .into();
+        }
     };
     format!(
         "This project is read-only for you: {cause}. You can use list and news; for more, {cure}."

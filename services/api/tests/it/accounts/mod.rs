@@ -3,9 +3,11 @@
 mod credentials;
 mod invitations;
 mod jobs;
+mod mail;
 mod outside;
 mod provider;
 mod recovery;
+mod reset;
 mod sign_in;
 mod sign_up;
 

@@ -1,8 +1,12 @@
-use accounts::{Caller, NewInvitation, OrgRole};
+use accounts::{Accounts, Caller, NewInvitation, OrgRole, manage::Keep, outside};
 use reqwest::{Method, Response};
-use testkit::{Mailbox, World, json};
+use testkit::{Installation, Mailbox, SECRET_KEY, World, json, soon};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    net::TcpListener,
+};
 
-use super::{code_in, provider::Provider, signed_in};
+use super::{PASSWORD, caller, code_in, provider::Provider, refusal, signed_in};
 
 fn cookie(response: &Response, name: &str) -> Option<String> {
     let set = response.headers().get_all("set-cookie").iter().map(|value| value.to_str().unwrap());
@@ -129,6 +133,7 @@ async fn an_answer_for_another_browser_client_issuer_or_time_is_refused() {
         ("aud", json!("other")),
         ("iss", json!("https://other.example")),
         ("exp", json!(1)),
+        ("azp", json!("other")),
     ] {
         let mut claims = good.clone();
         claims[claim] = value;
@@ -147,4 +152,102 @@ async fn an_answer_for_another_browser_client_issuer_or_time_is_refused() {
         422
     );
     assert_eq!(location(&come_back(&world, &callback, &trip, "").await), "/");
+}
+
+#[tokio::test]
+async fn an_address_is_taken_from_user_info_if_that_is_about_the_same_person() {
+    let provider = Provider::with_issuer_ending("/").await;
+    let world = World::with().flags(provider.flags()).flags(["--signup=open"]).start().await;
+    let info = |sub| json!({ "sub": sub, "email": "ines@new.test", "email_verified": true, "name": "Ines" });
+    provider.says(json!({ "aud": ["crewlist", "its-project"], "azp": "crewlist" }));
+    assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
+    provider.says_at_user_info(info("8"));
+    assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
+    provider.says_at_user_info(info("7"));
+    let ines = sign_in(&world, "/login/oidc").await.unwrap();
+    assert_eq!((ines.person.name.as_str(), ines.email.as_deref()), ("Ines", Some("ines@new.test")));
+
+    // UserInfo vouches for its own address, and not for the token's.
+    provider.says(json!({ "sub": "9", "email": "omar@new.test" }));
+    provider.says_at_user_info(json!({ "sub": "9", "email_verified": true }));
+    assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
+}
+
+#[tokio::test]
+async fn entras_own_claim_verifies_an_address_where_the_usual_one_is_absent() {
+    let provider = Provider::start().await;
+    let world = World::with().flags(provider.flags()).flags(["--signup=open"]).start().await;
+    for refused in [
+        json!({ "email": "ines@new.test", "xms_edov": false }),
+        json!({ "email": "ines@new.test", "xms_edov": true, "email_verified": false }),
+    ] {
+        provider.says(refused);
+        assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
+    }
+    for (sub, said) in [("1", json!(true)), ("2", json!("1"))] {
+        provider.says(json!({ "sub": sub, "email": "ines@new.test", "xms_edov": said }));
+        assert!(sign_in(&world, "/login/oidc").await.unwrap().email_verified);
+    }
+
+    let link = world.accounts().reset_link("ines@new.test").await.unwrap();
+    let reset =
+        world.accounts().reset_password(code_in(link.expose()), PASSWORD, Keep::NOTHING, None);
+    let ines = caller(&world, &reset.await.unwrap()).await.unwrap();
+    assert!(world.accounts().linked_providers(&ines).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn google_is_believed_only_for_the_addresses_that_it_hosts() {
+    let (provider, world) =
+        (Provider::start().await, World::with().flags(["--signup=open"]).start().await);
+    // No setting moves Google's address, so the node's accounts get a twin with it on loopback.
+    let mut google = outside::Provider::oidc(
+        "Google",
+        &provider.url,
+        "crewlist".into(),
+        "hush".to_owned().into(),
+    );
+    google.id = "google";
+    let (node, mut options) = (world.accounts(), world.accounts().options().clone());
+    options.providers = vec![google.clone()];
+    let accounts = Accounts::new(node.db().clone(), node.bus().clone(), options);
+    let sign_in = async |sub: &str, email: &str, hd: Option<&str>| {
+        provider.says(json!({ "sub": sub, "email": email, "email_verified": true, "hd": hd }));
+        let departure = accounts.depart(&google, "/", None).await.unwrap();
+        let back = world.http.get(&departure.url).send().await.unwrap();
+        let query = location(&back).split_once('?').unwrap().1;
+        let arrival =
+            accounts.arrive(&google, query, departure.cookie.expose(), None, None).await?;
+        Ok(caller(&world, &arrival.login.unwrap()).await.unwrap())
+    };
+
+    let ines = sign_in("1", "ines@new.test", Some("new.test")).await.unwrap();
+    assert!(ines.email_verified);
+    for hd in [None, Some("other.test"), Some("ew.test")] {
+        assert_eq!(refusal(sign_in("2", "ines@new.test", hd).await), "forbidden");
+    }
+    assert_eq!(sign_in("3", "Ines@New.test", Some("new.test")).await.unwrap().person, ines.person);
+    assert!(sign_in("4", "omar@gmail.com", None).await.unwrap().email_verified);
+    assert!(!sign_in("5", "omar@new.test", None).await.unwrap().email_verified);
+}
+
+#[tokio::test]
+async fn a_provider_is_reached_through_the_operators_proxy() {
+    let (world, proxy) = (World::new().await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let issuer = world.nodes[0].address();
+    let installation = Installation::new(env!("CARGO_BIN_EXE_crewlist-server"))
+        .with("DATABASE_URL", &world.database.url())
+        .with("CREWLIST_SECRET_KEY", SECRET_KEY)
+        .with("HTTPS_PROXY", &format!("http://{}", proxy.local_addr().unwrap()))
+        .with("CREWLIST_OIDC_ISSUER", &format!("https://{issuer}"))
+        .with("CREWLIST_OIDC_CLIENT_ID", "crewlist")
+        .with("CREWLIST_OIDC_CLIENT_SECRET", "hush");
+    let server = installation.serve().await;
+    let first_line = async {
+        let (stream, _) = proxy.accept().await.unwrap();
+        BufReader::new(stream).lines().next_line().await.unwrap().unwrap()
+    };
+    let start = world.http.get(format!("{}/login/oidc", server.url)).send();
+    let (asked, _) = tokio::join!(soon("the proxy's first request", first_line), start);
+    assert_eq!(asked, format!("CONNECT {issuer} HTTP/1.1"));
 }

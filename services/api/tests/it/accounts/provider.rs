@@ -28,31 +28,49 @@ type Fields = HashMap<String, String>;
 
 #[derive(Clone)]
 pub struct Provider {
-    url: String,
+    pub url: String,
+    issuer: String,
     key: Arc<EncodingKey>,
     /// Claims about whoever is signed in there, which override the usual ones.
     claims: Arc<Mutex<Value>>,
+    user_info: Arc<Mutex<Value>>,
     request: Arc<Mutex<Fields>>,
 }
 
 impl Provider {
     pub async fn start() -> Self {
+        Self::with_issuer_ending("").await
+    }
+
+    pub async fn with_issuer_ending(ending: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
+        let issuer = format!("{url}{ending}");
         let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).unwrap();
         let key = EncodingKey::from_ec_der(pair.to_pkcs8v1().unwrap().as_ref());
         let jwks = json!({ "keys": [Jwk::from_encoding_key(&key, Algorithm::ES256).unwrap()] });
         let configuration = json!({
-            "issuer": url,
+            "issuer": issuer,
             "authorization_endpoint": format!("{url}/login/oauth/authorize"),
             "token_endpoint": format!("{url}/login/oauth/access_token"),
             "jwks_uri": format!("{url}/jwks"),
+            "userinfo_endpoint": format!("{url}/userinfo"),
+            "response_types_supported": ["code"],
+            "subject_types_supported": ["public"],
+            "id_token_signing_alg_values_supported": ["ES256"],
         });
-        let provider =
-            Self { url, key: Arc::new(key), claims: Arc::default(), request: Arc::default() };
+        let provider = Self {
+            url,
+            issuer,
+            key: Arc::new(key),
+            claims: Arc::default(),
+            user_info: Arc::default(),
+            request: Arc::default(),
+        };
         let routes = Router::new()
             .route("/.well-known/openid-configuration", get(Json(configuration)))
             .route("/jwks", get(Json(jwks)))
+            .route("/userinfo", get(user_info))
             .route("/login/oauth/authorize", get(authorize))
             .route("/login/oauth/access_token", post(token))
             .route("/api/v3/user", get(Json(json!({ "id": 7, "login": "ines", "name": null }))))
@@ -76,6 +94,11 @@ impl Provider {
     pub fn says(&self, claims: Value) {
         *self.claims.lock().unwrap() = claims;
     }
+
+    /// UserInfo fails until it has something to say.
+    pub fn says_at_user_info(&self, claims: Value) {
+        *self.user_info.lock().unwrap() = claims;
+    }
 }
 
 async fn authorize(State(provider): State<Provider>, Query(request): Query<Fields>) -> Redirect {
@@ -98,11 +121,12 @@ async fn token(
         return Err(StatusCode::BAD_REQUEST);
     }
     let mut claims = json!({
-        "iss": provider.url,
+        "iss": provider.issuer,
         "aud": "crewlist",
         "sub": "7",
         "exp": get_current_timestamp() + 300,
-        "nonce": request["nonce"],
+        "iat": get_current_timestamp(),
+        "nonce": request.get("nonce"),
     });
     claims
         .as_object_mut()
@@ -111,6 +135,15 @@ async fn token(
     let id_token =
         jsonwebtoken::encode(&Header::new(Algorithm::ES256), &claims, &provider.key).unwrap();
     Ok(Json(json!({ "access_token": "theirs", "token_type": "bearer", "id_token": id_token })))
+}
+
+async fn user_info(
+    State(provider): State<Provider>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, StatusCode> {
+    assert_eq!(headers["authorization"], "Bearer theirs");
+    let claims = provider.user_info.lock().unwrap().clone();
+    if claims.is_null() { Err(StatusCode::BAD_GATEWAY) } else { Ok(Json(claims)) }
 }
 
 async fn emails(State(provider): State<Provider>, headers: HeaderMap) -> Json<Value> {

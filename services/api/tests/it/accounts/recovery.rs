@@ -1,12 +1,12 @@
 use std::time::Duration;
 
-use accounts::{NewInvitation, OrgRole, Scope};
+use accounts::{NewInvitation, OrgRole, Scope, manage::Keep};
 use testkit::{Installation, Mailbox, SECRET_KEY, World, eventually};
 
 use super::{PASSWORD, caller, code_in, newcomer, refusal, signed_in};
 
 #[tokio::test]
-async fn a_reset_works_once_ends_logins_and_keeps_tokens() {
+async fn a_reset_works_once_and_ends_logins_even_if_tokens_are_kept() {
     let mut mailbox = Mailbox::start().await;
     let world = World::with().flags(mailbox.flags()).start().await;
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
@@ -16,7 +16,10 @@ async fn a_reset_works_once_ends_logins_and_keeps_tokens() {
     accounts.request_reset(dana.email, None).await.unwrap();
     let letters = [mailbox.letter().await, mailbox.letter().await];
 
-    let new = accounts.reset_password(code_in(letters[0].link()), PASSWORD, None).await.unwrap();
+    let new = accounts
+        .reset_password(code_in(letters[0].link()), PASSWORD, Keep::All, None)
+        .await
+        .unwrap();
     assert!(caller(&world, &new).await.unwrap().email_verified);
     assert!(caller(&world, &old).await.is_none());
     assert!(accounts.authenticate(&dana.token, None, None).await.unwrap().is_some());
@@ -25,10 +28,13 @@ async fn a_reset_works_once_ends_logins_and_keeps_tokens() {
     for letter in letters {
         assert_eq!(letter.to, dana.email);
         assert_eq!(
-            refusal(accounts.reset_password(code_in(letter.link()), PASSWORD, None).await),
+            refusal(
+                accounts.reset_password(code_in(letter.link()), PASSWORD, Keep::All, None).await
+            ),
             "dead_link"
         );
     }
+    assert!(mailbox.letter().await.text.contains("Your Crewlist password was reset"));
     assert!(mailbox.is_empty());
 }
 
@@ -45,10 +51,12 @@ async fn the_owner_of_an_address_shuts_out_whoever_claimed_it() {
     let claimants = accounts.add_token(email, Scope::Write, None).await.unwrap();
 
     accounts.request_reset(email, None).await.unwrap();
-    accounts
-        .reset_password(code_in(mailbox.letter().await.link()), "the owner's own", None)
-        .await
-        .unwrap();
+    let letter = mailbox.letter().await;
+    let page = world.http.get(letter.link()).send().await.unwrap().text().await.unwrap();
+    assert!(page.contains("may be a stranger’s") && page.contains("command line"), "{page}");
+    let code = code_in(letter.link());
+    accounts.reset_password(code, "the owner's own", Keep::All, None).await.unwrap();
+    assert!(mailbox.letter().await.text.contains("no longer work:\n- Token \"command line\""));
     assert!(accounts.authenticate(claimants.expose(), None, None).await.unwrap().is_none());
 }
 
@@ -61,13 +69,13 @@ async fn the_operators_link_verifies_nothing_and_expires() {
         .with("DATABASE_URL", &world.database.url())
         .with("CREWLIST_SECRET_KEY", SECRET_KEY);
     let link = operator.ok(&["admin", "reset-link", "--email", email]).await;
-    let login = accounts.reset_password(code_in(&link), PASSWORD, None).await.unwrap();
+    let login = accounts.reset_password(code_in(&link), PASSWORD, Keep::All, None).await.unwrap();
     assert!(!caller(&world, &login).await.unwrap().email_verified);
 
     let late = accounts.reset_link(email).await.unwrap();
     world.advance(Duration::from_secs(7201)).await;
     assert_eq!(
-        refusal(accounts.reset_password(code_in(late.expose()), PASSWORD, None).await),
+        refusal(accounts.reset_password(code_in(late.expose()), PASSWORD, Keep::All, None).await),
         "dead_link"
     );
 }
@@ -77,9 +85,9 @@ async fn verifying_takes_the_link_and_its_own_login_and_mail_outlasts_a_busy_ser
     let mut mailbox = Mailbox::start().await;
     let world = World::with().flags(mailbox.flags()).start().await;
     let (accounts, sam) = (world.accounts(), signed_in(&world, &world.cast.sam).await);
-    mailbox.be_busy(1);
+    mailbox.refuse_once("451 busy");
     accounts.request_verification(&sam).await.unwrap();
-    eventually("a first try", async || !mailbox.is_busy()).await;
+    eventually("a first try", async || mailbox.has_refused()).await;
     world.advance(Duration::from_secs(10)).await;
     let letter = mailbox.letter().await;
 

@@ -64,7 +64,8 @@ async fn a_link_signs_in_once_and_does_nothing_else() {
     let accounts = world.accounts();
     let link = accounts.sign_in_link(world.cast.sam.email).await.unwrap();
     let code = code_in(link.expose());
-    assert_eq!(refusal(accounts.reset_password(code, super::PASSWORD, None).await), "dead_link");
+    let reset = accounts.reset_password(code, super::PASSWORD, accounts::manage::Keep::All, None);
+    assert_eq!(refusal(reset.await), "dead_link");
     let (one, other) =
         tokio::join!(accounts.sign_in_by_link(code, None), accounts.sign_in_by_link(code, None));
     assert_ne!(one.is_ok(), other.is_ok());

@@ -55,7 +55,7 @@ async fn a_demoted_admins_invitations_are_no_way_back_in() {
 }
 
 #[tokio::test]
-async fn a_service_account_outlives_the_admin_who_set_it_up() {
+async fn a_service_account_can_outlive_the_admin_who_set_it_up() {
     let world = World::new().await;
     let [dana, sam] = [&world.cast.dana, &world.cast.sam].map(|it| world.script(&it.admin_token));
     let ci =
@@ -78,7 +78,8 @@ async fn a_service_account_outlives_the_admin_who_set_it_up() {
         "NAME_TAKEN"
     );
 
-    mutate(&dana, &remove(&id_of(&world, &world.cast.sam.token).await)).await;
+    let sam_id = id_of(&world, &world.cast.sam.token).await;
+    mutate(&dana, &format!(r#"removeMember(org: "acme", member: "{sam_id}", keep: true)"#)).await;
     assert_eq!(script.post("items", json!({ "title": "Deploy" })).await.status, 201);
     assert_eq!(script.get("/api/v1/projects/acme/web/items").await.status, 404);
     mutate(&dana, &remove(&ci)).await;

@@ -1,5 +1,7 @@
 //! The GraphQL admin API, and through it the operations that manage an org.
 
+mod departures;
+mod leaving;
 mod limits;
 mod members;
 mod orgs;

@@ -173,3 +173,27 @@ async fn a_private_address_is_refused_unless_the_operator_allows_it() {
         format!(r#"createWebhook(org: "acme", url: "{}") {{ secret }}"#, world.url("/hook"));
     assert_eq!(refusal(&world.script(&world.cast.dana.admin_token), &create).await, "INVALID");
 }
+
+#[tokio::test]
+async fn a_receiver_that_hangs_holds_up_no_other_webhook() {
+    let (_world, dana, mut hanging, _) = set_up("").await;
+    for number in 0..20 {
+        dana.add(&format!("Backlog {number}")).await;
+    }
+    let mut held = Vec::new();
+    for _ in 0..4 {
+        held.push(hanging.knock().await);
+    }
+    let mut healthy = Receiver::start().await;
+    mutate(&dana, &format!(r#"createWebhook(org: "acme", url: "{}") {{ secret }}"#, healthy.url))
+        .await;
+    for number in 0..6 {
+        dana.add(&format!("News {number}")).await;
+    }
+    for _ in 0..6 {
+        healthy.answer(200).await;
+    }
+    // Not one attempt at the other had to run out first.
+    assert!(webhook(&dana).await["failingSince"].is_null());
+    assert!(held.iter().all(|knock| !knock.answer.is_closed()));
+}

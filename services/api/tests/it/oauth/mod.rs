@@ -1,6 +1,6 @@
 //! The OAuth server, as apps and people meet it.
 
-mod app;
+pub mod app;
 mod codes;
 mod connections;
 mod consent;

@@ -92,7 +92,7 @@ async fn neither_a_dump_nor_the_fullest_log_holds_a_usable_secret() {
         webhook_key.fetch_one(&mut world.database.connect().await).await.unwrap();
 
     // The dump is taken while the mail is still in the queue.
-    mailbox.be_busy(1);
+    mailbox.refuse_once("451 busy");
     post("/forgot", "", &[("email", dana.email)]).await;
     eventually("a failed delivery", async || installation.log().contains("a job failed")).await;
     let dump = dump(&world).await;
