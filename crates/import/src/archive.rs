@@ -6,6 +6,7 @@
 use lists::{ChoiceSource, Fields, Gate, Key, Letter, Seq, Time, View};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -20,7 +21,7 @@ pub(crate) struct Archive {
     pub views: Vec<View>,
     pub items: Vec<Item>,
     #[serde(default)]
-    pub history: Vec<Event>,
+    pub history: Vec<Event<Box<RawValue>>>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -130,11 +131,14 @@ pub(crate) struct Note {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub body: String,
     pub by: String,
+    /// Left out by 0.1.0, whose files tell an agent only by its name: `claude for Dana`.
+    #[serde(default)]
+    pub by_person: Option<bool>,
     pub at: Time,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Event {
+pub(crate) struct Event<What = Value> {
     pub number: Seq,
     pub at: Time,
     pub by: String,
@@ -144,5 +148,5 @@ pub(crate) struct Event {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     /// A [`lists::What`], left open so that a later version's kinds of event don't spoil the file.
-    pub what: Value,
+    pub what: What,
 }

@@ -4,13 +4,16 @@ use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
 use crate::row::Rows;
 
+/// As Taskwarrior writes a time.
+const COMPACT: &str = "%Y%m%dT%H%M%SZ";
+
 /// The time of a comment. One without a zone is taken as UTC.
 pub(crate) fn moment(text: &str) -> Option<DateTime<Utc>> {
     let text = &in_english(text.trim());
     let zoned = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
     let local = || {
         let layouts =
-            ["%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"];
+            ["%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", COMPACT];
         layouts.iter().find_map(|layout| NaiveDateTime::parse_from_str(text, layout).ok())
     };
     zoned
@@ -59,6 +62,7 @@ const UNAMBIGUOUS: &[&str] = &[
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
+    COMPACT,
     "%d.%m.%Y",
     "%d/%b/%Y",
     "%d/%b/%y",
@@ -73,10 +77,17 @@ const UNAMBIGUOUS: &[&str] = &[
 const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
 
+pub(crate) fn is_date(text: &str) -> bool {
+    let text = &in_english(text);
+    [UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST].iter().any(|layouts| day(text, layouts).is_some())
+        || serial_day(text).is_some()
+}
+
 /// Writes each `due` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
 /// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
 pub(crate) fn settle_due_dates(rows: &mut Rows) {
-    let fields = rows.rows.iter_mut().flat_map(|row| &mut row.fields);
+    // Our own exports hold a field as it was typed here.
+    let fields = rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
     let mut unsure = Vec::new();
     for (_, value) in fields.filter(|(name, _)| name == "due") {
         match day(&in_english(value), UNAMBIGUOUS).or_else(|| serial_day(value)) {

@@ -1,26 +1,37 @@
 //! Tells a file's format from its content, and hands it to that format's reader.
 
-use serde_json::Value;
-
 use crate::formats::{
-    backlog_md, beads, csv, github, jira, kiro, linear, spec_kit, taskmaster, todotxt, trello,
+    backlog_md, beads, csv, github, jira, kiro, linear, own_checklist, own_sheet, spec_kit,
+    task_list, taskmaster, taskwarrior, todotxt, trello,
 };
-use crate::json::{self, Record};
-use crate::markdown::{self, headed, outline::outline};
+use crate::json::{self, Json};
+use crate::limits::most_lines;
+use crate::markdown::outline::{Block, outline};
+use crate::markdown::{self, headed, unread};
 use crate::row::Rows;
-use crate::sheet::{self, Sheet};
+use crate::sheet::{Sheet, delimited};
 use crate::{Format, Unreadable};
 
 /// Reads the text as `given`, or else as what it turns out to be.
 pub(crate) fn read(text: &str, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
     let text = unfenced(text);
+    let most = most_lines(text.as_bytes());
+    if text.matches('\n').nth(most - 1).is_some() {
+        return Err(Unreadable::past_limit(format!("{},000,000 lines", most / 1_000_000)));
+    }
     match given {
         Some(Format::Markdown | Format::SpecKit | Format::Kiro) => read_markdown(text, given),
-        Some(Format::Linear | Format::Jira | Format::Csv) => {
-            read_sheet(&Sheet::find(text).ok_or_else(|| sheet::no_header(text))?, given)
+        Some(Format::Linear | Format::Jira | Format::Csv | Format::Xlsx) => {
+            read_sheet(&delimited::sheet(text)?.ok_or_else(|| delimited::no_header(text))?, given)
         }
         Some(
-            Format::Beads | Format::TaskMaster | Format::GitHub | Format::Trello | Format::Crewlist,
+            Format::Beads
+            | Format::TaskMaster
+            | Format::GitHub
+            | Format::Trello
+            | Format::Taskwarrior
+            | Format::Json
+            | Format::Crewlist,
         ) => read_json(text, given),
         Some(Format::BacklogMd) => read_backlog_task(text),
         Some(Format::TodoTxt) => Ok((Format::TodoTxt, todotxt::read(text)?)),
@@ -28,10 +39,10 @@ pub(crate) fn read(text: &str, given: Option<Format>) -> Result<(Format, Rows), 
         None if backlog_md::is_one(text) => read_backlog_task(text),
         None => {
             refuse_other_kinds(text)?;
-            match Sheet::find(text) {
+            match delimited::sheet(text)? {
                 Some(sheet) => read_sheet(&sheet, None),
                 None if todotxt::is_one(text) => read(text, Some(Format::TodoTxt)),
-                None if sheet::is_tabular(text) => Err(sheet::no_header(text)),
+                None if delimited::is_tabular(text) => Err(delimited::no_header(text)),
                 None => read_markdown(text, None),
             }
         }
@@ -68,26 +79,44 @@ fn refuse_other_kinds(text: &str) -> Result<(), Unreadable> {
 }
 
 fn read_markdown(text: &str, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
-    let blocks = outline(text)?;
-    let has_ids =
-        given.is_none_or(|given| given == Format::SpecKit) && spec_kit::is_headed(&blocks);
-    let is_task = |text: &str| headed::has_box(text) || (has_ids && spec_kit::is_task(text));
-    let blocks = headed::as_boxes(blocks, is_task);
+    let (blocks, mut left_out) = outline(text)?;
+    let is_own = own_checklist::is_one(&blocks);
+    let blocks = if is_own { blocks } else { with_headings_as_boxes(blocks, given) };
     let is = |format, is_one: fn(&[_]) -> bool| {
         given.map_or_else(|| is_one(&blocks), |given| given == format)
     };
-    if is(Format::SpecKit, spec_kit::is_one) {
-        Ok((Format::SpecKit, spec_kit::read(&blocks)?))
+    let (format, mut rows) = if is_own {
+        (Format::Markdown, own_checklist::read(&blocks)?)
+    } else if is(Format::SpecKit, spec_kit::is_one) {
+        (Format::SpecKit, spec_kit::read(&blocks)?)
     } else if is(Format::Kiro, kiro::is_one) {
-        Ok((Format::Kiro, kiro::read(&blocks)?))
+        (Format::Kiro, kiro::read(&blocks)?)
     } else {
-        Ok((Format::Markdown, markdown::read(&blocks)?))
-    }
+        (Format::Markdown, markdown::read(&blocks)?)
+    };
+    unread::count(&blocks, &mut left_out);
+    rows.left_out.extend(left_out);
+    Ok((format, rows))
 }
 
-fn read_sheet(sheet: &Sheet<'_>, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
+fn with_headings_as_boxes(blocks: Vec<Block>, given: Option<Format>) -> Vec<Block> {
+    let has_ids =
+        given.is_none_or(|given| given == Format::SpecKit) && spec_kit::is_headed(&blocks);
+    // Among boxes, "Task 3" without any is a task. With some, it is their section.
+    let is_checklist = blocks.iter().any(Block::is_box) && !spec_kit::is_one(&blocks);
+    headed::as_boxes(blocks, |text, has_boxes| {
+        headed::has_box(text)
+            || (has_ids && spec_kit::is_task(text))
+            || (is_checklist && !has_boxes && headed::is_numbered_task(text))
+    })
+}
+
+pub(crate) fn read_sheet(sheet: &Sheet, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
+    let given = given.filter(|&given| given != Format::Xlsx);
     let is = |format, is_one: bool| given.map_or(is_one, |given| given == format);
-    if is(Format::Jira, jira::is_one(sheet)) {
+    if own_sheet::is_one(sheet) {
+        Ok((Format::Csv, own_sheet::read(sheet)?))
+    } else if is(Format::Jira, jira::is_one(sheet)) {
         Ok((Format::Jira, jira::read(sheet)?))
     } else if is(Format::Linear, linear::is_one(sheet)) {
         Ok((Format::Linear, linear::read(sheet)?))
@@ -99,30 +128,39 @@ fn read_sheet(sheet: &Sheet<'_>, given: Option<Format>) -> Result<(Format, Rows)
 fn read_json(text: &str, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
     let records = json::records(&json::uncommented(text))
         .map_err(|error| refuse_other_kinds(text).err().unwrap_or(error))?;
-    let format = given.or_else(|| json_format(&records)).ok_or_else(|| {
-        let cause = "it is JSON, but no items were found in it";
-        Unreadable::new(cause, "Give an export of beads, Task Master, GitHub issues, Trello or Crewlist, or an array of objects that each have a title.")
-    })?;
-    let rows = match format {
+    let format = given.unwrap_or_else(|| json_format(&records));
+    let mut rows = match format {
         Format::Beads => beads::read(&records),
         Format::TaskMaster => taskmaster::read(&records),
         Format::Trello => trello::read(&records),
-        _ => github::read(&records),
-    };
-    Ok((format, rows?))
+        Format::GitHub => github::read(&records),
+        Format::Taskwarrior => taskwarrior::read(&records),
+        _ => task_list::read(&records),
+    }?;
+    rows.is_one_of_many = matches!(&records[..], [only] if task_list::is_lone_task(only));
+    for (line, _) in (1..).zip(json::comments(text)).filter(|(_, it)| !it.trim().is_empty()) {
+        rows.left_out.line("of comments", line);
+    }
+    records.iter().for_each(|record| record.count_unread("no name", &mut rows.left_out));
+    Ok((format, rows))
 }
 
-fn json_format(records: &[Value]) -> Option<Format> {
-    let any = |is_one: fn(&Value) -> bool| records.iter().take(100).any(is_one);
+fn json_format(records: &[Json]) -> Format {
+    let any = |is_one: fn(&Json) -> bool| records.iter().any(is_one);
     if any(trello::is_one) {
-        Some(Format::Trello)
+        Format::Trello
     } else if any(taskmaster::is_one) {
-        Some(Format::TaskMaster)
+        Format::TaskMaster
+    } else if any(task_list::has_subtasks) {
+        Format::Json
+    } else if any(taskwarrior::is_one) {
+        Format::Taskwarrior
     } else if any(beads::is_one) {
-        Some(Format::Beads)
+        Format::Beads
+    } else if any(github::is_one) {
+        Format::GitHub
     } else {
-        any(|record| github::issues(record).iter().any(|issue| issue.has("title")))
-            .then_some(Format::GitHub)
+        Format::Json
     }
 }
 

@@ -1,15 +1,17 @@
 //! Several files as one import, such as a Backlog.md folder.
 
+use std::collections::BTreeMap;
+
 use lists::Plan;
 
-use crate::decode::{Decoded, decode};
 use crate::formats::backlog_md::{self, Config};
-use crate::formats::crewlist;
-use crate::limits::{MAX_BYTES, MAX_FILES, MAX_LINKS, MAX_ROWS, most_bytes};
+use crate::limits::{MAX_BYTES, MAX_FILES, most_bytes};
 use crate::links::Tally;
+use crate::planner::Planner;
 use crate::row::{Rows, Skip};
-use crate::settle::{count_skipped, settle};
-use crate::{Format, Unreadable, detect};
+use crate::settle::count_skipped;
+use crate::text::Text;
+use crate::{Format, Unreadable};
 
 #[derive(Clone, Copy, Debug)]
 pub struct File<'a> {
@@ -21,36 +23,58 @@ pub struct File<'a> {
 /// Reads several files into one plan. If any is a Backlog.md task they are taken as that folder,
 /// whose other files are left out; otherwise each is read on its own.
 pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Unreadable> {
-    let format = checked_size(files, format)?;
+    check_size(files)?;
     if files.len() > MAX_FILES {
         return Err(Unreadable::past_limit("20,000 files"));
     }
-    let is_task =
-        |file: &File<'_>| decode(file.bytes).is_ok_and(|decoded| backlog_md::is_one(&decoded.text));
+    let is_task = |file: &File<'_>| {
+        Text::of(file.bytes).is_ok_and(|text| backlog_md::is_one(&text.content))
+    };
     if format.map_or_else(|| files.iter().any(is_task), |format| format == Format::BacklogMd) {
         return read_backlog(files);
     }
-    let mut plan = Plan::default();
-    let mut formats = Vec::new();
+    let mut planner = Planner::new(format);
     let has_tasks = files.iter().any(|file| names(file.path).next() == Some("tasks.md"));
     let (papers, files): (Vec<_>, Vec<&File<'_>>) =
         files.iter().partition(|file| has_tasks && is_spec_paper(file.path));
-    plan.warnings.extend(left_out(&papers, "of a spec, whose work is in its tasks.md"));
+    planner.plan.warnings.extend(left_out(&papers, "of a spec, whose work is in its tasks.md"));
+    // Claude Code keeps a list as a folder, with a file for each task.
+    let mut lone_tasks: BTreeMap<&str, Vec<(Vec<u64>, Rows)>> = BTreeMap::new();
     for file in &files {
-        let before = (plan.items.len(), plan.skipped.clone());
-        let read = decode(file.bytes).and_then(|decoded| add(decoded, format, &mut plan));
-        let format = read.map_err(|error| error.in_file(file.path))?;
-        for item in &mut plan.items[before.0..] {
-            item.folder = feature_folder(file.path).map(str::to_owned);
+        let in_file = |error: Unreadable| error.in_file(file.path);
+        let plan = &planner.plan;
+        let (items, warnings, skipped) = (plan.items.len(), plan.warnings.len(), plan.skipped.clone());
+        let mut is_empty = true;
+        for (format, rows) in planner.read(file.bytes).map_err(in_file)? {
+            if format == Format::Json && rows.is_one_of_many {
+                let folder = file.path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder);
+                lone_tasks.entry(folder).or_default().push((numbers_in_name(file.path), rows));
+                is_empty = false;
+            } else {
+                planner.add(format, rows).map_err(in_file)?;
+            }
         }
-        if files.len() > 1 && before == (plan.items.len(), plan.skipped.clone()) {
-            plan.warnings
-                .push(format!("No items were found in {:?}.", lists::text::excerpt(file.path)));
-        } else if !formats.contains(&format) {
-            formats.push(format);
+        let plan = &mut planner.plan;
+        if let Some(folder) = feature_folder(file.path) {
+            plan.items[items..].iter_mut().for_each(|item| item.folder = Some(folder.to_owned()));
+        }
+        if files.len() > 1 {
+            let name = lists::text::excerpt(file.path);
+            for warning in plan.warnings.iter_mut().skip(warnings) {
+                *warning = format!("{name}: {warning}");
+            }
+            if is_empty && (items, &skipped) == (plan.items.len(), &plan.skipped) {
+                plan.warnings.push(format!("No items were found in {name:?}."));
+            }
         }
     }
-    finish(plan, &formats)
+    for mut tasks in lone_tasks.into_values() {
+        tasks.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let mut list = Rows::default();
+        tasks.into_iter().try_for_each(|(_, task)| list.append(task))?;
+        planner.add(Format::Json, list)?;
+    }
+    planner.finish()
 }
 
 /// The parts of a path, the file's own name first.
@@ -84,7 +108,7 @@ fn left_out(files: &[&File<'_>], which: &str) -> Option<String> {
 }
 
 fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
-    let text_of = |file: &File<'_>| decode(file.bytes).map(|decoded| decoded.text);
+    let text_of = |file: &File<'_>| Text::of(file.bytes).map(|text| text.content);
     let config = match files.iter().find(|file| Config::is_named(file.path)) {
         Some(file) => text_of(file)
             .and_then(|text| Config::read(&text))
@@ -96,20 +120,21 @@ fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {
         .filter(|file| !Config::is_named(file.path))
         .partition(|file| file.path.to_lowercase().ends_with(".md"));
     tasks.sort_by_cached_key(|file| (numbers_in_name(file.path), file.path));
-    let (mut plan, mut rows) = (Plan::default(), Rows::default());
+    let (mut planner, mut rows) = (Planner::new(Some(Format::BacklogMd)), Rows::default());
     for file in tasks {
         let before = rows.rows.len();
         let read =
             text_of(file).and_then(|text| backlog_md::read(file.path, &text, &config, &mut rows));
         read.map_err(|error| error.in_file(file.path))?;
         if rows.rows.len() == before {
-            count_skipped(&mut plan, Skip::NotATask.reason(), 1);
+            count_skipped(&mut planner.plan, Skip::NotATask.reason(), 1);
         }
     }
-    plan.warnings.extend(left_out(&others, "beside the Backlog.md folder's tasks"));
+    planner.plan.warnings.extend(left_out(&others, "beside the Backlog.md folder's tasks"));
     backlog_md::name_milestones(&mut rows);
-    settle(rows, Format::BacklogMd, &mut plan);
-    finish(plan, &[Format::BacklogMd])
+    backlog_md::note_reused_ids(&mut rows);
+    planner.add(Format::BacklogMd, rows)?;
+    planner.finish()
 }
 
 /// `[100, 2]` for `tasks/back-100.2 - Title.md`, so that tasks come in the order they were made.
@@ -118,66 +143,11 @@ fn numbers_in_name(path: &str) -> Vec<u64> {
     id.split(['-', '.']).filter_map(|part| part.parse().ok()).collect()
 }
 
-/// Refuses what is too large. A file that passes only as an export is read as nothing else.
-pub(crate) fn checked_size(
-    files: &[File<'_>],
-    format: Option<Format>,
-) -> Result<Option<Format>, Unreadable> {
+pub(crate) fn check_size(files: &[File<'_>]) -> Result<(), Unreadable> {
     let bytes: usize = files.iter().map(|file| file.bytes.len()).sum();
     let most = if let [only] = files { most_bytes(only.bytes) } else { MAX_BYTES };
     if bytes > most {
         return Err(Unreadable::past_limit(format!("{} MB", most >> 20)));
     }
-    Ok(if bytes > MAX_BYTES { Some(Format::Crewlist) } else { format })
-}
-
-/// Adds one file's items to the plan, and gives its format.
-pub(crate) fn add(
-    decoded: Decoded,
-    given: Option<Format>,
-    plan: &mut Plan,
-) -> Result<Format, Unreadable> {
-    let is_backup =
-        given.map_or_else(|| crewlist::is_one(&decoded.text), |given| given == Format::Crewlist);
-    if plan.backup.is_some() || (is_backup && !plan.items.is_empty()) {
-        return Err(Unreadable::new(
-            "an exported project can't be mixed with other files",
-            "Import it on its own.",
-        ));
-    }
-    if is_backup {
-        *plan = crewlist::read(&decoded.text)?;
-        return Ok(Format::Crewlist);
-    }
-    let (format, rows) = detect::read(&decoded.text, given)?;
-    let before = plan.items.len();
-    plan.warnings.extend(decoded.warning);
-    settle(rows, format, plan);
-    if plan.items.len() > MAX_ROWS {
-        return Err(Unreadable::past_limit("100,000 items"));
-    }
-    if plan.items[before..].iter().any(|item| !item.needs.is_empty())
-        && plan.items.iter().map(|item| item.needs.len()).sum::<usize>() > MAX_LINKS
-    {
-        return Err(Unreadable::past_limit("1,000,000 dependencies"));
-    }
-    Ok(format)
-}
-
-/// A file whose rows were all skipped has been understood; one without any has not.
-pub(crate) fn finish(plan: Plan, formats: &[Format]) -> Result<Plan, Unreadable> {
-    let is_understood = |reason: &str| reason != Skip::Untitled.reason();
-    if plan.items.is_empty()
-        && plan.backup.is_none()
-        && !plan.skipped.iter().any(|skipped| is_understood(&skipped.reason))
-    {
-        let format = formats.first().copied().unwrap_or(Format::Markdown);
-        let cause = format!(
-            "no items were found. It was read as {format}, looking for {}",
-            format.looks_for()
-        );
-        return Err(Unreadable::new(cause, "Check that it is the right file, or name its format."));
-    }
-    let formats: Vec<&str> = formats.iter().map(|format| format.name()).collect();
-    Ok(Plan { format: formats.join(", "), ..plan })
+    Ok(())
 }

@@ -17,12 +17,15 @@ pub enum Format {
     Jira,
     Trello,
     TodoTxt,
+    Taskwarrior,
     Csv,
+    Xlsx,
+    Json,
     Crewlist,
 }
 
 impl Format {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 16] = [
         Self::Markdown,
         Self::SpecKit,
         Self::Kiro,
@@ -34,7 +37,10 @@ impl Format {
         Self::Jira,
         Self::Trello,
         Self::TodoTxt,
+        Self::Taskwarrior,
         Self::Csv,
+        Self::Xlsx,
+        Self::Json,
         Self::Crewlist,
     ];
 
@@ -52,7 +58,10 @@ impl Format {
             Self::Jira => "jira",
             Self::Trello => "trello",
             Self::TodoTxt => "todotxt",
+            Self::Taskwarrior => "taskwarrior",
             Self::Csv => "csv",
+            Self::Xlsx => "xlsx",
+            Self::Json => "json",
             Self::Crewlist => "crewlist",
         }
     }
@@ -74,7 +83,9 @@ impl Format {
             Self::Jira => "rows under a header with Summary and Issue key columns",
             Self::Trello => "a board's \"cards\", or one card",
             Self::TodoTxt => "one task to a line",
-            Self::Csv => "rows under a header with a Title, Task, Name or Summary column",
+            Self::Taskwarrior => "what \"task export\" prints",
+            Self::Csv | Self::Xlsx => "rows under a header with a Title, Task, Name or Summary column",
+            Self::Json => "a list of objects that each have a title, subject, name or description",
             Self::Crewlist => "the \"items\" of a project exported as JSON",
         }
     }

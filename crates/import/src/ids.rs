@@ -1,4 +1,4 @@
-//! Ids that a spreadsheet took for numbers.
+//! Ids that are none, and ids that a spreadsheet took for numbers.
 
 use std::sync::LazyLock;
 
@@ -9,6 +9,12 @@ use crate::row::{Rows, counted};
 
 /// From this many digits on, a spreadsheet rounds a number without being asked to.
 const ROUNDED_FROM: usize = 12;
+
+/// Whether a cell stands for a missing id, as `-` and `TBD` do.
+pub(crate) fn is_placeholder(id: &str) -> bool {
+    let words = ["", "na", "none", "null", "nil", "undefined", "tbd", "tba", "new"];
+    words.contains(&crate::words::squeezed(id).as_str())
+}
 
 /// The id 10061 after a spreadsheet has shown it as `10061.0` or `10,061`.
 pub(crate) fn whole_number(name: &str) -> Option<String> {
@@ -40,12 +46,13 @@ pub(crate) fn exponent(id: &str) -> Option<Exponent> {
     (digits.len() <= length).then(|| Exponent::Exact(format!("{digits:0<length$}")))
 }
 
-/// Writes such ids out, and drops the rounded ones, by which a row would pass for another.
-pub(crate) fn settle_exponents(rows: &mut Rows) {
+/// Writes such ids out. Drops rounded ones and placeholders, by which a row would pass for another.
+pub(crate) fn settle(rows: &mut Rows) {
     let mut rounded = 0;
     for row in &mut rows.rows {
         let mut is_rounded = false;
         for id in [&mut row.id, &mut row.global_id, &mut row.alias] {
+            id.take_if(|id| is_placeholder(id));
             match id.as_deref().and_then(exponent) {
                 Some(Exponent::Exact(digits)) => *id = Some(digits),
                 Some(Exponent::Rounded) => (*id, is_rounded) = (None, true),

@@ -2,6 +2,7 @@
 //!
 //! Bytes are decoded, their format is detected, that format's reader yields rows as the file
 //! states them, and the rows are settled into a [`Plan`], which `lists` applies to a project.
+//! What no row holds is counted, in `left_out`.
 
 mod archive;
 mod dates;
@@ -13,12 +14,15 @@ mod format;
 mod formats;
 mod ids;
 mod json;
+mod left_out;
 pub mod limits;
 mod links;
 mod markdown;
+mod planner;
 mod row;
 mod settle;
 mod sheet;
+mod text;
 mod unreadable;
 mod words;
 mod yaml;
@@ -31,11 +35,12 @@ pub use crate::unreadable::Unreadable;
 
 /// Reads one file, detecting its format unless one is given.
 pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Plan, Unreadable> {
-    let format = files::checked_size(&[File { path: "", bytes }], format)?;
-    let decoded = decode::decode(bytes)?;
-    let mut plan = Plan::default();
-    let format = files::add(decoded, format, &mut plan)?;
-    files::finish(plan, &[format])
+    files::check_size(&[File { path: "", bytes }])?;
+    let mut planner = planner::Planner::new(format);
+    for (format, rows) in planner.read(bytes)? {
+        planner.add(format, rows)?;
+    }
+    planner.finish()
 }
 
 fn pattern(literal: &str) -> regex::Regex {

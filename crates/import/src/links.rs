@@ -37,6 +37,10 @@ pub(crate) fn resolve(rows: &[Row], warnings: &mut Vec<String>) -> Vec<Links> {
     links
 }
 
+fn is_blank(name: &str) -> bool {
+    matches!(key(name).as_str(), "" | "-" | "–" | "—" | "none" | "n/a" | "null")
+}
+
 fn is_kept(row: &Row) -> bool {
     !matches!(row.state, State::Skipped(_))
 }
@@ -76,18 +80,15 @@ impl<'a> Resolver<'a> {
         let names: Vec<&str> = match link {
             Link::Row(index) => return self.kept(*index, from).into_iter().collect(),
             Link::Names(names) if names.contains("), ") && names.contains(" (https://") => {
-                names.split("), ").take(1_000).collect()
+                names.split("), ").collect()
             }
             Link::Names(names) if self.named(names, from).is_none() => {
-                names.split([',', ';', '\n']).take(1_000).collect()
+                names.split([',', ';', '\n']).collect()
             }
             Link::Name(name) | Link::Names(name) => vec![name],
         };
         let mut found = Vec::new();
-        for name in names
-            .into_iter()
-            .filter(|name| !matches!(key(name).as_str(), "" | "-" | "—" | "none" | "n/a"))
-        {
+        for name in names.into_iter().filter(|name| !is_blank(name)) {
             match self.named(name, from) {
                 Some(index) => found.extend(self.kept(index, from)),
                 None => {

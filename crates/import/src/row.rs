@@ -1,9 +1,10 @@
 //! What every reader yields: rows as the file states them, before they are fitted to our limits.
 
 use chrono::{DateTime, Utc};
-use lists::Prio;
+use lists::{Exported, Prio, Recurrence};
 
 use crate::Unreadable;
+use crate::left_out::LeftOut;
 use crate::limits::{MAX_LINKS, MAX_ROWS, MAX_VALUES};
 use crate::words;
 
@@ -48,7 +49,7 @@ impl Skip {
 }
 
 /// How one row names another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Link {
     /// By its place in [`Rows`].
     Row(usize),
@@ -61,6 +62,8 @@ pub(crate) enum Link {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Comment {
     pub text: String,
+    /// Set where the file tells the summary from the text.
+    pub summary: Option<String>,
     pub author: Option<String>,
     pub at: Option<DateTime<Utc>>,
 }
@@ -71,10 +74,14 @@ pub(crate) struct Row {
     pub id: Option<String>,
     /// An id that no row of any other file has, such as a link or a Jira key.
     pub global_id: Option<String>,
+    /// Set if that id may have been another row's before.
+    pub recurrence: Option<Recurrence>,
     /// Another name that links may use.
     pub alias: Option<String>,
     pub title: String,
     pub state: State,
+    /// Whether a status was read, so that any other is only a field.
+    pub has_status: bool,
     pub section: Option<String>,
     pub parent: Option<Link>,
     pub needs: Vec<Link>,
@@ -84,6 +91,17 @@ pub(crate) struct Row {
     pub fields: Vec<(String, String)>,
     pub description: String,
     pub comments: Vec<Comment>,
+    pub own: Option<Box<Own>>,
+}
+
+/// What only the rows of our own CSV and Markdown have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Own {
+    pub project: Option<String>,
+    pub list: Option<String>,
+    pub options: Vec<String>,
+    pub recommended: Option<String>,
+    pub exported: Exported,
 }
 
 impl Row {
@@ -115,11 +133,26 @@ impl Row {
         }
     }
 
-    /// Sets the state, and keeps a status such as "In review" that says more than "open".
+    /// Sets the state, and keeps a status such as "In review" that says more than the state does.
     pub fn status(&mut self, text: &str, state: Option<State>) {
         self.state = state.or_else(|| words::status(text)).unwrap_or_default();
-        if self.state == State::Open && !words::is_plain_open(text) {
-            self.field("status", text.trim_start_matches(|c: char| !c.is_alphanumeric()));
+        self.has_status |= !text.is_empty();
+        let is_plain = match self.state {
+            State::Open => words::says_only_open(text),
+            State::Done | State::Skipped(_) => words::says_only_done(text),
+        };
+        if !is_plain {
+            let words = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+            self.field("status", if words.is_empty() { text } else { words });
+        }
+    }
+
+    /// Makes a heading the section, or a field if the row names a section of its own.
+    pub fn place_under(&mut self, heading: Option<&str>) {
+        match (self.section.as_deref(), heading) {
+            (None, _) => self.section = heading.map(str::to_owned),
+            (Some(own), Some(heading)) if own != heading => self.field("heading", heading),
+            (Some(_), _) => {}
         }
     }
 
@@ -142,7 +175,7 @@ impl Row {
     pub fn comment(&mut self, text: &str, author: &str, at: &str) {
         if !text.trim().is_empty() {
             let (author, at) = (filled(author), crate::dates::moment(at));
-            self.comments.push(Comment { text: text.trim().to_owned(), author, at });
+            self.comments.push(Comment { text: text.trim().to_owned(), summary: None, author, at });
         }
     }
 }
@@ -157,6 +190,9 @@ pub(crate) fn filled(text: impl AsRef<str>) -> Option<String> {
 pub(crate) struct Rows {
     pub rows: Vec<Row>,
     pub warnings: Vec<String>,
+    pub left_out: LeftOut,
+    /// Whether the file is a single task, whose links lead to the files beside it.
+    pub is_one_of_many: bool,
     links: usize,
     fields: usize,
 }
@@ -174,6 +210,22 @@ impl Rows {
         }
         self.rows.push(row);
         Ok(self.rows.len() - 1)
+    }
+
+    /// Adds the rows of another part of the same list, which may link to these.
+    pub fn append(&mut self, other: Self) -> Result<(), Unreadable> {
+        let before = self.rows.len();
+        for mut row in other.rows {
+            for link in row.needs.iter_mut().chain(&mut row.blocks).chain(&mut row.parent) {
+                if let Link::Row(index) = link {
+                    *index += before;
+                }
+            }
+            self.push(row)?;
+        }
+        self.warnings.extend(other.warnings);
+        self.left_out.extend(other.left_out);
+        Ok(())
     }
 
     pub fn need(&mut self, row: usize, need: Link) -> Result<(), Unreadable> {

@@ -6,9 +6,9 @@ use lists::text::{field_name, one_line, shorten};
 use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::decode::without_colours;
+use crate::text::without_colours;
 use crate::links::{self, Tally};
-use crate::row::{Row, Rows, Skip, State};
+use crate::row::{Link, Own, Row, Rows, Skip, State};
 use crate::{Format, dates, ids};
 
 /// Characters in the summary of a note.
@@ -17,8 +17,8 @@ const SUMMARY: usize = 120;
 /// Adds a file's rows to the plan.
 pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
     dates::settle_due_dates(&mut rows);
-    ids::settle_exponents(&mut rows);
-    let Rows { mut rows, mut warnings, .. } = rows;
+    ids::settle(&mut rows);
+    let Rows { mut rows, mut warnings, left_out, .. } = rows;
     for row in rows.iter_mut().filter(|row| !matches!(row.state, State::Skipped(_))) {
         if one_line(&row.title).is_empty() {
             row.state = State::Skipped(Skip::Untitled);
@@ -43,7 +43,7 @@ pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
             ..item(row, format)
         });
     }
-    plan.warnings.append(&mut warnings);
+    plan.warnings.extend(warnings.into_iter().chain(left_out.warnings()));
 }
 
 pub(crate) fn count_skipped(plan: &mut Plan, reason: &str, count: usize) {
@@ -64,8 +64,11 @@ fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
             id.clone(),
             row.title.clone(),
             row.section.clone().filter(|_| row.global_id.is_none()),
+            row.parent.clone().filter(|_| row.global_id.is_none()),
         ));
-        if !ids.insert(id) {
+        // Subtasks are often numbered from 1 under each parent.
+        let under = row.parent.clone().filter(|it| matches!(it, Link::Row(_)) && row.global_id.is_none());
+        if !ids.insert((id, under)) {
             repeated.add(|| links::label(row));
             if is_copy {
                 row.state = State::Skipped(Skip::Repeated);
@@ -76,25 +79,37 @@ fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
 }
 
 fn item(row: Row, format: Format) -> PlanItem {
-    let id = row.id.clone().map(|id| ("source-id".to_owned(), id));
+    let id = row.id.clone().filter(|_| row.own.is_none()).map(|id| ("source-id".to_owned(), id));
     let fields = joined(row.fields.into_iter().chain(id));
     let description = Some(row.description).filter(|text| !text.is_empty());
     let description = description.map(note);
-    let comments = row.comments.into_iter().map(|comment| PlanNote {
-        author: comment.author,
-        at: comment.at,
-        ..note(comment.text)
+    let comments = row.comments.into_iter().map(|comment| {
+        let note = note(comment.text);
+        PlanNote {
+            // Our own CSV and Markdown don't say whose a note is, so it may be a person's.
+            is_persons: comment.author.is_some() || row.own.is_some(),
+            author: comment.author,
+            at: comment.at,
+            summary: comment.summary.or(note.summary),
+            ..note
+        }
     });
-    PlanItem {
+    let notes = description.into_iter().chain(comments).collect();
+    let item = PlanItem {
+        recurrence: row.recurrence.filter(|_| row.global_id.is_some()).map(Box::new),
         id_is_global: row.global_id.is_some(),
         source_id: row.global_id.map(|id| format!("{format} {id}")).or(row.id),
         title: tidy(row.title),
         section: row.section.map(tidy),
-        notes: description.into_iter().chain(comments).collect(),
+        notes,
         fields,
         done: row.state == State::Done,
         ..PlanItem::default()
-    }
+    };
+    let Some(own) = row.own else { return item };
+    let Own { project, list, options, recommended, exported } = *own;
+    let exported = Some(Box::new(exported));
+    PlanItem { folder: project, kind: list, options, recommended, exported, ..item }
 }
 
 /// Every list shows the summary, so it is short, and not a template's heading or comment.
@@ -124,11 +139,12 @@ fn joined(given: impl Iterator<Item = (String, String)>) -> Fields {
         if !seen.insert((name.clone(), value.clone())) {
             continue;
         }
-        let is_single = name == "prio" || name == "due";
+        // These two are sorted by, so they hold one value.
+        let is_taken = (name == "prio" || name == "due") && fields.contains_key(&name);
+        let name = if is_taken { format!("other-{name}") } else { name };
         let joined = fields.entry(name).or_default();
         match joined.is_empty() {
             true => *joined = tidy(value),
-            false if is_single => {}
             false => joined.extend([", ", &value]),
         }
     }

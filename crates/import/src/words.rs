@@ -36,6 +36,7 @@ const YES: &[&str] = &[
     "yes", "y", "true", "x", "1", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero",
     "checked", "да",
 ];
+const NO: &[&str] = &["no", "n", "false", "0", "nein", "non", "não", "falsch", "faux", "falso"];
 /// Words that may stand beside "done" in the name of a column of finished work.
 #[rustfmt::skip]
 const FILLER: &[&str] = &[
@@ -44,6 +45,10 @@ const FILLER: &[&str] = &[
 ];
 
 pub(crate) const DONE_MARKS: [char; 7] = ['✅', '✓', '✔', '☑', '🗹', '☒', '√'];
+/// Boxes without a tick.
+pub(crate) const BLANK_MARKS: &str = "⬜🔲🔳☐□◻⭕⚪";
+/// Signs on open work that say how it stands.
+pub(crate) const OPEN_MARKS: &str = "⏳🚧🔄🔜❌🟡🟠🔵🔴🟢⚫📋💡";
 
 /// Lower-case letters and digits only, so that `Due Date`, `due_date` and `dueDate` are one name.
 pub(crate) fn squeezed(name: &str) -> String {
@@ -116,12 +121,43 @@ pub(crate) fn state_of_place(name: &str) -> Option<State> {
     }
 }
 
+pub(crate) fn is_word_for_done(word: &str) -> bool {
+    DONE.contains(&word)
+}
+
+/// Yes, no, true, false and the like.
+pub(crate) fn is_flag(cell: &str) -> bool {
+    let word = squeezed(cell);
+    let is_digit = word == "0" || word == "1";
+    (YES.contains(&word.as_str()) || NO.contains(&word.as_str())) && (!is_digit || cell == word)
+}
+
+/// Whether a cell starts with a sign for some state.
+pub(crate) fn is_mark(cell: &str) -> bool {
+    cell.starts_with(|c| DONE_MARKS.contains(&c) || BLANK_MARKS.contains(c) || OPEN_MARKS.contains(c))
+}
+
+/// Whether a cell of a "Done" or "Completed at" column says only if or when.
+pub(crate) fn is_yes_or_no(cell: &str) -> bool {
+    is_flag(cell)
+        || says_only_open(cell)
+        || says_only_done(cell)
+        || matches!(cell, "❌" | "✗" | "✘" | "0%")
+        || crate::dates::is_date(cell)
+}
+
 /// Whether a status says no more than "open", and so is not worth a field.
-pub(crate) fn is_plain_open(status: &str) -> bool {
-    matches!(
-        squeezed(status).as_str(),
-        "" | "open" | "todo" | "pending" | "new" | "notstarted" | "no" | "false"
-    )
+pub(crate) fn says_only_open(status: &str) -> bool {
+    match squeezed(status).as_str() {
+        "" => status.chars().all(|c| BLANK_MARKS.contains(c) || " []-–—\u{fe0f}".contains(c))
+            && status != "[-]",
+        word => ["open", "todo", "pending", "new", "notstarted", "no", "false"].contains(&word),
+    }
+}
+
+/// Whether a status says no more than "done".
+pub(crate) fn says_only_done(text: &str) -> bool {
+    (words(text).len() <= 1 || text.starts_with(':')) && status(text) == Some(State::Done)
 }
 
 /// A priority given in words or as `P0` to `P4`. A bare number has no meaning of its own: tools

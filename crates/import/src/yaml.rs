@@ -5,16 +5,18 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 
 use crate::Unreadable;
+use crate::json::Json;
 use crate::limits::MAX_NESTING;
 
 const LONGEST: usize = 256 * 1024;
 
 /// The keys at the top, each with the scalars in or under it. `first_line` is where the text starts in its file.
-pub(crate) fn mapping(text: &str, first_line: usize) -> Result<Value, Unreadable> {
+pub(crate) fn mapping(text: &str, first_line: usize) -> Result<Json, Unreadable> {
     if text.len() > LONGEST {
         return Err(Unreadable::past_limit("256 KB of YAML").at(first_line));
     }
-    parse(text, first_line).or_else(|error| parse(&quoted(text), first_line).map_err(|_| error))
+    let again = |error| parse(&quoted(text), first_line).map_err(|_| error);
+    parse(text, first_line).or_else(again).map(Json::from)
 }
 
 fn parse(text: &str, first_line: usize) -> Result<Value, Unreadable> {

@@ -33,12 +33,19 @@ pub enum Actor {
     /// A name from an imported file, which nobody vouches for.
     Imported {
         name: String,
+        /// The file says that this is a person, which is enough to keep agents off their notes.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_person: bool,
     },
     /// Crewlist itself, as when a claim lapses.
     Crewlist,
 }
 
 impl Actor {
+    pub fn imported(name: String) -> Self {
+        Self::Imported { name, is_person: false }
+    }
+
     pub fn session(&self) -> Option<SessionId> {
         self.agent().map(|agent| agent.session)
     }
@@ -60,6 +67,11 @@ impl Actor {
 
     pub fn is_human(&self) -> bool {
         matches!(self, Self::Person(_))
+    }
+
+    /// A person here, or by the word of an imported file.
+    pub fn may_be_person(&self) -> bool {
+        matches!(self, Self::Person(_) | Self::Imported { is_person: true, .. })
     }
 }
 

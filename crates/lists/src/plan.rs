@@ -26,7 +26,10 @@ pub struct PlanItem {
     pub source_id: Option<String>,
     /// Whether no other file uses that id for other work: true of a Jira key, and not of `T001`.
     pub id_is_global: bool,
-    /// The folder of the `tasks.md` that it is in, which tells it from another feature's `T001`.
+    /// Present if such an id may still have been other work's before.
+    pub recurrence: Option<Box<Recurrence>>,
+    /// The folder of the `tasks.md` that it is in, which tells it from another feature's `T001`; or its
+    /// project, in an organisation's CSV or Markdown.
     pub folder: Option<String>,
     pub title: String,
     /// A kind, or a list's name or letter.
@@ -43,6 +46,33 @@ pub struct PlanItem {
     pub done: bool,
     /// Present in a [`Backup`].
     pub past: Option<Box<Past>>,
+    /// Present in our own CSV and Markdown.
+    pub exported: Option<Box<Exported>>,
+}
+
+/// What tells a row from an earlier one with its id, beside its title.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recurrence {
+    /// When it was made, in the source's own words.
+    pub made: Option<String>,
+    /// Whether the source shows an earlier row with the id.
+    pub has_recurred: bool,
+}
+
+/// What our own CSV and Markdown say of an item, and no other file does.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Exported {
+    /// None for a row that was added to the file.
+    pub key: Option<Key>,
+    pub answer: Option<ExportedAnswer>,
+    pub added_at: Option<Time>,
+    pub done_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExportedAnswer {
+    pub text: String,
+    pub is_assumed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +81,8 @@ pub struct PlanNote {
     pub summary: Option<String>,
     pub body: String,
     pub author: Option<String>,
+    /// Whether a person may have written it, so that only a person removes it.
+    pub is_persons: bool,
     pub at: Option<Time>,
 }
 

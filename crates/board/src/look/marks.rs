@@ -41,7 +41,7 @@ pub fn name(actor: &Actor) -> &str {
     match actor {
         Actor::Person(person) => &person.name,
         Actor::Agent(agent) => &agent.name,
-        Actor::Imported { name } => name,
+        Actor::Imported { name, .. } => name,
         Actor::Crewlist => "Crewlist",
     }
 }

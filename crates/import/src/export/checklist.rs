@@ -5,6 +5,11 @@ use lists::{Branch, ChoiceSource, Item, Letter, List, Note, Proof};
 use super::{Frame, Writer, list_name};
 use crate::markdown::inline::plain;
 
+/// Between the key, the fields and the needs of an item.
+pub(crate) const FACT_GAP: &str = " · ";
+/// What a backslash goes before.
+const SPECIAL: &str = "\\`*_~[]<>&";
+
 #[derive(Default)]
 pub(super) struct Checklist {
     lists: Vec<List>,
@@ -40,9 +45,12 @@ impl Writer for Checklist {
         facts.extend(item.fields.iter().map(|(name, value)| format!("{name}: {value}")));
         facts.extend(item.needs.iter().map(|need| format!("needs {need}")));
         facts.extend(item.lost_branch().map(Branch::words));
-        let mut details = vec![facts.join(" · ")];
+        let facts: Vec<_> = facts.iter().map(|fact| escaped(fact).replace('·', "&middot;")).collect();
+        let mut details = Vec::new();
         if let Some(question) = &item.question {
             details.extend(question.options.iter().map(|option| format!("Option: {option}")));
+            let recommended = question.recommended.and_then(|index| question.options.get(index));
+            details.extend(recommended.map(|option| format!("Recommended: {option}")));
             details.extend(question.choice.iter().map(|choice| match choice.source {
                 ChoiceSource::Assumed => format!("Assumed: {}", choice.text),
                 ChoiceSource::Given | ChoiceSource::Relayed => format!("Answer: {}", choice.text),
@@ -54,6 +62,7 @@ impl Writer for Checklist {
         let tick = if item.counted_done().is_some() { 'x' } else { ' ' };
         let mut text = self.headings(item);
         text += &format!("{indent}- [{tick}] {}\n", escaped(&item.title));
+        text += &format!("{indent}  - {}\n", facts.join(FACT_GAP));
         text.extend(details.iter().map(|detail| format!("{indent}  - {}\n", escaped(detail))));
         out.extend(text.as_bytes());
     }
@@ -66,8 +75,18 @@ fn escaped(line: &str) -> String {
     }
     let mut escaped = String::new();
     for c in line.chars() {
-        escaped.extend("\\`*_~[]<>&".contains(c).then_some('\\'));
+        escaped.extend(SPECIAL.contains(c).then_some('\\'));
         escaped.push(c);
     }
     escaped
+}
+
+/// The line that [`escaped`] was given, or the plain text of one that a person wrote.
+pub(crate) fn unescaped(line: &str) -> String {
+    let mut bare = String::new();
+    let mut chars = line.chars().peekable();
+    while let Some(c) = chars.next() {
+        bare.push(chars.next_if(|&next| c == '\\' && SPECIAL.contains(next)).unwrap_or(c));
+    }
+    if escaped(&bare) == line { bare } else { plain(line) }
 }

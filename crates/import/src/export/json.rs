@@ -131,6 +131,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         summary: note.summary.clone(),
         body: note.body.clone(),
         by: name_of(&note.author),
+        by_person: Some(note.author.may_be_person()),
         at: note.at,
     };
     let was_reopened = |need: &Key| item.reopened_needs.iter().any(|it| it.id == need.id);

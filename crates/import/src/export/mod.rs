@@ -9,8 +9,9 @@ use std::str::FromStr;
 use lists::{Actor, Event, Item, List, Note, Policy, Proof, Section, Time, View};
 use serde::Serialize;
 
+pub(crate) use self::checklist::{FACT_GAP, unescaped};
 pub(crate) use self::json::{is_about_sessions, without_sessions};
-pub(crate) use self::sheet::is_formula;
+pub(crate) use self::sheet::{NOTE_GAP, is_formula};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ExportFormat {
@@ -125,7 +126,7 @@ fn name_of(actor: &Actor) -> String {
     match actor {
         Actor::Person(person) => person.name.clone(),
         Actor::Agent(agent) => format!("{} for {}", agent.name, agent.person.name),
-        Actor::Imported { name } => name.clone(),
+        Actor::Imported { name, .. } => name.clone(),
         Actor::Crewlist => "Crewlist".to_owned(),
     }
 }

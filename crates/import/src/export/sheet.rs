@@ -13,7 +13,10 @@ const FIELDS: [(&str, &str); 5] = [
     ("due", "Due"),
 ];
 const BEFORE: [&str; 7] = ["Key", "Title", "Status", "List", "Section", "Parent", "Needs"];
-const AFTER: [&str; 5] = ["Other fields", "Answer", "Notes", "Added at", "Done at"];
+const AFTER: [&str; 7] =
+    ["Other fields", "Answer", "Notes", "Added at", "Done at", "Options", "Recommended"];
+/// Between the notes in a cell.
+pub(crate) const NOTE_GAP: &str = "\n\n———\n\n";
 
 pub(super) struct Sheet {
     names_projects: bool,
@@ -46,7 +49,8 @@ impl Writer for Sheet {
         let time = |at: Time| at.format("%Y-%m-%d %H:%M:%S").to_string();
         let others =
             item.fields.iter().filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
-        let choice = item.question.as_ref().and_then(|question| question.choice.as_ref());
+        let question = item.question.clone().unwrap_or_default();
+        let recommended = question.recommended.and_then(|index| question.options.get(index));
         let before = [
             item.key().to_string(),
             item.title.clone(),
@@ -58,10 +62,12 @@ impl Writer for Sheet {
         ];
         let after = [
             others.map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("\n"),
-            choice.map(|choice| choice.text.clone()).unwrap_or_default(),
-            notes.iter().map(whole).collect::<Vec<_>>().join("\n\n"),
+            question.choice.map(|choice| choice.text).unwrap_or_default(),
+            notes.iter().map(whole).collect::<Vec<_>>().join(NOTE_GAP),
             time(item.added_at),
             item.counted_done().map(|done| time(done.at)).unwrap_or_default(),
+            question.options.join("\n"),
+            recommended.cloned().unwrap_or_default(),
         ];
         let fields = FIELDS.map(|(name, _)| item.fields.get(name).cloned().unwrap_or_default());
         let project = self.names_projects.then_some(&self.project);
@@ -72,8 +78,9 @@ impl Writer for Sheet {
     }
 }
 
+/// The note with its summary as its first line, or the start of that.
 fn whole(note: &Note) -> String {
-    match note.body.contains(note.summary.trim_end_matches('…')) {
+    match note.body.starts_with(note.summary.trim_end_matches('…')) {
         true => note.body.clone(),
         false => format!("{}\n{}", note.summary, note.body).trim_end().to_owned(),
     }

@@ -1,10 +1,10 @@
 //! Backlog.md: a folder of Markdown files with YAML front matter, and a `config.yml`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
+use lists::Recurrence;
 
-use crate::json::Record;
+use crate::json::{Json, fill_rest};
 use crate::row::{Link, Row, Rows, Skip, State, filled};
 use crate::{Unreadable, words, yaml};
 
@@ -26,15 +26,15 @@ impl Config {
 
     pub fn read(text: &str) -> Result<Self, Unreadable> {
         let config = yaml::mapping(text, 1)?;
-        let statuses = config.texts("statuses");
-        let is = |status: &String, state| words::status(status) == state;
+        let statuses: Vec<&str> = config.texts("statuses").collect();
+        let is = |status: &str, state| words::status(status) == state;
         let done = statuses
             .iter()
             .rfind(|status| is(status, Some(State::Done)))
             .or_else(|| statuses.iter().rfind(|status| is(status, None)));
         Ok(Self {
             done: done.map(|status| status.to_lowercase()),
-            project: lists::text::excerpt(&config.text("project_name")),
+            project: lists::text::excerpt(config.text("project_name")),
         })
     }
 }
@@ -67,20 +67,21 @@ pub(crate) fn read(
     let task = yaml::mapping(matter, 2)?;
     let mut row = Row::titled(task.text("title"));
     let id = task.text("id");
-    row.alias = filled(canonical(&id));
+    row.alias = filled(canonical(id));
     row.global_id = row
         .alias
         .as_ref()
         .filter(|_| !config.project.is_empty())
         .map(|id| format!("{} {id}", config.project));
-    row.status(&task.text("status"), state(path, &task, config));
-    row.id = filled(&id);
+    let made = filled(task.text("created_date"));
+    row.recurrence = Some(Recurrence { made, has_recurred: false });
+    row.status(task.text("status"), state(path, &task, config));
+    row.id = filled(id);
     row.section = filled(task.text("milestone"))
         .or_else(|| lies_in(path, "drafts").then(|| "Drafts".to_owned()));
-    row.priority(&task.text("priority"));
-    task.texts("labels").iter().for_each(|label| row.field("labels", label));
+    row.priority(task.text("priority"));
+    task.texts("labels").for_each(|label| row.field("labels", label));
     task.texts("assignee")
-        .iter()
         .for_each(|name| row.field("assignee", name.trim_start_matches('@')));
     row.field("due", task.text("due_date"));
     if task.text("type") != "task" {
@@ -88,14 +89,27 @@ pub(crate) fn read(
     }
     row.parent = filled(task.any_text(&["parent_task_id", "parent"]))
         .map(|parent| Link::Name(canonical(&parent)));
-    row.needs = task.texts("dependencies").iter().map(|need| Link::Name(canonical(need))).collect();
+    row.needs = task.texts("dependencies").map(|need| Link::Name(canonical(need))).collect();
     // The boxes between the AC and DOD markers are criteria, so they stay in the note.
     let is_marker = |line: &&str| {
         line.starts_with("<!--") && (line.ends_with(":BEGIN -->") || line.ends_with(":END -->"))
     };
     let body = body.lines().filter(|line| !is_marker(&line.trim())).collect::<Vec<_>>().join("\n");
     row.describe(body.trim().strip_prefix("## Description").unwrap_or(&body).trim());
+    fill_rest(&mut row, &task, |name| ["updateddate", "ordinal"].contains(&name));
+    task.count_unread("front matter", &mut rows.left_out);
     rows.push(row).map(drop)
+}
+
+/// Backlog.md gives an archived task's id to the next new one.
+pub(crate) fn note_reused_ids(rows: &mut Rows) {
+    let archived = rows.rows.iter().filter(|row| row.state == State::Skipped(Skip::Archived));
+    let freed: HashSet<String> = archived.filter_map(|row| row.alias.clone()).collect();
+    for row in &mut rows.rows {
+        if let Some((recurrence, id)) = row.recurrence.as_mut().zip(row.alias.as_ref()) {
+            recurrence.has_recurred = freed.contains(id);
+        }
+    }
 }
 
 /// A task names its milestone by an id such as `m-3`, and the milestone's own file has the title.
@@ -121,7 +135,7 @@ fn lies_in(path: &str, folder: &str) -> bool {
     }
 }
 
-fn state(path: &str, task: &Value, config: &Config) -> Option<State> {
+fn state(path: &str, task: &Json, config: &Config) -> Option<State> {
     let id = task.text("id").to_lowercase();
     if ["doc-", "decision-"].iter().any(|prefix| id.starts_with(prefix))
         || ["docs", "decisions", "milestones"].iter().any(|folder| lies_in(path, folder))

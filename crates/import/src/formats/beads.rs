@@ -1,22 +1,27 @@
 //! beads: `.beads/issues.jsonl`, or what `bd list --json` prints.
 
-use lists::Prio;
-use serde_json::Value;
+use lists::{Prio, Recurrence};
 
 use crate::Unreadable;
-use crate::json::{Record, text_of};
+use crate::json::{Json, comment, fill_rest};
 use crate::row::{Link, Row, Rows, Skip, State, filled};
 use crate::words;
 
-pub(crate) fn is_one(record: &Value) -> bool {
-    let has_bead_id = record.at("id").as_str().is_some_and(|id| id.contains('-'));
-    record.text("_type") == "memory"
-        || (has_bead_id
+#[rustfmt::skip]
+const INTERNAL: &[&str] = &[
+    "contenthash", "createdby", "closedat", "startedat", "sourcerepo", "compactionlevel",
+    "compactedat", "compactedatcommit", "originalsize", "dependencycount", "dependentcount",
+    "commentcount", "dependencies", "dependents", "owner",
+];
+
+pub(crate) fn is_one(record: &Json) -> bool {
+    record.peek("_type") == "memory"
+        || (record.peek("id").contains('-')
             && record.has("title")
             && (record.has("status") || record.has("issue_type")))
 }
 
-pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
+pub(crate) fn read(records: &[Json]) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     for record in records {
         rows.push(row(record))?;
@@ -24,34 +29,39 @@ pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
     Ok(rows)
 }
 
-fn row(issue: &Value) -> Row {
+fn row(issue: &Json) -> Row {
     let mut row = Row::titled(issue.text("title"));
     row.id = filled(issue.text("id"));
     row.global_id = row.id.clone();
     let (status, kind) =
         (issue.text("status").to_lowercase(), issue.text("issue_type").to_lowercase());
-    let is_task = kind != "message"
-        && kind != "memory"
-        && issue.get("_type").is_none_or(|kind| kind == "issue");
+    // A list that was written by hand looks the same, and the next one has a T-1 as well.
+    let is_genuine = !kind.is_empty();
+    let made = filled(issue.peek("created_at"));
+    row.recurrence = (!is_genuine).then_some(Recurrence { made, has_recurred: false });
+    // Its name would also match a plain `type`.
+    let record = issue.fields().find(|&(name, _)| name == "_type").map(|(_, kind)| kind.read());
+    let is_task = kind != "message" && kind != "memory" && record.is_none_or(|it| it == "issue");
     let state = match words::status(&status).unwrap_or_default() {
         State::Open | State::Done if !is_task => State::Skipped(Skip::NotATask),
         state => state,
     };
     row.status(&status.replace('_', " "), Some(state));
-    row.rank(match issue.text("priority").trim_start_matches(['P', 'p']) {
-        "0" => Prio::Urgent,
-        "1" => Prio::High,
-        "3" | "4" => Prio::Low,
-        word => words::priority(word).unwrap_or(Prio::Normal),
-    });
+    let priority = issue.text("priority");
+    match priority.trim_start_matches(['P', 'p']) {
+        "0" => row.rank(Prio::Urgent),
+        "1" => row.rank(Prio::High),
+        "2" => {}
+        "3" | "4" => row.rank(Prio::Low),
+        _ => row.priority(priority),
+    }
     if kind != "task" {
         row.field("type", kind);
     }
-    issue.texts("labels").iter().for_each(|label| row.field("labels", label));
-    for (field, name) in [("assignee", "assignee"), ("due", "due_at"), ("link", "external_ref")] {
+    for (field, name) in [("due", "due_at"), ("link", "external_ref")] {
         row.field(field, issue.text(name));
     }
-    row.describe(&issue.text("description"));
+    row.describe(issue.text("description"));
     let parts = [
         ("Design", "design"),
         ("Acceptance criteria", "acceptance_criteria"),
@@ -59,27 +69,26 @@ fn row(issue: &Value) -> Row {
         ("Why it was closed", "close_reason"),
     ];
     for (heading, name) in parts {
-        row.describe_under(heading, &issue.text(name));
+        row.describe_under(heading, &issue.get(name).map(Json::to_markdown).unwrap_or_default());
     }
-    for comment in issue.list("comments") {
-        row.comment(
-            &comment.any_text(&["text", "body"]),
-            &comment.text("author"),
-            &comment.text("created_at"),
-        );
-    }
+    issue.list("comments").iter().for_each(|it| comment(&mut row, it));
     row.parent = filled(issue.text("parent")).map(Link::Name);
-    for dependency in issue.list("dependencies") {
-        let named = if dependency.is_object() {
-            dependency.any_text(&["depends_on_id", "id"])
-        } else {
-            text_of(dependency)
-        };
-        match dependency.any_text(&["dependency_type", "type"]).to_lowercase().as_str() {
-            "parent-child" => row.parent = row.parent.or(Some(Link::Name(named))),
-            "" | "blocks" | "conditional-blocks" | "waits-for" => row.needs.push(Link::Name(named)),
-            _ => {}
-        }
-    }
+    issue.list("dependencies").iter().for_each(|dependency| link(&mut row, dependency));
+    fill_rest(&mut row, issue, |name| INTERNAL.contains(&name) && (is_genuine || name != "owner"));
     row
+}
+
+fn link(row: &mut Row, dependency: &Json) {
+    let named = match dependency.is_object() {
+        true => dependency.any_text(&["depends_on_id", "id"]),
+        false => dependency.read(),
+    };
+    let link = Link::Name(named.to_owned());
+    match dependency.any_text(&["dependency_type", "type"]).to_lowercase().as_str() {
+        "parent-child" if row.parent.as_ref().is_none_or(|own| *own == link) => {
+            row.parent = Some(link);
+        }
+        "" | "blocks" | "conditional-blocks" | "waits-for" => row.needs.push(link),
+        other => row.field(&lists::text::shorten(other, lists::limits::FIELD_NAME.most), named),
+    }
 }

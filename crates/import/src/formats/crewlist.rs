@@ -62,7 +62,7 @@ pub(crate) fn read(text: &str) -> Result<Plan, Unreadable> {
     };
     let archive: Archive =
         serde_json::from_str(project).map_err(|error| json::malformed(&error))?;
-    if archive.items.len() > MAX_ROWS {
+    if archive.items.iter().filter(|item| item.deleted_with.is_none()).count() > MAX_ROWS {
         return Err(Unreadable::past_limit("100,000 items"));
     }
     Ok(plan(archive))
@@ -122,7 +122,7 @@ fn reference(key: Key) -> String {
 }
 
 fn imported(name: &str) -> Actor {
-    Actor::Imported { name: excerpt(name) }
+    Actor::imported(excerpt(name))
 }
 
 fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
@@ -164,6 +164,7 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
     let note = |note: archive::Note| PlanNote {
         summary: Some(note.summary),
         body: note.body,
+        is_persons: note.by_person.unwrap_or_else(|| !note.by.contains(" for ") && note.by != "Crewlist"),
         author: Some(note.by),
         at: Some(note.at),
     };
@@ -176,7 +177,9 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
             given.added_at.timestamp_micros()
         )),
         id_is_global: true,
+        recurrence: None,
         folder: None,
+        exported: None,
         title: given.title,
         kind: None,
         section: given.section,
@@ -203,14 +206,15 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
     }
 }
 
-fn event(mut given: archive::Event) -> Option<Event> {
-    let message = given
-        .what
+fn event(given: archive::Event<Box<RawValue>>) -> Option<Event> {
+    // Parsed only now, since all of a long history's values at once would take many times its size.
+    let mut what: Value = serde_json::from_str(given.what.get()).ok()?;
+    let message = what
         .get("text")
         .and_then(Value::as_str)
         .map(|text| shorten(&lines(text), limits::MESSAGE.most));
-    tame(&mut given.what);
-    let what = match serde_json::from_value(without_sessions(given.what)).ok()? {
+    tame(&mut what);
+    let what = match serde_json::from_value(without_sessions(what)).ok()? {
         What::Message { to, text } => What::Message { to, text: message.unwrap_or(text) },
         What::InstructionsChanged { text } => {
             What::InstructionsChanged { text: message.unwrap_or(text) }

@@ -38,29 +38,34 @@ const INTERNAL: &[&str] = &[
 #[rustfmt::skip]
 const ATTACHMENT: &[&str] = &["attachment", "anhang", "piècejointe", "adjunto", "anexo", "bijlage"];
 
-pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
+pub(crate) fn is_one(sheet: &Sheet) -> bool {
     sheet.columns.has_any(JIRA_KEYS)
         || sheet.columns.has_any(NUMBER) && sheet.columns.has_any(&["summary"])
         || sheet.columns.has_any(CATEGORY)
 }
 
-pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
+pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
     // A sheet that was written for Jira, and not by it, has no such ids, and may hold Markdown.
     let has_markup = sheet.columns.has_any(NUMBER) && sheet.columns.has_any(JIRA_KEYS);
     sheet.read(|cells, rows| {
         let mut row = cells.row(|column| {
-            !matches!(column, Column::Other | Column::Comment | Column::Status | Column::Done)
+            use Column::{Bookkeeping, Comment, Done, Other, Parent, Status};
+            !matches!(column, Other | Bookkeeping | Comment | Status | Done | Parent)
         });
         row.alias = filled(first(cells, NUMBER));
         row.id = row.id.or_else(|| row.alias.clone());
         row.global_id = row.id.clone();
-        row.parent = row
-            .parent
-            .or_else(|| filled(first(cells, &["customfieldepiclink", "epiclink"])).map(Link::Name));
-        row.status(cells.get(Column::Status), state(cells));
+        let epic = || filled(first(cells, &["customfieldepiclink", "epiclink"]));
+        row.parent = filled(cells.get(Column::Parent)).or_else(epic).map(Link::Name);
+        let status = filled(cells.get(Column::Status));
+        row.status(status.as_deref().unwrap_or(first(cells, CATEGORY)), state(cells));
+        let resolution = first(cells, RESOLUTION);
+        if !words::says_only_done(resolution) && !is_unresolved(resolution) {
+            row.field("resolution", resolution);
+        }
         cells.all(Column::Comment).for_each(|cell| comment(&mut row, cell));
         // An issue lists every sprint that it passed through; the last is where it is now.
-        row.field("sprint", cells.all_named("sprint").last().unwrap_or_default());
+        row.field("sprint", cells.last_named("sprint"));
         row.field("estimate", cells.named("storypoints"));
         labelled(&mut row, "Environment", cells.named("environment"));
         custom_fields(&mut row, cells);
@@ -69,7 +74,7 @@ pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
             row.comments.iter_mut().for_each(|comment| comment.text = to_markdown(&comment.text));
         }
         let files = ATTACHMENT.iter().flat_map(|name| cells.all_named(name));
-        row.describe_under("Attachments", &files.filter_map(attachment).collect::<String>());
+        row.describe_under("Attachments", &files.map(attachment).collect::<String>());
         for (field, column) in [("components", "components"), ("milestone", "fixversions")] {
             cells.all_named(column).for_each(|cell| row.field(field, cell));
         }
@@ -86,10 +91,10 @@ fn custom_fields(row: &mut Row, cells: &Cells<'_>) {
         };
         let bare = words::squeezed(name);
         if bare.starts_with("storypoint") {
-            row.field("estimate", cell.strip_suffix(".0").unwrap_or(cell));
+            row.field("estimate", cell.read().strip_suffix(".0").unwrap_or(cell.read()));
         }
         if !INTERNAL.contains(&bare.as_str()) && !name.starts_with("[CHART]") {
-            labelled(row, &lists::text::excerpt(name), cell);
+            labelled(row, &lists::text::excerpt(name), cell.read());
         }
     }
 }
@@ -102,9 +107,15 @@ fn labelled(row: &mut Row, name: &str, text: &str) {
 }
 
 /// An attachment's cell is `time;author;name;address`.
-fn attachment(cell: &str) -> Option<String> {
-    let (name, address) = cell.splitn(3, ';').nth(2)?.rsplit_once(';')?;
-    Some(format!("- [{name}]({address})\n"))
+fn attachment(cell: &str) -> String {
+    match cell.splitn(3, ';').nth(2).and_then(|file| file.rsplit_once(';')) {
+        Some((name, address)) => format!("- [{name}]({address})\n"),
+        None => format!("- {cell}\n"),
+    }
+}
+
+fn is_unresolved(resolution: &str) -> bool {
+    matches!(words::squeezed(resolution).as_str(), "" | "unresolved" | "nichterledigt")
 }
 
 fn first<'a>(cells: &'a Cells<'_>, names: &[&'a str]) -> &'a str {
@@ -114,8 +125,7 @@ fn first<'a>(cells: &'a Cells<'_>, names: &[&'a str]) -> &'a str {
 /// The category decides, except that it files "Won't Do" and "Duplicate" under Done.
 fn state(cells: &Cells<'_>) -> Option<State> {
     let (status, resolution) = (words::status(cells.get(Column::Status)), first(cells, RESOLUTION));
-    let is_resolved = !first(cells, RESOLVED).is_empty()
-        || !matches!(words::squeezed(resolution).as_str(), "" | "unresolved" | "nichterledigt");
+    let is_resolved = !first(cells, RESOLVED).is_empty() || !is_unresolved(resolution);
     let is_over = match first(cells, CATEGORY) {
         "" => is_resolved || status.is_some_and(|status| status != State::Open),
         category => words::status(category).map_or(is_resolved, |category| category == State::Done),

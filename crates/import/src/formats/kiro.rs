@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::Value;
 
-use crate::json::{Record, text_of};
+use crate::json::Json;
 use crate::markdown::outline::Block;
 use crate::markdown::{self, boxes};
 use crate::row::{Link, Row, Rows};
@@ -24,6 +23,7 @@ pub(crate) fn is_one(blocks: &[Block]) -> bool {
 }
 
 pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
+    let waves = blocks.iter().rev().find_map(waves).unwrap_or_default();
     let mut rows = boxes::read_with(blocks, |text, _| row(text))?;
     // The latest row with each number, since numbers may start again under a new heading.
     let mut numbered: HashMap<String, usize> = HashMap::new();
@@ -33,18 +33,15 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
         row.parent = parent.map(|&parent| Link::Row(parent));
         numbered.insert(number, index);
     }
-    let waves = blocks.iter().rev().find_map(waves).unwrap_or_default();
-    let waves: Vec<Vec<usize>> = waves
-        .iter()
-        .map(|wave| {
-            wave.iter().filter_map(|id| numbered.get(id.trim_end_matches('.')).copied()).collect()
-        })
-        .collect();
-    let waves: Vec<_> = waves.into_iter().filter(|wave| !wave.is_empty()).collect();
-    for pair in waves.windows(2) {
-        for &task in &pair[1] {
-            pair[0].iter().try_for_each(|&earlier| rows.need(task, Link::Row(earlier)))?;
+    let row_of = |id: &String| numbered.get(id.trim_end_matches('.')).copied();
+    let mut before: &[String] = &[];
+    for wave in waves.iter().filter(|wave| wave.iter().any(|id| row_of(id).is_some())) {
+        for task in wave.iter().filter_map(row_of) {
+            for id in before {
+                rows.need(task, row_of(id).map_or_else(|| Link::Name(id.clone()), Link::Row))?;
+            }
         }
+        before = wave;
     }
     Ok(rows)
 }
@@ -62,12 +59,13 @@ fn row(text: &str) -> Row {
 
 /// The numbers in each wave of a closing JSON block. A wave starts when the one before it is done.
 fn waves(block: &Block) -> Option<Vec<Vec<String>>> {
-    let Block::Code(code) = block else { return None };
+    let Block::Code(code, span) = block else { return None };
     let json = code.get(code.find('{')?..=code.rfind('}')?)?;
-    let graph: Value = crate::json::records(json).ok()?.pop()?;
-    let numbers = |wave: &Value| {
-        wave.as_array()
-            .map_or_else(|| wave.texts("tasks"), |tasks| tasks.iter().map(text_of).collect())
+    let graph = crate::json::records(json).ok()?.pop().filter(|graph| graph.has("waves"))?;
+    let numbers = |wave: &Json| {
+        let tasks = wave.get("tasks").unwrap_or(wave).elements();
+        tasks.iter().map(|task| task.read().to_owned()).collect()
     };
-    graph.has("waves").then(|| graph.list("waves").iter().map(numbers).collect())
+    span.keep();
+    Some(graph.list("waves").iter().map(numbers).collect())
 }

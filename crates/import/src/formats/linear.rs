@@ -6,7 +6,7 @@ use crate::Unreadable;
 use crate::row::{Rows, State};
 use crate::sheet::{Column, Sheet};
 
-pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
+pub(crate) fn is_one(sheet: &Sheet) -> bool {
     let has = |names: &[&str]| sheet.columns.has_any(names);
     has(&["id"])
         && has(&["title"])
@@ -14,11 +14,11 @@ pub(crate) fn is_one(sheet: &Sheet<'_>) -> bool {
             || (has(&["team"]) && has(&["canceled"])))
 }
 
-pub(crate) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
+pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
     let has_dates = sheet.columns.find(Column::Done).is_some();
     sheet.read(|cells, rows| {
         let mut row = cells
-            .row(|column| !matches!(column, Column::Other | Column::Priority | Column::Status));
+            .row(|column| !matches!(column, Column::Other | Column::Bookkeeping | Column::Priority | Column::Status));
         row.global_id = row.id.clone();
         // A team's "Merged" may come before its "Done", so the dates decide where there are any.
         let status = cells.get(Column::Status);

@@ -87,7 +87,10 @@ fn row(text: &str, place: &Place) -> Row {
     let mut row = boxes::plain_row(undashed.unwrap_or(rest));
     row.id = id.map(|id| id[1].to_owned());
     // The headings inside a phase only part its tests from its code.
-    row.section = place.path().first().map(|&phase| phase.to_owned());
+    if let Some((phase, inner)) = place.path().split_first() {
+        row.section = Some((*phase).to_owned());
+        row.field("heading", inner.join(" / "));
+    }
     for tag in tags {
         match tag.as_str() {
             "P" => row.field("parallel", "yes"),

@@ -1,28 +1,31 @@
 //! Task Master's `tasks.json`: `{tasks}`, or `{tag: {tasks}}`.
 
-use serde_json::Value;
-
 use crate::Unreadable;
-use crate::json::Record;
+use crate::json::{Json, fill_rest};
 use crate::row::{Link, Row, Rows, filled};
 
 /// Each tag's name and tasks. A file from before tags holds what later became `master`.
-fn tags(record: &Value) -> Vec<(&str, &[Value])> {
-    if record.at("tasks").is_array() {
+fn tags(record: &Json) -> Vec<(&str, &[Json])> {
+    if record.has_list("tasks") {
         return vec![("master", record.list("tasks"))];
     }
-    let tags =
-        record.as_object().into_iter().flatten().filter(|(_, tag)| tag.at("tasks").is_array());
-    tags.map(|(name, tag)| (name.as_str(), tag.list("tasks"))).collect()
+    let tags = record.fields().filter(|(_, tag)| tag.has_list("tasks"));
+    tags.map(|(name, tag)| (name, tag.list("tasks"))).collect()
 }
 
-pub(crate) fn is_one(record: &Value) -> bool {
-    !tags(record).is_empty()
-        || record.has("testStrategy")
-        || (record.has("subtasks") && record.has("title"))
+/// Many other files keep their tasks under `tasks`, with other ids or other lists beside them.
+pub(crate) fn is_one(record: &Json) -> bool {
+    let is_task = |task: &Json| {
+        task.peek("id").parse::<u64>().is_ok() && task.has("title") && task.has("status")
+    };
+    let tasks: Vec<&Json> = tags(record).into_iter().flat_map(|(_, tasks)| tasks).collect();
+    let lists = record.fields().filter(|(_, value)| matches!(value, Json::List(_))).count();
+    record.has("testStrategy")
+        || tasks.iter().any(|task| task.has("testStrategy"))
+        || (lists <= 1 && !tasks.is_empty() && tasks.into_iter().all(is_task))
 }
 
-pub(crate) fn read(records: &[Value]) -> Result<Rows, Unreadable> {
+pub(crate) fn read(records: &[Json]) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     let mut tags: Vec<_> = records.iter().flat_map(tags).collect();
     if tags.is_empty() {
@@ -47,45 +50,40 @@ struct Tag {
 impl Tag {
     fn read(
         &self,
-        tasks: &[Value],
-        parent: Option<(usize, &str)>,
+        tasks: &[Json],
+        parent: Option<(usize, Option<&str>)>,
         rows: &mut Rows,
     ) -> Result<(), Unreadable> {
         // In a subtask a bare number is a sibling, and "3.2" is task 3's second.
         let full = |id: &str| match parent {
-            Some((_, parent)) if !id.contains('.') => format!("{parent}.{id}"),
+            Some((_, Some(parent))) if !id.contains('.') => format!("{parent}.{id}"),
             _ => format!("{}{id}", self.prefix),
         };
-        for (position, task) in tasks.iter().enumerate() {
-            let own = filled(task.text("id")).unwrap_or_else(|| (position + 1).to_string());
-            let id = lists::text::shorten(&full(&own), 150);
+        for task in tasks {
+            let id = filled(task.text("id")).map(|own| lists::text::shorten(&full(&own), 150));
             let mut row = row(task);
-            row.id = Some(id.clone());
-            row.section = self.section.clone();
+            row.id.clone_from(&id);
             row.parent = parent.map(|(parent, _)| Link::Row(parent));
-            row.needs =
-                task.texts("dependencies").iter().map(|need| Link::Name(full(need))).collect();
+            row.needs = task.texts("dependencies").map(|need| Link::Name(full(need))).collect();
+            fill_rest(&mut row, task, |name| ["subtasks", "parentid", "parenttaskid"].contains(&name));
+            row.place_under(self.section.as_deref());
             let index = rows.push(row)?;
-            self.read(task.list("subtasks"), Some((index, &id)), rows)?;
+            self.read(task.list("subtasks"), Some((index, id.as_deref())), rows)?;
         }
         Ok(())
     }
 }
 
-fn row(task: &Value) -> Row {
-    let mut row =
-        Row::titled(task.as_str().map_or_else(|| task.any_text(&["title", "name"]), str::to_owned));
-    row.status(&task.text("status"), None);
-    row.priority(&task.text("priority"));
-    row.field("assignee", task.text("assignee"));
-    task.texts("tags").iter().for_each(|tag| row.field("labels", tag));
-    row.describe(&task.text("description"));
+fn row(task: &Json) -> Row {
+    let title = if task.is_object() { task.any_text(&["title", "name"]) } else { task.read() };
+    let mut row = Row::titled(title);
+    row.describe(task.text("description"));
     for (heading, name) in [
         ("Details", "details"),
         ("Acceptance criteria", "acceptanceCriteria"),
         ("Test strategy", "testStrategy"),
     ] {
-        row.describe_under(heading, &task.texts(name).join("\n"));
+        row.describe_under(heading, &task.get(name).map(Json::to_markdown).unwrap_or_default());
     }
     row
 }

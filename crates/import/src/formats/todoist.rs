@@ -3,44 +3,49 @@
 use lists::Prio;
 
 use crate::Unreadable;
-use crate::row::{Link, Row, Rows, State, filled};
+use crate::row::{Link, Row, Rows, filled};
 use crate::sheet::{Column, Sheet};
 
-pub(super) fn is_one(sheet: &Sheet<'_>) -> bool {
+pub(super) fn is_one(sheet: &Sheet) -> bool {
     ["type", "content", "indent"].iter().all(|name| sheet.columns.has_any(&[name]))
 }
 
-pub(super) fn read(sheet: &Sheet<'_>) -> Result<Rows, Unreadable> {
+pub(super) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
     let mut section = None;
     let mut above: Vec<(u32, usize)> = Vec::new();
     sheet.read(|cells, rows| {
+        let kind = cells.named("type").to_lowercase();
+        if kind == "meta" {
+            return Ok(());
+        }
         let content = cells.named("content");
-        match (cells.named("type").to_lowercase().as_str(), above.last()) {
-            ("meta", _) => {}
+        match (kind.as_str(), above.last()) {
             ("section", _) => (section, above) = (filled(content), Vec::new()),
             ("note", Some(&(_, task))) => {
                 rows.rows[task].comment(content, person(cells.named("author")), "");
             }
             (kind, _) => {
                 let mut row = task(content);
-                row.state = State::done_if(kind == "completed");
+                if kind != "task" {
+                    row.status(kind, None);
+                }
                 row.section = section.clone();
                 row.describe(cells.get(Column::Description));
                 row.field("assignee", person(cells.named("responsible")));
-                row.field(
-                    "due",
-                    cells
-                        .all_named("deadline")
-                        .chain(cells.all_named("date"))
-                        .next()
-                        .unwrap_or_default(),
-                );
+                match (cells.named("deadline"), cells.named("date")) {
+                    ("", date) => row.field("due", date),
+                    (deadline, date) => {
+                        row.field("due", deadline);
+                        row.field("date", date);
+                    }
+                }
                 // The file counts as the app does, from p1 down to p4, which is every task's default.
-                row.rank(match cells.named("priority") {
-                    "1" => Prio::Urgent,
-                    "2" => Prio::High,
-                    _ => Prio::Normal,
-                });
+                match cells.named("priority") {
+                    "1" => row.rank(Prio::Urgent),
+                    "2" => row.rank(Prio::High),
+                    "3" | "4" => {}
+                    other => row.priority(other),
+                }
                 let indent = cells.named("indent").parse().unwrap_or(1);
                 while above.pop_if(|(level, _)| *level >= indent).is_some() {}
                 row.parent = above.last().map(|&(_, parent)| Link::Row(parent));

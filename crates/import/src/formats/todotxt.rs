@@ -31,8 +31,12 @@ pub(crate) fn is_one(text: &str) -> bool {
 
 pub(crate) fn read(text: &str) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
-    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# ")) {
-        rows.push(row(line))?;
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        if line.starts_with("# ") {
+            rows.left_out.line("of comments", number);
+        } else {
+            rows.push(row(line))?;
+        }
     }
     Ok(rows)
 }

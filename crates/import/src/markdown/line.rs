@@ -123,6 +123,13 @@ pub(super) fn box_of(text: &str) -> Option<(bool, &str)> {
     Some((ticked, rest.trim()))
 }
 
+/// The box in what stands before an item's text, if it is neither empty nor ticked, as `[~]` is.
+pub(super) fn sign_of(start: &str) -> &str {
+    let sign = start.find('[').map_or("", |at| start[at..].trim_end());
+    let is_empty = sign.trim_matches(['[', ']', '\\', ' ', 'o']).is_empty();
+    if is_empty || box_of(sign).is_none_or(|(ticked, _)| ticked) { "" } else { sign }
+}
+
 /// Whether a line under a bullet is a labelled detail, such as `**Why:** …`, and not its wrapped end.
 pub(super) fn starts_a_detail(content: &str) -> bool {
     let label = content.split_once(':').map_or("", |(label, _)| label);

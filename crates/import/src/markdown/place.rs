@@ -17,6 +17,8 @@ const NOT_WORK: &[&str] = &[
     "indicator", "indicators", "symbols", "license", "contributing", "howtocontribute",
     "references", "seealso", "nongoals", "outofscope", "techstack",
 ];
+/// How headings start that tell how to keep the list.
+const HELP: &[&str] = &["how to use", "how this", "how we use", "about this", "using this", "conventions"];
 pub(super) const NOT_A_TASK: State = State::Skipped(Skip::NotATask);
 
 struct Heading {
@@ -41,7 +43,7 @@ impl Place {
     }
 
     pub fn pass(&mut self, block: &Block) {
-        let Block::Heading { level, text } = block else { return };
+        let Block::Heading { level, text, .. } = block else { return };
         self.above.retain(|heading| heading.level < *level);
         // Without its marks, so that a heading keeps its name when it is marked done.
         let marked = marks::read(text);
@@ -49,12 +51,13 @@ impl Place {
         if !name.is_empty() {
             // The tick in "# ✅ Tasks" or "## ✅ To do" is an ornament.
             let is_ornament =
-                (self.titled && *level == 1) || words::status(&name) == Some(State::Open);
+                self.is_title(*level) || words::status(&name) == Some(State::Open);
             let state = words::state_of_place(&name).or(marked.state.filter(|_| !is_ornament));
             let bare = squeezed(&name);
             let is_legend =
                 bare.starts_with("status") && (bare.ends_with("key") || bare.ends_with("legend"));
-            let is_not_work = NOT_WORK.contains(&bare.as_str());
+            let is_help = HELP.iter().any(|start| words::words(&name).join(" ").starts_with(start));
+            let is_not_work = (is_help && !self.is_title(*level)) || NOT_WORK.contains(&bare.as_str());
             let is_aside = is_legend || is_not_work || KEYS.contains(&bare.as_str());
             let state = if is_not_work { Some(NOT_A_TASK) } else { state };
             self.above.push(Heading { level: *level, name, state, is_aside });
@@ -87,6 +90,10 @@ impl Place {
 
     pub fn is_not_work(&self) -> bool {
         self.above.iter().any(|heading| heading.state == Some(NOT_A_TASK))
+    }
+
+    pub fn is_title(&self, level: usize) -> bool {
+        self.titled && level == 1
     }
 
     pub fn is_in_title_only(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Files with neither boxes nor tables: bullets, a heading for each item, or plain lines.
 
-use super::marks;
+use super::{headed, marks};
 use super::outline::{Block, Bullet, SUMMARY};
 use super::place::{NOT_A_TASK, Place, section};
 use crate::Unreadable;
@@ -16,16 +16,18 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let mut place = Place::at_top(blocks);
     let mut above: Vec<Option<usize>> = Vec::new();
     let mut label: Option<String> = None;
+    let mut introduction: Option<&Block> = None;
     for block in blocks {
         place.pass(block);
         let bullet = match block {
             Block::Bullet(bullet) => bullet,
-            Block::Text(text) => {
+            Block::Text(text, _) => {
                 label = label_of(text);
+                introduction = Some(block).filter(|_| label.is_some());
                 continue;
             }
             _ => {
-                label = None;
+                (label, introduction) = (None, None);
                 continue;
             }
         };
@@ -33,11 +35,14 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
         let is_legend = label.as_deref().is_some_and(|label| words::squeezed(label) == "legend");
         if !is_work(bullet, &place) || is_legend {
             if place.is_not_work() {
+                bullet.span.keep();
                 rows.push(Row { state: NOT_A_TASK, ..Row::default() })?;
             }
             above.push(None);
             continue;
         }
+        bullet.span.keep();
+        introduction.into_iter().for_each(|label| label.span().keep());
         let parent = above.iter().rev().find_map(|row| *row);
         let inherited = parent
             .map(|parent| rows.rows[parent].state)
@@ -49,16 +54,6 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
         above.push(Some(rows.push(row)?));
     }
     Ok(rows)
-}
-
-/// Lines of text above any heading that are not a label. Beside bullets they may well be work.
-pub(super) fn loose_lines(blocks: &[Block]) -> usize {
-    let top = blocks.iter().take_while(|block| !matches!(block, Block::Heading { .. }));
-    let count = |block: &Block| match block {
-        Block::Text(text) => text.lines().filter(|line| label_of(line).is_none()).count(),
-        _ => 0,
-    };
-    top.map(count).sum()
 }
 
 /// A link to a heading of the same file is a line of its table of contents.
@@ -73,17 +68,27 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     let mut place = Place::at_top(blocks);
     let mut label: Option<String> = None;
+    // The line of each label that has no item yet, and how many rows came before it.
+    let mut bare_labels: Vec<(usize, usize)> = Vec::new();
     for block in blocks {
         place.pass(block);
-        let Block::Text(text) = block else {
+        let Block::Text(text, span) = block else {
             label = None;
             continue;
         };
+        if place.is_aside() {
+            continue;
+        }
+        span.keep();
         let mut top: Option<(usize, usize)> = None;
-        for line in text.lines().filter(|_| !place.is_aside()) {
+        for (number, line) in span.lines().zip(text.lines()) {
             if let Some(name) = label_of(line) {
                 (label, top) = (Some(name), None);
+                bare_labels.push((number, rows.rows.len()));
                 continue;
+            }
+            if label.is_some() {
+                bare_labels.pop_if(|(_, before)| *before == rows.rows.len());
             }
             let (indent, content) = super::line::indent_of(line);
             let mut row =
@@ -95,36 +100,55 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
             top = top.or(Some((indent, index)));
         }
     }
+    bare_labels.into_iter().for_each(|(line, _)| rows.left_out.line("of headings over no item", line));
     Ok(rows)
 }
 
-/// Each heading without others below it is an item, and what it holds is its note.
-pub(super) fn headings(blocks: &[Block]) -> Result<Rows, Unreadable> {
+/// Which headings are the items.
+#[derive(Clone, Copy)]
+pub(super) enum Items {
+    /// Those without others below them.
+    Leaves,
+    /// Those such as "Task 2: …".
+    Numbered,
+}
+
+/// Each such heading is an item, and what it holds is its note.
+pub(super) fn headings(blocks: &[Block], items: Items) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     let mut place = Place::at_top(blocks);
     for (index, block) in blocks.iter().enumerate() {
         place.pass(block);
-        let Some((title, content)) = leaf_at(blocks, index, &place) else { continue };
+        let found = match items {
+            Items::Leaves => leaf_at(blocks, index, &place),
+            Items::Numbered => numbered_at(blocks, index, &place),
+        };
+        let Some((title, content)) = found.filter(|_| !block.span().is_kept()) else { continue };
+        block.span().keep();
         let mut row = row_of(title, place.state());
         if PREFACES.contains(&words::squeezed(&row.title).as_str()) {
             row.state = NOT_A_TASK;
         }
         let path = place.path();
         row.section = section(&path[..path.len().saturating_sub(1)]);
-        for block in content {
-            match block {
-                Block::Text(text) | Block::Code(text) => row.describe(text),
-                Block::Bullet(bullet) => super::boxes::add_to_note(&mut row, bullet, bullet.depth),
-                Block::Table(table) => row.describe(&table.to_markdown()),
-                Block::Heading { .. } => {}
-            }
-        }
+        content.iter().for_each(|block| block.add_to(&mut row.description));
         if let Some(status) = content.iter().find_map(stated_status) {
-            row.status(&status, None);
+            row.status(&status, words::status(&status).or(Some(row.state)));
         }
         rows.push(row)?;
     }
     Ok(rows)
+}
+
+/// The text and content of the heading at `index`, if it is numbered as a task.
+pub(super) fn numbered_at<'a>(
+    blocks: &'a [Block],
+    index: usize,
+    place: &Place,
+) -> Option<(&'a str, &'a [Block])> {
+    let Block::Heading { text, .. } = &blocks[index] else { return None };
+    let is_task = !place.is_aside() && !place.is_in_title_only() && headed::is_numbered_task(text);
+    is_task.then(|| (text.as_str(), headed::content(blocks, index)))
 }
 
 /// The text and content of the heading at `index`, if it could be an item.
@@ -133,7 +157,7 @@ pub(super) fn leaf_at<'a>(
     index: usize,
     place: &Place,
 ) -> Option<(&'a str, &'a [Block])> {
-    let Block::Heading { level, text } = &blocks[index] else { return None };
+    let Block::Heading { level, text, .. } = &blocks[index] else { return None };
     if *level == SUMMARY || place.is_aside() || place.is_in_title_only() {
         return None;
     }
@@ -149,7 +173,7 @@ pub(super) fn leaf_at<'a>(
 
 /// The value of a `**Status:** Done` line.
 pub(super) fn stated_status(block: &Block) -> Option<String> {
-    let (Block::Text(text) | Block::Bullet(Bullet { text, .. })) = block else { return None };
+    let (Block::Text(text, _) | Block::Bullet(Bullet { text, .. })) = block else { return None };
     text.lines().find_map(|line| {
         let (_, status) =
             line.split_once(':').filter(|(name, _)| words::squeezed(name) == "status")?;
@@ -158,15 +182,14 @@ pub(super) fn stated_status(block: &Block) -> Option<String> {
 }
 
 fn row_of(markdown: &str, inherited: Option<State>) -> Row {
-    let marked = marks::read(markdown);
-    Row { state: marked.state.or(inherited).unwrap_or_default(), ..marks::row(marked.title) }
+    marks::read(markdown).row(inherited)
 }
 
 /// A short line that stands in for a heading: `Later:` or `**Later**`.
-fn label_of(text: &str) -> Option<String> {
+pub(super) fn label_of(text: &str) -> Option<String> {
     let text = text.trim();
     let is_bold = text.starts_with("**") && text.ends_with("**");
-    let is_label = (is_bold || text.ends_with(':')) && text.split_whitespace().count() <= 4;
+    let is_label = (is_bold || text.ends_with(':')) && !text.contains('\n') && text.split_whitespace().count() <= 4;
     is_label.then(|| lists::text::shorten(super::inline::plain(text).trim_end_matches(':'), 60))
 }
 

@@ -1,14 +1,14 @@
-//! A roadmap kept in tables that have a status column.
+//! Work that is kept in tables.
 
 use std::collections::HashMap;
 
-use super::inline::plain;
+use super::inline::{inline, plain};
 use super::marks;
 use super::outline::{Block, Table};
 use super::place::Place;
 use crate::Unreadable;
-use crate::row::{Rows, State, counted};
-use crate::sheet::{Column, Columns};
+use crate::row::{Row, Rows, State};
+use crate::sheet::{Column, Columns, Filling, title_rank};
 use crate::words::{self, squeezed};
 
 /// First columns of tables that sum up work, which other tables may list in detail.
@@ -24,50 +24,90 @@ struct Candidate<'a> {
     has_status: bool,
 }
 
+/// Which tables list work.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Take {
-    WithStatus,
+    /// Those whose header leaves no doubt, whatever else the file holds.
+    Certain,
+    /// Also those with a status.
+    Likely,
     /// Also those with only a title column, such as a table of deferred work.
     WithTitles,
 }
 
-/// The rows of the tables that list work.
-pub(super) fn read(blocks: &[Block], take: Take) -> Result<Rows, Unreadable> {
-    let mut place = Place::at_top(blocks);
-    let mut legend = Legend::default();
-    let mut candidates = Vec::new();
-    for block in blocks {
-        place.pass(block);
-        let Block::Table(table) = block else { continue };
-        if !legend.learn(table) && !place.is_aside() {
-            candidates.extend(
-                candidate(table, &place)
-                    .filter(|table| take == Take::WithTitles || table.has_status),
-            );
+pub(super) struct Tables<'a> {
+    candidates: Vec<Candidate<'a>>,
+    legend: Legend,
+}
+
+impl<'a> Tables<'a> {
+    pub fn of(blocks: &'a [Block]) -> Self {
+        let mut place = Place::at_top(blocks);
+        let (mut candidates, mut legend) = (Vec::new(), Legend::default());
+        for block in blocks {
+            place.pass(block);
+            let Block::Table(table) = block else { continue };
+            if !legend.learn(table) && !place.is_aside() {
+                candidates.extend(candidate(table, &place));
+            }
         }
+        Self { candidates, legend }
     }
-    let has_details = candidates.iter().any(|table| !table.is_summary);
-    let mut rows = Rows::default();
-    for Candidate { table, columns, title, section, is_summary, state, has_status } in candidates {
-        if is_summary && has_details {
-            let (line, count) = (table.line, counted(table.rows.len(), "row"));
-            rows.warn(format!("Left out the table at line {line} ({count}), which sums up work that other tables list."));
-            continue;
-        }
-        for cells in table.rows.iter().filter(|cells| cells.iter().any(|cell| !cell.is_empty())) {
-            let marked = marks::read(cells.get(title).map_or("", String::as_str));
-            let mut row = marks::row(marked.title);
-            row.state = marked.state.or(state.filter(|_| !has_status)).unwrap_or_default();
-            let others = cells.iter().enumerate().filter(|&(index, _)| index != title);
-            let others: Vec<_> = others
-                .map(|(index, cell)| (index, legend.spell(cell, columns.role(index))))
-                .collect();
-            columns.fill(&mut row, others.iter().map(|(index, cell)| (*index, cell.as_str())));
-            row.section = row.section.or_else(|| section.clone());
-            rows.push(row)?;
-        }
+
+    /// A table that sums up work is left out where others list it in detail.
+    fn taken(&self, take: Take) -> impl Iterator<Item = &Candidate<'a>> {
+        let is_taken = move |table: &&Candidate<'_>| match take {
+            Take::Certain => table.is_certain(),
+            Take::Likely => table.is_certain() || table.has_status,
+            Take::WithTitles => true,
+        };
+        let has_details = self.candidates.iter().filter(is_taken).any(|table| !table.is_summary);
+        self.candidates.iter().filter(is_taken).filter(move |it| !(it.is_summary && has_details))
     }
-    Ok(rows)
+
+    pub fn count(&self, take: Take) -> usize {
+        self.taken(take).map(|candidate| candidate.table.rows.len()).sum()
+    }
+
+    pub fn read(&self, take: Take) -> Result<Rows, Unreadable> {
+        let mut rows = Rows::default();
+        for candidate in self.taken(take) {
+            candidate.table.span.keep();
+            let is_filled = |cells: &&Vec<String>| cells.iter().any(|cell| !cell.is_empty());
+            for cells in candidate.table.rows.iter().filter(is_filled) {
+                rows.push(candidate.row(cells, &self.legend))?;
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl Candidate<'_> {
+    /// Whether it has a column such as "Task", and one such as "Owner" that only work has.
+    fn is_certain(&self) -> bool {
+        let name = squeezed(self.columns.name(self.title));
+        let plans = [Column::Status, Column::Done, Column::Priority, Column::Assignee, Column::Due];
+        let names_work = ["task", "todo", "action", "item", "issue", "bug", "story", "title", "work"];
+        title_rank(&name).is_some()
+            && names_work.iter().any(|word| name.contains(word))
+            && plans.into_iter().any(|role| self.columns.find(role).is_some())
+    }
+
+    fn row(&self, cells: &[String], legend: &Legend) -> Row {
+        let title = marks::read(cells.get(self.title).map_or("", String::as_str));
+        let mut row = title.row(self.state.filter(|_| !self.has_status));
+        let mut filling = Filling::of(&mut row);
+        for (index, cell) in cells.iter().enumerate().filter(|&(index, _)| index != self.title) {
+            let role = self.columns.role(index);
+            filling.put(role, self.columns.name(index), &legend.spell(cell, role));
+            if role != Column::Description {
+                inline(cell).links.iter().for_each(|link| filling.row.field("link", link));
+            }
+        }
+        filling.finish();
+        row.place_under(self.section.as_deref());
+        row
+    }
 }
 
 fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
@@ -79,7 +119,9 @@ fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
     let has_ticks = |index: usize| {
         table.rows.iter().take(50).any(|cells| cells.get(index).is_some_and(is_tick))
     };
-    let mut has_status = columns.find(Column::Status).or(columns.find(Column::Done)).is_some();
+    let cells = table.rows.iter().flat_map(|cells| cells.iter().enumerate());
+    columns.find_status(cells.map(|(index, cell)| (index, cell.trim_matches(['*', '_', '`']))));
+    let mut has_status = columns.has_state();
     // Marks count only when no header names a status, and not in a grid of many such columns.
     if !has_status
         && let [index] =

@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 
-use csv::StringRecord;
-
 use super::names::{self, TITLES};
-use crate::row::{Link, Row, Skip, State, filled};
-use crate::words::{self, squeezed};
+use super::{Record, Signs, status_among};
+use crate::words::squeezed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Column {
@@ -19,6 +17,7 @@ pub(crate) enum Column {
     Done,
     Cancelled,
     Archived,
+    Deleted,
     Priority,
     Section,
     Parent,
@@ -34,6 +33,21 @@ pub(crate) enum Column {
     Other,
 }
 
+impl Column {
+    pub fn named(name: &str) -> Self {
+        names::role(&plain(name))
+    }
+}
+
+/// A name as [`names`] has it. Some are only a sign.
+fn plain(name: &str) -> String {
+    match squeezed(name) {
+        _ if name == "#" => "id".to_owned(),
+        bare if bare.is_empty() && crate::words::has_done_mark(name) => "done".to_owned(),
+        bare => bare,
+    }
+}
+
 pub(crate) struct Columns {
     names: Vec<String>,
     roles: Vec<Column>,
@@ -46,7 +60,7 @@ impl Columns {
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         let mut roles = Vec::new();
         for (index, name) in names.iter().enumerate() {
-            let plain = if name == "#" { "id".to_owned() } else { squeezed(name) };
+            let plain = plain(name);
             roles.push(names::role(&plain));
             by_name.entry(plain).or_default().push(index);
         }
@@ -89,7 +103,7 @@ impl Columns {
     }
 
     pub fn name(&self, index: usize) -> &str {
-        &self.names[index]
+        self.names.get(index).map_or("", String::as_str)
     }
 
     pub fn role(&self, index: usize) -> Column {
@@ -117,58 +131,30 @@ impl Columns {
     }
 
     /// Whether a row is the header again, as where two exports were joined.
-    pub fn is_repeated_in(&self, record: &StringRecord) -> bool {
-        let same = |(name, cell): (&String, &str)| {
-            name.eq_ignore_ascii_case(cell.trim().trim_start_matches('\u{feff}'))
+    pub(super) fn is_repeated_in(&self, record: &Record) -> bool {
+        let same = |(index, name): (usize, &String)| {
+            let cell = record.at(index).map_or("", |cell| &cell.text);
+            name.eq_ignore_ascii_case(cell.trim_start_matches('\u{feff}'))
         };
-        self.len() > 1 && record.len() >= self.len() && self.names.iter().zip(record).all(same)
+        self.len() > 1 && self.names.iter().enumerate().all(same)
     }
 
-    /// Puts each cell where its column belongs. A column that we don't know becomes a field.
-    pub fn fill<'a>(&self, row: &mut Row, cells: impl Iterator<Item = (usize, &'a str)>) {
-        let mut decided = None;
-        for (index, cell) in cells.filter(|(_, cell)| !matches!(*cell, "" | "null" | "NULL" | "[]"))
-        {
-            match self.role(index) {
-                Column::Title | Column::Bookkeeping => {}
-                Column::Id => row.id = row.id.take().or_else(|| filled(cell)),
-                Column::Description => row.describe(cell),
-                Column::Comment => row.comment(cell, "", ""),
-                Column::Status => row.status(cell, words::status(cell).or(Some(row.state))),
-                Column::Done if words::is_yes(cell) => decided = decided.or(Some(State::Done)),
-                Column::Cancelled if words::is_yes(cell) => {
-                    decided = Some(State::Skipped(Skip::Cancelled));
-                }
-                Column::Archived if words::is_yes(cell) => {
-                    decided = Some(State::Skipped(Skip::Archived));
-                }
-                Column::Done | Column::Cancelled | Column::Archived => {}
-                Column::Priority => row.priority(cell),
-                Column::Section => row.section = row.section.take().or_else(|| filled(cell)),
-                Column::Parent => {
-                    row.parent = row.parent.take().or_else(|| Some(Link::Name(cell.to_owned())));
-                }
-                Column::Needs => row.needs.push(Link::Names(cell.to_owned())),
-                Column::Blocks => row.blocks.push(Link::Names(cell.to_owned())),
-                Column::Labels => row.field("labels", cell),
-                Column::Assignee => row.field("assignee", cell),
-                Column::Due => row.field("due", cell),
-                Column::Link => row.field("link", cell),
-                Column::Type => row.field("type", cell),
-                Column::Other => match self.names.get(index).filter(|name| !name.is_empty()) {
-                    Some(name) => {
-                        row.field(
-                            &lists::text::shorten(name, lists::limits::FIELD_NAME.most),
-                            cell,
-                        );
-                    }
-                    None => row.describe(cell),
-                },
-            }
+    pub fn has_state(&self) -> bool {
+        self.find(Column::Status).or(self.find(Column::Done)).is_some()
+    }
+
+    /// If no column is named as the status, looks for it among these cells and their columns.
+    pub fn find_status<'a>(&mut self, cells: impl Iterator<Item = (usize, &'a str)>) {
+        if self.find(Column::Status).is_some() {
+            return;
         }
-        // A cancelled row often has a date of completion too.
-        if !matches!(row.state, State::Skipped(_)) {
-            row.state = decided.unwrap_or(row.state);
+        let mut signs = vec![Signs::default(); self.len()];
+        for (index, cell) in cells.filter(|&(index, _)| self.roles.get(index) == Some(&Column::Other)) {
+            signs[index].add(cell);
+        }
+        let columns = signs.into_iter().enumerate().map(|(at, signs)| (at, self.name(at), signs));
+        if let Some((index, role)) = status_among(columns) {
+            self.assign(index, role);
         }
     }
 }

@@ -1,10 +1,14 @@
 //! What columns are called, without case, spaces or punctuation.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::Column;
+use crate::words::{self, squeezed};
 
 #[rustfmt::skip]
 const NAMES: &[(Column, &[&str])] = &[
-    (Column::Id, &["id", "key", "taskid", "itemid", "cardid", "ticketid", "number", "no", "nr", "ref"]),
+    (Column::Id, &["id", "key", "taskid", "itemid", "cardid", "ticketid", "storyid", "number", "no", "nr", "ref"]),
     (Column::Id, JIRA_KEYS),
     (Column::Description, &[
         "description", "notes", "note", "details", "body", "desc", "carddescription",
@@ -23,9 +27,11 @@ const NAMES: &[(Column, &[&str])] = &[
         "done", "completed", "complete", "iscompleted", "isdone", "finished", "checked",
         "implemented", "doneat", "completedat", "completedon", "completeddate", "datecompleted",
         "completiondate", "closedat", "erledigt", "fait", "terminé", "hecho", "完了",
+        "passes", "passing", "ticked", "check", "checkbox", "ischecked",
     ]),
-    (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat"]),
+    (Column::Cancelled, &["canceled", "cancelled", "canceledat", "cancelledat", "iscanceled", "iscancelled"]),
     (Column::Archived, &["archived", "archivedat", "isarchived"]),
+    (Column::Deleted, &["deleted", "deletedat", "isdeleted"]),
     (Column::Priority, &[
         "priority", "prio", "priorität", "priorité", "prioridad", "prioridade", "priorità",
         "prioriteit", "приоритет", "優先度", "优先级", "우선순위", "priorytet",
@@ -41,7 +47,7 @@ const NAMES: &[(Column, &[&str])] = &[
     ]),
     (Column::Needs, &[
         "needs", "dependson", "depends", "dependencies", "deps", "blockedby",
-        "blockedbydependencies", "predecessors",
+        "blockedbydependencies", "predecessors", "dependency", "dependsonids", "prerequisites",
     ]),
     (Column::Blocks, &["blocks", "blocking", "blockingdependencies"]),
     (Column::Labels, &[
@@ -66,6 +72,7 @@ const NAMES: &[(Column, &[&str])] = &[
     ]),
     (Column::Bookkeeping, &[
         "addedat", "created", "createdat", "updated", "updatedat", "lastmodified", "assigneeemail",
+        "modified", "modifiedat", "lastactivitydate", "listid", "boardid", "activeform",
     ]),
 ];
 
@@ -90,11 +97,30 @@ pub(super) const TITLES: &[&str] = &[
     "naam", "功能",
 ];
 
+/// How likely a name is to be the title's: the lower, the likelier.
+pub(crate) fn title_rank(name: &str) -> Option<usize> {
+    static RANKS: LazyLock<HashMap<&str, usize>> =
+        LazyLock::new(|| TITLES.iter().copied().zip(0..).collect());
+    RANKS.get(squeezed(name).as_str()).copied()
+}
+
+/// Whether a name asks if the work is done, as "Closed", "Due Complete" and "Resolved on" do.
+fn asks_if_done(name: &str) -> bool {
+    let before = ["is", "due", "marked", "task", "date", "percent", "was", ""];
+    let rests = before.iter().filter_map(|word| name.strip_prefix(word));
+    let bare = rests.flat_map(|rest| ["at", "on", "date", "yn", ""].map(|word| rest.strip_suffix(word)));
+    bare.flatten().any(words::is_word_for_done)
+}
+
 pub(super) fn role(name: &str) -> Column {
+    static ROLES: LazyLock<HashMap<&str, Column>> = LazyLock::new(|| {
+        NAMES.iter().flat_map(|&(role, names)| names.iter().map(move |&name| (name, role))).collect()
+    });
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     // Jira translates "Inward issue link (Blocks)" but for the name of the link.
-    match NAMES.iter().find(|(_, names)| names.contains(&name)) {
-        Some((role, _)) => *role,
+    match ROLES.get(name) {
+        Some(&role) => role,
+        None if asks_if_done(name) => Column::Done,
         None if !name.ends_with("blocks") => Column::Other,
         None if has(&["inward", "entra", "eingehend", "inkomend", "intern"]) => Column::Needs,
         None if has(&[

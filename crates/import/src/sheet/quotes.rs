@@ -21,10 +21,10 @@ pub(super) fn checked(text: &str, delimiter: u8, first_line: usize) -> Result<St
         at = match (at, c) {
             (At::Quoted, '"') => At::Quote,
             (At::Quoted, _) | (At::Quote, '"') => At::Quoted,
-            (At::CellStart | At::Quote, ' ') if matches!(at, At::CellStart) || line > opened => {
-                continue;
-            }
+            (At::Quote, ' ') if line > opened => continue,
+            (At::CellStart, ' ') => At::CellStart,
             (At::CellStart, '"') => {
+                clean.truncate(clean.trim_end_matches(' ').len());
                 opened = line;
                 At::Quoted
             }

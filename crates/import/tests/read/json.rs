@@ -84,7 +84,7 @@ fn our_own_export() {
     );
 
     let history = read(file.as_bytes(), None).unwrap().backup.unwrap().history;
-    assert_eq!(history[2].actor, Actor::Imported { name: "claude for Dana".into() });
+    assert_eq!(history[2].actor, Actor::imported("claude for Dana".into()));
     assert_eq!(history[2].what, What::Ticked { note: Some("Leek Crewlist news".into()) });
 }
 

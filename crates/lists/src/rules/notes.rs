@@ -61,7 +61,7 @@ impl<'a> Draft<'a> {
                 "{key} has no note {number}. See its notes with list, key: {key}."
             ));
         };
-        if note.author.is_human() && !self.turn.actor.is_human() {
+        if note.author.may_be_person() && !self.turn.actor.is_human() {
             return invalid(format!(
                 "Note {number} of {key} is a person's, so only a person removes it. If it no \
                  longer holds, say so with add_note."

@@ -30,7 +30,7 @@ impl From<&lists::Actor> for Actor {
         let (kind, name) = match actor {
             lists::Actor::Person(person) => (ActorType::Person, person.name.as_str()),
             lists::Actor::Agent(agent) => (ActorType::Agent, agent.name.as_str()),
-            lists::Actor::Imported { name } => (ActorType::Imported, name.as_str()),
+            lists::Actor::Imported { name, .. } => (ActorType::Imported, name.as_str()),
             lists::Actor::Crewlist => (ActorType::Crewlist, "Crewlist"),
         };
         Self {

@@ -36,7 +36,7 @@ pub fn actor(actor: &Actor) -> String {
     match actor {
         Actor::Person(person) => format!("{} (human)", name(&person.name)),
         Actor::Agent(who) => agent(who),
-        Actor::Imported { name } => format!("{} (imported)", quoted(name, NAME)),
+        Actor::Imported { name, .. } => format!("{} (imported)", quoted(name, NAME)),
         Actor::Crewlist => "Crewlist".into(),
     }
 }

@@ -17,10 +17,12 @@ impl Draft<'_> {
         let (fields, overflow) = fitting_fields(&given.fields);
         self.merge_fields(id, &fields)?;
         let is_question = self.item(id)?.kind() == Kind::Question;
-        if is_question || !given.options.is_empty() {
+        if given.exported.is_some() {
+            self.fill_exported(id, given, source)?;
+        } else if is_question || !given.options.is_empty() {
             self.set_options(id, Some(&given.options), given.recommended.as_deref())?;
         }
-        if is_question && given.done {
+        if is_question && given.done && self.item(id)?.done.is_none() {
             let title = text::excerpt(&given.title);
             warnings
                 .push(format!("\"{title}\" is a question, so it stays open until it is answered"));
@@ -36,7 +38,7 @@ impl Draft<'_> {
         given.notes.iter().try_for_each(|note| self.import_note(id, note, source))
     }
 
-    fn import_note(&mut self, id: ItemId, note: &PlanNote, source: &str) -> Step<()> {
+    pub(super) fn import_note(&mut self, id: ItemId, note: &PlanNote, source: &str) -> Step<()> {
         let name = text::excerpt(note.author.as_deref().unwrap_or(source));
         let whole = text::one_line(note.summary.as_deref().unwrap_or_default());
         let summary = text::shorten(&whole, limits::SUMMARY.most);
@@ -45,7 +47,7 @@ impl Draft<'_> {
         loop {
             let (part, after) = rest.split_at(rest.floor_char_boundary(limits::BODY.most));
             if let Some((summary, body)) = text::note(Some(&summary), Some(part))? {
-                let author = Actor::Imported { name: name.clone() };
+                let author = Actor::Imported { name: name.clone(), is_person: note.is_persons };
                 self.push_note(id, summary, body, author, note.at.unwrap_or(self.turn.now))?;
             }
             rest = after;

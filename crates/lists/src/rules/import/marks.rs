@@ -27,6 +27,17 @@ pub(super) struct Marks {
     pub by_title: Option<Origin>,
     /// Its source and an id that other files use too, which outlast a new title.
     pub by_id: Option<Origin>,
+    pub recurring: Option<Box<RecurringMarks>>,
+}
+
+/// For a row whose id may have been other work's, the marks of that id with what else is known.
+#[derive(Clone)]
+pub(super) struct RecurringMarks {
+    left: Vec<Origin>,
+    /// With its title, or with when it was made.
+    pub sure: Vec<Origin>,
+    /// Leads to an item that came in under the id and left such marks.
+    pub of_any: Origin,
 }
 
 /// The same again for a row whose file came with its folder.
@@ -89,10 +100,23 @@ impl Marks {
                 sought: sought.map(in_folder),
                 of_any: digest(&[b"any folder", &unnamed[at]]),
             };
+            let recurring = row.recurrence.as_ref().map(|recurrence| {
+                let made = recurrence.made.as_ref().filter(|_| !recurrence.has_recurred);
+                let known = [("titled", Some(&title[..])), ("made", made.map(String::as_bytes))];
+                let with = |mark: Origin| {
+                    known.iter().filter_map(move |(name, it)| Some(digest(&[name.as_bytes(), &mark, (*it)?])))
+                };
+                Box::new(RecurringMarks {
+                    left: left.into_iter().flat_map(with).collect(),
+                    sure: sought.into_iter().flat_map(with).collect(),
+                    of_any: digest(&[b"recurring", &unnamed[at]]),
+                })
+            });
             let is_local = !row.id_is_global;
             marks[at] = Self {
                 left,
                 sought,
+                recurring,
                 folder: (is_local && row.folder.is_some()).then(|| Box::new(folder_marks())),
                 by_title: is_local.then_some(titles[at]),
                 by_id: source.zip(local_id).map(|(of, id)| numbered(&[b"id of", of, &folder, id])),
@@ -112,18 +136,21 @@ impl Marks {
     /// What the row is stored under.
     pub fn left(&self) -> impl Iterator<Item = Origin> {
         let in_folder = self.folder.iter().flat_map(|folder| folder.left);
-        self.left.into_iter().chain(in_folder).chain(self.both_ways())
+        let recurring = self.recurring.iter().flat_map(|marks| marks.left.iter().copied());
+        self.left.into_iter().chain(in_folder).chain(recurring).chain(self.both_ways())
     }
 
     /// All that an earlier import of the row may have left.
     pub fn sought(&self) -> impl Iterator<Item = Origin> {
         let in_folder = self.folder.iter().flat_map(|folder| folder.sought);
-        self.sought.into_iter().chain(in_folder).chain(self.both_ways())
+        let recurring = self.recurring.iter().flat_map(|marks| marks.sure.iter().copied());
+        self.sought.into_iter().chain(in_folder).chain(recurring).chain(self.both_ways())
     }
 
     fn both_ways(&self) -> impl Iterator<Item = Origin> {
         let of_any_folder = self.folder.as_ref().map(|folder| folder.of_any);
-        [of_any_folder, self.by_title, self.by_id].into_iter().flatten()
+        let recurring = self.recurring.as_ref().map(|marks| marks.of_any);
+        [of_any_folder, recurring, self.by_title, self.by_id].into_iter().flatten()
     }
 }
 

@@ -16,15 +16,22 @@ impl Draft<'_> {
             return Ok(());
         }
         let rows = &run.import.plan.items;
-        let exported = rows.iter().filter_map(|row| Some(Want::Item(row.past.as_ref()?.key.id)));
+        let key = |row: &PlanItem| row.past.as_ref().map(|it| it.key).or_else(|| row.exported.as_ref()?.key);
+        let exported = rows.iter().filter_map(key).map(|key| Want::Item(key.id));
         let sought = run.outline.marks.iter().flat_map(Marks::sought);
         self.need(sought.map(Want::Origin).chain(exported))?;
 
         let mut taken = HashSet::new();
         for ((row, marks), id) in rows.iter().zip(&run.outline.marks).zip(&mut run.ids) {
-            let found = marks.find(&self.facts.origins).or_else(|| self.own_item(row));
+            let origins = &self.facts.origins;
+            let found = match &marks.recurring {
+                Some(marks) => marks.sure.iter().find_map(|mark| origins.get(mark)).copied(),
+                None => marks.find(origins).or_else(|| self.own_item(row)),
+            };
             *id = found.filter(|&id| taken.insert(id));
         }
+        self.match_exported_rows(run, &mut taken);
+        self.match_recurring_rows(run, &mut taken)?;
         self.match_moved_rows(run)?;
         self.match_retitled_rows(run)
     }
@@ -66,14 +73,19 @@ impl Draft<'_> {
         }
         self.need_items(retitled.iter().map(|&(_, id)| id))?;
         for (row, id) in retitled {
-            let here = text::excerpt(&self.item(id)?.title);
-            let warning = format!(
-                "was taken for \"{here}\", which came in under its id. If it is other work, \
-                 import it with another source"
-            );
-            run.warn(&run.import.plan.items[row], &warning);
-            self.pair(run, row, id);
+            self.pair_retitled(run, row, id)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn pair_retitled(&mut self, run: &mut Run, row: usize, id: ItemId) -> Step<()> {
+        let here = text::excerpt(&self.item(id)?.title);
+        let warning = format!(
+            "was taken for \"{here}\", which came in under its id. If it is other work, \
+             import it with another source"
+        );
+        run.warn(&run.import.plan.items[row], &warning);
+        self.pair(run, row, id);
         Ok(())
     }
 

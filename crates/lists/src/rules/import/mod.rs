@@ -2,9 +2,11 @@
 
 mod backup;
 mod content;
+mod exported;
 mod marks;
 mod matching;
 mod outline;
+mod recurring;
 
 use std::collections::HashMap;
 
@@ -13,7 +15,7 @@ use outline::Outline;
 
 use super::{Draft, Step, Want, invalid, placing::Home};
 use crate::{
-    Actor, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome, PlanItem,
+    Actor, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome, PlanItem, PlanNote,
     Skipped, What, limits, text,
 };
 
@@ -40,7 +42,9 @@ struct Run<'a> {
 impl Draft<'_> {
     pub fn import(&mut self, import: &Import) -> Step<Outcome> {
         let Import { plan, options } = import;
-        limits::ITEMS.check(plan.items.len())?;
+        // Deleted items take no room in a project, so its export may have more rows than it holds.
+        let is_live = |row: &PlanItem| row.past.as_ref().is_none_or(|past| past.deleted_with.is_none());
+        limits::ITEMS.check(plan.items.iter().filter(|row| is_live(row)).count())?;
         if plan.items.is_empty() && plan.skipped.is_empty() && plan.backup.is_none() {
             return invalid("There are no items to bring in. Give text, or items with titles.");
         }
@@ -66,7 +70,8 @@ impl Draft<'_> {
         self.match_rows(&mut run)?;
         let existing = run.existing();
         run.is_first = existing == 0;
-        limits::ITEMS.check(self.size() + plan.items.len() - existing)?;
+        let new = plan.items.iter().zip(&run.ids).filter(|(row, id)| id.is_none() && is_live(row));
+        limits::ITEMS.check(self.size() + new.count())?;
         self.bring_in_all(&mut run)?;
         self.settle()?;
         if !run.added.is_empty() || (run.is_first && plan.backup.is_some()) {
@@ -101,6 +106,7 @@ impl Draft<'_> {
             self.restore_lists(run, backup)?;
             kept_keys = self.adopt_keys(backup, &plan.items).then_some(backup.keys_used);
         }
+        self.add_exported_lists(run)?;
         self.load_for(run)?;
         if let Some(backup) = plan.backup.as_ref().filter(|_| run.is_first) {
             self.restore_sections(backup)?;
@@ -171,8 +177,9 @@ impl Draft<'_> {
         let id = self.create(&home, title)?;
         self.fill(id, given, &run.source, &mut run.warnings)?;
         if given.done && home.list.kind() != Kind::Question {
-            let by = Actor::Imported { name: run.source.clone() };
-            let done = Done::new(by, self.turn.now, self.next_seq());
+            let at = given.exported.as_ref().and_then(|exported| exported.done_at);
+            let by = Actor::imported(run.source.clone());
+            let done = Done::new(by, at.unwrap_or(self.turn.now), self.next_seq());
             self.touch(id)?.done = Some(done);
         }
         self.pair(run, row, id);
@@ -227,8 +234,12 @@ impl Draft<'_> {
             let needs = given.needs.iter().filter_map(|link| self.linked_item(run, given, link));
             let mut needs: Vec<_> = needs.filter_map(|id| self.loaded(id)).map(Item::key).collect();
             if needs.len() > limits::NEEDS.most {
-                run.warn(given, "has more than 200 needs, so only the first 200 were kept");
-                needs.truncate(limits::NEEDS.most);
+                run.warn(given, "has more than the 200 needs that fit, so a note names the others");
+                // Needs that are met already hold nothing up, so those go first.
+                needs.sort_by_key(|key| self.loaded(key.id).is_some_and(|need| need.done.is_some()));
+                let others = needs.drain(limits::NEEDS.most..).map(|key| format!("{key}\n")).collect();
+                let summary = Some("Needs that did not fit".to_owned());
+                self.import_note(id, &PlanNote { summary, body: others, ..PlanNote::default() }, &run.source)?;
             }
             self.set_needs(id, &needs)?;
         }

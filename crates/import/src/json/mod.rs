@@ -1,21 +1,29 @@
 //! JSON as exports hold it: one value, or one to a line, with any field missing or of another type.
 
+mod rest;
+mod value;
+
 use std::borrow::Cow;
 
 use serde_json::Value;
 use serde_json::error::Category;
 
+pub(crate) use self::rest::{comment, fields_of, fill_as, fill_rest};
+pub(crate) use self::value::Json;
 use crate::Unreadable;
 use crate::limits::{MAX_NESTING, MAX_VALUES};
 
-/// The text without comment lines at its top, with its line numbers kept.
-pub(crate) fn uncommented(text: &str) -> Cow<'_, str> {
+/// The comments and empty lines at the top of the text.
+pub(crate) fn comments(text: &str) -> impl Iterator<Item = &str> {
     let is_comment =
         |line: &&str| line.trim().is_empty() || line.starts_with("//") || line.starts_with("# ");
-    let (lines, bytes) = text
-        .split_inclusive('\n')
-        .take_while(is_comment)
-        .fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
+    text.split_inclusive('\n').take_while(is_comment)
+}
+
+/// The text without those, with its line numbers kept.
+pub(crate) fn uncommented(text: &str) -> Cow<'_, str> {
+    let (lines, bytes) =
+        comments(text).fold((0, 0), |(lines, bytes), line| (lines + 1, bytes + line.len()));
     if lines == 0 { text.into() } else { ("\n".repeat(lines) + &text[bytes..]).into() }
 }
 
@@ -33,7 +41,7 @@ pub(crate) fn is_json(text: &str) -> bool {
 
 /// Every value at the top of the text, with arrays there opened: JSON lines, one array, and the
 /// pages that `gh api --paginate` prints one after another all give their records.
-pub(crate) fn records(text: &str) -> Result<Vec<Value>, Unreadable> {
+pub(crate) fn records(text: &str) -> Result<Vec<Json>, Unreadable> {
     check_limits(text, MAX_VALUES)?;
     let mut records = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter() {
@@ -42,10 +50,10 @@ pub(crate) fn records(text: &str) -> Result<Vec<Value>, Unreadable> {
     Ok(records)
 }
 
-fn open_arrays(value: Value, records: &mut Vec<Value>) {
+fn open_arrays(value: Value, records: &mut Vec<Json>) {
     match value {
         Value::Array(values) => values.into_iter().for_each(|value| open_arrays(value, records)),
-        value => records.push(value),
+        value => records.push(value.into()),
     }
 }
 
@@ -93,72 +101,3 @@ pub(crate) fn check_limits(text: &str, most_values: usize) -> Result<(), Unreada
     Ok(())
 }
 
-/// Lenient access to a record. Names match in any letter case and with or without `_`, since one
-/// tool's `closedAt` is its own API's `closed_at`.
-pub(crate) trait Record {
-    /// The field, or null.
-    fn at(&self, name: &str) -> &Value;
-
-    fn has(&self, name: &str) -> bool {
-        !self.at(name).is_null()
-    }
-
-    /// A string or number as text, or the name of an object such as a user or a label.
-    fn text(&self, name: &str) -> String {
-        text_of(self.at(name))
-    }
-
-    /// The text of the first of these fields that has any.
-    fn any_text(&self, names: &[&str]) -> String {
-        names.iter().map(|name| self.text(name)).find(|text| !text.is_empty()).unwrap_or_default()
-    }
-
-    fn flag(&self, name: &str) -> bool {
-        self.text(name).eq_ignore_ascii_case("true")
-    }
-
-    /// An array, GraphQL's `nodes`, or one value standing for a list of one.
-    fn list(&self, name: &str) -> &[Value] {
-        match self.at(name) {
-            Value::Null => &[],
-            Value::Array(values) => values,
-            value if value.has("nodes") => value.list("nodes"),
-            value => std::slice::from_ref(value),
-        }
-    }
-
-    fn texts(&self, name: &str) -> Vec<String> {
-        self.list(name).iter().map(text_of).filter(|text| !text.is_empty()).collect()
-    }
-}
-
-impl Record for Value {
-    fn at(&self, name: &str) -> &Value {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.trim().bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
-        }
-        let found = self.as_object().and_then(|fields| {
-            let alike = || {
-                fields
-                    .iter()
-                    .find(|(key, _)| letters(key).eq(letters(name)))
-                    .map(|(_, value)| value)
-            };
-            fields.get(name).or_else(alike)
-        });
-        found.unwrap_or(&Value::Null)
-    }
-}
-
-pub(crate) fn text_of(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.trim().to_owned(),
-        Value::Number(number) => number
-            .as_f64()
-            .filter(|_| number.is_f64())
-            .map_or_else(|| number.to_string(), |float| float.to_string()),
-        Value::Bool(flag) => flag.to_string(),
-        Value::Object(_) => value.any_text(&["login", "name", "fullName", "title"]),
-        Value::Null | Value::Array(_) => String::new(),
-    }
-}
