@@ -20,7 +20,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let length = Duration::from_secs(arguments.next().map_or(Ok(60), |seconds| seconds.parse())?);
     let seed: u8 = arguments.next().map_or(Ok(0), |seed| seed.parse())?;
     let own = damage::SAMPLES.map(|sample| Ok(sample.into()));
-    let samples: Vec<Vec<u8>> = arguments.map(fs::read).chain(own).collect::<Result<_, _>>()?;
+    let workbook = Ok(include_bytes!("../tests/samples/workbook.xlsx").into());
+    let samples: Vec<Vec<u8>> =
+        arguments.map(fs::read).chain(own).chain([workbook]).collect::<Result<_, _>>()?;
     let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
 
     let (inputs, inbox) = mpsc::channel::<Vec<u8>>();

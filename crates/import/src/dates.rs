@@ -87,7 +87,8 @@ pub(crate) fn is_date(text: &str) -> bool {
 /// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
 pub(crate) fn settle_due_dates(rows: &mut Rows) {
     // Our own exports hold a field as it was typed here.
-    let fields = rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
+    let fields =
+        rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
     let mut unsure = Vec::new();
     for (_, value) in fields.filter(|(name, _)| name == "due") {
         match day(&in_english(value), UNAMBIGUOUS).or_else(|| serial_day(value)) {

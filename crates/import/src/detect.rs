@@ -111,7 +111,10 @@ fn with_headings_as_boxes(blocks: Vec<Block>, given: Option<Format>) -> Vec<Bloc
     })
 }
 
-pub(crate) fn read_sheet(sheet: &Sheet, given: Option<Format>) -> Result<(Format, Rows), Unreadable> {
+pub(crate) fn read_sheet(
+    sheet: &Sheet,
+    given: Option<Format>,
+) -> Result<(Format, Rows), Unreadable> {
     let given = given.filter(|&given| given != Format::Xlsx);
     let is = |format, is_one: bool| given.map_or(is_one, |given| given == format);
     if own_sheet::is_one(sheet) {

@@ -27,9 +27,8 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
     if files.len() > MAX_FILES {
         return Err(Unreadable::past_limit("20,000 files"));
     }
-    let is_task = |file: &File<'_>| {
-        Text::of(file.bytes).is_ok_and(|text| backlog_md::is_one(&text.content))
-    };
+    let is_task =
+        |file: &File<'_>| Text::of(file.bytes).is_ok_and(|text| backlog_md::is_one(&text.content));
     if format.map_or_else(|| files.iter().any(is_task), |format| format == Format::BacklogMd) {
         return read_backlog(files);
     }
@@ -43,7 +42,8 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
     for file in &files {
         let in_file = |error: Unreadable| error.in_file(file.path);
         let plan = &planner.plan;
-        let (items, warnings, skipped) = (plan.items.len(), plan.warnings.len(), plan.skipped.clone());
+        let (items, warnings, skipped) =
+            (plan.items.len(), plan.warnings.len(), plan.skipped.clone());
         let mut is_empty = true;
         for (format, rows) in planner.read(file.bytes).map_err(in_file)? {
             if format == Format::Json && rows.is_one_of_many {

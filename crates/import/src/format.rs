@@ -84,7 +84,9 @@ impl Format {
             Self::Trello => "a board's \"cards\", or one card",
             Self::TodoTxt => "one task to a line",
             Self::Taskwarrior => "what \"task export\" prints",
-            Self::Csv | Self::Xlsx => "rows under a header with a Title, Task, Name or Summary column",
+            Self::Csv | Self::Xlsx => {
+                "rows under a header with a Title, Task, Name or Summary column"
+            }
             Self::Json => "a list of objects that each have a title, subject, name or description",
             Self::Crewlist => "the \"items\" of a project exported as JSON",
         }

@@ -37,7 +37,10 @@ impl Planner {
     /// A file's rows, to [`add`](Self::add). Our own JSON has none: it becomes the whole plan.
     pub fn read(&mut self, bytes: &[u8]) -> Result<Vec<(Format, Rows)>, Unreadable> {
         let mixed = || {
-            Unreadable::new("an exported project can't be mixed with other files", "Import it on its own.")
+            Unreadable::new(
+                "an exported project can't be mixed with other files",
+                "Import it on its own.",
+            )
         };
         if self.plan.backup.is_some() {
             return Err(mixed());
@@ -85,7 +88,8 @@ impl Planner {
 
     pub fn add(&mut self, format: Format, rows: Rows) -> Result<(), Unreadable> {
         // A row is settled as CSV either way, so that it is the same row in both kinds of file.
-        self.last = if self.is_in_workbook && format == Format::Csv { Format::Xlsx } else { format };
+        self.last =
+            if self.is_in_workbook && format == Format::Csv { Format::Xlsx } else { format };
         if !rows.rows.is_empty() && !self.formats.contains(&self.last) {
             self.formats.push(self.last);
         }
@@ -109,9 +113,14 @@ impl Planner {
             && plan.backup.is_none()
             && !plan.skipped.iter().any(|skipped| is_understood(&skipped.reason))
         {
-            let cause =
-                format!("no items were found. It was read as {last}, looking for {}", last.looks_for());
-            return Err(Unreadable::new(cause, "Check that it is the right file, or name its format."));
+            let cause = format!(
+                "no items were found. It was read as {last}, looking for {}",
+                last.looks_for()
+            );
+            return Err(Unreadable::new(
+                cause,
+                "Check that it is the right file, or name its format.",
+            ));
         }
         let formats = if formats.is_empty() { vec![last] } else { formats };
         let formats: Vec<&str> = formats.iter().map(|format| format.name()).collect();

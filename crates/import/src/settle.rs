@@ -6,9 +6,9 @@ use lists::text::{field_name, one_line, shorten};
 use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::text::without_colours;
 use crate::links::{self, Tally};
 use crate::row::{Link, Own, Row, Rows, Skip, State};
+use crate::text::without_colours;
 use crate::{Format, dates, ids};
 
 /// Characters in the summary of a note.
@@ -67,7 +67,8 @@ fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
             row.parent.clone().filter(|_| row.global_id.is_none()),
         ));
         // Subtasks are often numbered from 1 under each parent.
-        let under = row.parent.clone().filter(|it| matches!(it, Link::Row(_)) && row.global_id.is_none());
+        let under =
+            row.parent.clone().filter(|it| matches!(it, Link::Row(_)) && row.global_id.is_none());
         if !ids.insert((id, under)) {
             repeated.add(|| links::label(row));
             if is_copy {

@@ -20,9 +20,7 @@ impl Text {
         refuse_other_files(bytes)?;
         let (text, encoding, is_damaged) = decode(bytes);
         let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
-        // "\r\r\n" is what writing CRLF through a Windows text stream leaves.
-        let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-        let content = without_colours(text);
+        let content = without_colours(with_plain_line_ends(text));
         let name = encoding.name();
         let flaw = match content.find('\0') {
             Some(at) => Some((at, "it holds a NUL byte, so it is not text".to_owned())),
@@ -40,6 +38,12 @@ impl Text {
         });
         Ok(Self { content, warning })
     }
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    // "\r\r\n" is what writing CRLF through a Windows text stream leaves.
+    static END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\r\r?\n|\r"));
+    END.replace_all(text, "\n").into_owned()
 }
 
 /// Drops a terminal's colour codes, which a copied or redirected listing may carry.

@@ -134,7 +134,9 @@ pub(crate) fn is_flag(cell: &str) -> bool {
 
 /// Whether a cell starts with a sign for some state.
 pub(crate) fn is_mark(cell: &str) -> bool {
-    cell.starts_with(|c| DONE_MARKS.contains(&c) || BLANK_MARKS.contains(c) || OPEN_MARKS.contains(c))
+    cell.starts_with(|c| {
+        DONE_MARKS.contains(&c) || BLANK_MARKS.contains(c) || OPEN_MARKS.contains(c)
+    })
 }
 
 /// Whether a cell of a "Done" or "Completed at" column says only if or when.
@@ -149,8 +151,10 @@ pub(crate) fn is_yes_or_no(cell: &str) -> bool {
 /// Whether a status says no more than "open", and so is not worth a field.
 pub(crate) fn says_only_open(status: &str) -> bool {
     match squeezed(status).as_str() {
-        "" => status.chars().all(|c| BLANK_MARKS.contains(c) || " []-–—\u{fe0f}".contains(c))
-            && status != "[-]",
+        "" => {
+            status.chars().all(|c| BLANK_MARKS.contains(c) || " []-–—\u{fe0f}".contains(c))
+                && status != "[-]"
+        }
         word => ["open", "todo", "pending", "new", "notstarted", "no", "false"].contains(&word),
     }
 }

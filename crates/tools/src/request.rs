@@ -147,6 +147,10 @@ pub(crate) fn import(mut given: Given) -> Asked {
     };
     let (format, items) = (given.filled("format"), given.get::<Vec<Given>>("items"));
     match (given.filled("text"), items.is_empty()) {
+        (Some(text), true) if is_a_workbook(text.trim()) => Err(Refusal::invalid(
+            "A workbook is not text. Run crewlist import FILE.xlsx, ask a person to drop it on \
+                 the board's Import page, or send a sheet as CSV.",
+        )),
         (Some(text), true) if is_a_files_name(text.trim()) => Err(Refusal::invalid(
             "text is a file's name or address, and Crewlist can't open those. Read the file \
              yourself, and send its content as text.",
@@ -165,6 +169,11 @@ pub(crate) fn import(mut given: Given) -> Asked {
              items: [{\"title\": \"Pick the columns\"}].",
         )),
     }
+}
+
+fn is_a_workbook(text: &str) -> bool {
+    text.starts_with("PK\u{3}\u{4}")
+        || (text.ends_with(".xlsx") && !text.contains(char::is_whitespace))
 }
 
 fn is_a_files_name(text: &str) -> bool {

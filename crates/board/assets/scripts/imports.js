@@ -3,7 +3,7 @@
 import { around, make, one, parse } from "./dom.js";
 import { refresh } from "./visits.js";
 
-const LARGEST = 20 * 2 ** 20;
+const LARGEST = 256 * 2 ** 20;
 
 /** @param {string} message */
 function showProblem(message) {
@@ -16,7 +16,7 @@ async function send(form, submitter) {
   const size = [...body.values()].reduce((sum, part) => sum + new Blob([part]).size, 0);
   if (size > LARGEST)
     return showProblem(
-      "This page takes at most 20 MB. Split the file, or give an export to crewlist import.",
+      "An import can have at most 20 MB, and a Crewlist export 256 MB. Split the file.",
     );
 
   const result = one("#import-result");

@@ -45,7 +45,8 @@ impl Writer for Checklist {
         facts.extend(item.fields.iter().map(|(name, value)| format!("{name}: {value}")));
         facts.extend(item.needs.iter().map(|need| format!("needs {need}")));
         facts.extend(item.lost_branch().map(Branch::words));
-        let facts: Vec<_> = facts.iter().map(|fact| escaped(fact).replace('·', "&middot;")).collect();
+        let facts: Vec<_> =
+            facts.iter().map(|fact| escaped(fact).replace('·', "&middot;")).collect();
         let mut details = Vec::new();
         if let Some(question) = &item.question {
             details.extend(question.options.iter().map(|option| format!("Option: {option}")));

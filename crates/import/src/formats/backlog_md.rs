@@ -81,8 +81,7 @@ pub(crate) fn read(
         .or_else(|| lies_in(path, "drafts").then(|| "Drafts".to_owned()));
     row.priority(task.text("priority"));
     task.texts("labels").for_each(|label| row.field("labels", label));
-    task.texts("assignee")
-        .for_each(|name| row.field("assignee", name.trim_start_matches('@')));
+    task.texts("assignee").for_each(|name| row.field("assignee", name.trim_start_matches('@')));
     row.field("due", task.text("due_date"));
     if task.text("type") != "task" {
         row.field("type", task.text("type"));

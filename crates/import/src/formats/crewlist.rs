@@ -164,7 +164,9 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
     let note = |note: archive::Note| PlanNote {
         summary: Some(note.summary),
         body: note.body,
-        is_persons: note.by_person.unwrap_or_else(|| !note.by.contains(" for ") && note.by != "Crewlist"),
+        is_persons: note
+            .by_person
+            .unwrap_or_else(|| !note.by.contains(" for ") && note.by != "Crewlist"),
         author: Some(note.by),
         at: Some(note.at),
     };

@@ -52,8 +52,8 @@ pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
             use Column::{Bookkeeping, Comment, Done, Other, Parent, Status};
             !matches!(column, Other | Bookkeeping | Comment | Status | Done | Parent)
         });
-        row.alias = filled(first(cells, NUMBER));
-        row.id = row.id.or_else(|| row.alias.clone());
+        row.alias = NUMBER.iter().find_map(|name| cells.peek(name)).map(str::to_owned);
+        row.id = row.id.or_else(|| filled(first(cells, NUMBER)));
         row.global_id = row.id.clone();
         let epic = || filled(first(cells, &["customfieldepiclink", "epiclink"]));
         row.parent = filled(cells.get(Column::Parent)).or_else(epic).map(Link::Name);
@@ -125,7 +125,8 @@ fn first<'a>(cells: &'a Cells<'_>, names: &[&'a str]) -> &'a str {
 /// The category decides, except that it files "Won't Do" and "Duplicate" under Done.
 fn state(cells: &Cells<'_>) -> Option<State> {
     let (status, resolution) = (words::status(cells.get(Column::Status)), first(cells, RESOLUTION));
-    let is_resolved = !first(cells, RESOLVED).is_empty() || !is_unresolved(resolution);
+    let is_resolved =
+        RESOLVED.iter().any(|name| cells.peek(name).is_some()) || !is_unresolved(resolution);
     let is_over = match first(cells, CATEGORY) {
         "" => is_resolved || status.is_some_and(|status| status != State::Open),
         category => words::status(category).map_or(is_resolved, |category| category == State::Done),

@@ -17,8 +17,12 @@ pub(crate) fn is_one(sheet: &Sheet) -> bool {
 pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
     let has_dates = sheet.columns.find(Column::Done).is_some();
     sheet.read(|cells, rows| {
-        let mut row = cells
-            .row(|column| !matches!(column, Column::Other | Column::Bookkeeping | Column::Priority | Column::Status));
+        let mut row = cells.row(|column| {
+            !matches!(
+                column,
+                Column::Other | Column::Bookkeeping | Column::Priority | Column::Status
+            )
+        });
         row.global_id = row.id.clone();
         // A team's "Merged" may come before its "Done", so the dates decide where there are any.
         let status = cells.get(Column::Status);

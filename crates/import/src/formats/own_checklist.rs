@@ -8,14 +8,27 @@ use crate::export::{FACT_GAP, unescaped};
 use crate::markdown::outline::{Block, Bullet};
 use crate::row::{Comment, Link, Own, Row, Rows, State};
 
-/// Whether most boxes have their key under them.
+/// Whether most boxes have their key under them, in a list.
 pub(crate) fn is_one(blocks: &[Block]) -> bool {
     let is_keyed = |pair: &&[Block]| {
         pair[0].is_box() && matches!(&pair[1], Block::Bullet(facts) if key_in(facts).is_some())
     };
+    // Another tracker's "T-1234" has the form of a key too.
+    let is_ours = |block: &Block| match block {
+        Block::Heading { level: 2, text, .. } => {
+            ["backlog", "requests", "questions"].contains(&&**text)
+        }
+        Block::Bullet(facts) => {
+            key_in(facts).is_some_and(|key| key.to_string().contains(char::is_lowercase))
+        }
+        _ => false,
+    };
     let has_lists = blocks.iter().any(|block| matches!(block, Block::Heading { level: 2, .. }));
     let keyed = blocks.windows(2).filter(is_keyed).count();
-    has_lists && keyed > 0 && keyed * 2 >= blocks.iter().filter(|block| block.is_box()).count()
+    has_lists
+        && blocks.iter().any(is_ours)
+        && keyed > 0
+        && keyed * 2 >= blocks.iter().filter(|block| block.is_box()).count()
 }
 
 fn key_in(facts: &Bullet) -> Option<Key> {
@@ -45,7 +58,8 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
                 while above.pop_if(|(depth, _)| *depth >= bullet.depth).is_some() {}
                 let owner = above.last().map(|&(_, row)| row);
                 if let Some(ticked) = bullet.ticked {
-                    let own = Own { project: project.clone(), list: list.clone(), ..Own::default() };
+                    let own =
+                        Own { project: project.clone(), list: list.clone(), ..Own::default() };
                     let mut row = Row::titled(unescaped(&bullet.text));
                     row.status(&bullet.sign, Some(State::done_if(ticked)));
                     row.describe(&bullet.body);
@@ -76,7 +90,11 @@ fn detail(row: &mut Row, bullet: &Bullet) {
     }
     let line = unescaped(&bullet.text);
     let answer = |text: &str, is_assumed| Some(ExportedAnswer { text: text.into(), is_assumed });
-    let note = |text: &str| Comment { text: text.into(), summary: Some(text.into()), ..Comment::default() };
+    let note = |text: &str| Comment {
+        text: text.into(),
+        summary: Some(text.into()),
+        ..Comment::default()
+    };
     match line.split_once(": ") {
         Some(("Option", text)) => own.options.push(text.to_owned()),
         Some(("Recommended", text)) => own.recommended = Some(text.to_owned()),

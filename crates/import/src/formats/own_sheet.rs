@@ -16,7 +16,8 @@ pub(crate) fn is_one(sheet: &Sheet) -> bool {
 pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
     sheet.read(|cells, rows| {
         let mut own = own(cells);
-        let fields = [("prio", "priority"), ("for", "for")].map(|(to, from)| (to, cells.named(from)));
+        let fields =
+            [("prio", "priority"), ("for", "for")].map(|(to, from)| (to, cells.named(from)));
         let (others, notes) = (cells.named("otherfields"), cells.named("notes"));
         let (answer, due) = (filled(cells.named("answer")), cells.named("due"));
         let mut row = cells.row(|column| !matches!(column, Column::Bookkeeping | Column::Done));
@@ -40,7 +41,11 @@ fn own(cells: &Cells<'_>) -> Own {
         list: filled(cells.named("list")),
         options: cells.named("options").lines().filter_map(filled).collect(),
         recommended: filled(cells.named("recommended")),
-        exported: Exported { added_at: time("addedat"), done_at: time("doneat"), ..Exported::default() },
+        exported: Exported {
+            added_at: time("addedat"),
+            done_at: time("doneat"),
+            ..Exported::default()
+        },
     }
 }
 
@@ -53,6 +58,7 @@ fn other_field(row: &mut Row, line: &str) {
 
 fn note(text: &str) -> Option<Comment> {
     let text = filled(text)?;
-    let summary = text.lines().next().map(|line| lists::text::shorten(line, lists::limits::SUMMARY.most));
+    let summary =
+        text.lines().next().map(|line| lists::text::shorten(line, lists::limits::SUMMARY.most));
     Some(Comment { text, summary, ..Comment::default() })
 }

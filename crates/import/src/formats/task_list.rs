@@ -138,7 +138,7 @@ impl Within {
         }
         let has_several = lists.len() > 1;
         for Listed { key, entries } in lists {
-            let is_name = has_several && !TASKS.contains(&squeezed(key).as_str());
+            let is_name = has_several && !["tasks", "items"].contains(&squeezed(key).as_str());
             match is_name || words::state_of_place(key).is_some() {
                 true => self.under(key).list(entries, rows)?,
                 false => self.list(entries, rows)?,

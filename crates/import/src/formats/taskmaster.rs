@@ -65,7 +65,9 @@ impl Tag {
             row.id.clone_from(&id);
             row.parent = parent.map(|(parent, _)| Link::Row(parent));
             row.needs = task.texts("dependencies").map(|need| Link::Name(full(need))).collect();
-            fill_rest(&mut row, task, |name| ["subtasks", "parentid", "parenttaskid"].contains(&name));
+            fill_rest(&mut row, task, |name| {
+                ["subtasks", "parentid", "parenttaskid"].contains(&name)
+            });
             row.place_under(self.section.as_deref());
             let index = rows.push(row)?;
             self.read(task.list("subtasks"), Some((index, id.as_deref())), rows)?;

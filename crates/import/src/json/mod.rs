@@ -100,4 +100,3 @@ pub(crate) fn check_limits(text: &str, most_values: usize) -> Result<(), Unreada
     }
     Ok(())
 }
-

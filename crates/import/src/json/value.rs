@@ -31,7 +31,9 @@ impl From<Value> for Json {
                 .as_f64()
                 .filter(|_| number.is_f64())
                 .map_or_else(|| number.to_string(), |float| float.to_string()),
-            Value::Array(values) => return Self::List(values.into_iter().map(Self::from).collect()),
+            Value::Array(values) => {
+                return Self::List(values.into_iter().map(Self::from).collect());
+            }
             Value::Object(fields) => {
                 let fields = fields.into_iter().map(|(name, value)| (name, value.into()));
                 return Self::Object(fields.collect());
@@ -148,7 +150,9 @@ impl Json {
         };
         let bullets: Vec<String> = match self {
             Self::Null | Self::Scalar(..) => return self.read().to_owned(),
-            Self::List(values) => values.iter().filter_map(|it| bullet(String::new(), it)).collect(),
+            Self::List(values) => {
+                values.iter().filter_map(|it| bullet(String::new(), it)).collect()
+            }
             Self::Object(_) => {
                 self.fields().filter_map(|(name, it)| bullet(format!("{name}:"), it)).collect()
             }

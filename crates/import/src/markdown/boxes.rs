@@ -66,7 +66,9 @@ pub(crate) fn read_with(
             row
         } else {
             match owner {
-                Some((depth, row)) => add_to_note(&mut rows.rows[row], bullet, bullet.depth - depth - 1),
+                Some((depth, row)) => {
+                    add_to_note(&mut rows.rows[row], bullet, bullet.depth - depth - 1)
+                }
                 None if !has_boxes_below(blocks, index) => stretch.add_to_note(block, &mut rows),
                 None => {}
             }
@@ -131,9 +133,7 @@ fn boxed(bullet: &Bullet, mut row: Row) -> Row {
 fn marked(blocks: &[Block], index: usize, place: &Place) -> Option<Row> {
     let Block::Bullet(bullet) = &blocks[index] else { return None };
     let beside = [index.checked_sub(1), Some(index + 1)].map(|at| blocks.get(at?));
-    let is_sibling = |block: &Block| {
-        matches!(block, Block::Bullet(Bullet { ticked: Some(_), depth, .. }) if *depth == bullet.depth)
-    };
+    let is_sibling = |block: &Block| matches!(block, Block::Bullet(Bullet { ticked: Some(_), depth, .. }) if *depth == bullet.depth);
     if place.is_aside() || !beside.into_iter().flatten().any(is_sibling) {
         return None;
     }
@@ -161,7 +161,8 @@ fn labels(above: &[Above<'_>], row: &mut Row) -> Vec<String> {
     });
     let name = |bullet: &&Bullet| {
         let name = label(&bullet.text);
-        let says_more = !bullet.body.is_empty() || plain(&bullet.text).trim_end_matches(':') != name;
+        let says_more =
+            !bullet.body.is_empty() || plain(&bullet.text).trim_end_matches(':') != name;
         if says_more && !bullet.span.is_kept() {
             row.describe(&bullet.to_markdown(0));
         }
@@ -184,9 +185,8 @@ pub(crate) fn plain_row(text: &str) -> Row {
 
 /// `- [x] Done` under "Legend" explains the boxes and is not work.
 pub(super) fn is_legend(bullet: &Bullet, place: &Place) -> bool {
-    let explains = || {
-        bullet.text.split_whitespace().count() <= 4 && words::status(&bullet.text).is_some()
-    };
+    let explains =
+        || bullet.text.split_whitespace().count() <= 4 && words::status(&bullet.text).is_some();
     place.is_aside() && !place.is_not_work() && (bullet.text.contains("](#") || explains())
 }
 

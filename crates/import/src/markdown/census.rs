@@ -60,7 +60,8 @@ impl Census {
         if content.is_empty() {
             self.leaves_with_nothing += 1;
         }
-        if content.iter().any(|block| prose::stated_status(block).is_some()) || has_details(content) {
+        if content.iter().any(|block| prose::stated_status(block).is_some()) || has_details(content)
+        {
             self.leaves_with_details += 1;
         } else if content.iter().any(|block| matches!(block, Block::Bullet(_))) {
             self.leaves_with_bullets += 1;
@@ -114,10 +115,9 @@ fn has_details(content: &[Block]) -> bool {
         Block::Bullet(bullet) if bullet.depth == 0 => Some(bullet.text.as_str()),
         _ => None,
     });
-    let heads_a_list = |block: &Block| {
-        matches!(block, Block::Text(text, _) if text.lines().any(|line| is_one_of(&LISTS, line)))
-    };
-    let is_fact = |text: &str| text.contains(':') && (is_one_of(&FACTS, text) || is_one_of(&LISTS, text));
+    let heads_a_list = |block: &Block| matches!(block, Block::Text(text, _) if text.lines().any(|line| is_one_of(&LISTS, line)));
+    let is_fact =
+        |text: &str| text.contains(':') && (is_one_of(&FACTS, text) || is_one_of(&LISTS, text));
     content.iter().any(heads_a_list) || (bullets.clone().next().is_some() && bullets.all(is_fact))
 }
 

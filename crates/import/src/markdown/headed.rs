@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::inline::plain;
-use super::outline::{Block, Bullet, SUMMARY, append};
+use super::outline::{Block, Bullet, SUMMARY, Span, append};
 use super::{marks, prose};
 use crate::row::State;
 use crate::{pattern, words};
@@ -35,10 +35,20 @@ pub(crate) fn as_boxes(blocks: Vec<Block>, is_task: impl Fn(&str, bool) -> bool)
         }
         let depth = open.len();
         match (block, open.last_mut()) {
-            (Block::Heading { level, text, span }, _) if level < SUMMARY && is_task(&text, has_boxes) => {
+            (Block::Heading { level, text, span }, _)
+                if level < SUMMARY && is_task(&text, has_boxes) =>
+            {
                 let marks::Marked { title, state: stated, said: sign } = marks::read(&text);
                 let ticked = Some(stated == Some(State::Done));
                 let (text, body) = (title.text, title.links.join("\n"));
+                if depth == 0 {
+                    // It still ends the section before it.
+                    turned.push(Block::Heading {
+                        level,
+                        text: String::new(),
+                        span: Span::default(),
+                    });
+                }
                 let block = turned.len();
                 turned.push(Block::Bullet(Bullet { depth, ticked, sign, text, body, span }));
                 open.push(Task { level, block, stated, all_ticked: None, boxes: Vec::new() });
@@ -65,7 +75,8 @@ pub(crate) fn has_box(heading: &str) -> bool {
 /// Whether a heading says that it is one task, as `Task 3: Ship` and `US-014 Ship` do.
 pub(crate) fn is_numbered_task(heading: &str) -> bool {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-        let word = r"(?i:task|step|ticket|issue|bug|todo|story|user story) *#?[A-Z]?[0-9][0-9a-z.]*";
+        let word =
+            r"(?i:task|step|ticket|issue|bug|todo|story|user story) *#?[A-Z]?[0-9][0-9a-z.]*";
         pattern(&format!(r"^[^\w\[]*\[?(?:{word}|[A-Z]{{1,10}}-[0-9]{{1,6}})\]?[ :.)–—-]"))
     });
     NUMBERED.is_match(&plain(heading))

@@ -25,20 +25,24 @@ impl Marked {
 
 pub(crate) fn read(markdown: &str) -> Marked {
     let typed = markdown.trim_end();
-    let (ticked, markdown) = box_of(typed).map_or((None, typed), |(ticked, rest)| (Some(ticked), rest));
+    let (ticked, markdown) =
+        box_of(typed).map_or((None, typed), |(ticked, rest)| (Some(ticked), rest));
     let sign = sign_of(&typed[..typed.len() - markdown.len()]);
     let bare = markdown.trim_start_matches(|c: char| is_mark(c) || c == '*');
     let is_struck = is_struck(bare);
     let mut title = inline::inline(markdown);
     let unmarked = title.text.trim_matches(is_mark);
-    let (text, words, worded) =
-        split_status(unmarked).map_or((unmarked, "", None), |(text, words, state)| (text, words, Some(state)));
+    let (text, words, worded) = split_status(unmarked)
+        .map_or((unmarked, "", None), |(text, words, state)| (text, words, Some(state)));
     let is_ticked = title.text.starts_with(DONE_MARKS)
         || title.text.trim_end_matches('\u{fe0f}').ends_with(DONE_MARKS);
     let marked = if is_struck || is_ticked {
         Some(State::Done)
     } else {
-        title.text.starts_with(|c| OPEN_MARKS.contains(c) || BLANK_MARKS.contains(c)).then_some(State::Open)
+        title
+            .text
+            .starts_with(|c| OPEN_MARKS.contains(c) || BLANK_MARKS.contains(c))
+            .then_some(State::Open)
     };
     let text = text.trim_matches(is_mark).to_owned();
     let signs = title.text.replacen(&text, "", 1).replace(|c| !OPEN_MARKS.contains(c), "");
@@ -53,7 +57,11 @@ pub(super) fn is_struck(markdown: &str) -> bool {
 }
 
 fn is_mark(c: char) -> bool {
-    c.is_whitespace() || c == '\u{fe0f}' || DONE_MARKS.contains(&c) || OPEN_MARKS.contains(c) || BLANK_MARKS.contains(c)
+    c.is_whitespace()
+        || c == '\u{fe0f}'
+        || DONE_MARKS.contains(&c)
+        || OPEN_MARKS.contains(c)
+        || BLANK_MARKS.contains(c)
 }
 
 /// Splits off a status such as `DONE: x`, `[done] x`, `x (done)`, `x [x]`, `x — shipped` or `x ✅ Done`.

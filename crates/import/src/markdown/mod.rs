@@ -16,6 +16,7 @@ use std::collections::HashSet;
 
 use self::census::Census;
 use self::outline::{Block, Bullet};
+use self::place::Place;
 use self::prose::Items;
 use self::tables::{Tables, Take};
 use crate::row::{Rows, Skip, State};
@@ -30,7 +31,9 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
         rows => rows * 3 >= census.bullets,
     };
     if uses_tables {
-        return tables.read(Take::WithTitles);
+        let mut rows = tables.read(Take::WithTitles)?;
+        rows.append(prose::bullets(blocks, Place::names_work)?)?;
+        return Ok(rows);
     }
     let beside = tables.read(Take::Certain)?;
     let mut rows = if census.boxes > 0 {
@@ -40,7 +43,7 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     } else if census.has_a_heading_for_each_item() {
         prose::headings(blocks, Items::Leaves)?
     } else if census.bullets > 0 {
-        prose::bullets(blocks)?
+        prose::bullets(blocks, |_| true)?
     } else if census.plain_lines > 0 || census.headings == 0 {
         prose::lines(blocks)?
     } else {

@@ -215,7 +215,8 @@ impl<'a> Scanner<'a> {
             && let Block::Text(text, span) = last
             && !text.contains('\n')
         {
-            *last = Block::Heading { level, text: std::mem::take(text), span: std::mem::take(span) };
+            *last =
+                Block::Heading { level, text: std::mem::take(text), span: std::mem::take(span) };
         } else {
             self.is_after_rule = true;
         }
@@ -301,7 +302,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn read_table(&mut self, header: &str) -> Result<(), Unreadable> {
-        let mut table = Table { span: self.span(), header: self.cells_of(header)?, rows: Vec::new() };
+        let mut table =
+            Table { span: self.span(), header: self.cells_of(header)?, rows: Vec::new() };
         self.next += 1;
         loop {
             // An empty line inside a table ends it only if no row, or another table, follows.

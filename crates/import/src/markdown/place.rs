@@ -18,7 +18,8 @@ const NOT_WORK: &[&str] = &[
     "references", "seealso", "nongoals", "outofscope", "techstack",
 ];
 /// How headings start that tell how to keep the list.
-const HELP: &[&str] = &["how to use", "how this", "how we use", "about this", "using this", "conventions"];
+const HELP: &[&str] =
+    &["how to use", "how this", "how we use", "about this", "using this", "conventions"];
 pub(super) const NOT_A_TASK: State = State::Skipped(Skip::NotATask);
 
 struct Heading {
@@ -37,8 +38,8 @@ pub(crate) struct Place {
 
 impl Place {
     pub fn at_top(blocks: &[Block]) -> Self {
-        let titles =
-            blocks.iter().filter(|block| matches!(block, Block::Heading { level: 1, .. })).count();
+        let is_top = |block: &&Block| matches!(block, Block::Heading { level: 1, text, .. } if !text.is_empty());
+        let titles = blocks.iter().filter(is_top).count();
         Self { above: Vec::new(), titled: titles == 1 }
     }
 
@@ -50,14 +51,14 @@ impl Place {
         let name = shorten(marked.title.text.trim_end_matches(':'), 120);
         if !name.is_empty() {
             // The tick in "# ✅ Tasks" or "## ✅ To do" is an ornament.
-            let is_ornament =
-                self.is_title(*level) || words::status(&name) == Some(State::Open);
+            let is_ornament = self.is_title(*level) || words::status(&name) == Some(State::Open);
             let state = words::state_of_place(&name).or(marked.state.filter(|_| !is_ornament));
             let bare = squeezed(&name);
             let is_legend =
                 bare.starts_with("status") && (bare.ends_with("key") || bare.ends_with("legend"));
             let is_help = HELP.iter().any(|start| words::words(&name).join(" ").starts_with(start));
-            let is_not_work = (is_help && !self.is_title(*level)) || NOT_WORK.contains(&bare.as_str());
+            let is_not_work =
+                (is_help && !self.is_title(*level)) || NOT_WORK.contains(&bare.as_str());
             let is_aside = is_legend || is_not_work || KEYS.contains(&bare.as_str());
             let state = if is_not_work { Some(NOT_A_TASK) } else { state };
             self.above.push(Heading { level: *level, name, state, is_aside });
@@ -90,6 +91,20 @@ impl Place {
 
     pub fn is_not_work(&self) -> bool {
         self.above.iter().any(|heading| heading.state == Some(NOT_A_TASK))
+    }
+
+    /// Whether the nearest heading says that what is under it is work, as "Ideas" and "Done" do.
+    pub fn names_work(&self) -> bool {
+        #[rustfmt::skip]
+        const NAMES: [&str; 12] = [
+            "backlog", "todo", "ideas", "later", "next", "now", "someday", "planned", "inprogress",
+            "blocked", "bugs", "tasks",
+        ];
+        self.above.last().is_some_and(|heading| {
+            !self.is_title(heading.level)
+                && (NAMES.contains(&squeezed(&heading.name).as_str())
+                    || heading.state == Some(State::Done))
+        })
     }
 
     pub fn is_title(&self, level: usize) -> bool {

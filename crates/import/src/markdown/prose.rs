@@ -1,8 +1,8 @@
 //! Files with neither boxes nor tables: bullets, a heading for each item, or plain lines.
 
-use super::{headed, marks};
 use super::outline::{Block, Bullet, SUMMARY};
 use super::place::{NOT_A_TASK, Place, section};
+use super::{headed, marks};
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State};
 use crate::words;
@@ -10,8 +10,8 @@ use crate::words;
 /// Headings that speak of the whole file.
 const PREFACES: [&str; 6] = ["introduction", "overview", "about", "vision", "notes", "disclaimer"];
 
-/// Each bullet is an item, and those under it are its subtasks.
-pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
+/// Each bullet in a place that is `wanted` is an item, and those under it are its subtasks.
+pub(super) fn bullets(blocks: &[Block], wanted: fn(&Place) -> bool) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     let mut place = Place::at_top(blocks);
     let mut above: Vec<Option<usize>> = Vec::new();
@@ -20,7 +20,7 @@ pub(super) fn bullets(blocks: &[Block]) -> Result<Rows, Unreadable> {
     for block in blocks {
         place.pass(block);
         let bullet = match block {
-            Block::Bullet(bullet) => bullet,
+            Block::Bullet(bullet) if wanted(&place) => bullet,
             Block::Text(text, _) => {
                 label = label_of(text);
                 introduction = Some(block).filter(|_| label.is_some());
@@ -100,7 +100,9 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
             top = top.or(Some((indent, index)));
         }
     }
-    bare_labels.into_iter().for_each(|(line, _)| rows.left_out.line("of headings over no item", line));
+    bare_labels
+        .into_iter()
+        .for_each(|(line, _)| rows.left_out.line("of headings over no item", line));
     Ok(rows)
 }
 
@@ -189,7 +191,9 @@ fn row_of(markdown: &str, inherited: Option<State>) -> Row {
 pub(super) fn label_of(text: &str) -> Option<String> {
     let text = text.trim();
     let is_bold = text.starts_with("**") && text.ends_with("**");
-    let is_label = (is_bold || text.ends_with(':')) && !text.contains('\n') && text.split_whitespace().count() <= 4;
+    let is_label = (is_bold || text.ends_with(':'))
+        && !text.contains('\n')
+        && text.split_whitespace().count() <= 4;
     is_label.then(|| lists::text::shorten(super::inline::plain(text).trim_end_matches(':'), 60))
 }
 

@@ -29,7 +29,7 @@ struct Candidate<'a> {
 pub(super) enum Take {
     /// Those whose header leaves no doubt, whatever else the file holds.
     Certain,
-    /// Also those with a status.
+    /// Also any with a status, a priority, an owner or a due date.
     Likely,
     /// Also those with only a title column, such as a table of deferred work.
     WithTitles,
@@ -58,7 +58,7 @@ impl<'a> Tables<'a> {
     fn taken(&self, take: Take) -> impl Iterator<Item = &Candidate<'a>> {
         let is_taken = move |table: &&Candidate<'_>| match take {
             Take::Certain => table.is_certain(),
-            Take::Likely => table.is_certain() || table.has_status,
+            Take::Likely => table.is_planned(),
             Take::WithTitles => true,
         };
         let has_details = self.candidates.iter().filter(is_taken).any(|table| !table.is_summary);
@@ -83,14 +83,19 @@ impl<'a> Tables<'a> {
 }
 
 impl Candidate<'_> {
-    /// Whether it has a column such as "Task", and one such as "Owner" that only work has.
+    fn is_planned(&self) -> bool {
+        let plans = [Column::Priority, Column::Assignee, Column::Due];
+        self.has_status || plans.into_iter().any(|role| self.columns.find(role).is_some())
+    }
+
+    /// Whether its titles are under a name such as "Task", too.
     fn is_certain(&self) -> bool {
         let name = squeezed(self.columns.name(self.title));
-        let plans = [Column::Status, Column::Done, Column::Priority, Column::Assignee, Column::Due];
-        let names_work = ["task", "todo", "action", "item", "issue", "bug", "story", "title", "work"];
+        let names_work =
+            ["task", "todo", "action", "item", "issue", "bug", "story", "title", "work"];
         title_rank(&name).is_some()
             && names_work.iter().any(|word| name.contains(word))
-            && plans.into_iter().any(|role| self.columns.find(role).is_some())
+            && self.is_planned()
     }
 
     fn row(&self, cells: &[String], legend: &Legend) -> Row {

@@ -22,13 +22,17 @@ pub(crate) fn count(blocks: &[Block], left_out: &mut LeftOut) {
                 continue;
             }
             // The title names the file, as a header names a sheet's columns.
-            Block::Heading { level, text, .. } if text.is_empty() || place.is_title(*level) => continue,
+            Block::Heading { level, text, .. } if text.is_empty() || place.is_title(*level) => {
+                continue;
+            }
             Block::Heading { level, .. } => {
                 bare.push((*level, block));
                 continue;
             }
-            Block::Bullet(Bullet { text, body, .. }) if text.is_empty() && body.is_empty() => continue,
-            _ if place.is_aside() => "of a legend, contents or the like",
+            Block::Bullet(Bullet { text, body, .. }) if text.is_empty() && body.is_empty() => {
+                continue;
+            }
+            _ if place.is_aside() => "of a legend, help or the like",
             Block::Bullet(_) => "of bullets that are not items",
             Block::Table(_) => "of tables that list no tasks",
             Block::Text(..) => "of text outside any item",

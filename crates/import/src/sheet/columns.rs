@@ -149,7 +149,9 @@ impl Columns {
             return;
         }
         let mut signs = vec![Signs::default(); self.len()];
-        for (index, cell) in cells.filter(|&(index, _)| self.roles.get(index) == Some(&Column::Other)) {
+        for (index, cell) in
+            cells.filter(|&(index, _)| self.roles.get(index) == Some(&Column::Other))
+        {
             signs[index].add(cell);
         }
         let columns = signs.into_iter().enumerate().map(|(at, signs)| (at, self.name(at), signs));

@@ -38,8 +38,13 @@ impl<'a> Header<'a> {
             }
             for delimiter in DELIMITERS {
                 let columns = Columns::new(split(line, delimiter).into_iter());
-                let found =
-                    Self { above: &text[..offset - line.len()], body: &text[offset..], header_line: index + 1, delimiter, columns };
+                let found = Self {
+                    above: &text[..offset - line.len()],
+                    body: &text[offset..],
+                    header_line: index + 1,
+                    delimiter,
+                    columns,
+                };
                 if found.is_plausible(line)
                     && best.as_ref().is_none_or(|best| found.columns.known() > best.columns.known())
                 {
@@ -101,7 +106,8 @@ impl<'a> Header<'a> {
             let line = self.header_line + line as usize + empty;
             let mended = self.mended(&cells);
             let is_mended = mended.len() < cells.len();
-            let mut record = Record { is_mended, ..Record::new(line, mended.into_iter().enumerate()) };
+            let mut record =
+                Record { is_mended, ..Record::new(line, mended.into_iter().enumerate()) };
             record.surplus = cells.len().saturating_sub(width);
             filled += record.cells.len();
             records.extend((!record.cells.is_empty()).then_some(record));
@@ -114,7 +120,8 @@ impl<'a> Header<'a> {
         if records.len() > 1 && records.iter().all(|it| it.surplus == 1 && it.at(width).is_none()) {
             records.iter_mut().for_each(|record| record.surplus = usize::from(record.is_mended));
         }
-        let is_said = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("sep=");
+        let is_said =
+            |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("sep=");
         let above = (1..).zip(self.above.lines()).filter(|(_, line)| is_said(line));
         Ok(Sheet::new(self.columns, above.map(|(line, _)| line).collect(), records))
     }
@@ -124,11 +131,14 @@ impl<'a> Header<'a> {
     fn mended(&self, record: &StringRecord) -> Vec<String> {
         let goes_on = |cell: &str| cell.starts_with(' ') && !cell.trim().is_empty();
         let surplus = record.len().saturating_sub(self.columns.len());
-        let mends = surplus > 0 && record.iter().skip(1).filter(|it| goes_on(it)).count() == surplus;
+        let mends =
+            surplus > 0 && record.iter().skip(1).filter(|it| goes_on(it)).count() == surplus;
         let mut cells: Vec<String> = Vec::with_capacity(record.len());
         for cell in record {
             match cells.last_mut().filter(|_| mends && goes_on(cell)) {
-                Some(last) => last.extend([char::from(self.delimiter)].into_iter().chain(cell.chars())),
+                Some(last) => {
+                    last.extend([char::from(self.delimiter)].into_iter().chain(cell.chars()))
+                }
                 None => cells.push(cell.to_owned()),
             }
         }
@@ -196,4 +206,3 @@ fn split(line: &str, delimiter: u8) -> Vec<String> {
         .map(|cell| cell.trim().trim_matches('"').to_owned())
         .collect()
 }
-

@@ -128,9 +128,10 @@ impl Sheet {
         let lines = runs(overlong.iter().map(|record| record.line..record.line + 1).collect());
         Some(format!(
             "Found {} with more cells than the header, such as {:?}. Check what came in: a cell \
-             with a comma in it needs quotes. See line {}.",
+             with a comma in it needs quotes. See {} {}.",
             counted(overlong.len(), "row"),
             excerpt(first.get(Column::Title)),
+            if overlong.len() == 1 { "line" } else { "lines" },
             lines.iter().map(span).collect::<Vec<_>>().join(", "),
         ))
     }
@@ -168,6 +169,11 @@ impl Cells<'_> {
 
     pub fn named(&self, name: &str) -> &str {
         self.all_named(name).next().unwrap_or_default()
+    }
+
+    /// A cell that helps to read others, and is not kept itself.
+    pub fn peek(&self, name: &str) -> Option<&str> {
+        self.with_name(name).next().map(|cell| cell.text.as_str())
     }
 
     /// What `parse` makes of a cell, which stays unread if that is nothing.

@@ -108,13 +108,17 @@ pub(crate) fn title_rank(name: &str) -> Option<usize> {
 fn asks_if_done(name: &str) -> bool {
     let before = ["is", "due", "marked", "task", "date", "percent", "was", ""];
     let rests = before.iter().filter_map(|word| name.strip_prefix(word));
-    let bare = rests.flat_map(|rest| ["at", "on", "date", "yn", ""].map(|word| rest.strip_suffix(word)));
+    let bare =
+        rests.flat_map(|rest| ["at", "on", "date", "yn", ""].map(|word| rest.strip_suffix(word)));
     bare.flatten().any(words::is_word_for_done)
 }
 
 pub(super) fn role(name: &str) -> Column {
     static ROLES: LazyLock<HashMap<&str, Column>> = LazyLock::new(|| {
-        NAMES.iter().flat_map(|&(role, names)| names.iter().map(move |&name| (name, role))).collect()
+        NAMES
+            .iter()
+            .flat_map(|&(role, names)| names.iter().map(move |&name| (name, role)))
+            .collect()
     });
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
     // Jira translates "Inward issue link (Blocks)" but for the name of the link.

@@ -204,7 +204,8 @@ fn sheet(grid: Grid) -> Option<Sheet> {
         let columns = Columns::new((0..width).map(name));
         // "Tasks" alone above a wider table is that table's title.
         let worth = |columns: &Columns, at: usize| (columns.known(), records[at].cells.len() > 1);
-        let is_better = best.as_ref().is_none_or(|(at, it)| worth(&columns, index) > worth(it, *at));
+        let is_better =
+            best.as_ref().is_none_or(|(at, it)| worth(&columns, index) > worth(it, *at));
         let is_last = columns.known() > 4;
         if columns.find(Column::Title).is_some() && is_better {
             best = Some((index, columns));

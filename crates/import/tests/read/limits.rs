@@ -1,4 +1,4 @@
-use crewlist_import::limits::{MAX_BYTES, MAX_ROWS};
+use crewlist_import::limits::{MAX_BYTES, MAX_EXPORT_BYTES, MAX_ROWS, most_bytes};
 use crewlist_import::{Format, read};
 
 #[track_caller]
@@ -45,4 +45,16 @@ fn formats_are_named_kindly() {
     }
     assert_eq!("Todo.txt".parse(), Ok(Format::TodoTxt));
     assert!("excel".parse::<Format>().unwrap_err().to_string().contains("markdown, spec-kit"));
+}
+
+#[test]
+fn each_of_our_exports_may_be_larger_than_other_files() {
+    for start in [
+        "{\"crewlist\":1,",
+        "\u{feff}Key,Title,Status,List,Section,Parent,Needs,Priority",
+        "# Ledger\n\n## backlog\n\n- [ ] Dig\n  - B-7m2d\n",
+    ] {
+        assert_eq!(most_bytes(start.as_bytes()), MAX_EXPORT_BYTES, "{start}");
+    }
+    assert_eq!(most_bytes(b"# Ledger\n\n## Now\n\n- [ ] Dig\n"), MAX_BYTES);
 }

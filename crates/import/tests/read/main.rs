@@ -1,5 +1,6 @@
 //! The readers, through the crate's two entry points.
 
+mod accounting;
 mod damage;
 mod export;
 mod json;
@@ -7,8 +8,12 @@ mod limits;
 mod markdown;
 mod mutation;
 mod saved;
+mod shapes;
 mod sheets;
 mod specs;
+mod statuses;
+mod task_lists;
+mod workbooks;
 
 use std::fmt::Write;
 

@@ -83,15 +83,15 @@ fn a_sentence_that_names_columns_is_not_a_header() {
 #[test]
 fn any_sign_makes_a_box_and_any_tick_ticks_it() {
     let file = "- [√] Root\n- [→] Arrow\n- [⏸️] Paused\n- [x] Pay 📅 2026-01-31 ✅ 2026-01-30\n- [1] Source\n";
-    let expected = "markdown\n[x] Root\n[ ] Arrow\n[ ] Paused\n[x] Pay  due:2026-01-31\n\
-        warning: Left out 1 plain bullet apart from the checkboxes, which are the items.\n";
+    let expected = "markdown\n[x] Root\n[ ] Arrow  status:[→]\n[ ] Paused  status:[⏸️]\n[x] Pay  due:2026-01-31\n\
+        warning: Left out 1 line of bullets that are not items: 5.\n";
     assert_eq!(shown(file), expected);
 }
 
 #[test]
 fn a_bullet_may_carry_its_mark_at_either_end() {
     let file = "* Parse [x]\n* Solve [ ]\n* DONE Plot\n* TODO Print\n* 💡 Colour\n* Index a[x]\n* Take []\n";
-    let expected = "markdown\n[x] Parse\n[ ] Solve\n[x] Plot\n[ ] Print\n[ ] Colour\n[ ] Index a[x]\n[ ] Take []\n";
+    let expected = "markdown\n[x] Parse\n[ ] Solve\n[x] Plot\n[ ] Print\n[ ] Colour  status:💡\n[ ] Index a[x]\n[ ] Take []\n";
     assert_eq!(shown(file), expected);
 }
 
@@ -116,7 +116,8 @@ fn what_stands_beside_a_list_of_bullets_is_accounted_for() {
     let file =
         "## Styles\nSet up the compiler\n## Ideas\n- Stats\n## Non-goals\n- Billing\n- Chat\n";
     let expected = "markdown\n## Ideas\n[ ] Stats\nskipped 2 not a task\n\
-        warning: Left out 1 heading with text but no bullets, which are the items.\n";
+        warning: Left out 1 line of headings over no item: 1.\n\
+        warning: Left out 1 line of text outside any item: 2.\n";
     assert_eq!(shown(file), expected);
 }
 
@@ -125,7 +126,7 @@ fn a_list_as_typed_in_a_text_editor() {
     let file =
         "ping at the start\n\nWeb:\n-Waves : DONE\n-Shop -> done\n- Menu with\n-v for detail\n";
     let expected = "markdown\n## Web\n[x] Waves\n[x] Shop\n[ ] Menu with -v for detail\n\
-        warning: Left out 1 plain line beside the bullets, which are the items.\n";
+        warning: Left out 1 line of text outside any item: 1.\n";
     assert_eq!(shown(file), expected);
 }
 
@@ -134,5 +135,7 @@ fn a_tables_cells_tell_which_column_has_the_title() {
     let file = "| Symbol | Meaning |\n|-|-|\n| ✅ | production-ready |\n\n\
         | Task | Status | Summary |\n|-|-|-|\n| Dig | ✅ | Two spades deep |\n\n\
         | Task | Description | Status |\n|-|-|-|\n| T2 | Sow | Open |\n";
-    assert_eq!(shown(file), "markdown\n[x] Dig\n    \"Two spades deep\"\n[ ] Sow  source-id:T2\n");
+    let expected = "markdown\n[x] Dig\n    \"Two spades deep\"\n[ ] Sow  source-id:T2\n\
+        warning: Left out 2 lines of tables that list no tasks: 1, 3.\n";
+    assert_eq!(shown(file), expected);
 }

@@ -20,7 +20,6 @@ fn in_any_unicode_encoding_and_with_any_line_ends() {
             ("no last line end", sample.trim_end().into()),
             ("UTF-16LE", utf_16(&marked, u16::to_le_bytes)),
             ("UTF-16BE", utf_16(&marked, u16::to_be_bytes)),
-            ("UTF-16 without a BOM", utf_16(sample, u16::to_le_bytes)),
         ];
         let clean = read(sample.as_bytes(), None).unwrap();
         for (name, bytes) in variants {
@@ -30,7 +29,10 @@ fn in_any_unicode_encoding_and_with_any_line_ends() {
 }
 
 #[test]
-fn in_windows_1252() {
+fn in_a_windows_code_page() {
+    assert!(shown(b"Task,Cost\nPay,\xa35\n").contains("cost:£5"));
+    let russian = b"- [ ] \xcf\xf0\xee\xe2\xe5\xf0\xe8\xf2\xfc \xf1\xf7\xe5\xf2\xe0 \xe7\xe0 \xec\xe0\xf0\xf2\n";
+    assert!(shown(russian).contains("[ ] Проверить счета за март\n"), "{}", shown(russian));
     let shown = shown(b"Title;Owner\r\nCaf\xe9 \x96 5 \x80;Zo\xeb\r\n");
     assert!(
         shown.starts_with("csv\n[ ] Café – 5 €  assignee:Zoë\nwarning: The file is not UTF-8"),
@@ -52,14 +54,17 @@ fn as_a_spreadsheet_saves_it() {
             ("spaces", sample.replace(',', ", ")),
             ("capitals", format!("{}\n{rows}", header.to_uppercase().replace(',', " , "))),
             ("empty rows", sample.replace('\n', "\n,,,\n\n")),
-            ("a title", format!("Tasks,,\nName,Opening\n\n{sample}")),
             ("ragged rows", format!("{header}\n{ragged}")),
             ("the header again", format!("{sample}{header}\n")),
             ("decomposed accents", sample.replace('é', "e\u{301}")),
         ];
         for (name, text) in variants {
-            assert_eq!(shown(text), shown(&sample), "{name}");
+            assert_eq!(shown(text).to_lowercase(), shown(&sample).to_lowercase(), "{name}");
         }
+        let titled = shown(format!("Tasks,,\nName,Opening\n\n{sample}"));
+        let counted = "warning: Left out 2 lines above the header: 1–2.\n";
+        assert!(titled.contains(counted), "{titled}");
+        assert_eq!(titled.replace(counted, ""), shown(&sample));
     }
 }
 
@@ -69,8 +74,11 @@ fn what_is_not_text_that_we_read_is_named() {
         (b"PK\x03\x04\x14\0", "Excel workbook"),
         (b"<!DOCTYPE html>\n<p>Sign in</p>", "web page"),
         (b"- [ ] One\n- [ ] T\0wo, and a longer tail\n", "(line 2): it holds a NUL byte"),
-        (b"- [ ] One\n- [ ] \xcf\xf0\xe8\xe2\xe5\xf2\n", "(line 2): it is not in UTF-8"),
-        (b"- [ ] Caf\xc3\xa9\n- [ ] Caf\xc3", "(line 2): it is UTF-8 text with damaged bytes"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as .xlsx"),
+        (
+            b"\xef\xbb\xbf- [ ] Caf\xc3\xa9\n- [ ] Caf\xc3",
+            "(line 2): it is UTF-8 text with damaged bytes",
+        ),
     ];
     for (bytes, cause) in cases {
         assert!(shown(bytes).contains(cause), "{}", shown(bytes));

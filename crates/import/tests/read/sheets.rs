@@ -72,7 +72,8 @@ fn jira_in_polish() {
     let file = "Podsumowanie,Status,Klucz zgłoszenia,Id. zgłoszenia,Element nadrzędny\nKarta,Gotowe,K-1,10,\nZupa,Gotowe,K-2,11,10\n";
     assert_eq!(
         shown(file),
-        "jira\n[x] Karta  source-id:K-1\n[x] Zupa  source-id:K-2  (under Karta)\n"
+        "jira\n[x] Karta  source-id:K-1\n[x] Zupa  source-id:K-2  (under Karta)\n\
+         warning: Left out 2 cells that an item has no place for, under Id. zgłoszenia.\n"
     );
 }
 
@@ -94,7 +95,10 @@ fn notion_puts_an_address_after_each_name() {
 #[test]
 fn a_share_that_is_complete_is_done_only_when_it_is_whole() {
     let file = "Task;% Complete\nA;0.25\nB;50,00\nC;1%\nD;1.0\nE;100\nF;100.0 %\nG;31.01.2026\n";
-    assert_eq!(shown(file), "csv\n[ ] A\n[ ] B\n[ ] C\n[x] D\n[x] E\n[x] F\n[x] G\n");
+    let plan = crewlist_import::read(file.as_bytes(), None).unwrap();
+    let done: Vec<_> = plan.items.iter().map(|item| item.done).collect();
+    assert_eq!(done, [false, false, false, true, true, true, true]);
+    assert_eq!(plan.items[2].fields["%-complete"], "1%");
 }
 
 #[test]

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use crate::home;
 
 /// What the server takes of our own export. It refuses other files sooner.
-const LARGEST: u64 = 64 << 20;
+const LARGEST: u64 = 256 << 20;
 /// What is taken from a folder.
-const EXTENSIONS: [&str; 9] =
-    ["md", "markdown", "txt", "csv", "tsv", "json", "jsonl", "yml", "yaml"];
+const EXTENSIONS: [&str; 10] =
+    ["md", "markdown", "txt", "csv", "tsv", "xlsx", "json", "jsonl", "yml", "yaml"];
 /// Where other tools keep their list, among files that are not one.
 const KNOWN: [(&str, &str); 2] = [(".beads", "issues.jsonl"), (".taskmaster", "tasks/tasks.json")];
 
@@ -24,7 +24,7 @@ pub fn body(paths: &[PathBuf]) -> Result<(Vec<u8>, String)> {
         collect(path, &mut files)?;
         ensure!(
             files.len() > before,
-            "{} holds no Markdown, text, CSV or JSON file",
+            "{} holds no Markdown, text, CSV, Excel or JSON file",
             path.display()
         );
     }
@@ -36,7 +36,7 @@ pub fn body(paths: &[PathBuf]) -> Result<(Vec<u8>, String)> {
         let size = read(&file, room + 1, &mut body)
             .with_context(|| format!("can't read {}", file.display()))?;
         room = room.checked_sub(size as u64).context(
-            "an import can have at most 20 MB, and a Crewlist export 64 MB; split it, or shorten \
+            "an import can have at most 20 MB, and a Crewlist export 256 MB; split it, or shorten \
              the export's history",
         )?;
         body.extend(b"\r\n");
@@ -66,8 +66,10 @@ fn collect(path: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
             let is_list = path
                 .extension()
                 .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)));
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // Excel keeps a `~$…` beside each workbook that is open.
+            let is_hidden = name.starts_with('.') || name.starts_with("~$");
             // A link could lead out of the folder, to a file that nobody meant to send.
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             if !is_hidden && (kind.is_dir() || (kind.is_file() && is_list)) {
                 collect(&path, files)?;
             }

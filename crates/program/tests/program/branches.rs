@@ -182,7 +182,10 @@ async fn a_revert_shows_in_needs_you_until_the_work_is_back() {
         assert_eq!(ticked.then(undo).await, "work on feat was merged, then reverted");
         let browser = Browser::at(&ticked.desk).await;
         has(&browser.page("/p/acme/ledger").await, "Reverted after it was merged");
-        ticked.claude.hears("no longer counts as done: work on feat was merged, then reverted").await;
+        ticked
+            .claude
+            .hears("no longer counts as done: work on feat was merged, then reverted")
+            .await;
 
         assert_eq!(ticked.then("git revert --no-edit HEAD").await, "done for everyone");
         lacks(&browser.page("/p/acme/ledger").await, "Reverted after");

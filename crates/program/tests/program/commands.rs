@@ -45,6 +45,12 @@ async fn work_is_imported_once_and_exported() {
     has(&computer.ok(&["import", "plans"]).await, "2 already there");
     has(&computer.fails(&["import", "absent.md"]).await, "can't read absent.md");
 
+    let workbook = concat!(env!("CARGO_MANIFEST_DIR"), "/../import/tests/samples/workbook.xlsx");
+    computer
+        .sh(&format!("mkdir sheets && cp '{workbook}' sheets && echo x > 'sheets/~$workbook.xlsx'"))
+        .await;
+    has(&computer.ok(&["import", "sheets", "--dry-run"]).await, "would add 5 items");
+
     computer.ok(&["export", "-o", "../all.md"]).await;
     has(&computer.read("all.md"), "- [ ] Dark theme");
     computer.sh("ln -s all.md ../linked.csv").await;

@@ -36,7 +36,8 @@ pub(super) fn routes() -> Routes {
 #[into_params(parameter_in = Query)]
 struct ImportParams {
     /// `markdown`, `spec-kit`, `kiro`, `beads`, `backlog-md`, `taskmaster`, `github`, `linear`,
-    /// `jira`, `trello`, `todotxt`, `csv` or `crewlist`. Left out, it is told from the content.
+    /// `jira`, `trello`, `todotxt`, `taskwarrior`, `csv`, `xlsx`, `json` or `crewlist`. Left out,
+    /// it is told from the content.
     format: Option<String>,
     /// A name for where the work comes from, which keeps it apart from other imports.
     source: Option<String>,
@@ -64,7 +65,7 @@ struct File(String);
 
 /// Import a file
 ///
-/// The body is the file's bytes, up to 20 MB (64 MB for our own export), under any content type.
+/// The body is the file's bytes, up to 20 MB (256 MB for our own export), under any content type.
 /// All of it is imported or none, and importing it again adds only the rows that are new to it.
 #[utoipa::path(post, path = "/projects/{org}/{project}/import", tag = "Import and export",
     params(ImportParams),
@@ -96,7 +97,7 @@ async fn import_files(
 }
 
 fn too_large() -> Problem {
-    let detail = "An import can have at most 20 MB, and a Crewlist export 64 MB. Split it, or \
+    let detail = "An import can have at most 20 MB, and a Crewlist export 256 MB. Split it, or \
                   shorten the export's history.";
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
 }

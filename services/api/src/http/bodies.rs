@@ -26,8 +26,8 @@ use super::problem;
 
 /// Bytes a second that a sender must keep up, once our patience is used.
 const SLOWEST: f64 = 16.0 * 1024.0;
-/// What all requests in flight may have sent: a few of the largest imports.
-const BUDGET: usize = 96 << 20;
+/// What all requests in flight may have sent: the largest export, and a few other imports.
+const BUDGET: usize = work::LARGEST_EXPORT + (32 << 20);
 /// Bodies this small are never shed, so that large ones cannot crowd out ordinary calls.
 const SMALL: usize = 16 << 10;
 

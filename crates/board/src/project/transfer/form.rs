@@ -34,7 +34,7 @@ impl Form {
                 _ => {
                     // An empty input sends a nameless file, and a folder its hidden ones.
                     let path = part.file_name().unwrap_or_default().to_owned();
-                    if !path.is_empty() && !path.contains("/.") {
+                    if !path.is_empty() && !path.contains("/.") && !path.contains("/~$") {
                         uploads.push(Upload {
                             path,
                             bytes: part.bytes().await.map_err(broken)?.into(),
@@ -67,7 +67,7 @@ fn broken(error: MultipartError) -> Trouble {
     match error.status() {
         StatusCode::PAYLOAD_TOO_LARGE => Trouble::new(
             error.status(),
-            "This page takes at most 20 MB. Split the file, or give an export to crewlist import.",
+            "An import can have at most 20 MB, and a Crewlist export 256 MB. Split the file.",
         ),
         _ => incomplete(),
     }

@@ -15,7 +15,7 @@ use axum::{
 };
 use lists::{Change, Import, Imported, Letter, Outcome};
 use maud::{Markup, html};
-use work::{Export, ExportFormat, Format, LARGEST_IMPORT};
+use work::{Export, ExportFormat, Format, LARGEST_EXPORT};
 
 use self::form::Form;
 use super::Page;
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// A whole import, and room for the names and boundaries of a folder's files.
-pub const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(LARGEST_IMPORT + (2 << 20));
+pub const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(LARGEST_EXPORT + (2 << 20));
 
 const EXPORTS: [(ExportFormat, &str, &str); 3] = [
     (
@@ -77,9 +77,10 @@ async fn draw(page: &Page, form: &Form, result: Markup) -> Drawn {
             h2.heading { "Import" }
             @if page.may_edit() {
                 p.faint.small {
-                    "Bring in a Markdown list or roadmap, any CSV, todo.txt, or an export of \
-                     GitHub, Linear, Jira, Trello, Asana, Todoist, beads, Backlog.md, Task Master, \
-                     spec-kit, Kiro or Crewlist. Importing a file again adds only what is new."
+                    "Bring in a Markdown list or roadmap, any CSV, Excel or JSON list, todo.txt, or \
+                     an export of GitHub, Linear, Jira, Trello, Asana, Todoist, Taskwarrior, beads, \
+                     Backlog.md, Task Master, spec-kit, Kiro or Crewlist. \
+                     Importing a file again adds only what is new."
                 }
                 (import_form(page, form))
                 #import-result .stack data-keep tabindex="-1" role="status" { (result) }

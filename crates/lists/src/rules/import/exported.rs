@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::Run;
 use crate::{
-    Actor, Choice, ChoiceSource, Done, ExportedAnswer, ItemId, Kind, List, PlanItem, PlanNote, limits,
+    Actor, Choice, ChoiceSource, Done, ExportedAnswer, ItemId, Kind, List, PlanItem, PlanNote,
+    limits,
     rules::{Draft, Step},
     text,
 };
@@ -14,12 +15,14 @@ impl Draft<'_> {
     /// have the same key, but not with the same title, nor every key of the file.
     pub(super) fn match_exported_rows(&self, run: &mut Run, taken: &mut HashSet<ItemId>) {
         let rows = &run.import.plan.items;
-        let keyed = rows.iter().enumerate().filter_map(|(at, row)| {
-            Some((at, row, self.stored(row.exported.as_ref()?.key?.id)))
-        });
+        let keyed = rows
+            .iter()
+            .enumerate()
+            .filter_map(|(at, row)| Some((at, row, self.stored(row.exported.as_ref()?.key?.id))));
         let mut projects: HashMap<Option<&str>, (bool, bool)> = HashMap::new();
         for (_, row, item) in keyed.clone() {
-            let (has_title, has_all) = projects.entry(row.folder.as_deref()).or_insert((false, true));
+            let (has_title, has_all) =
+                projects.entry(row.folder.as_deref()).or_insert((false, true));
             *has_title |= item.is_some_and(|item| item.title == row.title);
             *has_all &= item.is_some();
         }
@@ -44,7 +47,9 @@ impl Draft<'_> {
     /// Adds the lists that new rows lie in, under their old letters where those are free.
     pub(super) fn add_exported_lists(&mut self, run: &Run) -> Step<()> {
         for (row, _) in run.import.plan.items.iter().zip(&run.ids).filter(|(_, id)| id.is_none()) {
-            let Some((exported, name)) = row.exported.as_ref().zip(row.kind.as_ref()) else { continue };
+            let Some((exported, name)) = row.exported.as_ref().zip(row.kind.as_ref()) else {
+                continue;
+            };
             if List::find(&self.lists, name).is_err() {
                 let name = text::line(name, limits::NAME, "A list's name")?;
                 self.add_list(name, exported.key.map(|key| key.list))?;
@@ -72,7 +77,8 @@ impl Draft<'_> {
             let at = exported.done_at.unwrap_or(self.turn.now);
             let item = self.touch(id)?;
             item.done = (!is_assumed).then(|| Done::new(by.clone(), at, since));
-            item.question.get_or_insert_default().choice = Some(Choice { text, source: origin, by, at, since });
+            item.question.get_or_insert_default().choice =
+                Some(Choice { text, source: origin, by, at, since });
             return Ok(());
         }
         // The row was moved out of the questions by hand.

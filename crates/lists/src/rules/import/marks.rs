@@ -104,7 +104,9 @@ impl Marks {
                 let made = recurrence.made.as_ref().filter(|_| !recurrence.has_recurred);
                 let known = [("titled", Some(&title[..])), ("made", made.map(String::as_bytes))];
                 let with = |mark: Origin| {
-                    known.iter().filter_map(move |(name, it)| Some(digest(&[name.as_bytes(), &mark, (*it)?])))
+                    known.iter().filter_map(move |(name, it)| {
+                        Some(digest(&[name.as_bytes(), &mark, (*it)?]))
+                    })
                 };
                 Box::new(RecurringMarks {
                     left: left.into_iter().flat_map(with).collect(),

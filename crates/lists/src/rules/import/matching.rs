@@ -16,7 +16,9 @@ impl Draft<'_> {
             return Ok(());
         }
         let rows = &run.import.plan.items;
-        let key = |row: &PlanItem| row.past.as_ref().map(|it| it.key).or_else(|| row.exported.as_ref()?.key);
+        let key = |row: &PlanItem| {
+            row.past.as_ref().map(|it| it.key).or_else(|| row.exported.as_ref()?.key)
+        };
         let exported = rows.iter().filter_map(key).map(|key| Want::Item(key.id));
         let sought = run.outline.marks.iter().flat_map(Marks::sought);
         self.need(sought.map(Want::Origin).chain(exported))?;

@@ -15,8 +15,8 @@ use outline::Outline;
 
 use super::{Draft, Step, Want, invalid, placing::Home};
 use crate::{
-    Actor, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome, PlanItem, PlanNote,
-    Skipped, What, limits, text,
+    Actor, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome, PlanItem,
+    PlanNote, Skipped, What, limits, text,
 };
 
 /// How many of the added items the outcome shows.
@@ -43,7 +43,8 @@ impl Draft<'_> {
     pub fn import(&mut self, import: &Import) -> Step<Outcome> {
         let Import { plan, options } = import;
         // Deleted items take no room in a project, so its export may have more rows than it holds.
-        let is_live = |row: &PlanItem| row.past.as_ref().is_none_or(|past| past.deleted_with.is_none());
+        let is_live =
+            |row: &PlanItem| row.past.as_ref().is_none_or(|past| past.deleted_with.is_none());
         limits::ITEMS.check(plan.items.iter().filter(|row| is_live(row)).count())?;
         if plan.items.is_empty() && plan.skipped.is_empty() && plan.backup.is_none() {
             return invalid("There are no items to bring in. Give text, or items with titles.");
@@ -236,10 +237,16 @@ impl Draft<'_> {
             if needs.len() > limits::NEEDS.most {
                 run.warn(given, "has more than the 200 needs that fit, so a note names the others");
                 // Needs that are met already hold nothing up, so those go first.
-                needs.sort_by_key(|key| self.loaded(key.id).is_some_and(|need| need.done.is_some()));
-                let others = needs.drain(limits::NEEDS.most..).map(|key| format!("{key}\n")).collect();
+                needs
+                    .sort_by_key(|key| self.loaded(key.id).is_some_and(|need| need.done.is_some()));
+                let others =
+                    needs.drain(limits::NEEDS.most..).map(|key| format!("{key}\n")).collect();
                 let summary = Some("Needs that did not fit".to_owned());
-                self.import_note(id, &PlanNote { summary, body: others, ..PlanNote::default() }, &run.source)?;
+                self.import_note(
+                    id,
+                    &PlanNote { summary, body: others, ..PlanNote::default() },
+                    &run.source,
+                )?;
             }
             self.set_needs(id, &needs)?;
         }

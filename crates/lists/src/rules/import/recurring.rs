@@ -11,7 +11,11 @@ use crate::{
 
 impl Draft<'_> {
     /// Decides, for each row that only its id leads to an item, whether it is that item reworded.
-    pub(super) fn match_recurring_rows(&mut self, run: &mut Run, taken: &mut HashSet<ItemId>) -> Step<()> {
+    pub(super) fn match_recurring_rows(
+        &mut self,
+        run: &mut Run,
+        taken: &mut HashSet<ItemId>,
+    ) -> Step<()> {
         let (rows, origins) = (&run.import.plan.items, &self.facts.origins);
         let holder = |row: usize| {
             let marks = &run.outline.marks[row];
@@ -45,7 +49,10 @@ impl Draft<'_> {
 /// Whether most words of the shorter title are in the other.
 fn are_alike(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(|title| {
-        title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<HashSet<_>>()
+        title
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect::<HashSet<_>>()
     });
     one.intersection(&other).count() * 2 > one.len().min(other.len())
 }

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use testkit::{Agent, World, json};
 
-use super::{counts, import, import_request};
+use super::{counts, import, import_files};
 
 async fn key_of(agent: &Agent, title: &str) -> String {
     agent.ok("list", json!({ "find": title, "status": "all" })).await.key()
@@ -147,15 +147,8 @@ async fn each_features_folder_keeps_the_rows_that_all_features_have() {
     let login = ("specs/login/tasks.md", "- [x] T001 Set up\n- [x] T002 Sign in\n");
     let billing = ("specs/billing/tasks.md", "- [ ] T001 Set up\n- [ ] T002 Charge\n");
     let send = async |files: &[(&str, &str)]| {
-        let part = |(path, text): &(&str, &str)| {
-            format!(
-                "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{path}\"\r\n\r\n{text}\r\n"
-            )
-        };
-        let body = files.iter().map(part).collect::<String>() + "--cut--\r\n";
-        let request = import_request(&world, "ledger", "", body);
-        let request = request.header("content-type", "multipart/form-data; boundary=cut");
-        counts(&request.send().await.unwrap().json().await.unwrap())
+        let files: Vec<_> = files.iter().map(|&(path, text)| (path, text.as_bytes())).collect();
+        counts(&import_files(&world, &files).await)
     };
     assert_eq!(send(&[login]).await, [2, 0, 0]);
     assert_eq!(send(&[billing, login]).await, [2, 2, 0]);
@@ -164,4 +157,41 @@ async fn each_features_folder_keeps_the_rows_that_all_features_have() {
 
     assert_eq!(send(&[login, billing]).await, [0, 4, 0]);
     assert_eq!(counts(&import(&world, "ledger", "", billing.1).await), [0, 2, 0]);
+}
+
+#[tokio::test]
+async fn an_id_that_is_handed_out_again_brings_its_new_task() {
+    let world = World::new().await;
+    let task = |id: u8, title: &str, more: &str| {
+        format!("---\nid: task-{id}\ntitle: {title}\nstatus: To Do\n{more}---\n")
+    };
+    let send = async |tasks: &[(&str, &String)]| {
+        let tasks = tasks.iter().map(|&(path, text)| (path, text.as_bytes()));
+        let config = ("backlog/config.yml", &b"project_name: Ledger\n"[..]);
+        counts(&import_files(&world, &tasks.chain([config]).collect::<Vec<_>>()).await)
+    };
+    let (live, archived) = ("backlog/tasks/task.md", "backlog/archive/tasks/task.md");
+    let (theme, key) = (task(1, "Dark theme", ""), task(1, "Rotate the signing key", ""));
+    assert_eq!(send(&[(live, &theme)]).await, [1, 0, 0]);
+    assert_eq!(send(&[(live, &key), (archived, &theme)]).await, [1, 0, 1]);
+    assert_eq!(send(&[(live, &key), (archived, &theme)]).await, [0, 1, 1]);
+    key_of(&world.agent("claude"), "Rotate").await;
+
+    // With no trace of the earlier task, the day that it was made tells, or else its title.
+    let [monday, friday] = ["05", "09"].map(|day| format!("created_date: 2026-01-{day}\n"));
+    for (file, added) in [
+        (task(2, "Fix the login bug", &monday), 1),
+        (task(2, "Let people in", &monday), 0),
+        (task(2, "Fix the signup bug", &friday), 1),
+        (task(3, "Export invoices", ""), 1),
+        (task(3, "Export invoices as CSV", ""), 0),
+        (task(3, "Publish the beta", ""), 1),
+    ] {
+        assert_eq!(send(&[(live, &file)]).await, [added, 1 - added, 0], "{file}");
+    }
+
+    for title in ["Dig", "Bake"] {
+        let list = json!([{ "id": "T-1", "title": title, "status": "open" }]).to_string();
+        assert_eq!(counts(&import(&world, "ledger", "", &list).await), [1, 0, 0]);
+    }
 }

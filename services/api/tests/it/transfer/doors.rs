@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 use reqwest::Response;
 use testkit::{Value, World, json};
 
-use super::{counts, export, get, import, import_request};
+use super::{counts, export, get, import, import_files, import_request};
 
 async fn problem(response: Response) -> (u16, String) {
     let status = response.status().as_u16();
@@ -64,8 +64,8 @@ async fn markdown_and_csv_keep_text_as_text() {
     let back = world.script(&world.cast.dana.token).get("/api/v1/projects/acme/web/items").await;
     assert_eq!(back.ok()["items"][0]["section"], "@home");
     let csv = csv.strip_prefix('\u{feff}').expect("a byte-order mark");
-    // The last two cells of a row are times.
-    let timeless = csv.split_terminator("\r\n").map(|row| row.rsplitn(3, ',').last().unwrap());
+    // Two times and a question's options end each row.
+    let timeless = csv.split_terminator("\r\n").map(|row| row.rsplitn(5, ',').last().unwrap());
     assert_snapshot!("csv", world.redact(timeless.collect::<Vec<_>>().join("\n")));
 }
 
@@ -149,4 +149,16 @@ async fn our_own_export_may_be_larger_than_other_files() {
     let padding = format!(",{}", " ".repeat(20 << 20));
     let file = export(&world, "ledger", "json").await.replacen(',', &padding, 1);
     assert_eq!(counts(&import(&world, "web", "", &file).await), [1, 0, 0]);
+}
+
+#[tokio::test]
+async fn a_workbook_comes_in_as_a_body_or_among_files_and_the_tool_says_how() {
+    let world = World::new().await;
+    let file = include_bytes!("../../../../../crates/import/tests/samples/workbook.xlsx");
+    let answer = import_request(&world, "ledger", "", &file[..]).send().await.unwrap();
+    assert_eq!(counts(&answer.json().await.unwrap()), [5, 0, 0]);
+    let files = [("plan.xlsx", &file[..]), ("TODO.md", b"- [ ] Dig")];
+    assert_eq!(counts(&import_files(&world, &files).await), [1, 5, 0]);
+    let reply = world.agent("claude").call("import", json!({ "text": "plan.xlsx" })).await;
+    reply.says("crewlist import FILE.xlsx");
 }

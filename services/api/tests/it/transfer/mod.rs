@@ -2,6 +2,7 @@
 
 mod again;
 mod doors;
+mod own_files;
 mod round_trip;
 mod ticks;
 
@@ -25,6 +26,21 @@ async fn import(world: &World, project: &str, query: &str, file: &str) -> Value 
     let (status, answer) = (response.status(), response.json::<Value>().await.expect("JSON"));
     assert_eq!(status, 200, "{answer}");
     answer
+}
+
+/// Imports files with their paths into the ledger, as the program sends a folder.
+async fn import_files(world: &World, files: &[(&str, &[u8])]) -> Value {
+    let mut body = Vec::new();
+    for (path, bytes) in files {
+        let head = format!(
+            "--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{path}\"\r\n\r\n"
+        );
+        body.extend([head.as_bytes(), bytes, b"\r\n"].concat());
+    }
+    body.extend(b"--cut--\r\n");
+    let request = import_request(world, "ledger", "", body);
+    let request = request.header("content-type", "multipart/form-data; boundary=cut");
+    request.send().await.expect("an answer").json().await.expect("JSON")
 }
 
 /// How many rows were added, were already there, and were skipped.

@@ -112,28 +112,47 @@ async fn any_project_comes_back_the_same() {
         let added = agents[1].add("After the move").await;
         assert!(!file.contains(&added[1..]), "seed {seed} made {added} twice");
 
-        // The other two formats keep less, but lose no item and change no title.
-        let mut titles = live_titles(&first);
-        titles.sort();
+        // The other two formats keep less, and all that they keep comes back.
+        let live = live_items(&first);
         for format in ["markdown", "csv"] {
-            let name = format!("{format}{seed}");
+            let (name, file) = (format!("{format}{seed}"), export(&world, &from, format).await);
+            let rows = live.len() as u64;
             world.accounts().add_project("acme", &name).await.unwrap();
-            import(&world, &name, "", &export(&world, &from, format).await).await;
-            let mut back = live_titles(&parsed(&export(&world, &name, "json").await));
-            back.sort();
-            assert_eq!(back, titles, "{format} of seed {seed}");
+            for (project, expected) in
+                [(&from, [0, rows, 0]), (&name, [rows, 0, 0]), (&name, [0, rows, 0])]
+            {
+                let answer = import(&world, project, "", &file).await;
+                assert_eq!(
+                    (counts(&answer), &answer["warnings"]),
+                    (expected, &json!([])),
+                    "{file}"
+                );
+            }
+            assert_eq!(live_items(&parsed(&export(&world, &name, "json").await)), live, "{file}");
         }
     }
 }
 
-/// The title of each item that is not deleted, and whether it is done.
-fn live_titles(export: &Value) -> Vec<(String, bool)> {
-    let items = export["items"]
-        .as_array()
-        .expect("items")
-        .iter()
-        .filter(|item| item["deleted_with"].is_null());
-    items.map(|item| (item["title"].to_string(), item["done"].is_object())).collect()
+/// What each item that is not deleted is, with places in the lists for keys.
+fn live_items(export: &Value) -> Vec<Value> {
+    let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
+    let mut items = all(&export["items"]);
+    items.retain(|item| item["deleted_with"].is_null());
+    let place = |key: &Value| items.iter().position(|item| item["key"] == *key);
+    let gist = |item: &Value| {
+        let mut needs: Vec<_> = all(&item["needs"]).iter().filter_map(place).collect();
+        needs.sort_unstable();
+        json!({
+            "same": (["title", "section", "fields", "options", "recommended"].map(|name| &item[name])),
+            "list": item["key"].as_str().expect("a key")[..1],
+            "parent": place(&item["parent"]),
+            "needs": needs,
+            "done": item["done"].is_object(),
+            "answer": item["choice"]["text"],
+            "notes": all(&item["notes"]).iter().map(|note| note["summary"].clone()).collect::<Vec<_>>(),
+        })
+    };
+    items.iter().map(gist).collect()
 }
 
 #[tokio::test]
