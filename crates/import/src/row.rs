@@ -172,10 +172,15 @@ impl Row {
         }
     }
 
+    /// A time that can't be read stays in the text.
     pub fn comment(&mut self, text: &str, author: &str, at: &str) {
         if !text.trim().is_empty() {
-            let (author, at) = (filled(author), crate::dates::moment(at));
-            self.comments.push(Comment { text: text.trim().to_owned(), summary: None, author, at });
+            let (author, moment) = (filled(author), crate::dates::moment(at));
+            let text = match moment {
+                None if !at.is_empty() => format!("{}\n\n({at})", text.trim()),
+                _ => text.trim().to_owned(),
+            };
+            self.comments.push(Comment { text, summary: None, author, at: moment });
         }
     }
 }

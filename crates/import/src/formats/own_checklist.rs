@@ -6,7 +6,7 @@ use lists::{ExportedAnswer, Key};
 use crate::Unreadable;
 use crate::export::{FACT_GAP, unescaped};
 use crate::markdown::outline::{Block, Bullet};
-use crate::row::{Comment, Link, Own, Row, Rows, State};
+use crate::row::{Comment, Link, Own, Row, Rows, State, filled};
 
 /// Whether most boxes have their key under them, in a list.
 pub(crate) fn is_one(blocks: &[Block]) -> bool {
@@ -40,17 +40,20 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let is_project = |block: &&Block| matches!(block, Block::Heading { level: 1, .. });
     let has_several = blocks.iter().filter(is_project).nth(1).is_some();
     let mut rows = Rows::default();
-    let (mut project, mut list, mut section) = (None, None, None);
+    let (mut project, mut list) = (None, None);
+    // The level and name of each heading below the list's. An export has one at most.
+    let mut section: Vec<(usize, String)> = Vec::new();
     // The depth and row of each box that the next bullet may lie under.
     let mut above: Vec<(usize, usize)> = Vec::new();
     for block in blocks {
         match block {
             Block::Heading { level, text, .. } => {
-                let name = Some(unescaped(text));
+                let name = filled(unescaped(text));
+                section.retain(|(above, _)| above < level);
                 match level {
-                    1 => (project, list, section) = (name.filter(|_| has_several), None, None),
-                    2 => (list, section) = (name, None),
-                    _ => section = name,
+                    1 => (project, list) = (name.filter(|_| has_several), None),
+                    2 => list = name,
+                    _ => section.extend(name.map(|name| (*level, name))),
                 }
                 above.clear();
             }
@@ -63,7 +66,8 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
                     let mut row = Row::titled(unescaped(&bullet.text));
                     row.status(&bullet.sign, Some(State::done_if(ticked)));
                     row.describe(&bullet.body);
-                    (row.section, row.parent) = (section.clone(), owner.map(Link::Row));
+                    let path: Vec<&str> = section.iter().map(|(_, name)| name.as_str()).collect();
+                    (row.section, row.parent) = (filled(path.join(" / ")), owner.map(Link::Row));
                     row.own = Some(Box::new(own));
                     above.push((bullet.depth, rows.push(row)?));
                 } else if let Some(owner) = owner {

@@ -15,14 +15,13 @@ fn tags(record: &Json) -> Vec<(&str, &[Json])> {
 
 /// Many other files keep their tasks under `tasks`, with other ids or other lists beside them.
 pub(crate) fn is_one(record: &Json) -> bool {
-    let is_task = |task: &Json| {
-        task.peek("id").parse::<u64>().is_ok() && task.has("title") && task.has("status")
-    };
+    let is_task = |task: &&Json| task.peek("id").parse::<u64>().is_ok() && task.has("title");
+    let has_its_keys = |task: &&Json| task.has("status") || task.has("dependencies");
     let tasks: Vec<&Json> = tags(record).into_iter().flat_map(|(_, tasks)| tasks).collect();
     let lists = record.fields().filter(|(_, value)| matches!(value, Json::List(_))).count();
     record.has("testStrategy")
         || tasks.iter().any(|task| task.has("testStrategy"))
-        || (lists <= 1 && !tasks.is_empty() && tasks.into_iter().all(is_task))
+        || (lists <= 1 && tasks.iter().all(is_task) && tasks.iter().any(has_its_keys))
 }
 
 pub(crate) fn read(records: &[Json]) -> Result<Rows, Unreadable> {

@@ -83,7 +83,10 @@ pub(crate) fn read_with(
         row.field("heading", stretch.label.as_deref().unwrap_or_default());
         row.parent = owner.map(|(_, parent)| Link::Row(parent));
         let labels = labels(&above, &mut row);
-        row.section = row.section.or_else(|| section_under(&place, &labels));
+        match row.section {
+            Some(_) => row.field("heading", labels.join(" / ")),
+            None => row.section = section_under(&place, &labels),
+        }
         let row = rows.push(row)?;
         if owner.is_none() {
             (stretch.last, stretch.is_in_note) = (Some(row), false);
@@ -100,7 +103,11 @@ impl<'a> Stretch<'a> {
                 *self = Self { opening: is_numbered_task(text).then(Vec::new), ..Self::default() };
                 return;
             }
-            Block::Text(text, _) if next.is_some_and(Block::is_box) => prose::label_of(text),
+            Block::Text(text, _)
+                if next.is_some_and(|it| it.is_box() && !it.span().is_after_rule) =>
+            {
+                prose::label_of(text)
+            }
             _ => None,
         };
         if label.is_some() {

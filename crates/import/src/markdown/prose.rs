@@ -1,6 +1,6 @@
 //! Files with neither boxes nor tables: bullets, a heading for each item, or plain lines.
 
-use super::outline::{Block, Bullet, SUMMARY};
+use super::outline::{Block, Bullet, SUMMARY, Span};
 use super::place::{NOT_A_TASK, Place, section};
 use super::{headed, marks};
 use crate::Unreadable;
@@ -68,8 +68,8 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
     let mut place = Place::at_top(blocks);
     let mut label: Option<String> = None;
-    // The line of each label that has no item yet, and how many rows came before it.
-    let mut bare_labels: Vec<(usize, usize)> = Vec::new();
+    // The line of each label that has no item yet, how many rows came before it, and its span.
+    let mut bare_labels: Vec<(usize, usize, &Span)> = Vec::new();
     for block in blocks {
         place.pass(block);
         let Block::Text(text, span) = block else {
@@ -79,16 +79,18 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
         if place.is_aside() {
             continue;
         }
-        span.keep();
         let mut top: Option<(usize, usize)> = None;
         for (number, line) in span.lines().zip(text.lines()) {
             if let Some(name) = label_of(line) {
                 (label, top) = (Some(name), None);
-                bare_labels.push((number, rows.rows.len()));
+                bare_labels.push((number, rows.rows.len(), span));
                 continue;
             }
-            if label.is_some() {
-                bare_labels.pop_if(|(_, before)| *before == rows.rows.len());
+            span.keep();
+            let is_own =
+                |(_, before, _): &mut (_, _, _)| label.is_some() && *before == rows.rows.len();
+            if let Some((.., span)) = bare_labels.pop_if(is_own) {
+                span.keep();
             }
             let (indent, content) = super::line::indent_of(line);
             let mut row =
@@ -100,9 +102,9 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
             top = top.or(Some((indent, index)));
         }
     }
-    bare_labels
-        .into_iter()
-        .for_each(|(line, _)| rows.left_out.line("of headings over no item", line));
+    for (line, ..) in bare_labels.into_iter().filter(|(.., span)| span.is_kept()) {
+        rows.left_out.line("of headings over no item", line);
+    }
     Ok(rows)
 }
 

@@ -122,11 +122,10 @@ async fn any_project_comes_back_the_same() {
                 [(&from, [0, rows, 0]), (&name, [rows, 0, 0]), (&name, [0, rows, 0])]
             {
                 let answer = import(&world, project, "", &file).await;
-                assert_eq!(
-                    (counts(&answer), &answer["warnings"]),
-                    (expected, &json!([])),
-                    "{file}"
-                );
+                assert_eq!(counts(&answer), expected, "{file}");
+                // An item may need a deleted one, which these formats don't hold.
+                let mut warnings = answer["warnings"].as_array().unwrap().iter();
+                assert!(warnings.all(|it| it.to_string().contains("not in the file")), "{answer}");
             }
             assert_eq!(live_items(&parsed(&export(&world, &name, "json").await)), live, "{file}");
         }
