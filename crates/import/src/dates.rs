@@ -40,7 +40,10 @@ const MONTHS: [(&str, &[&str]); 12] = [
 
 /// A spreadsheet's count of days, as a date column shows once its format is lost.
 fn serial_day(text: &str) -> Option<NaiveDate> {
-    let days = text.parse().ok().filter(|days| (36_526..73_050).contains(days))?;
+    // What follows the point is the time of day.
+    let (days, time) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let days = days.parse().ok().filter(|_| time.bytes().all(|byte| byte.is_ascii_digit()));
+    let days = days.filter(|days| (36_526..73_050).contains(days))?;
     NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days))
 }
 

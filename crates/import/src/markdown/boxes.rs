@@ -67,7 +67,7 @@ pub(crate) fn read_with(
         } else {
             match owner {
                 Some((depth, row)) => {
-                    add_to_note(&mut rows.rows[row], bullet, bullet.depth - depth - 1)
+                    add_to_note(&mut rows.rows[row], bullet, bullet.depth - depth - 1);
                 }
                 None if !has_boxes_below(blocks, index) => stretch.add_to_note(block, &mut rows),
                 None => {}

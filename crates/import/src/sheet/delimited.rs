@@ -137,7 +137,7 @@ impl<'a> Header<'a> {
         for cell in record {
             match cells.last_mut().filter(|_| mends && goes_on(cell)) {
                 Some(last) => {
-                    last.extend([char::from(self.delimiter)].into_iter().chain(cell.chars()))
+                    last.extend([char::from(self.delimiter)].into_iter().chain(cell.chars()));
                 }
                 None => cells.push(cell.to_owned()),
             }

@@ -34,11 +34,23 @@ fn lines_left_out(plan: &Plan) -> Vec<usize> {
         .filter(|it| it.split(' ').nth(3).is_some_and(|noun| noun.starts_with("line")))
     {
         let before = lines.len();
-        for run in warning.rsplit_once(": ").unwrap().1.trim_end_matches('.').split(", ") {
+        for run in warning
+            .rsplit_once(": ")
+            .expect("a count, a reason and places")
+            .1
+            .trim_end_matches('.')
+            .split(", ")
+        {
             let (first, last) = run.split_once('–').unwrap_or((run, run));
-            lines.extend(first.parse::<usize>().unwrap()..=last.parse().unwrap());
+            lines.extend(
+                first.parse::<usize>().expect("a count, a reason and places")
+                    ..=last.parse().expect("a count, a reason and places"),
+            );
         }
-        assert_eq!(warning.split(' ').nth(2).unwrap(), (lines.len() - before).to_string());
+        assert_eq!(
+            warning.split(' ').nth(2).expect("a count, a reason and places"),
+            (lines.len() - before).to_string()
+        );
     }
     lines
 }
@@ -46,7 +58,16 @@ fn lines_left_out(plan: &Plan) -> Vec<usize> {
 /// How many cells or values the warnings count.
 fn count_left_out(plan: &Plan) -> usize {
     let counts = plan.warnings.iter().filter(|warning| warning.contains("has no place for"));
-    counts.map(|warning| warning.split(' ').nth(2).unwrap().parse::<usize>().unwrap()).sum()
+    counts
+        .map(|warning| {
+            warning
+                .split(' ')
+                .nth(2)
+                .expect("a count, a reason and places")
+                .parse::<usize>()
+                .expect("a count, a reason and places")
+        })
+        .sum()
 }
 
 #[rustfmt::skip]

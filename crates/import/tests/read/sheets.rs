@@ -121,3 +121,8 @@ fn a_rounded_id_is_no_id() {
     let shown = shown(file);
     assert!(shown.starts_with("csv\n[ ] Call\n[ ] Call\nwarning: Left out 2 ids that"), "{shown}");
 }
+
+#[test]
+fn a_date_that_lost_its_format_may_have_a_time() {
+    assert_eq!(shown("Task;Due\nDig;46056,39583\n"), "csv\n[ ] Dig  due:2026-02-03\n");
+}

@@ -12,19 +12,20 @@ const WORKBOOK: &[u8] = include_bytes!("../samples/workbook.xlsx");
 
 /// The workbook with other rows in its first sheet.
 fn with_rows(rows: &str) -> Vec<u8> {
-    let mut archive = ZipArchive::new(Cursor::new(WORKBOOK)).unwrap();
+    let mut archive = ZipArchive::new(Cursor::new(WORKBOOK)).expect("a sound archive");
     let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..archive.len() {
-        let mut part = archive.by_index(index).unwrap();
-        let (name, mut content) = (String::from_utf8(part.name_raw().into()).unwrap(), Vec::new());
-        part.read_to_end(&mut content).unwrap();
+        let mut part = archive.by_index(index).expect("a sound archive");
+        let (name, mut content) =
+            (String::from_utf8(part.name_raw().into()).expect("a sound archive"), Vec::new());
+        part.read_to_end(&mut content).expect("a sound archive");
         if name == "xl/worksheets/sheet1.xml" {
             content = format!("<worksheet><sheetData>{rows}").into();
         }
-        writer.start_file(name, SimpleFileOptions::default()).unwrap();
-        writer.write_all(&content).unwrap();
+        writer.start_file(name, SimpleFileOptions::default()).expect("a sound archive");
+        writer.write_all(&content).expect("a sound archive");
     }
-    writer.finish().unwrap().into_inner()
+    writer.finish().expect("a sound archive").into_inner()
 }
 
 fn cell(at: &str, text: &str) -> String {

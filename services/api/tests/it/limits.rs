@@ -101,7 +101,7 @@ async fn large_bodies_at_once_are_shed_while_small_calls_go_on() {
     // Each is within the limit on one body, and stays unfinished.
     let (head, most_of_it) =
         (post_head(&world, "content-length: 19000000"), vec![b' '; 18_000_000]);
-    let mut uploads = join_all((0..7).map(|_| send(&world, &head))).await;
+    let mut uploads = join_all((0..18).map(|_| send(&world, &head))).await;
     let answers = uploads.iter_mut().map(|upload| {
         Box::pin(async {
             let _ = upload.write_all(&most_of_it).await;

@@ -195,3 +195,17 @@ async fn an_id_that_is_handed_out_again_brings_its_new_task() {
         assert_eq!(counts(&import(&world, "ledger", "", &list).await), [1, 0, 0]);
     }
 }
+
+#[tokio::test]
+async fn needs_past_the_limit_are_named_in_a_note_and_the_met_ones_go_first() {
+    let world = World::new().await;
+    let steps: String = (100..=300).map(|n| format!("- [ ] T{n} Step\n")).collect();
+    let file = steps.replacen("[ ]", "[x]", 1) + "- [ ] T400 Ship after T100..T300\n";
+    let answer = import(&world, "ledger", "", &file).await;
+    assert!(answer["warnings"].to_string().contains("a note names the others"), "{answer}");
+
+    let export = super::export(&world, "ledger", "json").await;
+    let items = &serde_json::from_str::<testkit::Value>(&export).unwrap()["items"];
+    assert_eq!(items[201]["needs"].as_array().unwrap().len(), 200);
+    assert_eq!(items[201]["notes"][0]["body"], items[0]["key"]);
+}
