@@ -4,13 +4,16 @@ use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
 use crate::row::Rows;
 
+/// As Taskwarrior writes a time.
+const COMPACT: &str = "%Y%m%dT%H%M%SZ";
+
 /// The time of a comment. One without a zone is taken as UTC.
 pub(crate) fn moment(text: &str) -> Option<DateTime<Utc>> {
     let text = &in_english(text.trim());
     let zoned = DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
     let local = || {
         let layouts =
-            ["%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M"];
+            ["%d/%b/%y %I:%M %p", "%d/%b/%y %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M", COMPACT];
         layouts.iter().find_map(|layout| NaiveDateTime::parse_from_str(text, layout).ok())
     };
     zoned
@@ -37,7 +40,10 @@ const MONTHS: [(&str, &[&str]); 12] = [
 
 /// A spreadsheet's count of days, as a date column shows once its format is lost.
 fn serial_day(text: &str) -> Option<NaiveDate> {
-    let days = text.parse().ok().filter(|days| (36_526..73_050).contains(days))?;
+    // What follows the point is the time of day.
+    let (days, time) = text.split_once(['.', ',']).unwrap_or((text, ""));
+    let days = days.parse().ok().filter(|_| time.bytes().all(|byte| byte.is_ascii_digit()));
+    let days = days.filter(|days| (36_526..73_050).contains(days))?;
     NaiveDate::from_ymd_opt(1899, 12, 30)?.checked_add_days(Days::new(days))
 }
 
@@ -59,6 +65,7 @@ const UNAMBIGUOUS: &[&str] = &[
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
+    COMPACT,
     "%d.%m.%Y",
     "%d/%b/%Y",
     "%d/%b/%y",
@@ -73,10 +80,18 @@ const UNAMBIGUOUS: &[&str] = &[
 const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"];
 
+pub(crate) fn is_date(text: &str) -> bool {
+    let text = &in_english(text);
+    [UNAMBIGUOUS, DAY_FIRST, MONTH_FIRST].iter().any(|layouts| day(text, layouts).is_some())
+        || serial_day(text).is_some()
+}
+
 /// Writes each `due` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
 /// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
 pub(crate) fn settle_due_dates(rows: &mut Rows) {
-    let fields = rows.rows.iter_mut().flat_map(|row| &mut row.fields);
+    // Our own exports hold a field as it was typed here.
+    let fields =
+        rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
     let mut unsure = Vec::new();
     for (_, value) in fields.filter(|(name, _)| name == "due") {
         match day(&in_english(value), UNAMBIGUOUS).or_else(|| serial_day(value)) {
