@@ -214,7 +214,7 @@ pub fn of_reports(
     for (clone, entries) in &by_clone {
         let ticked = snapshots.iter().find(|(checkout, _)| checkout.clone == *clone);
         let is_left_behind = ticked.is_none() && entries.iter().all(|(_, inherited)| *inherited);
-        if !is_left_behind && clone.exists() {
+        if !is_left_behind && clone.exists() && entries[0].0.checkout.has_git() {
             parts.push(part(entries, ticked.map(|(_, snapshot)| snapshot))?);
         }
     }

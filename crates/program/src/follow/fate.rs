@@ -106,7 +106,7 @@ impl History<'_> {
     }
 
     /// The commits that hold all of the work, on any branch that there is or was.
-    fn carriers(&self) -> Option<Vec<Commit>> {
+    pub fn carriers(&self) -> Option<Vec<Commit>> {
         let mut carriers = Vec::new();
         for commit in self.recent_commits(&["--all", "--reflog"])? {
             carriers.extend(self.of(&commit.id)?.all().then_some(commit));

@@ -38,8 +38,9 @@ impl Follower<'_> {
         work.parts.sort_by_key(|part| !is_here(part));
         let repositories: Vec<Repository> = work.parts.iter().map(open).collect::<Option<_>>()?;
         for (part, repository) in work.parts.iter_mut().zip(&repositories) {
-            let refitted = History::new(repository.git(), part).refitted();
-            part.files = refitted?;
+            let history = History::new(repository.git(), part);
+            let is_stray = part.is_stray && history.carriers()?.is_empty();
+            (part.files, part.is_stray) = (history.refitted()?, is_stray);
         }
         let histories = work
             .parts
@@ -119,14 +120,15 @@ impl Follower<'_> {
             let is_whole =
                 |tip: &String| histories.len() == 1 && history.of(tip).is_some_and(|it| it.all());
             (task.work, task.diff, task.reverted) = (tip.filter(is_whole), Some(diff), false);
-        } else if work.parts.iter().all(|part| part.is_stray) {
-            task.empty = true;
         } else if task.state != GitState::Lost && !work.presumed && !pulls.keeps_it {
             work.heads.insert(task.branch.clone());
             let is_nowhere = |(history, it): &(History, &Repository)| {
                 history.is_nowhere(it, &work.heads, was_pushed) == Some(true)
             };
-            if histories.iter().all(is_nowhere) {
+            let is_gone = histories.iter().all(is_nowhere);
+            if is_gone && work.parts.iter().all(|part| part.is_stray) {
+                task.empty = true;
+            } else if is_gone {
                 task.state = GitState::Lost;
             } else if was_merged {
                 task.state = GitState::OnBranch;
