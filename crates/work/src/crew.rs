@@ -1,5 +1,7 @@
 //! Who is at work in a project, and stopping them.
 
+use std::collections::HashMap;
+
 use accounts::Access;
 use lists::{Crewmate, Item, Key, List, Refusal, Section, SessionId};
 use serde_json::json;

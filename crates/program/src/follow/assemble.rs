@@ -8,7 +8,7 @@ use super::marks::{self, File, FileMarks, Mark, Marks};
 use super::work::{Part, Work};
 use super::{Repository, files};
 use crate::checkout::Checkout;
-use crate::git::{Git, Version};
+use crate::git::{Branch, Git, Version};
 use crate::home;
 use crate::ledger::journal::{self, Entry, Means};
 use crate::ledger::{Edit, Snapshot};
@@ -148,7 +148,13 @@ fn part(entries: &[(Entry, bool)], ticked: Option<&Snapshot>) -> Option<Part> {
     let at_fork = files::at(git, fork.as_deref(), &paths)?;
     let in_snapshot = ticked.map(|snapshot| files::read(git, &snapshot.versions(git, &paths)?));
     let in_snapshot = in_snapshot.map_or(Some(None), |files| files.map(Some))?;
+    // Work is often branched off only after it is written.
+    let grew_from_it = |branch: &&Branch| {
+        let is_recent = branch.remote.is_none() && branch.at >= first.at - MARGIN;
+        is_recent && base.as_ref().is_some_and(|base| git.reaches(base, &branch.tip) == Some(true))
+    };
     let branches = own().filter_map(|entry| repository.refs.local(entry.branch.as_ref()?));
+    let branches = branches.chain(repository.refs.branches.iter().filter(grew_from_it));
     let branches =
         branches.filter(|branch| ticked.is_none_or(|it| it.branch.as_ref() != Some(&branch.name)));
     let tips: BTreeSet<String> =

@@ -46,6 +46,17 @@ async fn what_git_brings_in_is_not_the_tasks_work() {
 }
 
 #[tokio::test]
+async fn work_that_was_branched_off_and_left_before_its_tick_is_followed() {
+    let desk = Desk::new().await;
+    let mut claude = Conversation::start(&desk.computer, "claude").await;
+    let key = desk.task_for(&mut claude, "Export").await;
+    claude.edit("a.txt", "two\n").await;
+    claude.run("git checkout -qb feat && git commit -qam work && git checkout -q main").await;
+    claude.tick(&key).await;
+    assert_eq!(desk.git(&key).await, "done on feat");
+}
+
+#[tokio::test]
 async fn work_done_just_before_its_claim_is_followed() {
     let desk = Desk::new().await;
     let mut claude = Conversation::start(&desk.computer, "claude").await;

@@ -51,6 +51,7 @@ Evidence, as reported by the agent's own computer: Changed since the tests passe
 #[tokio::test]
 async fn what_only_looks_like_a_pass_is_not_one() {
     let (desk, mut codex, key) = working("codex").await;
+    codex.edit("b.txt", "work\n").await;
     codex
         .hook(
             "shell-pass",
@@ -124,7 +125,7 @@ async fn evidence_outlasts_a_lapse_and_a_tick_without_a_claim_reaches_back_to_th
     claude.ok("tick", json!({"key": key, "done": false})).await;
     claude.ok("claim", json!({ "key": key })).await;
     claude.tick(&key).await;
-    has(&desk.item(&key).await, "saw no check");
+    has(&desk.item(&key).await, "A check failed");
 }
 
 #[tokio::test]
