@@ -8,13 +8,10 @@ use encoding_rs::Encoding;
 /// What the detector is shown past a file's ASCII start. It takes seconds over megabytes.
 const SAMPLE: usize = 64 << 10;
 
-/// A top-level domain, which is how the detector is told to prefer Windows-1252 when in doubt.
-const WESTERN: &[u8] = b"uk";
-
 /// The text, its encoding, and whether any bytes were malformed.
 pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding, bool) {
     let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], end == bytes.len());
-    detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes)
+    detector.guess(None, Utf8Detection::Allow).decode(bytes)
 }

@@ -30,7 +30,9 @@ fn in_any_unicode_encoding_and_with_any_line_ends() {
 
 #[test]
 fn in_a_windows_code_page() {
-    assert!(shown(b"Task,Cost\nPay,\xa35\n").contains("cost:£5"));
+    let polish =
+        b"Task\nZa\xbf\xf3\xb3\xe6 g\xea\x9cl\xb9 ja\x9f\xf1 i sprawd\x9f p\xb3atno\x9cci\n";
+    assert!(shown(polish).contains("Zażółć gęślą jaźń i sprawdź płatności"), "{}", shown(polish));
     let russian = b"- [ ] \xcf\xf0\xee\xe2\xe5\xf0\xe8\xf2\xfc \xf1\xf7\xe5\xf2\xe0 \xe7\xe0 \xec\xe0\xf0\xf2\n";
     assert!(shown(russian).contains("[ ] Проверить счета за март\n"), "{}", shown(russian));
     let shown = shown(b"Title;Owner\r\nCaf\xe9 \x96 5 \x80;Zo\xeb\r\n");
