@@ -63,6 +63,12 @@ impl Site {
         Team { token: token.expect("a token").expose().to_owned(), project }
     }
 
+    pub async fn admin_token(&self, team: &Team) -> String {
+        let token =
+            self.accounts.add_token(&owner_of(&team.project.org_slug), Scope::Admin, None).await;
+        token.expect("a token").expose().to_owned()
+    }
+
     /// The `Cookie` header of a browser in which the team's owner is signed in.
     pub async fn login_cookie(&self, team: &Team) -> String {
         let link =

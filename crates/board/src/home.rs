@@ -158,6 +158,11 @@ fn at_work(seen: &[(&Access, &Glance)]) -> Markup {
                                 span.faint.wide-only { (look::age(mate.heard_at)) }
                             }
                         }
+                        @if glance.overview.agents > glance.crew.len() {
+                            a.faint href=(url(access, "/agents")) {
+                                "All " (glance.overview.agents) " in " (access.project().name)
+                            }
+                        }
                     }
                 }
             }

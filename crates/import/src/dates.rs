@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
-use crate::row::Rows;
+use crate::row::{Rows, counted};
 
 /// As Taskwarrior writes a time.
 const COMPACT: &str = "%Y%m%dT%H%M%SZ";
@@ -92,8 +92,12 @@ pub(crate) fn settle_due_dates(rows: &mut Rows) {
     // Our own exports hold a field as it was typed here.
     let fields =
         rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
-    let mut unsure = Vec::new();
+    let (mut unsure, mut timed) = (Vec::new(), 0);
     for (_, value) in fields.filter(|(name, _)| name == "due") {
+        let clock = value.find(':').and_then(|colon| value.get(colon.checked_sub(2)?..colon + 3));
+        timed += usize::from(
+            is_date(value) && clock.is_some_and(|it| !["00:00", "0:00"].contains(&it.trim())),
+        );
         match day(&in_english(value), UNAMBIGUOUS).or_else(|| serial_day(value)) {
             Some(day) => *value = day.to_string(),
             None if day(value, DAY_FIRST).or(day(value, MONTH_FIRST)).is_some() => {
@@ -101,6 +105,9 @@ pub(crate) fn settle_due_dates(rows: &mut Rows) {
             }
             None => {}
         }
+    }
+    if timed > 0 {
+        rows.warnings.push(format!("Left out the time of day of {}.", counted(timed, "due date")));
     }
     let read_all =
         |layouts| unsure.iter().map(|value| day(value, layouts)).collect::<Option<Vec<_>>>();

@@ -31,6 +31,9 @@ const OPEN: &[&str] = &[
     "pending", "progress", "wip", "doing", "started", "review", "blocked", "waiting", "ready",
     "incomplete", "false",
 ];
+/// Words that take back a word for done or cancelled: "done except tests".
+const HEDGES: &[&str] =
+    &["except", "but", "reopened", "mostly", "partly", "partially", "maybe", "if"];
 #[rustfmt::skip]
 const YES: &[&str] = &[
     "yes", "y", "true", "x", "1", "ja", "oui", "sí", "si", "sim", "wahr", "vrai", "verdadero",
@@ -87,6 +90,10 @@ pub(crate) fn status(text: &str) -> Option<State> {
         word if CANCELLED.contains(&word) => Some(State::Skipped(Skip::Cancelled)),
         _ => None,
     });
+    // "Complete by Friday" is an order, and "Completed by Dana" a fact.
+    let is_order = phrase.starts_with("completeby") || phrase.starts_with("completebefore");
+    let is_hedged = text.contains('?') || words.iter().any(|word| HEDGES.contains(&word.as_str()));
+    let by_word = by_word.map(|state| if is_order || is_hedged { State::Open } else { state });
     let says_yes = YES.contains(&phrase.as_str()) && phrase != "1";
     by_word.or((says_yes || has_done_mark(text) || text.trim() == "100%").then_some(State::Done))
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use deadpool::managed::{self, Metrics, Object, PoolError, QueueMode, RecycleError, RecycleResult};
-use sqlx::{AssertSqlSafe, ConnectOptions, Executor, postgres::PgConnectOptions};
+use sqlx::{AssertSqlSafe, ConnectOptions, Executor, Row, postgres::PgConnectOptions};
 use tokio::{
     runtime::Handle,
     time::{sleep, timeout},
@@ -30,7 +30,8 @@ const LIFETIME: Duration = Duration::from_secs(30 * 60);
 /// None of these bears on what a connection may see. The timeout ends a frozen node's transactions
 /// where no other node's watchdog does.
 const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET jit = off; \
-    SET idle_in_transaction_session_timeout = '60s'";
+    SET idle_in_transaction_session_timeout = '60s'; \
+    SELECT current_setting('transaction_read_only')::boolean";
 
 #[derive(Clone)]
 pub(crate) struct Pool(managed::Pool<Connector>);
@@ -50,9 +51,7 @@ impl Connector {
     async fn connect(&self) -> Result<Option<Conn>, Fault> {
         let given_up = self.server().child_token();
         let mut conn = Conn::new(self.options.connect().await?, given_up);
-        conn.execute(SETTINGS).await?;
-        let ask = sqlx::query_scalar("SELECT current_setting('transaction_read_only')::boolean");
-        let read_only: bool = ask.fetch_one(&mut conn).await?;
+        let read_only: bool = conn.fetch_one(SETTINGS).await?.try_get(0)?;
         if read_only { Ok(conn.close().await.map(|()| None)?) } else { Ok(Some(conn)) }
     }
 }

@@ -4,6 +4,7 @@
 //! after round, and the table gives the median round.
 
 mod board;
+mod crowds;
 mod fairness;
 mod floor;
 mod idle;
@@ -58,6 +59,8 @@ enum Benchmark {
     Scale,
     /// Changes to items with many notes, subtasks or dependents, beside small ones
     Shapes,
+    /// The Agents page with many sessions, and a webhook beside one that hangs
+    Crowds,
     /// From a write on one node to a waiting agent on another
     Wake,
     /// Memory and latency with 10,000 agents waiting
@@ -76,9 +79,9 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 10] = {
+const USUAL: [Benchmark; 11] = {
     use Benchmark::*;
-    [Idle, Throughput, Scale, Shapes, Wake, Waiters, Fairness, Import, Board, Program]
+    [Idle, Throughput, Scale, Shapes, Crowds, Wake, Waiters, Fairness, Import, Board, Program]
 };
 
 impl Options {
@@ -103,6 +106,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Throughput => throughput::run(&rig, &options, &mut table).await,
             Benchmark::Scale => scale::run(&rig, &options, &mut table).await,
             Benchmark::Shapes => shapes::run(&rig, &options, &mut table).await,
+            Benchmark::Crowds => crowds::run(&rig, &options, &mut table).await,
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,

@@ -18,7 +18,7 @@ pub async fn show(page: Page) -> Drawn {
     // By who was last heard, the cards would change places under the person's hand.
     crew.sort_by_key(|(mate, held)| (held.is_empty(), mate.agent.name.clone(), mate.agent.session));
     let (everyone, find) = (crew.len(), page.here.text("find").trim().to_lowercase());
-    crew.retain(|(mate, _)| is_found(mate, &find));
+    crew.retain(|(mate, held)| is_found(mate, held, &find));
     let last_page = crew.len().saturating_sub(1) / CARDS * CARDS;
     let from = page.here.parsed("from")?.unwrap_or(0).min(last_page);
     let until = crew.len().min(from + CARDS);
@@ -27,7 +27,7 @@ pub async fn show(page: Page) -> Drawn {
         @if everyone > CARDS || !find.is_empty() {
             form #find-agent .inline-form action=(page.here.path) {
                 input.input type="search" name="find" value=(page.here.text("find"))
-                    aria-label="Find an agent" placeholder="Agent, person, branch or session";
+                    aria-label="Find an agent" placeholder="Agent, person, branch or task";
                 button.button { "Find" }
             }
         }
@@ -63,10 +63,11 @@ pub async fn show(page: Page) -> Drawn {
 }
 
 /// `find` is in lower case.
-fn is_found(Crewmate { agent, .. }: &Crewmate, find: &str) -> bool {
+fn is_found(Crewmate { agent, .. }: &Crewmate, held: &[Item], find: &str) -> bool {
     let (session, place) = (agent.session.to_string(), agent.checkout.iter().chain(&agent.branch));
-    let mut words = [&agent.name, &agent.person.name, &session].into_iter().chain(place);
-    words.any(|word| word.to_lowercase().contains(find))
+    let has_it = |word: &String| word.to_lowercase().contains(find);
+    [&agent.name, &agent.person.name, &session].into_iter().chain(place).any(has_it)
+        || held.iter().any(|item| has_it(&item.title) || has_it(&item.key().to_string()))
 }
 
 fn card(page: &Page, mate: &Crewmate, held: &[Item], most_claims: usize) -> Markup {

@@ -8,27 +8,23 @@ use crate::export::{FACT_GAP, unescaped};
 use crate::markdown::outline::{Block, Bullet};
 use crate::row::{Comment, Link, Own, Row, Rows, State, filled};
 
-/// Whether most boxes have their key under them, in a list.
+/// Whether boxes have their key under them: any in one of our own lists, or else most.
 pub(crate) fn is_one(blocks: &[Block]) -> bool {
-    let is_keyed = |pair: &&[Block]| {
-        pair[0].is_box() && matches!(&pair[1], Block::Bullet(facts) if key_in(facts).is_some())
+    let key_under = |pair: &[Block]| match pair {
+        [first, Block::Bullet(facts)] if first.is_box() => key_in(facts),
+        _ => None,
     };
+    let keys: Vec<Key> = blocks.windows(2).filter_map(key_under).collect();
+    let mut lists = blocks.iter().filter_map(|block| match block {
+        Block::Heading { level: 2, text, .. } => Some(text),
+        _ => None,
+    });
+    let has_lists = lists.clone().next().is_some();
+    let has_our_list = lists.any(|name| ["backlog", "requests", "questions"].contains(&&**name));
     // Another tracker's "T-1234" has the form of a key too.
-    let is_ours = |block: &Block| match block {
-        Block::Heading { level: 2, text, .. } => {
-            ["backlog", "requests", "questions"].contains(&&**text)
-        }
-        Block::Bullet(facts) => {
-            key_in(facts).is_some_and(|key| key.to_string().contains(char::is_lowercase))
-        }
-        _ => false,
-    };
-    let has_lists = blocks.iter().any(|block| matches!(block, Block::Heading { level: 2, .. }));
-    let keyed = blocks.windows(2).filter(is_keyed).count();
-    has_lists
-        && blocks.iter().any(is_ours)
-        && keyed > 0
-        && keyed * 2 >= blocks.iter().filter(|block| block.is_box()).count()
+    let has_our_key = keys.iter().any(|key| key.to_string().contains(char::is_lowercase));
+    let are_most = keys.len() * 2 >= blocks.iter().filter(|block| block.is_box()).count();
+    (has_our_list && !keys.is_empty()) || (has_lists && has_our_key && are_most)
 }
 
 fn key_in(facts: &Bullet) -> Option<Key> {

@@ -12,11 +12,13 @@ pub(crate) struct Filling<'a> {
     has_status: bool,
     /// What a column such as Done or Archived says, which outweighs a status.
     decided: Option<State>,
+    /// A status and a Done column that say only "open", by name. They are kept if the other says done.
+    plain: [Option<(String, String)>; 2],
 }
 
 impl<'a> Filling<'a> {
     pub fn of(row: &'a mut Row) -> Self {
-        Self { has_status: row.has_status, row, decided: None }
+        Self { has_status: row.has_status, row, decided: None, plain: Default::default() }
     }
 
     pub fn put(&mut self, role: Column, name: &str, cell: &str) {
@@ -33,6 +35,7 @@ impl<'a> Filling<'a> {
             Column::Status if !self.has_status => {
                 self.has_status = true;
                 row.status(cell, words::status(cell).or(Some(row.state)));
+                self.plain[0] = words::says_only_open(cell).then(|| ("status".into(), cell.into()));
             }
             Column::Done => self.decide(State::Done, name, cell),
             Column::Cancelled => self.decide(State::Skipped(Skip::Cancelled), name, cell),
@@ -63,6 +66,8 @@ impl<'a> Filling<'a> {
         }
         if !words::is_yes_or_no(cell) {
             self.keep(name, cell);
+        } else if state == State::Done && !words::is_yes(cell) {
+            self.plain[1] = Some((name.into(), cell.into()));
         }
     }
 
@@ -76,9 +81,14 @@ impl<'a> Filling<'a> {
         }
     }
 
-    pub fn finish(self) {
+    pub fn finish(mut self) {
         if !matches!(self.row.state, State::Skipped(_)) {
             self.row.state = self.decided.unwrap_or(self.row.state);
+        }
+        if self.row.state == State::Done && self.has_status {
+            for (name, cell) in std::mem::take(&mut self.plain).into_iter().flatten() {
+                self.keep(&name, &cell);
+            }
         }
     }
 }

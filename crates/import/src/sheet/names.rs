@@ -94,7 +94,7 @@ pub(super) const TITLES: &[&str] = &[
     "taak", "задача", "название", "タイトル", "件名", "タスク", "标题", "任务", "제목", "feature", "features",
     "featurename", "name", "item", "itemname", "issue", "content", "story", "userstory",
     "action", "activity", "deliverable", "chore", "what", "text", "nom", "nombre", "nome",
-    "naam", "功能",
+    "naam", "功能", "bug", "defect", "ticket",
 ];
 
 /// How likely a name is to be the title's: the lower, the likelier.

@@ -2,9 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read};
+use std::sync::LazyLock;
 
-use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Style, Xlsx};
+use calamine::{
+    DataRef, Dimensions, Reader, SheetType, SheetVisible, Style, Xlsx, XlsxFormulaMetadata,
+};
 use lists::text::{excerpt, one_line};
+use regex::Regex;
 use zip::ZipArchive;
 
 use super::{Cell, Column, Columns, PREAMBLE, Record, Sheet};
@@ -65,7 +69,15 @@ pub(crate) fn read(bytes: &[u8], room: &mut Room) -> Result<Workbook, Unreadable
     room.take(largest.saturating_mul(tabs.len()) / 50, 0)?;
     let mut found = Vec::new();
     for tab in tabs.into_iter().filter(|tab| tab.typ == SheetType::WorkSheet) {
-        let grid = grid(&mut book, &tab.name, room)?;
+        let mut grid = grid(&mut book, &tab.name, room)?;
+        let unsaved = read_formulas(&mut book, &tab.name, &mut grid, room)?;
+        if unsaved > 0 {
+            let (name, formulas) = (excerpt(&tab.name), counted(unsaved, "formula"));
+            workbook.warnings.push(format!(
+                "Left out {formulas} without a saved result, in the sheet {name:?}. To keep them, \
+                 open the file in a spreadsheet program and save it."
+            ));
+        }
         let cells = grid.len();
         let sheet = match tab.visible {
             SheetVisible::Visible => sheet(grid).ok_or("no column is named like a title"),
@@ -142,6 +154,38 @@ fn grid(book: &mut Book<'_>, name: &str, room: &mut Room) -> Result<Grid, Unread
         fill_down(&mut grid, merged, room)?;
     }
     Ok(grid)
+}
+
+/// Takes in the links that formulas spell out, and counts the other formulas that have no result.
+fn read_formulas(
+    book: &mut Book<'_>,
+    name: &str,
+    grid: &mut Grid,
+    room: &mut Room,
+) -> Result<usize, Unreadable> {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^(?i:HYPERLINK)\("([^"]+)"(?:,\s*"([^"]+)"\)$|[,)])"#).expect("a pattern")
+    });
+    let (mut reader, mut unsaved) = (book.worksheet_cells_reader(name).map_err(broken)?, 0);
+    while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(broken)? {
+        let link = match &cell.formula {
+            Some(XlsxFormulaMetadata::Normal { formula }) => LINK.captures(formula),
+            Some(_) => None,
+            None => continue,
+        };
+        let column = cell.pos.1 as usize;
+        if let Some(link) = link.filter(|_| column < MAX_COLUMNS) {
+            room.take(link[0].len(), 1)?;
+            let text = link.get(2).map_or(&link[1], |text| text.as_str());
+            if let Some(mut filled) = grid.remove(&cell.pos).or_else(|| Cell::new(column, text)) {
+                filled.link = Some(link[1].to_owned()).filter(|to| *to != filled.text);
+                grid.insert(cell.pos, filled);
+            }
+        } else if cell.value == DataRef::Empty {
+            unsaved += 1;
+        }
+    }
+    Ok(unsaved)
 }
 
 /// A cell that spans rows, such as a phase or a status, is each of those rows'.

@@ -42,3 +42,32 @@ fn a_status_that_says_more_than_open_or_done() {
         "[ ] Dig  status:[/]\n[ ] Sow  status:WIP\n[ ] Reap  status:🚧\n[ ] Fax  status:struck through\n",
     );
 }
+
+#[test]
+fn a_status_that_doubts_or_orders_is_open() {
+    for status in
+        ["Complete by Friday", "Closed - reopened", "Done except tests", "Done?", "Duplicate?"]
+    {
+        assert_items(
+            &format!("Task,Status\nDig,{status}\n"),
+            &format!("[ ] Dig  status:{status}\n"),
+        );
+    }
+    assert_items("Task,Status\nDig,Completed by Dana\n", "[x] Dig  status:Completed by Dana\n");
+}
+
+#[test]
+fn of_two_columns_that_disagree_neither_is_dropped() {
+    assert_items(
+        "Task,Status,Done\nDig,Done,FALSE\nSow,Open,TRUE\nReap,Open,FALSE\n",
+        "[x] Dig  done:FALSE\n[x] Sow  status:Open\n[ ] Reap\n",
+    );
+}
+
+#[test]
+fn the_time_of_a_due_date_is_counted() {
+    assert_items(
+        "Bug,Due\nDig,2027-02-01 14:30\nSow,2027-02-01 00:00\n",
+        "[ ] Dig  due:2027-02-01\n[ ] Sow  due:2027-02-01\nwarning: Left out the time of day of 1 due date.\n",
+    );
+}

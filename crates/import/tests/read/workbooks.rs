@@ -67,3 +67,15 @@ fn one_that_is_cut_short_is_refused() {
         assert!(shown(&file).contains("Save the sheet as .xlsx or CSV"), "{}", shown(&file));
     }
 }
+
+#[test]
+fn a_formula_without_a_result_gives_its_link_or_is_counted() {
+    let formula = |at: &str, text: &str| format!(r#"<row><c r="{at}"><f>{text}</f><v/></c></row>"#);
+    let rows = cell("A1", "Task")
+        + &formula("A2", r#"HYPERLINK("https://example.com/g","Dig")"#)
+        + &formula("A3", "UPPER(A2)");
+    let read = shown(with_rows(&(rows + "</sheetData></worksheet>")));
+    for part in ["[ ] Dig", "https://example.com/g", "Left out 1 formula without a saved result"] {
+        assert!(read.contains(part), "{read}");
+    }
+}

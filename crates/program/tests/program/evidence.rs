@@ -108,6 +108,7 @@ async fn a_bridge_without_hooks_reports_nothing() {
 #[tokio::test]
 async fn evidence_outlasts_a_lapse_and_a_tick_without_a_claim_reaches_back_to_the_last() {
     let (desk, mut claude, key) = working("claude").await;
+    claude.edit("b.txt", "work\n").await;
     claude.run("pytest").await;
     claude.ok("news", json!({})).await;
     desk.world.advance(Duration::from_secs(31 * 60)).await;

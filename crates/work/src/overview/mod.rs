@@ -83,6 +83,7 @@ impl Work {
             crew = self.crew(access).await?;
         }
         waiting.truncate(GLANCED);
+        crew.sort_by_key(|(_, held)| held.is_empty());
         crew.truncate(GLANCED);
         Ok(Glance { overview, waiting, crew })
     }

@@ -341,10 +341,17 @@ async fn many_agents_come_a_page_at_a_time_and_each_can_be_found() {
         ("?from=30", 3, 0, "31 to 33 of 33"),
         ("?from=3000", 3, 0, "worker31"),
         ("?find=WORKER99", 1, 11, "worker99"),
+        ("?find=task+7", 1, 11, "worker99"),
         ("?find=%3Cb%3E", 0, 0, "value=\"&lt;b&gt;\""),
     ] {
         let page = dana.text(&format!("{LEDGER}/agents{query}")).await;
         let shown = (page.matches("<article").count(), page.matches("Free claim").count());
         assert!(shown == (cards, claims) && page.contains(words), "{query}: {shown:?}\n{page}");
     }
+    world.agent("newest").ok("news", json!({})).await;
+    let home = dana.text("/").await;
+    assert!(
+        home.find("worker99").unwrap() < home.find("newest").unwrap() && home.contains("All 34 in"),
+        "{home}"
+    );
 }

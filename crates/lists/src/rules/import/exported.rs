@@ -33,12 +33,17 @@ impl Draft<'_> {
             if run.ids[at].is_none() && taken.insert(item.id) {
                 run.ids[at] = Some(item.id);
                 let is_done = item.counted_done().is_some();
-                differing += usize::from(item.title != row.title || is_done != row.done);
+                let is_edited = |(name, value): (&String, &String)| {
+                    name != "source-id" && item.fields.get(name) != Some(value)
+                };
+                let has_edited_field = row.fields.iter().any(is_edited);
+                differing +=
+                    usize::from(item.title != row.title || is_done != row.done || has_edited_field);
             }
         }
         if differing > 0 {
             run.warnings.push(format!(
-                "The file has another title or state for {differing} of this project's items. An \
+                "The file has another title, state or field for {differing} of this project's items. An \
                  import changes no item that is here, so edit or tick those here"
             ));
         }

@@ -18,7 +18,7 @@ async fn a_row_that_was_added_to_an_export_is_all_that_comes_in() {
         let answer = import(&world, "ledger", "", &file).await;
         assert_eq!(counts(&answer), [1, 2, 0], "{file}");
         assert!(
-            answer["warnings"].to_string().contains("another title or state for 1"),
+            answer["warnings"].to_string().contains("another title, state or field for 1"),
             "{answer}"
         );
     }
@@ -45,4 +45,15 @@ async fn a_persons_note_is_still_theirs_after_a_move() {
         refused.says("only a person removes it");
         claude.ok("edit", json!({ "key": key, "remove_note": 2 })).await;
     }
+}
+
+#[tokio::test]
+async fn an_export_that_was_mostly_added_to_doubles_nothing_and_an_edited_field_is_pointed_out() {
+    let world = World::new().await;
+    world.agent("claude").ok("add", json!({ "title": "Dig", "fields": { "area": "north" } })).await;
+    let file = export(&world, "ledger", "markdown").await.replace("north", "south");
+    let answer =
+        import(&world, "ledger", "", &(file + "- [ ] Sow\n- [ ] Reap\n- [ ] Rest\n")).await;
+    assert_eq!(counts(&answer), [3, 1, 0]);
+    assert!(answer["warnings"].to_string().contains("or field for 1"), "{answer}");
 }
