@@ -78,6 +78,11 @@ need_browser() {
     install_package Chromium chromium chromium chromium chromium
 }
 
+need_firefox() {
+  [ -n "${FIREFOX:-}" ] || has firefox-esr || has firefox ||
+    install_package Firefox firefox-esr firefox firefox firefox
+}
+
 need_node_packages() {
   has npm || install_package Node.js "nodejs npm" "nodejs npm" "nodejs npm" node
   if [ ! tests/node_modules/.package-lock.json -nt tests/package-lock.json ]; then

@@ -27,10 +27,13 @@ export class Stage {
   /**
    * Starts a server, and follows its first-start link. End it with `close`.
    * @param {Record<string, string>} [settings]
+   * @param {{ arrivalsWait?: boolean }} [person] By default, "2 new" is clicked as it appears,
+   *   since a test's pointer rests wherever it last clicked.
    */
-  static async open(settings = {}) {
+  static async open(settings = {}, { arrivalsWait = false } = {}) {
     const starting = Server.start({ USER: "Dana", CREWLIST_RATE_LIMIT: "0", ...settings });
     const [server, browser] = await Promise.all([starting, launchBrowser()]);
+    if (!arrivalsWait) showArrivalsIn(browser);
     const context = await browser.newContext({
       baseURL: server.url,
       viewport: { width: 1440, height: 900 },
@@ -89,6 +92,23 @@ export class Stage {
     await this.server.close();
     assert.deepEqual(this.errors, []);
   }
+}
+
+/** @param {import("playwright-core").Browser} browser */
+function showArrivalsIn(browser) {
+  const newContext = browser.newContext.bind(browser);
+  browser.newContext = async (options) => {
+    const context = await newContext(options);
+    await context.addInitScript(() => {
+      /** @type {HTMLElement | null} */
+      let clicked = null;
+      new MutationObserver(() => {
+        const button = document.getElementById("arrivals");
+        if (button !== clicked) (clicked = button)?.click();
+      }).observe(document, { childList: true, subtree: true });
+    });
+    return context;
+  };
 }
 
 /**

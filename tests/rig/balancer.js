@@ -4,7 +4,7 @@ import { createServer, request } from "node:http";
 
 /**
  * Starts a server on a free loopback port, and gives its address.
- * @param {import("node:http").Server} server
+ * @param {import("node:net").Server} server
  */
 export async function listen(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");

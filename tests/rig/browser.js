@@ -1,20 +1,35 @@
-// Starts the machine's own Chromium, headless and without its calls home.
+// Starts the machine's own Chromium or Firefox, headless and without its calls home.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
-function findChromium() {
+/**
+ * @param {string} browser
+ * @param {string[]} names
+ */
+function find(browser, names) {
+  const setting = browser.toUpperCase();
   const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
-    .flatMap((name) => folders.map((folder) => join(folder, name)))
-    .find((path) => existsSync(path));
-  if (!found) throw new Error("No Chromium on PATH. Install it, or set CHROMIUM to its path.");
+  const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env[setting] ?? paths.find((path) => existsSync(path));
+  if (!found) throw new Error(`No ${browser} on PATH. Install it, or set ${setting} to its path.`);
   return found;
 }
 
 export function launchBrowser() {
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? findChromium(),
+    executablePath: find("Chromium", ["chromium", "chromium-browser", "google-chrome"]),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"],
+  });
+}
+
+/** Playwright drives only its own build of Firefox. Puppeteer speaks WebDriver BiDi to any. */
+export async function launchFirefox() {
+  const { launch } = await import("puppeteer-core");
+  return launch({
+    browser: "firefox",
+    executablePath: find("Firefox", ["firefox-esr", "firefox"]),
+    defaultViewport: { width: 1440, height: 900 },
+    timeout: 120_000,
   });
 }

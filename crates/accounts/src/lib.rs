@@ -29,6 +29,7 @@ mod reset;
 mod secret;
 mod sign_up;
 mod smtp;
+mod submissions;
 mod throttle;
 
 use std::sync::Arc;
@@ -56,6 +57,7 @@ pub use crate::{
     secret::Secret,
     sign_up::NewAccount,
     smtp::Smtp,
+    submissions::{Precedent, Submission},
 };
 
 #[derive(Clone)]

@@ -41,7 +41,10 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 const ASSETS: &[Asset] = &[
     Asset { name: "board.css", media_type: "text/css; charset=utf-8", bytes: STYLES.as_bytes() },
+    asset!("scripts/", "adding.js", SCRIPT),
+    asset!("scripts/", "arrivals.js", SCRIPT),
     asset!("scripts/", "board.js", SCRIPT),
+    asset!("scripts/", "choosing.js", SCRIPT),
     asset!("scripts/", "copy.js", SCRIPT),
     asset!("scripts/", "dom.js", SCRIPT),
     asset!("scripts/", "drag.js", SCRIPT),
@@ -50,9 +53,11 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "keys.js", SCRIPT),
     asset!("scripts/", "live.js", SCRIPT),
     asset!("scripts/", "morph.js", SCRIPT),
+    asset!("scripts/", "outbox.js", SCRIPT),
     asset!("scripts/", "overlays.js", SCRIPT),
     asset!("scripts/", "palette.js", SCRIPT),
     asset!("scripts/", "rows.js", SCRIPT),
+    asset!("scripts/", "steady.js", SCRIPT),
     asset!("scripts/", "toasts.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),
     asset!("fonts/", "inter.woff2", "font/woff2"),

@@ -21,8 +21,10 @@ const LARGEST_FORM: usize = 1 << 20;
 
 /// Every route in [`routes`], and the page for an address that no door knows.
 pub fn router(work: Work) -> Router {
+    let once = from_fn_with_state(work.clone(), web::once::once);
     let add = |router: Router<Work>, route: Route| {
-        router.route(route.path, route.handler.layer(Extension(route.who)))
+        let layers = (Extension(route.who), once.clone());
+        router.route(route.path, route.handler.route_layer(layers))
     };
     routes()
         .into_iter()

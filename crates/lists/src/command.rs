@@ -23,7 +23,7 @@ impl From<Change> for Command {
 #[derive(Clone, Debug)]
 pub enum Change {
     Add(NewItem),
-    /// An option's number, label or text, or free words.
+    /// An option's label or text, or free words. An agent may also give an option's number.
     Answer {
         key: KeyAt,
         answer: String,

@@ -44,19 +44,20 @@ impl Question {
     /// The index of the option that `text` names: by its whole text, its label or its number.
     /// A label wins over a number, so that "2" among "4", "2" and "1" means what it says.
     pub fn find_option(&self, text: &str) -> Option<usize> {
+        self.find_named(text).or_else(|| {
+            let number: usize = fold(text.trim()).trim_end_matches('.').parse().ok()?;
+            (1..=self.options.len()).contains(&number).then(|| number - 1)
+        })
+    }
+
+    /// Like [`Self::find_option`], for words in which a number is only a number.
+    pub fn find_named(&self, text: &str) -> Option<usize> {
         let wanted = fold(text.trim());
         let by = |part: fn(&str) -> &str, wanted: &str| {
             self.options.iter().position(|option| fold(part(option)) == wanted)
         };
-        let by_number = || {
-            let number: usize = wanted.trim_end_matches('.').parse().ok()?;
-            (1..=self.options.len()).contains(&number).then(|| number - 1)
-        };
         let as_sentence = || by(option_label, wanted.trim_end_matches(['.', '!']));
-        by(str::trim, &wanted)
-            .or_else(|| by(option_label, &wanted))
-            .or_else(as_sentence)
-            .or_else(by_number)
+        by(str::trim, &wanted).or_else(|| by(option_label, &wanted)).or_else(as_sentence)
     }
 
     /// The shortest text that tells this option from the others.

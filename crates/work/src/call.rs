@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, SessionId,
+    Actor, Agent, Change, Command, Key, Outcome, Query, ReadOnly, Refusal, SessionId, Shown,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -99,8 +99,18 @@ impl Work {
         access: &Access,
         command: impl Into<Command>,
     ) -> Result<Result<Outcome, Refusal>, Fault> {
+        self.act_as_shown(access, command.into(), None).await
+    }
+
+    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown.
+    pub async fn act_as_shown(
+        &self,
+        access: &Access,
+        command: Command,
+        shown: Option<(Key, Shown)>,
+    ) -> Result<Result<Outcome, Refusal>, Fault> {
         let caller = access.caller();
-        let command = match permit(access, command.into()) {
+        let command = match permit(access, command) {
             Ok(Command::Write(_)) if !caller.is_human() => {
                 return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
             }
@@ -111,6 +121,9 @@ impl Work {
         let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
         let actor = Actor::Person(caller.person.clone());
         let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
+        if let Err(stale) = crate::decide::as_shown(&mut tx, &entry.head, &turn, shown).await? {
+            return tx.commit().await.map(|()| Err(stale));
+        }
         let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
         self.finish(tx, &turn, &changes, None, None).await?;
         Ok(result)

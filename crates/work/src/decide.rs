@@ -1,13 +1,13 @@
 //! Runs a rule, loading the facts that it asks for until it has enough.
 
 use lists::{
-    Change, NewItem, Outcome, Refusal,
+    Change, Key, NewItem, Outcome, Refusal, Shown,
     rules::{self, Changes, Facts, Halt, Head, Turn},
 };
 use store::ProjectTx;
 use tokio::runtime::{Handle, RuntimeFlavor};
 
-use crate::Fault;
+use crate::{Fault, Step};
 
 /// Past either of these, a rule computes for too long to run among the async tasks.
 const MUCH_TEXT: usize = 2_000;
@@ -31,6 +31,18 @@ pub(crate) async fn decide<T>(
             }
         }
     }
+}
+
+pub(crate) fn as_shown<'a>(
+    tx: &'a mut ProjectTx,
+    head: &'a Head,
+    turn: &'a Turn,
+    shown: Option<(Key, Shown)>,
+) -> Step<'a, Result<(), Refusal>> {
+    Box::pin(async move {
+        let Some((key, shown)) = shown else { return Ok(Ok(())) };
+        decide(tx, head, turn, |facts| rules::check_shown(facts, turn, key, shown)).await
+    })
 }
 
 pub(crate) async fn change(

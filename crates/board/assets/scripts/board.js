@@ -1,5 +1,6 @@
 // The one entry point. Each script listens on the document, so a new drawing needs no set-up.
 
+import "./adding.js";
 import "./copy.js";
 import "./drag.js";
 import "./forms.js";

@@ -32,6 +32,7 @@ function track(row, press) {
   const ghost = make("div", "ghost clip", one(".title", row)?.textContent ?? "");
   const tracking = new AbortController();
   const { signal } = tracking;
+  const { shown = "" } = row.dataset;
   let { clientX: x, clientY: y } = press;
   /** @type {Landing | null} */
   let landing = null;
@@ -62,6 +63,7 @@ function track(row, press) {
     document.body.append(ghost);
     document.documentElement.classList.add("dragging");
     row.classList.add("lifted");
+    row.dispatchEvent(new Event("board:lifted"));
     scroll();
   }
 
@@ -76,7 +78,7 @@ function track(row, press) {
     // The release that ends a drag must not also open the item.
     const once = { capture: true, signal: AbortSignal.timeout(50) };
     addEventListener("click", (click) => click.preventDefault(), once);
-    if (dropped && landing) void move(row, landing.to);
+    if (dropped && landing) void move(row, `${landing.to}&shown=${shown}`);
   }
 
   addEventListener("pointermove", onMove, { signal });

@@ -1,20 +1,23 @@
 // Sends forms without leaving the page, and shows a refusal beside its field.
 
+import { awaitsEnter, stopAwaiting } from "./choosing.js";
 import { all, around, isField, make, one, parse } from "./dom.js";
-import { isDraft, settle } from "./morph.js";
+import { isDraft, letGo, settle } from "./morph.js";
+import { changing, dropSteps, post } from "./outbox.js";
+import { steadily } from "./steady.js";
 import { say, toast } from "./toasts.js";
 import { refresh, visit } from "./visits.js";
 
 /**
- * @typedef {{ message: string, field?: string, theirs?: string }} Problem
- * @typedef {{ go?: string, toast?: string, reveal?: string, problem?: Problem }} Reply
+ * @typedef {import("./outbox.js").Problem} Problem
+ * @typedef {import("./outbox.js").Reply} Reply
  */
 
 /**
- * Changes go one at a time, so that they are made in the order they were asked for.
- * @type {Promise<unknown>}
+ * What each form has sent, until the result is drawn.
+ * @type {WeakMap<HTMLFormElement, { request: string, isAnswered: boolean }>}
  */
-let queue = Promise.resolve();
+const sending = new WeakMap();
 
 /**
  * Forms that were saved again while their last save was under way.
@@ -22,44 +25,47 @@ let queue = Promise.resolve();
  */
 const overtaken = new WeakSet();
 
-/** @type {(address: string, body: URLSearchParams) => Promise<Reply>} */
-function post(address, body) {
-  const reply = queue
-    .then(() => fetch(address, { method: "POST", body, headers: { Accept: "application/json" } }))
-    .then((response) => response.json())
-    .then((/** @type {Reply & { detail?: string }} */ answer) =>
-      answer.detail ? { problem: { message: answer.detail } } : answer,
-    )
-    .catch(() => ({ problem: { message: "The server did not answer. Try again in a moment." } }));
-  queue = reply;
-  return reply;
-}
-
 /** @param {Reply} reply */
-async function follow(reply) {
-  if (reply.toast) toast(reply.toast);
-  await (reply.go ? visit(reply.go) : refresh());
+export async function follow(reply) {
+  const { toast: said, reveal } = reply;
+  if (said) steadily(() => toast(said));
+  if (reply.go) await visit(reply.go);
+  else if (!(await refresh())) dropSteps();
   const slot = one("#revealed");
-  if (reply.reveal && slot) {
-    slot.replaceChildren(parse(reply.reveal));
+  if (reveal && slot) {
+    steadily(() => slot.replaceChildren(parse(reveal)));
     slot.focus();
     document.dispatchEvent(new Event("board:drawn"));
   }
 }
 
 /**
+ * Posts a change, and hands its reply to `then`: a second time, if it comes after a silence.
+ * @param {import("./outbox.js").Post} change
+ * @param {(reply: Reply) => Promise<unknown>} then
+ */
+function exchange(change, then) {
+  const onLate = (/** @type {Reply} */ reply) => {
+    one("#toasts")?.replaceChildren();
+    void changing(() => then(reply));
+  };
+  return changing(async () => then(await post({ ...change, onLate })));
+}
+
+/**
  * Makes a change that no form stands for.
  * @param {string} address
- * @param {string | Record<string, string>} values
+ * @param {string | Record<string, string> | URLSearchParams} values
  */
-export async function send(address, values) {
-  const reply = await post(address, new URLSearchParams(values));
-  if (reply.problem) say(reply.problem.message);
-  await follow(reply);
+export function send(address, values) {
+  return exchange({ address, body: new URLSearchParams(values), sender: address }, async (reply) => {
+    if (reply.problem) say(reply.problem.message);
+    if (!reply.isOpen) await follow(reply);
+  });
 }
 
 /** @param {HTMLFormElement} form */
-function clearProblem(form) {
+export function clearProblem(form) {
   for (const problem of all(".problem", form)) problem.remove();
   for (const field of all("[aria-invalid]", form)) {
     field.removeAttribute("aria-invalid");
@@ -68,13 +74,14 @@ function clearProblem(form) {
 }
 
 /** @type {(form: HTMLFormElement, problem: Problem) => void} */
-function showProblem(form, { message, field, theirs }) {
+export function showProblem(form, { message, field, theirs, shown }) {
   const controls = all(".input", form);
-  if (controls.length === 0 || !form.isConnected) return say(message);
+  // Only typed words keep a form on the page once its item has moved on.
+  if (controls.length === 0 || !form.isConnected || (shown && !isDraft(form))) return say(message);
   const named = controls.find((control) => control.getAttribute("name") === field);
   const control = named ?? (controls.length === 1 ? controls[0] : undefined);
   const note = make("p", "problem", message);
-  note.id = `${form.id}-problem`;
+  note.id = `${form.getAttribute("id")}-problem`;
   note.role = "alert";
   note.dataset.added = "";
   if (theirs !== undefined) {
@@ -82,6 +89,7 @@ function showProblem(form, { message, field, theirs }) {
     // Having seen both, the person may send theirs again, and then it stands.
     one("[name=was]", form)?.setAttribute("value", theirs);
   }
+  if (shown) one("[name=shown]", form)?.setAttribute("value", shown);
   if (!control) return form.append(note);
   control.after(note);
   control.setAttribute("aria-invalid", "true");
@@ -89,48 +97,93 @@ function showProblem(form, { message, field, theirs }) {
   control.focus();
 }
 
-/** @type {(data: FormData) => URLSearchParams} */
-const encode = (data) => new URLSearchParams([...data].map(([name, value]) => [name, `${value}`]));
+/**
+ * What a form would send, without the page's key: the outbox gives each post its own.
+ * @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => URLSearchParams}
+ */
+export function valuesOf(form, submitter) {
+  const values = [...new FormData(form, submitter)].filter(([name]) => name !== "once");
+  return new URLSearchParams(values.map(([name, value]) => [name, `${value}`]));
+}
+
+/**
+ * What the person chose and typed, and for which address.
+ * @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => string}
+ */
+function requestOf(form, submitter) {
+  const values = valuesOf(form, submitter);
+  for (const name of ["shown", "was"]) values.delete(name);
+  return `${form.getAttribute("action")} ${values}`;
+}
+
+/** @param {HTMLFormElement} form */
+function revert(form) {
+  form.reset();
+  settle(form);
+  stopAwaiting(form);
+}
 
 /** @type {(form: HTMLFormElement, submitter: HTMLElement | null) => Promise<void>} */
-async function submit(form, submitter) {
-  const data = new FormData(form, submitter);
-  const typed = () => `${encode(new FormData(form))}`;
-  // A line that adds items is free for the next one at once.
-  const line = one("[data-rapid]", form);
-  const text = isField(line) ? line.value : "";
-  if (isField(line)) line.value = "";
-  else form.ariaBusy = "true";
-  const sent = typed();
-
+function submit(form, submitter) {
+  const [body, typed] = [valuesOf(form, submitter), requestOf(form)];
+  const sent = { request: requestOf(form, submitter), isAnswered: false };
+  sending.set(form, sent);
+  form.ariaBusy = "true";
   clearProblem(form);
-  const reply = await post(form.getAttribute("action") ?? "", encode(data));
-  form.ariaBusy = null;
-  if (reply.problem) {
-    if (isField(line)) {
-      line.value = `${text} ${line.value}`.trim();
-      line.dispatchEvent(new Event("input", { bubbles: true }));
+  stopAwaiting(form);
+  const address = form.getAttribute("action") ?? "";
+  return exchange({ address, body, sender: form }, async (reply) => {
+    sent.isAnswered = true;
+    clearProblem(form);
+    // A menu that was put back after a silence is no longer what was sent, yet nothing was typed.
+    const isAsSent = requestOf(form) === typed || !isDraft(form);
+    const drawn = reply.problem ? refused(form, reply) : accepted(form, reply, isAsSent ? null : body);
+    if (!reply.problem) await drawn;
+    if (sending.get(form) === sent) {
+      sending.delete(form);
+      form.ariaBusy = null;
     }
-    overtaken.delete(form);
-    return showProblem(form, reply.problem);
-  }
-  if (typed() === sent) settle(form);
+    await drawn;
+  });
+}
+
+/** @type {(form: HTMLFormElement, reply: Reply) => Promise<void>} */
+async function refused(form, { problem }) {
+  overtaken.delete(form);
+  // A menu or a box that saves by itself must not go on showing what was not saved.
+  if (form.matches("[data-autosave]") && !one(":is(input, textarea).input", form)) revert(form);
+  if (problem) showProblem(form, problem);
+  if (problem?.shown) await refresh();
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Reply} reply
+ * @param {URLSearchParams | null} saved What was sent, if more has been typed since.
+ */
+async function accepted(form, reply, saved) {
+  if (!saved) settle(form);
   // What is typed on top of the person's own saved text does not collide with it.
-  else one("[name=was]", form)?.setAttribute("value", `${data.get("title") ?? data.get("value")}`);
+  else {
+    const text = saved.get("title") ?? saved.get("value") ?? saved.get("text") ?? saved.get("body");
+    one("[name=was]", form)?.setAttribute("value", text ?? "");
+  }
   if (overtaken.delete(form) && isDraft(form)) return submit(form, null);
   // The person has settled this card themselves, so words begun in it don't keep it here.
-  form.closest("article")?.removeAttribute("data-holds-draft");
-  if (!line) form.closest("details")?.removeAttribute("open");
-  form.closest("dialog")?.close();
-  form.closest(".toast")?.remove();
-  form.dispatchEvent(new Event("board:sent"));
+  for (const other of all("form", form.closest("article") ?? form)) if (other !== form) letGo(other);
+  steadily(() => {
+    form.closest("details")?.removeAttribute("open");
+    form.closest("dialog")?.close();
+    form.closest(".toast")?.remove();
+    form.dispatchEvent(new Event("board:sent"));
+  });
   await follow(reply);
 }
 
 /** @type {(form: HTMLFormElement, how: "push" | "replace") => void} */
 function applyFilter(form, how) {
   const url = new URL(form.getAttribute("action") ?? "", location.href);
-  const filled = [...encode(new FormData(form))].filter(([, value]) => value);
+  const filled = [...valuesOf(form)].filter(([, value]) => value);
   url.search = `${new URLSearchParams(filled)}`;
   void visit(url, how);
 }
@@ -138,17 +191,20 @@ function applyFilter(form, how) {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement) || form.matches("[data-plain]")) return;
+  if (event.defaultPrevented) return;
   event.preventDefault();
-  if (form.getAttribute("method") !== "post") applyFilter(form, "push");
-  else if (form.ariaBusy !== "true") void submit(form, event.submitter);
-  else if (form.hasAttribute("data-autosave")) overtaken.add(form);
+  if (form.getAttribute("method") !== "post") return applyFilter(form, "push");
+  const sent = sending.get(form);
+  const isAnother = sent?.isAnswered && sent.request !== requestOf(form, event.submitter);
+  if (!sent || isAnother) void submit(form, event.submitter);
+  else if (!sent.isAnswered && form.hasAttribute("data-autosave")) overtaken.add(form);
 });
 
 document.addEventListener("change", ({ target }) => {
   const form = around(target, "form[data-autosave]");
   if (!(form instanceof HTMLFormElement)) return;
   // After a collision, only Enter overwrites the other text; leaving the field does not.
-  if (one(".problem q", form)) return;
+  if (one(".problem q", form) || awaitsEnter(target, form)) return;
   if (form.getAttribute("method") !== "post" || isDraft(form)) form.requestSubmit();
 });
 
@@ -162,14 +218,14 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  if (!isField(target) || !target.form || event.isComposing) return;
+  if (!isField(target) && !(target instanceof HTMLSelectElement)) return;
+  if (!target.form || event.isComposing) return;
   const sends = event.metaKey || event.ctrlKey || target.hasAttribute("data-one-line");
   if (event.key === "Enter" && sends) {
     event.preventDefault();
     target.form.requestSubmit();
   } else if (event.key === "Escape" && target.form.matches("[data-autosave][method=post]")) {
-    target.form.reset();
-    settle(target.form);
+    revert(target.form);
     clearProblem(target.form);
     void refresh();
   }

@@ -1,6 +1,7 @@
 // Sends the import form without leaving the page, since no page can give chosen files back.
 
 import { around, make, one, parse } from "./dom.js";
+import { PATIENCE_MS } from "./outbox.js";
 import { refresh } from "./visits.js";
 
 const LARGEST = 256 * 2 ** 20;
@@ -23,9 +24,15 @@ async function send(form, submitter) {
   const doing = submitter?.getAttribute("name") === "confirm" ? "Importing…" : "Reading…";
   result?.replaceChildren(make("p", "faint small", doing));
   form.ariaBusy = "true";
+  // A large import does take this long, so it goes on.
+  const slow = setTimeout(() => {
+    form.ariaBusy = null;
+    showProblem("The server has not answered yet. Wait, or try again; nothing is imported twice.");
+  }, PATIENCE_MS);
   const page = await fetch(form.action, { method: "POST", body })
     .then((response) => response.text())
     .catch(() => "");
+  clearTimeout(slow);
   form.ariaBusy = null;
 
   const drawn = one("#import-result", parse(page));

@@ -35,7 +35,7 @@ async function catchUp() {
   do {
     const wanted = announced;
     const isDragging = document.documentElement.classList.contains("dragging");
-    const reached = isDragging || (await refresh());
+    const reached = isDragging || (await refresh(false));
     setOffline(!reached);
     await new Promise((resolve) => setTimeout(resolve, BREATH_MS));
     if (!reached || (!isDragging && wanted === announced)) break;

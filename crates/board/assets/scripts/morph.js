@@ -2,7 +2,10 @@
 //
 // Elements are matched by id, and otherwise by position. Two marks opt out: the inside of
 // `data-keep` belongs to a script (until the next visit, or "always"), and `data-added` is an
-// element that a script put in. An update leaves in a `data-holds-draft` while it is typed in.
+// element that a script put in. An update leaves in a form that is typed in, with the
+// `data-holds-draft` card around it.
+//
+// A form's controls shadow its properties by their names, `id` and `remove` among them.
 
 import { all, isField } from "./dom.js";
 
@@ -12,8 +15,17 @@ import { all, isField } from "./dom.js";
  */
 const drafts = new Map();
 
+/** @type {WeakSet<Element>} Drafts that an update may take off the page. */
+const abandoned = new WeakSet();
+
+/** The attributes that scripts keep on what the server drew. */
+const MARKS = ["aria-busy", "data-settling"];
+
+/** @type {(node: Node) => string} */
+const idOf = (node) => (node instanceof Element && node.getAttribute("id")) || "";
+
 /** @type {(form: Element) => string} */
-const draftName = (form) => `${form.id} ${form.getAttribute("action")}`;
+const draftName = (form) => `${idOf(form)} ${form.getAttribute("action")}`;
 
 /** @type {(node: Element) => boolean} */
 export const isDraft = (node) => drafts.get(draftName(node)) === node;
@@ -24,6 +36,14 @@ export const isDraft = (node) => drafts.get(draftName(node)) === node;
  */
 export function settle(form) {
   drafts.delete(draftName(form));
+}
+
+/**
+ * Lets a draft leave with its card. It still returns if its form does.
+ * @param {Element} form
+ */
+export function letGo(form) {
+  abandoned.add(form);
 }
 
 /** @type {(control: Element) => boolean} */
@@ -40,6 +60,7 @@ function isChanged(control) {
 document.addEventListener("input", ({ target }) => {
   const form = isField(target) || target instanceof HTMLSelectElement ? target.form : null;
   if (!form || form.getAttribute("method") !== "post") return;
+  abandoned.delete(form);
   if ([...form.elements].some(isChanged)) drafts.set(draftName(form), form);
   else settle(form);
 });
@@ -51,7 +72,8 @@ document.addEventListener("input", ({ target }) => {
  */
 export function morph(page, drawing, samePage) {
   const focused = document.activeElement;
-  const known = new Map(all("[id]", page).map((element) => [element.id, element]));
+  const known = new Map(all("[id]", page).map((element) => [idOf(element), element]));
+  const drawnForms = new Set(drafts.size > 0 ? all("form", drawing).map(draftName) : []);
 
   /** @type {(old: Element, next: Element) => void} */
   function update(old, next) {
@@ -64,31 +86,48 @@ export function morph(page, drawing, samePage) {
 
   /** @type {(next: Element) => Element | undefined} */
   function namesake(next) {
-    const old = drafts.get(draftName(next)) ?? known.get(next.id);
-    known.delete(next.id);
+    const old = drafts.get(draftName(next)) ?? known.get(idOf(next));
+    known.delete(idOf(next));
     const isOthersDraft = old && isDraft(old) && draftName(old) !== draftName(next);
     return old?.nodeName === next.nodeName && !isOthersDraft ? old : undefined;
   }
 
-  /** @type {(node: Node) => boolean} */
-  const isSpared = (node) =>
-    samePage &&
-    node instanceof Element &&
-    (node.hasAttribute("data-added") || all("[data-holds-draft] form", node).some(isDraft));
+  /** @type {(form: Element) => boolean} */
+  const isStranded = (form) =>
+    isDraft(form) && !abandoned.has(form) && !drawnForms.has(draftName(form));
+
+  /** @type {(part: Element) => boolean} */
+  const holdsStranded = (part) => isStranded(part) || all("form", part).some(isStranded);
+
+  /**
+   * Whether a node that is not in the drawing stays. The other cards in it go all the same.
+   * @param {Node} node
+   */
+  function spare(node) {
+    if (!(node instanceof Element)) return false;
+    if (node.hasAttribute("data-added")) return true;
+    if (!holdsStranded(node)) return false;
+    const cards = all("[data-holds-draft], [data-key]", node);
+    for (const card of cards) if (!holdsStranded(card)) card.remove();
+    for (const part of cards.length > 0 ? cards.filter(holdsStranded) : [node]) {
+      part.setAttribute("data-stranded", "");
+    }
+    return true;
+  }
 
   /** @type {(parent: Element, drawn: Element) => void} */
   function updateChildren(parent, drawn) {
     const unnamed = [...parent.childNodes].filter(
-      (node) => !(node instanceof Element && (node.id || node.hasAttribute("data-added"))),
+      (node) => !(node instanceof Element && (idOf(node) || node.hasAttribute("data-added"))),
     );
     const pairs = [...drawn.childNodes].map((next) => {
-      if (next instanceof Element && next.id) return { next, old: namesake(next) };
+      if (next instanceof Element && idOf(next)) return { next, old: namesake(next) };
       const at = unnamed.findIndex((node) => node.nodeName === next.nodeName);
       return { next, old: at < 0 ? undefined : unnamed.splice(0, at + 1)[at] };
     });
     const staying = new Set(pairs.map(({ old }) => old));
     for (const node of [...parent.childNodes]) {
-      if (!staying.has(node) && !isSpared(node)) node.remove();
+      if (!staying.has(node) && !(samePage && spare(node))) parent.removeChild(node);
     }
     let place = parent.firstChild;
     for (const { next, old } of pairs) {
@@ -108,7 +147,7 @@ export function morph(page, drawing, samePage) {
   /** @type {(old: Element, next: Element) => void} */
   function copyAttributes(old, next) {
     const isOurs = (/** @type {string} */ name) =>
-      name === "open" && (samePage || old instanceof HTMLDialogElement);
+      MARKS.includes(name) || (name === "open" && (samePage || old instanceof HTMLDialogElement));
     for (const { name, value } of next.attributes) {
       if (!isOurs(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
     }

@@ -3,13 +3,21 @@
 import { all, around, isField, one } from "./dom.js";
 import { send } from "./forms.js";
 import { settle } from "./morph.js";
+import { inTurn } from "./outbox.js";
 
 /** @type {(row: HTMLElement, verb: string) => string} */
 const addressOf = (row, verb) =>
   `${document.body.dataset.project}/items/${row.dataset.key}/${verb}`;
 
+/** @type {(row: HTMLElement, verb: string, values?: string | Record<string, string>) => Promise<void>} */
+function change(row, verb, values) {
+  const body = new URLSearchParams(values);
+  if (!body.has("shown")) body.set("shown", row.dataset.shown ?? "");
+  return send(addressOf(row, verb), body);
+}
+
 /** @type {(row: HTMLElement, to: string | Record<string, string>) => Promise<void>} */
-export const move = (row, to) => send(addressOf(row, "move"), to);
+export const move = (row, to) => change(row, "move", to);
 
 /** @type {(row: HTMLElement) => HTMLElement[]} */
 function siblings(row) {
@@ -84,11 +92,11 @@ function rename(row) {
 const ACTIONS = {
   rename,
   tick: (row) => one("button.state", row)?.click(),
-  up: (row) => shift(row, -1),
-  down: (row) => shift(row, 1),
-  left: (row) => shiftSideways(row, -1),
-  right: (row) => shiftSideways(row, 1),
-  delete: (row) => void send(addressOf(row, "delete"), {}),
+  up: (row) => inTurn(row, () => shift(row, -1)),
+  down: (row) => inTurn(row, () => shift(row, 1)),
+  left: (row) => inTurn(row, () => shiftSideways(row, -1)),
+  right: (row) => inTurn(row, () => shiftSideways(row, 1)),
+  delete: (row) => void change(row, "delete"),
 };
 
 /** @type {(action: string, row: HTMLElement | null) => void} */

@@ -1,13 +1,20 @@
 // Going to a page, and bringing the open one up to date, both without a reload.
 
+import { holdArrivals, releaseArrivalsWith } from "./arrivals.js";
 import { all, around, one } from "./dom.js";
 import { morph } from "./morph.js";
+import { isChanging, PATIENCE_MS as UNTOLD_MS } from "./outbox.js";
+import { steadily, unpressed } from "./steady.js";
 
 /** A connection that died in silence must not hold back every later drawing. */
 const PATIENCE_MS = 30_000;
 
 /** Counts requests for a drawing, so that a slow one can't overwrite a newer one. */
 let latest = 0;
+/** The last of them that the person caused, and the one that is showing. */
+let [asked, drawn] = [0, 0];
+/** @type {Promise<boolean>} Ends when the one that was asked for is showing. */
+let answering = Promise.resolve(true);
 /** @type {Promise<unknown>} */
 let travelling = Promise.resolve();
 /** The address that the page shows, which differs from `location` just after Back. */
@@ -20,15 +27,32 @@ let shown = new URL(location.href);
  */
 async function load(url) {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const response = await fetch(url, { headers: { Accept: "text/html" }, signal });
-  const failed = response.status >= 500 || response.status === 429;
-  const drawing = new DOMParser().parseFromString(await response.text(), "text/html");
-  const fits = drawing.body.dataset.board === document.body.dataset.board;
-  return { url: new URL(response.url), drawing: fits ? drawing : null, failed };
+  const slow = setTimeout(() => document.dispatchEvent(new Event("board:unreachable")), UNTOLD_MS);
+  try {
+    const response = await fetch(url, { headers: { Accept: "text/html" }, signal });
+    const failed = response.status >= 500 || response.status === 429;
+    const drawing = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fits = drawing.body.dataset.board === document.body.dataset.board;
+    return { url: new URL(response.url), drawing: fits ? drawing : null, failed };
+  } finally {
+    clearTimeout(slow);
+  }
+}
+
+/** @type {(drawing: Document, samePage: boolean, turn: number) => void} */
+function show(drawing, samePage, turn) {
+  const isNews = drawn >= asked && !isChanging();
+  drawn = turn;
+  const change = () => {
+    holdArrivals(drawing, isNews);
+    replacePage(drawing, samePage);
+  };
+  steadily(change, { isNews, isVisit: !samePage });
+  document.dispatchEvent(new Event("board:drawn"));
 }
 
 /** @type {(drawing: Document, samePage: boolean) => void} */
-function show(drawing, samePage) {
+function replacePage(drawing, samePage) {
   const rows = all("[data-key] .title");
   const at = rows.findIndex((row) => row.closest("[data-key]")?.contains(document.activeElement));
   const hadFocus = document.activeElement !== document.body;
@@ -39,21 +63,32 @@ function show(drawing, samePage) {
     const heir = near.find((row) => row.isConnected) ?? one("#panel") ?? one("#content");
     heir?.focus({ preventScroll: true });
   }
-  document.dispatchEvent(new Event("board:drawn"));
 }
 
 /**
  * Draws the open page again.
- * @returns {Promise<boolean>} Whether the server answered.
+ * @param {boolean} [isAsked] Otherwise it is for others' changes, which may have to wait.
+ * @returns {Promise<boolean>} Whether the server answered, once that or a later answer is showing.
  */
-export async function refresh() {
+export async function refresh(isAsked = true) {
   for (let trip; trip !== travelling;) await (trip = travelling);
   const turn = ++latest;
+  if (!isAsked) return redraw(turn);
+  asked = turn;
+  return (answering = redraw(turn));
+}
+
+releaseArrivalsWith(refresh);
+
+/** @type {(turn: number) => Promise<boolean>} */
+async function redraw(turn) {
   try {
     const { drawing, failed } = await load(new URL(location.href));
     if (failed) return false;
-    if (turn !== latest) return true;
-    if (drawing) show(drawing, true);
+    await unpressed();
+    if (turn < drawn) return true;
+    if (turn < asked) return answering;
+    if (drawing) show(drawing, true, turn);
     else if (!one("form :focus:is(input, textarea)")) location.reload();
     return true;
   } catch {
@@ -69,14 +104,16 @@ export async function refresh() {
 export function visit(address, how = "push") {
   const trip = travel(new URL(address, location.href), how);
   travelling = trip;
+  answering = trip.then(() => true);
   return trip;
 }
 
 /** @type {(target: URL, how: string) => Promise<void>} */
 async function travel(target, how) {
-  const turn = ++latest;
+  const turn = (asked = ++latest);
   document.documentElement.classList.add("travelling");
   const answer = await load(target).catch(() => null);
+  await unpressed();
   if (turn !== latest) return;
   document.documentElement.classList.remove("travelling");
   if (!answer) return void document.dispatchEvent(new Event("board:unreachable"));
@@ -92,7 +129,7 @@ async function travel(target, how) {
   const openItem = one("#panel")?.dataset.item;
   for (const menu of all("details.menu[open]")) menu.removeAttribute("open");
   for (const popover of all(":popover-open")) popover.hidePopover();
-  show(answer.drawing, false);
+  show(answer.drawing, false, turn);
 
   const panel = one("#panel");
   if (from.pathname !== to.pathname) {

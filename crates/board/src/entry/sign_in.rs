@@ -1,13 +1,16 @@
 //! Signing in, by password or by a one-time link, and out.
 
 use accounts::{Link, Refusal, Signup};
-use axum::response::{IntoResponse, Redirect};
+use axum::{
+    Extension,
+    response::{IntoResponse, Redirect},
+};
 use maud::html;
 
 use super::{Answered, Form, MOTTO, enter, outside};
 use crate::{
     look::Entry,
-    web::{Cookie, Sent, Trouble, Visit, local_path},
+    web::{Cookie, Sent, Trouble, Visit, local_path, once::ChangedNothing},
 };
 
 pub async fn show(visit: Visit) -> Answered {
@@ -64,9 +67,12 @@ pub async fn spend_link(visit: Visit, sent: Sent) -> Answered {
 }
 
 pub async fn sign_out(visit: Visit, sent: Sent) -> Answered {
-    if let Some(caller) = visit.caller().await? {
-        visit.accounts().sign_out(&caller).await?;
+    let caller = visit.caller().await?;
+    if let Some(caller) = &caller {
+        visit.accounts().sign_out(caller).await?;
     }
+    // Or any stranger could fill the table of answers.
+    let unchanged = caller.is_none().then_some(Extension(ChangedNothing));
     let next = sent.get("next").map_or("/login", local_path);
-    Ok((Cookie::login(visit.accounts()).end(), Redirect::to(next)).into_response())
+    Ok((unchanged, Cookie::login(visit.accounts()).end(), Redirect::to(next)).into_response())
 }

@@ -106,6 +106,7 @@ impl Shell<'_> {
                 }
                 (palette())
                 (shortcuts())
+                #unsent .unsent role="status" data-keep="always" {}
                 #toasts .toasts role="status" data-keep="always" {}
                 #offline .offline role="alert" data-keep="always" {}
             }

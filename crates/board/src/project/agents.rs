@@ -111,6 +111,7 @@ pub fn free_button(visit: &InProject, item: &Item) -> Markup {
     html! {
         @if visit.may_edit() {
             form.end method="post" action=(visit.item_url(item.key(), "/free")) {
+                (crate::web::shown::field(item))
                 button.button.quiet { "Free claim" }
             }
         }

@@ -7,7 +7,7 @@ use work::{Hearing, Waiting, Whose};
 use super::{Page, lost, question, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
-    web::Drawn,
+    web::{Drawn, shown},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -108,6 +108,7 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
             } @else if page.may_edit() {
                 form id={ "ask-done-" (item.id.0) } .inline-form method="post"
                     action=(page.item_url(item.key(), "/tick")) {
+                    (shown::field(item))
                     input.input name="note" autocomplete="off" placeholder="A note, if you like…"
                         aria-label={ "A note on: " (item.title) };
                     button.button.approve { (icon("check")) "Tick as done" }

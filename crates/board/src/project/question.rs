@@ -6,7 +6,7 @@ use work::Hearing;
 
 use crate::{
     look::{self, icon},
-    web::InProject,
+    web::{InProject, shown},
 };
 
 /// `place` keeps the form's id apart from that of the same question elsewhere on the page.
@@ -14,7 +14,7 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
     let action = visit.item_url(item.key(), "/answer");
     let may_answer = visit.may_edit() && item.state() != State::Deleted;
     let choice = question.choice.as_ref();
-    let chosen = choice.and_then(|choice| question.find_option(&choice.text));
+    let chosen = choice.and_then(|choice| question.find_named(&choice.text));
     let favoured = if choice.is_some() { chosen } else { question.recommended };
     let tag = match choice.map(|choice| choice.source) {
         None => "Recommended",
@@ -25,6 +25,7 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
     html! {
         @if !question.options.is_empty() {
             form.options method="post" action=(action) {
+                (shown::field(item))
                 @for (at, option) in question.options.iter().enumerate() {
                     button.option.favoured[favoured == Some(at)] name="answer" value=(option)
                         disabled[!may_answer] {
@@ -42,6 +43,7 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
         }
         @if may_answer {
             form id={ (place) "-answer-" (item.id.0) } .inline-form method="post" action=(action) {
+                (shown::field(item))
                 input.input name="answer" required autocomplete="off" placeholder={ (prompt) "…" }
                     aria-label={ "Your answer to: " (item.title) };
                 button.button { "Answer" }

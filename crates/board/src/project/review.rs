@@ -8,7 +8,7 @@ use work::Ticked;
 use super::{Page, attempts, proof, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
-    web::{Drawn, InProject},
+    web::{Drawn, InProject, shown},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -88,14 +88,17 @@ pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
             .actions {
                 @if item.is_lost() {
                     (look::post(&url("/tick"), &[], html! {
+                        (shown::field(item))
                         button.button { (icon("check")) "Count it done" }
                     }))
                 } @else if item.review == Some(Review::Accepted) {
                     (look::post(&url("/review"), &[("accepted", "false")], html! {
+                        (shown::field(item))
                         button.button { (icon("undo")) "Undo" }
                     }))
                 } @else {
                     (look::post(&url("/review"), &[("accepted", "true")], html! {
+                        (shown::field(item))
                         button.button.approve { (icon("check")) "Looks good" }
                     }))
                 }
@@ -104,6 +107,7 @@ pub fn buttons(visit: &InProject, item: &Item, place: &str) -> Markup {
                         summary.button.quiet { "Open again…" }
                         form id={ (place) "-reopen-" (item.id.0) } .inline-form method="post"
                             action=(url("/reopen")) {
+                            (shown::field(item))
                             input.input name="reason" autocomplete="off" data-first
                                 aria-label="Why it opens again"
                                 placeholder="What is wrong or missing?";

@@ -1,12 +1,12 @@
 //! An item in brief: a row of a list, a tile on a board, or a mention.
 
-use lists::{ChoiceSource, HeldNeed, Hold, Item, Kind, Letter, Prio, Review, State};
+use lists::{ChoiceSource, HeldNeed, Hold, Item, Kind, Letter, Prio, Review, Shown, State};
 use maud::{Markup, html};
 
 use super::{Page, attempts};
 use crate::{
     look::{self, icon},
-    web::InProject,
+    web::{InProject, shown},
 };
 
 /// Deeper subtasks are indented no further, to leave room for their titles.
@@ -72,6 +72,7 @@ pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
     let (verb, does) = if item.is_open() { ("/tick", "Tick") } else { ("/reopen", "Open again:") };
     html! {
         form.tick method="post" action=(visit.item_url(item.key(), verb)) {
+            (shown::field(item))
             button class={ "state " (standing.class) } aria-label={ (does) " " (item.title) }
                 title=(standing.label) { (icon(standing.symbol)) }
         }
@@ -102,7 +103,8 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
     html! {
         li id={ "row-" (item.id.0) }
             .row.{ "depth-" (depth) }.closed[!item.is_open()].opened[is_opened(page, item)]
-            data-key=(item.key()) data-parent=[item.parent_key()] data-holds-draft {
+            data-key=(item.key()) data-parent=[item.parent_key()] data-holds-draft
+            data-version=(item.revision.current) data-shown=(Shown::of(item)) {
             @if movable { span.grip { (icon("grip")) } }
             (tick_box(page, item))
             span.key { (item.key()) }
@@ -113,6 +115,7 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
                 (more(item))
             } @else if page.may_edit() {
                 (look::post(&page.item_url(item.key(), "/restore"), &[], html! {
+                    (shown::field(item))
                     button.button { "Restore" }
                 }))
             }
@@ -123,7 +126,7 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
 pub fn tile(page: &Page, item: &Item) -> Markup {
     html! {
         li id={ "tile-" (item.id.0) } .card.tile.opened[is_opened(page, item)] data-key=(item.key())
-            data-holds-draft {
+            data-version=(item.revision.current) data-shown=(Shown::of(item)) data-holds-draft {
             .line {
                 (tick_box(page, item))
                 span.key.grow { (item.key()) }

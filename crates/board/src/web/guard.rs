@@ -15,7 +15,7 @@ use axum::{
 use url::{Position, Url};
 use work::Work;
 
-use super::{Reply, Trouble, local_path};
+use super::{Params, Reply, Trouble, local_path};
 
 /// No inline script or style, no outside host, and no framing.
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; \
@@ -36,29 +36,52 @@ const HEADERS: [(HeaderName, &str); 4] = [
 
 pub async fn guard(State(work): State<Work>, request: Request, next: Next) -> Response {
     let (headers, is_safe) = (request.headers(), request.method().is_safe());
-    let is_script = text(headers, ACCEPT) == Some("application/json");
-    let back = text(headers, REFERER).filter(|_| !is_safe).and_then(|url| Url::parse(url).ok());
-    let back = back.as_ref().map_or("/", |url| local_path(&url[Position::BeforePath..])).to_owned();
-
-    let mut response = if is_safe || is_from_here(headers, work.accounts().public_url()) {
+    let asker = Asker::of(headers, is_safe);
+    let response = if is_safe || is_from_here(headers, work.accounts().public_url()) {
         next.run(request).await
     } else {
         let message = "This came from another site, so nothing was changed. Do it on the board.";
         Trouble::new(StatusCode::FORBIDDEN, message).into_response()
     };
-    if let Some(reply) = response.extensions_mut().remove::<Reply>() {
-        let (mut head, _) = response.into_parts();
-        response = match is_script {
-            true => reply.for_script(head.status),
-            false => reply.for_browser(head.status, &back),
-        };
-        head.headers.remove(CONTENT_LENGTH);
-        response.headers_mut().extend(head.headers);
-    }
+    let mut response = asker.answer(response);
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// What decides the form that a [`Reply`] takes.
+pub(super) struct Asker {
+    is_script: bool,
+    back: String,
+    typed: Vec<String>,
+}
+
+impl Asker {
+    pub fn of(headers: &HeaderMap, is_safe: bool) -> Self {
+        let back = text(headers, REFERER).filter(|_| !is_safe).and_then(|url| Url::parse(url).ok());
+        let back = back.as_ref().map_or("/", |url| local_path(&url[Position::BeforePath..]));
+        let is_script = text(headers, ACCEPT) == Some("application/json");
+        Self { is_script, back: back.to_owned(), typed: Vec::new() }
+    }
+
+    /// Without the script a refusal is a page of its own, which has to give the words back.
+    pub fn having_typed(self, form: &Params) -> Self {
+        const WORDS: [&str; 6] = ["title", "body", "answer", "note", "reason", "text"];
+        Self { typed: WORDS.iter().filter_map(|name| form.owned(name)).collect(), ..self }
+    }
+
+    pub fn answer(&self, mut response: Response) -> Response {
+        let Some(reply) = response.extensions_mut().remove::<Reply>() else { return response };
+        let (mut head, _) = response.into_parts();
+        let mut response = match self.is_script {
+            true => reply.for_script(head.status),
+            false => reply.for_browser(head.status, &self.back, &self.typed),
+        };
+        head.headers.remove(CONTENT_LENGTH);
+        response.headers_mut().extend(head.headers);
+        response
+    }
 }
 
 /// Browsers say where a post comes from. One that says nothing is no browser's, and so carries

@@ -3,8 +3,10 @@
 mod address;
 mod cookie;
 pub mod guard;
+pub mod once;
 mod params;
 mod reply;
+pub mod shown;
 mod trouble;
 mod visit;
 mod wording;

@@ -74,14 +74,17 @@ impl Deref for Sent {
 impl<S: Send + Sync> FromRequest<S> for Sent {
     type Rejection = Trouble;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Trouble> {
-        let body = Bytes::from_request(request, state).await.map_err(|refused| {
-            let message = match refused.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => "A form can hold at most 1 MB. Send less at once.",
-                _ => "The form did not arrive whole. Send it again.",
-            };
-            Trouble::new(refused.status(), message)
-        })?;
-        Ok(Self(Params::parse(&body)))
+    async fn from_request(request: Request, _: &S) -> Result<Self, Trouble> {
+        Ok(Self(Params::parse(&read_body(request).await?)))
     }
+}
+
+pub(super) async fn read_body(request: Request) -> Result<Bytes, Trouble> {
+    Bytes::from_request(request, &()).await.map_err(|refused| {
+        let message = match refused.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => "A form can hold at most 1 MB. Send less at once.",
+            _ => "The form did not arrive whole. Send it again.",
+        };
+        Trouble::new(refused.status(), message)
+    })
 }

@@ -33,6 +33,9 @@ pub(super) struct Problem {
     /// What somebody else wrote in the field meanwhile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub theirs: Option<String>,
+    /// The item as it now is, for the form to carry once the person has been told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
 }
 
 impl Reply {
@@ -71,7 +74,7 @@ impl Reply {
         (status, Json(self)).into_response()
     }
 
-    pub(super) fn for_browser(self, status: StatusCode, back: &str) -> Response {
+    pub(super) fn for_browser(self, status: StatusCode, back: &str, typed: &[String]) -> Response {
         let page = |title: &str, content: Markup| {
             let onward = html! {
                 a.link href=(back) { @if back == "/" { "Go to Home" } @else { "Go back" } }
@@ -87,7 +90,13 @@ impl Reply {
                     status if status.is_server_error() => "Sorry, that failed",
                     _ => "That didn't work",
                 };
-                page(title, html! { p { (problem.message) } })
+                let content = html! {
+                    p { (problem.message) }
+                    @if let Some(theirs) = problem.theirs { p { q { (theirs) } } }
+                    @if !typed.is_empty() { p.faint { "You sent:" } }
+                    @for words in typed { .snippet { pre { (words) } } }
+                };
+                page(title, content)
             }
             _ => Redirect::to(back).into_response(),
         }

@@ -22,7 +22,7 @@ struct Inner {
 
 impl Trouble {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        let problem = Problem { message: message.into(), field: None, theirs: None };
+        let problem = Problem { message: message.into(), field: None, theirs: None, shown: None };
         Self(Box::new(Inner { status, problem, go: None, retry_after: None }))
     }
 
@@ -48,6 +48,13 @@ impl Trouble {
     pub fn collision_saying(message: &str, theirs: &str) -> Self {
         let mut trouble = Self::new(StatusCode::CONFLICT, message);
         trouble.0.problem.theirs = Some(theirs.to_owned());
+        trouble
+    }
+
+    /// The item is no longer what the person was shown, but `now`.
+    pub(super) fn overtaken(message: String, theirs: Option<String>, now: lists::Shown) -> Self {
+        let mut trouble = Self::new(StatusCode::CONFLICT, message);
+        (trouble.0.problem.theirs, trouble.0.problem.shown) = (theirs, Some(now.to_string()));
         trouble
     }
 

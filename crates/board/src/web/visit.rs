@@ -10,7 +10,7 @@ use axum::{
 use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Refusal, View};
 use work::Work;
 
-use super::{Address, Cookie, Params, Trouble, encode, project_url};
+use super::{Address, Cookie, Params, Trouble, encode, project_url, shown::Seen};
 use crate::Who;
 
 pub struct Visit {
@@ -99,6 +99,7 @@ impl FromRequestParts<Work> for SignedIn {
 pub struct InProject {
     person: SignedIn,
     pub access: Access,
+    pub(super) seen: Seen,
 }
 
 impl InProject {
@@ -131,8 +132,15 @@ impl InProject {
         self.access.read_only().is_none()
     }
 
+    /// A decision on the route's item holds only for the item as the posted form showed it.
     pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, Trouble> {
-        Ok(self.work.act(&self.access, command.into()).await??)
+        let command = command.into();
+        let shown = self.shown_for(&command)?;
+        let result = self.work.act_as_shown(&self.access, command, shown).await?;
+        match shown {
+            Some(shown) => self.judged(shown, result).await,
+            None => Ok(result?),
+        }
     }
 
     /// An item in full, with its notes from `from` on.
@@ -170,7 +178,8 @@ impl FromRequestParts<Work> for InProject {
         {
             return Err(Refusal::ReadOnly(reason).into());
         }
-        Ok(Self { access, person: SignedIn { visit, caller } })
+        let seen = parts.extensions.get().cloned().unwrap_or_default();
+        Ok(Self { access, seen, person: SignedIn { visit, caller } })
     }
 }
 

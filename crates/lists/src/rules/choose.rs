@@ -10,8 +10,11 @@ impl Draft<'_> {
     pub fn answer(&mut self, key: KeyAt, answer: &str) -> Step<Outcome> {
         let question = self.question(key)?;
         let answer = text::line(answer, limits::ANSWER, "answer")?;
-        let text = question.find_option(&answer).map_or(&answer[..], |at| question.name_of(at));
         let is_human = self.turn.actor.is_human();
+        // A person taps an option, so a number that they type is the answer itself.
+        let option =
+            if is_human { question.find_named(&answer) } else { question.find_option(&answer) };
+        let text = option.map_or(&answer[..], |at| question.name_of(at));
         let source = if is_human { ChoiceSource::Given } else { ChoiceSource::Relayed };
         self.choose(key, text.to_owned(), source, None)
     }

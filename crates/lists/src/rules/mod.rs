@@ -27,6 +27,7 @@ mod policy;
 mod reopen;
 mod sections;
 mod settle;
+mod shown;
 mod tick;
 mod urgency;
 mod views;
@@ -37,6 +38,7 @@ pub use departure::{Departure, WAS_FOR};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use next_up::Taker;
+pub use shown::check_shown;
 pub use watch::{Finding, learn};
 
 use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time, Watch};

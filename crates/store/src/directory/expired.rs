@@ -4,6 +4,7 @@ use crate::{Db, Fault};
 
 const DELETIONS: &[&str] = &[
     "DELETE FROM links WHERE expires_at < (SELECT clock())",
+    "DELETE FROM submissions WHERE expires_at < (SELECT clock())",
     "DELETE FROM throttles WHERE expires_at < (SELECT clock())",
     // An admin should still see for a while that an invitation ran out.
     "DELETE FROM invitations WHERE expires_at < (SELECT clock()) - interval '30 days'",

@@ -11,6 +11,7 @@ mod orgs;
 mod people;
 mod profile;
 mod retries;
+mod submissions;
 mod throttles;
 pub(crate) mod words;
 
@@ -21,4 +22,5 @@ pub use invitations::*;
 pub use links::*;
 pub use orgs::*;
 pub use people::*;
+pub use submissions::*;
 pub use words::*;

@@ -36,7 +36,7 @@ async fn the_demos_agents_work_and_go_on_after_an_answer_and_no_real_data_is_tou
 
     let question = regex::Regex::new(r"/p/[^\x22]+/Q-\w{4}/answer").unwrap();
     let action = question.find(&page("").await).unwrap().as_str().to_owned();
-    let answer = post(&action).header("cookie", login).form(&[("answer", "2")]);
+    let answer = post(&action).header("cookie", login).form(&[("answer", "On the total")]);
     answer.send().await.unwrap().error_for_status().unwrap();
     shows("/review", "51 passed").await;
 

@@ -27,6 +27,7 @@ mod rest_api;
 mod retries;
 mod row_security;
 mod strangers;
+mod taps;
 mod telemetry;
 mod tools;
 mod transfer;

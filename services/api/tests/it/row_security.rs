@@ -20,6 +20,7 @@ const GLOBAL: &[&str] = &[
     "refresh_tokens",
     "sessions",
     "signing_keys",
+    "submissions",
     "throttles",
     "transports",
 ];

@@ -1,6 +1,6 @@
 //! Changing an item's text, fields, notes, needs and place.
 
-use lists::{Change, Edit, Fields, Item, Key, Refusal, Side, text};
+use lists::{Change, Edit, Fields, Item, Key, Refusal, Shown, Side, text};
 
 use super::{about_parents, named, state};
 use crate::{
@@ -19,7 +19,10 @@ async fn amend(visit: &InProject, decide: impl Fn(&Item, Edit) -> Result<Edit, T
         let edit = decide(&item, Edit::of(item.key_at()))?;
         match visit.work.act(&visit.access, Change::Edit(edit)).await? {
             Err(Refusal::Stale { .. }) if tries < TRIES => tries += 1,
-            result => return Ok(result.map(|_| Reply::done())?),
+            result => {
+                visit.report_own_change(Shown::of(&item), &result?);
+                return Ok(Reply::done());
+            }
         }
     }
 }

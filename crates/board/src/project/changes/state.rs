@@ -47,10 +47,13 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
 pub async fn tick(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
     let item = visit.item(key).await?;
-    // A person outranks a claim, but would not expect one tap to tick subtasks too.
-    let force = item.derived.open_subtasks == 0;
-    let tick = Change::Tick { key: key.into(), note: sent.owned("note"), force };
-    let ticked = named(&visit.act(tick).await.at("note")?);
+    // A person outranks a claim without force, and would not expect one tap to tick subtasks too.
+    let tick = Change::Tick { key: key.into(), note: sent.owned("note"), force: false };
+    let ticked = visit.act(tick).await.at("note")?;
+    if let Some(reply) = keep_words(&visit, &ticked, sent.owned("note"), "done").await? {
+        return Ok(reply);
+    }
+    let ticked = named(&ticked);
     if item.is_lost() {
         return Ok(Reply::say(format!("{ticked} counts as done")));
     }
@@ -65,7 +68,25 @@ pub async fn reopen(visit: InProject, sent: Sent) -> Done {
         return Err(Trouble::invalid(message).at("reason"));
     }
     let opened = visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?;
+    if let Some(reply) = keep_words(&visit, &opened, sent.owned("reason"), "open").await? {
+        return Ok(reply);
+    }
     Ok(Reply::say(format!("Opened {} again{}", named(&opened), about_parents(&opened))))
+}
+
+/// A rule leaves out the note of a change that was so already. A person's words are never dropped.
+async fn keep_words(
+    visit: &InProject,
+    outcome: &Outcome,
+    words: Option<String>,
+    state: &str,
+) -> Result<Option<Reply>, Trouble> {
+    if !matches!(outcome, Outcome::Changed(changed) if changed.note_left_out) {
+        return Ok(None);
+    }
+    visit.act(Change::Edit(Edit { add_note: words, ..Edit::of(visit.key()?.into()) })).await?;
+    let item = named(outcome);
+    Ok(Some(Reply::say(format!("{item} was {state} already, so your words are now a note on it"))))
 }
 
 /// What dropping an item on the Ready lane means follows from what kept it out of there.

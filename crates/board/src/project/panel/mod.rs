@@ -10,7 +10,7 @@ use maud::{Markup, html};
 use super::{Page, attempts, feed::feed, proof, question, review, row};
 use crate::{
     look::{self, Tone, icon},
-    web::Drawn,
+    web::{Drawn, shown},
 };
 
 const HISTORY: usize = 20;
@@ -51,7 +51,9 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
 
 fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
     let (item, key) = (&detail.item, detail.item.key());
-    let post = |verb, button| look::post(&page.item_url(key, verb), &[], button);
+    let post = |verb, button: Markup| {
+        look::post(&page.item_url(key, verb), &[], html! { (shown::field(item)) (button) })
+    };
     let link = format!("{}{}", page.accounts().public_url(), page.item_url(key, ""));
     html! {
         .bar {

@@ -93,6 +93,7 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                 summary.button.quiet { (icon("plus")) "Add a field" }
                 form id={ "new-field-" (item.id.0) } .inline-form method="post"
                     action=(page.item_url(item.key(), "/field")) {
+                    (look::hidden(&[("was", "")]))
                     input.input name="name" required autocomplete="off" data-first
                         aria-label="Field’s name" placeholder="Name";
                     input.input name="value" required autocomplete="off" aria-label="Field’s value"

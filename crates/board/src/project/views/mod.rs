@@ -162,7 +162,8 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
                         tr { th colspan=(columns.len() + 1) scope="rowgroup" { (heading(group)) } }
                     }
                     @for item in &group.items {
-                        tr id={ "line-" (item.id.0) } data-key=(item.key()) {
+                        tr id={ "line-" (item.id.0) } data-key=(item.key())
+                            data-version=(item.revision.current) data-shown=(lists::Shown::of(item)) {
                             td {
                                 .mention {
                                     (row::tick_box(page, item)) span.key { (item.key()) }

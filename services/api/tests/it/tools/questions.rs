@@ -26,8 +26,12 @@ async fn a_question_stays_the_humans() {
     t.ok("claude", "answer", json!({ "key": key, "answer": "Whatever is cheapest" })).await;
     t.refused("claude", "assume", json!({ "key": key })).await;
     t.meanwhile("Dana answers on the board.");
-    on_the_board(&world, &dana, Change::Answer { key: key.parse().unwrap(), answer: "1".into() })
-        .await;
+    on_the_board(
+        &world,
+        &dana,
+        Change::Answer { key: key.parse().unwrap(), answer: "SQLite".into() },
+    )
+    .await;
     t.refused("claude", "answer", json!({ "key": key, "answer": "Postgres" })).await;
     t.ok("claude", "answer", json!({ "key": key, "answer": "sqlite: nothing to run" })).await;
     t.ok("codex", "news", json!({})).await;
