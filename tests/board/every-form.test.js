@@ -103,7 +103,7 @@ let made = 0;
 before(async () => {
   [relay, host] = await Promise.all([startRelay(), startHost()]);
   stage = await Stage.open(settings());
-  [link, sibling] = [await SlowLink.to(stage.server.url), await stage.server.sibling()];
+  [link, sibling] = [await SlowLink.to(stage.server.url), await stage.server.sibling(settings())];
   guest = await (await stage.browser.newContext({ baseURL: stage.server.url })).newPage();
   guest.setDefaultTimeout(60_000);
   ({ path, claude } = await stage.project());
@@ -318,11 +318,13 @@ async function walk(route) {
   const form = press ? null : await formOf(page, route, has);
   if (form) assert.ok(await form.$("[name=once]"), "the form has no key for use without the script");
   if (form && route.startsWith(ITEM) && !adds) assert.ok(await form.$("[name=shown]"), "the form lacks `shown`");
+  const isPlain = await page.evaluate(() => window.isPlain);
   const [atStart, counted] = [await logs(), await count?.()];
 
   link.hold();
   await (press ? press(page) : submitTwice(page, form, fill));
-  await becomes(() => link.posts.length > 0, true);
+  // The script holds the second submit back. Without it, both reach the server.
+  await becomes(() => link.posts.length >= (isPlain ? 2 : 1), true);
   const [post] = link.posts;
   const answer = await gist(post.answer);
   assert.ok(answer[0] < 400, `refused with ${answer[0]}`);

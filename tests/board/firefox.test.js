@@ -56,8 +56,8 @@ test("a question arrives live, another waits under the pointer, and a double cli
   const question = { kind: "question", options: ["Yes", "No"] };
   await claude.add("Use tabs?", question);
   await (await ready(".option")).hover();
-  const urgent = await claude.add("Drop the table?", question);
-  await claude.add("Migrate", { needs: [urgent], kind: "request" });
+  const waiting = { title: "Migrate", needs: ["q"] };
+  await claude.call("import", { items: [{ ref: "q", title: "Drop the table?", ...question }, waiting] });
   await page.waitForSelector("#arrivals");
   assert.equal((await cards())[0], "Use tabs?");
   await click(".option", { count: 2, delay: 100 });
@@ -75,12 +75,16 @@ test("work is reviewed, and opened again with a reason", async () => {
   await claude.hears(/Dana \(human\).*"Import".*looks good|looks good.*"Import"/i);
   await becomes(cards, ["Export"]);
   await click("#content .actions summary");
-  await page.waitForSelector("[name=reason]:focus");
+  await becomes(() => page.evaluate(() => document.activeElement.name), "reason");
   await page.keyboard.type("No header\n");
   await claude.hears(/reopened.*No header/);
 });
 
 test("a list is added to, reordered, dragged, renamed and ticked", async () => {
+  for (const [key] of (await claude.call("list", { kind: "backlog" })).matchAll(/B-\w{4}(?=@)/g)) {
+    await claude.call("edit", { key, delete: true });
+  }
+  await claude.add("Export");
   await visit("/lists/backlog");
   await page.keyboard.type("cOne\nTwo\nThree\n");
   await becomes(titles, ["Export", "One", "Two", "Three"]);

@@ -120,7 +120,9 @@ test("a question that arrives waits while the pointer rests on a card", async ()
   const at = await middleOf(button("Yes"));
   await page.mouse.move(...at);
   for (const title of ["Drop the table?", "Force-push?"]) {
-    await claude.add(`After ${title}`, { needs: [await claude.add(title, YES_OR_NO)] });
+    // Each comes with work that waits on it, so it goes to the top.
+    const items = [{ ref: "q", title, ...YES_OR_NO }, { title: `After ${title}`, needs: ["q"] }];
+    await claude.call("import", { items, source: title });
   }
   await button("2 new").waitFor();
   assert.deepEqual(await cards(), ["Use tabs?"]);

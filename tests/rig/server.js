@@ -81,9 +81,12 @@ export class Server {
     await once(child, "exit");
   }
 
-  /** Starts another node on the same data. End it with `stop`, before this one's `close`. */
-  async sibling() {
-    const node = new Server(this.#folder, { CREWLIST_PUBLIC_URL: this.#env.CREWLIST_PUBLIC_URL ?? this.url });
+  /**
+   * Starts another node on the same data. End it with `stop`, before this one's `close`.
+   * @param {Record<string, string>} [settings]
+   */
+  async sibling(settings = {}) {
+    const node = new Server(this.#folder, { CREWLIST_PUBLIC_URL: this.#env.CREWLIST_PUBLIC_URL ?? this.url, ...settings });
     await node.resume();
     return node;
   }
