@@ -105,7 +105,10 @@ for (const [name, { rest, control, add, revise, remove }] of Object.entries(PAGE
         await pause(hand(700));
         for (let presses = box ? 1 + hand(2) : 0; presses > 0; presses--) {
           await page.mouse.down();
-          await pause(hand(300));
+          // Left to chance, the agent would seldom strike the very item that is being pressed.
+          const key = hand(3) === 0 && (await page.evaluate(() => window.presses.at(-1).key));
+          if (key) await revise(claude, key, `Version ${++versions}`).catch(() => {});
+          await pause(hand(500));
           await page.mouse.up();
           await pause(150 + hand(250));
         }

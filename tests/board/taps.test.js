@@ -35,6 +35,17 @@ async function middleOf(control) {
   return [x + width / 2, y + height / 2];
 }
 
+/** Presses Enter in a field, and once its refusal has been there long enough to read, again. */
+async function insist(words, told, meanwhile) {
+  const shown = () => words.evaluate((field) => field.form.elements.shown.value);
+  const before = await shown();
+  await words.press("Enter");
+  await stage.page.getByRole("alert").getByText(told).waitFor();
+  await meanwhile?.();
+  await becomes(async () => (await shown()) === before, false);
+  await words.press("Enter");
+}
+
 /** Keeps the page from being drawn again, as a slow link would, until what this gives is called. */
 async function freeze(page) {
   let thaw;
@@ -280,12 +291,10 @@ test("typed words do not replace an answer that came meanwhile, until that has b
   await words.fill("The round one");
   await stage.context.request.post(`${path}/items/${key}/answer`, { form: { answer: "The square one" } });
   await page.locator("#settled").waitFor();
-  await words.press("Enter");
-  await page.getByRole("alert").getByText("The square one").waitFor();
-  assert.equal(await words.inputValue(), "The round one");
-  assert.doesNotMatch(await claude.call("list", { key }), /round/);
-
-  await words.press("Enter");
+  await insist(words, "The square one", async () => {
+    assert.equal(await words.inputValue(), "The round one");
+    assert.doesNotMatch(await claude.call("list", { key }), /round/);
+  });
   await claude.hears(/The round one/);
 });
 
@@ -303,9 +312,7 @@ test("typed words outlast someone else's tick or reopening, and are then kept as
     await words.fill(`My words on ${key}`);
     await stage.context.request.post(`${path}/items/${key}/${verb}`, { form: { reason: "Theirs" } });
     await page.locator("[data-stranded]").waitFor();
-    await words.press("Enter");
-    await page.getByRole("alert").getByText(told).waitFor();
-    await words.press("Enter");
+    await insist(words, told);
     await page.getByText("your words are now a note").waitFor();
     assert.match(await claude.call("list", { key }), new RegExp(`My words on ${key}`));
   }

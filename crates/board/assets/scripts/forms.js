@@ -4,7 +4,7 @@ import { awaitsEnter, stopAwaiting } from "./choosing.js";
 import { all, around, isField, make, one, parse } from "./dom.js";
 import { isDraft, letGo, settle } from "./morph.js";
 import { changing, dropSteps, post } from "./outbox.js";
-import { steadily } from "./steady.js";
+import { SETTLE_MS, steadily } from "./steady.js";
 import { say, toast } from "./toasts.js";
 import { refresh, visit } from "./visits.js";
 
@@ -89,7 +89,8 @@ export function showProblem(form, { message, field, theirs, shown }) {
     // Having seen both, the person may send theirs again, and then it stands.
     one("[name=was]", form)?.setAttribute("value", theirs);
   }
-  if (shown) one("[name=shown]", form)?.setAttribute("value", shown);
+  // The second half of a double Enter has read nothing, so it is refused like the first.
+  if (shown) setTimeout(() => one("[name=shown]", form)?.setAttribute("value", shown), SETTLE_MS);
   if (!control) return form.append(note);
   control.after(note);
   control.setAttribute("aria-invalid", "true");

@@ -6,7 +6,7 @@
 import { all, around, isField, one } from "./dom.js";
 
 /** Longer than the gap in a double tap, and than it takes to stop a finger on its way. */
-const SETTLE_MS = 500;
+export const SETTLE_MS = 500;
 /** A finger's click comes a little after it lifts. */
 const CLICK_MS = 100;
 /** A smaller shift leaves the same thing under the pointer. */
