@@ -42,6 +42,7 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 const ASSETS: &[Asset] = &[
     Asset { name: "board.css", media_type: "text/css; charset=utf-8", bytes: STYLES.as_bytes() },
     asset!("scripts/", "board.js", SCRIPT),
+    asset!("scripts/", "confirm.js", SCRIPT),
     asset!("scripts/", "copy.js", SCRIPT),
     asset!("scripts/", "dom.js", SCRIPT),
     asset!("scripts/", "drag.js", SCRIPT),

@@ -12,7 +12,11 @@ mod routes;
 mod settings;
 mod web;
 
-use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
+use axum::{
+    Extension, Router,
+    extract::DefaultBodyLimit,
+    middleware::{from_fn, from_fn_with_state},
+};
 pub use routes::{Route, Who, routes};
 use tower_http::compression::CompressionLayer;
 use work::Work;
@@ -31,6 +35,7 @@ pub fn router(work: Work) -> Router {
         .layer((
             CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),
+            from_fn(web::offer_undo),
             DefaultBodyLimit::max(LARGEST_FORM),
         ))
         .with_state(work)

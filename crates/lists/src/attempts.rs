@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Actor, Agent, Item, LapseCause, Note, Time};
+use crate::{Actor, Agent, Item, LapseCause, Note, SessionId, Time};
 
 /// A claim that ended without a tick.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +81,12 @@ impl Item {
     /// The last claim on it, if it is open work that was begun and that nobody is on now.
     pub fn dropped(&self) -> Option<&Interruption> {
         self.interruptions.last().filter(|_| self.is_open() && self.claim.is_none())
+    }
+
+    /// Whether someone else ended this session's last claim on it, to get it off the task.
+    pub fn was_freed_from(&self, session: Option<SessionId>) -> bool {
+        let mut freed = self.interruptions.iter().filter(|it| it.cause == InterruptionCause::Freed);
+        freed.any(|ended| Some(ended.holder.session) == session)
     }
 
     /// Whether the note was left with the tick that stands.

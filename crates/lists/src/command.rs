@@ -27,6 +27,7 @@ pub enum Change {
     Answer {
         key: KeyAt,
         answer: String,
+        resting: Resting,
     },
     Assume {
         key: KeyAt,
@@ -44,6 +45,12 @@ pub enum Change {
         note: Option<String>,
         force: bool,
     },
+    /// A person's No to a question or request.
+    Decline {
+        key: KeyAt,
+        reason: Option<String>,
+        resting: Resting,
+    },
     Edit(Edit),
     Gate(Gate),
     Import(Import),
@@ -56,6 +63,12 @@ pub enum Change {
     Message {
         to: String,
         text: String,
+    },
+    /// A person changes the item's note with this number.
+    Note {
+        key: Key,
+        number: i32,
+        change: NoteChange,
     },
     Section(SectionChange),
     Tick {
@@ -81,15 +94,37 @@ impl Change {
         match self {
             Self::Answer { key, .. }
             | Self::Assume { key, .. }
+            | Self::Decline { key, .. }
             | Self::Tick { key, .. }
             | Self::Reopen { key, .. }
             | Self::Review { key, .. }
             | Self::Edit(Edit { key, .. }) => Some(key.key),
             Self::Claim { key, .. } | Self::Release { key, .. } => key.map(|at| at.key),
             Self::Add(item) => item.parent,
+            Self::Note { key, .. } => Some(*key),
             _ => None,
         }
     }
+}
+
+/// What becomes of finished work when the answer that it rests on changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resting {
+    Reopen,
+    /// The new answer says the same in other words, or the work fits it too.
+    Keep,
+    /// Refuse if there is any, so that the person can choose.
+    Ask,
+}
+
+#[derive(Clone, Debug)]
+pub enum NoteChange {
+    Edit {
+        body: String,
+    },
+    Remove,
+    /// Removes it for good, also from the history.
+    Erase,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -129,7 +164,7 @@ pub struct Edit {
     pub parent: Option<Option<Key>>,
     pub beside: Option<(Side, Key)>,
     pub delete: Option<bool>,
-    /// Deletes even what another session holds.
+    /// Deletes even what another session holds. From a person, it confirms a side effect.
     pub force: bool,
     /// The parts that came as blanks, and were taken as left out rather than as to be cleared.
     pub padding: Vec<&'static str>,

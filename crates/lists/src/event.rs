@@ -76,6 +76,26 @@ pub enum What {
     Noted {
         summary: String,
     },
+    NoteEdited {
+        summary: String,
+    },
+    /// A person removed a note.
+    NoteRemoved {
+        summary: String,
+    },
+    /// A person said no to a question or request.
+    Declined {
+        reason: Option<String>,
+    },
+    /// A person undid a change, which [`Undoable::doing`](crate::Undoable::doing) names. The
+    /// events after it tell what that put back.
+    Undone {
+        doing: String,
+    },
+    /// An undo gave a claim back to its holder.
+    HandedBack {
+        to: Agent,
+    },
     Edited {
         parts: Vec<String>,
         /// What each part now is, in words; empty for one that was removed.
@@ -174,11 +194,14 @@ impl What {
             Self::Reopened { .. } | Self::Overturned { .. } => "reopened",
             Self::NeedReopened { .. } => "flagged",
             Self::InstructionsChanged { .. } | Self::GateChanged { .. } => "configured",
-            Self::Noted { .. } => "noted",
+            Self::Noted { .. } | Self::NoteEdited { .. } => "noted",
+            Self::NoteRemoved { .. } => "retracted",
+            Self::Declined { .. } => "declined",
+            Self::Undone { .. } => "undone",
             Self::Edited { .. } => "edited",
             Self::Moved { .. } => "moved",
             Self::Reviewed { .. } => "reviewed",
-            Self::HandedOver { .. } => "handed",
+            Self::HandedOver { .. } | Self::HandedBack { .. } => "handed",
             Self::Git { .. } | Self::PullRequest { .. } => "tracked",
             Self::CountedDone => "accepted",
             Self::LateEvidence { .. } => "reported",
@@ -202,13 +225,14 @@ impl Event {
             && self.audience.as_ref().is_none_or(|audience| audience.contains(&session))
     }
 
-    /// Whether a person answered a question, or did a request.
+    /// Whether a person answered a question, did a request, or said no to either.
     pub fn is_decision(&self) -> bool {
         let kind = self.item.as_ref().map(|item| item.key.list.kind());
         self.actor.is_human()
             && matches!(
                 (&self.what, kind),
-                (What::Chosen { .. }, _) | (What::Ticked { .. }, Some(Kind::Request))
+                (What::Chosen { .. } | What::Declined { .. }, _)
+                    | (What::Ticked { .. }, Some(Kind::Request))
             )
     }
 

@@ -115,12 +115,15 @@ pub struct Done {
     /// What the evidence says of the work, if the program reported any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// A person said no to the question or request, so it meets no need.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub declined: bool,
 }
 
 impl Done {
     /// With no note, and nothing known from the program.
     pub fn new(by: Actor, at: Time, seq: Seq) -> Self {
-        Self { by, at, seq, note: None, branch: None, verdict: None }
+        Self { by, at, seq, note: None, branch: None, verdict: None, declined: false }
     }
 }
 
@@ -196,9 +199,13 @@ impl Item {
         self.state() == State::Done && self.derived.open_subtasks > 0
     }
 
+    pub fn is_declined(&self) -> bool {
+        self.deleted_with.is_none() && self.done.as_ref().is_some_and(|done| done.declined)
+    }
+
     /// Whether work that needs this item may go on, as far as the project's gate lets it.
     pub fn meets_need(&self) -> bool {
-        !(self.is_open() || self.is_lost())
+        !(self.is_open() || self.is_lost() || self.is_declined())
             || self.question.as_ref().is_some_and(|question| question.choice.is_some())
     }
 
@@ -244,7 +251,7 @@ pub struct Mention {
     pub title: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     /// Counts the item's notes from 1. Removing a note renumbers no other.
     pub number: i32,
@@ -253,4 +260,19 @@ pub struct Note {
     pub body: String,
     pub author: Actor,
     pub at: Time,
+}
+
+impl Note {
+    /// Whether a person wrote it, and `actor` is that person.
+    pub fn is_by(&self, actor: &Actor) -> bool {
+        matches!((&self.author, actor), (Actor::Person(a), Actor::Person(b)) if a.id == b.id)
+    }
+}
+
+/// What a note said until its author edited it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NoteVersion {
+    pub summary: String,
+    pub body: String,
+    pub replaced_at: Time,
 }

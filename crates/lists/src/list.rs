@@ -117,7 +117,7 @@ impl List {
 }
 
 /// A heading in a list.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Section {
     pub list: Letter,
     pub name: String,

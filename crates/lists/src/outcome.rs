@@ -81,6 +81,7 @@ pub enum Did {
         briefing: Box<Briefing>,
     },
     Release,
+    Decline,
     Edit {
         /// The parts that changed, such as `title`, `prio`, `note` or `place`.
         parts: Vec<String>,

@@ -5,7 +5,9 @@
 ///
 /// It is a fraction in base 255, written with the bytes 1 to 255. The first `WHOLE` digits count
 /// up for appends, so a rank grows only when something is put between two neighbours.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct Rank(pub Vec<u8>);
 
 const WHOLE: u32 = 4;

@@ -41,6 +41,9 @@ impl Gate {
 
     /// Why the item, though done, does not free what needs it.
     pub fn hold(self, item: &Item) -> Option<Hold> {
+        if item.is_declined() {
+            return Some(Hold::Declined);
+        }
         let awaits_review = item.review == Some(Review::Pending) && item.deleted_with.is_none();
         let done = item.counted_done().filter(|_| awaits_review)?;
         match self {
@@ -65,6 +68,8 @@ impl FromStr for Gate {
 pub enum Hold {
     Failed,
     Unreviewed,
+    /// Under every gate.
+    Declined,
 }
 
 impl Hold {
@@ -73,6 +78,7 @@ impl Hold {
         match self {
             Self::Failed => "done, but a check failed",
             Self::Unreviewed => "done, but not reviewed",
+            Self::Declined => "declined by a person",
         }
     }
 }

@@ -82,6 +82,16 @@ pub enum Refusal {
         item: Mention,
         choice: Box<Choice>,
     },
+    /// An agent tried to get round a person's No.
+    Declined {
+        item: Mention,
+        reason: Option<String>,
+    },
+    /// A person's change would do more than it says, and they have yet to confirm that.
+    Unconfirmed {
+        item: Mention,
+        effect: SideEffect,
+    },
     /// An agent tried to move a request or question to another list.
     StaysWithPerson {
         item: Mention,
@@ -132,6 +142,16 @@ pub enum Refusal {
     ReadOnly(ReadOnly),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum SideEffect {
+    /// Another answer opens this finished work again.
+    Reopens(Vec<Mention>),
+    /// Deleting a question or request stops it holding back this work.
+    Frees(Vec<Mention>),
+    /// In another list a question has no options and no answer.
+    EndsQuestion,
+}
+
 /// Why a caller may only read a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadOnly {
@@ -165,6 +185,8 @@ impl Refusal {
             Self::IsQuestion { .. } => "is_question",
             Self::NotAQuestion { .. } => "not_a_question",
             Self::Answered { .. } => "answered",
+            Self::Declined { .. } => "declined",
+            Self::Unconfirmed { .. } => "unconfirmed",
             Self::StaysWithPerson { .. } => "stays_with_person",
             Self::OpenSubtasks { .. } => "open_subtasks",
             Self::IsDone { .. } => "is_done",

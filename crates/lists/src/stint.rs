@@ -71,6 +71,11 @@ impl Stint {
                     earlier.extend(held.replace(new).map(|old| old.until(event.at)));
                 }
                 (What::HandedOver { to }, _, Some(hold)) => hold.sessions.push(to.session),
+                (What::HandedBack { .. }, _, None) => {
+                    let resumed =
+                        |Span { sessions, since, .. }| Hold { sessions, since, lapsed: None };
+                    held = earlier.pop().map(resumed);
+                }
                 (What::Lapsed { .. }, _, Some(hold)) => hold.lapsed = Some(event.at),
                 (What::Released | What::Ticked { .. }, ..) => {
                     earlier.extend(held.take().map(|old| old.until(event.at)));

@@ -82,9 +82,9 @@ impl Item {
         self.deleted_with.is_none() && self.lost_branch().is_some()
     }
 
-    /// Its tick or answer, unless the work was lost since.
+    /// Its tick or answer, unless the work was lost since. A No is neither.
     pub fn counted_done(&self) -> Option<&Done> {
-        self.done.as_ref().filter(|_| self.lost_branch().is_none())
+        self.done.as_ref().filter(|done| !done.declined && self.lost_branch().is_none())
     }
 
     /// Whether it came in done, so that any evidence is only the file's word.

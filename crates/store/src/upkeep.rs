@@ -8,7 +8,10 @@ use crate::{
 };
 
 /// Each deletes up to `$1` rows that nothing can use any more.
-const SWEEPS: [&str; 4] = [
+const SWEEPS: [&str; 5] = [
+    "DELETE FROM undo_steps WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM undo_steps WHERE at < (SELECT clock() - interval '7 days')
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
     "DELETE FROM reports WHERE ctid = ANY (ARRAY(
          SELECT ctid FROM reports WHERE at < (SELECT clock() - interval '365 days')
          LIMIT $1 FOR UPDATE SKIP LOCKED))",
@@ -59,8 +62,8 @@ impl Db {
         Ok(project_ids(due))
     }
 
-    /// Deletes stored replies after a day, sessions and transport ids after 30 idle days, and
-    /// reports after a year.
+    /// Deletes stored replies after a day, steps to undo after a week, sessions and transport ids
+    /// after 30 idle days, and reports after a year.
     pub async fn sweep_sessions(&self) -> Result<(), Fault> {
         for sweep in SWEEPS {
             loop {

@@ -98,7 +98,11 @@ fn new_item(mut given: Given) -> NewItem {
 }
 
 pub(crate) fn answer(mut given: Given) -> Asked {
-    ask(Change::Answer { key: key(&mut given), answer: given.get("answer") })
+    ask(Change::Answer {
+        key: key(&mut given),
+        answer: given.get("answer"),
+        resting: lists::Resting::Reopen,
+    })
 }
 
 pub(crate) fn assume(mut given: Given) -> Asked {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, SessionId,
+    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, Seq, SessionId,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -99,8 +99,17 @@ impl Work {
         access: &Access,
         command: impl Into<Command>,
     ) -> Result<Result<Outcome, Refusal>, Fault> {
+        Ok(self.act_undoably(access, command.into()).await?.map(|(outcome, _)| outcome))
+    }
+
+    /// Like [`Self::act`]. Also gives the number by which [`Self::undo`] takes the change back.
+    pub async fn act_undoably(
+        &self,
+        access: &Access,
+        command: Command,
+    ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
         let caller = access.caller();
-        let command = match permit(access, command.into()) {
+        let command = match permit(access, command) {
             Ok(Command::Write(_)) if !caller.is_human() => {
                 return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
             }
@@ -112,8 +121,12 @@ impl Work {
         let actor = Actor::Person(caller.person.clone());
         let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
         let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
+        if let Some(step) = &changes.undo {
+            tx.push_undo_step(caller.person.id, step).await?;
+        }
         self.finish(tx, &turn, &changes, None, None).await?;
-        Ok(result)
+        let undoable = changes.undo.filter(|step| !step.is_final());
+        Ok(result.map(|outcome| (outcome, undoable.map(|step| step.change.seq))))
     }
 
     /// Runs the call once. With `patient`, gives nothing rather than a reply without news.

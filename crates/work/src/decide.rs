@@ -40,19 +40,20 @@ pub(crate) async fn change(
     change: &Change,
 ) -> Result<(Result<Outcome, Refusal>, Changes), Fault> {
     let has_much_text = text_size(change) > MUCH_TEXT;
-    let rule = |facts: &Facts| {
-        let run = || rules::decide(facts, turn, change);
-        let is_long = has_much_text || facts.item_count() > MANY_ITEMS;
-        // Other tenants' calls are not to queue behind this one on its thread.
-        match is_long && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
-            true => tokio::task::block_in_place(run),
-            false => run(),
-        }
-    };
+    let rule = |facts: &Facts| aside(facts, has_much_text, || rules::decide(facts, turn, change));
     Ok(match decide(tx, head, turn, rule).await? {
         Ok((outcome, changes)) => (Ok(outcome), changes),
         Err(refusal) => (Err(refusal), Changes::default()),
     })
+}
+
+/// Runs a long rule so that other tenants' calls don't queue behind it on its thread.
+pub(crate) fn aside<T>(facts: &Facts, has_much_text: bool, rule: impl FnOnce() -> T) -> T {
+    let is_long = has_much_text || facts.item_count() > MANY_ITEMS;
+    match is_long && Handle::current().runtime_flavor() == RuntimeFlavor::MultiThread {
+        true => tokio::task::block_in_place(rule),
+        false => rule(),
+    }
 }
 
 /// About how many bytes the change has to make search terms of.
@@ -62,11 +63,12 @@ fn text_size(change: &Change) -> usize {
         own + new.subtasks.iter().map(of_new).sum::<usize>()
     }
     let note = match change {
-        Change::Import(_) => return usize::MAX,
+        Change::Import(_) | Change::Note { .. } => return usize::MAX,
         Change::Edit(edit) if edit.remove_note.is_some() => return usize::MAX,
         Change::Add(new) => return of_new(new),
         Change::Edit(edit) => &edit.add_note,
         Change::Assume { why: note, .. }
+        | Change::Decline { reason: note, .. }
         | Change::Release { note, .. }
         | Change::Reopen { note, .. }
         | Change::Tick { note, .. } => note,

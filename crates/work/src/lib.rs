@@ -21,6 +21,7 @@ mod retry;
 mod search;
 mod session;
 mod survey;
+mod undo;
 mod upkeep;
 mod voice;
 mod wait;
@@ -48,6 +49,7 @@ pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Attention, Day, Fault, Session, SessionKind, Survey, Unread};
+pub use undo::Undo;
 pub use voice::{Scene, Voice, Worded};
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,

@@ -66,7 +66,7 @@ impl Queues {
                     ticket._import = self.for_import().await;
                     ticket.costly = Some((place, Instant::now()));
                 }
-                ticket._write = Some(self.writes.enter(project.id).await);
+                ticket._write = Some(self.for_write(project).await);
             }
             Command::Read(Query::Items { filter, .. })
                 if filter.find.is_some() || !filter.fields.is_empty() =>
@@ -77,6 +77,10 @@ impl Queues {
             Command::Read(_) => {}
         }
         Ok(ticket)
+    }
+
+    pub async fn for_write(&self, project: &Project) -> Place {
+        self.writes.enter(project.id).await
     }
 
     pub async fn for_import(&self) -> Option<OwnedSemaphorePermit> {

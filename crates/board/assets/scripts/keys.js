@@ -43,7 +43,6 @@ function single(key, target) {
   else if (key === "j" || (row && key === "ArrowDown")) focusRow(1);
   else if (key === "k" || (row && key === "ArrowUp")) focusRow(-1);
   else if (key === "/") openDialog("palette");
-  else if (key === "z") one("#toasts form button")?.click();
   else if (row && ROW_KEYS[key]) act(ROW_KEYS[key], row);
   else return false;
   return true;

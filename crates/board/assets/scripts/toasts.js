@@ -11,8 +11,7 @@ function show(content) {
   one("#toasts")?.replaceChildren(toast);
   const fade = () => {
     if (toast.matches(":hover, :focus-within")) setTimeout(fade, 1000);
-    // It is only hidden, so that Z still reaches its Undo.
-    else toast.hidden = true;
+    else toast.remove();
   };
   setTimeout(fade, SHOWN_MS);
 }

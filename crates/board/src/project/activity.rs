@@ -13,11 +13,11 @@ use crate::{
 const KINDS: [(&str, &str, &[&str]); 8] = [
     ("added", "Added", &["added", "imported"]),
     ("done", "Done and reviewed", &["ticked", "reopened", "flagged", "reviewed", "accepted"]),
-    ("decisions", "Decisions", &["answered", "assumed"]),
+    ("decisions", "Decisions", &["answered", "assumed", "declined"]),
     ("claims", "Claims", &["claimed", "released", "lapsed", "handed"]),
     ("git", "Git and evidence", &["tracked", "reported", "overlapped"]),
-    ("notes", "Notes and messages", &["noted", "messaged"]),
-    ("edits", "Edits and moves", &["edited", "moved", "arranged", "configured"]),
+    ("notes", "Notes and messages", &["noted", "retracted", "messaged"]),
+    ("edits", "Edits and moves", &["edited", "moved", "arranged", "configured", "undone"]),
     ("deletions", "Deletions", &["deleted", "restored"]),
 ];
 

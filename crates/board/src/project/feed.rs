@@ -25,7 +25,7 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                         b title=[person.map(|name| format!("For {name}"))] {
                             (look::name(&event.actor))
                         }
-                        " " (deed(&event.what, &item))
+                        " " (deed(event, &item))
                         @if let Some(words) = quoted(&event.what).filter(|_| name_items) {
                             p.quote { (words) }
                         }
@@ -37,9 +37,9 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
     }
 }
 
-fn deed(what: &What, item: &Markup) -> Markup {
+fn deed(event: &Event, item: &Markup) -> Markup {
     html! {
-        @match what {
+        @match &event.what {
             What::Added => { "added " (item) }
             What::Claimed { taken_from: None } => { "claimed " (item) }
             What::Claimed { taken_from: Some(holder) } => {
@@ -57,6 +57,11 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 b { (was) } " to " b { (now) }
             }
             What::Noted { .. } => { "added a note to " (item) }
+            What::NoteEdited { .. } => { "edited a note on " (item) }
+            What::NoteRemoved { .. } => { "removed a note from " (item) }
+            What::Declined { .. } => { "said no to " (item) }
+            What::Undone { doing } => { "undid " (doing) @if event.item.is_some() { " " (item) } }
+            What::HandedBack { to } => { "gave " (item) " back to " (to.name) }
             What::NeedReopened { need } => {
                 "opened " (need) " again, on which " (item) " was built"
             }
@@ -123,8 +128,12 @@ fn arranged(noun: &str, name: &str, how: &How) -> Markup {
 
 fn quoted(what: &What) -> Option<&str> {
     match what {
-        What::Ticked { note } | What::Reopened { note } => note.as_deref(),
-        What::Noted { summary: text } | What::Message { text, .. } => Some(text),
+        What::Ticked { note } | What::Reopened { note } | What::Declined { reason: note } => {
+            note.as_deref()
+        }
+        What::Noted { summary: text }
+        | What::NoteEdited { summary: text }
+        | What::Message { text, .. } => Some(text),
         What::InstructionsChanged { text } if !text.is_empty() => Some(text),
         _ => None,
     }

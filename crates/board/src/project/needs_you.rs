@@ -97,14 +97,11 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
                         p {
                             (question::choice_line(question))
                             @if rests_on_it.is_empty() { " No finished work rests on it yet." }
-                            @else { " A different answer opens this work again:" }
                         }
-                        @if !rests_on_it.is_empty() {
-                            ul { @for item in rests_on_it { (row::mention(page, item, html! {})) } }
-                        }
+                        (question::resting(page, rests_on_it))
                     }))
                 }
-                (question::answering(page, item, question, "ask"))
+                (question::answering(page, item, question, rests_on_it, "ask"))
             } @else if page.may_edit() {
                 form id={ "ask-done-" (item.id.0) } .inline-form method="post"
                     action=(page.item_url(item.key(), "/tick")) {
@@ -113,6 +110,7 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
                     button.button.approve { (icon("check")) "Tick as done" }
                 }
             }
+            (question::declining(page, item, "ask"))
         }
     }
 }
@@ -126,7 +124,8 @@ fn settled(page: &Page, item: &Item, hearing: &Hearing) -> Markup {
                 span.grow {
                     (row::link(page, item, "faint")) " "
                     @if let Some(choice) = choice { b { (choice.text) } }
-                    @if item.kind() == Kind::Request { b { "Done" } }
+                    @if item.is_declined() { b { "No" } }
+                    @else if item.kind() == Kind::Request { b { "Done" } }
                 }
             }
             span role="status" { (question::hearing(hearing)) }

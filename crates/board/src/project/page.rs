@@ -7,7 +7,7 @@ use lists::{Key, Letter, List, View};
 use maud::{Markup, html};
 use work::{Overview, Tally, Whose, Work};
 
-use super::{panel, row};
+use super::{changes::undo, panel, row};
 use crate::{
     look::{self, Live, NavLink, Sheet, Shell, icon},
     web::{Address, Drawn, InProject, Trouble},
@@ -86,7 +86,7 @@ impl Page {
                     (backlog.docked())
                 }
                 @if let Some(panel) = panel { (panel) }
-                @if self.may_edit() { (self.composer()) (row::tools()) }
+                @if self.may_edit() { (self.composer()) (row::tools()) (undo::command(self)) }
             },
         };
         let actions = html! {

@@ -10,7 +10,14 @@ use crate::{
 };
 
 /// `place` keeps the form's id apart from that of the same question elsewhere on the page.
-pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &str) -> Markup {
+/// `work` rests on its present answer, and has been shown with [`resting`].
+pub fn answering(
+    visit: &InProject,
+    item: &Item,
+    question: &Question,
+    work: &[Item],
+    place: &str,
+) -> Markup {
     let action = visit.item_url(item.key(), "/answer");
     let may_answer = visit.may_edit() && item.state() != State::Deleted;
     let choice = question.choice.as_ref();
@@ -25,6 +32,7 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
     html! {
         @if !question.options.is_empty() {
             form.options method="post" action=(action) {
+                @if !work.is_empty() { (look::hidden(&[("work", "reopen")])) }
                 @for (at, option) in question.options.iter().enumerate() {
                     button.option.favoured[favoured == Some(at)] name="answer" value=(option)
                         disabled[!may_answer] {
@@ -44,7 +52,43 @@ pub fn answering(visit: &InProject, item: &Item, question: &Question, place: &st
             form id={ (place) "-answer-" (item.id.0) } .inline-form method="post" action=(action) {
                 input.input name="answer" required autocomplete="off" placeholder={ (prompt) "…" }
                     aria-label={ "Your answer to: " (item.title) };
+                // With the script, this is asked once the answer turns out to differ.
+                @if !work.is_empty() {
+                    noscript {
+                        button.button name="work" value="keep" { "Answer; the work stands" }
+                        button.button name="work" value="reopen" { "Answer, and open it again" }
+                    }
+                }
                 button.button { "Answer" }
+            }
+        }
+    }
+}
+
+/// The finished work that a different answer would open again.
+pub fn resting(visit: &InProject, work: &[Item]) -> Markup {
+    html! {
+        @if !work.is_empty() {
+            p { "A different answer opens this work again:" }
+            ul { @for item in work { (super::row::mention(visit, item, html! {})) } }
+        }
+    }
+}
+
+/// No / Can't, for a question or request that is open.
+pub fn declining(visit: &InProject, item: &Item, place: &str) -> Markup {
+    html! {
+        @if visit.may_edit() && item.is_open() {
+            .actions {
+                details {
+                    summary.button.quiet { "No / Can’t…" }
+                    form id={ (place) "-decline-" (item.id.0) } .inline-form method="post"
+                        action=(visit.item_url(item.key(), "/decline")) {
+                        input.input name="reason" autocomplete="off" data-first
+                            placeholder="Why not, if you like…" aria-label={ "Why not: " (item.title) };
+                        button.button { "Say no" }
+                    }
+                }
             }
         }
     }

@@ -34,6 +34,7 @@ impl Standing {
     pub fn of(item: &Item) -> Self {
         match (item.state(), item.kind()) {
             (State::Deleted, _) => Self::new("Deleted", "deleted", ""),
+            _ if item.is_declined() => Self::new("Declined", "close", ""),
             (State::Done, Kind::Question) => Self::new("Answered", "done", "done"),
             (State::Done, _) => Self::DONE,
             _ if item.claim.is_some() => Self::CLAIMED,
@@ -189,6 +190,7 @@ fn marks(item: &Item) -> Markup {
                 @match HeldNeed::find(&derived.held_needs, *first) {
                     Some(Hold::Failed) => "failed ",
                     Some(Hold::Unreviewed) => "review of ",
+                    Some(Hold::Declined) => "declined ",
                     None => {}
                 }
                 (first)

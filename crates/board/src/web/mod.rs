@@ -1,11 +1,13 @@
 //! From a request to who is asking, and from what a handler decided to a response.
 
 mod address;
+mod confirmation;
 mod cookie;
 pub mod guard;
 mod params;
 mod reply;
 mod trouble;
+mod undo_offer;
 mod visit;
 mod wording;
 
@@ -14,6 +16,7 @@ pub use cookie::Cookie;
 pub use params::{Params, Sent};
 pub use reply::Reply;
 pub use trouble::{AtField, Trouble};
+pub use undo_offer::offer_undo;
 pub use visit::{InOrg, InProject, SignedIn, Visit};
 
 /// What a handler that draws gives.

@@ -33,6 +33,9 @@ pub(super) struct Problem {
     /// What somebody else wrote in the field meanwhile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub theirs: Option<String>,
+    /// Makes the message a question.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<super::confirmation::Choice>,
 }
 
 impl Reply {
@@ -53,13 +56,11 @@ impl Reply {
         Self { toast: Some(html! { span { (text) } }.into_string()), ..self }
     }
 
-    /// Says what was done, beside a button that posts `values` to `action`.
-    pub fn undoable(text: impl Render, action: &str, values: &[(&str, &str)]) -> Self {
-        let toast = html! {
-            span { (text) }
-            (look::post(action, values, html! { button.button { "Undo" } }))
-        };
-        Self { toast: Some(toast.into_string()), ..Self::default() }
+    /// Does nothing to a reply that says nothing.
+    pub(super) fn add_to_toast(&mut self, more: &Markup) {
+        if let Some(toast) = &mut self.toast {
+            toast.push_str(&more.0);
+        }
     }
 
     /// Shows a secret in the page's [`look::reveal_slot`]. No address gives it again.

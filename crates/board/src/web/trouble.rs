@@ -22,7 +22,8 @@ struct Inner {
 
 impl Trouble {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        let problem = Problem { message: message.into(), field: None, theirs: None };
+        let problem =
+            Problem { message: message.into(), field: None, theirs: None, choices: Vec::new() };
         Self(Box::new(Inner { status, problem, go: None, retry_after: None }))
     }
 
@@ -126,7 +127,11 @@ impl From<lists::Refusal> for Trouble {
             Stale { .. } => StatusCode::CONFLICT,
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        Self::new(status, wording::for_people(&refusal))
+        let mut trouble = Self::new(status, wording::for_people(&refusal));
+        if let lists::Refusal::Unconfirmed { item, effect } = &refusal {
+            trouble.0.problem.choices = super::confirmation::choices(item, effect);
+        }
+        trouble
     }
 }
 

@@ -10,7 +10,7 @@ use axum::{
 use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Refusal, View};
 use work::Work;
 
-use super::{Address, Cookie, Params, Trouble, encode, project_url};
+use super::{Address, Cookie, Params, Trouble, encode, project_url, undo_offer::UndoOffer};
 use crate::Who;
 
 pub struct Visit {
@@ -99,6 +99,7 @@ impl FromRequestParts<Work> for SignedIn {
 pub struct InProject {
     person: SignedIn,
     pub access: Access,
+    undo: UndoOffer,
 }
 
 impl InProject {
@@ -132,7 +133,11 @@ impl InProject {
     }
 
     pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, Trouble> {
-        Ok(self.work.act(&self.access, command.into()).await??)
+        let (outcome, undoable) = self.work.act_undoably(&self.access, command.into()).await??;
+        if let Some(seq) = undoable {
+            self.undo.make(&self.url("/undo"), seq);
+        }
+        Ok(outcome)
     }
 
     /// An item in full, with its notes from `from` on.
@@ -170,7 +175,8 @@ impl FromRequestParts<Work> for InProject {
         {
             return Err(Refusal::ReadOnly(reason).into());
         }
-        Ok(Self { access, person: SignedIn { visit, caller } })
+        let undo = parts.extensions.get().cloned().unwrap_or_default();
+        Ok(Self { access, undo, person: SignedIn { visit, caller } })
     }
 }
 

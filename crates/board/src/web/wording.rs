@@ -1,6 +1,6 @@
 //! Refusals in words for a person, who has buttons where an agent has tools and arguments.
 
-use lists::{Mention, ReadOnly, Refusal};
+use lists::{Mention, ReadOnly, Refusal, SideEffect};
 
 pub fn for_people(refusal: &Refusal) -> String {
     let named = |item: &Mention| format!("“{}”", lists::text::excerpt(&item.title));
@@ -50,6 +50,29 @@ pub fn for_people(refusal: &Refusal) -> String {
         }
         Refusal::Answered { item, choice } => {
             format!("{} has the answer “{}”. Open it to change that.", named(item), choice.text)
+        }
+        Refusal::Declined { item, .. } => format!("Somebody said no to {}.", named(item)),
+        Refusal::Unconfirmed { item, effect } => {
+            let some = |items: &[Mention]| match items.len().saturating_sub(5) {
+                0 => all(items, ", "),
+                more => format!("{} and {more} more", all(&items[..5], ", ")),
+            };
+            match effect {
+                SideEffect::Reopens(work) => format!(
+                    "Work was finished on the earlier answer to {}: {}. Does it stand?",
+                    named(item),
+                    some(work)
+                ),
+                SideEffect::Frees(work) => format!(
+                    "Deleting {} lets agents start what waits on it: {}.",
+                    named(item),
+                    some(work)
+                ),
+                SideEffect::EndsQuestion => format!(
+                    "In another list {} is no longer a question. Its options and answer become a note.",
+                    named(item)
+                ),
+            }
         }
         Refusal::StaysWithPerson { item, kind } => {
             format!("{} is a {}, and stays in its list.", named(item), kind.word())

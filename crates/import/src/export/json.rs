@@ -114,7 +114,13 @@ fn put(before: &str, value: &impl Serialize, out: &mut Vec<u8>) {
 
 /// Such an event says nothing without its sessions, and those stay behind.
 pub(crate) fn is_about_sessions(what: &What) -> bool {
-    matches!(what, What::Lapsed { .. } | What::HandedOver { .. } | What::SameFile { .. })
+    matches!(
+        what,
+        What::Lapsed { .. }
+            | What::HandedOver { .. }
+            | What::HandedBack { .. }
+            | What::SameFile { .. }
+    )
 }
 
 /// What happened, without the agents that it names by session and person.

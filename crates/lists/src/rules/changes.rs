@@ -7,7 +7,7 @@ use evidence::Evidence;
 use super::{Draft, Origin, Step};
 use crate::{
     Done, Event, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Section, Seq,
-    View,
+    UndoStep, View,
     terms::{self, Part, Terms},
 };
 
@@ -25,6 +25,10 @@ pub struct Changes {
     pub removed_needs: Vec<(ItemId, ItemId)>,
     pub added_notes: Vec<(ItemId, Note)>,
     pub removed_notes: Vec<(ItemId, i32)>,
+    /// What edited notes said before. The notes themselves are among the removed and the added.
+    pub replaced_notes: Vec<(ItemId, Note)>,
+    /// A removed note of which the history is to keep nothing.
+    pub erased_note: Option<(ItemId, Note)>,
     pub added_terms: Vec<ItemTerms>,
     pub removed_terms: Vec<ItemTerms>,
     /// All of them, if any changed.
@@ -35,11 +39,17 @@ pub struct Changes {
     pub removed_sections: Vec<(Letter, String)>,
     pub views: Vec<View>,
     /// By [`name_key`](crate::text::name_key).
-    pub removed_view: Option<String>,
+    pub removed_views: Vec<String>,
     pub gate: Option<Gate>,
     /// `Some(None)` removes them.
     pub instructions: Option<Option<Instructions>>,
     pub origins: Vec<(Origin, ItemId)>,
+    /// The items that no import is to know again.
+    pub forgotten_origins: Vec<ItemId>,
+    /// Set when claims came back whose leases nobody has looked at.
+    pub restores_claims: bool,
+    /// Set for a person's change.
+    pub undo: Option<Box<UndoStep>>,
     /// What stands beside each new tick, with the tick's number.
     pub ticks: Vec<(ItemId, Seq, Gathered)>,
     /// What an import brought beside a task's tick.

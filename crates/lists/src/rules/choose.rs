@@ -1,19 +1,21 @@
 //! Answers and assumptions, and the work that opens again when one changes.
 
+use std::collections::HashSet;
+
 use super::{Draft, Step, add::option_named, invalid, refuse};
 use crate::{
-    Actor, Choice, ChoiceSource, Did, Done, ItemId, KeyAt, Mention, Outcome, Question, Refusal,
-    What, limits, text,
+    Actor, Choice, ChoiceSource, Did, Done, Item, ItemId, KeyAt, Mention, Outcome, Question,
+    Refusal, Resting, SideEffect, What, limits, text,
 };
 
 impl Draft<'_> {
-    pub fn answer(&mut self, key: KeyAt, answer: &str) -> Step<Outcome> {
+    pub fn answer(&mut self, key: KeyAt, answer: &str, resting: Resting) -> Step<Outcome> {
         let question = self.question(key)?;
         let answer = text::line(answer, limits::ANSWER, "answer")?;
         let text = question.find_option(&answer).map_or(&answer[..], |at| question.name_of(at));
         let is_human = self.turn.actor.is_human();
         let source = if is_human { ChoiceSource::Given } else { ChoiceSource::Relayed };
-        self.choose(key, text.to_owned(), source, None)
+        self.choose(key, text.to_owned(), source, None, resting)
     }
 
     pub fn assume(&mut self, key: KeyAt, option: Option<&str>, why: Option<&str>) -> Step<Outcome> {
@@ -30,11 +32,12 @@ impl Draft<'_> {
                 ));
             }
         };
-        self.choose(key, text, ChoiceSource::Assumed, why)
+        self.choose(key, text, ChoiceSource::Assumed, why, Resting::Reopen)
     }
 
     fn question(&self, key: KeyAt) -> Step<&Question> {
         let item = self.find_live(key.key)?;
+        self.refuse_if_declined(item)?;
         match &item.question {
             Some(question) => Ok(question),
             None => refuse(Refusal::NotAQuestion { item: item.mention(), kind: item.kind() }),
@@ -47,6 +50,7 @@ impl Draft<'_> {
         text: String,
         source: ChoiceSource,
         why: Option<&str>,
+        resting: Resting,
     ) -> Step<Outcome> {
         let id = key.key.id;
         let before = self.question(key)?.choice.clone();
@@ -65,7 +69,8 @@ impl Draft<'_> {
         self.check_version(key)?;
 
         let (by, at, seq) = (self.turn.actor.clone(), self.turn.now, self.next_seq());
-        let since = same.map_or(seq, |same| same.since);
+        let stands = before.as_ref().filter(|_| same.is_some() || resting == Resting::Keep);
+        let since = stands.map_or(seq, |before| before.since);
         let overturned = before.as_ref().filter(|_| same.is_none());
         let item = self.revise(id)?;
         let is_answer = source != ChoiceSource::Assumed;
@@ -77,18 +82,37 @@ impl Draft<'_> {
         self.log_with_note(id, What::Chosen { text: text.clone(), source, was: was.clone() });
 
         let reopened = match overturned {
-            Some(before) => self.reopen_work_on(id, before, &text)?,
+            Some(before) => self.overturn(id, before, &text, resting)?,
             None => Vec::new(),
         };
         self.settle()?;
         self.changed(id, Did::Choose { overturned: was, reopened })
     }
 
-    /// Opens the tasks that needed the question, or whose ancestors did, and were ticked while
-    /// the old choice stood.
-    fn reopen_work_on(&mut self, question: ItemId, old: &Choice, new: &str) -> Step<Vec<Mention>> {
+    /// The tasks that need the question, or whose ancestors do, and were ticked while the choice
+    /// stood.
+    pub fn work_resting_on(&self, question: ItemId, choice: &Choice) -> Step<Vec<ItemId>> {
         let mut work: Vec<_> = self.dependents(&[question])?.iter().map(|item| item.id).collect();
         work.extend(self.descendants(&work)?);
+        let mut seen = HashSet::new();
+        work.retain(|&id| seen.insert(id) && self.loaded(id).is_some_and(|it| it.rests_on(choice)));
+        Ok(work)
+    }
+
+    /// Deals with the work that rests on the old choice, and gives what was opened again.
+    pub fn overturn(
+        &mut self,
+        question: ItemId,
+        old: &Choice,
+        new: &str,
+        resting: Resting,
+    ) -> Step<Vec<Mention>> {
+        let work = self.work_resting_on(question, old)?;
+        if work.is_empty() || resting == Resting::Keep {
+            return Ok(Vec::new());
+        }
+        let named = work.iter().filter_map(|&id| self.loaded(id)).map(Item::mention).collect();
+        self.confirm(self.item(question)?, SideEffect::Reopens(named), resting == Resting::Reopen)?;
         let (key, title) = (self.item(question)?.key(), self.item(question)?.title.clone());
         let (was, now) = (&old.text, new);
         let (was_short, now_short) = (text::shorten(was, 100), text::shorten(now, 100));
@@ -97,14 +121,12 @@ impl Draft<'_> {
 
         let mut reopened = Vec::new();
         for id in work {
-            if self.item(id)?.rests_on(old) {
-                // Not in the answerer's name, since it quotes what agents wrote.
-                self.push_note(id, summary.clone(), body.clone(), Actor::Crewlist, self.turn.now)?;
-                let (was, now) = (was_short.clone(), now_short.clone());
-                self.unfinish(id, Actor::Crewlist, Some(summary.clone()))?;
-                self.log(Some(id), What::Overturned { question: key, was, now });
-                reopened.push(self.item(id)?.mention());
-            }
+            // Not in the answerer's name, since it quotes what agents wrote.
+            self.push_note(id, summary.clone(), body.clone(), Actor::Crewlist, self.turn.now)?;
+            let (was, now) = (was_short.clone(), now_short.clone());
+            self.unfinish(id, Actor::Crewlist, Some(summary.clone()))?;
+            self.log(Some(id), What::Overturned { question: key, was, now });
+            reopened.push(self.item(id)?.mention());
         }
         self.flag_work_on(&reopened.iter().map(|item| item.key.key.id).collect::<Vec<_>>())?;
         Ok(reopened)

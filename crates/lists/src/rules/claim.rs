@@ -36,6 +36,7 @@ impl Draft<'_> {
             return refuse(Refusal::IsQuestion { item: item.mention() });
         }
         self.refuse_if_lost(item)?;
+        self.refuse_if_declined(item)?;
         if item.done.is_some() {
             return refuse(Refusal::IsDone { item: item.mention() });
         }
@@ -43,6 +44,13 @@ impl Draft<'_> {
             return Ok(());
         }
         self.refuse_if_held(item, false)?;
+        if item.was_freed_from(self.session()) {
+            return invalid(format!(
+                "Your claim on {} was freed to take you off it. Take another task: claim without \
+                 a key. If you were told to go on with it, pass force: true.",
+                item.key()
+            ));
+        }
         let is_mine = item.assignee == Assignee::of(&self.turn.actor);
         if item.kind() == Kind::Request || (item.assignee.is_some() && !is_mine) {
             let (kind, who, instead) = (item.kind(), self.owner(item)?, self.mention_next_up()?);

@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, invalid, placing::Home, refuse};
 use crate::{
-    Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed, Side, What, limits,
-    text,
+    Actor, ChoiceSource, Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed,
+    Side, SideEffect, What, limits, text,
 };
 
 impl Draft<'_> {
@@ -148,7 +148,31 @@ impl Draft<'_> {
         }
         self.refuse_unasked_parting(&item, &home, edit)?;
         self.relocate(id, &home, &place)?;
+        if home.list.kind() != Kind::Question {
+            self.keep_question_as_note(&item, edit.force)?;
+        }
         Ok(Some(to))
+    }
+
+    /// For an item that is no question any more.
+    fn keep_question_as_note(&mut self, was: &Item, is_confirmed: bool) -> Step<()> {
+        let Some(question) = was.question.as_ref().filter(|it| **it != Question::default()) else {
+            return Ok(());
+        };
+        self.confirm(was, SideEffect::EndsQuestion, is_confirmed)?;
+        let summary = match &question.choice {
+            Some(choice) => {
+                let how =
+                    if choice.source == ChoiceSource::Assumed { "assumed" } else { "answered" };
+                format!("It was a question, {how}: {}", choice.text)
+            }
+            None => "It was a question".to_owned(),
+        };
+        let options = question.options.iter().map(|option| format!("\n- {option}"));
+        let body = format!("{summary}\n{}", options.collect::<String>());
+        let summary = text::shorten(&summary, limits::SUMMARY.most);
+        // Not in the mover's name, since it quotes what agents wrote.
+        self.push_note(was.id, summary, body, Actor::Crewlist, self.turn.now)
     }
 
     /// What needs a parent waits for its subtasks, so none leaves as a side effect of a move. A
@@ -194,8 +218,7 @@ impl Draft<'_> {
             Some(kind) => self.list(kind)?.letter,
             None => item.list,
         };
-        let own_section = item.section.as_deref().filter(|_| list == item.list);
-        let home = self.home_in(list, edit.section.as_deref().or(own_section))?;
+        let home = self.home_in(list, edit.section.as_deref().or(item.section.as_deref()))?;
         // Naming the list and section that a subtask is in leaves it under its parent.
         let stays = edit.parent.is_none() && (list, &home.section) == (item.list, &item.section);
         Ok(Some(if stays { Home::of(item) } else { home }))

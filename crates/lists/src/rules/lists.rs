@@ -75,9 +75,14 @@ impl Draft<'_> {
         }
         self.empty_into(list.letter, &Place::default(), Letter::BACKLOG)?;
         self.settle()?;
-        self.lists.retain(|other| other.letter != list.letter);
-        self.changes.removed_lists.push(list.letter);
+        self.drop_lists(&[list.letter]);
         Ok(list)
+    }
+
+    /// Takes away lists that have been emptied, once the draft is settled.
+    pub fn drop_lists(&mut self, letters: &[Letter]) {
+        self.lists.retain(|list| !letters.contains(&list.letter));
+        self.changes.removed_lists.extend(letters);
     }
 }
 

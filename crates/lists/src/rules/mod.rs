@@ -9,6 +9,7 @@ mod briefing;
 mod changes;
 mod choose;
 mod claim;
+mod decline;
 mod delete;
 mod departure;
 mod draft;
@@ -28,6 +29,7 @@ mod reopen;
 mod sections;
 mod settle;
 mod tick;
+mod undo;
 mod urgency;
 mod views;
 mod watch;
@@ -37,6 +39,8 @@ pub use departure::{Departure, WAS_FOR};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use next_up::Taker;
+pub use notes::ERASED;
+pub use undo::undo;
 pub use watch::{Finding, learn};
 
 use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time, Watch};
@@ -82,7 +86,7 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
     let mut draft = Draft::new(facts, turn);
     let outcome = match change {
         Change::Add(new) => draft.add(new),
-        Change::Answer { key, answer } => draft.answer(*key, answer),
+        Change::Answer { key, answer, resting } => draft.answer(*key, answer, *resting),
         Change::Assume { key, option, why } => {
             draft.assume(*key, option.as_deref(), why.as_deref())
         }
@@ -91,20 +95,29 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
             draft.release(*key, note.as_deref(), *force)
         }
         Change::Release { key: None, note, .. } => draft.release_all(note.as_deref()),
+        Change::Decline { key, reason, resting } => {
+            draft.decline(*key, reason.as_deref(), *resting)
+        }
         Change::Edit(edit) => draft.edit(edit),
         Change::Gate(gate) => draft.change_gate(*gate),
         Change::Import(import) => draft.import(import),
         Change::Instructions { text } => draft.set_instructions(text).map(|()| Outcome::PolicySet),
         Change::List(change) => draft.change_list(change),
         Change::Message { to, text } => draft.message(to, text),
+        Change::Note { key, number, change } => draft.change_note(*key, *number, change),
         Change::Section(change) => draft.change_section(change),
         Change::Tick { key, note, force } => draft.tick(*key, note.as_deref(), *force),
         Change::Reopen { key, note } => draft.reopen(*key, note.as_deref()),
         Change::Review { key, accepted } => draft.review(*key, *accepted),
         Change::View(change) => draft.change_view(change),
     }?;
-    let is_dry_run = matches!(&outcome, Outcome::Imported(imported) if imported.dry_run);
-    Ok((outcome, if is_dry_run { Changes::default() } else { draft.into_changes()? }))
+    if matches!(&outcome, Outcome::Imported(imported) if imported.dry_run) {
+        return Ok((outcome, Changes::default()));
+    }
+    if turn.actor.is_human() {
+        draft.changes.undo = draft.undo_step(change)?.map(Box::new);
+    }
+    Ok((outcome, draft.into_changes()?))
 }
 
 /// Frees claims whose lease has ended, and tells each holder. Also hands on what people have left.

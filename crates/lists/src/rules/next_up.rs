@@ -17,6 +17,7 @@ impl Taker {
 
     pub fn is_offered(&self, item: &Item) -> bool {
         item.is_on_offer()
+            && !item.was_freed_from(self.session)
             && (item.assignee.is_none() || item.assignee == self.assignee)
             && item.derived.reserved_for.is_none_or(|holder| Some(holder) == self.session)
     }

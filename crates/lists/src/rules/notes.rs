@@ -1,7 +1,12 @@
 //! An item's notes.
 
 use super::{Draft, Step, Want, invalid, refuse};
-use crate::{Actor, ItemId, Note, Refusal, Time, text};
+use crate::{
+    Actor, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What, text,
+};
+
+/// Stands in the history for the summary of an erased note.
+pub const ERASED: &str = "(erased)";
 
 impl<'a> Draft<'a> {
     /// What must be loaded to give an item's newest `count` notes.
@@ -15,6 +20,7 @@ impl<'a> Draft<'a> {
         let stored = self.facts.notes.get(&id).into_iter().flatten();
         let kept = stored.filter(|note| !self.changes.removed_notes.contains(&(id, note.number)));
         let mut notes: Vec<_> = kept.chain(self.new_notes.get(&id).into_iter().flatten()).collect();
+        notes.sort_by_key(|note| note.number);
         Ok(notes.split_off(notes.len().saturating_sub(count)))
     }
 
@@ -79,6 +85,85 @@ impl<'a> Draft<'a> {
         for ended in &mut item.interruptions {
             ended.note.take_if(|left| *left == number);
         }
+        Ok(())
+    }
+
+    pub fn change_note(&mut self, key: Key, number: i32, change: &NoteChange) -> Step<Outcome> {
+        if !self.turn.actor.is_human() {
+            return invalid("Only a person edits or erases a note, on the board.");
+        }
+        let id = self.find(key)?.id;
+        self.need([Want::Note(id, number)].into_iter().chain(self.want_notes(id, 2)))?;
+        let Some(note) = self.stored_note(id, number) else {
+            return invalid("That note has been removed. Write a new one.");
+        };
+        match change {
+            NoteChange::Edit { body } => self.edit_note(id, note, body)?,
+            NoteChange::Remove => {
+                self.remove_note(id, number)?;
+                self.log_removal(id, note);
+            }
+            NoteChange::Erase => {
+                self.remove_note(id, number)?;
+                self.quote_anew(id, note, None)?;
+                self.changes.erased_note = Some((id, note.clone()));
+                self.log(Some(id), What::NoteRemoved { summary: ERASED.into() });
+            }
+        }
+        let did =
+            Did::Edit { parts: vec!["notes".into()], removed: Box::default(), kept: Vec::new() };
+        self.changed(id, did)
+    }
+
+    fn edit_note(&mut self, id: ItemId, note: &Note, body: &str) -> Step<()> {
+        if !note.is_by(&self.turn.actor) {
+            return invalid("Only its author edits a note. Add one of your own.");
+        }
+        let Some((summary, body)) = text::note(None, Some(body))? else {
+            return invalid("The note would be empty. Write something, or remove it.");
+        };
+        if (&summary, &body) != (&note.summary, &note.body) {
+            self.quote_anew(id, note, Some(&summary))?;
+            self.replace_note(id, Note { summary, body, ..note.clone() })?;
+            self.summarise(id, 2)?;
+        }
+        Ok(())
+    }
+
+    /// A tick and a reopening each keep the summary of the note that came with them.
+    fn quote_anew(&mut self, id: ItemId, note: &Note, summary: Option<&str>) -> Step<()> {
+        let item = self.touch(id)?;
+        let is_closing = item.closed_with(note);
+        if let Some(done) = item.done.as_mut().filter(|_| is_closing) {
+            done.note = summary.map(str::to_owned);
+        }
+        if let Some(again) = item.reopened.as_mut().filter(|it| it.note() == Some(note.number)) {
+            again.reason = summary.map(str::to_owned);
+        }
+        Ok(())
+    }
+
+    /// Gives the loaded note of that number another text.
+    pub fn replace_note(&mut self, id: ItemId, note: Note) -> Step<()> {
+        let old = self.stored_note(id, note.number).map(|old| (id, old.clone()));
+        self.changes.replaced_notes.extend(old);
+        self.changes.removed_notes.push((id, note.number));
+        self.touch(id)?;
+        let summary = note.summary.clone();
+        self.new_notes.entry(id).or_default().push(note);
+        self.log_with_note(id, What::NoteEdited { summary });
+        Ok(())
+    }
+
+    pub fn log_removal(&mut self, id: ItemId, note: &Note) {
+        let event = self.log(Some(id), What::NoteRemoved { summary: note.summary.clone() });
+        event.note = Some(NoteRef { number: note.number, length: 0 });
+    }
+
+    /// Gives the item the summary of its newest note, of the `loaded` newest that are stored.
+    pub fn summarise(&mut self, id: ItemId, loaded: usize) -> Step<()> {
+        let newest = self.notes(id, loaded)?.last().map(|note| note.summary.clone());
+        self.touch(id)?.summary = newest;
         Ok(())
     }
 

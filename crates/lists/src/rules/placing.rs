@@ -123,6 +123,15 @@ impl Draft<'_> {
         }))
     }
 
+    /// A free place just after the item.
+    pub fn place_after(&self, item: &Item) -> Step<Place> {
+        self.need([Want::From(item.list, item.place.end())])?;
+        let container = item.place.container();
+        let next =
+            self.place_from(item.list, &item.place.end()).and_then(|at| container.rank_of(at));
+        Ok(container.child(&Rank::between(container.rank_of(&item.place).as_ref(), next.as_ref())))
+    }
+
     fn place_before(&self, list: Letter, bound: &Place) -> Option<&Place> {
         let range = (list, Place::default())..(list, bound.clone());
         let sets = [&self.facts.links.places, &self.links.places].into_iter();
@@ -198,6 +207,7 @@ impl Draft<'_> {
         if changes_kind {
             item.question = (list.kind() == Kind::Question).then(Question::default);
             item.claim = None;
+            item.done.take_if(|done| done.declined && list.kind() == Kind::Task);
             self.assign(id)?;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Draft, Step};
-use crate::{Actor, Did, Item, ItemId, KeyAt, Kind, Outcome, Reopening, What, limits};
+use crate::{Actor, Did, Item, ItemId, KeyAt, Kind, Outcome, Reopening, Seq, What, limits};
 
 impl Item {
     /// Forgets the reopened needs that it no longer waits on.
@@ -46,6 +46,11 @@ impl Draft<'_> {
 
     /// Flags the done and claimed tasks that need any of these, or whose ancestors do.
     pub fn flag_work_on(&mut self, reopened: &[ItemId]) -> Step<()> {
+        self.flag_work_since(reopened, Seq::MIN)
+    }
+
+    /// Like [`Self::flag_work_on`], but leaves out what was done up to the event `since`.
+    pub fn flag_work_since(&mut self, reopened: &[ItemId], since: Seq) -> Step<()> {
         let ids = |items: Vec<&Item>| items.iter().map(|item| item.id).collect::<Vec<_>>();
         // Loads the work on all of them in the rounds that one would take.
         self.descendants(&ids(self.dependents(reopened)?))?;
@@ -55,7 +60,8 @@ impl Draft<'_> {
             let mut seen = HashSet::new();
             for id in work.into_iter().filter(|&id| seen.insert(id)) {
                 let item = self.item(id)?;
-                let is_built = item.done.is_some() || item.claim.is_some();
+                let is_built =
+                    item.done.as_ref().is_some_and(|done| done.seq > since) || item.claim.is_some();
                 if is_built && item.kind() == Kind::Task && item.deleted_with.is_none() {
                     // It is news to whoever built it. Others see the flag on its line.
                     let builder =

@@ -7,7 +7,7 @@ use crate::{
 };
 
 impl Draft<'_> {
-    fn section(&self, list: Letter, name: &str) -> Step<Option<Section>> {
+    pub fn section(&self, list: Letter, name: &str) -> Step<Option<Section>> {
         let key = (list, text::name_key(name));
         if let Some(changed) = self.sections.get(&key) {
             return Ok(changed.clone());
@@ -19,7 +19,7 @@ impl Draft<'_> {
     }
 
     /// All of a list's sections, in no order.
-    fn sections_of(&self, list: Letter) -> Step<impl Iterator<Item = &Section>> {
+    pub fn sections_of(&self, list: Letter) -> Step<impl Iterator<Item = &Section>> {
         self.need([Want::Sections(list)])?;
         let stored = self.facts.sections.iter().filter(|(key, _)| !self.sections.contains_key(key));
         let all = stored.map(|(_, section)| section).chain(self.sections.values().flatten());
@@ -107,15 +107,7 @@ impl Draft<'_> {
             after.rank = self.rank_beside(&before, *side, &anchor)?;
         }
         if after != before {
-            let [from, to] =
-                [&before, &after].map(|section| Place::of_section(Some(&section.rank)));
-            for id in self.items_within(list, &from)? {
-                let item = self.touch(id)?;
-                item.place = item.place.carried(&from, &to);
-                item.section = Some(after.name.clone());
-            }
-            self.sections.insert((list, text::name_key(&before.name)), None);
-            self.sections.insert((list, text::name_key(&after.name)), Some(after.clone()));
+            self.replace_section(&before, &after)?;
         }
         let how = match () {
             () if is_new => How::Added,
@@ -124,6 +116,19 @@ impl Draft<'_> {
             () => How::Unchanged,
         };
         Ok((after.name, how))
+    }
+
+    /// Gives a section, and so its items, another name or rank.
+    pub fn replace_section(&mut self, before: &Section, after: &Section) -> Step<()> {
+        let [from, to] = [before, after].map(|section| Place::of_section(Some(&section.rank)));
+        for id in self.items_within(before.list, &from)? {
+            let item = self.touch(id)?;
+            item.place = item.place.carried(&from, &to);
+            item.section = Some(after.name.clone());
+        }
+        self.sections.insert((before.list, text::name_key(&before.name)), None);
+        self.sections.insert((after.list, text::name_key(&after.name)), Some(after.clone()));
+        Ok(())
     }
 
     fn rank_beside(&self, mover: &Section, side: Side, anchor: &Section) -> Step<Rank> {
@@ -140,8 +145,10 @@ impl Draft<'_> {
     }
 
     /// The items that a place contains, in order, so each is followed by its descendants.
-    fn items_within(&self, list: Letter, place: &Place) -> Step<Vec<ItemId>> {
-        self.need([Want::Within(list, place.clone())])?;
+    pub fn items_within(&self, list: Letter, place: &Place) -> Step<Vec<ItemId>> {
+        if !self.facts.known.contains(&Want::Within(list, Place::default())) {
+            self.need([Want::Within(list, place.clone())])?;
+        }
         let within =
             self.all_loaded().filter(|item| item.list == list && place.contains(&item.place));
         let mut items: Vec<_> = within.collect();

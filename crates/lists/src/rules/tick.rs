@@ -10,7 +10,7 @@ impl Draft<'_> {
         if item.is_lost() {
             self.refuse_if_lost(item)?;
             self.count_done(id)?;
-        } else if item.done.is_none() {
+        } else if item.done.is_none() || item.is_declined() {
             self.refuse_if_held(item, force)?;
             self.check_version(key)?;
             subtasks = self.finish_subtasks(id, force)?;
@@ -37,6 +37,7 @@ impl Draft<'_> {
 
     pub fn find_tickable(&self, key: KeyAt) -> Step<&Item> {
         let item = self.find_live(key.key)?;
+        self.refuse_if_declined(item)?;
         match item.kind() {
             Kind::Question => refuse(Refusal::IsQuestion { item: item.mention() }),
             Kind::Task | Kind::Request => Ok(item),

@@ -31,7 +31,7 @@ impl Draft<'_> {
             Some(before) if *before != view => How::Changed,
             Some(_) => return Ok(Outcome::ViewChanged { view, how: How::Unchanged }),
         };
-        self.changes.removed_view = before.map(|before| text::name_key(&before.name));
+        self.changes.removed_views.extend(before.map(|before| text::name_key(&before.name)));
         self.changes.views.extend((!change.remove).then(|| view.clone()));
         self.log(None, What::ViewChanged { name: view.name.clone(), how: how.clone() });
         Ok(Outcome::ViewChanged { view, how })

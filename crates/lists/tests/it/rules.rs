@@ -64,7 +64,7 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
         33 => Change::Release { key: Some(at).filter(|_| force), note: None, force },
         41..=42 => Change::Gate(Gate::ALL[b % 3]),
         43..=44 => Change::Review { key: at, accepted: b % 3 > 0 },
-        34 => Change::Answer { key: at, answer: word(&["yes", "no"], b) },
+        34 => Change::Answer { key: at, answer: word(&["yes", "no"], b), resting: Resting::Reopen },
         35 => Change::Assume { key: at, option: Some(word(&["yes", "no"], b)), why: None },
         36 => Change::List(ListChange { name: "ideas".into(), remove: force, rename: None }),
         37 => Change::Section(SectionChange {

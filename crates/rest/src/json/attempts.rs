@@ -46,7 +46,7 @@ impl From<&lists::Reopening> for Reopening {
 #[derive(Serialize, ToSchema)]
 pub struct HeldNeed {
     key: String,
-    /// `failed` or `unreviewed`.
+    /// `failed`, `unreviewed` or `declined`.
     #[schema(value_type = String)]
     why: Hold,
 }

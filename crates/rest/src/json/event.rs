@@ -58,7 +58,7 @@ fn details(what: &What) -> Map<String, Value> {
     let reshaped = match what {
         What::Claimed { taken_from: Some(from) } => Some(("taken_from", agent(from))),
         What::Lapsed { holder, .. } => Some(("holder", agent(holder))),
-        What::HandedOver { to } => Some(("to", agent(to))),
+        What::HandedOver { to } | What::HandedBack { to } => Some(("to", agent(to))),
         What::SameFile { editors, .. } => Some(("editors", editors.iter().map(editor).collect())),
         // These three are all told as `arranged`.
         What::ListChanged { .. } => Some(("what", "list".into())),

@@ -30,6 +30,8 @@ pub struct Item {
     done: bool,
     /// It was ticked, but is not `done`: its work was deleted unmerged, or reverted.
     lost: bool,
+    /// A person said no to this question or request. It is not `done`, and what needs it waits.
+    declined: bool,
     /// For a task that an agent ticked: `pending` until a person has looked it over, then `accepted`.
     #[schema(value_type = Option<String>)]
     review: Option<Review>,
@@ -73,6 +75,7 @@ impl Item {
             title: item.title.clone(),
             done: item.counted_done().is_some(),
             lost: item.lost_branch().is_some(),
+            declined: item.is_declined(),
             review: item.review,
             done_by: item.done.as_ref().map(|done| (&done.by).into()),
             done_at: item.done.as_ref().map(|done| done.at),

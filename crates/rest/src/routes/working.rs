@@ -118,7 +118,8 @@ struct RelayedAnswer {
     request_body = RelayedAnswer,
     responses((status = 200, description = "The answered question", body = json::ChangedItem)))]
 async fn answer_question(project: InProject, Body { form, bytes }: Body<RelayedAnswer>) -> Answer {
-    project.write(Change::Answer { key: project.key()?, answer: form.answer.into() }, &bytes).await
+    let (key, answer) = (project.key()?, form.answer.into());
+    project.write(Change::Answer { key, answer, resting: lists::Resting::Reopen }, &bytes).await
 }
 
 #[derive(Deserialize, ToSchema)]

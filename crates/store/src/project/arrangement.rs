@@ -47,7 +47,7 @@ impl ProjectTx {
             .execute(self.conn())
             .await?;
         }
-        if let Some(key) = &changes.removed_view {
+        for key in &changes.removed_views {
             self.statement(
                 "DELETE FROM views WHERE org_id = $1 AND project_id = $2 AND name_key = $3",
             )

@@ -126,7 +126,7 @@ impl ProjectTx {
         let query = self.query(
             "SELECT item FROM (
                  SELECT * FROM events WHERE org_id = $1 AND project_id = $2 AND seq > $3 ORDER BY seq OFFSET 0) e
-             WHERE verb IN ('answered', 'ticked') AND session_id IS NULL AND at > $4
+             WHERE verb IN ('answered', 'ticked', 'declined') AND session_id IS NULL AND at > $4
                AND left(body #>> '{item,key}', 1) IN ('Q', 'R')
              GROUP BY item ORDER BY max(seq) DESC",
         );

@@ -4,6 +4,7 @@ use lists::{
     Actor, Assignee, Item, ItemId, Letter, Note, Place, Time,
     rules::{Edge, Taker},
 };
+use serde_json::json;
 use sqlx::{FromRow, types::Json};
 
 use super::{ProjectTx, rows};
@@ -181,13 +182,15 @@ impl ProjectTx {
                  SELECT * FROM items
                  WHERE org_id = $1 AND project_id = $2 AND offered AND assignee = taker.assignee
                    AND (reserved_for IS NULL OR reserved_for = $4) AND id <> ALL ($5)
+                   AND (interruptions IS NULL OR NOT interruptions @> $6)
                  ORDER BY urgency, place LIMIT 1) i
              ORDER BY i.urgency, i.place LIMIT 1"
         );
         let assignees: Vec<_> =
             taker.assignee.iter().map(Assignee::code).chain([String::new()]).collect();
         let query = self.query(sql).bind(assignees).bind(taker.session.map(|session| session.0));
-        Ok(self.fetch_items(query.bind(numbers(except))).await?.pop())
+        let freed = json!([{ "cause": "freed", "holder": { "session": taker.session } }]);
+        Ok(self.fetch_items(query.bind(numbers(except)).bind(Json(freed))).await?.pop())
     }
 
     /// Up to `limit` parents that are done over an open subtask.

@@ -37,6 +37,7 @@ mod hearing;
 mod items;
 mod listing;
 mod news;
+mod note_history;
 mod parts;
 mod policy;
 mod reindex;
@@ -46,6 +47,7 @@ mod save;
 mod search;
 mod survey;
 mod ticks;
+mod undo;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{

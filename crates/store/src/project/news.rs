@@ -23,7 +23,7 @@ const CONDENSED: &str = "
     WITH news AS (
         SELECT seq, verb, session_id, body #>> '{what,type}' AS what, body #>> '{actor,id}' AS person,
                audience IS NOT NULL AS addressed, coalesce(body #>> '{item,holder}' = $8, false) AS held,
-               verb IN ('messaged', 'answered', 'configured') OR (session_id IS NULL AND (
+               verb IN ('messaged', 'answered', 'declined', 'configured') OR (session_id IS NULL AND (
                    body -> 'note' IS NOT NULL
                    OR (verb = 'ticked' AND body #>> '{item,key}' LIKE 'R%'))) AS is_word
         FROM events

@@ -51,6 +51,8 @@ impl ProjectTx {
     ) -> Result<(), Fault> {
         self.save_arrangement(changes).await?;
         self.save_policy(changes).await?;
+        self.save_note_history(changes).await?;
+        self.save_undone(changes).await?;
         let parts = &mut self.parts();
         hearing::forget_decisions(parts, &changes.events);
         self.in_batches(parts, &changes.removed_terms, remove_terms).await?;

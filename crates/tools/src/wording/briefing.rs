@@ -99,11 +99,17 @@ fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entr
     });
     let questions = briefing.questions.iter().map(|question| {
         let choice = question.question.as_ref().and_then(|question| question.choice.as_ref());
-        let choice = choice.map_or_else(|| "Not answered yet.".into(), detail::choice);
+        let without =
+            if question.is_declined() { "A person said no." } else { "Not answered yet." };
+        let choice = choice.map_or_else(|| without.into(), detail::choice);
         Entry::plain(format!("It needs {}. {choice}", about(question)))
     });
     let requests = briefing.requests.iter().flat_map(|(request, last)| {
-        let state = if request.is_open() { "still open" } else { "done" };
+        let state = match request.is_open() {
+            true => "still open",
+            false if request.is_declined() => "declined",
+            false => "done",
+        };
         let heading = Entry::plain(format!("It needs {}, which is {state}.", about(request)));
         [heading].into_iter().chain(last.iter().map(|note| Entry::of_note(request, note)))
     });

@@ -23,6 +23,7 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
             claimed(changed, taken_from.as_ref(), briefing, reader, room)
         }
         Did::Release => vec![state("released; others can take it", "was not claimed")],
+        Did::Decline => vec![state("is declined", "was already declined")],
         Did::Edit { parts, removed, kept } => {
             let said = [Some(edited(item, parts, *already)), gone(removed), left_alone(kept)];
             said.into_iter().flatten().collect()

@@ -11,6 +11,7 @@ use crate::quote::inline;
 const HEADING: &str = "Decided while no agent was listening:";
 const MORE: &str = "More decisions wait: call list again.";
 const NO_ROOM: &str = "A person's decisions wait to be heard: call list again.";
+pub const AFTER_NO: &str = "What needs it goes on waiting. Don't do it another way unasked.";
 /// For the body of a note that came with a decision.
 const NOTE_ROOM: usize = 1_500;
 
@@ -58,7 +59,8 @@ fn one(Decision { item, note }: &Decision) -> Vec<String> {
         let is_below = note.as_ref().is_some_and(|note| item.closed_with(note));
         let said = done.note.as_ref().filter(|_| !is_below);
         let said = said.map(|summary| format!(": {}", inline(summary, limits::SUMMARY.most)));
-        format!("Done by {}{}", names::actor(&done.by), said.as_deref().unwrap_or("."))
+        let did = if done.declined { "Declined" } else { "Done" };
+        format!("{did} by {}{}", names::actor(&done.by), said.as_deref().unwrap_or("."))
     });
     let how = choice.map(detail::choice).or(done).unwrap_or_default();
     let line = format!("- {}. {how}", names::item(&item.mention()));

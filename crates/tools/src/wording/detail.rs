@@ -89,8 +89,10 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
     }
     lines.extend(item.reopened.as_ref().map(attempts::reopening));
     lines.extend(item.interruptions.iter().map(|ended| attempts::interruption(ended, me)));
-    if let Some(done) = item.done.as_ref().filter(|_| item.kind() != Kind::Question) {
-        lines.push(format!("Done by {}, {}.", names::actor(&done.by), names::time(done.at)));
+    if let Some(done) = item.done.as_ref().filter(|it| it.declined || item.kind() != Kind::Question)
+    {
+        let did = if done.declined { "Declined" } else { "Done" };
+        lines.push(format!("{did} by {}, {}.", names::actor(&done.by), names::time(done.at)));
     }
     lines.extend(super::watch::proof(item, detail.proof.as_ref()));
     lines.extend(item.question.iter().flat_map(|question| &question.choice).map(choice));

@@ -33,6 +33,9 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
     let noted =
         |note: &Option<String>| note.iter().map(|n| format!(": {}", line(n))).collect::<String>();
     match &event.what {
+        What::Released if me.is_some_and(|me| event.concerns(me)) => {
+            format!("{who} freed your claim on {item}. Leave it, and take another task.")
+        }
         What::Added | What::Released | What::Deleted | What::Restored => {
             format!("{who} {} {item}", event.what.verb())
         }
@@ -81,6 +84,19 @@ pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
             format!("{item} is open again: it was done on {was}, and {question} is now {now}")
         }
         What::Noted { summary } => format!("{who} added a note to {item}: {}", line(summary)),
+        What::NoteEdited { summary } => format!("{who} edited a note on {item}: {}", line(summary)),
+        What::NoteRemoved { summary } => {
+            format!("{who} removed a note from {item}, so it no longer holds: {}", line(summary))
+        }
+        What::Declined { reason } => format!("{who} said no to {item}{}", noted(reason)),
+        What::Undone { doing } if event.item.is_some() => {
+            format!("{who} undid {} {item}", line(doing))
+        }
+        What::Undone { doing } => format!("{who} undid {}", line(doing)),
+        What::HandedBack { to } if Some(to.session) == me => {
+            format!("You hold {item} again. Go on with it, or release it.")
+        }
+        What::HandedBack { to } => format!("{who} gave {item} back to {}", names::agent(to)),
         What::NeedReopened { need } => {
             format!("{item} was built on {need}, which is open again. Check that it still holds.")
         }
@@ -128,6 +144,8 @@ pub(super) fn without_note(event: &Event, me: SessionId) -> String {
     let (who, item) = (names::actor(&event.actor), subject(event));
     match event.what {
         What::Noted { .. } => format!("{who} added a note to {item}"),
+        What::NoteEdited { .. } => format!("{who} edited a note on {item}, which now says"),
+        What::Declined { .. } => format!("{who} said no to {item}"),
         What::Ticked { .. } | What::Reopened { .. } => {
             format!("{who} {} {item}", event.what.verb())
         }

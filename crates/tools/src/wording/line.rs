@@ -82,6 +82,9 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
     if item.state() == State::Deleted {
         remarks.push("(deleted)".into());
     }
+    if item.is_declined() {
+        remarks.push("(declined by a person)".into());
+    }
     match item.claim.as_ref().map(|claim| &claim.holder) {
         Some(holder) if holder.session == me.session => remarks.push("(claimed by you)".into()),
         Some(holder) => {

@@ -71,6 +71,8 @@ fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
                 "assumed" => "assumed answers to",
                 "flagged" => "opened again what was needed by",
                 "handed" => "handed over",
+                "retracted" => "removed notes from",
+                "undone" => "undid changes to",
                 "lapsed" => "freed the lapsed claims on",
                 "tracked" => "saw git change for",
                 "reported" => "changed the verdict of",
@@ -115,6 +117,7 @@ fn one(event: &Event, note: Option<&Note>, me: SessionId) -> String {
     }
     let for_you = event.actor.agent().is_some() && event.concerns(me);
     let said = match (note, &event.what) {
+        (_, What::NoteRemoved { .. }) => event::sentence(event, Some(me)),
         (Some(note), _) => with_whole_note(event, note, me),
         (_, What::InstructionsChanged { text }) if !text.is_empty() => {
             format!(
@@ -125,6 +128,9 @@ fn one(event: &Event, note: Option<&Note>, me: SessionId) -> String {
         }
         _ => event::sentence(event, Some(me)) + &cut_mark(event).unwrap_or_default(),
     };
+    if matches!(event.what, What::Declined { .. }) {
+        return format!("{said}\n  {}", super::decisions::AFTER_NO);
+    }
     format!("{}{said}", if for_you { "For you: " } else { "" })
 }
 

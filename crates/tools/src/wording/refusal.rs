@@ -51,6 +51,14 @@ pub fn explain(refusal: &Refusal) -> String {
             named(item),
             names::counted(notes.len(), "note")
         ),
+        Refusal::Declined { item, reason } => format!(
+            "A person said no to {}{}. Only they can change that. If things have changed, ask anew.",
+            named(item),
+            reason.iter().map(|why| format!(": {}", quoted(why, 300))).collect::<String>()
+        ),
+        Refusal::Unconfirmed { item, .. } => {
+            format!("That change to {} has to be confirmed on the board.", named(item))
+        }
         Refusal::IsQuestion { item } => format!(
             "{} is a question, and the choice is the human's. If they told you, record it with \
              answer; if nobody can be asked, use assume.",

@@ -2,6 +2,7 @@
 
 mod activity;
 mod needs_you;
+mod notes;
 mod plan;
 mod review;
 

@@ -124,6 +124,13 @@ impl Work {
         let hearing = hearing(&mut tx, item).await?;
         tx.commit().await.map(|()| hearing)
     }
+
+    /// The done work that another answer to this question would open again.
+    pub async fn resting_on(&self, access: &Access, question: &Item) -> Result<Vec<Item>, Fault> {
+        let (mut tx, _) = self.look(access).await?;
+        let work = resting_on(&mut tx, question).await?;
+        tx.commit().await.map(|()| work)
+    }
 }
 
 async fn hearing(tx: &mut ProjectTx, item: &Item) -> Result<Hearing, Fault> {

@@ -30,3 +30,4 @@ mod strangers;
 mod telemetry;
 mod tools;
 mod transfer;
+mod undo;

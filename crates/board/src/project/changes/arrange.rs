@@ -44,6 +44,9 @@ pub async fn section(visit: InProject, sent: Sent) -> Done {
         Outcome::SectionChanged { name, how: How::Added, .. } => {
             Reply::say(format!("Added the section “{name}” at the end"))
         }
+        Outcome::SectionChanged { name, how: How::Removed, .. } => {
+            Reply::say(format!("Removed the section “{name}”, and kept its items"))
+        }
         _ => Reply::done(),
     })
 }

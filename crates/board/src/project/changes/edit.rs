@@ -51,19 +51,6 @@ pub async fn field(visit: InProject, sent: Sent) -> Done {
     amend(&visit, set).await.at("value")
 }
 
-pub async fn note(visit: InProject, sent: Sent) -> Done {
-    let edit = Edit::of(visit.key()?.into());
-    let edit = match (sent.parsed("remove")?, sent.has("body")) {
-        (Some(number), _) => Edit { remove_note: Some(number), ..edit },
-        (None, true) => Edit { add_note: Some(sent.text("body").to_owned()), ..edit },
-        (None, false) => {
-            return Err(Trouble::invalid("The note is empty. Write it first.").at("body"));
-        }
-    };
-    visit.act(Change::Edit(edit)).await.at("body")?;
-    Ok(Reply::done())
-}
-
 pub async fn needs(visit: InProject, sent: Sent) -> Done {
     let removed: Option<Key> = sent.parsed("remove")?;
     let added = match removed {
@@ -113,11 +100,9 @@ pub async fn relocate(visit: InProject, sent: Sent) -> Done {
         parent: sent.parsed("parent")?.map(Some),
         kind: sent.owned("list"),
         section: sent.sent("section").map(str::to_owned),
+        force: sent.has("sure"),
         ..Edit::of(visit.key()?.into())
     };
     let moved = visit.act(Change::Edit(edit)).await?;
-    Ok(match about_parents(&moved) {
-        more if more.is_empty() => Reply::done(),
-        more => Reply::say(format!("Moved {}{more}", named(&moved))),
-    })
+    Ok(Reply::say(format!("Moved {}{}", named(&moved), about_parents(&moved))))
 }

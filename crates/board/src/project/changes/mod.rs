@@ -2,7 +2,9 @@
 
 pub mod arrange;
 pub mod edit;
+pub mod notes;
 pub mod state;
+pub mod undo;
 
 use lists::{Did, Outcome};
 

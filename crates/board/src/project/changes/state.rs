@@ -1,6 +1,6 @@
 //! Adding, answering, ticking, freeing, reviewing and deleting.
 
-use lists::{Change, Did, Edit, HeldNeed, Kind, NewItem, Outcome};
+use lists::{Change, Did, Edit, HeldNeed, Kind, NewItem, Outcome, Resting};
 use maud::html;
 
 use super::{about_parents, named};
@@ -30,7 +30,11 @@ pub async fn add(visit: InProject, sent: Sent) -> Done {
 
 pub async fn answer(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
-    let answer = Change::Answer { key: key.into(), answer: sent.text("answer").into() };
+    let answer = Change::Answer {
+        key: key.into(),
+        answer: sent.text("answer").into(),
+        resting: resting(&sent),
+    };
     if let Outcome::Changed(changed) = visit.act(answer).await.at("answer")?
         && let Did::Choose { reopened, .. } = changed.did
         && !reopened.is_empty()
@@ -44,6 +48,21 @@ pub async fn answer(visit: InProject, sent: Sent) -> Done {
     }))
 }
 
+pub async fn decline(visit: InProject, sent: Sent) -> Done {
+    let (key, reason) = (visit.key()?.into(), sent.owned("reason"));
+    let no = Change::Decline { key, reason, resting: resting(&sent) };
+    let declined = named(&visit.act(no).await.at("reason")?);
+    Ok(Reply::say(format!("Said no to {declined}. What needs it goes on waiting.")))
+}
+
+fn resting(sent: &Sent) -> Resting {
+    match sent.get("work") {
+        Some("reopen") => Resting::Reopen,
+        Some("keep") => Resting::Keep,
+        _ => Resting::Ask,
+    }
+}
+
 pub async fn tick(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
     let item = visit.item(key).await?;
@@ -54,7 +73,7 @@ pub async fn tick(visit: InProject, sent: Sent) -> Done {
     if item.is_lost() {
         return Ok(Reply::say(format!("{ticked} counts as done")));
     }
-    Ok(Reply::undoable(format!("Ticked {ticked}"), &visit.item_url(key, "/reopen"), &[]))
+    Ok(Reply::say(format!("Ticked {ticked}")))
 }
 
 pub async fn reopen(visit: InProject, sent: Sent) -> Done {
@@ -91,24 +110,23 @@ pub async fn make_ready(visit: InProject, sent: Sent) -> Done {
 
 pub async fn free(visit: InProject) -> Done {
     visit.act(Change::Release { key: Some(visit.key()?.into()), note: None, force: true }).await?;
-    Ok(Reply::say("Freed. Any agent can take it now."))
+    Ok(Reply::say("Freed. Any other agent can take it now."))
 }
 
 pub async fn review(visit: InProject, sent: Sent) -> Done {
     let (key, accepted) = (visit.key()?, sent.required("accepted")?);
     let item = named(&visit.act(Change::Review { key: key.into(), accepted }).await?);
-    let action = visit.item_url(key, "/review");
     Ok(match accepted {
-        true => Reply::undoable(format!("{item} looks good"), &action, &[("accepted", "false")]),
+        true => Reply::say(format!("{item} looks good")),
         false => Reply::say(format!("{item} is back in To review")),
     })
 }
 
-pub async fn delete(visit: InProject) -> Done {
+pub async fn delete(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
-    let edit = Edit { delete: Some(true), force: true, ..Edit::of(key.into()) };
+    let edit = Edit { delete: Some(true), force: sent.has("sure"), ..Edit::of(key.into()) };
     let deleted = named(&visit.act(Change::Edit(edit)).await?);
-    Ok(Reply::undoable(format!("Deleted {deleted}"), &visit.item_url(key, "/restore"), &[]))
+    Ok(Reply::say(format!("Deleted {deleted}")))
 }
 
 pub async fn restore(visit: InProject) -> Done {

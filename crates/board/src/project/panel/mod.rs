@@ -23,6 +23,7 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
     let sections = page.work.sections(&page.access, item.list).await?;
     let answer = answer(page, item).await?;
     let history = history(page, key).await?;
+    let notes = notes::Notes::load(page, &detail, may_edit).await?;
     Ok(html! {
         aside #panel .panel data-item=(item.key()) tabindex="-1"
             aria-label={ "Item " (item.key()) } {
@@ -36,12 +37,12 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
                         (title(page, item, may_edit))
                     }
                     (attempts::notices(page, item))
-                    (notes::opening(page, &detail, may_edit))
+                    (notes.opening())
                     (answer)
                     (outcome(page, &detail))
                     (properties::draw(page, item, &sections, may_edit))
                     (relations::draw(page, &detail, may_edit))
-                    (notes::draw(page, &detail, may_edit))
+                    (notes.rest())
                     (history)
                 }
             }
@@ -74,7 +75,7 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
                         button.icon-button aria-label="Delete" title="Delete" { (icon("trash")) }
                     }))
                 }
-                a #close-panel .icon-button href=(page.here.without(&["notes", "history"]))
+                a #close-panel .icon-button href=(page.here.without(&["notes", "history", "versions", "skip"]))
                     aria-label="Close" title="Close (Esc)" { (icon("close")) }
             }
         }
@@ -98,17 +99,30 @@ fn title(page: &Page, item: &Item, may_edit: bool) -> Markup {
 }
 
 async fn answer(page: &Page, item: &Item) -> Drawn {
-    let Some(question) = &item.question else { return Ok(html! {}) };
+    if item.kind() == Kind::Task {
+        return Ok(html! {});
+    }
     let hearing = page.work.hearing(&page.access, item).await?;
+    let work = page.work.resting_on(&page.access, item).await?;
     Ok(html! {
         section #panel-answer .stack aria-label="Answer" {
-            @if question.choice.is_some() {
-                (look::notice(if item.done.is_some() { Tone::Good } else { Tone::Warn }, html! {
-                    p { (question::choice_line(question)) }
+            @if let Some(no) = item.done.as_ref().filter(|done| done.declined) {
+                (look::notice(Tone::Warn, html! {
+                    p { (look::name(&no.by)) " said no " (look::ago(no.at)) ". What needs this goes on waiting." }
                     (question::hearing(&hearing))
                 }))
             }
-            (question::answering(page, item, question, "panel"))
+            @if let Some(question) = &item.question {
+                @if question.choice.is_some() {
+                    (look::notice(if item.done.is_some() { Tone::Good } else { Tone::Warn }, html! {
+                        p { (question::choice_line(question)) }
+                        (question::hearing(&hearing))
+                        (question::resting(page, &work))
+                    }))
+                }
+                (question::answering(page, item, question, &work, "panel"))
+            }
+            (question::declining(page, item, "panel"))
         }
     })
 }

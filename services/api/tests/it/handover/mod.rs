@@ -10,45 +10,49 @@ mod reopening;
 mod taking_over;
 mod upgrade;
 
-use testkit::{Agent, Answer, Script, Value, World, json};
+use testkit::{Agent, Answer, Member, Script, Value, World, json};
 
 /// Dana on the board of `acme/ledger`.
-struct Board(Script);
+pub struct Board(Script);
 
 impl Board {
-    async fn of(world: &World) -> Self {
-        let (accounts, dana) = (world.accounts(), &world.cast.dana);
-        let login = accounts.sign_in(dana.email, dana.password, None).await.unwrap();
+    pub async fn of(world: &World) -> Self {
+        Self::as_member(world, &world.cast.dana).await
+    }
+
+    pub async fn as_member(world: &World, member: &Member) -> Self {
+        let accounts = world.accounts();
+        let login = accounts.sign_in(member.email, member.password, None).await.unwrap();
         let cookie = format!("{}={}", accounts.login_cookie(), login.cookie.expose());
         Self(world.script("").with("cookie", &cookie))
     }
 
-    async fn page(&self, path: &str) -> String {
+    pub async fn page(&self, path: &str) -> String {
         self.0.get(&format!("/p/acme/ledger{path}")).await.ok().as_str().unwrap().to_owned()
     }
 
-    async fn send(&self, path: &str, form: &[(&str, &str)]) -> Answer {
+    pub async fn send(&self, path: &str, form: &[(&str, &str)]) -> Answer {
         let request = self.0.request("POST", &format!("/p/acme/ledger{path}"));
         Answer::to(request.header("accept", "application/json").form(form)).await
     }
 
-    async fn post(&self, path: &str, form: &[(&str, &str)]) {
+    pub async fn post(&self, path: &str, form: &[(&str, &str)]) {
         self.send(path, form).await.ok();
     }
 
-    async fn note(&self, key: &str, body: &str) {
+    pub async fn note(&self, key: &str, body: &str) {
         self.post(&format!("/items/{key}/notes"), &[("body", body)]).await;
     }
 }
 
 /// An agent, and the program that reports for the same session.
-struct Watched {
-    agent: Agent,
+pub struct Watched {
+    pub agent: Agent,
     program: Script,
 }
 
 impl Watched {
-    fn new(world: &World, name: &str) -> Self {
+    pub fn new(world: &World, name: &str) -> Self {
         let program = world.script(&world.cast.dana.token);
         Self {
             agent: world.agent(name).with_header("crewlist-session", name),
@@ -57,32 +61,32 @@ impl Watched {
     }
 
     /// Gives the text for the agent, if there is any.
-    async fn report(&self, batch: Value) -> String {
+    pub async fn report(&self, batch: Value) -> String {
         let receipt = self.program.post("reports", batch).await.ok();
         receipt["text"].as_str().unwrap_or_default().to_owned()
     }
 
-    async fn is_on(&self, branch: &str) {
+    pub async fn is_on(&self, branch: &str) {
         let place =
             json!({ "checkout": "ledger", "checkout_id": "a", "clone_id": "a", "branch": branch });
         self.report(json!({ "place": place })).await;
     }
 
-    async fn end(&self) {
+    pub async fn end(&self) {
         self.report(json!({ "ended": true })).await;
     }
 }
 
-async fn item(world: &World, key: &str) -> Value {
+pub async fn item(world: &World, key: &str) -> Value {
     world.script(&world.cast.dana.read_token).get(&format!("items/{key}")).await.ok()
 }
 
 #[track_caller]
-fn has(text: &str, words: &str) {
+pub fn has(text: &str, words: &str) {
     assert!(text.contains(words), "expected {words:?} in:\n{text}");
 }
 
 #[track_caller]
-fn lacks(text: &str, words: &str) {
+pub fn lacks(text: &str, words: &str) {
     assert!(!text.contains(words), "did not expect {words:?} in:\n{text}");
 }

@@ -64,7 +64,11 @@ async fn a_working_day() {
 
     day.meanwhile("Both are quiet for 40 minutes. Then Dana answers, and does the request.");
     world.advance(Duration::from_secs(40 * 60)).await;
-    let answer = Change::Answer { key: question.parse().unwrap(), answer: "2".into() };
+    let answer = Change::Answer {
+        key: question.parse().unwrap(),
+        answer: "2".into(),
+        resting: lists::Resting::Reopen,
+    };
     on_the_board(&world, &dana, answer).await;
     let note = Some("Bought; the login is in the vault".into());
     on_the_board(&world, &dana, Change::Tick { key: domain.parse().unwrap(), note, force: false })

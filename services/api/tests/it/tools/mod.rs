@@ -18,7 +18,7 @@ use testkit::{Reply, World};
 use transcript::Transcript;
 
 /// Dana on the board of `acme/ledger`.
-async fn board(world: &World) -> Access {
+pub async fn board(world: &World) -> Access {
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
     let login = accounts.sign_in(dana.email, dana.password, None).await.unwrap();
     let found =

@@ -26,8 +26,16 @@ async fn a_question_stays_the_humans() {
     t.ok("claude", "answer", json!({ "key": key, "answer": "Whatever is cheapest" })).await;
     t.refused("claude", "assume", json!({ "key": key })).await;
     t.meanwhile("Dana answers on the board.");
-    on_the_board(&world, &dana, Change::Answer { key: key.parse().unwrap(), answer: "1".into() })
-        .await;
+    on_the_board(
+        &world,
+        &dana,
+        Change::Answer {
+            key: key.parse().unwrap(),
+            answer: "1".into(),
+            resting: lists::Resting::Reopen,
+        },
+    )
+    .await;
     t.refused("claude", "answer", json!({ "key": key, "answer": "Postgres" })).await;
     t.ok("claude", "answer", json!({ "key": key, "answer": "sqlite: nothing to run" })).await;
     t.ok("codex", "news", json!({})).await;
@@ -43,7 +51,11 @@ async fn only_work_done_on_an_overturned_choice_opens_again() {
     let question = claude.ok("add", new).await.key();
     let tick = async |key: &str| claude.ok("tick", json!({ "key": key, "force": true })).await;
     let answer = async |answer: &str| {
-        let answer = Change::Answer { key: question.parse().unwrap(), answer: answer.into() };
+        let answer = Change::Answer {
+            key: question.parse().unwrap(),
+            answer: answer.into(),
+            resting: lists::Resting::Reopen,
+        };
         on_the_board(&world, &dana, answer).await;
         claude.ok("list", json!({ "kind": "backlog", "status": "open" })).await
     };
@@ -71,7 +83,11 @@ async fn what_a_person_said_stays_under_the_words_that_they_saw() {
     let new = json!({ "kind": "question", "title": "Use tabs?", "options": ["Yes", "No"] });
     let question = claude.ok("add", new).await.key();
     claude.ok("edit", json!({ "key": question, "title": "Indent with tabs?" })).await;
-    let answer = Change::Answer { key: question.parse().unwrap(), answer: "yes.".into() };
+    let answer = Change::Answer {
+        key: question.parse().unwrap(),
+        answer: "yes.".into(),
+        resting: lists::Resting::Reopen,
+    };
     on_the_board(&world, &dana, answer).await;
     let request = claude.ok("add", json!({ "kind": "request", "title": "Look" })).await.key();
     let note = Some("Leave billing alone".into());

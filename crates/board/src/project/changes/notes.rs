@@ -1,0 +1,44 @@
+//! Adding, editing, removing and erasing notes.
+
+use lists::{Change, Cursor, Edit, Note, NoteChange, text};
+
+use crate::web::{AtField, Done, InProject, Reply, Sent, Trouble};
+
+pub async fn post(visit: InProject, sent: Sent) -> Done {
+    let key = visit.key()?;
+    let change = |number, change| visit.act(Change::Note { key, number, change });
+    if let Some(number) = sent.parsed("remove")? {
+        change(number, NoteChange::Remove).await?;
+        return Ok(Reply::say("Removed the note"));
+    }
+    if let Some(number) = sent.parsed("erase")? {
+        change(number, NoteChange::Erase).await?;
+        return Ok(Reply::say("Erased the note. If it held a secret, replace that too."));
+    }
+    let body = sent.text("body").to_owned();
+    if let Some(number) = sent.parsed("edit")? {
+        let detail = visit.detail(key, Some(Cursor::Note { number, offset: 0 })).await?;
+        let now = detail.notes.iter().find(|note| note.number == number).map(source);
+        let is_unseen =
+            |now: &&str| [sent.text("was"), &body].iter().all(|it| text::lines(it) != **now);
+        if let Some(now) = now.filter(is_unseen) {
+            let message = "You changed this note elsewhere meanwhile. Save again to replace that:";
+            return Err(Trouble::collision_saying(message, now).at("body"));
+        }
+        change(number, NoteChange::Edit { body }).await.at("body")?;
+        return Ok(Reply::say("Saved the note"));
+    }
+    if !sent.has("body") {
+        return Err(Trouble::invalid("The note is empty. Write it first.").at("body"));
+    }
+    visit
+        .act(Change::Edit(Edit { add_note: Some(body), ..Edit::of(key.into()) }))
+        .await
+        .at("body")?;
+    Ok(Reply::done())
+}
+
+/// The note as its author typed it.
+pub fn source(note: &Note) -> &str {
+    if note.body.is_empty() { &note.summary } else { &note.body }
+}
