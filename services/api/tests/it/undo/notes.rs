@@ -25,7 +25,7 @@ async fn only_its_author_edits_a_note_and_the_holder_has_to_hear_it_again() {
     claude.ok("list", json!({ "find": "tabs" })).await.says(&key);
     claude.ok("list", json!({ "find": "commas" })).await.omits(&key);
     has(&dana.page(&format!("/items/{key}")).await, ">Edited</a>");
-    has(&dana.page(&format!("/items/{key}?versions=1")).await, "<p>Use commas</p>");
+    has(&dana.page(&format!("/lists/backlog?item={key}&versions=1")).await, "<p>Use commas</p>");
     dana.undo().await;
     assert_eq!(item(&world, &key).await["notes"][0]["summary"], "Use commas");
 }

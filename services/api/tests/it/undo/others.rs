@@ -61,7 +61,7 @@ async fn what_an_agent_has_heard_is_corrected() {
 
     has(&dana.undo().await, "Undid ticking “Drop”");
     claude.ok("news", json!({})).await.says(&format!("You hold {work}"));
-    assert_eq!(item(&world, &work).await["claim"]["agent"]["name"], "claude");
+    assert_eq!(item(&world, &work).await["claim"]["agent"], "claude");
     dana.undo().await;
     claude.ok("news", json!({})).await.says("so it no longer holds: Skip the backup");
     dana.undo().await;

@@ -133,6 +133,10 @@ async fn content(world: &World, withdrawn: &BTreeSet<i32>) -> Value {
     for part in ["items", "found", "exported"] {
         for item in all[part].as_array_mut().unwrap() {
             (item["version"], item["changed_at"]) = (Value::Null, Value::Null);
+            // A request's tick that comes back is logged anew.
+            if let Some(event) = item.pointer_mut("/done/event") {
+                event.take();
+            }
         }
     }
     all
