@@ -45,6 +45,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "arrivals.js", SCRIPT),
     asset!("scripts/", "board.js", SCRIPT),
     asset!("scripts/", "choosing.js", SCRIPT),
+    asset!("scripts/", "confirm.js", SCRIPT),
     asset!("scripts/", "copy.js", SCRIPT),
     asset!("scripts/", "dom.js", SCRIPT),
     asset!("scripts/", "drag.js", SCRIPT),

@@ -12,7 +12,11 @@ mod routes;
 mod settings;
 mod web;
 
-use axum::{Extension, Router, extract::DefaultBodyLimit, middleware::from_fn_with_state};
+use axum::{
+    Extension, Router,
+    extract::DefaultBodyLimit,
+    middleware::{from_fn, from_fn_with_state},
+};
 pub use routes::{Route, Who, routes};
 use tower_http::compression::CompressionLayer;
 use work::Work;
@@ -23,7 +27,7 @@ const LARGEST_FORM: usize = 1 << 20;
 pub fn router(work: Work) -> Router {
     let once = from_fn_with_state(work.clone(), web::once::once);
     let add = |router: Router<Work>, route: Route| {
-        let layers = (Extension(route.who), once.clone());
+        let layers = (Extension(route.who), once.clone(), from_fn(web::offer_undo));
         router.route(route.path, route.handler.route_layer(layers))
     };
     routes()

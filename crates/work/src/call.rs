@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Key, Outcome, Query, ReadOnly, Refusal, SessionId, Shown,
+    Actor, Agent, Change, Command, Key, Outcome, Query, ReadOnly, Refusal, Seq, SessionId, Shown,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -99,16 +99,17 @@ impl Work {
         access: &Access,
         command: impl Into<Command>,
     ) -> Result<Result<Outcome, Refusal>, Fault> {
-        self.act_as_shown(access, command.into(), None).await
+        Ok(self.act_as_shown(access, command.into(), None).await?.map(|(outcome, _)| outcome))
     }
 
-    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown.
+    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown. Also
+    /// gives the number by which [`Self::undo`] takes the change back.
     pub async fn act_as_shown(
         &self,
         access: &Access,
         command: Command,
         shown: Option<(Key, Shown)>,
-    ) -> Result<Result<Outcome, Refusal>, Fault> {
+    ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
         let caller = access.caller();
         let command = match permit(access, command) {
             Ok(Command::Write(_)) if !caller.is_human() => {
@@ -125,8 +126,12 @@ impl Work {
             return tx.commit().await.map(|()| Err(stale));
         }
         let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
+        if let Some(step) = &changes.undo {
+            tx.push_undo_step(caller.person.id, step).await?;
+        }
         self.finish(tx, &turn, &changes, None, None).await?;
-        Ok(result)
+        let undoable = changes.undo.filter(|step| !step.is_final());
+        Ok(result.map(|outcome| (outcome, undoable.map(|step| step.change.seq))))
     }
 
     /// Runs the call once. With `patient`, gives nothing rather than a reply without news.

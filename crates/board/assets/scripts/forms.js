@@ -1,6 +1,7 @@
 // Sends forms without leaving the page, and shows a refusal beside its field.
 
 import { awaitsEnter, stopAwaiting } from "./choosing.js";
+import { confirm } from "./confirm.js";
 import { all, around, isField, make, one, parse } from "./dom.js";
 import { isDraft, letGo, settle } from "./morph.js";
 import { changing, dropSteps, post } from "./outbox.js";
@@ -49,7 +50,22 @@ function exchange(change, then) {
     one("#toasts")?.replaceChildren();
     void changing(() => then(reply));
   };
-  return changing(async () => then(await post({ ...change, onLate })));
+  return changing(async () => then(await confirmed({ ...change, onLate })));
+}
+
+/**
+ * Posts a change. If the server asks first, puts that to the person, and posts their choice.
+ * @type {(change: import("./outbox.js").Post) => Promise<Reply>}
+ */
+async function confirmed(change) {
+  const reply = await post(change);
+  if (!reply.problem?.choices) return reply;
+  const choice = await confirm(reply.problem.message, reply.problem.choices);
+  if (!choice) return { problem: { message: "Nothing was changed." } };
+  const body = new URLSearchParams(change.body);
+  body.set(choice.name, choice.value);
+  const address = choice.action ? `${document.body.dataset.project}${choice.action}` : change.address;
+  return confirmed({ ...change, address, body });
 }
 
 /**

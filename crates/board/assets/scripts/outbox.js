@@ -6,7 +6,13 @@
 import { all } from "./dom.js";
 
 /**
- * @typedef {{ message: string, field?: string, theirs?: string, shown?: string }} Problem
+ * @typedef {object} Problem
+ * @property {string} message
+ * @property {string} [field]
+ * @property {string} [theirs]
+ * @property {string} [shown]
+ * @property {import("./confirm.js").Choice[]} [choices] With these, the message is a question.
+ *
  * @typedef {object} Reply
  * @property {string} [go]
  * @property {string} [toast]

@@ -1,6 +1,7 @@
 //! From a request to who is asking, and from what a handler decided to a response.
 
 mod address;
+mod confirmation;
 mod cookie;
 pub mod guard;
 pub mod once;
@@ -8,6 +9,7 @@ mod params;
 mod reply;
 pub mod shown;
 mod trouble;
+mod undo_offer;
 mod visit;
 mod wording;
 
@@ -16,6 +18,7 @@ pub use cookie::Cookie;
 pub use params::{Params, Sent};
 pub use reply::Reply;
 pub use trouble::{AtField, Trouble};
+pub use undo_offer::offer_undo;
 pub use visit::{InOrg, InProject, SignedIn, Visit};
 
 /// What a handler that draws gives.

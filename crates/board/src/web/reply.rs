@@ -25,7 +25,7 @@ pub struct Reply {
     pub(super) problem: Option<Problem>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(super) struct Problem {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,6 +36,9 @@ pub(super) struct Problem {
     /// The item as it now is, for the form to carry once the person has been told.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<String>,
+    /// Makes the message a question.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<super::confirmation::Choice>,
 }
 
 impl Reply {
@@ -56,13 +59,11 @@ impl Reply {
         Self { toast: Some(html! { span { (text) } }.into_string()), ..self }
     }
 
-    /// Says what was done, beside a button that posts `values` to `action`.
-    pub fn undoable(text: impl Render, action: &str, values: &[(&str, &str)]) -> Self {
-        let toast = html! {
-            span { (text) }
-            (look::post(action, values, html! { button.button { "Undo" } }))
-        };
-        Self { toast: Some(toast.into_string()), ..Self::default() }
+    /// Does nothing to a reply that says nothing.
+    pub(super) fn add_to_toast(&mut self, more: &Markup) {
+        if let Some(toast) = &mut self.toast {
+            toast.push_str(&more.0);
+        }
     }
 
     /// Shows a secret in the page's [`look::reveal_slot`]. No address gives it again.

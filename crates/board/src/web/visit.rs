@@ -10,7 +10,9 @@ use axum::{
 use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Refusal, View};
 use work::Work;
 
-use super::{Address, Cookie, Params, Trouble, encode, project_url, shown::Seen};
+use super::{
+    Address, Cookie, Params, Trouble, encode, project_url, shown::Seen, undo_offer::UndoOffer,
+};
 use crate::Who;
 
 pub struct Visit {
@@ -100,6 +102,7 @@ pub struct InProject {
     person: SignedIn,
     pub access: Access,
     pub(super) seen: Seen,
+    undo: UndoOffer,
 }
 
 impl InProject {
@@ -137,6 +140,10 @@ impl InProject {
         let command = command.into();
         let shown = self.shown_for(&command)?;
         let result = self.work.act_as_shown(&self.access, command, shown).await?;
+        if let Ok((_, Some(change))) = result {
+            self.undo.make(&self.url("/undo"), change);
+        }
+        let result = result.map(|(outcome, _)| outcome);
         match shown {
             Some(shown) => self.judged(shown, result).await,
             None => Ok(result?),
@@ -179,7 +186,8 @@ impl FromRequestParts<Work> for InProject {
             return Err(Refusal::ReadOnly(reason).into());
         }
         let seen = parts.extensions.get().cloned().unwrap_or_default();
-        Ok(Self { access, seen, person: SignedIn { visit, caller } })
+        let undo = parts.extensions.get().cloned().unwrap_or_default();
+        Ok(Self { access, seen, undo, person: SignedIn { visit, caller } })
     }
 }
 

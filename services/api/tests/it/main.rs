@@ -31,3 +31,4 @@ mod taps;
 mod telemetry;
 mod tools;
 mod transfer;
+mod undo;
