@@ -95,6 +95,10 @@ pub enum Assignee {
 }
 
 impl Assignee {
+    /// Agents that work can be kept for before any of them has called.
+    pub const KNOWN_AGENTS: [&str; 6] =
+        ["claude", "codex", "cursor", "chatgpt", "gemini", "copilot"];
+
     /// The form that is stored and searched.
     pub fn code(&self) -> String {
         match self {

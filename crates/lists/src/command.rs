@@ -33,6 +33,7 @@ pub enum Change {
         option: Option<String>,
         why: Option<String>,
     },
+    Bulk(crate::Bulk),
     /// Without a key, takes Next up.
     Claim {
         key: Option<KeyAt>,
@@ -87,6 +88,7 @@ impl Change {
             | Self::Edit(Edit { key, .. }) => Some(key.key),
             Self::Claim { key, .. } | Self::Release { key, .. } => key.map(|at| at.key),
             Self::Add(item) => item.parent,
+            Self::Bulk(bulk) => bulk.keys().first().map(|at| at.key),
             _ => None,
         }
     }

@@ -27,7 +27,8 @@ pub struct Item {
     pub title: String,
     pub fields: Fields,
     /// The `for` field resolved. Without one, a request or question is its asker's, and a subtask
-    /// is for whom its parent is, until the parent is claimed.
+    /// is for whom its parent is, until the parent is claimed. A request or question is always a
+    /// person's, so it is also its asker's when the field names no member.
     pub assignee: Option<Assignee>,
     pub needs: Vec<Key>,
     /// Present exactly when the item is a question.

@@ -31,6 +31,7 @@ impl Limit {
 
 const IN_A_NOTE: &str = "Shorten it, and put the rest in a note.";
 const KEEP_THE_GIST: &str = "Keep what every session needs, and put the rest in notes.";
+const IN_PARTS: &str = "Take fewer items at a time.";
 const SHORTER: &str = "Choose a shorter one.";
 
 pub const TITLE: Limit = Limit::new("a title", 300, "characters", IN_A_NOTE);
@@ -53,6 +54,9 @@ pub const DEPTH: Limit =
     Limit::new("a task", 8, "levels of subtasks", "Put it under a higher one.");
 pub const ITEMS: Limit =
     Limit::new("a project", 100_000, "items", "Delete some, or start another project.");
+pub const BULK: Limit = Limit::new("one change", 10_000, "items", IN_PARTS);
+pub const BULK_TEXT: Limit =
+    Limit::new("one change", 2_000_000, "bytes of notes and fields over all its items", IN_PARTS);
 pub const LISTS: Limit = Limit::new("a project", 26, "lists", "Remove one, or use a section.");
 pub const VIEWS: Limit = Limit::new("a project", 100, "views", "Remove one first.");
 pub const NAME: Limit = Limit::new("a name", 60, "characters", SHORTER);

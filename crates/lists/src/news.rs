@@ -58,6 +58,12 @@ impl Told {
 #[derive(Debug, PartialEq)]
 pub enum Line<'a> {
     One(&'a Event),
+    /// One change did to each of `count` items just what this event says of the first.
+    Bulk {
+        first: &'a Event,
+        count: usize,
+        named: Vec<&'a Subject>,
+    },
     /// One actor did one thing to `count` items. If it names none, it did that `count` times.
     Run {
         actor: &'a Actor,
@@ -96,7 +102,7 @@ impl Unheard {
         if word_waits { self.fold(me, MOST_LINES, room, &size) } else { digest }
     }
 
-    /// Counts routine changes, and gives one line to each kind that has more than `most` events.
+    /// Counts routine changes, and gives one line to each kind that would take more than `most`.
     fn fold(
         &self,
         me: SessionId,
@@ -109,7 +115,9 @@ impl Unheard {
             kinds.entry(kind(event, me)).or_default().push(event);
         }
         let is_partial = |events: &[&Event]| self.repeated(events) > 0;
-        kinds.retain(|_, events| events.len() > most || is_partial(events));
+        let bulks = Bulks::among(&self.events, me);
+        let lines = |events: &[&Event]| events.iter().filter(|it| !bulks.follows(it)).count();
+        kinds.retain(|_, events| lines(events) > most || is_partial(events));
         // The line that an event begins, if the news were to end at `through`.
         let line = |event, through: Seq| -> Option<Line<'_>> {
             if is_routine(event, me) {
@@ -120,7 +128,8 @@ impl Unheard {
                     Some(self.run(&alike[..alike.partition_point(|it| it.seq <= through)]))
                 }
                 Some(_) => None,
-                None => Some(Line::One(event)),
+                None if bulks.follows(event) => None,
+                None => bulks.line(event, through).or(Some(Line::One(event))),
             }
         };
 
@@ -182,6 +191,64 @@ fn is_word(event: &Event) -> bool {
     }
 }
 
+/// The events by which one change did the same to several items. A change has one actor, and all
+/// of its events have one time.
+#[derive(Default)]
+struct Bulks<'a> {
+    /// By the first event's number.
+    all: HashMap<Seq, Vec<&'a Event>>,
+    later: HashSet<Seq>,
+}
+
+impl<'a> Bulks<'a> {
+    fn among(events: &'a [Event], me: SessionId) -> Self {
+        let may_join = |event: &&Event| match event.what {
+            _ if is_word(event) || event.item.is_none() => false,
+            What::Edited { .. } | What::Moved { .. } => true,
+            // A run says all that matters of these, and takes in the agent's other calls too.
+            _ if is_routine(event, me) => false,
+            What::Added | What::Deleted | What::Restored | What::Reviewed { .. } => true,
+            What::Ticked { .. } | What::Reopened { .. } | What::Noted { .. } => true,
+            _ => false,
+        };
+        let mut bulks = Self::default();
+        for change in events.chunk_by(|a, b| a.at == b.at && a.actor == b.actor) {
+            let mut groups: Vec<Vec<&Event>> = Vec::new();
+            for event in change.iter().filter(may_join) {
+                let is_alike =
+                    |it: &Event| it.what == event.what && it.concerns(me) == event.concerns(me);
+                match groups.iter_mut().find(|group| is_alike(group[0])) {
+                    Some(group) => group.push(event),
+                    None => groups.push(vec![event]),
+                }
+            }
+            for group in groups.into_iter().filter(|group| group.len() > 1) {
+                bulks.later.extend(group[1..].iter().map(|event| event.seq));
+                bulks.all.insert(group[0].seq, group);
+            }
+        }
+        bulks
+    }
+
+    fn begins(&self, event: &Event) -> bool {
+        self.all.contains_key(&event.seq)
+    }
+
+    /// Whether an earlier event's line tells this one.
+    fn follows(&self, event: &Event) -> bool {
+        self.later.contains(&event.seq)
+    }
+
+    /// The line that the event begins, if the news were to end at `through`.
+    fn line(&self, event: &Event, through: Seq) -> Option<Line<'a>> {
+        let group = self.all.get(&event.seq)?;
+        let mut named = subjects(group.iter().copied().take_while(|it| it.seq <= through));
+        let count = named.len();
+        named.truncate(MOST_NAMED);
+        Some(Line::Bulk { first: group[0], count, named })
+    }
+}
+
 /// What the events of one folded line have in common.
 fn kind(event: &Event, me: SessionId) -> (Option<SessionId>, Option<PersonId>, &'static str, bool) {
     let person = event.actor.person().map(|person| person.id);
@@ -205,19 +272,22 @@ fn is_routine(event: &Event, me: SessionId) -> bool {
 }
 
 fn in_runs(events: &[Event], me: SessionId) -> Vec<Line<'_>> {
-    let joins = |event: &Event| is_routine(event, me) && event.item.is_some();
-    let alike = |a: &Event, b: &Event| {
+    let bulks = Bulks::among(events, me);
+    let joins =
+        |event: &Event| is_routine(event, me) && event.item.is_some() && !bulks.begins(event);
+    let alike = |a: &&Event, b: &&Event| {
         joins(a)
             && joins(b)
             && a.actor.session() == b.actor.session()
             && a.what.verb() == b.what.verb()
     };
     let mut lines = Vec::new();
+    let events: Vec<_> = events.iter().filter(|event| !bulks.follows(event)).collect();
     for run in events.chunk_by(alike) {
-        let mut named = subjects(run.iter());
+        let mut named = subjects(run.iter().copied());
         let count = named.len();
         if count < 2 {
-            lines.extend(run.iter().map(Line::One));
+            lines.extend(run.iter().map(|it| bulks.line(it, Seq::MAX).unwrap_or(Line::One(it))));
         } else {
             named.truncate(MOST_NAMED);
             lines.push(Line::Run { actor: &run[0].actor, verb: run[0].what.verb(), count, named });

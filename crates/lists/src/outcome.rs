@@ -16,6 +16,7 @@ pub enum Outcome {
     /// The answer is the news itself.
     News,
     Changed(Box<Changed>),
+    BulkChanged(Box<crate::BulkChanged>),
     /// `claim` found no ready task for this agent. The counts are of open items.
     NothingToClaim {
         tasks: i32,
@@ -55,6 +56,8 @@ pub struct Changed {
     pub already: bool,
     /// The note that came with the call was not kept, since the item was already so.
     pub note_left_out: bool,
+    /// It is a question or request, and the `for` that it was just given names no member.
+    pub stays_with_asker: bool,
     /// Parents that were done, and are open again because they now have an open subtask.
     pub reopened_parents: Vec<Mention>,
     /// Other tasks that this made ready.

@@ -55,6 +55,10 @@ pub fn of_details(item: &Item) -> Terms {
         terms.extend(question.options.iter().chain(answer).flat_map(|text| of_text(text)));
     }
     terms.extend(item.own_assignee().map(assignee));
+    // A question stays a person's whatever its field says, and is still found by what that says.
+    if let Some(name) = item.fields.get("for").filter(|_| item.kind() != crate::Kind::Task) {
+        terms.insert(assignee(&crate::Assignee::Named(crate::text::name_key(name))));
+    }
     // Someone who has left is still asked for by their full or first name.
     if let Some(name) = item.fields.get(crate::rules::WAS_FOR)
         && !item.fields.contains_key("for")

@@ -36,6 +36,7 @@ impl Reply {
                 let reply = Self::json(&json::ChangedItem::new(changed, lists), created);
                 reply.about(&changed.item, project)
             }
+            Outcome::BulkChanged(bulk) => Self::json(&json::ChangedItems::new(bulk), false),
             Outcome::History(history) => Self::json(&json::History::from(history), false),
             Outcome::Imported(imported) => Self::json(&json::imported(imported), false),
             Outcome::Lists(lists) => Self::json(&json::Lists { lists: all(lists) }, false),

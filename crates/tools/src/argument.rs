@@ -35,6 +35,8 @@ pub(crate) enum Shape {
     Whole,
     Seconds,
     Key,
+    /// One key or several, each perhaps with its version. A string, as for one key alone.
+    SomeKeys,
     Keys,
     Fields,
     Status,
@@ -53,7 +55,9 @@ impl Shape {
 
     fn schema(self) -> Value {
         match self {
-            Self::Text | Self::Label | Self::Key | Self::Cursor => json!({"type": "string"}),
+            Self::Text | Self::Label | Self::Key | Self::SomeKeys | Self::Cursor => {
+                json!({"type": "string"})
+            }
             Self::Labels | Self::Keys => json!({"type": "array", "items": {"type": "string"}}),
             Self::Flag => json!({"type": "boolean"}),
             Self::Whole => json!({"type": "integer"}),
@@ -112,6 +116,7 @@ impl Argument {
             Shape::Whole => ("a whole number from 1", "5"),
             Shape::Seconds => ("a number of seconds", "30"),
             Shape::Key => ("one item's key, as list shows it", r#""B-7m2d""#),
+            Shape::SomeKeys => ("a key as list shows it, or several", r#""B-7m2d, B-g3ke""#),
             Shape::Keys => ("an array of keys, as list shows them", r#"["B-7m2d"]"#),
             Shape::Fields => ("an object of words and values", r#"{"prio": "high"}"#),
             Shape::Subtasks | Shape::PlanItems => {

@@ -19,6 +19,7 @@ pub(crate) const SESSION: Argument = Label.named("session").about("Only if a rep
 pub(crate) const PROJECT: Argument = Label.named("project").about("org/project");
 
 const KEY: Argument = Key.named("key").required();
+const KEYS: Argument = SomeKeys.named("key").required();
 const TITLE: Argument = Text.named("title");
 const KIND: Argument = Label.named("kind");
 const SECTION: Argument = Label.named("section");
@@ -128,7 +129,7 @@ pub static TOOLS: [Tool; 15] = [
         effect: Effect::Removes,
         in_project: true,
         arguments: &[
-            KEY.about("With the version you read: B-7m2d@2"),
+            KEYS.about("One or several, with the version you read: B-7m2d@2, B-g3ke@1"),
             TITLE,
             KIND.about("Move to this list"),
             SECTION.blank(Clears).about("Empty for none"),
@@ -247,7 +248,7 @@ pub static TOOLS: [Tool; 15] = [
         effect: Effect::Sets,
         in_project: true,
         arguments: &[
-            KEY,
+            KEYS.about("One or several"),
             Text.named("note").about("What you did, and how you checked it"),
             Flag.named("done").blank(Counts).about("false opens it again"),
             FORCE.about("Even if another holds it; ticks open subtasks too"),

@@ -109,7 +109,8 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
             let only = value.as_array().filter(|keys| keys.len() == 1).and_then(|k| k[0].as_str());
             boxed(blank_or::<KeyAt>(word.or(only)).filter(|k| k.is_some() || !argument.required))
         }
-        Shape::Keys => boxed(keys(value)),
+        Shape::SomeKeys => boxed(keys::<KeyAt>(value).filter(|keys| !keys.is_empty())),
+        Shape::Keys => boxed(keys::<Key>(value)),
         Shape::Fields => boxed(fields(value)),
         Shape::Status => boxed(blank_or::<Status>(word)),
         Shape::Layout => boxed(blank_or::<Layout>(word)),
@@ -121,7 +122,8 @@ fn read(owner: &str, argument: &Argument, value: &Value) -> Result<Box<dyn Any>,
         let (name, sent) = (argument.name, excerpt(&value.to_string()));
         let expected = argument.expectation();
         let reason = format!("{name} in {owner} can't be {sent}. It takes {expected}.");
-        match stray_key(value).filter(|_| matches!(argument.shape, Shape::Key | Shape::Keys)) {
+        let takes_keys = matches!(argument.shape, Shape::Key | Shape::SomeKeys | Shape::Keys);
+        match stray_key(value).filter(|_| takes_keys) {
             Some(sent) => Refusal::NotAKey { sent, reason },
             None => Refusal::Invalid(reason),
         }
@@ -185,10 +187,10 @@ fn array(value: &Value) -> impl Iterator<Item = &Value> {
     values.iter().filter(|value| !value.is_null())
 }
 
-fn keys(value: &Value) -> Option<Vec<Key>> {
+fn keys<K: std::str::FromStr>(value: &Value) -> Option<Vec<K>> {
     let mut keys = Vec::new();
     for entry in array(&unwrapped(value)) {
-        for word in entry.as_str()?.split([',', ' ']).filter(|word| !word.is_empty()) {
+        for word in entry.as_str()?.split([',', ' ', '\n']).filter(|word| !word.is_empty()) {
             if !word.eq_ignore_ascii_case("none") {
                 keys.push(word.parse().ok()?);
             }

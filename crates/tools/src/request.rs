@@ -1,8 +1,8 @@
 //! From checked arguments to what the caller asks for.
 
 use lists::{
-    Change, Command, Edit, Fields, Filter, Import, ImportOptions, KeyAt, ListChange, NewItem, Page,
-    Plan, PlanItem, PlanNote, Query, Refusal, SectionChange, Side, ViewChange, limits,
+    Bulk, Change, Command, Edit, Fields, Filter, Import, ImportOptions, KeyAt, ListChange, NewItem,
+    Page, Plan, PlanItem, PlanNote, Query, Refusal, SectionChange, Side, ViewChange, limits,
 };
 use serde_json::{Map, Value};
 
@@ -119,8 +119,9 @@ pub(crate) fn claim(mut given: Given) -> Asked {
 
 pub(crate) fn edit(mut given: Given) -> Asked {
     let place = beside(given.key("before"), given.key("after"))?;
-    ask(Change::Edit(Edit {
-        key: key(&mut given),
+    let keys: Vec<KeyAt> = given.get("key");
+    let edit = Edit {
+        key: keys[0],
         title: given.take("title"),
         kind: given.filled("kind"),
         section: given.take("section"),
@@ -136,7 +137,11 @@ pub(crate) fn edit(mut given: Given) -> Asked {
         delete: given.take("delete"),
         force: given.get("force"),
         padding: given.padding,
-    }))
+    };
+    match keys.len() {
+        1 => ask(Change::Edit(edit)),
+        _ => ask(Change::Bulk(Bulk::Edit { keys, edit: Box::new(edit) })),
+    }
 }
 
 pub(crate) fn import(mut given: Given) -> Asked {
@@ -268,11 +273,14 @@ pub(crate) fn section(mut given: Given) -> Asked {
 }
 
 pub(crate) fn tick(mut given: Given) -> Asked {
-    let (key, note) = (key(&mut given), given.filled("note"));
-    match given.take("done") {
-        Some(false) => ask(Change::Reopen { key, note }),
-        _ => ask(Change::Tick { key, note, force: given.get("force") }),
-    }
+    let keys: Vec<KeyAt> = given.get("key");
+    let (note, force) = (given.filled("note"), given.get("force"));
+    ask(match (&keys[..], given.take("done")) {
+        (&[key], Some(false)) => Change::Reopen { key, note },
+        (&[key], _) => Change::Tick { key, note, force },
+        (_, Some(false)) => Change::Bulk(Bulk::Reopen { keys, note }),
+        _ => Change::Bulk(Bulk::Tick { keys, note, force }),
+    })
 }
 
 pub(crate) fn view(mut given: Given) -> Asked {

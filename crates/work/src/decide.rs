@@ -65,6 +65,8 @@ fn text_size(change: &Change) -> usize {
         Change::Import(_) => return usize::MAX,
         Change::Edit(edit) if edit.remove_note.is_some() => return usize::MAX,
         Change::Add(new) => return of_new(new),
+        Change::Bulk(lists::Bulk::Add(items)) => return items.iter().map(of_new).sum(),
+        Change::Bulk(bulk) => return bulk.text_size(),
         Change::Edit(edit) => &edit.add_note,
         Change::Assume { why: note, .. }
         | Change::Release { note, .. }

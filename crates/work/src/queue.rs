@@ -20,6 +20,8 @@ use crate::Fault;
 const WRITES_AT_ONCE: usize = 2;
 /// Imports take much memory.
 const IMPORTS_AT_ONCE: usize = 2;
+/// A change to more items than this takes its turn as an import does.
+const LARGE_BULK: usize = 200;
 const LONGEST_SEARCH_QUEUE: Duration = Duration::from_secs(3);
 /// While an org's costly calls queue, each is followed by a pause of this many times its length.
 const REST: u32 = 3;
@@ -61,7 +63,8 @@ impl Queues {
         let mut ticket = Ticket::default();
         match command {
             Command::Write(change) => {
-                if matches!(**change, Change::Import(_)) {
+                let is_large = matches!(&**change, Change::Bulk(bulk) if bulk.count() > LARGE_BULK);
+                if is_large || matches!(**change, Change::Import(_)) {
                     let place = self.imports.enter(project.org).await;
                     ticket._import = self.for_import().await;
                     ticket.costly = Some((place, Instant::now()));

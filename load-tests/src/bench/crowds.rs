@@ -59,7 +59,7 @@ async fn agents_page(site: &Site, node: &str, team: &Team, sessions: usize) -> f
 }
 
 /// A new webhook's receiver, which hangs for as long as nobody accepts its connections.
-async fn receiver(site: &Site, node: &str, team: &Team) -> TcpListener {
+pub(super) async fn receiver(site: &Site, node: &str, team: &Team) -> TcpListener {
     let listener = TcpListener::bind("127.0.0.1:0").await.expect("a port");
     let (org, address) = (&team.project.org_slug, listener.local_addr().expect("an address"));
     let query = format!(

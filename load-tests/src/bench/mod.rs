@@ -4,6 +4,7 @@
 //! after round, and the table gives the median round.
 
 mod board;
+mod bulk;
 mod crowds;
 mod fairness;
 mod floor;
@@ -59,6 +60,8 @@ enum Benchmark {
     Scale,
     /// Changes to items with many notes, subtasks or dependents, beside small ones
     Shapes,
+    /// One change to 1,000 items, beside one
+    Bulk,
     /// The Agents page with many sessions, and a webhook beside one that hangs
     Crowds,
     /// From a write on one node to a waiting agent on another
@@ -79,9 +82,9 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 11] = {
+const USUAL: [Benchmark; 12] = {
     use Benchmark::*;
-    [Idle, Throughput, Scale, Shapes, Crowds, Wake, Waiters, Fairness, Import, Board, Program]
+    [Idle, Throughput, Scale, Shapes, Bulk, Crowds, Wake, Waiters, Fairness, Import, Board, Program]
 };
 
 impl Options {
@@ -106,6 +109,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Throughput => throughput::run(&rig, &options, &mut table).await,
             Benchmark::Scale => scale::run(&rig, &options, &mut table).await,
             Benchmark::Shapes => shapes::run(&rig, &options, &mut table).await,
+            Benchmark::Bulk => bulk::run(&rig, &options, &mut table).await,
             Benchmark::Crowds => crowds::run(&rig, &options, &mut table).await,
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,

@@ -3,6 +3,8 @@
 import { all, around, isField, one } from "./dom.js";
 import { send } from "./forms.js";
 import { settle } from "./morph.js";
+import { pick } from "./picker.js";
+import { toggle } from "./selection.js";
 
 /** @type {(row: HTMLElement, verb: string) => string} */
 const addressOf = (row, verb) =>
@@ -49,23 +51,33 @@ function shiftSideways(row, step) {
   if (step < 0 && row.dataset.parent) void move(row, { after: row.dataset.parent });
 }
 
-/** @param {HTMLElement} row */
-function rename(row) {
-  const [title, template] = [one(".title", row), one("#rename")];
-  if (!title || !(template instanceof HTMLTemplateElement) || one(".inline-form", row)) return;
+/**
+ * Puts a form in the place of what it changes, until that is saved or left as it was.
+ * @param {HTMLElement} shown
+ * @param {string} templateId
+ * @param {string} verb
+ * @param {Record<string, string>} values By the names of the form's inputs.
+ */
+function editInPlace(shown, templateId, verb, values) {
+  const [row, template] = [around(shown, "[data-key]"), document.getElementById(templateId)];
+  const isOpen = shown.nextElementSibling?.matches(".inline-form");
+  if (!row || !(template instanceof HTMLTemplateElement) || isOpen) return;
   const form = document.importNode(template.content, true).firstElementChild;
   if (!(form instanceof HTMLFormElement)) return;
-  form.id = `rename-${row.dataset.key}`;
-  form.setAttribute("action", addressOf(row, "title"));
-  for (const input of all("input", form)) input.setAttribute("value", title.textContent ?? "");
+  form.setAttribute("id", [templateId, row.dataset.key, values.name].filter(Boolean).join("-"));
+  form.setAttribute("action", addressOf(row, verb));
+  for (const [name, value] of Object.entries(values)) {
+    one(`[name=${name}]`, form)?.setAttribute("value", value);
+  }
   const close = () => {
     const hadFocus = form.contains(document.activeElement);
     settle(form);
     form.remove();
-    if (hadFocus) title.focus();
+    if (hadFocus) shown.focus();
   };
-  const input = one("[name=title]", form);
+  const input = one(".input", form);
   if (!isField(input)) return;
+  input.ariaLabel ??= values.name;
   form.addEventListener("board:sent", close);
   input.addEventListener("keydown", (event) => {
     if (!(event instanceof KeyboardEvent) || event.key !== "Escape") return;
@@ -75,14 +87,30 @@ function rename(row) {
   });
   // Removing the form blurs the input, and an element can't be removed twice at once.
   input.addEventListener("blur", () => input.value === input.defaultValue && setTimeout(close));
-  title.after(form);
+  shown.after(form);
   input.focus();
   input.select();
+}
+
+/** @param {HTMLElement} row */
+function rename(row) {
+  const shown = one(".title", row);
+  const title = shown?.textContent ?? "";
+  if (shown) editInPlace(shown, "rename", "title", { title, was: title });
+}
+
+/** @param {HTMLElement} cell */
+function editCell(cell) {
+  const { field: name = "", value = "" } = cell.dataset;
+  editInPlace(cell, "edit-cell", "field", { name, value, was: value });
 }
 
 /** @type {Record<string, (row: HTMLElement) => void>} */
 const ACTIONS = {
   rename,
+  select: toggle,
+  prio: (row) => pick("prio", row, true),
+  for: (row) => pick("for", row, true),
   tick: (row) => one("button.state", row)?.click(),
   up: (row) => shift(row, -1),
   down: (row) => shift(row, 1),
@@ -93,7 +121,7 @@ const ACTIONS = {
 
 /** @type {(action: string, row: HTMLElement | null) => void} */
 export function act(action, row) {
-  if (row && one(".more", row)) ACTIONS[action]?.(row);
+  if (row && one(":not(.byline) > .select:not([data-state=deleted])", row)) ACTIONS[action]?.(row);
 }
 
 /** @type {HTMLElement | null} */
@@ -117,6 +145,8 @@ function openMenu(button, menu) {
 document.addEventListener("click", ({ target }) => {
   const [menu, button] = [one("#row-menu"), around(target, "[data-key] .more")];
   const chosen = around(target, "#row-menu [data-action]")?.dataset.action;
+  const cell = around(target, ".cell[data-field]");
+  if (cell) editCell(cell);
   if (menu && button) openMenu(button, menu);
   if (menu && chosen) {
     menu.hidePopover();

@@ -220,13 +220,19 @@ fn palette() -> Markup {
 }
 
 fn shortcuts() -> Markup {
-    const SHORTCUTS: [(&str, &[&str]); 13] = [
+    const SHORTCUTS: [(&str, &[&str]); 19] = [
         ("Search and commands", &["Ctrl", "K"]),
         ("Search this list", &["/"]),
         ("Add an item", &["C"]),
         ("Next or previous item", &["J", "K"]),
         ("Open, close", &["Enter", "Esc"]),
         ("Choose an option", &["1", "…", "9"]),
+        ("Select", &["S"]),
+        ("Select downwards or upwards", &["Shift", "J", "K"]),
+        ("Select all that match", &["Ctrl", "A"]),
+        ("Priority, whom it is for", &["P", "F"]),
+        ("Move to a section, a list", &["M", "L"]),
+        ("Set any field", &["="]),
         ("Tick", &["X"]),
         ("Rename", &["E"]),
         ("Move up or down", &["Alt", "↑", "↓"]),

@@ -43,6 +43,7 @@ async fn draw(page: &Page, list: &List) -> Drawn {
     let is_whole = status.is_none() && find.is_none() && fields.is_empty();
     let filter =
         Filter { kind: Some(list.letter.to_string()), status, section: None, find, fields };
+    let scope = super::selection::scope(&filter);
     let extent = listing::extent(page)?;
     let (found, problem) = match listing::find(page, filter, extent.clone()).await {
         Err(trouble) if trouble.status().is_client_error() => (Found::default(), Some(trouble)),
@@ -64,6 +65,7 @@ async fn draw(page: &Page, list: &List) -> Drawn {
             }
         }
         (listing::more(page, &found, extent.limit))
+        (scope)
         @if let Some(problem) = problem {
             #problem .column { (look::notice(Tone::Warn, problem.message())) }
         } @else if found.items.is_empty() {

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod agents;
 mod attempts;
+mod cell;
 pub mod changes;
 pub mod connect;
 mod feed;
@@ -13,6 +14,7 @@ mod lost;
 pub mod needs_you;
 mod page;
 mod panel;
+pub mod picker;
 pub mod plan;
 mod proof;
 mod question;
@@ -20,6 +22,7 @@ pub mod review;
 mod row;
 pub mod rules;
 pub mod search;
+pub mod selection;
 pub mod transfer;
 pub mod views;
 

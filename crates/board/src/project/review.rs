@@ -56,7 +56,7 @@ fn card(page: &Page, Ticked { item, note, proof }: &Ticked) -> Markup {
     html! {
         article id={ "ticked-" (item.id.0) } .card.padded.stack data-holds-draft {
             header.stack.tight {
-                .byline { (ticked_by(item)) span.key.end { (item.key()) } }
+                .byline { (super::selection::check_box(page, item)) (ticked_by(item)) span.key.end { (item.key()) } }
                 h3.card-title { (row::link(page, item, "")) }
             }
             (attempts::second_round(page, item))

@@ -63,8 +63,13 @@ pub fn list_symbol(list: Letter) -> &'static str {
     }
 }
 
-/// The item's icon, which ticks it or opens it again where the person may.
+/// The item's icon, and the box that takes its place while items are being selected.
 pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
+    html! { (super::selection::check_box(visit, item)) (ticking_icon(visit, item)) }
+}
+
+/// It ticks the item or opens it again, where the person may.
+fn ticking_icon(visit: &InProject, item: &Item) -> Markup {
     let standing = Standing::of(item);
     if !visit.may_edit() || item.kind() == Kind::Question || item.state() == State::Deleted {
         return standing.mark();
@@ -216,10 +221,13 @@ fn marks(item: &Item) -> Markup {
     }
 }
 
-/// What the script needs to act on any row: one menu, and the form for renaming in place.
+/// What the script needs to act on any row: one menu, and the forms for changing it in place.
 pub fn tools() -> Markup {
-    const ENTRIES: [(&str, &str, &str, &str, &str); 8] = [
+    const ENTRIES: [(&str, &str, &str, &str, &str); 11] = [
+        ("select", "check", "Select", "S", "li"),
         ("rename", "edit", "Rename", "E", "li"),
+        ("prio", "alert", "Set priority", "P", "li"),
+        ("for", "person", "Set whom it is for", "F", "li"),
         ("up", "up", "Move up", "Alt ↑", "[data-ordered]"),
         ("down", "down", "Move down", "Alt ↓", "[data-ordered]"),
         ("right", "right", "Make a subtask", "Alt →", "[data-ordered]"),
@@ -234,6 +242,14 @@ pub fn tools() -> Markup {
                 button.menu-item type="button" data-action=(action) data-within=(within) {
                     (icon(symbol)) span.grow { (label) } kbd.wide-only { (keys) }
                 }
+            }
+        }
+        (super::selection::tools())
+        template #edit-cell data-keep="always" {
+            form.inline-form method="post" data-autosave data-added {
+                input type="hidden" name="name";
+                input type="hidden" name="was";
+                input.input name="value" autocomplete="off";
             }
         }
         template #rename data-keep="always" {

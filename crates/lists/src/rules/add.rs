@@ -18,17 +18,7 @@ const KEYS: Limit = Limit {
 impl Draft<'_> {
     pub fn add(&mut self, new: &NewItem) -> Step<Outcome> {
         let title = text::line(&new.title, limits::TITLE, "title")?;
-        let home = match new.parent {
-            Some(parent) => self.home_under(
-                self.find_live(parent)?,
-                new.kind.as_deref(),
-                new.section.as_deref(),
-            )?,
-            None => {
-                let list = new.kind.as_deref().map(|kind| self.list(kind)).transpose()?;
-                self.home_in(list.map_or(Letter::BACKLOG, |l| l.letter), new.section.as_deref())?
-            }
-        };
+        let home = self.home_of_new(new)?;
         let term = terms::title(&title);
         let needs = all_needs(new).into_iter().map(|need| Want::Item(need.id));
         self.need(needs.chain([Want::Namesake(term.clone()), home.want_end()]))?;
@@ -43,7 +33,18 @@ impl Draft<'_> {
         self.changed(added[0], Did::Add { subtasks: subtasks.collect(), namesake })
     }
 
-    fn add_with_subtasks(
+    pub fn home_of_new(&mut self, new: &NewItem) -> Step<Home> {
+        let (kind, section) = (new.kind.as_deref(), new.section.as_deref());
+        match new.parent {
+            Some(parent) => self.home_under(self.find_live(parent)?, kind, section),
+            None => {
+                let list = kind.map(|kind| self.list(kind)).transpose()?;
+                self.home_in(list.map_or(Letter::BACKLOG, |list| list.letter), section)
+            }
+        }
+    }
+
+    pub fn add_with_subtasks(
         &mut self,
         new: &NewItem,
         home: &Home,
@@ -119,10 +120,8 @@ impl Draft<'_> {
         for (name, mut value) in text::fields(given)? {
             let mut assignee = None;
             if name == "for" && !value.is_empty() {
-                self.need([Want::Members])?;
-                let me = self.turn.actor.person();
-                let (who, shown) = Assignee::resolve(&value, me, &self.facts.members);
-                (assignee, value) = (Some(who), shown);
+                let (who, shown) = self.resolve_for(&value)?;
+                (assignee, value) = (Some(self.stand_in(self.item(id)?, who)), shown);
             }
             let item = self.item(id)?;
             let is_same = item.fields.get(&name).map_or("", String::as_str) == value;
@@ -147,12 +146,43 @@ impl Draft<'_> {
     /// Without a `for` field, a request or question is for whoever asked. A task is for nobody,
     /// until [`Self::settle`] gives it its parent's assignee.
     pub fn assign(&mut self, id: ItemId) -> Step<()> {
-        let item = self.touch(id)?;
-        if !item.fields.contains_key("for") {
-            let asker = item.added_by.filter(|_| item.kind() != Kind::Task);
-            item.assignee = asker.map(Assignee::Person);
-        }
+        let item = self.item(id)?;
+        let assignee =
+            match item.fields.get("for").map(|name| self.resolve_for(name)).transpose()? {
+                None => item.added_by.filter(|_| item.kind() != Kind::Task).map(Assignee::Person),
+                Some((named @ Assignee::Named(_), _)) => Some(self.stand_in(item, named)),
+                // Two members may have this name, and the one who was chosen stays.
+                Some((person, _)) => match &item.assignee {
+                    Some(chosen @ Assignee::Person(_)) => Some(chosen.clone()),
+                    _ => Some(person),
+                },
+            };
+        self.touch(id)?.assignee = assignee;
         Ok(())
+    }
+
+    fn resolve_for(&self, value: &str) -> Step<(Assignee, String)> {
+        self.need([Want::Members])?;
+        Ok(Assignee::resolve(value, self.turn.actor.person(), &self.facts.members))
+    }
+
+    /// A question or request for a name that is no member's would wait for nobody. Its asker stands
+    /// in, or the caller if the asker has left.
+    fn stand_in(&self, item: &Item, who: Assignee) -> Assignee {
+        if item.kind() == Kind::Task || matches!(who, Assignee::Person(_)) {
+            return who;
+        }
+        let asker = self.facts.members.iter().find(|member| Some(member.id) == item.added_by);
+        asker.or(self.turn.actor.person()).map_or(who, |person| Assignee::Person(person.id))
+    }
+
+    /// Whether this change gave a question or request a `for` that [`Self::stand_in`] overruled.
+    pub fn stays_with_asker(&self, item: &Item) -> bool {
+        let before = self.stored(item.id).and_then(|before| before.fields.get("for"));
+        let given = item.fields.get("for").filter(|&name| Some(name) != before);
+        let is_no_member =
+            |name: &String| matches!(self.resolve_for(name), Ok((Assignee::Named(_), _)));
+        item.kind() != Kind::Task && given.is_some_and(is_no_member)
     }
 
     /// Replaces the item's needs. True if they differ. The caller checks for loops.

@@ -212,14 +212,19 @@ impl<'a> Draft<'a> {
         self.changes.gate.unwrap_or(self.facts.head.gate)
     }
 
-    /// The outcome of a write to one item, once the draft is settled.
-    pub fn changed(&self, id: ItemId, did: Did) -> Step<Outcome> {
+    /// The tasks that were held up and are ready now, but for those that the caller named.
+    pub fn made_ready(&self, is_named: impl Fn(ItemId) -> bool) -> Vec<crate::Mention> {
         let was_held_up = |item: &&Item| {
             self.stored(item.id).is_some_and(|before| before.is_open() && !before.is_ready())
         };
-        let ready = self.items.values().filter(|item| item.id != id && item.is_ready());
+        let ready = self.items.values().filter(|item| !is_named(item.id) && item.is_ready());
         let mut ready: Vec<_> = ready.filter(was_held_up).collect();
         ready.sort_by_key(|&item| (item.list.order(), &item.place));
+        ready.into_iter().map(Item::mention).collect()
+    }
+
+    /// The outcome of a write to one item, once the draft is settled.
+    pub fn changed(&self, id: ItemId, did: Did) -> Step<Outcome> {
         let item = self.item(id)?;
         let parents = self.reopened_parents.iter().filter_map(|&id| self.loaded(id));
         Ok(Outcome::Changed(Box::new(Changed {
@@ -228,8 +233,9 @@ impl<'a> Draft<'a> {
             did,
             already: self.changes.events.is_empty(),
             note_left_out: false,
+            stays_with_asker: self.stays_with_asker(item),
             reopened_parents: parents.map(Item::mention).collect(),
-            ready: ready.into_iter().map(Item::mention).collect(),
+            ready: self.made_ready(|other| other == id),
         })))
     }
 }

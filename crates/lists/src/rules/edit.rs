@@ -8,6 +8,19 @@ use crate::{
 
 impl Draft<'_> {
     pub fn edit(&mut self, edit: &Edit) -> Step<Outcome> {
+        let id = edit.key.key.id;
+        let did = self.apply_edit(edit)?;
+        self.settle()?;
+        match did {
+            Did::Delete { .. } if self.changes.is_empty() => {
+                self.changed_with(edit.add_note.as_deref(), id, did)
+            }
+            did => self.changed(id, did),
+        }
+    }
+
+    /// The edit, short of settling.
+    pub fn apply_edit(&mut self, edit: &Edit) -> Step<Did> {
         let named = edit.parent.flatten().into_iter().chain(edit.beside.map(|(_, key)| key));
         let named = named.chain(edit.needs.iter().flatten().copied()).chain([edit.key.key]);
         self.need_items(named.map(|key| key.id))?;
@@ -15,7 +28,7 @@ impl Draft<'_> {
         let item = self.find(edit.key.key)?;
         let (id, was_deleted) = (item.id, item.deleted_with.is_some());
         if was_deleted && edit.delete == Some(true) {
-            return self.changed_with(edit.add_note.as_deref(), id, Did::Delete { subtasks: 0 });
+            return Ok(Did::Delete { subtasks: 0 });
         }
         self.check_version(edit.key)?;
         let restored = match (was_deleted, edit.delete) {
@@ -53,8 +66,7 @@ impl Draft<'_> {
                 Did::Edit { parts, removed: Box::new(removed.unwrap_or_default()), kept }
             }
         };
-        self.settle()?;
-        self.changed(id, did)
+        Ok(did)
     }
 
     /// Gives the names of the parts that changed, each with what it now is.

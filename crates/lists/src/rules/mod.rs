@@ -6,6 +6,7 @@
 
 mod add;
 mod briefing;
+mod bulk;
 mod changes;
 mod choose;
 mod claim;
@@ -86,6 +87,7 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
         Change::Assume { key, option, why } => {
             draft.assume(*key, option.as_deref(), why.as_deref())
         }
+        Change::Bulk(bulk) => draft.bulk(bulk),
         Change::Claim { key, force } => draft.claim(*key, *force),
         Change::Release { key: Some(key), note, force } => {
             draft.release(*key, note.as_deref(), *force)

@@ -15,17 +15,25 @@ impl Item {
 
 impl Draft<'_> {
     pub fn reopen(&mut self, key: KeyAt, note: Option<&str>) -> Step<Outcome> {
-        let item = self.find_tickable(key)?;
-        let id = item.id;
-        if item.done.is_some() {
-            self.check_version(key)?;
-            let note = self.add_note(id, None, note)?;
-            self.unfinish(id, self.turn.actor.clone(), note.clone())?;
-            self.log_with_note(id, What::Reopened { note });
+        if let Some(id) = self.apply_reopen(key, note)? {
             self.flag_work_on(&[id])?;
             self.settle()?;
         }
-        self.changed_with(note, id, Did::Reopen)
+        self.changed_with(note, key.key.id, Did::Reopen)
+    }
+
+    /// Opens the item, short of flagging and settling. Gives it, unless it was open already.
+    pub fn apply_reopen(&mut self, key: KeyAt, note: Option<&str>) -> Step<Option<ItemId>> {
+        let item = self.find_tickable(key)?;
+        let id = item.id;
+        if item.done.is_none() {
+            return Ok(None);
+        }
+        self.check_version(key)?;
+        let note = self.add_note(id, None, note)?;
+        self.unfinish(id, self.turn.actor.clone(), note.clone())?;
+        self.log_with_note(id, What::Reopened { note });
+        Ok(Some(id))
     }
 
     /// Starts another round. `reason` is the summary of the note that was just added to say why.

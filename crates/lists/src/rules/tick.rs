@@ -4,7 +4,8 @@ use super::{Draft, Step, invalid, refuse};
 use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text};
 
 impl Draft<'_> {
-    pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
+    /// The tick, short of settling. Gives the subtasks that were ticked along.
+    pub fn apply_tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Vec<ItemId>> {
         let item = self.find_tickable(key)?;
         let (id, mut subtasks) = (item.id, Vec::new());
         if item.is_lost() {
@@ -16,12 +17,16 @@ impl Draft<'_> {
             subtasks = self.finish_subtasks(id, force)?;
             let note = self.add_note(id, None, note)?;
             self.finish(id, note)?;
-            self.settle()?;
         } else if force && item.is_done_over_open_subtasks() {
             self.check_version(key)?;
             subtasks = self.finish_subtasks(id, force)?;
-            self.settle()?;
         }
+        Ok(subtasks)
+    }
+
+    pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
+        let (id, subtasks) = (key.key.id, self.apply_tick(key, note, force)?);
+        self.settle()?;
         let parent = self.item(id)?.parent.map(|parent| self.item(parent)).transpose()?;
         let is_own = |item: &&Item| item.holder().is_some() && item.holder() == self.session();
         let own_parent =
@@ -61,7 +66,11 @@ impl Draft<'_> {
         }
         if !force {
             let open = self.subtasks(&[item.id])?.into_iter().filter(|subtask| subtask.is_open());
-            let open = open.map(Item::mention).collect();
+            let open: Vec<_> = open.map(Item::mention).collect();
+            // Until the draft is settled, the count includes those that this change has ticked.
+            if open.is_empty() {
+                return Ok(Vec::new());
+            }
             return refuse(Refusal::OpenSubtasks { item: item.mention(), open });
         }
         let mut open = self.descendants(&[item.id])?;
@@ -99,6 +108,13 @@ impl Draft<'_> {
 
     /// Deleting a task does not take it off To review, so a deleted one can be reviewed too.
     pub fn review(&mut self, key: KeyAt, accepted: bool) -> Step<Outcome> {
+        self.apply_review(key, accepted)?;
+        self.settle()?;
+        self.changed(key.key.id, Did::Review)
+    }
+
+    /// The review, short of settling.
+    pub fn apply_review(&mut self, key: KeyAt, accepted: bool) -> Step<()> {
         if !self.turn.actor.is_human() {
             return invalid("Only a person reviews work, on the board.");
         }
@@ -114,8 +130,7 @@ impl Draft<'_> {
             item.review = review;
             item.drop_mended_flags();
             self.log(Some(id), What::Reviewed { accepted });
-            self.settle()?;
         }
-        self.changed(id, Did::Review)
+        Ok(())
     }
 }

@@ -98,7 +98,7 @@ impl Draft<'_> {
             done.branch = None;
         }
         self.log(Some(id), What::CountedDone);
-        self.settle()
+        Ok(())
     }
 
     pub(super) fn refuse_if_lost(&self, item: &Item) -> Step<()> {

@@ -58,7 +58,7 @@ proptest! {
                         whole.extend(must_be_told_whole(event).then_some(event.seq));
                         1
                     }
-                    Line::Run { count, named, .. } => {
+                    Line::Run { count, named, .. } | Line::Bulk { count, named, .. } => {
                         prop_assert_eq!(named.len(), 8.min(*count));
                         has_runs = true;
                         *count

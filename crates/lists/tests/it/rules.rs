@@ -78,6 +78,16 @@ fn change(project: &Project, (what, a, b): (u8, usize, usize)) -> Change {
             remove: force,
             ..SectionChange::default()
         }),
+        50.. => {
+            let keys = [a, b, a + b, a * b].into_iter().filter_map(pick).map(KeyAt::from).collect();
+            Change::Bulk(match change(project, (8 + (a + b) as u8 % 42, b, a)) {
+                Change::Edit(edit) => Bulk::Edit { keys, edit: Box::new(edit) },
+                Change::Reopen { note, .. } => Bulk::Reopen { keys, note },
+                Change::Review { .. } => Bulk::Accept { keys },
+                Change::Import(_) => Bulk::Add(vec![NewItem { parent: Some(key), ..new }; 2]),
+                _ => Bulk::Tick { keys, note: None, force },
+            })
+        }
         _ => {
             let link = |n: usize| {
                 if n.is_multiple_of(4) {
@@ -239,7 +249,7 @@ fn check(project: &Project) {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(i32, (u8, usize, usize))>> {
-    prop::collection::vec((0..3, (0_u8..50, 0_usize..1000, 0_usize..1000)), 1..50)
+    prop::collection::vec((0..3, (0_u8..60, 0_usize..1000, 0_usize..1000)), 1..50)
 }
 
 proptest! {

@@ -165,6 +165,39 @@ impl ChangedItem {
     }
 }
 
+/// Several items after one write.
+#[derive(Serialize, ToSchema)]
+pub struct ChangedItems {
+    /// Each of the named items once, in the order given.
+    items: Vec<ChangedMention>,
+    /// Other tasks that this made ready.
+    made_ready: Vec<Mention>,
+    /// Parents that were done, and are open again because they now have an open subtask.
+    reopened_parents: Vec<Mention>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ChangedMention {
+    #[serde(flatten)]
+    item: Mention,
+    /// False if it was already so.
+    changed: bool,
+}
+
+impl ChangedItems {
+    pub fn new(bulk: &lists::BulkChanged) -> Self {
+        let item = |(item, changed): &(lists::Item, bool)| ChangedMention {
+            item: (&item.mention()).into(),
+            changed: *changed,
+        };
+        Self {
+            items: bulk.items.iter().map(item).collect(),
+            made_ready: all(&bulk.ready),
+            reopened_parents: all(&bulk.reopened_parents),
+        }
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct ItemPage {
     items: Vec<Item>,

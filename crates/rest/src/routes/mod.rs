@@ -3,6 +3,7 @@
 #![allow(unused_qualifications, reason = "in what utoipa generates for `params`")]
 
 mod account;
+mod bulk;
 mod editing;
 mod events;
 mod items;
@@ -19,6 +20,7 @@ use crate::Routes;
 pub(crate) fn all() -> Routes {
     Routes::new()
         .merge(account::routes())
+        .merge(bulk::routes())
         .merge(editing::routes())
         .merge(events::routes())
         .merge(items::routes())

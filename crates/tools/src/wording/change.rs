@@ -9,7 +9,7 @@ use super::{Reader, briefing, line, names, room::total, watch};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
-    let Changed { item, did, already, note_left_out, reopened_parents, ready, hold } = changed;
+    let Changed { item, did, already, note_left_out, reopened_parents, ready, hold, .. } = changed;
     let key = item.key_at();
     let state = |now: &str, before: &str| format!("{key} {}.", if *already { before } else { now });
     let with = |subtasks: usize| match subtasks {
@@ -54,21 +54,11 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     {
         lines.push("Its checks have not passed. If you changed code since, tick with done: false, claim it and tick again.".into());
     }
-    match &reopened_parents[..] {
-        [] => {}
-        [parent] => lines.push(format!(
-            "The parent {} is open again, since it has an open subtask.",
-            names::item(parent)
-        )),
-        parents => lines.push(format!(
-            "These parents are open again, since each has an open subtask: {}.",
-            names::items(parents)
-        )),
-    }
+    lines.extend(reopened(reopened_parents));
     if *note_left_out {
         lines.push("Your note was not kept. To add it, edit with add_note.".into());
     }
-    lines.extend(slips(item, did, reader));
+    lines.extend(slips(item, did, changed.stays_with_asker, reader));
     if !ready.is_empty() {
         lines.push(format!("Now ready: {}.", names::items(ready)));
     }
@@ -80,16 +70,38 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         lines.extend(own_parent.as_ref().map(|parent| {
             format!("You hold {}, and its subtasks are done. Finish and tick it first.", parent.key)
         }));
-        let none = || "No other task is ready for you; list shows what is left.".into();
-        lines.push(next_up.as_ref().map_or_else(none, names::next_up));
+        lines.push(self::next_up(next_up.as_ref()));
     }
     lines
 }
 
+pub(super) fn next_up(next: Option<&Mention>) -> String {
+    let none = || "No other task is ready for you; list shows what is left.".into();
+    next.map_or_else(none, names::next_up)
+}
+
+pub(super) fn reopened(parents: &[Mention]) -> Option<String> {
+    match parents {
+        [] => None,
+        [parent] => Some(format!(
+            "The parent {} is open again, since it has an open subtask.",
+            names::item(parent)
+        )),
+        parents => Some(format!(
+            "These parents are open again, since each has an open subtask: {}.",
+            names::items(parents)
+        )),
+    }
+}
+
 /// Fields are free, so one that was just set is kept even if it won't do what was surely meant.
-fn slips(item: &Item, did: &Did, reader: &Reader) -> Vec<String> {
+pub(super) fn slips(
+    item: &Item,
+    did: &Did,
+    stays_with_asker: bool,
+    reader: &Reader,
+) -> Vec<String> {
     const RANKS: [&str; 6] = ["urgent", "high", "low", "none", "normal", "medium"];
-    const AGENTS: [&str; 6] = ["claude", "codex", "cursor", "chatgpt", "gemini", "copilot"];
     let just_set = |name: &str| {
         item.fields.get(name).filter(|_| match did {
             Did::Add { .. } => true,
@@ -104,8 +116,14 @@ fn slips(item: &Item, did: &Did, reader: &Reader) -> Vec<String> {
     {
         lines.push("Only the field prio, as urgent, high or low, changes what is next up.".into());
     }
-    if let (Some(typed), Some(Assignee::Named(name))) = (just_set("for"), &item.assignee)
-        && !AGENTS.contains(&name.as_str())
+    if let Some(typed) = item.fields.get("for").filter(|_| stays_with_asker) {
+        lines.push(format!(
+            "No one member is called {}, and a question or request needs a person, so it waits for \
+             its asker's human. For someone else, give their full name.",
+            quoted(typed, 80)
+        ));
+    } else if let (Some(typed), Some(Assignee::Named(name))) = (just_set("for"), &item.assignee)
+        && !Assignee::KNOWN_AGENTS.contains(&name.as_str())
         && *name != lists::text::fold(&reader.agent.name)
     {
         lines.push(format!(
@@ -220,7 +238,7 @@ fn edited(item: &Item, parts: &[String], already: bool) -> String {
 }
 
 /// What an edit took away, so that it can be put back.
-fn gone(removed: &Removed) -> Option<String> {
+pub(super) fn gone(removed: &Removed) -> Option<String> {
     let Removed { parent, section, needs, options, fields } = removed;
     let listed = |noun: &str, all: Vec<String>| {
         let plural = if all.len() == 1 { "" } else { "s" };
@@ -238,7 +256,7 @@ fn gone(removed: &Removed) -> Option<String> {
     (!parts.is_empty()).then(|| format!("It no longer has {}.", parts.join("; ")))
 }
 
-fn left_alone(parts: &[&str]) -> Option<String> {
+pub(super) fn left_alone(parts: &[&str]) -> Option<String> {
     (!parts.is_empty()).then(|| {
         format!(
             "Among so many blanks, these were left as they are: {}. To clear one, send it as the \

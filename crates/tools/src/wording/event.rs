@@ -28,7 +28,12 @@ pub(super) fn with_message(heading: &str, text: &str, after: &str) -> String {
 
 /// What happened, as told to the session `me`. A message is only said to have been sent.
 pub(super) fn sentence(event: &Event, me: Option<SessionId>) -> String {
-    let (who, item) = (names::actor(&event.actor), subject(event));
+    sentence_about(event, subject(event), me)
+}
+
+/// The same, with other words for the event's item.
+pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>) -> String {
+    let who = names::actor(&event.actor);
     let line = |text: &str| inline(text, limits::SUMMARY.most);
     let noted =
         |note: &Option<String>| note.iter().map(|n| format!(": {}", line(n))).collect::<String>();

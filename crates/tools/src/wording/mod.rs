@@ -5,6 +5,7 @@
 
 mod attempts;
 mod briefing;
+mod bulk;
 mod change;
 mod decisions;
 mod detail;

@@ -62,6 +62,13 @@ pub fn only_elsewhere(elsewhere: &[Elsewhere]) -> Option<String> {
 fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
     match line {
         Line::One(event) => format!("- {}", one(event, unheard.notes.get(&event.seq), me)),
+        Line::Bulk { first, count, named } => {
+            let yours = if first.concerns(me) { " that you held" } else { "" };
+            let items = format!("{}{yours}", names::counted(*count, "item"));
+            let said = event::sentence_about(first, items, Some(me));
+            let cut = cut_mark(first).unwrap_or_default();
+            format!("- {said} ({}){cut}", some_of(named, *count))
+        }
         Line::Run { actor, verb, count, named } if named.is_empty() => {
             format!("- {} {verb} things {}", names::actor(actor), names::counted(*count, "time"))
         }
@@ -77,15 +84,10 @@ fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
                 "overlapped" => "saw files shared by",
                 verb => verb,
             };
-            let items =
-                named.iter().map(|item| format!("{} {}", item.key, quoted(&item.title, 60)));
-            let more = match count - named.len() {
-                0 => String::new(),
-                more => format!(" and {} more", names::number(more)),
-            };
+            let items = some_of(named, *count);
             let (who, count) = (names::actor(actor), names::counted(*count, "item"));
             let yours = if named[0].holder == Some(me) { " that you held" } else { "" };
-            format!("- {who} {did} {count}{yours}: {}{more}", { items }.join(", "))
+            format!("- {who} {did} {count}{yours}: {items}")
         }
         Line::Counts { agents, items, verbs } => {
             let who = if *agents == 0 {
@@ -98,6 +100,15 @@ fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
             let verbs = verbs.iter().map(|(verb, count)| format!("{verb} {count}")).join(", ");
             format!("- {who} also changed {what}: {verbs}. See how things stand with list.")
         }
+    }
+}
+
+/// The named ones among `count` items.
+fn some_of(named: &[&lists::Subject], count: usize) -> String {
+    let mut items = named.iter().map(|item| format!("{} {}", item.key, quoted(&item.title, 60)));
+    match count - named.len() {
+        0 => items.join(", "),
+        more => format!("{} and {} more", items.join(", "), names::number(more)),
     }
 }
 

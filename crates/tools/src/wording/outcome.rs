@@ -12,6 +12,7 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
         Outcome::Item(item) => detail::word(item, from, reader, room),
         Outcome::History(events) => history::word(events, room),
         Outcome::Changed(changed) => change::word(changed, reader, room),
+        Outcome::BulkChanged(changed) => super::bulk::word(changed, reader, room),
         Outcome::Imported(imported) => import::word(imported),
         Outcome::Lists(lists) => all_lists(lists),
         Outcome::Views(views) => all_views(views, reader, room),

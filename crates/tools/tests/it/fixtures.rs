@@ -110,6 +110,11 @@ fn decision(item: &Item, note: Option<&Note>) -> Decision {
     Decision { item, note: note.cloned() }
 }
 
+fn emptied(item: &Item) -> Did {
+    let removed = Box::new(Removed { fields: item.fields.clone(), ..Removed::default() });
+    Did::Edit { parts: item.fields.keys().cloned().collect(), removed, kept: vec!["needs"] }
+}
+
 /// Every outcome that grows with its data.
 pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
     let (all, list) = (items(count, size), List::new(Letter::BACKLOG, text(60)));
@@ -123,6 +128,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             did,
             already: false,
             note_left_out: true,
+            stays_with_asker: true,
             reopened_parents: mentions.clone(),
             ready,
             hold: Some(Hold::Failed),
@@ -189,6 +195,19 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             own_parent: mentions.first().cloned(),
             next_up: mentions.first().cloned(),
         }),
+        Outcome::BulkChanged(Box::new(BulkChanged {
+            verb: "ticked",
+            items: all.iter().map(|item| (item.clone(), item.serial % 2 == 0)).collect(),
+            subtasks: 3,
+            edits: all.iter().map(|item| (item.key(), emptied(item))).collect(),
+            note_left_out: true,
+            stays_with_asker: true,
+            reopened_parents: mentions.clone(),
+            ready: mentions.clone(),
+            held: mentions.clone(),
+            evidence: Vec::new(),
+            next_up: mentions.first().cloned(),
+        })),
         Outcome::Imported(Imported {
             skipped: vec![Skipped { reason: text(size), count: 2 }; count as usize],
             warnings: vec![text(size * 3); count as usize],

@@ -1,6 +1,7 @@
 //! Reads for a person who looks over a project. Each costs what it shows, at any project's size.
 
 mod activity;
+mod assignees;
 mod needs_you;
 mod plan;
 mod review;

@@ -3,10 +3,7 @@
 use lists::{Change, Edit, Fields, Item, Key, Refusal, Side, text};
 
 use super::{about_parents, named, state};
-use crate::{
-    project::search,
-    web::{AtField, Done, InProject, Reply, Sent, Trouble},
-};
+use crate::web::{AtField, Done, InProject, Reply, Sent, Trouble};
 
 /// How often an edit is tried while others keep changing the item under it.
 const TRIES: usize = 4;
@@ -67,7 +64,7 @@ pub async fn note(visit: InProject, sent: Sent) -> Done {
 pub async fn needs(visit: InProject, sent: Sent) -> Done {
     let removed: Option<Key> = sent.parsed("remove")?;
     let added = match removed {
-        None => Some(the_one_meant(&visit, sent.text("need")).await.at("need")?),
+        None => Some(sent.required::<Key>("need")?),
         Some(_) => None,
     };
     let change = |item: &Item, edit| {
@@ -76,26 +73,6 @@ pub async fn needs(visit: InProject, sent: Sent) -> Done {
         Ok(Edit { needs: Some(needs), ..edit })
     };
     amend(&visit, change).await.at("need")
-}
-
-async fn the_one_meant(visit: &InProject, words: &str) -> Result<Key, Trouble> {
-    let mut items = search::matching(visit, words).await?;
-    if items.iter().any(Item::is_open) {
-        items.retain(Item::is_open);
-    }
-    let is_named = |item: &Item| text::fold(&item.title) == text::fold(words.trim());
-    if items.iter().any(is_named) {
-        items.retain(is_named);
-    }
-    let named = |item: &Item| format!("{} “{}”", item.key(), text::shorten(&item.title, 40));
-    match items.as_slice() {
-        [item] => Ok(item.key()),
-        [] => Err(Trouble::invalid("No item has that key or those words. Try others.")),
-        several => {
-            let some: Vec<_> = several.iter().take(4).map(named).collect();
-            Err(Trouble::invalid(format!("Several match: {}. Type one’s key.", some.join(", "))))
-        }
-    }
 }
 
 /// Where an item was dropped: beside or under another, in a section or list, or in a lane that

@@ -1,6 +1,7 @@
 //! What a person can change in a project. Each is the same command that an agent would give.
 
 pub mod arrange;
+pub mod bulk;
 pub mod edit;
 pub mod state;
 

@@ -5,12 +5,9 @@ use maud::{Markup, html};
 
 use crate::{
     look::{self, icon},
-    project::{Page, agents::free_button, row::Standing},
+    project::{Page, agents::free_button, picker::PRIOS, row::Standing, selection},
     web::encode,
 };
-
-const PRIOS: [(&str, &str); 4] =
-    [("urgent", "Urgent"), ("high", "High"), ("", "Normal"), ("low", "Low")];
 
 pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Markup {
     let form = |name: &str, verb: &str, controls: Markup| {
@@ -46,7 +43,8 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
     let names = sections.iter().chain(unlisted).map(|name| (name.as_str(), name.as_str()));
     let standing = Standing::of(item);
     html! {
-        dl #panel-properties .properties {
+        dl #panel-properties .properties data-subject=[may_edit.then(|| item.key_at())]
+            data-state=(selection::state(item)) {
             dt { "Status" }
             dd { .mention { (standing.mark()) (standing.label) } }
             @if let Some(claim) = &item.claim {
@@ -72,7 +70,15 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     (select("value", "Priority", look::options(prios, &prio)))
                 }))
             }
-            (field("for", "For", anyone))
+            dt { "For" }
+            dd {
+                @let name = item.fields.get("for");
+                @let shown = name.map_or(anyone, String::as_str);
+                button.input.bare.picked.faint[name.is_none()] type="button" data-pick="for"
+                    aria-haspopup="dialog" aria-label={ "For: " (shown) } disabled[!may_edit] {
+                    (shown)
+                }
+            }
             dt { "List" }
             dd {
                 (form("list", "/move", select("list", "List", page.list_options(Some(item.list)))))

@@ -53,12 +53,10 @@ pub fn draw(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
                 h3.heading { "Needs" }
                 ul { @for need in &detail.needs { (row::mention(page, need, remove(need))) } }
                 @if may_add {
-                    form id={ "need-" (item.id.0) } .inline-form.adder method="post"
-                        action=(needs_url) {
+                    .inline-form.adder {
                         (icon("plus"))
-                        input.input.bare name="need" required autocomplete="off"
-                            aria-label="Add a need"
-                            placeholder="Wait on an item, by its key or words…";
+                        button.input.bare.picked.faint type="button" data-pick="need"
+                            aria-haspopup="dialog" { "Add a need…" }
                     }
                 }
             }

@@ -31,7 +31,7 @@ pub async fn show(page: Page) -> Drawn {
         Err(trouble) if trouble.status().is_client_error() => {
             html! { .column { (look::notice(Tone::Warn, trouble.message())) } }
         }
-        content => content?,
+        content => html! { (content?) (super::selection::scope(&view.filter)) },
     };
     let actions = html! {
         span.faint.small.wide-only { (editor::summary(&page, view)) }
@@ -169,7 +169,9 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
                                     (row::link(page, item, "title clip"))
                                 }
                             }
-                            @for column in &columns { td { (cell(item, column)) } }
+                            @for column in &columns {
+                                td { (super::cell::editable(page, item, column, cell(item, column))) }
+                            }
                         }
                     }
                 }

@@ -16,6 +16,11 @@ impl Draft<'_> {
     ) -> Step<()> {
         let (fields, overflow) = fitting_fields(&given.fields);
         self.merge_fields(id, &fields)?;
+        if self.stays_with_asker(self.item(id)?) {
+            let title = text::excerpt(&given.title);
+            warnings
+                .push(format!("\"{title}\" is for no member of this project, so it waits for you"));
+        }
         let is_question = self.item(id)?.kind() == Kind::Question;
         if given.exported.is_some() {
             self.fill_exported(id, given, source)?;

@@ -37,6 +37,8 @@ const ROWS: &[(&str, &str, &str)] = &[
     (WRITES, "POST ~/items", r#"{"title": "By REST"}"#),
     (WRITES, "POST ~/claim", ""),
     (WRITES, "PATCH ~/items/$TASK", r#"{"fields": {"prio": "high"}}"#),
+    (WRITES, "PATCH ~/items", r#"{"keys": ["$TASK"], "fields": {"prio": "low"}}"#),
+    (WRITES, "POST ~/tick", r#"{"keys": ["$TASK"], "done": false}"#),
     (WRITES, "POST ~/items/$TASK/notes", r#"{"summary": "Seen"}"#),
     (WRITES, "POST ~/items/$TASK/tick", r#"{"done": false}"#),
     (WRITES, "POST ~/items/$TASK/claim", r#"{"force": true}"#),

@@ -20,6 +20,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (WRITES, "add", r#"{"title": "By tool"}"#),
     (WRITES, "import", r#"{"text": "- [ ] Brought in"}"#),
     (WRITES, "edit", r#"{"key": "$TASK", "add_note": "Seen"}"#),
+    (WRITES, "edit", r#"{"key": "$TASK, $QUESTION", "fields": {"size": "big"}}"#),
     (WRITES, "claim", r#"{"key": "$TASK", "force": true}"#),
     (WRITES, "tick", r#"{"key": "$TASK", "force": true}"#),
     (WRITES, "assume", r#"{"key": "$QUESTION", "option": "A"}"#),

@@ -1,6 +1,7 @@
 //! The tools, as an agent calls them. Most tests are snapshots of whole conversations.
 
 mod arranging;
+mod bulk;
 mod claims;
 mod day;
 mod editing;

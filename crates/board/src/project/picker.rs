@@ -1,0 +1,207 @@
+//! What the picker offers for a property, given what has been typed into it.
+
+use std::collections::BTreeSet;
+
+use lists::{
+    Assignee, Filter, Item, Key, Kind, Letter, Outcome, Query,
+    text::{self, fold},
+};
+use maud::{Markup, Render, html};
+
+use super::{row::Standing, search};
+use crate::{
+    look::{self, icon},
+    web::{Drawn, InProject, Trouble, encode},
+};
+
+/// The values of `prio`, each with its name.
+pub const PRIOS: [(&str, &str); 4] =
+    [("urgent", "Urgent"), ("high", "High"), ("", "Normal"), ("low", "Low")];
+
+/// The properties that have a picker of their own, each with its name.
+const PROPERTIES: [(&str, &str); 4] =
+    [("prio", "Priority"), ("for", "For"), ("section", "Section"), ("list", "List")];
+
+struct Choice {
+    label: String,
+    mark: Markup,
+    /// What choosing it posts.
+    post: Option<String>,
+    /// Or the query of the picker that it leads on to.
+    next: Option<String>,
+    /// The key that chooses it at once.
+    digit: Option<usize>,
+}
+
+impl Choice {
+    fn new(label: impl Into<String>, post: String) -> Self {
+        Self { label: label.into(), mark: html! {}, post: Some(post), next: None, digit: None }
+    }
+
+    fn field(label: impl Into<String>, name: &str, value: &str) -> Self {
+        Self::new(label, format!("name={}&value={}", encode(name), encode(value)))
+    }
+
+    fn leading(label: impl Into<String>, next: String) -> Self {
+        Self { post: None, next: Some(next), ..Self::new(label, String::new()) }
+    }
+
+    fn marked(self, mark: Markup) -> Self {
+        Self { mark, ..self }
+    }
+}
+
+impl Render for Choice {
+    fn render(&self) -> Markup {
+        html! {
+            li.menu-item role="option" data-post=[&self.post] data-next=[&self.next]
+                data-digit=[self.digit] {
+                (self.mark) span.grow.clip { (self.label) }
+                @if let Some(digit) = self.digit { kbd.wide-only aria-hidden="true" { (digit) } }
+            }
+        }
+    }
+}
+
+/// `of` names the property, and `list` the list of the items that it is to be set on.
+pub async fn options(visit: InProject) -> Drawn {
+    let typed = text::one_line(visit.here.text("find"));
+    let list = visit.here.parsed("list")?.unwrap_or(Letter::BACKLOG);
+    let (heading, choices) = match visit.here.get("of").unwrap_or("prio") {
+        "prio" => ("Priority".into(), prios(&typed)),
+        "for" => ("For".into(), assignees(&visit, list, &typed).await?),
+        "section" => ("Section".into(), sections(&visit, list, &typed).await?),
+        "list" => ("List".into(), all_lists(&visit, &typed).await?),
+        "need" => ("Wait on".into(), needs(&visit, &typed).await?),
+        "field" => ("Field".into(), field_names(&visit, list, &typed).await?),
+        "value" => {
+            let name = text::field_name(visit.here.text("name"))?;
+            (look::sentence_case(&name), values(&visit, list, &name, &typed).await?)
+        }
+        _ => return Err(Trouble::not_found()),
+    };
+    Ok(html! { ul data-heading=(heading) { @for choice in choices { (choice) } } })
+}
+
+/// Those with the typed text in their label: the very label first, then those that start with it.
+fn narrowed(choices: impl IntoIterator<Item = Choice>, typed: &str) -> Vec<Choice> {
+    let typed = fold(typed);
+    let mut choices = Vec::from_iter(choices);
+    choices.retain(|choice| fold(&choice.label).contains(&typed));
+    choices.sort_by_cached_key(|choice| {
+        let label = fold(&choice.label);
+        (label != typed, !label.starts_with(&typed))
+    });
+    choices
+}
+
+fn is_new(typed: &str, choices: &[Choice]) -> bool {
+    !typed.is_empty() && choices.iter().all(|choice| fold(&choice.label) != fold(typed))
+}
+
+fn prios(typed: &str) -> Vec<Choice> {
+    let choice = |(digit, (value, label))| Choice {
+        digit: Some(digit),
+        ..Choice::field(label, "prio", value)
+    };
+    narrowed((1..).zip(PRIOS).map(choice), typed)
+}
+
+/// Nothing here takes free text, so a slip of the finger can't give an item to nobody.
+async fn assignees(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+    let (mut members, mut agents) = visit.work.assignees(&visit.access).await?;
+    members.sort_by_key(|member| member.id != visit.caller.person.id);
+    let mut unset = "Anyone";
+    if list.kind() != Kind::Task {
+        (agents, unset) = (Vec::new(), "Whoever the asker works for");
+    } else if !typed.is_empty() {
+        agents.extend(Assignee::KNOWN_AGENTS.map(String::from));
+    }
+    let people = members.iter().map(|member| (&member.name, ""));
+    let mut seen = BTreeSet::new();
+    let names = people.chain(agents.iter().map(|name| (name, "square")));
+    let choices = names
+        .filter(|(name, _)| seen.insert(fold(name)))
+        .map(|(name, shape)| Choice::field(name, "for", name).marked(look::face(name, shape)));
+    Ok(narrowed(choices.chain([Choice::field(unset, "for", "").marked(icon("close"))]), typed))
+}
+
+async fn sections(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+    let to = |label: &str, name: &str| Choice::new(label, format!("section={}", encode(name)));
+    let names = visit.work.sections(&visit.access, list).await?;
+    let known = names.iter().map(|name| to(name, name));
+    let mut choices = narrowed(known.chain([to("No section", "")]), typed);
+    if is_new(typed, &choices) {
+        choices.push(to(&format!("New section “{typed}”"), typed).marked(icon("plus")));
+    }
+    Ok(choices)
+}
+
+async fn all_lists(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Trouble> {
+    let Outcome::Lists(lists) = visit.act(Query::Lists).await? else { return Ok(Vec::new()) };
+    let choices = lists.iter().map(|list| {
+        let choice = Choice::new(look::sentence_case(&list.name), format!("list={}", list.letter));
+        choice.marked(icon(super::row::list_symbol(list.letter)))
+    });
+    Ok(narrowed(choices, typed))
+}
+
+async fn needs(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Trouble> {
+    let item = visit.item(visit.here.required::<Key>("key")?).await?;
+    let mut offered = match typed {
+        "" => open_items(visit, None).await?,
+        _ => search::matching(visit, typed).await?,
+    };
+    offered.retain(|it| it.id != item.id && item.needs.iter().all(|need| need.id != it.id));
+    let choice = |need: &Item| {
+        let mark = html! { (Standing::of(need).mark()) span.key { (need.key()) } };
+        Choice::new(&need.title, format!("need={}", need.key())).marked(mark)
+    };
+    Ok(offered.iter().map(choice).collect())
+}
+
+/// A page of open items, to draw suggestions from. Typing reaches whatever these lack.
+async fn open_items(visit: &InProject, list: Option<Letter>) -> Result<Vec<Item>, Trouble> {
+    let kind = list.map(|list| list.to_string());
+    let filter = Filter { kind, status: Some(lists::Status::Open), ..Filter::default() };
+    Ok(super::listing::find(visit, filter, lists::Page::default()).await?.items)
+}
+
+async fn field_names(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+    let items = open_items(visit, Some(list)).await?;
+    let mut names: BTreeSet<_> = items.iter().flat_map(|item| item.fields.keys()).collect();
+    names.retain(|name| !has_own(name));
+    let ask = |label, name: &str| Choice::leading(label, format!("of=value&name={}", encode(name)));
+    let own = PROPERTIES.map(|(of, label)| Choice::leading(label, format!("of={of}")));
+    let known = names.into_iter().map(|name| ask(look::sentence_case(name), name));
+    let mut choices = narrowed(known.chain(own), typed);
+    if is_new(typed, &choices) && !has_own(&fold(typed)) {
+        let name = text::field_name(typed)?;
+        choices.push(ask(format!("New field “{name}”"), &name).marked(icon("plus")));
+    }
+    Ok(choices)
+}
+
+async fn values(
+    visit: &InProject,
+    list: Letter,
+    name: &str,
+    typed: &str,
+) -> Result<Vec<Choice>, Trouble> {
+    let items = open_items(visit, Some(list)).await?;
+    let used: BTreeSet<_> = items.iter().filter_map(|item| item.fields.get(name)).collect();
+    let known = used.into_iter().map(|value| Choice::field(value, name, value));
+    let mut choices = narrowed(known, typed);
+    if typed.is_empty() {
+        choices.push(Choice::field("Remove this field", name, "").marked(icon("close")));
+    } else if is_new(typed, &choices) {
+        // A value is free text, so Enter takes it as typed: 1 is not the start of 10.
+        choices.insert(0, Choice::field(typed, name, typed).marked(icon("plus")));
+    }
+    Ok(choices)
+}
+
+/// Whether the property has a picker of its own.
+pub fn has_own(name: &str) -> bool {
+    PROPERTIES.iter().any(|(of, _)| *of == name)
+}
