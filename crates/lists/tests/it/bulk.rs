@@ -61,7 +61,7 @@ fn whole_families_move_tick_and_go_in_a_few_rounds() {
         &mut project,
         0,
         edit(&read[..1].iter().map(|at| at.key.into()).collect::<Vec<_>>(), |it| {
-            it.delete = Some(false)
+            it.delete = Some(false);
         }),
     );
     assert_eq!((restored.verb, restored.subtasks), ("restored", 1));
