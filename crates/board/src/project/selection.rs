@@ -97,7 +97,8 @@ pub fn tools() -> Markup {
         dialog #picker .palette aria-labelledby="picker-heading" data-keep="always" {
             h2 #picker-heading {}
             input role="combobox" aria-expanded="true" aria-controls="picker-options"
-                aria-labelledby="picker-heading" autocomplete="off" spellcheck="false";
+                aria-labelledby="picker-heading" placeholder="Type or choose…" autocomplete="off"
+                spellcheck="false";
             ul #picker-options role="listbox" aria-label="Choices" {}
             p role="status" hidden {}
         }

@@ -100,8 +100,10 @@ pub(super) struct ItemRecord<'a> {
     id: ItemId,
     serial: i32,
     list: Letter,
+    #[serde(skip_serializing_if = "Option::is_none")]
     section: Option<&'a str>,
     place: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<ItemId>,
     title: &'a str,
     #[serde(skip_serializing_if = "Fields::is_empty")]
@@ -109,22 +111,31 @@ pub(super) struct ItemRecord<'a> {
     assignee: String,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     needs: &'a [Key],
+    #[serde(skip_serializing_if = "Option::is_none")]
     question: Option<&'a Question>,
     version: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     version_author: Option<i32>,
     version_base: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     claim: Option<&'a Claim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     done: Option<&'a Done>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<Review>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     deleted_with: Option<ItemId>,
     notes: i32,
     last_note: i32,
+    #[serde(skip_serializing_if = "Option::is_none")]
     summary: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     added_by: Option<PersonId>,
     added_at: Time,
     changed_at: Time,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     waits_on: &'a [Key],
+    #[serde(skip_serializing_if = "Option::is_none")]
     reserved_for: Option<i32>,
     open_subtasks: i32,
     done_subtasks: i32,
@@ -145,12 +156,14 @@ pub(super) struct ItemRecord<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     need_ids: Vec<ItemId>,
     state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
     holder: Option<i32>,
     prio: u8,
     ready: bool,
     waiting: bool,
     offered: bool,
     assigned: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     ticked_for: Option<PersonId>,
 }
 

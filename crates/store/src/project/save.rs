@@ -1,10 +1,9 @@
 //! Writing what a call did, as a rule in one statement that holds only the parts it needs.
 
 use lists::{
-    Event, Item, ItemId, Note, Seq, Time,
+    Event, Item, ItemId, Note, Time,
     rules::{Changes, ItemTerms, Turn},
 };
-use serde::Serialize;
 use sqlx::types::Json;
 
 use super::{
@@ -15,31 +14,6 @@ use crate::Fault;
 
 /// Rows in one statement, which bounds the memory that a large import takes on both sides.
 const BATCH: usize = 2_000;
-
-#[derive(Serialize)]
-struct EventRecord<'a> {
-    seq: Seq,
-    at: Time,
-    item: Option<ItemId>,
-    session_id: Option<i32>,
-    audience: Option<Vec<i32>>,
-    verb: &'static str,
-    body: &'a Event,
-}
-
-impl<'a> From<&'a Event> for EventRecord<'a> {
-    fn from(event: &'a Event) -> Self {
-        Self {
-            seq: event.seq,
-            at: event.at,
-            item: event.item.as_ref().map(|item| item.key.id),
-            session_id: event.actor.session().map(|session| session.0),
-            audience: event.audience.as_ref().map(|all| all.iter().map(|s| s.0).collect()),
-            verb: event.what.verb(),
-            body: event,
-        }
-    }
-}
 
 impl ProjectTx {
     pub async fn save(
@@ -182,11 +156,25 @@ fn add_notes(parts: &mut Parts, notes: &[(ItemId, Note)]) {
     parts.add(sql).bind_records(notes.iter().map(record));
 }
 
+/// As arrays, since `json_populate_recordset` takes several times as long over a nested body.
 fn add_events(parts: &mut Parts, events: &[Event]) {
     let sql = "INSERT INTO events (org_id, project_id, seq, at, item, session_id, audience, verb, form, body)
-        SELECT $1, $2, seq, at, item, session_id, audience, verb, $3, body
-        FROM json_populate_recordset(NULL::events, $4::json)";
-    parts.add(sql).bind(FORM).bind_records(events.iter().map(EventRecord::from));
+        SELECT $1, $2, seq, at, item, session_id, audience::integer[], verb, $3, body
+        FROM unnest($4::bigint[], $5::timestamptz[], $6::integer[], $7::integer[], $8::text[], $9::text[], $10::jsonb[])
+             e (seq, at, item, session_id, audience, verb, body)";
+    // An array can't hold arrays of different lengths, so each audience goes as its literal.
+    let audience = |event: &Event| {
+        let sessions = event.audience.as_ref()?.iter().map(|session| session.0.to_string());
+        Some(format!("{{{}}}", Vec::from_iter(sessions).join(",")))
+    };
+    let all = || events.iter();
+    parts.add(sql).bind(FORM).bind(Vec::from_iter(all().map(|event| event.seq)));
+    parts.bind(Vec::from_iter(all().map(|event| event.at)));
+    parts.bind(Vec::from_iter(all().map(|event| event.item.as_ref().map(|item| item.key.id.0))));
+    parts.bind(Vec::from_iter(all().map(|event| event.actor.session().map(|session| session.0))));
+    parts.bind(Vec::from_iter(all().map(audience)));
+    parts.bind(Vec::from_iter(all().map(|event| event.what.verb())));
+    parts.bind(Vec::from_iter(all().map(Json)));
 }
 
 fn move_head(parts: &mut Parts, turn: &Turn, changes: &Changes) {

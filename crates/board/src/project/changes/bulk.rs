@@ -11,7 +11,7 @@ pub async fn change(visit: InProject, sent: Sent) -> Done {
     let keys: Result<Vec<KeyAt>, _> = sent.all("key").map(str::parse).collect();
     let keys = keys.ok().filter(|keys| !keys.is_empty());
     let keys = keys.ok_or_else(|| Trouble::invalid("Nothing is selected. Select some items."))?;
-    let mut edit = Box::new(Edit::of(keys[0]));
+    let mut edit = Box::new(Edit { force: sent.has("sure"), ..Edit::of(keys[0]) });
     let bulk = match sent.get("action") {
         Some("tick") => Bulk::Tick { keys, note: None, force: false },
         Some("accept") => Bulk::Accept { keys },
