@@ -34,6 +34,7 @@ pub enum Change {
         option: Option<String>,
         why: Option<String>,
     },
+    Bulk(crate::Bulk),
     /// Without a key, takes Next up.
     Claim {
         key: Option<KeyAt>,
@@ -102,6 +103,7 @@ impl Change {
             Self::Claim { key, .. } | Self::Release { key, .. } => key.map(|at| at.key),
             Self::Add(item) => item.parent,
             Self::Note { key, .. } => Some(*key),
+            Self::Bulk(bulk) => bulk.keys().first().map(|at| at.key),
             _ => None,
         }
     }
