@@ -27,7 +27,7 @@ test("standing instructions and the gate are set on Rules, and agents hear both"
   await page.getByRole("button", { name: "Set the gate" }).click();
   await claude.hears(/Dana \(human\) set the project's gate/);
   await stage.visit(`${path}/lists/backlog`);
-  await page.getByText(`Waits on review of ${schema}`).waitFor();
+  await page.getByTitle(`Waits on review of ${schema}`).waitFor();
 });
 
 test("an answer is kept for the next agent until one has heard it", async () => {

@@ -34,8 +34,8 @@ macro_rules! styles {
 
 /// Later sheets win over earlier ones.
 const STYLES: &str = styles!(
-    "tokens", "base", "controls", "shell", "overlays", "cards", "evidence", "rows", "panel",
-    "prose", "diagrams", "entry"
+    "tokens", "base", "controls", "shell", "overlays", "cards", "evidence", "rows", "finding",
+    "panel", "prose", "diagrams", "entry"
 );
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 

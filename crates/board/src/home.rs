@@ -21,7 +21,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let of = |access: &Access| attention.get(&access.project().id).copied().unwrap_or_default();
     let mut paged: Vec<_> = projects.iter().collect();
     if paged.len() > PROJECTS_AT_ONCE {
-        paged.sort_by_key(|access| (of(access).waiting == 0, !of(access).has_crew));
+        paged.sort_by_key(|access| {
+            (of(access).waiting == 0, of(access).urgency, !of(access).has_crew)
+        });
     }
     let from = visit.here.parsed("from")?.unwrap_or(0).min(projects.len());
     let shown: Vec<_> = paged.drain(from..projects.len().min(from + PROJECTS_AT_ONCE)).collect();
@@ -110,19 +112,24 @@ fn url(access: &Access, rest: &str) -> String {
 fn waiting(seen: &[(&Access, &Glance)], elsewhere: &[&Access]) -> Markup {
     let is_clear =
         elsewhere.is_empty() && seen.iter().all(|(_, glance)| glance.overview.waiting.mine == 0);
+    let mut ranked: Vec<_> = (seen.iter())
+        .flat_map(|(access, glance)| glance.waiting.iter().map(move |waiting| (access, waiting)))
+        .collect();
+    ranked.sort_by_key(|(_, waiting)| waiting.rank());
     html! {
         section #waiting .stack {
             h2.heading { "Waiting for you" }
             .card.entries {
-                @for (access, glance) in seen {
-                    @for item in &glance.waiting {
-                        a href=(url(access, &format!("/items/{}", item.key()))) {
-                            (Standing::of(item).mark())
-                            b.grow.two-lines { (item.title) }
-                            span.faint.clip.aside { (access.project().name) }
-                            span.faint.wide-only { (look::age(item.added_at)) }
-                        }
+                @for (access, work::Pressing { item, .. }) in ranked {
+                    a href=(url(access, &format!("/items/{}", item.key()))) {
+                        (Standing::of(item).mark())
+                        b.grow.two-lines { (item.title) }
+                        (crate::project::prio_chip(item))
+                        span.faint.clip.aside { (access.project().name) }
+                        span.faint.wide-only { (look::age(item.added_at)) }
                     }
+                }
+                @for (access, glance) in seen {
                     @if glance.overview.waiting.mine > glance.waiting.len() {
                         a.faint href=(url(access, "")) { "More in " (access.project().name) }
                     }

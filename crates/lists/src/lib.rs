@@ -4,9 +4,11 @@
 //! the rule asks for, and gets an [`Outcome`] with changes and events, or a [`Refusal`].
 
 mod actor;
+mod arrangement;
 mod attempts;
 mod command;
 mod event;
+mod excerpt;
 mod ids;
 mod item;
 mod key;
@@ -31,9 +33,11 @@ mod watch;
 mod words;
 
 pub use actor::*;
+pub use arrangement::*;
 pub use attempts::*;
 pub use command::*;
 pub use event::*;
+pub use excerpt::*;
 pub use ids::*;
 pub use item::*;
 pub use key::*;

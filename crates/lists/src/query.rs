@@ -46,7 +46,8 @@ impl Filter {
     /// Whether it asks for the priority that an item has without a `prio`.
     pub fn asks_for_normal_prio(&self) -> bool {
         let is = |text: &str, word| text.trim().eq_ignore_ascii_case(word);
-        let mut prios = self.fields.iter().filter(|(name, _)| is(name, "prio"));
+        let mut prios =
+            self.fields.iter().filter(|(name, _)| is(name, "prio") || is(name, "priority"));
         prios.any(|(_, value)| is(value, "none") || is(value, "normal"))
     }
 }
@@ -122,6 +123,7 @@ impl Default for Page {
 /// How well an item matches the words of a search, the best first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rating {
+    Key,
     /// They are its whole title, or the id that it was imported under.
     Named,
     WordsInTitle,
@@ -132,8 +134,14 @@ pub enum Rating {
 }
 
 impl Rating {
-    pub const ALL: [Self; 5] =
-        [Self::Named, Self::WordsInTitle, Self::BeginningsInTitle, Self::Words, Self::Beginnings];
+    pub const ALL: [Self; 6] = [
+        Self::Key,
+        Self::Named,
+        Self::WordsInTitle,
+        Self::BeginningsInTitle,
+        Self::Words,
+        Self::Beginnings,
+    ];
 }
 
 /// Where a cut reply goes on. Callers hold it as the opaque text `from`.

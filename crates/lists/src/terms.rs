@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     Item, Note,
     text::fold,
-    words::{Word, letters_and_numbers, words},
+    words::{Word, letters_and_numbers, ungrouped, words},
 };
 
 /// A leading sign keeps the other terms apart from words, which have none.
@@ -72,7 +72,7 @@ pub fn of_note(note: &Note) -> Terms {
 }
 
 /// A word is kept as it is, for its beginnings, and as its stem, for its other endings.
-fn of_text(text: &str) -> Terms {
+pub(crate) fn of_text(text: &str) -> Terms {
     let stemmer = Stemmer::create(Algorithm::English);
     let mut terms = Terms::new();
     for word in words(text) {
@@ -85,10 +85,15 @@ fn of_text(text: &str) -> Terms {
                     terms.insert(word);
                 }
             }
-            Word::Version(numbers) => {
+            Word::Numbers(numbers, separator) => {
                 let stretches = (2..=numbers.len()).flat_map(|length| numbers.windows(length));
-                terms.extend(stretches.map(|stretch| stretch.join(".")));
+                terms.extend(stretches.map(|stretch| stretch.join(&separator.to_string())));
             }
+            Word::Joined { whole, .. } => {
+                terms.insert(stemmer.stem(&whole).into_owned());
+                terms.insert(whole);
+            }
+            Word::Signed(word) => _ = terms.insert(word),
             Word::Unspaced(run) => {
                 terms.extend(run.windows(2).map(String::from_iter));
                 terms.extend(run.iter().map(char::to_string));
@@ -107,38 +112,72 @@ pub struct Sought {
     pub prefix: Option<String>,
     /// So will this part of the word. Each of its other parts is sought as well.
     pub part: Option<String>,
+    /// The terms of what it makes with its neighbours, which are as good as its own: `email` for both
+    /// words of `e-mail`.
+    pub joined: Vec<String>,
 }
 
 pub fn of_search(find: &str) -> BTreeSet<Sought> {
     let stem = |word: &str| Stemmer::create(Algorithm::English).stem(word).into_owned();
-    let only = |exact| Sought { exact, prefix: None, part: None };
+    let only = |exact| Sought { exact, prefix: None, part: None, joined: Vec::new() };
     let mut sought = BTreeSet::new();
-    for word in find.split_whitespace().flat_map(search_words) {
-        match word {
-            Word::Spaced { whole, parts } => {
-                let word = Sought { exact: stem(&whole), prefix: Some(whole), part: None };
-                let with = |part: &String| Sought { part: Some(stem(part)), ..word.clone() };
-                sought.extend(parts.iter().map(with));
-                sought.extend(parts.is_empty().then_some(word));
+    for words in find.split_whitespace().map(search_words) {
+        let joined = |piece: &String| {
+            let with_it = words.iter().filter_map(|word| match word {
+                Word::Joined { whole, pieces } if pieces.contains(piece) => Some(stem(whole)),
+                _ => None,
+            });
+            with_it.collect()
+        };
+        for word in &words {
+            match word {
+                Word::Spaced { whole, parts } => {
+                    let (prefix, joined) = (Some(whole.clone()), joined(whole));
+                    let word = Sought { prefix, joined, ..only(stem(whole)) };
+                    let with = |part: &String| Sought { part: Some(stem(part)), ..word.clone() };
+                    sought.extend(parts.iter().map(with));
+                    sought.extend(parts.is_empty().then_some(word));
+                }
+                Word::Numbers(numbers, separator) => {
+                    let stretch = numbers.join(&separator.to_string());
+                    sought.insert(Sought { prefix: Some(stretch.clone()), ..only(stretch) });
+                }
+                Word::Joined { .. } => {}
+                Word::Signed(word) => _ = sought.insert(only(word.clone())),
+                Word::Unspaced(run) if run.len() == 1 => {
+                    sought.insert(only(run[0].to_string()));
+                }
+                Word::Unspaced(run) => {
+                    sought.extend(run.windows(2).map(String::from_iter).map(only));
+                }
             }
-            Word::Version(numbers) => {
-                let version = numbers.join(".");
-                sought.insert(Sought { prefix: Some(version.clone()), ..only(version) });
-            }
-            Word::Unspaced(run) if run.len() == 1 => _ = sought.insert(only(run[0].to_string())),
-            Word::Unspaced(run) => sought.extend(run.windows(2).map(String::from_iter).map(only)),
         }
     }
     sought
 }
 
-/// `v1.2` finds `1.2.3` too.
+/// `v1.2` finds `1.2.3` too, and `1,000` finds `1000`.
 fn search_words(chunk: &str) -> BTreeSet<Word> {
+    let plain = ungrouped(chunk);
+    let chunk = plain.as_deref().unwrap_or(chunk);
     let bare = chunk.strip_prefix(['v', 'V']).filter(|rest| rest.contains('.'));
     words(bare.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(chunk))
 }
 
 impl Sought {
+    pub(crate) fn is_among(&self, terms: &Terms) -> bool {
+        let starts = |prefix: &String| {
+            terms.range::<String, _>(prefix..).next().is_some_and(|term| term.starts_with(prefix))
+        };
+        self.whole().chain(&self.part).any(|term| terms.contains(term))
+            || self.prefix.as_ref().is_some_and(starts)
+    }
+
+    /// The terms that count as the whole word.
+    pub fn whole(&self) -> impl Iterator<Item = &String> {
+        [&self.exact].into_iter().chain(&self.joined)
+    }
+
     /// Whether a term that starts with the prefix finds items that `exact` does not.
     pub fn is_widened_by(&self, term: &str) -> bool {
         term != self.exact && Stemmer::create(Algorithm::English).stem(term) != self.exact
@@ -170,12 +209,41 @@ mod tests {
 
     fn finds(find: &str, text: &str) -> bool {
         let (terms, sought) = (of_text(text), of_search(find));
-        let is_there = |word: &Sought| {
-            let starts = |prefix: &String| terms.iter().any(|term| term.starts_with(prefix));
-            word.part.iter().chain([&word.exact]).any(|term| terms.contains(term))
-                || word.prefix.as_ref().is_some_and(starts)
-        };
-        !sought.is_empty() && sought.iter().all(is_there)
+        !sought.is_empty() && sought.iter().all(|word| word.is_among(&terms))
+    }
+
+    #[test]
+    fn hyphens_apostrophes_and_thousands_match_with_and_without() {
+        for (one, other) in [
+            ("e-mail", "email"),
+            ("E-Mails", "emails"),
+            ("don't", "dont"),
+            ("don’t", "don't"),
+            ("log-in", "login"),
+            ("re-log-in", "relogin"),
+            ("utf-8", "utf8"),
+            ("1,000", "1000"),
+            ("$12,345,678.50", "12345678.50"),
+        ] {
+            assert!(finds(one, other) && finds(other, one), "{one} and {other}");
+        }
+        assert!(finds("dark-the", "A theme that is dark") && finds("mail", "e-mail"));
+        assert!(!finds("12", "Steps 1-2") && !finds("12", "Steps 1,2"));
+        assert!(!finds("e-mail", "Early post"));
+    }
+
+    #[test]
+    fn signs_and_times_tell_words_apart() {
+        for (find, has_it, lacks_it) in [
+            ("C#", "Port to (C#).", "Port to C++"),
+            ("c++", "Needs C++17", "Port to C# and C"),
+            ("C", "Port to C#", "Port to F#"),
+            ("10:30", "At 10:30:15", "30 of 10"),
+            ("localhost:3000", "Open http://localhost:3000/a", "Open localhost:4000"),
+        ] {
+            assert!(finds(find, has_it) && !finds(find, lacks_it), "{find}");
+        }
+        assert!(finds("issue#12", "Issue 12"));
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub struct View {
     pub filter: Filter,
     /// A field's name, or `section`, `list` or `status`.
     pub group_by: Option<String>,
-    /// A field's name, or `title`, `added` or `changed`; a leading `-` reverses it.
+    /// Any of those, or `title`, `key`, `added` or `changed`; a leading `-` reverses it.
     pub sort: Option<String>,
     /// For a table, the fields to show; for a board, the values to make columns of.
     pub columns: Vec<String>,

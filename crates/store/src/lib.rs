@@ -24,5 +24,6 @@ pub use project::{
     AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection,
     Span, StoredReply, Survey, Tick,
 };
+pub use project::{Asked, Attribute, Node, Sortable};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

@@ -194,6 +194,10 @@ fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>) {
         body: body.unwrap_or_default(),
         ..PlanNote::default()
     });
+    let mut fields = without_blanks(given.get("fields"));
+    if let Some(id) = &own_ref {
+        fields.entry(lists::terms::SOURCE_ID.to_owned()).or_insert_with(|| id.clone());
+    }
     plan.items.push(PlanItem {
         reference: reference.clone(),
         source_id: own_ref,
@@ -201,7 +205,7 @@ fn add_to_plan(plan: &mut Plan, mut given: Given, parent: Option<&str>) {
         kind: given.filled("kind"),
         section: given.filled("section"),
         notes: note.into_iter().collect(),
-        fields: without_blanks(given.get("fields")),
+        fields,
         options: given.get("options"),
         recommended: given.filled("recommended"),
         needs: given.get("needs"),

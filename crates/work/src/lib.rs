@@ -3,9 +3,11 @@
 //! Every door comes through [`Work::call`] or [`Work::act`], so the rules, the refusals and the
 //! news are the same whichever way a change arrives.
 
+mod arrange;
 mod call;
 mod crew;
 mod decide;
+mod excerpts;
 mod export;
 mod files;
 mod follow;
@@ -32,7 +34,9 @@ use futures::future::BoxFuture;
 use queue::Queues;
 use tokio_util::sync::CancellationToken;
 
+pub use arrange::{Arranged, Arrangement, GROUPS_AT_ONCE, Group, Window};
 pub use call::Call;
+pub use excerpts::Match;
 pub use export::Export;
 pub use files::Upload;
 pub use follow::Follower;
@@ -44,6 +48,7 @@ pub use import::{
 pub use overview::{
     Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
 };
+pub use overview::{Plan, PlanStep, Pressing};
 pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};

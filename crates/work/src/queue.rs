@@ -71,12 +71,18 @@ impl Queues {
             Command::Read(Query::Items { filter, .. })
                 if filter.find.is_some() || !filter.fields.is_empty() =>
             {
-                let place = timeout(LONGEST_SEARCH_QUEUE, self.searches.enter(project.org)).await;
-                ticket.costly = Some((place.map_err(|_| Fault::Crowded)?, Instant::now()));
+                return self.for_search(project).await;
             }
             Command::Read(_) => {}
         }
         Ok(ticket)
+    }
+
+    /// Also for a view that passes over all of its items.
+    pub async fn for_search(&self, project: &Project) -> Result<Ticket, Fault> {
+        let place = timeout(LONGEST_SEARCH_QUEUE, self.searches.enter(project.org)).await;
+        let costly = Some((place.map_err(|_| Fault::Crowded)?, Instant::now()));
+        Ok(Ticket { _write: None, _import: None, costly })
     }
 
     pub async fn for_import(&self) -> Option<OwnedSemaphorePermit> {

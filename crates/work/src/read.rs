@@ -34,6 +34,16 @@ pub(crate) enum Stop {
     Fault(Fault),
 }
 
+impl Stop {
+    pub fn split<T>(result: Result<T, Self>) -> Result<Result<T, Refusal>, Fault> {
+        match result {
+            Ok(read) => Ok(Ok(read)),
+            Err(Self::Refused(refusal)) => Ok(Err(refusal)),
+            Err(Self::Fault(fault)) => Err(fault),
+        }
+    }
+}
+
 impl From<Refusal> for Stop {
     fn from(refusal: Refusal) -> Self {
         Self::Refused(refusal)
@@ -52,7 +62,12 @@ pub(crate) fn misplaced_cursor() -> Stop {
     Refusal::invalid(text).into()
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// For a read that has no picture.
+    pub fn new(tx: &'a mut ProjectTx, head: &'a Head, actor: &'a Actor) -> Self {
+        Self { tx, head, actor, first_picture: false, has_doubts: false, decided_by: None }
+    }
+
     pub async fn read(mut self, query: &Query) -> Result<Result<Outcome, Refusal>, Fault> {
         let outcome = match query {
             Query::Items { filter, page } => self.listing(filter, page).await.map(Outcome::Items),
@@ -62,23 +77,23 @@ impl Reader<'_> {
             Query::Views => Ok(Outcome::Views(self.tx.views().await?)),
             Query::News { .. } => Ok(Outcome::News),
         };
-        match outcome {
-            Ok(outcome) => Ok(Ok(outcome)),
-            Err(Stop::Refused(refusal)) => Ok(Err(refusal)),
-            Err(Stop::Fault(fault)) => Err(fault),
-        }
+        Stop::split(outcome)
     }
 
-    async fn listing(&mut self, filter: &Filter, page: &Page) -> Result<Listing, Stop> {
-        limits::PAGE.check(page.limit)?;
-        let limit = page.limit.max(1);
-        let selection = Selection {
+    pub(crate) async fn selection(&mut self, filter: &Filter) -> Result<Selection, Stop> {
+        Ok(Selection {
             status: filter.status.unwrap_or(Status::Open),
             session: self.actor.session(),
             assignee: Assignee::of(self.actor),
             prio: filter.asks_for_normal_prio().then_some(Prio::Normal),
             spans: self.spans(filter).await?,
-        };
+        })
+    }
+
+    async fn listing(&mut self, filter: &Filter, page: &Page) -> Result<Listing, Stop> {
+        limits::PAGE.check(page.limit)?;
+        let limit = page.limit.max(1);
+        let selection = self.selection(filter).await?;
         let from = page.from.as_ref();
         let (shelves, ratings) = match self.search_of(filter).await? {
             Some(search) => {

@@ -3,7 +3,7 @@
 import { all, around, isField, make, one, parse } from "./dom.js";
 import { openItem } from "./visits.js";
 
-/** @typedef {{ option: HTMLElement, run: () => void }} Entry */
+/** @typedef {{ option: HTMLElement, run: () => void, staysOpen?: boolean }} Entry */
 
 /** @type {Entry[]} */
 let entries = [];
@@ -29,16 +29,18 @@ function commands(words) {
   });
 }
 
-/** @type {(words: string, signal: AbortSignal) => Promise<Entry[]>} */
-async function items(words, signal) {
+/** @type {(words: string, show: string, signal: AbortSignal) => Promise<Entry[]>} */
+async function items(words, show, signal) {
   const { project } = document.body.dataset;
   if (!project || !words) return [];
-  const response = await fetch(`${project}/search?find=${encodeURIComponent(words)}`, { signal });
+  const query = new URLSearchParams({ find: words, show });
+  const response = await fetch(`${project}/search?${query}`, { signal });
   if (!response.ok) return [];
-  return all("li[data-item]", parse(await response.text())).map((option) => ({
-    option,
-    run: () => void openItem(option.dataset.item ?? ""),
-  }));
+  return all("li", parse(await response.text())).map((option) => {
+    const { item, show: more } = option.dataset;
+    if (item) return { option, run: () => void openItem(item) };
+    return { option, run: () => void search(words, more), staysOpen: true };
+  });
 }
 
 /** @param {number} index */
@@ -58,14 +60,17 @@ function list(found, index) {
   choose(index);
 }
 
-/** @param {string} words */
-async function search(words) {
+/**
+ * @param {string} words
+ * @param {string} [show] How many items to offer, when more of the same search is wanted.
+ */
+async function search(words, show = "") {
   searching.abort();
   const { signal } = (searching = new AbortController());
-  list(commands(words), 0);
-  const found = await items(words, signal).catch(() => []);
+  if (!show) list(commands(words), 0);
+  const found = await items(words, show, signal).catch(() => []);
   if (signal.aborted) return;
-  list([...entries, ...found], chosen);
+  list([...commands(words), ...found], chosen);
   one("#palette p")?.toggleAttribute("hidden", entries.length > 0);
 }
 
@@ -73,7 +78,8 @@ async function search(words) {
 function run(entry) {
   const dialog = one("#palette");
   if (!entry || !(dialog instanceof HTMLDialogElement)) return;
-  dialog.close();
+  if (entry.staysOpen) one("input", dialog)?.focus();
+  else dialog.close();
   entry.run();
 }
 

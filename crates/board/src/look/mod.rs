@@ -2,6 +2,7 @@
 
 mod document;
 mod forms;
+mod labels;
 mod marks;
 mod prose;
 mod shell;
@@ -9,10 +10,11 @@ mod time;
 
 pub use document::Entry;
 pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
+pub use labels::attribute_label;
 pub use marks::{
     Tone, avatar, byline, capped, count, empty, face, icon, name, notice, plural, sentence_case,
     tabs,
 };
-pub use prose::{markdown, note_start, note_text};
+pub use prose::{linked, markdown, note_start, note_text};
 pub use shell::{Live, NavLink, Sheet, Shell};
 pub use time::{age, ago, date};

@@ -1,8 +1,11 @@
 //! Users' Markdown, drawn so that it can run nothing and load nothing.
 
+use linkify::{LinkFinder, LinkKind};
 use lists::Note;
 use maud::{Markup, PreEscaped, html};
-use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, TextMergeStream,
+};
 
 /// A note's summary and body, without the summary if the body starts with it.
 pub fn note_text(note: &Note) -> Markup {
@@ -13,7 +16,7 @@ pub fn note_text(note: &Note) -> Markup {
             @if note.body.is_empty() {
                 (markdown(&note.summary))
             } @else {
-                @if !repeats { p { strong { (note.summary) } } }
+                @if !repeats { p { strong { (linked(&note.summary)) } } }
                 (markdown(&note.body))
             }
         }
@@ -35,7 +38,15 @@ pub fn markdown(text: &str) -> Markup {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut link_ends = Vec::new();
-    let events = Parser::new_ext(text, options).map(|event| match event {
+    let mut is_code = false;
+    let events = TextMergeStream::new(Parser::new_ext(text, options)).map(|event| match event {
+        Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
+            is_code = !is_code;
+            event
+        }
+        Event::Text(text) if !is_code && link_ends.is_empty() => {
+            Event::InlineHtml(linked(&text).into_string().into())
+        }
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
@@ -63,6 +74,18 @@ pub fn markdown(text: &str) -> Markup {
     let mut drawn = String::new();
     pulldown_cmark::html::push_html(&mut drawn, events);
     PreEscaped(drawn)
+}
+
+/// Plain text, in which web addresses are links.
+pub fn linked(text: &str) -> Markup {
+    let mut finder = LinkFinder::new();
+    finder.kinds(&[LinkKind::Url]);
+    html! {
+        @for span in finder.spans(text) {
+            @let (start, end) = span.kind().map(|_| link(span.as_str())).unwrap_or_default();
+            (PreEscaped(start)) (span.as_str()) (PreEscaped(end))
+        }
+    }
 }
 
 /// What goes before and after a link's text.

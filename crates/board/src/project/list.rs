@@ -5,12 +5,13 @@ use maud::{Markup, html};
 
 use super::{
     Page,
-    listing::{self, Found},
-    needs_you, row,
+    asides::Asides,
+    listing::{self, Stretch},
+    needs_you, row, search,
 };
 use crate::{
     look::{self, Field, Sheet, Tone, icon},
-    web::{Address, Drawn, encode},
+    web::{Address, Drawn, Trouble, encode},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -37,21 +38,43 @@ pub async fn show_item(mut page: Page) -> Drawn {
     }
 }
 
+/// What the page's address asks of the list. A status in the search outranks the tab.
+pub(super) async fn filter(page: &Page, list: &List) -> Result<Filter, Trouble> {
+    let search = listing::read_search(page, page.here.text("find")).await?.resolved();
+    let named = search.kind.as_deref().map(|name| List::find(&page.overview.lists, name));
+    if let Some(other) = named.transpose()?.filter(|other| other.letter != list.letter) {
+        let name = look::sentence_case(&other.name);
+        return Err(Trouble::invalid(format!("This searches one list. Open {name} to search it.")));
+    }
+    let status = search.status.or(page.here.parsed("status")?).filter(|it| *it != Status::Open);
+    Ok(Filter { kind: Some(list.letter.to_string()), status, ..search })
+}
+
 async fn draw(page: &Page, list: &List) -> Drawn {
-    let (find, fields) = listing::read_search(page.here.text("find"));
-    let status = page.here.parsed("status")?.filter(|status| *status != Status::Open);
-    let is_whole = status.is_none() && find.is_none() && fields.is_empty();
-    let filter =
-        Filter { kind: Some(list.letter.to_string()), status, section: None, find, fields };
-    let extent = listing::extent(page)?;
-    let (found, problem) = match listing::find(page, filter, extent.clone()).await {
-        Err(trouble) if trouble.status().is_client_error() => (Found::default(), Some(trouble)),
-        found => (found?, None),
+    let read = async {
+        let filter = filter(page, list).await?;
+        Ok::<_, Trouble>((listing::stretch(page, &filter, None).await?, filter))
     };
+    let ((found, filter), problem) = match read.await {
+        Err(trouble) if trouble.status().is_client_error() => (Default::default(), Some(trouble)),
+        read => (read?, None),
+    };
+    let status = if problem.is_some() { page.here.parsed("status")? } else { filter.status };
+    let is_whole = filter == Filter { kind: Some(list.letter.to_string()), ..Filter::default() };
+    let keyed = search::with_key(page, page.here.text("find")).await?;
+    let elsewhere = keyed.filter(|keyed| found.items.iter().all(|item| item.id != keyed.id));
+    let shown: Vec<_> = found.items.iter().chain(&elsewhere).collect();
+    let asides = Asides::load(page, &shown, filter.find.as_deref()).await?;
     let all_sections = page.work.sections(&page.access, list.letter).await?;
-    let groups = groups(&found, &all_sections, is_whole && extent.from.is_none());
+    let groups = groups(&found, &all_sections, is_whole && found.is_first);
     let content = html! {
         @if page.may_edit() && status.is_none() { (adder(page, list)) }
+        @if let Some(item) = &elsewhere {
+            section #with-key {
+                .section-head { h2 { "With this key, in another list or tab" } }
+                ul { (listing::rows(page, [item], &asides)) }
+            }
+        }
         @for (at, (section, items)) in groups.iter().enumerate() {
             // A search comes back to a section for its weaker matches.
             @let is_repeat = !is_whole && groups[..at].iter().any(|(other, _)| other == section);
@@ -60,28 +83,31 @@ async fn draw(page: &Page, list: &List) -> Drawn {
                 @if !section.is_empty() && !is_repeat {
                     (section_head(page, list, section, &all_sections))
                 }
-                ul { (listing::rows(page, items.iter())) }
+                ul { (listing::rows(page, items.iter(), &asides)) }
             }
         }
-        (listing::more(page, &found, extent.limit))
+        (found.foot)
         @if let Some(problem) = problem {
             #problem .column { (look::notice(Tone::Warn, problem.message())) }
-        } @else if found.items.is_empty() {
+        } @else if shown.is_empty() {
             (nothing(page, list, is_whole))
         }
     };
-    let sheet =
-        Sheet::new(look::sentence_case(&list.name), content).toolbar(toolbar(page, list, status));
+    let sheet = Sheet::new(look::sentence_case(&list.name), content)
+        .toolbar(toolbar(page, list, status, &filter));
     page.draw(sheet.actions(list_menu(page, list))).await
 }
 
 /// The items under each section's name; the first name is empty. With `with_empty`, sections
 /// without items stand in their places, as far as the listing reaches.
 fn groups<'a>(
-    found: &'a Found,
+    found: &'a Stretch,
     sections: &'a [String],
     with_empty: bool,
 ) -> Vec<(&'a str, &'a [Item])> {
+    if found.is_sorted {
+        return vec![("", &found.items)];
+    }
     let names = [""].into_iter().chain(sections.iter().map(String::as_str));
     let mut unseen: Vec<_> = names.filter(|_| with_empty).collect();
     let mut groups = Vec::new();
@@ -92,19 +118,22 @@ fn groups<'a>(
         }
         groups.push((name, items));
     }
-    if found.next.is_none() {
+    if found.is_last {
         groups.extend(unseen.into_iter().map(|name| (name, &[][..])));
     }
     groups
 }
 
-fn toolbar(page: &Page, list: &List, status: Option<Status>) -> Markup {
+fn toolbar(page: &Page, list: &List, status: Option<Status>, filter: &Filter) -> Markup {
     use Status::{Claimed, Deleted, Done, Mine, Open, Ready, Waiting};
     let statuses: &[Status] = match list.letter.kind() {
         Kind::Task => &[Open, Ready, Claimed, Waiting, Mine, Done, Deleted],
         _ => &[Open, Mine, Done, Deleted],
     };
-    let start = page.here.without(&["show", "from"]);
+    let mut start = page.here.without(&["show", "from", "skip"]);
+    if page.here.text("find").to_lowercase().contains("status:") {
+        start = start.with("find", listing::write_search(filter));
+    }
     let tab = |&tab: &Status| {
         let address = start.with("status", if tab == Open { "" } else { tab.word() });
         (

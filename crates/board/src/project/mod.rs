@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod agents;
+mod asides;
 mod attempts;
 pub mod changes;
 pub mod connect;
@@ -24,4 +25,4 @@ pub mod transfer;
 pub mod views;
 
 pub use page::Page;
-pub use row::Standing;
+pub use row::{Standing, prio as prio_chip};

@@ -4,7 +4,7 @@ use lists::{Item, Kind, Letter};
 use maud::{Markup, html};
 use work::{Hearing, Waiting, Whose};
 
-use super::{Page, lost, question, row};
+use super::{Page, asides::Asides, lost, question, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
     web::Drawn,
@@ -16,6 +16,8 @@ pub async fn show(page: Page) -> Drawn {
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());
     let is_clear = needs.waiting.is_empty()
         && [&needs.tasks, &needs.lost, &needs.done_too_soon].iter().all(|all| all.is_empty());
+    let rows: Vec<_> = needs.tasks.iter().chain(&needs.done_too_soon).collect();
+    let asides = Asides::load(&page, &rows, None).await?;
     let content = html! {
         @if !needs.settled.is_empty() {
             ul #settled .card.entries aria-label="Just settled" {
@@ -30,7 +32,7 @@ pub async fn show(page: Page) -> Drawn {
                 h2.heading {
                     @if page.whose() == Whose::Mine { "Tasks for you" } @else { "Tasks for people" }
                 }
-                ul.card.rows { @for item in &needs.tasks { (row::row(&page, item, 0)) } }
+                ul.card.rows { @for item in &needs.tasks { (row::row(&page, item, 0, &asides)) } }
             }
         }
         @if !needs.done_too_soon.is_empty() {
@@ -39,7 +41,7 @@ pub async fn show(page: Page) -> Drawn {
                     h2.heading { "Done, but with open subtasks" }
                     p.faint.small { "Tick or delete the subtasks, or open the parent again." }
                 }
-                ul.card.rows { @for item in &needs.done_too_soon { (row::row(&page, item, 0)) } }
+                ul.card.rows { @for item in &needs.done_too_soon { (row::row(&page, item, 0, &asides)) } }
             }
         }
         @if needs.more {
@@ -57,7 +59,7 @@ fn cards(page: &Page, id: &str, heading: &str, waiting: &[&Waiting]) -> Markup {
     html! {
         @if !waiting.is_empty() {
             section id=(id) .stack {
-                h2.heading { (heading) " " span.count { (waiting.len()) } }
+                h2.heading { (heading) " " span.count { (waiting[0].of_its_kind) } }
                 @for waiting in waiting { (card(page, waiting)) }
             }
         }
@@ -65,7 +67,7 @@ fn cards(page: &Page, id: &str, heading: &str, waiting: &[&Waiting]) -> Markup {
 }
 
 fn card(page: &Page, waiting: &Waiting) -> Markup {
-    let Waiting { item, asker, notes, holds_up, rests_on_it } = waiting;
+    let Waiting { item, asker, notes, holds_up, rests_on_it, .. } = waiting;
     html! {
         article id={ "ask-" (item.id.0) } .card.padded.stack data-holds-draft {
             header.stack.tight {

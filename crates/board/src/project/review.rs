@@ -19,7 +19,7 @@ pub async fn show(page: Page) -> Drawn {
                 (look::notice(Tone::Plain, "Evidence is reported by the agent’s own computer."))
             }
         }
-        @for verdict in Verdict::ALL { (group(&page, verdict, &ticked)) }
+        @for verdict in Verdict::ALL { (group(&page, verdict, &ticked, more)) }
         @if more { p #rest .faint.small { "More work shows here as you look these over." } }
         @if ticked.is_empty() {
             (look::empty(
@@ -34,7 +34,8 @@ pub async fn show(page: Page) -> Drawn {
     page.draw(Sheet::column("To review", content).actions(tabs)).await
 }
 
-fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
+fn group(page: &Page, verdict: Verdict, all: &[Ticked], more: bool) -> Markup {
+    let is_cut = more && all.last().is_some_and(|last| last.proof.verdict() == verdict);
     let ticked: Vec<_> = all.iter().filter(|ticked| ticked.proof.verdict() == verdict).collect();
     let (id, meaning) = proof::group(verdict);
     html! {
@@ -42,7 +43,7 @@ fn group(page: &Page, verdict: Verdict, all: &[Ticked]) -> Markup {
             section id=(id) .stack {
                 div {
                     h2.heading {
-                        (proof::mark(verdict)) (verdict.title()) " " span.count { (ticked.len()) }
+                        (proof::mark(verdict)) (verdict.title()) " " span.count { (ticked.len()) @if is_cut { "+" } }
                     }
                     p.faint.small { (meaning) }
                 }

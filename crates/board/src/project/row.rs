@@ -1,9 +1,9 @@
 //! An item in brief: a row of a list, a tile on a board, or a mention.
 
-use lists::{ChoiceSource, HeldNeed, Hold, Item, Kind, Letter, Prio, Review, State};
+use lists::{ChoiceSource, Item, Kind, Letter, Prio, Review, State};
 use maud::{Markup, html};
 
-use super::{Page, attempts};
+use super::{Page, asides::Asides, attempts};
 use crate::{
     look::{self, icon},
     web::InProject,
@@ -80,9 +80,13 @@ pub fn tick_box(visit: &InProject, item: &Item) -> Markup {
 
 /// The title as a link that opens the item's panel.
 pub fn link(visit: &InProject, item: &Item, class: &str) -> Markup {
+    link_around(visit, item, class, html! { (item.title) })
+}
+
+pub fn link_around(visit: &InProject, item: &Item, class: &str, title: Markup) -> Markup {
     let key = item.key();
     html! {
-        a class=(class) href=(visit.item_url(key, "")) data-item=(key) dir="auto" { (item.title) }
+        a class=(class) href=(visit.item_url(key, "")) data-item=(key) dir="auto" { (title) }
     }
 }
 
@@ -97,7 +101,7 @@ pub fn mention(visit: &InProject, item: &Item, after: Markup) -> Markup {
     }
 }
 
-pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
+pub fn row(page: &Page, item: &Item, depth: usize, asides: &Asides) -> Markup {
     let (depth, movable) = (depth.min(DEEPEST), is_movable(page, item));
     html! {
         li id={ "row-" (item.id.0) }
@@ -106,8 +110,9 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
             @if movable { span.grip { (icon("grip")) } }
             (tick_box(page, item))
             span.key { (item.key()) }
-            (link(page, item, "title clip"))
-            .marks { (marks(item)) }
+            (asides.link(page, item, "title clip"))
+            (asides.excerpt(item))
+            .marks { (marks(item, asides)) }
             (look::age(item.changed_at))
             @if movable {
                 (more(item))
@@ -120,7 +125,7 @@ pub fn row(page: &Page, item: &Item, depth: usize) -> Markup {
     }
 }
 
-pub fn tile(page: &Page, item: &Item) -> Markup {
+pub fn tile(page: &Page, item: &Item, asides: &Asides) -> Markup {
     html! {
         li id={ "tile-" (item.id.0) } .card.tile.opened[is_opened(page, item)] data-key=(item.key())
             data-holds-draft {
@@ -129,8 +134,9 @@ pub fn tile(page: &Page, item: &Item) -> Markup {
                 span.key.grow { (item.key()) }
                 @if is_movable(page, item) { span.grip { (icon("grip")) } (more(item)) }
             }
-            (link(page, item, "title"))
-            .marks { (marks(item)) }
+            (asides.link(page, item, "title"))
+            (asides.excerpt(item))
+            .marks { (marks(item, asides)) }
         }
     }
 }
@@ -163,7 +169,7 @@ pub fn prio(item: &Item) -> Markup {
 }
 
 /// What is worth knowing at a glance. Those marked `minor` give way on a narrow page.
-fn marks(item: &Item) -> Markup {
+fn marks(item: &Item, asides: &Asides) -> Markup {
     let derived = &item.derived;
     let subtasks = derived.open_subtasks + derived.done_subtasks;
     let fields = item.fields.iter().filter(|(name, _)| *name != "prio" && *name != "for");
@@ -183,18 +189,7 @@ fn marks(item: &Item) -> Markup {
         @if let Some(name) = item.fields.get("for") {
             span.chip.minor { span.clip { "For " (name) } }
         }
-        @if let (true, Some(first)) = (item.is_open(), derived.waits_on.first()) {
-            span.chip {
-                "Waits on "
-                @match HeldNeed::find(&derived.held_needs, *first) {
-                    Some(Hold::Failed) => "failed ",
-                    Some(Hold::Unreviewed) => "review of ",
-                    None => {}
-                }
-                (first)
-                @if derived.waits_on.len() > 1 { " +" (derived.waits_on.len() - 1) }
-            }
-        }
+        (asides.waits_on(item))
         @if let Some(choice) = choice {
             @let assumed = choice.source == ChoiceSource::Assumed;
             span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }

@@ -1,21 +1,32 @@
 //! The items that the command palette offers.
 
-use lists::{Filter, Item, Page, Status};
+use lists::{Count, Filter, Item, Page, Status};
 use maud::html;
 
-use super::{listing, row::Standing};
+use super::{asides::Asides, listing, row::Standing};
 use crate::web::{Drawn, InProject, Trouble};
 
+/// How many are offered at first, how many more on request, and at most.
 const OFFERED: usize = 12;
+const STEP: usize = 50;
+const MOST: usize = OFFERED + 4 * STEP;
 
 pub async fn options(visit: InProject) -> Drawn {
-    let items = matching(&visit, visit.here.text("find")).await?;
+    let shown = visit.here.parsed("show")?.unwrap_or(OFFERED).clamp(1, MOST);
+    let Matches { items, left, find } = look_for(&visit, visit.here.text("find"), shown).await?;
+    let asides = Asides::load(&visit, &Vec::from_iter(&items), find.as_deref()).await?;
     Ok(html! {
-        @for item in items {
+        @for item in &items {
             li.menu-item data-item=(item.key()) {
-                (Standing::of(&item).mark())
-                span.grow.clip { (item.title) }
+                (Standing::of(item).mark())
+                span.grow.found { span.clip { (asides.title(item)) } (asides.excerpt(item)) }
                 span.key { (item.key()) }
+            }
+        }
+        @if left.number > 0 {
+            li.menu-item.faint data-show=(MOST.min(shown + STEP)) {
+                (left.number) @if left.at_least { "+" } " more. "
+                @if shown < MOST { "Show more" } @else { "Add a word, or search a list." }
             }
         }
     })
@@ -23,21 +34,50 @@ pub async fn options(visit: InProject) -> Drawn {
 
 /// The item with this key, or some with these words: the open ones first.
 pub async fn matching(visit: &InProject, words: &str) -> Result<Vec<Item>, Trouble> {
-    if let Ok(key) = words.parse() {
-        match visit.item(key).await {
-            Err(unknown) if unknown.status().is_client_error() => {}
-            item => return Ok(vec![item?]),
+    Ok(look_for(visit, words, OFFERED).await?.items)
+}
+
+/// The item whose key this is, whatever its list or state.
+pub async fn with_key(visit: &InProject, words: &str) -> Result<Option<Item>, Trouble> {
+    let Ok(key) = words.parse::<lists::Key>() else { return Ok(None) };
+    let item = visit.work.items(&visit.access, &[key.id]).await?.pop();
+    // A key outlives a move, but `e-mail` is a key only where there is a list E.
+    Ok(match item {
+        Some(item) if item.list != key.list => {
+            let lists = visit.work.overview(&visit.access).await?.lists;
+            lists.iter().any(|list| list.letter == key.list).then_some(item)
         }
+        item => item,
+    })
+}
+
+#[derive(Default)]
+struct Matches {
+    items: Vec<Item>,
+    left: Count,
+    find: Option<String>,
+}
+
+async fn look_for(visit: &InProject, words: &str, most: usize) -> Result<Matches, Trouble> {
+    if let Some(item) = with_key(visit, words).await? {
+        return Ok(Matches { items: vec![item], ..Matches::default() });
     }
-    let (find, fields) = listing::read_search(words);
-    let mut items = Vec::new();
-    for status in [Status::Open, Status::Done] {
-        if items.len() < OFFERED && (find.is_some() || !fields.is_empty()) {
-            let (find, fields) = (find.clone(), fields.clone());
-            let filter = Filter { status: Some(status), find, fields, ..Filter::default() };
-            let page = Page { from: None, limit: OFFERED - items.len() };
-            items.extend(listing::find(visit, filter, page).await?.items);
-        }
+    let filter = listing::read_search(visit, words).await?.resolved();
+    let mut matches = Matches { find: filter.find.clone(), ..Matches::default() };
+    let statuses = match filter.status {
+        Some(status) => vec![status],
+        None if filter == Filter::default() => Vec::new(),
+        None => vec![Status::Open, Status::Done],
+    };
+    for status in statuses {
+        let room = most - matches.items.len();
+        let filter = Filter { status: Some(status), ..filter.clone() };
+        let mut found =
+            listing::find(visit, filter, Page { from: None, limit: room.max(1) }).await?;
+        matches.left.number += found.left.number + found.items.len().saturating_sub(room);
+        matches.left.at_least |= found.left.at_least;
+        found.items.truncate(room);
+        matches.items.append(&mut found.items);
     }
-    Ok(items)
+    Ok(matches)
 }

@@ -56,52 +56,9 @@ impl ProjectTx {
         person: Option<PersonId>,
         limit: usize,
     ) -> Result<Vec<Item>, Fault> {
-        self.attention(if person.is_some() { FOR_PERSON } else { FOR_PEOPLE }, person, limit).await
-    }
-
-    /// Tasks to review that this person's agents ticked, or anyone's.
-    pub async fn ticked_for(
-        &mut self,
-        person: Option<PersonId>,
-        limit: usize,
-    ) -> Result<Vec<Item>, Fault> {
-        self.attention(if person.is_some() { TICKED_FOR_PERSON } else { TICKED }, person, limit)
-            .await
-    }
-
-    async fn attention(
-        &mut self,
-        items: &str,
-        person: Option<PersonId>,
-        limit: usize,
-    ) -> Result<Vec<Item>, Fault> {
+        let items = if person.is_some() { FOR_PERSON } else { FOR_PEOPLE };
         let query = self.query(AssertSqlSafe(format!("SELECT {} FROM {items}", item_columns!())));
         self.fetch_items(query.bind(person.map(|person| person.0)).bind(rows(limit))).await
-    }
-
-    /// How many open tasks wait on each of these, however indirectly, counted up to `most`.
-    pub async fn holds_up(
-        &mut self,
-        ids: &[ItemId],
-        most: usize,
-    ) -> Result<HashMap<ItemId, usize>, Fault> {
-        // A recursive query yields rows as they are asked for, so the limit ends the walk.
-        let sql = concat!(
-            "SELECT asked.id, (
-                 WITH RECURSIVE held (id, list) AS (
-                     SELECT asked.id, 'Q' COLLATE \"C\"
-                     UNION
-                     SELECT i.id, i.list FROM held, LATERAL (
-                         SELECT item FROM dependents WHERE org_id = $1 AND project_id = $2 AND need = held.id
-                         UNION ALL
-                         SELECT id FROM subtasks_of($1, $2, held.id, NULL)
-                     ) next, ", item_with_id!("next.item"), " WHERE i.state = 'open')
-                 SELECT count(*) FROM (SELECT FROM held WHERE list NOT IN ('Q', 'R') LIMIT $4) counted)
-             FROM unnest($3::integer[]) asked (id)"
-        );
-        let query = self.query(sql).bind(numbers(ids)).bind(rows(most));
-        let counts: Vec<(i32, i64)> = query.fetch_all(self.conn()).await?;
-        Ok(counts.into_iter().map(|(id, count)| (ItemId(id), count as usize)).collect())
     }
 
     /// Who added each of these. An imported item has no such event.

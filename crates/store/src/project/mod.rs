@@ -25,6 +25,7 @@ macro_rules! item_with_id {
 }
 
 mod activity;
+mod arranged;
 mod arrangement;
 mod attention;
 mod claims;
@@ -39,6 +40,7 @@ mod listing;
 mod news;
 mod parts;
 mod policy;
+mod ranking;
 mod reindex;
 mod reports;
 mod row;
@@ -55,10 +57,12 @@ use sqlx::{
 };
 
 pub use activity::Day;
+pub use arranged::{Attribute, Sortable};
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
+pub use ranking::{Asked, Node};
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;

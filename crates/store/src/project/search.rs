@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use lists::{Item, ItemId, terms::Part};
+use lists::{Item, ItemId, Note, terms::Part};
 
 use super::{
     ProjectTx, Selection,
+    items::NoteRow,
     listing::{IN_SPAN, SPANS},
     rows,
 };
@@ -130,6 +131,34 @@ impl ProjectTx {
         let query = self.select(sql, selection, &selection.spans).bind(from).bind(rows(limit));
         let found: Vec<(i32,)> = query.bind(statement.texts).fetch_all(self.conn()).await?;
         Ok(found.into_iter().map(|(id,)| ItemId(id)).collect())
+    }
+
+    /// Of each of the items with these serials, the first note that has one of the terms.
+    pub async fn first_notes_with(
+        &mut self,
+        any: &AnyOf,
+        serials: &[i32],
+    ) -> Result<Vec<(ItemId, Note)>, Fault> {
+        let query = self.query(
+            "SELECT n.* FROM (
+                 SELECT item, min(part) AS part FROM (
+                     SELECT t.* FROM unnest($3::text[]) one (term), unnest($4::integer[]) asked (serial), LATERAL (
+                         SELECT item, part FROM terms
+                         WHERE org_id = $1 AND project_id = $2 AND term = one.term AND serial = asked.serial
+                           AND part > 0 ORDER BY part LIMIT 1) t
+                     UNION ALL
+                     SELECT * FROM (
+                         SELECT item, part FROM terms
+                         WHERE org_id = $1 AND project_id = $2 AND term >= $5 AND term < $6
+                           AND part > 0 AND serial + 0 = ANY ($4) ORDER BY term OFFSET 0) starting
+                 ) uses GROUP BY item) found, LATERAL (
+                 SELECT item, number, summary, body, author, at FROM notes
+                 WHERE org_id = $1 AND project_id = $2 AND item = found.item AND number = found.part OFFSET 0) n",
+        );
+        let end = any.prefix.as_ref().map(|prefix| format!("{prefix}{}", char::MAX));
+        let query = query.bind(&any.terms).bind(serials).bind(&any.prefix).bind(end);
+        let notes: Vec<NoteRow> = query.fetch_all(self.conn()).await?;
+        Ok(notes.into_iter().map(Into::into).collect())
     }
 
     /// About how often each of these terms is used, if it is, among so many serials.

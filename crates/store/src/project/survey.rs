@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lists::{Crewmate, Item, Key, List, PersonId, ProjectId};
+use lists::{Crewmate, Item, Key, List, PersonId, Prio, ProjectId};
 use sqlx::{FromRow, Postgres, Row, postgres::PgRow};
 
 use super::{claims::CrewRow, row::ItemRow, rows};
@@ -23,6 +23,8 @@ pub struct Attention {
     /// The open items for them, and their agents' lost work.
     pub waiting: usize,
     pub has_crew: bool,
+    /// That of the most urgent of those items.
+    pub urgency: Prio,
 }
 
 #[derive(FromRow)]
@@ -112,14 +114,18 @@ impl Tenant {
                       LIMIT $4) lost),
                  EXISTS (SELECT FROM seats seat, LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s
                          WHERE seat.org_id = $1 AND seat.project_id = asked.id AND s.lease_until > (SELECT clock())
-                         OFFSET 0)
+                         OFFSET 0),
+                 coalesce((SELECT urgency FROM items WHERE org_id = $1 AND project_id = asked.id AND assigned
+                             AND done IS NULL AND assignee = 'person:' || $3::bigint::text
+                           ORDER BY urgency LIMIT 1), 2::smallint)
              FROM unnest($2::bigint[]) asked (id)",
         );
         let query =
             query.bind(self.org().0).bind(numbers(projects)).bind(person.0).bind(rows(most));
-        let found: Vec<(i64, i64, bool)> = query.fetch_all(self.conn()).await?;
-        let typed = |(id, waiting, has_crew)| {
-            (ProjectId(id), Attention { waiting: waiting as usize, has_crew })
+        let found: Vec<(i64, i64, bool, i16)> = query.fetch_all(self.conn()).await?;
+        let typed = |(id, waiting, has_crew, urgency)| {
+            let urgency = Prio::ALL.get(urgency as usize).copied().unwrap_or_default();
+            (ProjectId(id), Attention { waiting: waiting as usize, has_crew, urgency })
         };
         Ok(found.into_iter().map(typed).collect())
     }

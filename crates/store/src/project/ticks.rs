@@ -1,7 +1,5 @@
 //! The evidence and the git state of ticked tasks.
 
-use std::collections::HashMap;
-
 use evidence::{Evidence, GitState, PullState, Verdict, wire::Followed};
 use lists::{Branch, Event, Item, ItemId, PersonId, Proof, Seq, SessionId, Stint, Time};
 use serde_json::json;
@@ -142,19 +140,29 @@ impl ProjectTx {
         Ok(items.iter().map(proof).map(Option::unwrap_or_default).collect())
     }
 
-    /// The verdicts of those of these tasks that the program reported on.
-    pub async fn verdicts(&mut self, items: &[ItemId]) -> Result<HashMap<ItemId, Verdict>, Fault> {
-        let query = self.query(
-            "SELECT item, verdict FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
+    /// Of all tasks to review that this person's agents ticked, or anyone's: the worst first, and then
+    /// the newest.
+    pub async fn worst_to_review(
+        &mut self,
+        person: Option<PersonId>,
+        limit: usize,
+    ) -> Result<Vec<Item>, Fault> {
+        let whose = if person.is_some() { "ticked_for = $3::bigint" } else { "review = 'pending'" };
+        let sql = format!(
+            "SELECT {} FROM (
+                 SELECT id, (done ->> 'seq')::bigint AS seq, ($5::integer[])[1 + coalesce((
+                     SELECT verdict FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = items.id), $6)] AS rank
+                 FROM items WHERE org_id = $1 AND project_id = $2 AND {whose}
+                 ORDER BY rank, seq DESC LIMIT $4) ranked, {}
+             ORDER BY ranked.rank, ranked.seq DESC",
+            item_columns!(),
+            item_with_id!("ranked.id")
         );
-        let found: Vec<(i32, Option<i16>)> =
-            query.bind(numbers(items)).fetch_all(self.conn()).await?;
-        let verdict =
-            |rank: Option<i16>| STORED_VERDICTS.get(usize::try_from(rank?).ok()?).copied();
-        Ok(found
-            .into_iter()
-            .filter_map(|(item, rank)| Some((ItemId(item), verdict(rank)?)))
-            .collect())
+        let ranks = STORED_VERDICTS.map(|verdict| verdict as i32);
+        let unreported = STORED_VERDICTS.iter().position(|it| *it == Verdict::NothingReported);
+        let query = self.query(sqlx::AssertSqlSafe(sql)).bind(person.map(|person| person.0));
+        let query = query.bind(rows(limit)).bind(ranks).bind(unreported.map(|at| at as i32));
+        self.fetch_items(query).await
     }
 
     /// The ticks that new reports may bear on: those since `time` that one of `sessions` worked

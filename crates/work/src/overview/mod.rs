@@ -1,14 +1,18 @@
 //! Reads for a person who looks over a project. Each costs what it shows, at any project's size.
 
 mod activity;
+mod lookups;
 mod needs_you;
 mod plan;
+mod pressing;
 mod review;
 
 use accounts::Access;
 pub use activity::{Activity, Sieve};
 use lists::{Crewmate, Item, Letter, List, PersonId, Seq, View};
 pub use needs_you::{Hearing, NeedsYou, Waiting};
+pub use plan::{Plan, PlanStep};
+pub use pressing::Pressing;
 pub use review::Ticked;
 use store::{Entry, Intent, ProjectTx};
 
@@ -58,8 +62,8 @@ pub struct Overview {
 #[derive(Clone, Debug)]
 pub struct Glance {
     pub overview: Overview,
-    /// The first of what waits for the caller.
-    pub waiting: Vec<Item>,
+    /// The most pressing of what waits for the caller.
+    pub waiting: Vec<Pressing>,
     /// The agents that were heard last, each with what it holds.
     pub crew: Vec<(Crewmate, Vec<Item>)>,
 }
@@ -76,13 +80,12 @@ impl Work {
         let overview = overview(&mut tx, entry, access).await?;
         let (mut waiting, mut crew) = (Vec::new(), Vec::new());
         if overview.waiting.mine > 0 {
-            waiting = tx.waiting_for(Whose::Mine.person(access), GLANCED).await?;
+            waiting = pressing::first(&mut tx, access.caller().person.id, GLANCED).await?;
         }
         tx.commit().await?;
         if overview.agents > 0 {
             crew = self.crew(access).await?;
         }
-        waiting.truncate(GLANCED);
         crew.sort_by_key(|(_, held)| held.is_empty());
         crew.truncate(GLANCED);
         Ok(Glance { overview, waiting, crew })

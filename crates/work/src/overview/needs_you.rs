@@ -1,17 +1,13 @@
 //! What waits for a person, how much each holds up, and whether their answers were heard.
 
-use std::cmp::Reverse;
-
 use accounts::Access;
 use chrono::TimeDelta;
-use lists::{Actor, Item, Kind, Note, State, limits::RELATED};
-use store::ProjectTx;
+use lists::{Actor, Item, Note, State, limits::RELATED};
+use store::{Asked, ProjectTx};
 
 use super::Whose;
 use crate::{Fault, Work};
 
-/// Of so many questions and requests, those that hold up most are shown.
-const WEIGHED: usize = 100;
 const SHOWN: usize = 30;
 const NOTES: usize = 3;
 const JUST_NOW: TimeDelta = TimeDelta::minutes(15);
@@ -19,7 +15,7 @@ const JUST_SETTLED: usize = 3;
 
 #[derive(Debug)]
 pub struct NeedsYou {
-    /// Questions and requests, those that hold up most first.
+    /// Questions and requests, the most pressing first.
     pub waiting: Vec<Waiting>,
     pub tasks: Vec<Item>,
     /// Ticked, and then deleted unmerged or reverted.
@@ -40,6 +36,8 @@ pub struct Waiting {
     pub notes: Vec<Note>,
     /// Open tasks that need it, however indirectly.
     pub holds_up: usize,
+    /// How many there are in all that are assumed if this one is, or else that are not.
+    pub of_its_kind: usize,
     /// For an assumed answer, the done work that another answer would open again.
     pub rests_on_it: Vec<Item>,
 }
@@ -65,39 +63,33 @@ pub enum Hearing {
 impl Work {
     pub async fn needs_you(&self, access: &Access, whose: Whose) -> Result<NeedsYou, Fault> {
         let (mut tx, entry) = self.look(access).await?;
-        let items = tx.waiting_for(whose.person(access), WEIGHED).await?;
-        let (mut tasks, mut asked): (Vec<_>, Vec<_>) =
-            items.into_iter().partition(|item| item.kind() == Kind::Task);
+        let person = whose.person(access);
+        let mut asked = tx.most_pressing_asks(person, SHOWN + 1, Waiting::COUNTED).await?;
+        let mut tasks = tx.most_urgent_tasks(person, SHOWN + 1).await?;
         let mut lost = tx.lost_work(whose.person(access), SHOWN + 1).await?;
         let mut done_too_soon = tx.done_too_soon(SHOWN + 1).await?;
-        let more = [&tasks, &asked, &lost, &done_too_soon].iter().any(|all| all.len() > SHOWN);
+        let more =
+            [tasks.len(), asked.len(), lost.len(), done_too_soon.len()].iter().any(|&n| n > SHOWN);
         done_too_soon.truncate(SHOWN);
         lost.truncate(SHOWN);
-        tasks.sort_by_key(|item| item.derived.urgency);
         tasks.truncate(SHOWN);
-
-        let needed = asked.iter().filter(|item| item.derived.was_needed).map(|item| item.id);
-        let holds_up = tx.holds_up(&needed.collect::<Vec<_>>(), Waiting::COUNTED).await?;
-        let holds_up = |item: &Item| holds_up.get(&item.id).copied().unwrap_or(0);
-        asked.sort_by_key(|item| {
-            (item.meets_need(), Reverse(holds_up(item)), item.derived.urgency, item.serial)
-        });
         asked.truncate(SHOWN);
 
-        let ids: Vec<_> = asked.iter().map(|item| item.id).collect();
+        let ids: Vec<_> = asked.iter().map(|asked| asked.item.id).collect();
         let mut askers = tx.adders(&ids).await?;
         let mut notes =
             tx.newest_notes(&ids.iter().map(|&id| (id, NOTES)).collect::<Vec<_>>()).await?;
         notes.sort_by_key(|(_, note)| note.number);
         let mut waiting = Vec::new();
-        for item in asked {
+        for Asked { item, holds_up, of_its_kind } in asked {
             waiting.push(Waiting {
                 asker: askers.remove(&item.id),
                 notes: notes
                     .extract_if(.., |(id, _)| *id == item.id)
                     .map(|(_, note)| note)
                     .collect(),
-                holds_up: holds_up(&item),
+                holds_up,
+                of_its_kind,
                 rests_on_it: resting_on(&mut tx, &item).await?,
                 item,
             });

@@ -1,17 +1,12 @@
 //! The tasks that agents ticked and no person has looked over.
 
-use std::cmp::Reverse;
-
 use accounts::Access;
-use evidence::Verdict;
 use lists::{Item, Note, Proof};
 
 use super::Whose;
 use crate::{Fault, Work};
 
 const SHOWN: usize = 50;
-/// Among how many tasks the worst are looked for.
-const WEIGHED: usize = 500;
 /// Among how many of a task's newest notes the one left with its tick is looked for.
 const NOTES: usize = 3;
 
@@ -31,14 +26,9 @@ impl Work {
         whose: Whose,
     ) -> Result<(Vec<Ticked>, bool), Fault> {
         let (mut tx, _) = self.look(access).await?;
-        let mut items = tx.ticked_for(whose.person(access), WEIGHED).await?;
+        let mut items = tx.worst_to_review(whose.person(access), SHOWN + 1).await?;
         let more = items.len() > SHOWN;
         let ids = |items: &[Item]| items.iter().map(|item| item.id).collect::<Vec<_>>();
-        let verdicts = tx.verdicts(&ids(&items)).await?;
-        items.sort_by_key(|item| {
-            let verdict = verdicts.get(&item.id).copied().unwrap_or(Verdict::NothingReported);
-            (verdict, Reverse(item.done.as_ref().map(|done| done.seq)))
-        });
         items.truncate(SHOWN);
         let proofs = tx.proofs(&ids(&items)).await?;
         let noted = items.iter().filter(|item| item.notes > 0).map(|item| (item.id, NOTES));

@@ -195,7 +195,7 @@ async fn a_long_project_is_shown_in_part_and_says_so() {
     let dana = Browser::of(&world, &world.cast.dana).await;
 
     let lanes = dana.text("/p/acme/ledger/views/Lanes").await;
-    for words in ["Last in the list", ">25+<", ">1</span></h2>", ">10 more<"] {
+    for words in ["Last in the list", ">30</span></h2>", ">1</span></h2>", ">5 more<"] {
         assert!(lanes.contains(words), "{words}: {lanes}");
     }
     let plan = dana.text("/p/acme/ledger/plan").await;

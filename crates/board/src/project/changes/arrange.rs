@@ -6,7 +6,7 @@ use lists::{
 };
 
 use crate::{
-    project::listing::read_search,
+    project::{listing::read_search, views::pickers},
     web::{AtField, Done, InProject, Reply, Sent, Trouble},
 };
 
@@ -52,7 +52,7 @@ pub async fn view(visit: InProject, sent: Sent) -> Done {
     let name = sent.text("name").to_owned();
     let change = match sent.has("remove") {
         true => ViewChange { name, remove: true, ..ViewChange::default() },
-        false => described(&sent, name)?,
+        false => described(&visit, &sent, name).await?,
     };
     if change.rename.is_none() && !change.remove {
         // The same command would change a view of that name, which the person has not seen.
@@ -71,21 +71,17 @@ pub async fn view(visit: InProject, sent: Sent) -> Done {
     })
 }
 
-fn described(sent: &Sent, name: String) -> Result<ViewChange, Trouble> {
-    let (find, fields) = read_search(sent.text("find"));
-    let text = |name| Some(sent.text(name).trim().to_owned());
-    let columns = sent.text("columns").split(',').map(str::trim).filter(|name| !name.is_empty());
-    Ok(ViewChange {
+async fn described(visit: &InProject, sent: &Sent, name: String) -> Result<ViewChange, Trouble> {
+    let search = read_search(visit, sent.text("find")).await.at("find")?;
+    let change = ViewChange {
         name,
         layout: sent.parsed("layout")?,
-        kind: text("list"),
+        kind: Some(sent.text("list").trim().to_owned()),
         status: Some(sent.parsed("status")?.unwrap_or(Status::Open)),
-        fields: Some(fields),
-        find: Some(find.unwrap_or_default()),
-        group_by: text("group_by"),
-        sort: text("sort"),
-        columns: Some(columns.map(str::to_owned).collect()),
+        fields: Some(search.fields),
+        find: Some(search.find.unwrap_or_default()),
         rename: rename(sent),
-        remove: false,
-    })
+        ..ViewChange::default()
+    };
+    Ok(pickers::read(sent, change))
 }

@@ -44,6 +44,8 @@ pub async fn title(visit: InProject, sent: Sent) -> Done {
 
 pub async fn field(visit: InProject, sent: Sent) -> Done {
     let (name, value) = (text::field_name(sent.text("name")).at("name")?, sent.text("value"));
+    // A field that the item has goes by its own name, so that a stray `priority` can be removed.
+    let name = if sent.sent("was").is_some() { name } else { lists::attribute_name(&name) };
     let set = |item: &Item, edit| {
         check_unchanged(&sent, item.fields.get(&name).map_or("", String::as_str), value)?;
         Ok(Edit { fields: Fields::from([(name.clone(), value.to_owned())]), ..edit })

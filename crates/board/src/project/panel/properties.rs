@@ -30,7 +30,10 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
         };
         html! {
             dt.clip { (label) }
-            dd { (form(&format!("field-{}", encode(name)), "/field", controls)) }
+            dd {
+                (form(&format!("field-{}", encode(name)), "/field", controls))
+                @if value_of(name).contains("://") { p.prose.clip { (look::linked(value_of(name))) } }
+            }
         }
     };
     let select = |name: &str, label: &str, options: Markup| {

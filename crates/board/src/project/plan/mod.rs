@@ -1,9 +1,10 @@
-//! Plan: the needs among open items, as a graph read from left to right.
+//! Plan: what open items wait on, needs and subtasks, as a graph read from left to right.
 
 mod layout;
 
-use lists::Item;
+use lists::State;
 use maud::{Markup, html};
+use work::{Plan, PlanStep};
 
 use self::layout::Spot;
 use super::{
@@ -26,23 +27,22 @@ const MOST: usize = 216;
 
 pub async fn show(page: Page) -> Drawn {
     let shown = page.here.parsed("show")?.unwrap_or(FIRST).clamp(1, MOST);
-    let (mut items, more) = page.work.plan(&page.access, shown).await?;
-    items.sort_by(|a, b| (a.list.order(), &a.place).cmp(&(b.list.order(), &b.place)));
+    let plan = page.work.plan(&page.access, shown).await?;
+    let (items, more): (Vec<_>, _) =
+        (plan.steps.iter().map(|step| &step.item).collect(), plan.more);
     if items.is_empty() {
         let text = "When an item needs another first, the two show here, joined. \
                     Add a need in an item’s panel, or ask an agent to plan the order.";
         let empty = look::empty("plan", "Nothing waits on anything", text, html! {});
         return page.draw(Sheet::new("Plan", empty)).await;
     }
-    let index = |key: &lists::Key| items.iter().position(|item| item.id == key.id);
-    let needs: Vec<Vec<_>> =
-        items.iter().map(|item| item.derived.waits_on.iter().filter_map(index).collect()).collect();
+    let needs: Vec<_> = plan.steps.iter().map(|step| step.after.clone()).collect();
     let spots = layout::place(&needs);
     let worst = (0..items.len()).rev().max_by_key(|&node| spots[node].holds_up.len()).unwrap_or(0);
     let toolbar = html! {
         .toolbar.wordy {
             p.small.grow {
-                (row::link(&page, &items[worst], "link"))
+                (row::link(&page, items[worst], "link"))
                 span.faint {
                     " holds up the most" @if more { " of those shown" } ": "
                     (look::plural(spots[worst].holds_up.len(), "task")) "."
@@ -55,17 +55,11 @@ pub async fn show(page: Page) -> Drawn {
             }
         }
     };
-    let graph = graph(&page, &items, &needs, &spots, worst);
+    let graph = graph(&page, &plan, &needs, &spots, worst);
     page.draw(Sheet::new("Plan", graph).toolbar(toolbar)).await
 }
 
-fn graph(
-    page: &Page,
-    items: &[Item],
-    needs: &[Vec<usize>],
-    spots: &[Spot],
-    worst: usize,
-) -> Markup {
+fn graph(page: &Page, plan: &Plan, needs: &[Vec<usize>], spots: &[Spot], worst: usize) -> Markup {
     let corner = |spot: &Spot| (spot.column * (WIDTH + GAP), HEADINGS + spot.row * ROW);
     let columns = spots.iter().map(|spot| spot.column + 1).max().unwrap_or(1);
     let rows = spots.iter().map(|spot| spot.row + 1).max().unwrap_or(1);
@@ -80,7 +74,7 @@ fn graph(
         .flat_map(|(node, needs)| needs.iter().map(move |&need| (need, node)))
         .collect();
     edges.sort_by_key(|&(need, _)| is_critical(need));
-    let mut order: Vec<_> = (0..items.len()).collect();
+    let mut order: Vec<_> = (0..spots.len()).collect();
     order.sort_by_key(|&node| (spots[node].column, spots[node].row));
     html! {
         svg #graph .graph width=(columns * (WIDTH + GAP) - GAP / 2) height=(HEADINGS + rows * ROW) {
@@ -96,28 +90,36 @@ fn graph(
             }
             @for at in order {
                 @let (x, y) = corner(&spots[at]);
-                foreignObject id={ "node-" (items[at].id.0) } x=(x) y=(y) width=(WIDTH)
+                foreignObject id={ "node-" (plan.steps[at].item.id.0) } x=(x) y=(y) width=(WIDTH)
                     height=(HEIGHT) {
-                    (node(page, &items[at], &spots[at]))
+                    (node(page, plan, &plan.steps[at], &spots[at]))
                 }
             }
         }
     }
 }
 
-fn node(page: &Page, item: &Item, spot: &Spot) -> Markup {
-    let (key, held) = (item.key(), spot.holds_up.len());
-    let waits_on: Vec<_> = item.derived.waits_on.iter().map(ToString::to_string).collect();
+fn node(page: &Page, plan: &Plan, step: &PlanStep, spot: &Spot) -> Markup {
+    let (item, held) = (&step.item, spot.holds_up.len());
+    let key = item.key();
+    let waits_on = step.after.iter().map(|&at| plan.steps[at].item.key().to_string());
+    let waits_on = waits_on.collect::<Vec<_>>().join(", ");
     html! {
         a.card.node.waits[spot.column > 0].opened[row::is_opened(page, item)]
             href=(page.item_url(key, "")) data-item=(key) title=(item.title) {
             span.line {
                 (Standing::of(item).mark())
                 span.key.grow { (key) }
-                @if held > 0 { span.chip.accent[spot.column == 0] { "Holds up " (held) } }
+                @if step.left_out > 0 {
+                    span.chip { (step.left_out) " not drawn" }
+                } @else if item.state() == State::Done {
+                    span.chip.warn { @if item.is_lost() { "Lost" } @else { "To review" } }
+                } @else if held > 0 {
+                    span.chip.accent[spot.column == 0] { "Holds up " (held) @if plan.more { "+" } }
+                }
             }
             span.two-lines { (item.title) }
-            @if !waits_on.is_empty() { span.unseen { "Waits on " (waits_on.join(", ")) } }
+            @if !waits_on.is_empty() { span.unseen { "Waits on " (waits_on) } }
         }
     }
 }

@@ -3,16 +3,18 @@
 use lists::{Filter, Layout, List, Status, View};
 use maud::{Markup, html};
 
+use super::pickers::{self, Choices};
 use crate::{
     look::{self, Field, Sheet, icon, sentence_case},
     project::{Page, listing},
-    web::{Drawn, encode},
+    web::{Drawn, Trouble, encode},
 };
 
 pub async fn index(page: Page) -> Drawn {
-    let (find, fields) = listing::read_search(page.here.text("find"));
+    let search = listing::read_search(&page, page.here.text("find")).await?;
     let (kind, status) = (page.here.owned("list"), page.here.parsed("status")?);
-    let filter = Filter { kind, status, section: None, find, fields };
+    let filter = Filter { kind, status, ..search };
+    let choices = choices(&page).await?;
     let views = &page.overview.views;
     let content = html! {
         @if views.is_empty() {
@@ -37,29 +39,39 @@ pub async fn index(page: Page) -> Drawn {
         @if page.may_edit() {
             section #new-view .stack {
                 h2.heading { "New view" }
-                .card.padded { (form(&page, &View { filter, ..View::default() })) }
+                .card.padded { (form(&page, &View { filter, ..View::default() }, &choices)) }
             }
         }
     };
     page.draw(Sheet::column("Views", content)).await
 }
 
+pub async fn choices(page: &Page) -> Result<Choices, Trouble> {
+    if !page.may_edit() {
+        return Ok(Choices::default());
+    }
+    Ok(Choices { fields: page.work.field_names(&page.access).await?, lanes: Vec::new() })
+}
+
 /// A view's filter and order in a few words.
 pub fn summary(page: &Page, view: &View) -> String {
+    let view = &view.resolved();
     let list = list_of(page, view).map(|list| sentence_case(&list.name));
     let parts = [
         Some(list.unwrap_or_else(|| "All lists".to_owned())),
         Some(view.filter.status.unwrap_or(Status::Open).word().to_owned()),
         Some(listing::write_search(&view.filter)).filter(|search| !search.is_empty()),
-        view.group_by.as_ref().map(|name| format!("by {name}")),
+        view.group_by
+            .as_ref()
+            .map(|name| format!("by {}", look::attribute_label(name).to_lowercase())),
     ];
     lists::text::shorten(&parts.into_iter().flatten().collect::<Vec<_>>().join(" · "), 60)
 }
 
-pub fn menu(page: &Page, view: &View) -> Markup {
+pub fn menu(page: &Page, view: &View, choices: &Choices) -> Markup {
     let remove = html! { button.menu-item { (icon("trash")) "Remove this view" } };
     let body = html! {
-        (form(page, view))
+        (form(page, view, choices))
         hr;
         (look::post(&page.url("/views"), &[("name", &view.name), ("remove", "yes")], remove))
     };
@@ -70,7 +82,7 @@ fn list_of<'a>(page: &'a Page, view: &View) -> Option<&'a List> {
     List::find(&page.overview.lists, view.filter.kind.as_ref()?).ok()
 }
 
-fn form(page: &Page, view: &View) -> Markup {
+fn form(page: &Page, view: &View, choices: &Choices) -> Markup {
     let is_new = view.name.is_empty();
     let id = format!("view-{}", encode(&view.name));
     let field = |name, label| Field::new(&id, name, label);
@@ -81,10 +93,9 @@ fn form(page: &Page, view: &View) -> Markup {
         option value="" { "All lists" }
         (page.list_options(list_of(page, view).map(|list| list.letter)))
     };
-    let (search, columns) = (listing::write_search(&view.filter), view.columns.join(", "));
-    let (group_by, sort) = (view.group_by.as_deref(), view.sort.as_deref());
+    let search = listing::write_search(&view.filter);
     html! {
-        form id=(id) .stack method="post" action=(page.url("/views")) {
+        form id=(id) .stack.view-form method="post" action=(page.url("/views")) {
             @if !is_new { (look::hidden(&[("name", &view.name)])) }
             .fields {
                 (field(if is_new { "name" } else { "rename" }, "Name").value(&view.name).first())
@@ -92,15 +103,8 @@ fn form(page: &Page, view: &View) -> Markup {
                 (field("list", "List").select(lists))
                 (field("status", "Status").select(look::options(statuses, status)))
             }
-            .fields {
-                (field("find", "Search").optional().value(&search).hint("Words, or area:billing"))
-                (field("group_by", "Group by").optional().value(group_by.unwrap_or_default())
-                    .hint("status, section, a field"))
-                (field("sort", "Sort by").optional().value(sort.unwrap_or_default())
-                    .hint("title, -changed, a field"))
-                (field("columns", "Columns").optional().value(&columns)
-                    .hint("A table’s fields or a board’s values, with commas between"))
-            }
+            (field("find", "Search").optional().value(&search).hint("Words, or priority:high"))
+            (pickers::draw(&id, view, choices))
             .line { button.button.primary.end { @if is_new { "Save view" } @else { "Save" } } }
         }
     }

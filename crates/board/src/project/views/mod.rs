@@ -2,22 +2,25 @@
 
 mod arrangement;
 mod editor;
+pub(super) mod pickers;
 
 use std::collections::BTreeSet;
 
-use lists::{Filter, Item, Layout, Status, View, limits, text::fold};
+use lists::{GROUPINGS, Item, Layout, ORDERINGS, Status, View, text::fold};
 use maud::{Markup, html};
+use work::{Arranged, Arrangement, GROUPS_AT_ONCE};
 
-use self::arrangement::Group;
 pub use self::editor::index;
+use self::{arrangement::Group, pickers::Choices};
 use super::{
     Page,
-    listing::{self, FIRST},
-    row::{self, Standing},
+    asides::Asides,
+    listing::{self, Paging},
+    row,
 };
 use crate::{
     look::{self, Sheet, Tone},
-    web::{Drawn, encode},
+    web::{Drawn, Trouble, encode},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -26,110 +29,148 @@ pub async fn show(page: Page) -> Drawn {
     let unknown =
         || lists::Refusal::UnknownView { asked: lists::text::excerpt(asked), views: Vec::new() };
     let view = view.ok_or_else(unknown)?;
-    let content = match content(&page, view).await {
+    let (content, lanes) = match content(&page, view).await {
         // A filter can be saved and yet refused, and the person needs the page to mend it.
         Err(trouble) if trouble.status().is_client_error() => {
-            html! { .column { (look::notice(Tone::Warn, trouble.message())) } }
+            (html! { .column { (look::notice(Tone::Warn, trouble.message())) } }, Vec::new())
         }
         content => content?,
     };
+    let choices = Choices { lanes, ..editor::choices(&page).await? };
     let actions = html! {
         span.faint.small.wide-only { (editor::summary(&page, view)) }
-        @if page.may_edit() { (editor::menu(&page, view)) }
+        @if page.may_edit() { (editor::menu(&page, view, &choices)) }
     };
     page.draw(Sheet::new(&view.name, content).actions(actions)).await
 }
 
-async fn content(page: &Page, view: &View) -> Drawn {
-    let extent = listing::extent(page)?;
-    let group_by = view.group_by.as_deref().or((view.layout == Layout::Board).then_some("status"));
-    let status = view.filter.status.unwrap_or(Status::Open);
-    let filter = |status| Filter { status: Some(status), ..view.filter.clone() };
-
-    // No index has a view's own order, so sorting takes in as much as one read may.
-    let limit = if view.sort.is_some() { limits::PAGE.most } else { extent.limit };
-    let mut found =
-        listing::find(page, filter(status), lists::Page { limit, ..extent.clone() }).await?;
-    let is_sorted_in_part = view.sort.is_some() && found.next.is_some();
-    if let Some(sort) = &view.sort {
-        arrangement::sort(&mut found.items, sort);
-        found.left.number += found.items.len().saturating_sub(extent.limit);
-        found.items.truncate(extent.limit);
-    }
-    let mut own_lanes = Vec::new();
-    if view.layout == Layout::Board && group_by == Some("status") && status == Status::Open {
-        // What is being worked on belongs on the board, however far down its list it is.
-        let claimed = (found.left.number > 0).then_some((Status::Claimed, Standing::CLAIMED));
-        for (status, standing) in claimed.into_iter().chain([(Status::Done, Standing::DONE)]) {
-            let some = lists::Page { from: None, limit: FIRST / 2 };
-            let mut lane = listing::find(page, filter(status), some).await?;
-            lane.items.retain(|item| found.items.iter().all(|seen| seen.id != item.id));
-            if status == Status::Claimed {
-                found.left.number = found.left.number.saturating_sub(lane.items.len());
-            }
-            own_lanes.push((standing.label, lane.next.is_some()));
-            found.items.extend(lane.items);
+/// The view, and the values of its groups.
+async fn content(page: &Page, stored: &View) -> Result<(Markup, Vec<String>), Trouble> {
+    let view = &as_drawn(page, stored).await?;
+    let (filter, sort) = (&view.filter, view.sort.as_deref());
+    let first_group = page.here.parsed("groups")?.unwrap_or(0);
+    let mut arranged = Arranged::default();
+    let whole;
+    let groups: Vec<_> = match view.group_by.as_deref() {
+        Some(by) => {
+            let lanes = (view.layout == Layout::Board).then_some(&view.columns[..]);
+            let window = &|key: &str| Paging::of_group(page, key, "").window_or_first();
+            let asked =
+                Arrangement { filter, group_by: Some(by), sort, lanes, first_group, window };
+            arranged = page.work.arrange(&page.access, &asked).await??;
+            arranged.groups.iter().map(|group| Group::of(page, by, group)).collect()
         }
-    }
-
-    let mut groups = arrangement::group(page, view, group_by, &found.items);
-    for group in &mut groups {
-        let own = own_lanes.iter().find(|(label, _)| *label == group.label);
-        group.is_cut = own.map_or(found.left.number > 0, |&(_, is_cut)| is_cut);
-    }
-    Ok(html! {
-        @if is_sorted_in_part {
-            p #partial .more-rows {
-                "This sorts " (limit) " items at a time. Narrow the view to sort them all."
-            }
+        None => {
+            whole = listing::stretch(page, filter, sort).await?;
+            vec![Group::whole(&whole.items, whole.foot.clone())]
         }
+    };
+    let items: Vec<_> = groups.iter().flat_map(|group| group.items.iter().copied()).collect();
+    let asides = Asides::load(page, &items, filter.find.as_deref()).await?;
+    let doubts = doubts(page, view, &arranged.unknown_lanes).await?;
+    let content = html! {
+        @if !doubts.is_empty() {
+            #doubts .more-rows { (look::notice(Tone::Warn, doubts.join(" "))) }
+        }
+        (other_groups(page, first_group, arranged.groups_left))
         @match view.layout {
-            _ if found.items.is_empty() => (look::empty(
+            Layout::Board => (board(page, &groups, &asides)),
+            _ if items.is_empty() => (look::empty(
                 view.layout.word(),
                 "Nothing in this view",
                 "Items show here as soon as they match its filter.",
                 html! {},
             )),
-            Layout::List => (list(page, &groups)),
-            Layout::Board => (board(page, &groups)),
-            Layout::Table => (table(page, view, &groups)),
+            Layout::List => (list(page, &groups, &asides)),
+            Layout::Table => (table(page, view, &groups, &asides)),
         }
-        (listing::more(page, &found, extent.limit))
-    })
+    };
+    Ok((content, arranged.groups.iter().map(|group| group.value.clone()).collect()))
 }
 
-fn heading(group: &Group) -> Markup {
-    html! {
-        span.clip { (group.label) } " "
-        span.count { (group.items.len()) @if group.is_cut { "+" } }
+/// A saved search is read each time, since what is a field depends on what the project has by then.
+async fn as_drawn(page: &Page, stored: &View) -> Result<View, Trouble> {
+    let mut view = stored.clone();
+    if let Some(find) = stored.filter.find.as_deref().filter(|find| find.contains(':')) {
+        let search = listing::read_search(page, find).await?;
+        view.filter.find = search.find;
+        view.filter.fields.extend(search.fields);
     }
+    view.filter.status.get_or_insert(Status::Open);
+    Ok(view.resolved())
 }
 
-fn list(page: &Page, groups: &[Group]) -> Markup {
-    html! {
-        @for group in groups.iter().filter(|group| !group.items.is_empty()) {
-            section id={ "group-" (encode(&group.label)) } data-drop=[&group.drop] {
-                @if !group.label.is_empty() { .section-head { h2.line { (heading(group)) } } }
-                ul { (listing::rows(page, group.items.iter().copied())) }
-            }
-        }
-    }
+/// A sentence for each name in the view that stands for nothing here.
+async fn doubts(
+    page: &Page,
+    view: &View,
+    unknown_lanes: &[String],
+) -> Result<Vec<String>, Trouble> {
+    let columns = view.columns.iter().filter(|_| view.layout == Layout::Table).map(String::as_str);
+    let shown = columns.chain(view.sort.as_deref().map(|sort| sort.trim_start_matches('-')));
+    let has_lanes = view.layout == Layout::Board && !view.columns.is_empty();
+    let grouped = view.group_by.as_deref().filter(|_| !has_lanes);
+    let names = shown.filter(|name| !ORDERINGS.contains(name)).chain(grouped);
+    let names = names.chain(view.filter.fields.keys().map(String::as_str));
+    let names: BTreeSet<_> = names.filter(|name| !GROUPINGS.contains(name)).collect();
+    let names = names.into_iter().map(str::to_owned).collect();
+    let fields = page.work.unused_fields(&page.access, names).await?.into_iter();
+    let by = view.group_by.as_deref().unwrap_or_default();
+    let lanes = unknown_lanes.iter().map(|name| format!("No {by} is called “{name}”."));
+    Ok(fields.map(|name| format!("No item has a field called “{name}”.")).chain(lanes).collect())
 }
 
-fn board(page: &Page, groups: &[Group]) -> Markup {
+fn other_groups(page: &Page, first: usize, left: usize) -> Markup {
+    let from = |first: usize| page.here.with("groups", first);
     html! {
-        #lanes .lanes {
-            @for group in groups {
-                section id={ "lane-" (encode(&group.label)) } .lane data-drop=[&group.drop] {
-                    h2.heading { (heading(group)) }
-                    ul { @for item in &group.items { (row::tile(page, item)) } }
+        @if first > 0 || left > 0 {
+            #other-groups .more-rows {
+                @if first > 0 {
+                    a.button href=(from(first.saturating_sub(GROUPS_AT_ONCE))) { "Previous groups" }
+                }
+                @if left > 0 {
+                    span { (look::plural(left, "more group")) }
+                    a.button href=(from(first.saturating_add(GROUPS_AT_ONCE))) { "Next groups" }
                 }
             }
         }
     }
 }
 
-fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
+fn heading(group: &Group) -> Markup {
+    html! {
+        span.clip { (group.label) } " "
+        span.count { (group.count) }
+    }
+}
+
+fn list(page: &Page, groups: &[Group], asides: &Asides) -> Markup {
+    html! {
+        @for group in groups.iter().filter(|group| !group.items.is_empty()) {
+            section id={ "group-" (encode(&group.label)) } data-drop=[&group.drop] {
+                @if !group.label.is_empty() { .section-head { h2.line { (heading(group)) } } }
+                ul { (listing::rows(page, group.items.iter().copied(), asides)) }
+                (group.foot)
+            }
+        }
+    }
+}
+
+fn board(page: &Page, groups: &[Group], asides: &Asides) -> Markup {
+    html! {
+        #lanes .lanes {
+            @for group in groups {
+                section id={ "lane-" (encode(&group.label)) } .lane data-drop=[&group.drop] {
+                    h2.heading { (heading(group)) }
+                    ul { @for item in &group.items { (row::tile(page, item, asides)) } }
+                    (group.foot)
+                }
+            }
+        }
+    }
+}
+
+fn table(page: &Page, view: &View, groups: &[Group], asides: &Asides) -> Markup {
     let items = || groups.iter().flat_map(|group| &group.items);
     let mut columns: Vec<&str> = view.columns.iter().map(String::as_str).collect();
     if columns.is_empty() {
@@ -143,17 +184,14 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
         "added" => look::age(item.added_at),
         "changed" => look::age(item.changed_at),
         "prio" if item.prio() != lists::Prio::Normal => row::prio(item),
-        _ => html! { (arrangement::value(page, item, column)) },
+        _ => look::linked(arrangement::value(page, item, column)),
     };
     html! {
         table #table .table.view-table {
             thead {
                 tr {
                     th { "Item" }
-                    @for &column in &columns {
-                        @let name = if column == "prio" { "priority" } else { column };
-                        th { (look::sentence_case(name)) }
-                    }
+                    @for &column in &columns { th { (look::attribute_label(column)) } }
                 }
             }
             @for group in groups.iter().filter(|group| !group.items.is_empty()) {
@@ -166,12 +204,14 @@ fn table(page: &Page, view: &View, groups: &[Group]) -> Markup {
                             td {
                                 .mention {
                                     (row::tick_box(page, item)) span.key { (item.key()) }
-                                    (row::link(page, item, "title clip"))
+                                    (asides.link(page, item, "title clip")) (asides.waits_on(item))
                                 }
+                                (asides.excerpt(item))
                             }
                             @for column in &columns { td { (cell(item, column)) } }
                         }
                     }
+                    @if !group.foot.0.is_empty() { tr { td colspan=(columns.len() + 1) { (group.foot) } } }
                 }
             }
         }

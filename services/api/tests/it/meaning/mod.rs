@@ -6,6 +6,7 @@ mod model;
 mod parents;
 mod projects;
 mod searching;
+mod spellings;
 mod upgrade;
 mod urgency;
 
