@@ -16,7 +16,8 @@ async function steps() {
   const nodes = await stage.page
     .locator("#graph foreignObject")
     .evaluateAll((all) => all.map((node) => [node.x.baseVal.value, node.firstChild.title]));
-  return [...Map.groupBy(nodes, ([x]) => x).values()].map((all) => all.map(([, title]) => title));
+  const lefts = [...new Set(nodes.map(([x]) => x))];
+  return lefts.map((left) => nodes.filter(([x]) => x === left).map(([, title]) => title));
 }
 
 test("Needs you and Home rank all that waits, however late it is in its list", async () => {

@@ -137,8 +137,8 @@ test("a board by status is the same from its indexes as from a pass over its ite
   await claude.call("tick", { key: await claude.add("Finished") });
   await claude.add("Pay", { kind: "request" });
   await claude.add("Which?", { kind: "question", needs: [need] });
-  const guessed = await claude.add("Guessed?", { kind: "question" });
-  await claude.call("assume", { key: guessed, answer: "Yes" });
+  const guessed = await claude.add("Guessed?", { kind: "question", options: ["Yes", "No"] });
+  await claude.call("assume", { key: guessed, option: "Yes" });
   const expected = ["Waiting 33", "Ready 29", "Claimed 1", "Needs an answer 1", "Assumed 1"];
   const seen = [];
   for (const sort of [undefined, "added"]) {
