@@ -130,5 +130,7 @@ async fn a_search_for_a_key_points_to_the_item_and_imported_ids_are_no_field_wor
     let claude = world.agent("claude");
     let picture = claude.ok("list", json!({})).await;
     picture.says("to use again: labels (home).");
-    claude.ok("list", json!({ "find": picture.key() })).await.says("give it as key");
+    claude.ok("list", json!({ "find": picture.key() })).await.says("Paint");
+    let elsewhere = json!({ "find": picture.key(), "status": "done" });
+    claude.ok("list", elsewhere).await.says("give it as key");
 }
