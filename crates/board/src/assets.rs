@@ -42,6 +42,7 @@ const STYLES: &str = styles!(
     "cards",
     "evidence",
     "rows",
+    "finding",
     "panel",
     "prose",
     "diagrams",

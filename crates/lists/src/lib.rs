@@ -4,10 +4,12 @@
 //! the rule asks for, and gets an [`Outcome`] with changes and events, or a [`Refusal`].
 
 mod actor;
+mod arrangement;
 mod attempts;
 mod bulk;
 mod command;
 mod event;
+mod excerpt;
 mod ids;
 mod item;
 mod key;
@@ -34,10 +36,12 @@ mod watch;
 mod words;
 
 pub use actor::*;
+pub use arrangement::*;
 pub use attempts::*;
 pub use bulk::*;
 pub use command::*;
 pub use event::*;
+pub use excerpt::*;
 pub use ids::*;
 pub use item::*;
 pub use key::*;

@@ -25,6 +25,7 @@ macro_rules! item_with_id {
 }
 
 mod activity;
+mod arranged;
 mod arrangement;
 mod attention;
 mod claims;
@@ -40,6 +41,7 @@ mod news;
 mod note_history;
 mod parts;
 mod policy;
+mod ranking;
 mod reindex;
 mod reports;
 mod row;
@@ -57,10 +59,12 @@ use sqlx::{
 };
 
 pub use activity::Day;
+pub use arranged::{Attribute, Sortable};
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
+pub use ranking::{Asked, Node};
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
