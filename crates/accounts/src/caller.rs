@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use lists::{CredentialId, OrgId, Person, Time};
+use lists::{CredentialId, OrgId, Person, Time, Zone};
 use store::{
     Directory,
     directory::{Author, LiveCredential},
@@ -18,6 +18,10 @@ pub struct Caller {
     pub email: Option<String>,
     pub email_verified: bool,
     pub is_operator: bool,
+    /// The person's, also when their agent calls. UTC until it is known.
+    pub zone: Zone,
+    /// They chose it themselves, so their browser's does not replace it.
+    pub zone_chosen: bool,
     pub credential: CredentialId,
     pub kind: CredentialKind,
     /// A token's name, or a connected app's.
@@ -39,6 +43,8 @@ impl Caller {
             email: live.email,
             email_verified: live.email_verified,
             is_operator: live.is_operator,
+            zone: live.time_zone.as_deref().and_then(Zone::named).unwrap_or_default(),
+            zone_chosen: live.time_zone_chosen,
             credential: live.id,
             kind: live.kind,
             credential_name: live.name,

@@ -1,5 +1,6 @@
-//! What a person sets about themselves: their name, and whether we mail them.
+//! What a person sets about themselves: their name, their time zone, and whether we mail them.
 
+use lists::Zone;
 use serde_json::json;
 
 use crate::{Accounts, Caller, Error, Fault, Reach, names};
@@ -13,6 +14,22 @@ impl Accounts {
         directory.rename_person(me.id, &name).await?;
         let deed = caller.author().did("account.rename", &name).with(json!({ "from": me.name }));
         directory.audit_person(me.id, &Reach::All, &deed).await?;
+        Ok(self.commit(directory).await?)
+    }
+
+    /// Keeps the zone that the person's browser is in, unless they have chosen one.
+    pub async fn learn_zone(&self, caller: &Caller, zone: &Zone) -> Result<(), Error> {
+        caller.require_login()?;
+        let mut directory = self.db().directory(None).await?;
+        directory.learn_time_zone(caller.person.id, zone.name()).await?;
+        Ok(self.commit(directory).await?)
+    }
+
+    /// Without a zone, theirs follows their browser again.
+    pub async fn choose_zone(&self, caller: &Caller, zone: Option<&Zone>) -> Result<(), Error> {
+        caller.require_login()?;
+        let mut directory = self.db().directory(None).await?;
+        directory.choose_time_zone(caller.person.id, zone.map(Zone::name)).await?;
         Ok(self.commit(directory).await?)
     }
 

@@ -34,8 +34,19 @@ macro_rules! styles {
 
 /// Later sheets win over earlier ones.
 const STYLES: &str = styles!(
-    "tokens", "base", "controls", "shell", "overlays", "cards", "evidence", "rows", "panel",
-    "prose", "diagrams", "entry"
+    "tokens",
+    "base",
+    "controls",
+    "shell",
+    "overlays",
+    "cards",
+    "evidence",
+    "rows",
+    "panel",
+    "prose",
+    "conversation",
+    "diagrams",
+    "entry"
 );
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -52,6 +63,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "morph.js", SCRIPT),
     asset!("scripts/", "overlays.js", SCRIPT),
     asset!("scripts/", "palette.js", SCRIPT),
+    asset!("scripts/", "presence.js", SCRIPT),
     asset!("scripts/", "rows.js", SCRIPT),
     asset!("scripts/", "toasts.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),

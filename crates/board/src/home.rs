@@ -7,7 +7,7 @@ use work::{Glance, Tally};
 
 use crate::{
     look::{self, Field, NavLink, Sheet, Shell, icon},
-    project::Standing,
+    project::{Standing, absence, messages},
     web::{AtField, Done, Drawn, Reply, Sent, SignedIn, project_url},
 };
 
@@ -55,6 +55,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             .card.padded.slim { (new_project) }
         } @else {
             (waiting(&seen, &elsewhere))
+            (absence::summaries(&seen))
             (at_work(&seen))
             section #projects .stack data-poll="10" {
                 h2.heading { "Projects" }
@@ -123,7 +124,8 @@ fn waiting(seen: &[(&Access, &Glance)], elsewhere: &[&Access]) -> Markup {
                             span.faint.wide-only { (look::age(item.added_at)) }
                         }
                     }
-                    @if glance.overview.waiting.mine > glance.waiting.len() {
+                    (messages::entries(access, glance))
+                    @if glance.overview.waiting.mine > glance.waiting.len() + glance.messages.len() {
                         a.faint href=(url(access, "")) { "More in " (access.project().name) }
                     }
                 }
@@ -150,17 +152,15 @@ fn at_work(seen: &[(&Access, &Glance)]) -> Markup {
                                 (look::face(&mate.agent.name, "square"))
                                 span.grow.clip {
                                     b { (mate.agent.name) } " "
-                                    span.faint {
-                                        (held.first().map_or("holds no item", |item| &item.title))
-                                    }
+                                    @if let Some(item) = held.first() { span.faint { (item.title) } }
                                 }
                                 span.faint.clip.aside { (access.project().name) }
                                 span.faint.wide-only { (look::age(mate.heard_at)) }
                             }
                         }
-                        @if glance.overview.agents > glance.crew.len() {
+                        @if glance.at_work > glance.crew.len() {
                             a.faint href=(url(access, "/agents")) {
-                                "All " (glance.overview.agents) " in " (access.project().name)
+                                "All " (glance.at_work) " in " (access.project().name)
                             }
                         }
                     }
@@ -181,6 +181,7 @@ fn tile(access: &Access, glance: &Glance) -> Markup {
             }
             .cluster {
                 span.chip { (open) " open" }
+                @if glance.idle > 0 { span.chip { (look::plural(glance.idle, "idle agent")) } }
                 @if overview.to_review.mine > 0 {
                     span.chip.accent {
                         (look::capped(overview.to_review.mine, Tally::CAP)) " to review"

@@ -12,11 +12,11 @@ use crate::{
     entry::{consent, device, invitation, outside, recovery, sign_in, sign_up},
     home,
     project::{
-        activity, agents,
+        absence, activity, agents,
         changes::{arrange, edit, state},
-        connect, list, live, needs_you, plan, review, rules, search, transfer, views,
+        connect, list, live, messages, needs_you, plan, review, rules, search, transfer, views,
     },
-    settings::{account, connections, members, org, projects, records, tokens, webhooks},
+    settings::{account, connections, members, org, projects, records, tokens, webhooks, zone},
 };
 
 /// The least that a caller must be. Only a login counts: no bearer credential opens the board.
@@ -46,6 +46,11 @@ fn get<T: 'static>(path: &'static str, who: Who, handler: impl Handler<T, Work>)
 
 fn post<T: 'static>(path: &'static str, who: Who, handler: impl Handler<T, Work>) -> Route {
     Route { method: Method::POST, path, who, handler: routing::post(handler) }
+}
+
+/// For what the board's script tells by itself, with no form.
+fn put<T: 'static>(path: &'static str, who: Who, handler: impl Handler<T, Work>) -> Route {
+    Route { method: Method::PUT, path, who, handler: routing::put(handler) }
 }
 
 #[rustfmt::skip]
@@ -86,6 +91,8 @@ pub fn routes() -> Vec<Route> {
         get("/p/{org}/{project}/review", ProjectViewer, review::show),
         get("/p/{org}/{project}/agents", ProjectViewer, agents::show),
         get("/p/{org}/{project}/activity", ProjectViewer, activity::show),
+        put("/p/{org}/{project}/visit", ProjectViewer, absence::note_visit),
+        post("/p/{org}/{project}/caught-up", ProjectViewer, absence::catch_up),
         get("/p/{org}/{project}/plan", ProjectViewer, plan::show),
         get("/p/{org}/{project}/lists/{list}", ProjectViewer, list::show),
         get("/p/{org}/{project}/items/{key}", ProjectViewer, list::show_item),
@@ -104,7 +111,8 @@ pub fn routes() -> Vec<Route> {
         post("/p/{org}/{project}/lists", ProjectEditor, arrange::list),
         post("/p/{org}/{project}/sections", ProjectEditor, arrange::section),
         post("/p/{org}/{project}/views", ProjectEditor, arrange::view),
-        post("/p/{org}/{project}/messages", ProjectEditor, agents::message),
+        post("/p/{org}/{project}/messages", ProjectEditor, messages::send),
+        post("/p/{org}/{project}/messages/read", ProjectViewer, messages::mark_read),
         post("/p/{org}/{project}/items", ProjectEditor, state::add),
         post("/p/{org}/{project}/items/{key}/answer", ProjectEditor, state::answer),
         post("/p/{org}/{project}/items/{key}/tick", ProjectEditor, state::tick),
@@ -124,6 +132,8 @@ pub fn routes() -> Vec<Route> {
         post("/settings/password", SignedIn, account::set_password),
         post("/settings/verify", SignedIn, account::verify),
         post("/settings/reminders", SignedIn, account::set_reminders),
+        post("/settings/time-zone", SignedIn, zone::choose),
+        put("/settings/time-zone/browser", SignedIn, zone::learn),
         post("/settings/delete", SignedIn, account::delete),
         get("/settings/tokens", SignedIn, tokens::show),
         post("/settings/tokens", SignedIn, tokens::create),

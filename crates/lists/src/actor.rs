@@ -81,6 +81,8 @@ pub struct Crewmate {
     pub agent: Agent,
     /// Whether its lease still runs.
     pub live: bool,
+    /// It has only used the REST API, whose replies carry no news.
+    pub is_script: bool,
     pub heard_at: crate::Time,
     /// It has been told the news up to this event.
     pub cursor: crate::Seq,

@@ -120,10 +120,13 @@ pub enum What {
         source: ChoiceSource,
         was: Option<String>,
     },
-    /// `to` is as the sender gave it.
+    /// `to` is a person's name, or else as the sender gave it.
     Message {
         to: String,
         text: String,
+        /// The name of the agent that `to` stood for, if that is a session's id or a key.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        agent: Option<String>,
     },
     Imported {
         added: usize,

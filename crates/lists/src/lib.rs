@@ -29,6 +29,8 @@ mod version;
 mod view;
 mod watch;
 mod words;
+mod work_count;
+mod zone;
 
 pub use actor::*;
 pub use attempts::*;
@@ -50,6 +52,8 @@ pub use stint::*;
 pub use version::*;
 pub use view::*;
 pub use watch::*;
+pub use work_count::*;
+pub use zone::*;
 
 /// A moment by the database's clock.
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -41,17 +41,21 @@ pub struct Told {
     pub notes: BTreeSet<(ItemId, i32)>,
     /// The events of people's decisions.
     pub decisions: BTreeSet<Seq>,
+    /// The events of people's messages.
+    #[serde(default)]
+    pub messages: BTreeSet<Seq>,
 }
 
 impl Told {
-    /// Whether it has no notes and no decisions.
+    /// Whether it has no notes, decisions or messages.
     pub fn is_empty(&self) -> bool {
-        self.notes.is_empty() && self.decisions.is_empty()
+        self.notes.is_empty() && self.decisions.is_empty() && self.messages.is_empty()
     }
 
     pub fn add(&mut self, other: Self) {
         self.notes.extend(other.notes);
         self.decisions.extend(other.decisions);
+        self.messages.extend(other.messages);
     }
 }
 

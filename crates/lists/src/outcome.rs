@@ -29,7 +29,10 @@ pub enum Outcome {
     PolicySet,
     Sent {
         to: Vec<Agent>,
+        /// The session has ended, and hears the message only if it calls again.
+        ended: bool,
     },
+    SentToPerson(crate::Person),
     ListChanged {
         list: List,
         how: How,

@@ -43,7 +43,13 @@ impl Reply {
                 let views = views.iter().map(|view| json::View::new(view, lists)).collect();
                 Self::json(&json::Views { views }, false)
             }
-            Outcome::Sent { to } => Self::json(&json::Sent { to: all(to) }, false),
+            Outcome::Sent { to, ended } => {
+                Self::json(&json::Sent { to: all(to), ended: *ended, person: None }, false)
+            }
+            Outcome::SentToPerson(person) => {
+                let person = Some(person.name.clone());
+                Self::json(&json::Sent { to: Vec::new(), ended: false, person }, false)
+            }
             Outcome::ListChanged { list, how } => Self::arranged(&json::List::from(list), how),
             Outcome::ViewChanged { view, how } => {
                 Self::arranged(&json::View::new(view, lists), how)

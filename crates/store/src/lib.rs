@@ -24,5 +24,6 @@ pub use project::{
     AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection,
     Span, StoredReply, Survey, Tick,
 };
+pub use project::{Bookmark, Fate, LastVisit, Message};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

@@ -200,15 +200,15 @@ pub static TOOLS: [Tool; 15] = [
     },
     Tool {
         name: "message",
-        title: "Message another agent",
-        description: "Tell or ask another agent at work here. It hears you under its next reply.",
+        title: "Send a message",
+        description: "Write to an agent (heard under its next reply) or a person (on the board).",
         effect: Effect::Adds,
         in_project: true,
         arguments: &[
             Label
                 .named("to")
                 .required()
-                .about("A key (whoever is on it), a session id, an agent's name, or all"),
+                .about("A key (whoever is on it), a session id, a name, you (your human), or all"),
             Text.named("text").required(),
         ],
         request: request::message,

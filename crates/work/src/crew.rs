@@ -5,23 +5,28 @@ use std::collections::HashMap;
 use accounts::Access;
 use lists::{Crewmate, Item, Key, List, Refusal, Section, SessionId};
 use serde_json::json;
-use store::{Intent, RetryKey, directory::Deed};
+use store::{Intent, ProjectTx, RetryKey, directory::Deed};
 
 use crate::{Fault, Retry, Work};
+
+pub(crate) async fn with_claims(tx: &mut ProjectTx) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
+    let crew = tx.crew(None).await?;
+    let claimed = if crew.is_empty() { Vec::new() } else { tx.claimed(None, None).await? };
+    let mut held: HashMap<_, Vec<Item>> = HashMap::new();
+    claimed.into_iter().for_each(|item| held.entry(item.holder()).or_default().push(item));
+    let with_items = |mate: Crewmate| {
+        let items = held.remove(&Some(mate.agent.session)).unwrap_or_default();
+        (mate, items)
+    };
+    Ok(crew.into_iter().map(with_items).collect())
+}
 
 impl Work {
     /// The live sessions, newest first, each with the items that it holds.
     pub async fn crew(&self, access: &Access) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
         let (mut tx, _) = self.enter(access, Intent::Read, None, None).await?;
-        let (crew, claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
-        tx.commit().await?;
-        let mut held: HashMap<_, Vec<Item>> = HashMap::new();
-        claimed.into_iter().for_each(|item| held.entry(item.holder()).or_default().push(item));
-        let with_items = |mate: Crewmate| {
-            let items = held.remove(&Some(mate.agent.session)).unwrap_or_default();
-            (mate, items)
-        };
-        Ok(crew.into_iter().map(with_items).collect())
+        let crew = with_claims(&mut tx).await?;
+        tx.commit().await.map(|()| crew)
     }
 
     /// The project's lists, and the sections in them, in order.

@@ -37,7 +37,10 @@ pub(crate) fn heard(
         Delivery::Lost => told = Told::default(),
         Delivery::Tool => told.add(take(&mut inbox)),
         Delivery::Inbox => inbox.add(take(&mut told)),
-        Delivery::Brief => inbox.notes.append(&mut told.notes),
+        Delivery::Brief => {
+            inbox.notes.append(&mut told.notes);
+            inbox.messages.append(&mut told.messages);
+        }
         Delivery::Script => {}
     }
     Heard {

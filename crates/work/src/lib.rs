@@ -41,6 +41,7 @@ pub use import::{
     export::ExportFormat,
     limits::{MAX_BYTES as LARGEST_IMPORT, MAX_EXPORT_BYTES as LARGEST_EXPORT, most_bytes},
 };
+pub use overview::Missed;
 pub use overview::{
     Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
 };
@@ -48,6 +49,7 @@ pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Attention, Day, Fault, Session, SessionKind, Survey, Unread};
+pub use store::{Bookmark, Fate, Message};
 pub use voice::{Scene, Voice, Worded};
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,

@@ -5,6 +5,8 @@ import { morph } from "./morph.js";
 
 /** A connection that died in silence must not hold back every later drawing. */
 const PATIENCE_MS = 30_000;
+/** The parts of a query that choose another page of something long, which opens at its top. */
+const PAGING = ["from", "before", "session"];
 
 /** Counts requests for a drawing, so that a slow one can't overwrite a newer one. */
 let latest = 0;
@@ -95,7 +97,8 @@ async function travel(target, how) {
   show(answer.drawing, false);
 
   const panel = one("#panel");
-  if (from.pathname !== to.pathname) {
+  const isTurned = PAGING.some((name) => from.searchParams.get(name) !== to.searchParams.get(name));
+  if (from.pathname !== to.pathname || (isTurned && how !== "replace")) {
     one("#content")?.scrollTo(0, history.state?.top ?? 0);
     (panel ?? one("#content"))?.focus({ preventScroll: true });
   } else if (panel && panel.dataset.item !== openItem) panel.focus();

@@ -15,4 +15,4 @@ pub use marks::{
 };
 pub use prose::{markdown, note_start, note_text};
 pub use shell::{Live, NavLink, Sheet, Shell};
-pub use time::{age, ago, date};
+pub use time::{age, ago, clock, date, day_name, local, moment, use_zone, zone_scope};

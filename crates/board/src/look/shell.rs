@@ -72,6 +72,7 @@ impl Shell<'_> {
         let project = self.live.as_ref().map(|live| project_url(live.project, ""));
         let body = html! {
             body data-board=(*assets::VERSION) data-waiting=(self.waiting) data-project=[&project]
+                data-zone=[(!self.caller.zone_chosen).then(|| self.caller.zone.name())]
                 data-live=[project.as_ref().map(|project| format!("{project}/live"))]
                 data-seq=[self.live.as_ref().map(|live| live.seq)] {
                 #app .app {

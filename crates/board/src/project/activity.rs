@@ -1,7 +1,7 @@
 //! Activity: the project's history in words, under a chart of work added and done.
 
 use maud::{Markup, html};
-use work::{Day, Sieve};
+use work::{Activity, Day, Sieve};
 
 use super::{Page, feed::feed};
 use crate::{
@@ -42,14 +42,14 @@ pub async fn show(page: Page) -> Drawn {
                 html! { a.button.primary href=(page.url("/connect")) { "Connect an agent" } },
             ))
         } @else {
-            (chart(&activity.days))
+            @if sieve.from.is_none() { (chart(&activity.days)) }
             section #history .stack {
                 form #sieve .cluster action=(page.here.path) data-autosave {
                     h2.heading.grow { "History" }
                     select.input.fit name="who" aria-label="Who" { (look::options(people, who)) }
                     select.input.fit name="what" aria-label="What" { (look::options(kinds, what)) }
                 }
-                (feed(&page, &activity.events, true))
+                (history(&page, &activity))
                 @if activity.events.is_empty() {
                     p.faint.small {
                         "Nothing like that "
@@ -68,6 +68,31 @@ pub async fn show(page: Page) -> Drawn {
         }
     };
     page.draw(Sheet::column("Activity", content)).await
+}
+
+/// The events by day, with a line where the person left off if that is on this page.
+fn history(page: &Page, activity: &Activity) -> Markup {
+    let Activity { events, older, left, .. } = activity;
+    let missed = left.map_or(0, |left| events.partition_point(|event| event.seq > left.seq));
+    let goes_on = |seq| missed == events.len() && older.is_some_and(|older| older > seq);
+    let left = left.filter(|left| missed > 0 && !goes_on(left.seq));
+    let day = |at: usize| look::local(events[at].at).date();
+    let starts_day = |at: usize| at == 0 || day(at) != day(at - 1);
+    let places: Vec<_> = (0..events.len()).collect();
+    html! {
+        @for run in places.chunk_by(|_, &next| next != missed && !starts_day(next)) {
+            @let (start, end) = (run[0], run[0] + run.len());
+            @if starts_day(start) {
+                h3.heading.faint { (look::sentence_case(&look::day_name(day(start)))) }
+            }
+            (feed(page, &events[start..end], true))
+            @if let Some(left) = left.filter(|_| end == missed) {
+                p #left-off .left-off {
+                    (look::icon("up")) span { "Since you left, " (look::moment(left.at)) }
+                }
+            }
+        }
+    }
 }
 
 /// Two bars a day. It is stretched to fit, so its words are set around it.
@@ -119,7 +144,7 @@ fn chart(days: &[Day]) -> Markup {
                 @for day in [days.first(), days.get(days.len() / 2)].into_iter().flatten() {
                     span { (day.date.format("%-d %b")) }
                 }
-                span { "Today (UTC)" }
+                span { "Today" }
             }
         }
     }

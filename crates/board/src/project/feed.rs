@@ -1,11 +1,12 @@
 //! Events in words.
 
-use lists::{ChoiceSource, Event, How, LapseCause, What};
+use lists::{ChoiceSource, Event, How, LapseCause, SessionId, What};
 use maud::{Markup, html};
 
 use crate::{look, web::InProject};
 
-/// With `name_items` off, as in an item's own history, the item is "this".
+/// With `name_items` off, as in an item's own history, the item is "this". With it on, the events
+/// stand under the heading of their day, and so give only their time.
 pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
     html! {
         ol.feed {
@@ -27,10 +28,10 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                         }
                         " " (deed(&event.what, &item))
                         @if let Some(words) = quoted(&event.what).filter(|_| name_items) {
-                            p.quote { (words) }
+                            p.quote { (words) (rest_of_note(visit, event)) }
                         }
                     }
-                    (look::age(event.at))
+                    @if name_items { (look::clock(event.at)) } @else { (look::age(event.at)) }
                 }
             }
         }
@@ -89,7 +90,9 @@ fn deed(what: &What, item: &Markup) -> Markup {
                     ", in place of " (was)
                 }
             }
-            What::Message { to, .. } => { "sent a message to " (to) }
+            What::Message { to, agent, .. } => {
+                "sent a message to " (agent.as_deref().unwrap_or_else(|| addressee(to)))
+            }
             What::Imported { added, source } => {
                 "imported " (look::plural(added, "item")) " from " (source)
             }
@@ -102,6 +105,23 @@ fn deed(what: &What, item: &Markup) -> Markup {
                 @if text.is_empty() { "removed" } @else { "changed" } " the standing instructions"
             }
             What::GateChanged { gate } => { "set the gate: " (gate.meaning()) }
+        }
+    }
+}
+
+/// A session's id says nothing to a person, and not every event has the name beside it.
+fn addressee(to: &str) -> &str {
+    let is_id = to.to_lowercase().trim_start_matches("session ").parse::<SessionId>().is_ok();
+    if is_id { "an agent" } else { to }
+}
+
+/// An event has only its note's summary. This says so, if there is more.
+fn rest_of_note(visit: &InProject, event: &Event) -> Markup {
+    let is_cut = event.note.is_some_and(|note| note.length > 0);
+    html! {
+        @if let Some(item) = event.item.as_ref().filter(|_| is_cut) {
+            @if quoted(&event.what).is_some_and(|words| words.ends_with('…')) { " " } @else { " … " }
+            a.link href=(visit.item_url(item.key, "")) data-item=(item.key) { "Read the whole note" }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The pages of one project.
 
+pub mod absence;
 pub mod activity;
 pub mod agents;
 mod attempts;
@@ -10,6 +11,7 @@ pub mod list;
 mod listing;
 pub mod live;
 mod lost;
+pub mod messages;
 pub mod needs_you;
 mod page;
 mod panel;

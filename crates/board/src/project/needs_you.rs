@@ -14,7 +14,9 @@ pub async fn show(page: Page) -> Drawn {
     let needs = page.work.needs_you(&page.access, page.whose()).await?;
     let (assumed, waiting): (Vec<_>, Vec<_>) =
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());
+    let messages = super::messages::unread(&page).await?;
     let is_clear = needs.waiting.is_empty()
+        && messages.0.is_empty()
         && [&needs.tasks, &needs.lost, &needs.done_too_soon].iter().all(|all| all.is_empty());
     let content = html! {
         @if !needs.settled.is_empty() {
@@ -23,6 +25,7 @@ pub async fn show(page: Page) -> Drawn {
             }
         }
         (cards(&page, "waiting", "Questions and requests", &waiting))
+        (messages)
         (lost::cards(&page, &needs.lost))
         (cards(&page, "assumed", "Assumed, for you to confirm", &assumed))
         @if !needs.tasks.is_empty() {

@@ -91,6 +91,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             "Agents and teammates know you by this name.",
             form("profile", "/settings/name", profile, "Save"),
         ))
+        (super::zone::section(caller))
         (section("mail", "Mail", "", mail))
         (section(
             "secret",

@@ -9,6 +9,7 @@ pub mod projects;
 pub mod records;
 pub mod tokens;
 pub mod webhooks;
+pub mod zone;
 
 use accounts::{OrgRole, manage::OrgAccess};
 use maud::{Markup, html};

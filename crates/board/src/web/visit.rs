@@ -42,6 +42,7 @@ impl Visit {
             self.accounts().authenticate_login(login.expose(), project, self.address).await?;
         if let Some((caller, _)) = &found {
             self.accounts().pace(caller)?;
+            crate::look::use_zone(&caller.zone);
         }
         Ok(found)
     }

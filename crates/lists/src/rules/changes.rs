@@ -40,6 +40,8 @@ pub struct Changes {
     /// `Some(None)` removes them.
     pub instructions: Option<Option<Instructions>>,
     pub origins: Vec<(Origin, ItemId)>,
+    pub thread_entries: Vec<super::ThreadEntry>,
+    pub work_counts: crate::WorkCounts,
     /// What stands beside each new tick, with the tick's number.
     pub ticks: Vec<(ItemId, Seq, Gathered)>,
     /// What an import brought beside a task's tick.
@@ -88,6 +90,7 @@ impl Draft<'_> {
             let notes = new_notes.remove(&item.id).unwrap_or_default();
             changes.added_notes.extend(notes.into_iter().map(|note| (item.id, note)));
             if before != Some(&item) {
+                changes.work_counts.replace(before, &item);
                 changes.items.push(item);
             }
         }

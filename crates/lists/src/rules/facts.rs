@@ -79,6 +79,8 @@ pub enum Want {
     Views,
     /// The people on the project.
     Members,
+    /// Those of them who can sign in, as this session knows them.
+    Correspondents(SessionId),
     /// The live sessions, and this one even if it is quiet.
     Crew(Option<SessionId>),
     /// The item, if any, that was imported from there.
@@ -103,6 +105,7 @@ pub struct Facts {
     pub(super) sections: HashMap<(Letter, String), Section>,
     pub views: Vec<View>,
     pub members: Vec<Person>,
+    pub correspondents: Vec<super::Correspondent>,
     pub crew: Vec<Crewmate>,
     pub origins: HashMap<Origin, ItemId>,
     /// Oldest first.
@@ -123,6 +126,7 @@ impl Facts {
             sections: HashMap::new(),
             views: Vec::new(),
             members: Vec::new(),
+            correspondents: Vec::new(),
             crew: Vec::new(),
             origins: HashMap::new(),
             unheard_notes: Vec::new(),

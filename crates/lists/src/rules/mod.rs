@@ -36,6 +36,7 @@ pub use changes::{Changes, ItemTerms};
 pub use departure::{Departure, WAS_FOR};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
+pub use message::{Correspondent, ThreadEntry};
 pub use next_up::Taker;
 pub use watch::{Finding, learn};
 

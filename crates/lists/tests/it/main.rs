@@ -8,6 +8,7 @@ mod order;
 mod project;
 mod rules;
 mod versions;
+mod zones;
 
 use proptest::test_runner::{Config, RngSeed};
 

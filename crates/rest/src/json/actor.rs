@@ -67,8 +67,13 @@ impl From<&lists::Agent> for Agent {
     }
 }
 
-/// The sessions that will hear a message.
+/// Whom a message went to.
 #[derive(Serialize, ToSchema)]
 pub struct Sent {
+    /// The sessions that will hear it.
     pub to: Vec<Agent>,
+    /// The session has ended, and hears it only if it calls again.
+    pub ended: bool,
+    /// The name of the person for whom it waits on the board.
+    pub person: Option<String>,
 }

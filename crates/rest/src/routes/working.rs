@@ -143,14 +143,15 @@ async fn assume_answer(project: InProject, Body { form, bytes }: Body<Assumption
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Message {
-    /// An item's key (whoever is on it), a session's id, an agent's name, or `all`.
+    /// An item's key (whoever is on it), a session's id, an agent's or a person's name, `you` (the
+    /// caller's own person), or `all` (every agent).
     #[schema(example = "all")]
     to: String,
     #[schema(min_length = 1)]
     text: String,
 }
 
-/// Message agents
+/// Message agents or a person
 #[utoipa::path(post, path = "/projects/{org}/{project}/messages", tag = "Work",
     request_body = Message,
     responses((status = 200, description = "Who will hear it", body = json::Sent)))]

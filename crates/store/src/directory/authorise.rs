@@ -44,6 +44,8 @@ pub struct LiveCredential {
     pub email_verified: bool,
     pub is_operator: bool,
     pub checked_at: Time,
+    pub time_zone: Option<String>,
+    pub time_zone_chosen: bool,
 }
 
 #[derive(Deserialize)]

@@ -11,6 +11,28 @@ impl Directory {
         Ok(())
     }
 
+    /// Keeps a browser's zone, unless the person has chosen one.
+    pub async fn learn_time_zone(&mut self, id: PersonId, zone: &str) -> Result<(), Fault> {
+        let set =
+            sqlx::query("UPDATE people SET time_zone = $2 WHERE id = $1 AND NOT time_zone_chosen");
+        set.bind(id.0).bind(zone).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Without a zone, the one that they have stands until a browser tells another.
+    pub async fn choose_time_zone(
+        &mut self,
+        id: PersonId,
+        zone: Option<&str>,
+    ) -> Result<(), Fault> {
+        let set = sqlx::query(
+            "UPDATE people SET time_zone = coalesce($2, time_zone), time_zone_chosen = $2 IS NOT NULL
+             WHERE id = $1",
+        );
+        set.bind(id.0).bind(zone).execute(self.conn()).await?;
+        Ok(())
+    }
+
     pub async fn wants_reminders(&mut self, id: PersonId) -> Result<bool, Fault> {
         let wants = sqlx::query_scalar("SELECT wants_reminders FROM people WHERE id = $1");
         Ok(wants.bind(id.0).fetch_optional(self.conn()).await?.unwrap_or(false))

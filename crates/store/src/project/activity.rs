@@ -1,7 +1,7 @@
 //! The log as people look back on it: sifted, and counted by day.
 
-use chrono::NaiveDate;
-use lists::{Event, Kind, Seq, What};
+use chrono::{Days, NaiveDate};
+use lists::{Event, Seq, WorkCounts, Zone};
 use sqlx::types::Json;
 
 use super::{ProjectTx, parts::Parts, rows};
@@ -9,34 +9,20 @@ use crate::Fault;
 
 #[derive(Clone, Copy, Debug, sqlx::FromRow)]
 pub struct Day {
-    /// In UTC.
     pub date: NaiveDate,
     pub added: i64,
     pub done: i64,
 }
 
-/// Adds the work that these events tell of to their days. A question is not work.
-pub(super) fn count_work(parts: &mut Parts, events: &[Event]) {
-    let work = |event: &Event| {
-        let is_question =
-            event.item.as_ref().is_some_and(|it| it.key.list.kind() == Kind::Question);
-        let (added, done) = match event.what {
-            What::Added if !is_question => (1, 0),
-            What::Imported { added, .. } => (i64::try_from(added).ok()?, 0),
-            What::Ticked { .. } => (0, 1),
-            _ => return None,
-        };
-        Some((event.at.date_naive(), added, done))
-    };
-    let (days, added, done): (Vec<_>, Vec<i64>, Vec<i64>) =
-        events.iter().filter_map(work).collect();
-    if !days.is_empty() {
-        let sql = "INSERT INTO days AS d (org_id, project_id, day, added, done)
-            SELECT $1, $2, day, sum(added), sum(done)
-            FROM unnest($3::date[], $4::bigint[], $5::bigint[]) work (day, added, done) GROUP BY day
-            ON CONFLICT (org_id, project_id, day)
-            DO UPDATE SET added = d.added + excluded.added, done = d.done + excluded.done";
-        parts.add(sql).bind(days).bind(added).bind(done);
+pub(super) fn count_work(parts: &mut Parts, counts: &WorkCounts) {
+    let (quarters, added, done): (Vec<_>, Vec<i64>, Vec<i64>) =
+        counts.0.iter().map(|(quarter, count)| (*quarter, count.added, count.done)).collect();
+    if !quarters.is_empty() {
+        let sql = "INSERT INTO work_counts AS w (org_id, project_id, quarter, added, done)
+            SELECT $1, $2, * FROM unnest($3::timestamptz[], $4::bigint[], $5::bigint[])
+            ON CONFLICT (org_id, project_id, quarter)
+            DO UPDATE SET added = w.added + excluded.added, done = w.done + excluded.done";
+        parts.add(sql).bind(quarters).bind(added).bind(done);
     }
 }
 
@@ -62,15 +48,24 @@ impl ProjectTx {
         Ok(events.into_iter().map(|(event,)| event.0).collect())
     }
 
-    /// So many days up to and with `last`, the quiet ones too.
-    pub async fn days(&mut self, last: NaiveDate, count: i32) -> Result<Vec<Day>, Fault> {
+    /// So many of the zone's days up to and with `last`, the quiet ones too.
+    pub async fn days(
+        &mut self,
+        zone: &Zone,
+        last: NaiveDate,
+        count: u64,
+    ) -> Result<Vec<Day>, Fault> {
+        let span = |day| (day, zone.start_of(day), zone.start_of(day + Days::new(1)));
+        let (dates, starts, ends): (Vec<_>, Vec<_>, Vec<_>) =
+            (0..count).map(|back| span(last - Days::new(back))).collect();
         let query = self.query(
-            "SELECT $3::date - back AS date, coalesce(d.added, 0) AS added, coalesce(d.done, 0) AS done
-             FROM generate_series(0, $4 - 1) back LEFT JOIN (
-                 SELECT * FROM days WHERE org_id = $1 AND project_id = $2 AND day > $3::date - $4::integer
-             ) d ON d.day = $3::date - back
-             ORDER BY 1",
+            "SELECT day.date, w.* FROM unnest($3::date[], $4::timestamptz[], $5::timestamptz[]) day (date, since, until),
+             LATERAL (
+                 SELECT coalesce(sum(added), 0)::bigint AS added, coalesce(sum(done), 0)::bigint AS done
+                 FROM work_counts
+                 WHERE org_id = $1 AND project_id = $2 AND quarter >= day.since AND quarter < day.until) w
+             ORDER BY day.date",
         );
-        Ok(query.bind(last).bind(count).fetch_all(self.conn()).await?)
+        Ok(query.bind(dates).bind(starts).bind(ends).fetch_all(self.conn()).await?)
     }
 }

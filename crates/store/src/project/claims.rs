@@ -18,6 +18,8 @@ pub(super) struct CrewRow {
     person_id: i64,
     person_name: String,
     live: bool,
+    /// It has been told the rules, or the program reports for it.
+    listens: bool,
     heard_at: Time,
     cursor: Seq,
 }
@@ -33,6 +35,7 @@ impl From<CrewRow> for Crewmate {
                 branch: row.branch,
             },
             live: row.live,
+            is_script: !row.listens,
             heard_at: row.heard_at,
             cursor: row.cursor,
         }
@@ -60,7 +63,8 @@ impl ProjectTx {
         let crew: Vec<CrewRow> = self
             .query(
                 "SELECT s.id, s.agent, s.checkout, s.branch, p.id AS person_id, p.name AS person_name,
-                        s.lease_until > clock() AS live, s.heard_at, seat.cursor
+                        s.lease_until > clock() AS live, s.heard_at, seat.cursor,
+                        s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
                  FROM seats seat,
                       LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s,
                       LATERAL (SELECT p.id, p.name FROM credentials c JOIN people p ON p.id = c.person_id

@@ -66,6 +66,7 @@ impl ProjectTx {
                 Want::Reports(_) => {}
                 Want::Views => facts.views = self.views().await?,
                 Want::Members => facts.members = self.members().await?,
+                Want::Correspondents(of) => facts.correspondents = self.correspondents(*of).await?,
                 Want::Crew(also) => facts.crew = self.crew(*also).await?,
             }
         }

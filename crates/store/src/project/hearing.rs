@@ -47,6 +47,9 @@ pub(super) fn record(parts: &mut Parts, turn: &Turn, heard: Heard) {
         let (items, notes): (Vec<_>, Vec<_>) = told.notes.iter().map(|(id, n)| (id.0, *n)).unzip();
         parts.add(sql).bind(agent.session.0).bind(items).bind(notes);
     }
+    if !told.messages.is_empty() {
+        super::messages::mark_heard(parts, agent.session, Vec::from_iter(told.messages));
+    }
     if !told.decisions.is_empty() {
         // A locked row is being heard by another session, or decided anew.
         let sql = "UPDATE decisions SET heard_by = $4 WHERE ctid = ANY (ARRAY(

@@ -36,6 +36,7 @@ mod facts;
 mod hearing;
 mod items;
 mod listing;
+mod messages;
 mod news;
 mod parts;
 mod policy;
@@ -46,6 +47,7 @@ mod save;
 mod search;
 mod survey;
 mod ticks;
+mod visits;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
@@ -59,11 +61,13 @@ pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
+pub use messages::Message;
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
 pub use survey::{Attention, Survey};
 pub use ticks::Tick;
+pub use visits::{Bookmark, Fate, LastVisit};
 
 use crate::{Fault, Tenant, connection::Conn, directory::Deed};
 

@@ -63,7 +63,8 @@ impl ProjectTx {
         self.in_batches(parts, &changes.added_needs, add_needs).await?;
         self.in_batches(parts, &changes.added_notes, add_notes).await?;
         self.in_batches(parts, &changes.events, add_events).await?;
-        count_work(parts, &changes.events);
+        self.in_batches(parts, &changes.thread_entries, super::messages::add).await?;
+        count_work(parts, &changes.work_counts);
         hearing::add_decisions(parts, &changes.events);
         move_head(parts, turn, changes);
         if let Some(heard) = heard {

@@ -20,7 +20,7 @@ pub struct Survey {
 /// What there is for a person to look at in a project.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Attention {
-    /// The open items for them, and their agents' lost work.
+    /// The open items and unread messages for them, and their agents' lost work.
     pub waiting: usize,
     pub has_crew: bool,
 }
@@ -48,7 +48,8 @@ impl Tenant {
         }
         let crew = "
             SELECT seat.project_id, s.id, s.agent, s.checkout, s.branch, p.id AS person_id,
-                   p.name AS person_name, true AS live, s.heard_at, seat.cursor
+                   p.name AS person_name, true AS live, s.heard_at, seat.cursor,
+                   s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
             FROM seats seat JOIN sessions s ON s.id = seat.session_id
             JOIN credentials c ON c.id = s.credential_id JOIN people p ON p.id = c.person_id
             WHERE seat.org_id = $1 AND seat.project_id = ANY ($2) AND s.lease_until > (SELECT clock())";
@@ -104,6 +105,10 @@ impl Tenant {
                       SELECT FROM items WHERE org_id = $1 AND project_id = asked.id AND assigned
                         AND assignee = 'person:' || $3::bigint::text
                       ORDER BY list, place LIMIT $4) open)
+                 + (SELECT count(*) FROM (
+                      SELECT FROM messages
+                      WHERE org_id = $1 AND project_id = asked.id AND person_id = $3 AND to_person AND pending
+                      ORDER BY seq LIMIT $4) unread)
                  + (SELECT count(*) FROM (
                       SELECT FROM ticks t, LATERAL (
                           SELECT * FROM items WHERE org_id = $1 AND project_id = asked.id AND id = t.item OFFSET 0) i

@@ -8,7 +8,7 @@ use crate::quote::{disarm, indented, inline, quoted};
 /// An event in one line, for a reader who took no part in it.
 pub fn tell(event: &Event) -> String {
     match &event.what {
-        What::Message { to, text } => {
+        What::Message { to, text, .. } => {
             let (from, to) = (names::actor(&event.actor), names::name(to));
             format!("{from} wrote to {to}: {}", inline(text, limits::MESSAGE.most))
         }

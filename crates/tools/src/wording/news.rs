@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use lists::{
-    Event, Note, SessionId, What,
+    Actor, Event, Note, SessionId, What,
     news::{Line, Told, Unheard},
 };
 
@@ -51,6 +51,8 @@ pub fn word(unheard: &Unheard, elsewhere: &[Elsewhere], me: SessionId, room: usi
         let whole = unheard.notes.get(&event.seq).filter(|it| note::body_size(it) <= LONGEST_NOTE);
         told.notes.extend(event.item.as_ref().zip(whole).map(|(on, it)| (on.key.id, it.number)));
         told.decisions.extend(event.is_decision().then_some(event.seq));
+        let is_persons = event.actor.is_human() && matches!(event.what, What::Message { .. });
+        told.messages.extend(is_persons.then_some(event.seq));
     }
     News { block, told }
 }
@@ -103,14 +105,18 @@ fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
 
 /// `note` is what a person wrote with the event.
 fn one(event: &Event, note: Option<&Note>, me: SessionId) -> String {
-    if let What::Message { to, text } = &event.what {
+    if let What::Message { to, text, .. } = &event.what {
         let about = match &event.item {
             Some(item) => format!(" about {}", item.key),
             None if to.trim().eq_ignore_ascii_case("all") => " to all".into(),
             None => String::new(),
         };
         let heading = format!("Message from {}{about}", names::actor(&event.actor));
-        let reply = event.actor.session().map(|from| format!(" (to reply: message, to: {from})"));
+        let from = match &event.actor {
+            Actor::Person(person) => Some(names::name(&person.name)),
+            actor => actor.session().map(|session| session.to_string()),
+        };
+        let reply = from.map(|from| format!(" (to reply: message, to: {from})"));
         return event::with_message(&heading, text, &reply.unwrap_or_default());
     }
     let for_you = event.actor.agent().is_some() && event.concerns(me);

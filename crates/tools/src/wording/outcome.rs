@@ -21,7 +21,16 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
             vec![nothing_to_claim(*tasks, *requests, *questions)]
         }
         Outcome::ReleasedAll(items) => vec![released(items)],
-        Outcome::Sent { to } => vec![sent(to)],
+        Outcome::Sent { to, ended: false } => vec![sent(to)],
+        Outcome::Sent { to, ended: true } => vec![format!(
+            "{} has ended, and hears this only if it resumes. To reach whoever comes next, leave \
+             a note on an item: edit with add_note.",
+            names::some(to.iter().map(names::agent), 12)
+        )],
+        Outcome::SentToPerson(person) => vec![format!(
+            "Sent. It waits for {} on the board. If work depends on an answer, add a question.",
+            names::name(&person.name)
+        )],
         Outcome::ListChanged { list, how } => {
             let said = arranged("List", &list.name, how);
             vec![match how {

@@ -120,19 +120,13 @@ pub fn explain(refusal: &Refusal) -> String {
              add_note.",
             named(item)
         ),
-        Refusal::NobodyToHear { to, .. }
-            if ["you", "human", "user"].iter().any(|word| to.eq_ignore_ascii_case(word)) =>
-        {
-            "Messages go to agents only. Tell the human in the chat, or add a question or a request."
-                .into()
-        }
         Refusal::NobodyToHear { live, .. } if live.is_empty() => {
-            "No other agent is at work here, so nobody would hear it. Leave a note on an item \
-             instead: edit with add_note."
+            "No other agent is at work here, so nobody would hear it. Give you or a person's \
+             name, or leave a note on an item instead: edit with add_note."
                 .into()
         }
         Refusal::NobodyToHear { to, live } => format!(
-            "No other agent at work here goes by {}. Give a key, all, or one of: {}.",
+            "Nobody here goes by {}. Give a key, all, you, a person's name, or one of: {}.",
             quoted(to, 80),
             names::some(live.iter().map(names::agent), 12)
         ),

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use accounts::Access;
 use lists::{Actor, Event, Seq, text::one_line};
-use store::Day;
+use store::{Bookmark, Day};
 
+use super::absence::left_off;
 use crate::{Fault, Work};
 
 const SHOWN: usize = 50;
 /// How many events one page looks through for those that match.
 const WINDOW: Seq = 5_000;
-const DAYS: i32 = 30;
+const DAYS: u64 = 30;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sieve {
@@ -29,7 +30,10 @@ pub struct Activity {
     pub events: Vec<Event>,
     /// The [`Sieve::from`] that goes on from here.
     pub older: Option<Seq>,
+    /// In the caller's time zone.
     pub days: Vec<Day>,
+    /// Where the caller left off, if they have missed anything.
+    pub left: Option<Bookmark>,
     /// The names worth offering to sift by.
     pub names: BTreeSet<String>,
 }
@@ -47,7 +51,9 @@ impl Work {
         let mut names: BTreeSet<_> = agents.map(|agent| agent.name.clone()).collect();
         names.extend(tx.members().await?.into_iter().map(|member| member.name));
         names.extend(tx.crew(None).await?.into_iter().map(|mate| mate.agent.name));
-        let days = tx.days(entry.now.date_naive(), DAYS).await?;
-        tx.commit().await.map(|()| Activity { events, older, days, names })
+        let caller = access.caller();
+        let days = tx.days(&caller.zone, caller.zone.local(entry.now).date(), DAYS).await?;
+        let left = left_off(&mut tx, &entry, caller.person.id).await?;
+        tx.commit().await.map(|()| Activity { events, older, days, left, names })
     }
 }

@@ -1,16 +1,19 @@
 //! Reads for a person who looks over a project. Each costs what it shows, at any project's size.
 
+mod absence;
 mod activity;
+mod conversation;
 mod needs_you;
 mod plan;
 mod review;
 
+pub use absence::Missed;
 use accounts::Access;
 pub use activity::{Activity, Sieve};
 use lists::{Crewmate, Item, Letter, List, PersonId, Seq, View};
 pub use needs_you::{Hearing, NeedsYou, Waiting};
 pub use review::Ticked;
-use store::{Entry, Intent, ProjectTx};
+use store::{Entry, Intent, Message, ProjectTx};
 
 use crate::{Fault, Work};
 
@@ -51,6 +54,9 @@ pub struct Overview {
     pub views: Vec<View>,
     pub waiting: Tally,
     pub to_review: Tally,
+    /// The caller's unread messages, which `waiting` counts too.
+    pub messages: usize,
+    /// The live sessions, but for scripts.
     pub agents: usize,
 }
 
@@ -60,8 +66,15 @@ pub struct Glance {
     pub overview: Overview,
     /// The first of what waits for the caller.
     pub waiting: Vec<Item>,
-    /// The agents that were heard last, each with what it holds.
+    /// The first of the caller's unread messages.
+    pub messages: Vec<Message>,
+    /// The newest of the sessions that hold a claim, each with what it holds.
     pub crew: Vec<(Crewmate, Vec<Item>)>,
+    /// How many sessions hold a claim.
+    pub at_work: usize,
+    /// How many agents hold none.
+    pub idle: usize,
+    pub missed: Option<Missed>,
 }
 
 impl Work {
@@ -73,19 +86,25 @@ impl Work {
 
     pub async fn glance(&self, access: &Access) -> Result<Glance, Fault> {
         let (mut tx, entry) = self.look(access).await?;
+        let me = access.caller().person.id;
+        let missed = absence::missed(&mut tx, &entry, me).await?;
         let overview = overview(&mut tx, entry, access).await?;
-        let (mut waiting, mut crew) = (Vec::new(), Vec::new());
+        let mut waiting = Vec::new();
         if overview.waiting.mine > 0 {
             waiting = tx.waiting_for(Whose::Mine.person(access), GLANCED).await?;
         }
-        tx.commit().await?;
-        if overview.agents > 0 {
-            crew = self.crew(access).await?;
+        let mut messages = Vec::new();
+        if overview.messages > 0 {
+            messages.extend(tx.unread_messages(me, GLANCED).await?.into_iter().map(|it| it.0));
         }
+        let mut crew = crate::crew::with_claims(&mut tx).await?;
+        tx.commit().await?;
         waiting.truncate(GLANCED);
-        crew.sort_by_key(|(_, held)| held.is_empty());
+        let idle = crew.iter().filter(|(mate, held)| held.is_empty() && !mate.is_script).count();
+        crew.retain(|(_, held)| !held.is_empty());
+        let at_work = crew.len();
         crew.truncate(GLANCED);
-        Ok(Glance { overview, waiting, crew })
+        Ok(Glance { overview, waiting, messages, crew, at_work, idle, missed })
     }
 
     /// The names of a list's first sections, in order.
@@ -109,12 +128,15 @@ async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<O
         item.done.as_ref().and_then(|done| done.by.person()).map(|person| &person.id) == me
     };
     let (mine, everyone) = (mine + lost.iter().filter(is_mine).count(), everyone + lost.len());
+    let messages = tx.count_unread_messages(access.caller().person.id, Tally::CAP + 1).await?;
+    let (mine, everyone) = (mine + messages, everyone + messages);
     Ok(Overview {
         seq: entry.head.last_event,
         lists: entry.head.lists,
         views: tx.views().await?,
         waiting: Tally { mine, everyone },
         to_review: Tally { mine: ticked_for_me, everyone: ticked },
-        agents: tx.crew(None).await?.len(),
+        messages,
+        agents: tx.crew(None).await?.iter().filter(|mate| !mate.is_script).count(),
     })
 }

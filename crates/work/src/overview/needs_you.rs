@@ -36,7 +36,7 @@ pub struct NeedsYou {
 pub struct Waiting {
     pub item: Item,
     pub asker: Option<Actor>,
-    /// The newest few, oldest first.
+    /// The first, which has the background or the steps, and the newest few; oldest first.
     pub notes: Vec<Note>,
     /// Open tasks that need it, however indirectly.
     pub holds_up: usize,
@@ -88,6 +88,9 @@ impl Work {
         let mut askers = tx.adders(&ids).await?;
         let mut notes =
             tx.newest_notes(&ids.iter().map(|&id| (id, NOTES)).collect::<Vec<_>>()).await?;
+        for item in asked.iter().filter(|item| item.notes.unsigned_abs() as usize > NOTES) {
+            notes.extend(tx.notes_from(item.id, 1, 1).await?.pop().map(|first| (item.id, first)));
+        }
         notes.sort_by_key(|(_, note)| note.number);
         let mut waiting = Vec::new();
         for item in asked {

@@ -11,6 +11,9 @@ use serde_json::{Value, json};
 
 use crate::serve::say;
 
+const REPLY: &str =
+    "I heard you. I am only a script, so I go on with the list; a real agent would act on it.";
+
 pub(super) struct Agent {
     name: &'static str,
     http: Client,
@@ -50,8 +53,20 @@ impl Agent {
         })
     }
 
-    /// Shows on the terminal what the agent changed, and what it heard from the person.
+    /// Calls a tool, and replies to the messages that the agent hears with it.
     pub(super) async fn call(&self, tool: &str, arguments: Value) -> anyhow::Result<Answer> {
+        let (answer, mut is_asked) = self.call_once(tool, arguments).await?;
+        while is_asked {
+            say(format_args!("{:<7}says   {REPLY}", self.name));
+            (_, is_asked) =
+                self.call_once("message", json!({ "to": "you", "text": REPLY })).await?;
+        }
+        Ok(answer)
+    }
+
+    /// Shows on the terminal what the agent changed, and what it heard from the person. Also gives
+    /// whether that was a message.
+    async fn call_once(&self, tool: &str, arguments: Value) -> anyhow::Result<(Answer, bool)> {
         let params = json!({ "name": tool, "arguments": arguments });
         let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
         let reply: Value = self.post(&self.mcp, &call).await?.json().await?;
@@ -62,11 +77,13 @@ impl Agent {
             say(format_args!("{:<7}{tool:<6} {}", self.name, answer.0));
         }
         let news = blocks().filter(|block| block.starts_with("Crewlist news")).flat_map(str::lines);
+        let mut is_asked = false;
         for heard in news.filter(|line| line.contains(" (human)")) {
             let heard = heard.trim_start_matches("- ");
             say(format_args!("{:<7}hears  {heard}", self.name));
+            is_asked |= heard.starts_with("Message from ");
         }
-        Ok(answer)
+        Ok((answer, is_asked))
     }
 
     /// Sends what the `crewlist` program would, had it seen this on a branch.

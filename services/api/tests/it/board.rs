@@ -350,8 +350,6 @@ async fn many_agents_come_a_page_at_a_time_and_each_can_be_found() {
     }
     world.agent("newest").ok("news", json!({})).await;
     let home = dana.text("/").await;
-    assert!(
-        home.find("worker99").unwrap() < home.find("newest").unwrap() && home.contains("All 34 in"),
-        "{home}"
-    );
+    assert!(home.contains("worker99") && !home.contains("newest"), "{home}");
+    assert!(home.contains("33 idle agents"), "{home}");
 }

@@ -40,6 +40,11 @@ async fn the_demos_agents_work_and_go_on_after_an_answer_and_no_real_data_is_tou
     answer.send().await.unwrap().error_for_status().unwrap();
     shows("/review", "51 passed").await;
 
+    let message = post("/p/local/ledger/messages").header("cookie", login);
+    let message = message.form(&[("to", "codex"), ("text", "How is it going?")]);
+    message.send().await.unwrap().error_for_status().unwrap();
+    shows("", "I heard you").await;
+
     let folder = demo.printed.split_whitespace().find(|word| word.starts_with("/tmp/")).unwrap();
     let folder = folder.trim_end_matches(',').to_owned();
     assert!(fs::exists(&folder).unwrap());

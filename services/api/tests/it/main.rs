@@ -8,6 +8,7 @@ mod admin_api;
 mod backups;
 mod board;
 mod contracts;
+mod conversation;
 mod demo;
 mod denials;
 mod faults;

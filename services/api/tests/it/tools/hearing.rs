@@ -13,7 +13,7 @@ async fn messages_reach_whom_they_name() {
     t.agent("sam's codex").ok("news", json!({})).await;
 
     t.refused("claude", "message", json!({ "to": key, "text": "Anyone?" })).await;
-    t.refused("claude", "message", json!({ "to": "human", "text": "Hello" })).await;
+    t.ok("claude", "message", json!({ "to": "human", "text": "Hello" })).await;
     t.refused("claude", "message", json!({ "to": "cursor", "text": "Hello" })).await;
     let sent = t.ok("claude", "message", json!({ "to": "Codex", "text": "For ours\nonly" })).await;
     let id = &sent.answer().split_once("session ").unwrap().1[..8];
