@@ -23,7 +23,7 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
         Outcome::ReleasedAll(items) => vec![released(items)],
         Outcome::Sent { to, ended: false } => vec![sent(to)],
         Outcome::Sent { to, ended: true } => vec![format!(
-            "{} has ended, and hears this only if it resumes. To reach whoever comes next, leave \
+            "The agent {} has ended, and hears this only if it resumes. To reach the next, leave \
              a note on an item: edit with add_note.",
             names::some(to.iter().map(names::agent), 12)
         )],

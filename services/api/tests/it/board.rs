@@ -119,22 +119,22 @@ async fn on_https_the_cookie_is_bound_to_the_host() {
 async fn no_post_is_taken_from_another_origin() {
     let world = World::new().await;
     let dana = Browser::of(&world, &world.cast.dana).await;
-    let send = async |path: &str, (name, value): (&str, &str)| {
-        let request = world.http.post(world.url(path)).header("cookie", &dana.cookie);
+    let send = async |method, path: &str, (name, value): (&str, &str)| {
+        let request = world.http.request(method, world.url(path)).header("cookie", &dana.cookie);
         request.header(name, value).form(&[("title", "Forged")]).send().await.unwrap()
     };
     let foreign =
         [("origin", "https://example.com"), ("origin", "null"), ("sec-fetch-site", "same-site")];
-    for route in routes().iter().filter(|route| route.method == "POST") {
+    for route in routes().iter().filter(|route| route.method != "GET") {
         let path = route.path.replace("{org}", "acme").replace("{project}", "ledger");
         for origin in foreign {
-            let page = send(&path, origin).await.text().await.unwrap();
+            let page = send(route.method.clone(), &path, origin).await.text().await.unwrap();
             assert!(page.contains("came from another site"), "{path}: {page}");
         }
     }
     let claude = world.agent("claude");
     claude.ok("list", json!({})).await.omits("Forged");
-    send("/p/acme/ledger/items", ("origin", &world.url(""))).await;
+    send(reqwest::Method::POST, "/p/acme/ledger/items", ("origin", &world.url(""))).await;
     claude.ok("list", json!({})).await.says("Forged");
 }
 
