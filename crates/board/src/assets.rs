@@ -45,6 +45,7 @@ const STYLES: &str = styles!(
     "finding",
     "panel",
     "prose",
+    "conversation",
     "diagrams",
     "selection",
     "entry"
@@ -71,6 +72,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "palette.js", SCRIPT),
     asset!("scripts/", "paste.js", SCRIPT),
     asset!("scripts/", "picker.js", SCRIPT),
+    asset!("scripts/", "presence.js", SCRIPT),
     asset!("scripts/", "rows.js", SCRIPT),
     asset!("scripts/", "selection.js", SCRIPT),
     asset!("scripts/", "steady.js", SCRIPT),

@@ -25,5 +25,6 @@ pub use project::{
     Span, StoredReply, Survey, Tick,
 };
 pub use project::{Asked, Attribute, Node, Sortable};
+pub use project::{Bookmark, Fate, LastVisit, Message};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

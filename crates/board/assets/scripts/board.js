@@ -9,5 +9,6 @@ import "./keys.js";
 import "./live.js";
 import "./palette.js";
 import "./paste.js";
+import "./presence.js";
 
 document.dispatchEvent(new Event("board:drawn"));

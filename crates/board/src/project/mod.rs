@@ -1,5 +1,6 @@
 //! The pages of one project.
 
+pub mod absence;
 pub mod activity;
 pub mod agents;
 mod asides;
@@ -12,6 +13,7 @@ pub mod list;
 mod listing;
 pub mod live;
 mod lost;
+pub mod messages;
 pub mod needs_you;
 mod page;
 mod panel;

@@ -50,6 +50,8 @@ pub struct Changes {
     pub restores_claims: bool,
     /// Set for a person's change.
     pub undo: Option<Box<UndoStep>>,
+    pub thread_entries: Vec<super::ThreadEntry>,
+    pub work_counts: crate::WorkCounts,
     /// What stands beside each new tick, with the tick's number.
     pub ticks: Vec<(ItemId, Seq, Gathered)>,
     /// What an import brought beside a task's tick.
@@ -98,6 +100,7 @@ impl Draft<'_> {
             let notes = new_notes.remove(&item.id).unwrap_or_default();
             changes.added_notes.extend(notes.into_iter().map(|note| (item.id, note)));
             if before != Some(&item) {
+                changes.work_counts.replace(before, &item);
                 changes.items.push(item);
             }
         }

@@ -40,6 +40,7 @@ pub use changes::{Changes, ItemTerms};
 pub use departure::{Departure, WAS_FOR};
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
+pub use message::{Correspondent, ThreadEntry};
 pub use next_up::Taker;
 pub use shown::check_shown;
 pub use notes::ERASED;

@@ -37,6 +37,7 @@ mod facts;
 mod hearing;
 mod items;
 mod listing;
+mod messages;
 mod news;
 mod note_history;
 mod parts;
@@ -50,6 +51,7 @@ mod search;
 mod survey;
 mod ticks;
 mod undo;
+mod visits;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
@@ -65,11 +67,13 @@ pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
 pub use ranking::{Asked, Node};
+pub use messages::Message;
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
 pub use survey::{Attention, Survey};
 pub use ticks::Tick;
+pub use visits::{Bookmark, Fate, LastVisit};
 
 use crate::{Fault, Tenant, connection::Conn, directory::Deed};
 
