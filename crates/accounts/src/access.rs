@@ -70,6 +70,10 @@ impl Access {
         self.read_only
     }
 
+    pub fn is_archived(&self) -> bool {
+        self.read_only == Some(ReadOnly::Archived)
+    }
+
     /// The role of the caller's person in the project's org.
     pub fn org_role(&self) -> OrgRole {
         self.org_role

@@ -69,8 +69,7 @@ impl Caller {
     /// Refuses a credential that has been revoked since it was checked, and gives the orgs that it
     /// is now shut out of.
     pub(crate) async fn recheck(&self, directory: &mut Directory) -> Result<Vec<OrgId>, Error> {
-        let ended = || Refusal::forbidden("This credential has been revoked. Use another.");
-        Ok(directory.barred_orgs(self.credential).await?.ok_or_else(ended)?)
+        Ok(directory.barred_orgs(self.credential).await?.ok_or(Refusal::Revoked)?)
     }
 
     /// The caller as the audit log names them.

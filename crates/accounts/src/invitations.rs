@@ -11,7 +11,7 @@ use store::{
 };
 
 use crate::{
-    Accounts, Caller, Error, Fault, Mail, OrgRole, ProjectRole, Refusal, Secret, names,
+    Accounts, Caller, Error, Fault, Mail, OrgRole, ProjectRole, Refusal, Secret, names, roles,
     secret::Prefix, throttle::Throttle,
 };
 
@@ -35,6 +35,8 @@ pub struct Invited {
     /// `/invite?code=…`, for the admin to pass on. It is shown once, and verifies no address.
     pub link: Secret,
     pub mailed: bool,
+    /// The names of its projects, each with the invitee's role there.
+    pub projects: Vec<(String, ProjectRole)>,
 }
 
 /// An invitation, as the holder of its link sees it.
@@ -45,12 +47,16 @@ pub struct Invitation {
     pub email: String,
     pub role: OrgRole,
     pub invited_by: Option<String>,
+    /// The names of its projects, each with the invitee's role there.
+    pub projects: Vec<(String, ProjectRole)>,
 }
 
-impl From<StoredInvitation> for Invitation {
-    fn from(stored: StoredInvitation) -> Self {
+impl Invitation {
+    async fn read(directory: &mut Directory, stored: StoredInvitation) -> Result<Self, Fault> {
+        directory.enter(stored.org_id).await?;
+        let projects = directory.invited_projects(stored.id).await?;
         let StoredInvitation { org_slug, org_name, email, role, invited_by, .. } = stored;
-        Self { org_slug, org_name, email, role, invited_by }
+        Ok(Self { org_slug, org_name, email, role, invited_by, projects })
     }
 }
 
@@ -60,6 +66,14 @@ impl Accounts {
         let (access, least) = (self.org(caller, new.org).await?, new.role.max(OrgRole::Admin));
         access.require(least)?;
         let email = names::email(new.email)?;
+        let is_viewer = new.projects.iter().any(|(_, role)| *role == ProjectRole::Viewer);
+        if is_viewer && new.role != OrgRole::Member {
+            let text = format!(
+                "An {} can edit every project, and so can't be a viewer. Invite them as a member.",
+                new.role
+            );
+            return Err(Refusal::Invalid(text).into());
+        }
         self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
 
         let (mut directory, access) = self.alter(&access, least).await?;
@@ -90,24 +104,28 @@ impl Accounts {
                 return Err(Refusal::not_found("project", slug).into());
             }
         }
-        let deed =
-            caller.author().did("invitation.create", &email).with(json!({ "role": new.role }));
+        let projects = directory.invited_projects(id).await?;
+        let details = roles::details(new.role, &projects);
+        let deed = caller.author().did("invitation.create", &email).with(details);
         directory.audit(org.id, &deed).await?;
 
         let subject = format!("{} invited you to {} on Crewlist", caller.person.name, org.name);
         let body = format!(
-            "{subject}, a work list that people share with their AI agents.\n\n\
+            "{subject}, a work list that people share with their AI agents. You would \
+             be {}.\n\n\
              Open this link within a week to accept:\n\n{}\n",
+            roles::describe_roles(new.role, &projects),
             self.link_to(PAGE, &mailed).expose()
         );
         self.commit_with_mail(directory, Mail { to: email.clone(), subject, body }).await?;
         let link = self.link_to(PAGE, &copied);
-        Ok(Invited { id, email, expires_at, link, mailed: self.sends_mail() })
+        Ok(Invited { id, email, expires_at, link, mailed: self.sends_mail(), projects })
     }
 
     /// Spends nothing. Someone without an account goes on with [`Self::sign_up_invited`].
     pub async fn read_invitation(&self, code: &str) -> Result<Option<Invitation>, Fault> {
-        Ok(self.stored_invitation(code).await?.map(Invitation::from))
+        let Some(stored) = self.stored_invitation(code).await? else { return Ok(None) };
+        Ok(Some(Invitation::read(&mut self.db().directory(None).await?, stored).await?))
     }
 
     /// For the signed-in owner of the invited address.
@@ -130,9 +148,10 @@ impl Accounts {
         if invitation.mailed {
             directory.mark_email_verified(caller.person.id).await?;
         }
+        let accepted = Invitation::read(&mut directory, invitation.clone()).await?;
         join(&mut directory, &invitation, &caller.person, caller.author()).await?;
         self.commit_narrowing(directory).await?;
-        Ok(invitation.into())
+        Ok(accepted)
     }
 
     pub(crate) async fn stored_invitation(

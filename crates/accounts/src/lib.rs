@@ -26,6 +26,7 @@ mod projects;
 mod recovery;
 mod refusal;
 mod reset;
+mod roles;
 mod secret;
 mod sign_up;
 mod smtp;
@@ -53,6 +54,7 @@ pub use crate::{
     options::{Options, Signup},
     refusal::{Error, Refusal, apologise},
     reset::Reset,
+    roles::describe_roles,
     secret::Secret,
     sign_up::NewAccount,
     smtp::Smtp,

@@ -112,12 +112,13 @@ impl Accounts {
                 directory.identify(account.id).await?;
                 let found =
                     directory.own_project(&lists::text::one_line(path).to_lowercase()).await?;
-                Reach::Projects(vec![found.ok_or_else(|| {
-                    Refusal::NotFound(format!(
+                Reach::Projects(vec![found.ok_or_else(|| Refusal::NotFound {
+                    what: "project",
+                    text: format!(
                         "{} is on no project \"{}\". Name one of theirs as org/project.",
                         account.email,
                         lists::text::excerpt(path)
-                    ))
+                    ),
                 })?])
             }
         };
@@ -147,7 +148,8 @@ pub(crate) async fn known_account(
 ) -> Result<Account, Error> {
     let email = names::email(email)?;
     let account = directory.account_by_email(&email).await?;
-    Ok(account.ok_or_else(|| {
-        Refusal::NotFound(format!("{email} has no account. Make one with add-user."))
+    Ok(account.ok_or_else(|| Refusal::NotFound {
+        what: "account",
+        text: format!("{email} has no account. Make one with add-user."),
     })?)
 }

@@ -68,9 +68,12 @@ impl Accounts {
 fn choose_org(mut orgs: Vec<Membership>, asked: Option<&str>) -> Result<Membership, Refusal> {
     if let Some(asked) = asked {
         let word = fold(&one_line(asked));
-        let by_slug = orgs.iter().find(|org| org.slug == word);
-        let found = by_slug.or_else(|| orgs.iter().find(|org| fold(&org.name) == word));
-        orgs = vec![found.cloned().ok_or_else(|| Refusal::not_found("organisation", asked))?];
+        // Several may have one name, and then the caller has to say which.
+        let is_slug = orgs.iter().any(|org| org.slug == word);
+        orgs.retain(|org| if is_slug { org.slug == word } else { fold(&org.name) == word });
+        if orgs.is_empty() {
+            return Err(Refusal::not_found("organisation", asked));
+        }
     }
     let suspended = orgs.extract_if(.., |org| org.suspended).last();
     if orgs.len() > 1 {
@@ -78,9 +81,7 @@ fn choose_org(mut orgs: Vec<Membership>, asked: Option<&str>) -> Result<Membersh
     }
     orgs.pop().ok_or_else(|| match suspended {
         Some(org) => Refusal::suspended(&org.slug),
-        None => Refusal::forbidden(
-            "You are in no organisation. Start one on the board, or ask for an invitation.",
-        ),
+        None => Refusal::NoOrg,
     })
 }
 
@@ -102,7 +103,7 @@ pub(crate) async fn insert(
     if holder.is_some_and(|holder| spelling(&holder.name) != spelling(&name)) {
         slug = names::unique_slug(&slug);
     }
-    let id = directory.insert_project(&slug, &name).await?.ok_or_else(|| {
+    let id = directory.insert_project(&slug, &name, by.person).await?.ok_or_else(|| {
         Refusal::Taken(format!(
             "{org_slug} already has a project with a name like \"{name}\". \
              Use that one, or choose another name."

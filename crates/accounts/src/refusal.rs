@@ -18,11 +18,19 @@ pub enum Refusal {
     #[error("{0}")]
     Invalid(String),
     /// What does not exist, and in the same words what belongs to another tenant.
-    #[error("{0}")]
-    NotFound(String),
+    #[error("{text}")]
+    NotFound {
+        /// A noun, such as "project".
+        what: &'static str,
+        text: String,
+    },
     /// The caller can see the thing, but their role, scope or reach does not allow this.
     #[error("{0}")]
     Forbidden(String),
+    #[error("This credential has been revoked. Use another.")]
+    Revoked,
+    #[error("You are in no organisation. Start one on the board, or ask for an invitation.")]
+    NoOrg,
     /// A name, slug or address that is in use.
     #[error("{0}")]
     Taken(String),
@@ -54,9 +62,10 @@ impl Refusal {
     }
 
     /// `what` is a noun, such as "project"; `asked` is the caller's word for it.
-    pub fn not_found(what: &str, asked: &str) -> Self {
+    pub fn not_found(what: &'static str, asked: &str) -> Self {
         let asked = lists::text::excerpt(asked);
-        Self::NotFound(format!("No {what} \"{asked}\" was found. Check the spelling."))
+        let text = format!("No {what} \"{asked}\" was found. Check the spelling.");
+        Self::NotFound { what, text }
     }
 
     pub(crate) fn only_operator(email: &str) -> Self {
@@ -78,8 +87,8 @@ impl Refusal {
     pub fn code(&self) -> &'static str {
         match self {
             Self::Invalid(_) => "invalid",
-            Self::NotFound(_) => "not_found",
-            Self::Forbidden(_) => "forbidden",
+            Self::NotFound { .. } => "not_found",
+            Self::Forbidden(_) | Self::Revoked | Self::NoOrg => "forbidden",
             Self::Taken(_) => "name_taken",
             Self::WhichOrg(_) => "which_org",
             Self::LimitReached(_) => "limit_reached",

@@ -178,14 +178,7 @@ pub(crate) async fn create(
         Proof::None => directory.mark_self_declared(id).await?,
     }
 
-    let stem = names::slug_of(&name).unwrap_or_else(|| "team".into());
-    let mut slug = stem.clone();
-    let org = loop {
-        match directory.insert_org(&slug, &name).await? {
-            Some(org) => break org,
-            None => slug = names::unique_slug(&stem),
-        }
-    };
+    let (org, slug) = crate::manage::orgs::insert_at_free_slug(directory, &name).await?;
     let person = Person { id, name };
     directory.enter(org).await?;
     directory.insert_member(id, OrgRole::Owner).await?;

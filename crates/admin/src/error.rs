@@ -40,7 +40,7 @@ impl Error {
         accounts::Refusal::invalid(message).into()
     }
 
-    pub fn not_found(what: &str, asked: &str) -> Self {
+    pub fn not_found(what: &'static str, asked: &str) -> Self {
         accounts::Refusal::not_found(what, asked).into()
     }
 

@@ -88,6 +88,6 @@ pub(crate) fn by_age(time: lists::Time, id: i64) -> String {
 }
 
 /// The number behind an id. One that is no number is no more found than a wrong one.
-pub(crate) fn number<T: From<i64>>(id: &ID, what: &str) -> Result<T> {
+pub(crate) fn number<T: From<i64>>(id: &ID, what: &'static str) -> Result<T> {
     id.parse::<i64>().map(T::from).map_err(|_| Error::not_found(what, id))
 }

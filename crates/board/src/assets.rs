@@ -35,7 +35,7 @@ macro_rules! styles {
 /// Later sheets win over earlier ones.
 const STYLES: &str = styles!(
     "tokens", "base", "controls", "shell", "overlays", "cards", "evidence", "rows", "panel",
-    "prose", "diagrams", "entry"
+    "prose", "diagrams", "entry", "touch"
 );
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 

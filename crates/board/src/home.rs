@@ -33,10 +33,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let new_project = html! {
         form #new-project .stack method="post" action="/projects" {
             (Field::new("new-project", "name", "Project’s name").first())
-            @if orgs.len() > 1 {
-                @let orgs = orgs.iter().map(|org| (&org.slug, &org.name));
-                (Field::new("new-project", "org", "Organisation").select(look::options(orgs, "")))
-            }
+            (crate::settings::projects::org_choice(&orgs))
             button.button.primary { "Start project" }
         }
     };
@@ -85,7 +82,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             #nav-projects {
                 @if !seen.is_empty() { .group { h2 { "Projects" } } }
                 @for (access, glance) in &seen {
-                    (link("folder", &access.project().name, url(access, ""))
+                    (link("folder", &look::project_name(access.project(), &projects), url(access, ""))
                         .count(look::count(mine(glance), Tally::CAP, true)))
                 }
             }

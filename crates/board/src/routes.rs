@@ -143,7 +143,7 @@ pub fn routes() -> Vec<Route> {
         post("/o/{org}/service-accounts", OrgAdmin, members::add_service_account),
         get("/o/{org}/projects", OrgMember, projects::index),
         get("/o/{org}/projects/{project}", OrgAdmin, projects::show),
-        post("/o/{org}/projects/{project}", OrgAdmin, projects::rename),
+        post("/o/{org}/projects/{project}", OrgMember, projects::rename),
         post("/o/{org}/projects/{project}/members", OrgAdmin, projects::set_member),
         post("/o/{org}/projects/{project}/archive", OrgAdmin, projects::archive),
         post("/o/{org}/projects/{project}/delete", OrgAdmin, projects::delete),

@@ -5,6 +5,7 @@
 
 mod actor;
 mod attempts;
+mod bad_input;
 mod command;
 mod event;
 mod ids;
@@ -32,6 +33,7 @@ mod words;
 
 pub use actor::*;
 pub use attempts::*;
+pub use bad_input::*;
 pub use command::*;
 pub use event::*;
 pub use ids::*;

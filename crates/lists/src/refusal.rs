@@ -5,7 +5,10 @@ use crate::{Choice, Claim, HeldNeed, Key, Kind, Mention, Note, limits::Limit};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Refusal {
     /// Input that can't be used. The text is whole sentences: the cause, then the next step.
+    /// The board shows it as it is, so what a person can meet and that names a tool or an argument
+    /// is a [`Self::BadInput`].
     Invalid(String),
+    BadInput(crate::BadInput),
     TooLarge(Limit),
     UnknownKey {
         key: Key,
@@ -150,7 +153,7 @@ impl Refusal {
     /// A stable word for programs.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Invalid(_) | Self::NotAKey { .. } => "invalid",
+            Self::Invalid(_) | Self::BadInput(_) | Self::NotAKey { .. } => "invalid",
             Self::TooLarge(_) => "too_large",
             Self::UnknownKey { .. } | Self::ImportedId { .. } => "unknown_key",
             Self::UnknownList { .. } => "unknown_list",

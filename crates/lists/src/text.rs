@@ -91,7 +91,7 @@ pub fn optional_line(text: &str, limit: Limit) -> Result<Option<String>, Refusal
 /// One line within its limit. `argument` names it if it is blank.
 pub fn line(text: &str, limit: Limit, argument: &str) -> Result<String, Refusal> {
     optional_line(text, limit)?
-        .ok_or_else(|| Refusal::Invalid(format!("{argument} is empty. Give it a few words.")))
+        .ok_or_else(|| crate::BadInput::Blank { argument: argument.to_owned() }.into())
 }
 
 /// A field's name as it is stored: one lower-case word.

@@ -72,6 +72,7 @@ impl From<&Refusal> for Problem {
     fn from(refusal: &Refusal) -> Self {
         let status = match refusal {
             Refusal::Invalid(_)
+            | Refusal::BadInput(_)
             | Refusal::TooLarge(_)
             | Refusal::UnknownKey { .. }
             | Refusal::UnknownList { .. }
@@ -99,11 +100,11 @@ impl From<Refusal> for Problem {
 
 impl From<accounts::Refusal> for Problem {
     fn from(refusal: accounts::Refusal) -> Self {
-        use accounts::Refusal::{Forbidden, Invalid, NotFound, WhichOrg};
+        use accounts::Refusal::{Forbidden, Invalid, NoOrg, NotFound, Revoked, WhichOrg};
         let status = match refusal {
             Invalid(_) | WhichOrg(_) => StatusCode::UNPROCESSABLE_ENTITY,
-            NotFound(_) => StatusCode::NOT_FOUND,
-            Forbidden(_) => StatusCode::FORBIDDEN,
+            NotFound { .. } => StatusCode::NOT_FOUND,
+            Forbidden(_) | NoOrg | Revoked => StatusCode::FORBIDDEN,
             _ => StatusCode::CONFLICT,
         };
         Self::new(status, refusal.code(), refusal.to_string())

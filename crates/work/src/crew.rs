@@ -24,6 +24,17 @@ impl Work {
         Ok(crew.into_iter().map(with_items).collect())
     }
 
+    /// Those of these credentials with which a call has got through to the project.
+    pub async fn connected(
+        &self,
+        access: &Access,
+        credentials: &[lists::CredentialId],
+    ) -> Result<Vec<lists::CredentialId>, Fault> {
+        let mut tx = self.open(access).await?;
+        let seated = tx.seated(credentials).await?;
+        tx.commit().await.map(|()| seated)
+    }
+
     /// The project's lists, and the sections in them, in order.
     pub async fn outline(&self, access: &Access) -> Result<(Vec<List>, Vec<Section>), Fault> {
         let mut tx = self.open(access).await?;

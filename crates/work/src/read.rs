@@ -47,9 +47,7 @@ impl From<Fault> for Stop {
 }
 
 pub(crate) fn misplaced_cursor() -> Stop {
-    let text = "That from belongs to another kind of reply. Repeat the call that gave it with \
-                the same arguments, or leave from out to start again.";
-    Refusal::invalid(text).into()
+    Refusal::from(lists::BadInput::MisplacedCursor).into()
 }
 
 impl Reader<'_> {

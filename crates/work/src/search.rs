@@ -46,7 +46,7 @@ impl Reader<'_> {
         limits::SEARCH.check(find.chars().count())?;
         let words = terms::of_search(find);
         if words.is_empty() && !find.is_empty() {
-            return Err(Refusal::invalid("find has no word in it. Give letters or digits.").into());
+            return Err(Refusal::from(lists::BadInput::NoSearchWord).into());
         }
         limits::SEARCH_TERMS.check(find.split_whitespace().count())?;
         let mut fields = Vec::new();

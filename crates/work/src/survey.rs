@@ -29,7 +29,7 @@ impl Work {
         Ok(all)
     }
 
-    /// What there is in each for the caller to look at.
+    /// What there is in each for the caller to look at. Nothing waits in an archived one.
     pub async fn attention(
         &self,
         projects: &[Access],
@@ -38,6 +38,9 @@ impl Work {
         for (access, ids) in by_org(projects) {
             let mut tenant = self.accounts.begin(access).await?;
             all.extend(tenant.attention(&ids, access.caller().person.id, Tally::CAP + 1).await?);
+        }
+        for archived in projects.iter().filter(|access| access.is_archived()) {
+            all.entry(archived.project().id).and_modify(|attention| attention.waiting = 0);
         }
         Ok(all)
     }

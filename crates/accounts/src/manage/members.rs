@@ -7,8 +7,9 @@ use store::{Directory, directory::Deed, manage::Maker};
 use super::{
     Keep, Made, Member, OrgAccess,
     made::{self, Closing},
+    projects::known_project,
 };
-use crate::{Accounts, Caller, Error, OrgRole, Refusal, names};
+use crate::{Accounts, Caller, Error, OrgRole, ProjectRole, Refusal, names, roles};
 
 impl Accounts {
     /// In the order that they joined.
@@ -86,12 +87,13 @@ impl Accounts {
         Ok(closed)
     }
 
-    /// Adds a member that can't sign in and holds tokens.
+    /// Adds a member that can't sign in and holds tokens, and puts it on `projects`, by their slugs.
     pub async fn add_service_account(
         &self,
         access: &OrgAccess,
         name: &str,
         role: OrgRole,
+        projects: &[(String, ProjectRole)],
     ) -> Result<Member, Error> {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
         let (org, name) = (access.org(), names::name(name, "A service account's name")?);
@@ -107,8 +109,14 @@ impl Accounts {
         let person = directory.insert_service_account(&name).await?;
         directory.insert_member(person, role).await?;
         let member = known_member(&mut directory, person).await?;
+        let mut on = Vec::new();
+        for (slug, role) in projects {
+            let project = known_project(&mut directory, &access, slug).await?;
+            directory.put_on_project(project.id, person, *role).await?;
+            on.push((project.name, *role));
+        }
         let deed = access.caller().author().did("service_account.create", name);
-        directory.audit(org.id, &deed.with(json!({ "role": role }))).await?;
+        directory.audit(org.id, &deed.with(roles::details(role, &on))).await?;
         self.commit(directory).await?;
         Ok(member)
     }

@@ -8,7 +8,7 @@ mod invitations;
 pub(crate) mod made;
 mod members;
 mod org_access;
-mod orgs;
+pub(crate) mod orgs;
 mod oversight;
 mod projects;
 mod revocation;

@@ -1,16 +1,18 @@
 //! Starting, renaming and deleting an org.
 
+use lists::{OrgId, text::fold};
 use serde_json::json;
+use store::Directory;
 
 use super::{Org, OrgAccess, Room};
-use crate::{Accounts, Caller, Error, OrgRole, Reach, Refusal, names};
+use crate::{Accounts, Caller, Error, Fault, OrgRole, Reach, Refusal, names};
 
 /// Each org has limits of its own, which many orgs would multiply.
 const MOST_OWNED: usize = 50;
 const NAME: &str = "An organisation's name";
 
 impl Accounts {
-    /// Starts an org with the caller as its owner. Without a slug, the name gives one.
+    /// Starts an org with the caller as its owner. Without a slug, the name gives one that is free.
     pub async fn create_org(
         &self,
         caller: &Caller,
@@ -24,19 +26,28 @@ impl Accounts {
             return Err(Refusal::forbidden(text).into());
         }
         let name = names::name(name, NAME)?;
-        let slug = match slug {
-            Some(slug) => names::slug(slug)?,
-            None => names::slug_of(&name).unwrap_or_else(|| names::unique_slug("org")),
-        };
+        let asked = slug.map(names::slug).transpose()?;
         let mut directory = self.db().directory(Some(caller.person.id)).await?;
-        let own = directory.memberships().await?;
-        if own.iter().filter(|org| org.role == OrgRole::Owner).count() >= MOST_OWNED {
+        let mut owned = directory.memberships().await?;
+        owned.retain(|org| org.role == OrgRole::Owner);
+        if owned.len() >= MOST_OWNED {
             let text = format!("One person can own {MOST_OWNED} organisations. Delete one first.");
             return Err(Refusal::LimitReached(text).into());
         }
-        let org = directory.insert_org(&slug, &name).await?.ok_or_else(|| {
-            Refusal::Taken(format!("The address \"{slug}\" is taken. Choose another."))
-        })?;
+        let (org, slug) = match asked {
+            Some(slug) => {
+                let taken = format!("The address \"{slug}\" is taken. Choose another.");
+                (directory.insert_org(&slug, &name).await?.ok_or(Refusal::Taken(taken))?, slug)
+            }
+            None if owned.iter().any(|org| fold(&org.name) == fold(&name)) => {
+                let text = format!(
+                    "You already own an organisation called \"{name}\". Use that one, or choose \
+                     another name."
+                );
+                return Err(Refusal::Taken(text).into());
+            }
+            None => insert_at_free_slug(&mut directory, &name).await?,
+        };
         directory.audit(org, &caller.author().did("org.create", &slug)).await?;
         directory.insert_member(caller.person.id, OrgRole::Owner).await?;
         self.commit(directory).await?;
@@ -69,5 +80,20 @@ impl Accounts {
     /// How much of its limits the org has used.
     pub async fn room(&self, access: &OrgAccess) -> Result<Room, Error> {
         Ok(self.view(access, OrgRole::Member).await?.enter_to_add(access.org().id).await?)
+    }
+}
+
+/// Adds an org under the slug that its name gives, with a suffix if another tenant has that one.
+pub(crate) async fn insert_at_free_slug(
+    directory: &mut Directory,
+    name: &str,
+) -> Result<(OrgId, String), Fault> {
+    let stem = names::slug_of(name).unwrap_or_else(|| "team".into());
+    let mut slug = stem.clone();
+    loop {
+        match directory.insert_org(&slug, name).await? {
+            Some(org) => return Ok((org, slug)),
+            None => slug = names::unique_slug(&stem),
+        }
     }
 }

@@ -21,6 +21,12 @@ impl Accounts {
         known_project(&mut self.view(access, OrgRole::Member).await?, access, slug).await
     }
 
+    /// The projects that the caller started and is still on as an editor, and so may rename.
+    pub async fn started_projects(&self, access: &OrgAccess) -> Result<Vec<OrgProject>, Error> {
+        let mut directory = self.view(access, OrgRole::Member).await?;
+        Ok(directory.projects_started_by(access.caller().person.id).await?)
+    }
+
     /// Who has been put on these projects. The org's admins reach them without that.
     pub async fn project_members(
         &self,
@@ -37,14 +43,20 @@ impl Accounts {
         Ok(members)
     }
 
-    /// Changes the name. The slug stays, since agents' addresses hold it.
+    /// Changes the name, for an admin or the project's starter. The slug stays, since agents'
+    /// addresses hold it.
     pub async fn rename_project(
         &self,
         access: &OrgAccess,
         slug: &str,
         name: &str,
     ) -> Result<OrgProject, Error> {
-        let (mut directory, old) = self.alter_project(access, slug).await?;
+        let (mut directory, fresh) = self.alter(access, OrgRole::Member).await?;
+        let own = directory.projects_started_by(fresh.caller().person.id).await?;
+        if own.iter().all(|project| project.slug != fold(&one_line(slug))) {
+            fresh.require(OrgRole::Admin)?;
+        }
+        let old = known_project(&mut directory, &fresh, slug).await?;
         let project = OrgProject { name: names::name(name, "A project's name")?, ..old.clone() };
         if !directory.update_project(&project).await? {
             let text =

@@ -112,6 +112,6 @@ impl Members {
     ) -> Fallible<Member> {
         let visit = Visit::of(ctx);
         let org = visit.org(&org).await?;
-        Ok(Some(visit.accounts().add_service_account(&org, &name, role.into()).await?.into()))
+        Ok(Some(visit.accounts().add_service_account(&org, &name, role.into(), &[]).await?.into()))
     }
 }

@@ -34,6 +34,8 @@ pub(crate) struct Token {
     last_used_at: Option<Time>,
     /// Why it does not work for now. `resumeToken` switches it on again.
     paused_reason: Option<String>,
+    /// The slugs of the organisations whose admins have revoked it there. Only its owner is told.
+    revoked_in: Vec<String>,
 }
 
 impl Token {
@@ -56,6 +58,7 @@ impl From<manage::Token> for Token {
             expires_at: token.expires_at,
             last_used_at: token.last_used_at,
             paused_reason: token.paused_reason,
+            revoked_in: token.revoked_in,
         }
     }
 }
@@ -75,6 +78,8 @@ pub(crate) struct ConnectedApp {
     created_at: Time,
     /// Right to within five minutes.
     last_used_at: Option<Time>,
+    /// The slugs of the organisations whose admins have revoked it there. Only its owner is told.
+    revoked_in: Vec<String>,
 }
 
 impl ConnectedApp {
@@ -89,6 +94,7 @@ impl ConnectedApp {
             projects: app.projects,
             created_at: app.created_at,
             last_used_at: app.last_used_at,
+            revoked_in: app.revoked_in,
         })
     }
 }

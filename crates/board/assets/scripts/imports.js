@@ -1,6 +1,6 @@
 // Sends the import form without leaving the page, since no page can give chosen files back.
 
-import { around, make, one, parse } from "./dom.js";
+import { all, around, isField, make, one, parse } from "./dom.js";
 import { refresh } from "./visits.js";
 
 const LARGEST = 256 * 2 ** 20;
@@ -37,7 +37,8 @@ async function send(form, submitter) {
   result?.replaceChildren(...drawn.childNodes);
   result?.focus();
   if (isImported) {
-    form.reset();
+    // The list, the format and the source stay as chosen, for the next file.
+    for (const input of all("textarea, [type=file]", form)) if (isField(input)) input.value = "";
     await refresh();
   }
 }

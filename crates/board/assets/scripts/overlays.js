@@ -37,7 +37,9 @@ document.addEventListener("pointerdown", ({ target }) => {
 document.addEventListener(
   "toggle",
   ({ target }) => {
-    if (target instanceof HTMLDetailsElement && target.open) one("[data-first]", target)?.focus();
+    if (!(target instanceof HTMLDetailsElement && target.open)) return;
+    one("[data-first]", target)?.focus();
+    one(":scope > .menu-body", target)?.scrollIntoView({ block: "nearest" });
   },
   { capture: true },
 );

@@ -56,7 +56,14 @@ pub async fn decide(visit: SignedIn, RawQuery(query): RawQuery, sent: Sent) -> A
 async fn read(visit: &Visit, query: &str) -> Result<Result<Authorization, Unfit>, Trouble> {
     visit.accounts().read_authorization(query, visit.address).await.map_err(|failure| match failure
     {
-        Failure::Denied(denial) => Trouble::new(StatusCode::BAD_REQUEST, denial.error_description),
+        Failure::Denied(denial) => {
+            let message = format!(
+                "This app’s request can’t be used, so nothing was connected. Start again from the \
+                 app. If that fails too, tell its maker: {}",
+                denial.error_description
+            );
+            Trouble::new(StatusCode::BAD_REQUEST, message)
+        }
         Failure::Other(error) => error.into(),
     })
 }

@@ -37,9 +37,9 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
     let code = form.values.text("code");
     let invitation = visit.accounts().read_invitation(code).await?.ok_or(Refusal::DeadLink)?;
     let inviter = invitation.invited_by.as_deref().unwrap_or("An admin");
-    let role = if invitation.role == accounts::OrgRole::Member { "a" } else { "an" };
+    let role = accounts::describe_roles(invitation.role, &invitation.projects);
     let page = Entry::new(format!("Join {}", invitation.org_name))
-        .lead(format!("{inviter} invited you, as {role} {}.", invitation.role));
+        .lead(format!("{inviter} invited you to {}, as {role}.", invitation.org_slug));
     let here = format!("/invite?code={}", encode(code));
     form.answer(match visit.caller().await?.map(|caller| caller.email.unwrap_or_default()) {
         Some(email) if email == invitation.email => {

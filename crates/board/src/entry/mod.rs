@@ -85,10 +85,17 @@ impl<'a> Form<'a> {
     }
 }
 
-/// Sets the cookie, and goes on to `next`; without one, to the person's only project or Home.
+/// Sets the cookie, and goes on to `next`; without one, to where the browser was going when it was
+/// asked to sign in, or else to the person's only project or Home.
 pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
     let accounts = visit.accounts();
     let mut next = local_path(next).to_owned();
+    if let Some(destination) = visit.destination.as_ref().filter(|_| next == "/") {
+        // An invitation that has just been accepted is no place to go back to.
+        if destination.expose().split('?').next() != Some(&visit.here.path) {
+            next = local_path(destination.expose()).to_owned();
+        }
+    }
     if next == "/"
         && let Some((caller, _)) =
             accounts.authenticate_login(login.cookie.expose(), None, None).await?
@@ -96,7 +103,8 @@ pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
     {
         next = project_url(only.project(), "");
     }
-    Ok((Cookie::login(accounts).set(&login.cookie), Redirect::to(&next)).into_response())
+    let arrived = visit.destination.as_ref().map(|_| Cookie::destination(accounts).end());
+    Ok((Cookie::login(accounts).set(&login.cookie), arrived, Redirect::to(&next)).into_response())
 }
 
 /// Once the other fields have been checked, what is still invalid is the password.

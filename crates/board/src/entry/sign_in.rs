@@ -14,7 +14,9 @@ pub async fn show(visit: Visit) -> Answered {
     if visit.caller().await?.is_some() {
         return Ok(Redirect::to(local_path(visit.here.text("next"))).into_response());
     }
-    page(&visit, Form::new(&visit.here))
+    let next = visit.here.get("next").map(|next| local_path(next).to_owned().into());
+    let remembered = next.map(|next| Cookie::destination(visit.accounts()).set(&next));
+    Ok((remembered, page(&visit, Form::new(&visit.here))?).into_response())
 }
 
 pub async fn send(visit: Visit, sent: Sent) -> Answered {

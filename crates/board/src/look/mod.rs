@@ -10,8 +10,8 @@ mod time;
 pub use document::Entry;
 pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
 pub use marks::{
-    Tone, avatar, byline, capped, count, empty, face, icon, name, notice, plural, sentence_case,
-    tabs,
+    Tone, avatar, byline, capped, count, distinct, empty, face, icon, name, notice, plural,
+    project_name, sentence_case, tabs,
 };
 pub use prose::{markdown, note_start, note_text};
 pub use shell::{Live, NavLink, Sheet, Shell};

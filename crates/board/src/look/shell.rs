@@ -131,7 +131,7 @@ impl Shell<'_> {
                             "Project: " (project.name) " (" (project.org_slug) ")"
                         } {
                             (icon("folder"))
-                            span.grow.clip { (project.name) }
+                            span.grow { (super::project_name(project, self.projects)) }
                             @if current == Some(project) { (icon("check")) }
                         }
                     }

@@ -91,6 +91,7 @@ pub async fn show(page: Page) -> Drawn {
             li #step-status .stack { h2 { "See it connect" } (status) }
         }
         @if matches!(app, App::ClaudeCode | App::Codex) { (with_the_program(&page)) }
+        p #apis .faint.small { "For a script, " (crate::settings::api_links()) }
     };
     page.draw(Sheet::column("Connect", content)).await
 }
@@ -192,6 +193,8 @@ async fn status(page: &Page) -> Drawn {
     };
     let tokens = page.accounts().tokens(&page.caller).await?;
     let tokens: Vec<_> = tokens.into_iter().rev().filter(is_new_here).take(3).collect();
+    let ids: Vec<_> = tokens.iter().map(|token| token.id).collect();
+    let got_through = page.work.connected(&page.access, &ids).await?;
     let mut crew = page.work.crew(&page.access).await?;
     crew.retain(|(mate, _)| mate.agent.person.id == page.caller.person.id);
     let connected = html! { span.chip.good { (icon("check")) "Connected" } };
@@ -204,7 +207,14 @@ async fn status(page: &Page) -> Drawn {
                         .line.grow {
                             (icon("key")) span { b { (token.name) } " " span.faint { "token" } }
                         }
-                        @if token.last_used_at.is_some() { (connected) } @else { (waiting) }
+                        @if got_through.contains(&token.id) { (connected) } @else { (waiting) }
+                        @if token.last_used_at.is_some() && !got_through.contains(&token.id) {
+                            p.hint {
+                                "The server has seen this token, but no call has reached this "
+                                "project. Ask the agent something. If it reports an error, compare "
+                                "its address with the one in step 1."
+                            }
+                        }
                     }
                 }
                 @for (mate, _) in crew.iter().take(3) {

@@ -2,6 +2,7 @@
 
 pub mod activity;
 pub mod agents;
+mod archived;
 mod attempts;
 pub mod changes;
 pub mod connect;

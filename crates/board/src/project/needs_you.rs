@@ -11,6 +11,9 @@ use crate::{
 };
 
 pub async fn show(page: Page) -> Drawn {
+    if page.access.is_archived() {
+        return super::archived::show(&page, "Needs you").await;
+    }
     let needs = page.work.needs_you(&page.access, page.whose()).await?;
     let (assumed, waiting): (Vec<_>, Vec<_>) =
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());

@@ -97,7 +97,7 @@ impl Page {
                     (icon("plus"))
                 }
             } @else {
-                span.chip { "Read-only" }
+                span.chip { @if self.access.is_archived() { "Archived" } @else { "Read-only" } }
             }
         };
         Ok(shell.draw(Sheet { actions, ..sheet }))

@@ -12,6 +12,9 @@ use crate::{
 };
 
 pub async fn show(page: Page) -> Drawn {
+    if page.access.is_archived() {
+        return super::archived::show(&page, "To review").await;
+    }
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
         @if !ticked.is_empty() {

@@ -59,7 +59,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             @for access in &orgs {
                 a href={ "/o/" (access.org().slug) } {
                     (look::face(&access.org().name, "square"))
-                    b.grow.clip { (access.org().name) }
+                    .grow { b { (access.org().name) } p.hint { (access.org().slug) } }
                     span.faint { (look::sentence_case(access.role().as_str())) }
                     (icon("right"))
                 }

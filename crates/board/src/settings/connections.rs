@@ -3,7 +3,7 @@
 use accounts::oauth::Connection;
 use maud::{Markup, html};
 
-use super::{draw, second_thought, section};
+use super::{draw, reach::Reader, second_thought, section};
 use crate::{
     look,
     web::{Done, Drawn, InOrg, Reply, Sent, SignedIn},
@@ -13,7 +13,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let connections = visit.accounts().connections(&visit.caller).await?;
     let lead = "Apps that you approved to act for you. Each project’s Connect page has the link \
                 to give one.";
-    let listed = list(&connections, "/settings/connections/revoke", false);
+    let listed = list(&connections, "/settings/connections/revoke", &Reader::owner(&visit).await?);
     draw(&visit, None, "Connections", section("connections", "Connected apps", lead, listed)).await
 }
 
@@ -28,25 +28,25 @@ pub async fn revoke_in_org(visit: InOrg, sent: Sent) -> Done {
     Ok(Reply::say("Revoked"))
 }
 
-pub(super) fn list(connections: &[Connection], revoke: &str, with_owner: bool) -> Markup {
+pub(super) fn list(connections: &[Connection], revoke: &str, reader: &Reader) -> Markup {
+    let with_owner = matches!(reader, Reader::Admin { .. });
     html! {
         ul.card.entries {
             @for app in connections.iter().rev() {
+                @let reach = reader.app(app);
                 li id={ "connection-" (app.id) } {
                     (look::face(&app.name, "square"))
                     .grow {
                         b { (app.name) }
                         @if with_owner { " " span.faint { "of " (app.owner_name) } }
                         p.hint {
-                            @match &app.projects {
-                                Some(paths) => (paths.join(", ")),
-                                None => "All projects",
-                            }
+                            (reach.words)
                             " · approved " (look::ago(app.created_at))
                             @if let Some(at) = app.last_used_at { " · used " (look::ago(at)) }
                         }
+                        (reach.warning())
                     }
-                    span.chip { (app.scope) }
+                    (reach.chip(app.scope))
                     (second_thought(
                         &format!("Change {}", app.name),
                         revoke,

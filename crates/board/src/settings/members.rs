@@ -1,7 +1,7 @@
 //! An organisation's members, invitations and service accounts.
 
 use accounts::{
-    NewInvitation, OrgRole, ProjectRole,
+    NewInvitation, OrgRole, ProjectRole, describe_roles,
     manage::{Keep, Member, OpenInvitation, OrgProject},
 };
 use maud::{Markup, html};
@@ -9,6 +9,7 @@ use maud::{Markup, html};
 use super::{
     confirm_first, form,
     made::{self, Confirmation},
+    roles::{self, Roster},
     section,
 };
 use crate::{
@@ -18,38 +19,36 @@ use crate::{
 
 pub async fn show(visit: InOrg) -> Drawn {
     let (accounts, access) = (visit.accounts(), &visit.access);
-    let members = accounts.members(access).await?;
+    let roster = Roster::load(&visit).await?;
+    let Roster { members, projects, .. } = &roster;
     if let Some(id) = visit.here.parsed::<i64>("remove")? {
         let member = members.iter().find(|member| member.id.0 == id);
         return show_removal(&visit, member.ok_or_else(Trouble::not_found)?).await;
     }
-    let listed = html! { ul.card.entries { @for each in &members { (member(&visit, each)) } } };
+    let listed =
+        html! { ul.card.entries { @for each in members { (member(&visit, each, &roster)) } } };
     let listed = section("members", &look::plural(members.len(), "member"), "", listed);
     if !access.is_admin() {
         return visit.draw("Members", listed).await;
     }
-    let (invitations, projects) =
-        (accounts.invitations(access).await?, accounts.org_projects(access).await?);
-    let service = html! {
-        .fields {
-            (Field::new("service", "name", "Name").placeholder("CI"))
-            (Field::new("service", "role", "Role").select(roles(OrgRole::Admin, OrgRole::Member)))
-        }
-    };
-    let lead = "Admins and owners reach every project. A member reaches those that you choose.";
+    let invitations = accounts.invitations(access).await?;
+    let email = Field::new("invite", "email", "E-mail address").kind("email", "off");
+    let name = Field::new("service", "name", "Name").placeholder("CI");
+    let service = roles::fields("service", name, OrgRole::Admin, projects);
+    let lead = "A viewer reads the projects that you tick, and an editor also changes them.";
     let content = html! {
         (section("inviting", "Invite someone", lead, html! {
             (form(
                 "invite",
                 &visit.url("/invitations"),
-                invitation_fields(&visit, &projects),
+                roles::fields("invite", email, access.role(), projects),
                 "Invite",
             ))
             (look::reveal_slot())
         }))
         @if !invitations.is_empty() {
             (section("invitations", "Invited", "", html! {
-                ul.card.entries { @for each in &invitations { (invitation(&visit, each)) } }
+                ul.card.entries { @for each in &invitations { (invitation(&visit, each, projects)) } }
             }))
         }
         (listed)
@@ -82,7 +81,7 @@ async fn show_removal(visit: &InOrg, member: &Member) -> Drawn {
     visit.draw("Members", confirmation.draw(made)).await
 }
 
-fn roles(highest: OrgRole, chosen: OrgRole) -> Markup {
+fn org_roles(highest: OrgRole, chosen: OrgRole) -> Markup {
     let roles = [OrgRole::Member, OrgRole::Admin, OrgRole::Owner].into_iter();
     let roles = roles
         .filter(|role| *role <= highest)
@@ -90,33 +89,7 @@ fn roles(highest: OrgRole, chosen: OrgRole) -> Markup {
     look::options(roles, chosen.as_str())
 }
 
-fn invitation_fields(visit: &InOrg, projects: &[OrgProject]) -> Markup {
-    let in_org = roles(visit.access.role(), OrgRole::Member);
-    let in_projects = look::options([("editor", "Editor"), ("viewer", "Viewer")], "editor");
-    html! {
-        .fields {
-            (Field::new("invite", "email", "E-mail address").kind("email", "off"))
-            (Field::new("invite", "role", "Role").select(in_org))
-            (Field::new("invite", "project_role", "Role in projects").select(in_projects))
-        }
-        @if !projects.is_empty() {
-            fieldset.field {
-                legend { "Projects" }
-                .cluster.roomy {
-                    @for project in projects {
-                        label.check {
-                            input type="checkbox" name="project" value=(project.slug)
-                                checked[projects.len() == 1];
-                            (project.name)
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-fn member(visit: &InOrg, member: &Member) -> Markup {
+fn member(visit: &InOrg, member: &Member, roster: &Roster) -> Markup {
     let (id, own_role) = (member.id.to_string(), visit.access.role());
     let may_change = visit.access.is_admin() && member.role <= own_role;
     html! {
@@ -126,13 +99,16 @@ fn member(visit: &InOrg, member: &Member) -> Markup {
             .grow {
                 b { (member.name) }
                 p.hint { (member.email.as_deref().unwrap_or("Service account")) }
+                @if visit.access.is_admin() && member.role == OrgRole::Member {
+                    p.hint { (look::sentence_case(&roster.describe(member))) }
+                }
             }
             @if may_change {
                 form id={ "role-" (id) } method="post" action=(visit.url("/members/role"))
                     data-autosave {
                     (look::hidden(&[("id", &id)]))
                     select.input.bare.fit name="role" aria-label={ "Role of " (member.name) } {
-                        (roles(own_role, member.role))
+                        (org_roles(own_role, member.role))
                     }
                 }
                 (confirm_first(
@@ -147,7 +123,13 @@ fn member(visit: &InOrg, member: &Member) -> Markup {
     }
 }
 
-fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
+fn invitation(visit: &InOrg, invitation: &OpenInvitation, all: &[OrgProject]) -> Markup {
+    let with_role = |project: &OrgProject| match invitation.viewer_of.contains(&project.slug) {
+        true => (project.name.clone(), ProjectRole::Viewer),
+        false => (project.name.clone(), ProjectRole::Editor),
+    };
+    let projects = all.iter().filter(|project| invitation.projects.contains(&project.slug));
+    let projects: Vec<_> = projects.map(with_role).collect();
     let id = invitation.id.to_string();
     html! {
         li id={ "invitation-" (id) } {
@@ -155,8 +137,7 @@ fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
             .grow {
                 b { (invitation.email) }
                 p.hint {
-                    (look::sentence_case(invitation.role.as_str()))
-                    @if !invitation.projects.is_empty() { " on " (invitation.projects.join(", ")) }
+                    "As " (describe_roles(invitation.role, &projects))
                     " · until " (look::date(invitation.expires_at))
                 }
             }
@@ -168,12 +149,11 @@ fn invitation(visit: &InOrg, invitation: &OpenInvitation) -> Markup {
 }
 
 pub async fn invite(visit: InOrg, sent: Sent) -> Done {
-    let role = sent.parsed("project_role")?.unwrap_or(ProjectRole::Editor);
-    let projects: Vec<_> = sent.all("project").map(|slug| (slug.to_owned(), role)).collect();
+    let (role, projects) = roles::read(&sent)?;
     let new = NewInvitation {
         org: &visit.access.org().slug,
         email: sent.text("email"),
-        role: sent.parsed("role")?.unwrap_or(OrgRole::Member),
+        role,
         projects: &projects,
     };
     let invited = visit.accounts().invite(&visit.caller, new).await.at("email")?;
@@ -187,6 +167,7 @@ pub async fn invite(visit: InOrg, sent: Sent) -> Done {
             invited.email
         ),
     };
+    let text = format!("{text} They join as {}.", describe_roles(role, &invited.projects));
     let link = look::snippet("the link", invited.link.expose());
     Ok(Reply::reveal(html! { (look::notice(Tone::Good, text)) (link) }))
 }
@@ -218,10 +199,10 @@ pub async fn leave(visit: InOrg) -> Done {
 }
 
 pub async fn add_service_account(visit: InOrg, sent: Sent) -> Done {
-    let role = sent.parsed("role")?.unwrap_or(OrgRole::Member);
+    let (role, projects) = roles::read(&sent)?;
     visit
         .accounts()
-        .add_service_account(&visit.access, sent.text("name"), role)
+        .add_service_account(&visit.access, sent.text("name"), role, &projects)
         .await
         .at("name")?;
     Ok(Reply::say(html! {

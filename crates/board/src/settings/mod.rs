@@ -1,16 +1,22 @@
 //! Settings: a person's own, under `/settings`, and an organisation's, under `/o/{org}`.
 
 pub mod account;
+mod audit_entry;
 pub mod connections;
 pub mod made;
 pub mod members;
 pub mod org;
 pub mod projects;
+mod reach;
 pub mod records;
+mod roles;
 pub mod tokens;
 pub mod webhooks;
 
-use accounts::{OrgRole, manage::OrgAccess};
+use accounts::{
+    OrgRole,
+    manage::{Org, OrgAccess},
+};
 use maud::{Markup, html};
 
 use crate::{
@@ -47,6 +53,8 @@ pub async fn draw(
     let unfolded = org.or(orgs.first());
     let others = orgs.iter().filter(|other| Some(other.org().id) != unfolded.map(|o| o.org().id));
     let others: Vec<_> = others.map(OrgAccess::org).collect();
+    let names = || orgs.iter().map(|access| access.org().name.as_str());
+    let name_of = |org: &Org| look::distinct(&org.name, &org.slug, names());
     let link =
         |symbol, label: &str, address| NavLink::new(symbol, label, address, &visit.here.path);
     let nav = html! {
@@ -59,7 +67,7 @@ pub async fn draw(
         }
         @if let Some(access) = unfolded {
             #nav-org {
-                .group { h2.clip { (access.org().name) } }
+                .group { h2 { (name_of(access.org())) } }
                 @for (symbol, label, path, least) in ORG_PAGES {
                     @if access.role() >= least {
                         (link(symbol, label, format!("/o/{}{path}", access.org().slug)))
@@ -70,21 +78,33 @@ pub async fn draw(
         @if !others.is_empty() {
             #nav-orgs {
                 .group { h2 { "Other organisations" } }
-                @for org in others { (link("home", &org.name, format!("/o/{}", org.slug))) }
+                @for org in others { (link("home", &name_of(org), format!("/o/{}", org.slug))) }
             }
         }
     };
+    let within = org.map_or("Settings".to_owned(), |access| name_of(access.org()));
     let shell = Shell {
         caller: &visit.caller,
         projects: &projects,
         live: None,
-        within: Some(org.map_or("Settings", |access| &access.org().name)),
+        within: Some(&within),
         waiting: 0,
         nav,
-        foot: html! {},
+        foot: html! {
+            (link("prompt", "REST API", "/api".into()))
+            (link("prompt", "GraphQL admin API", "/graphql".into()))
+        },
         beside: html! {},
     };
     Ok(shell.draw(Sheet::column(title, content)))
+}
+
+/// The end of a sentence that leads to both APIs' own pages.
+pub fn api_links() -> Markup {
+    html! {
+        "see the " a href="/api" { "REST reference" } " or try the "
+        a href="/graphql" { "GraphQL explorer" } "."
+    }
 }
 
 pub fn section(id: &str, heading: &str, lead: &str, content: Markup) -> Markup {

@@ -1,9 +1,14 @@
 //! An organisation's projects, and who is on each.
 
-use accounts::{OrgRole, manage::Member};
-use maud::html;
+use std::cmp::Reverse;
 
-use super::{check_typed, deletion, form, section};
+use accounts::{
+    Membership, OrgRole,
+    manage::{Member, OrgProject},
+};
+use maud::{Markup, html};
+
+use super::{check_typed, deletion, form, reach::org_name, section};
 use crate::{
     look::{self, Field, icon},
     web::{AtField, Done, Drawn, InOrg, Reply, Sent},
@@ -31,8 +36,20 @@ pub async fn index(visit: InOrg) -> Drawn {
     };
     let fields =
         html! { (look::hidden(&[("org", &org.slug)])) (Field::new("project", "name", "Name")) };
+    let own = match visit.access.is_admin() {
+        true => Vec::new(),
+        false => visit.accounts().started_projects(&visit.access).await?,
+    };
     let content = html! {
         (section("projects", &look::plural(projects.len(), "project"), "", listed))
+        @if !own.is_empty() {
+            (section(
+                "started",
+                "Projects that you started",
+                "You can rename these. An admin chooses who is on them, and archives or deletes them.",
+                html! { .card.entries { @for project in &own { (renaming(&visit, project)) } } },
+            ))
+        }
         (section(
             "starting",
             "New project",
@@ -41,6 +58,31 @@ pub async fn index(visit: InOrg) -> Drawn {
         ))
     };
     visit.draw("Projects", content).await
+}
+
+fn renaming(visit: &InOrg, project: &OrgProject) -> Markup {
+    html! {
+        form id={ "rename-" (project.id) } .inline-form method="post"
+            action=(visit.url(&format!("/projects/{}", project.slug))) {
+            input.input name="name" value=(project.name) required autocomplete="off"
+                aria-label={ "Name of " (project.name) };
+            button.button { "Rename" }
+        }
+    }
+}
+
+/// Where a new project goes, for a person in several orgs. It starts on one that they run.
+pub fn org_choice(all: &[Membership]) -> Markup {
+    let orgs: Vec<_> = all.iter().filter(|org| !org.suspended).collect();
+    let own = orgs.iter().min_by_key(|org| Reverse(org.role));
+    let choices = orgs.iter().map(|org| {
+        let note = if org.role == OrgRole::Member { " (its admins manage it)" } else { "" };
+        (&org.slug, format!("{}{note}", org_name(org, all)))
+    });
+    let choices = look::options(choices, own.map_or("", |org| &org.slug));
+    html! {
+        @if orgs.len() > 1 { (Field::new("new-project", "org", "Organisation").select(choices)) }
+    }
 }
 
 pub async fn show(visit: InOrg) -> Drawn {

@@ -1,9 +1,9 @@
 //! An organisation's usage and its audit log.
 
-use accounts::manage::{AuditEntry, AuditFilter};
-use maud::{Markup, html};
+use accounts::manage::AuditFilter;
+use maud::html;
 
-use super::section;
+use super::{audit_entry, section};
 use crate::{
     look,
     web::{Drawn, InOrg},
@@ -96,7 +96,7 @@ pub async fn audit(visit: InOrg) -> Drawn {
                 }
             }
             ul.card.entries {
-                @for each in &entries { (entry(each)) }
+                @for each in &entries { (audit_entry::draw(each)) }
                 @if entries.is_empty() { li.faint { "Nothing like that is in the log." } }
             }
             @if let Some(last) = entries.last().filter(|_| entries.len() == usize::from(ENTRIES)) {
@@ -105,25 +105,4 @@ pub async fn audit(visit: InOrg) -> Drawn {
         }
     };
     visit.draw("Audit log", content).await
-}
-
-fn entry(entry: &AuditEntry) -> Markup {
-    let details = entry.details.as_object().into_iter().flatten();
-    html! {
-        li id={ "entry-" (entry.seq) } {
-            (look::face(&entry.person_name, ""))
-            .grow {
-                b { (entry.person_name) } " " code.faint { (entry.action) } " " (entry.target)
-                p.hint {
-                    (look::ago(entry.at))
-                    @if let Some(name) = &entry.credential_name { " · through " (name) }
-                    @if let Some(address) = &entry.address { " · from " (address) }
-                    @for (name, value) in details {
-                        " · " (name) ": "
-                        @if let Some(text) = value.as_str() { (text) } @else { (value) }
-                    }
-                }
-            }
-        }
-    }
 }

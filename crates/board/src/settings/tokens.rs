@@ -1,15 +1,17 @@
 //! API tokens: a person's own, and everyone's that reach an org.
 
 use accounts::{
-    Scope, Secret,
+    OrgRole, Scope, Secret,
     manage::{Made, NewToken, Token, TokenReach},
 };
 use chrono::{TimeDelta, Utc};
 use maud::{Markup, html};
 
 use super::{
-    confirm_first, connections, draw, form,
+    api_links, confirm_first, connections, draw, form,
     made::{self, Confirmation},
+    reach::{Reader, org_name},
+    roles::Roster,
     second_thought, section,
 };
 use crate::{
@@ -22,17 +24,16 @@ struct Place {
     page: String,
     /// What `/revoke` and `/resume` are under.
     actions: String,
-    shows_owners: bool,
 }
 
 impl Place {
     fn own() -> Self {
         let page = "/settings/tokens".to_owned();
-        Self { actions: page.clone(), page, shows_owners: false }
+        Self { actions: page.clone(), page }
     }
 
     fn of_org(visit: &InOrg) -> Self {
-        Self { page: visit.url("/access"), actions: visit.url("/tokens"), shows_owners: true }
+        Self { page: visit.url("/access"), actions: visit.url("/tokens") }
     }
 }
 
@@ -45,18 +46,23 @@ pub async fn show(visit: SignedIn) -> Drawn {
     }
     let mut reaches = vec![(String::new(), "All my projects".to_owned())];
     let orgs = accounts.memberships(caller).await?;
-    reaches.extend(orgs.into_iter().map(|org| (org.slug, format!("All of {}", org.name))));
+    reaches.extend(orgs.iter().map(|org| {
+        let which = if org.role == OrgRole::Member { "My projects in" } else { "All of" };
+        (org.slug.clone(), format!("{which} {}", org_name(org, &orgs)))
+    }));
     let projects = accounts.projects(caller).await?;
     reaches
         .extend(projects.iter().map(|access| (access.project().path(), access.project().path())));
     let reach = Field::new("token", "reach", "Reach").select(look::options(reaches, ""));
+    let reader = Reader::Owner { orgs, projects };
     let lead = "For an agent or a script. It acts for you, and never has more rights than you.";
     let content = html! {
         (section("new-token", "New token", lead, html! {
             (form("token", "/settings/tokens", token_fields(reach), "Make token"))
             (look::reveal_slot())
+            p.faint.small { "For what a script can do with one, " (api_links()) }
         }))
-        (section("tokens", "Your tokens", "", list(&tokens, &Place::own())))
+        (section("tokens", "Your tokens", "", list(&tokens, &Place::own(), &reader)))
     };
     draw(&visit, None, "Tokens", content).await
 }
@@ -64,7 +70,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
 pub async fn create(visit: SignedIn, sent: Sent) -> Done {
     let (_, secret) =
         visit.accounts().create_token(&visit.caller, described(&sent)?).await.at("name")?;
-    Ok(reveal(&secret))
+    Ok(Reply::reveal(shown_once(&secret)))
 }
 
 pub async fn revoke(visit: SignedIn, sent: Sent) -> Done {
@@ -81,22 +87,24 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
         return visit.draw("Access", revocation(token, &made, &place)).await;
     }
     let apps = visit.accounts().org_connections(&visit.access).await?;
-    let mut services = visit.accounts().members(&visit.access).await?;
+    let roster = Roster::load(&visit).await?;
+    let mut services = roster.members.clone();
     services.retain(|member| member.is_service_account());
     let owners = look::options(services.iter().map(|member| (member.id, &member.name)), "");
     let owner = Field::new("token", "owner", "Service account").select(owners);
+    let reader = Reader::Admin { org: visit.access.org().slug.clone(), roster };
     let content = html! {
         (section(
             "tokens",
             "Tokens that reach this organisation",
             "Revoking one here shuts it out of this organisation only.",
-            list(&tokens, &place),
+            list(&tokens, &place, &reader),
         ))
         (section(
             "apps",
             "Connected apps",
             "",
-            connections::list(&apps, &visit.url("/connections/revoke"), true),
+            connections::list(&apps, &visit.url("/connections/revoke"), &reader),
         ))
         @if !services.is_empty() {
             (section("new-token", "New token for a service account", "", html! {
@@ -111,7 +119,20 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
 pub async fn create_for_service(visit: InOrg, sent: Sent) -> Done {
     let (owner, new) = (sent.required::<i64>("owner")?.into(), described(&sent)?);
     let made = visit.accounts().create_service_token(&visit.access, owner, new).await;
-    Ok(reveal(&made.at("name")?.1))
+    let (token, secret) = made.at("name")?;
+    let (org, roster) = (visit.access.org().slug.clone(), Roster::load(&visit).await?);
+    let is_idle = Reader::Admin { org, roster }.token(&token).is_empty();
+    Ok(Reply::reveal(html! {
+        (shown_once(&secret))
+        @if is_idle {
+            (look::notice(Tone::Warn, html! {
+                p {
+                    (token.owner_name) " is on no project, so this token reaches none yet. Put it "
+                    "on one under " a href=(visit.url("/projects")) { "Projects" } "."
+                }
+            }))
+        }
+    }))
 }
 
 pub async fn revoke_in_org(visit: InOrg, sent: Sent) -> Done {
@@ -171,28 +192,26 @@ fn described(sent: &Params) -> Result<NewToken<'_>, Trouble> {
     Ok(NewToken { name: sent.text("name"), scope, reach, expires_at })
 }
 
-fn reveal(token: &Secret) -> Reply {
-    Reply::reveal(html! {
+fn shown_once(token: &Secret) -> Markup {
+    html! {
         (look::notice(Tone::Good, "Here is the token. Copy it now: it is not shown again."))
         (look::snippet("the token", token.expose()))
-    })
+    }
 }
 
-fn list(tokens: &[Token], place: &Place) -> Markup {
+fn list(tokens: &[Token], place: &Place, reader: &Reader) -> Markup {
+    let shows_owners = matches!(reader, Reader::Admin { .. });
     html! {
         ul.card.entries {
             @for token in tokens.iter().rev() {
+                @let reach = reader.token(token);
                 li id={ "token-" (token.id) } {
                     span.faint { (icon("key")) }
                     .grow {
                         b { (token.name) }
-                        @if place.shows_owners { " " span.faint { "of " (token.owner_name) } }
+                        @if shows_owners { " " span.faint { "of " (token.owner_name) } }
                         p.hint {
-                            @match (&token.org, &token.project) {
-                                (Some(org), Some(project)) => { (org) "/" (project) }
-                                (Some(org), None) => { "All of " (org) }
-                                _ => "All projects",
-                            }
+                            (reach.words)
                             " · "
                             @match token.last_used_at {
                                 Some(at) => { "used " (look::ago(at)) }
@@ -204,8 +223,9 @@ fn list(tokens: &[Token], place: &Place) -> Markup {
                             }
                         }
                         @if let Some(reason) = &token.paused_reason { p.hint { "Paused. " (reason) } }
+                        (reach.warning())
                     }
-                    span.chip { (token.scope) }
+                    (reach.chip(token.scope))
                     (controls(token, place))
                 }
             }

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const DELIVERIES: u16 = 5;
+/// An org's page follows no one project, so it asks for new deliveries.
+const REFRESH_SECONDS: u8 = 3;
 
 pub async fn show(visit: InOrg) -> Drawn {
     let (accounts, access) = (visit.accounts(), &visit.access);
@@ -49,7 +51,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
         ("false", "Switch off")
     };
     html! {
-        ul id={ "webhook-" (id) } .card.entries {
+        ul id={ "webhook-" (id) } .card.entries data-poll=(REFRESH_SECONDS) {
             li.wraps {
                 .grow {
                     b { (webhook.url) }
@@ -72,15 +74,22 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                 ))
             }
             @for delivery in deliveries.iter().filter(|delivery| delivery.webhook == webhook.id) {
-                li {
+                li id={ "delivery-" (delivery.id) } .wraps {
                     span.chip.good[delivery.state == DeliveryState::Delivered]
                         .bad[delivery.state == DeliveryState::Failed] {
                         (look::sentence_case(delivery.state.as_str()))
                     }
-                    span.grow.faint {
-                        "Event " (delivery.seq) " of " (delivery.project) ", "
-                        (look::ago(delivery.created_at))
-                        @if let Some(error) = &delivery.error { " · " (error) }
+                    .grow {
+                        p {
+                            b { (look::sentence_case(delivery.event_type.as_deref().unwrap_or("event"))) }
+                            @if let Some(key) = &delivery.item_key { " " span.key { (key) } }
+                            @if let Some(title) = &delivery.item_title { " " (title) }
+                        }
+                        p.hint {
+                            "Event " (delivery.seq) " of " (delivery.project) ", "
+                            (look::ago(delivery.created_at))
+                            @if let Some(error) = &delivery.error { " · " (error) }
+                        }
                     }
                     (look::post(
                         &visit.url("/webhooks/redeliver"),

@@ -63,6 +63,12 @@ pub fn encode(text: &str) -> String {
     form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")
 }
 
+/// A name as a path's segment. Browsers take `.` and `..` for steps, however they are encoded, so
+/// those get a space after them, which no name ends in.
+pub fn segment(name: &str) -> String {
+    if matches!(name, "." | "..") { format!("{name}%20") } else { encode(name) }
+}
+
 /// `next` if a browser would stay on this server when sent there, and otherwise Home.
 pub fn local_path(next: &str) -> &str {
     let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');

@@ -1,4 +1,4 @@
-//! The board's cookies: a login, and a trip to an outside provider.
+//! The board's cookies: a login, a trip to an outside provider, and where to go once signed in.
 
 use std::time::Duration;
 
@@ -21,6 +21,14 @@ impl Cookie {
         let is_secure = is_secure(accounts);
         let name = if is_secure { "__Host-crewlist-trip" } else { "crewlist-trip" };
         Self { name, life: TRIP_LIFE, is_secure }
+    }
+
+    /// Outlasts a reset link, so that a person who leaves the sign-in page for their mail still
+    /// ends up where they were going.
+    pub fn destination(accounts: &Accounts) -> Self {
+        let is_secure = is_secure(accounts);
+        let name = if is_secure { "__Host-crewlist-next" } else { "crewlist-next" };
+        Self { name, life: Duration::from_secs(3 * 3600), is_secure }
     }
 
     pub fn read(&self, headers: &HeaderMap) -> Option<Secret> {

@@ -113,7 +113,8 @@ impl From<Fault> for Trouble {
 
 impl From<accounts::RateLimited> for Trouble {
     fn from(limited: accounts::RateLimited) -> Self {
-        Self::new(StatusCode::TOO_MANY_REQUESTS, limited.to_string()).for_now(limited.retry_after)
+        Self::new(StatusCode::TOO_MANY_REQUESTS, wording::too_fast(&limited))
+            .for_now(limited.retry_after)
     }
 }
 
@@ -132,11 +133,13 @@ impl From<lists::Refusal> for Trouble {
 
 impl From<accounts::Refusal> for Trouble {
     fn from(refusal: accounts::Refusal) -> Self {
-        use accounts::Refusal::{DeadLink, Forbidden, NotFound, Throttled, WrongPassword};
-        let of = |status| Self::new(status, refusal.to_string());
+        use accounts::Refusal::{
+            DeadLink, Forbidden, NoOrg, NotFound, Revoked, Throttled, WrongPassword,
+        };
+        let of = |status| Self::new(status, wording::about_accounts(&refusal));
         match &refusal {
-            NotFound(_) => of(StatusCode::NOT_FOUND),
-            Forbidden(_) => of(StatusCode::FORBIDDEN),
+            NotFound { .. } => of(StatusCode::NOT_FOUND),
+            Forbidden(_) | NoOrg | Revoked => of(StatusCode::FORBIDDEN),
             DeadLink => of(StatusCode::GONE),
             WrongPassword => of(StatusCode::UNAUTHORIZED),
             Throttled { retry_after } => {

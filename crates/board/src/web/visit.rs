@@ -16,9 +16,11 @@ use crate::Who;
 pub struct Visit {
     pub work: Work,
     pub here: Address,
-    /// The named parts of the route.
+    /// The named parts of the route, trimmed.
     pub path: Params,
     pub address: Option<IpAddr>,
+    /// Where the browser was going when it was asked to sign in.
+    pub destination: Option<Secret>,
     login: Option<Secret>,
     is_read: bool,
 }
@@ -63,8 +65,11 @@ impl FromRequestParts<Work> for Visit {
         Ok(Self {
             work: work.clone(),
             here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
-            path: Params(path.iter().map(|(name, value)| (name.into(), value.into())).collect()),
+            path: Params(
+                path.iter().map(|(name, value)| (name.into(), value.trim().into())).collect(),
+            ),
             address: parts.extensions.get().copied(),
+            destination: Cookie::destination(work.accounts()).read(&parts.headers),
             login: Cookie::login(work.accounts()).read(&parts.headers),
             is_read: parts.method.is_safe(),
         })
@@ -115,7 +120,7 @@ impl InProject {
     }
 
     pub fn view_url(&self, view: &View) -> String {
-        self.url(&format!("/views/{}", encode(&view.name)))
+        self.url(&format!("/views/{}", super::address::segment(&view.name)))
     }
 
     pub fn item_url(&self, key: Key, rest: &str) -> String {

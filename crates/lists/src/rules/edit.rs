@@ -1,9 +1,9 @@
 //! Changing an item's content and its place.
 
-use super::{Draft, Step, invalid, placing::Home, refuse};
+use super::{Draft, Step, bad_input, invalid, placing::Home, refuse};
 use crate::{
-    Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed, Side, What, limits,
-    text,
+    BadInput, Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed, Side,
+    What, limits, text,
 };
 
 impl Draft<'_> {
@@ -122,17 +122,12 @@ impl Draft<'_> {
                         && (edit.parent.is_none() || asked.parent == home.parent)
                 };
                 if !asked.is_none_or(fits) {
-                    return invalid(format!(
-                        "{key} is not in that list, section or parent. Give before or after alone: \
-                         the item then goes to where {key} is."
-                    ));
+                    return bad_input(BadInput::NeighbourElsewhere { neighbour: key });
                 }
                 if anchor.id == id
                     || (anchor.list == item.list && item.place.contains(&anchor.place))
                 {
-                    return invalid(
-                        "An item can't go beside itself or its own subtask. Name another.",
-                    );
+                    return bad_input(BadInput::BesideItself);
                 }
                 let side_word = if side == Side::Before { "before" } else { "after" };
                 (home, self.place_beside(&item, side, anchor)?, format!("{side_word} {key}"))

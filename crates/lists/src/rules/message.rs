@@ -1,14 +1,14 @@
 //! Messages, and who gets them.
 
-use super::{Draft, Step, Want, invalid, refuse};
-use crate::{Agent, Key, Outcome, Refusal, SessionId, What, limits, text};
+use super::{Draft, Step, Want, bad_input, refuse};
+use crate::{Agent, BadInput, Key, Outcome, Refusal, SessionId, What, limits, text};
 
 impl Draft<'_> {
     pub fn message(&mut self, to: &str, text: &str) -> Step<Outcome> {
         let text = text::lines(text);
         limits::MESSAGE.check(text.chars().count())?;
         if text.trim().is_empty() {
-            return invalid("text is empty. Say what the other agent should know.");
+            return bad_input(BadInput::BlankMessage);
         }
         let to = text::excerpt(to);
         // An agent may be called something like "a-team", which reads as a key of no list here.

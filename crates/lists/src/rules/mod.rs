@@ -77,6 +77,10 @@ fn invalid<T>(text: impl Into<String>) -> Step<T> {
     refuse(Refusal::invalid(text))
 }
 
+fn bad_input<T>(input: crate::BadInput) -> Step<T> {
+    refuse(input.into())
+}
+
 /// Decides what a change does.
 pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, Changes), Halt> {
     let mut draft = Draft::new(facts, turn);

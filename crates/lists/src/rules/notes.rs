@@ -1,7 +1,7 @@
 //! An item's notes.
 
-use super::{Draft, Step, Want, invalid, refuse};
-use crate::{Actor, ItemId, Note, Refusal, Time, text};
+use super::{Draft, Step, Want, bad_input, invalid, refuse};
+use crate::{Actor, BadInput, ItemId, Note, Refusal, Time, text};
 
 impl<'a> Draft<'a> {
     /// What must be loaded to give an item's newest `count` notes.
@@ -58,9 +58,7 @@ impl<'a> Draft<'a> {
         let notes = self.notes(id, 2)?;
         let key = self.item(id)?.key();
         let Some(note) = self.stored_note(id, number) else {
-            return invalid(format!(
-                "{key} has no note {number}. See its notes with list, key: {key}."
-            ));
+            return bad_input(BadInput::UnknownNote { key, number });
         };
         if note.author.may_be_person() && !self.turn.actor.is_human() {
             return invalid(format!(

@@ -1,8 +1,9 @@
 //! Where items go: finding a free place, and moving an item there with its subtasks.
 
-use super::{Draft, Step, Want, invalid, refuse};
+use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    Item, ItemId, Kind, Letter, List, Place, Question, Rank, Refusal, Section, Side, limits, text,
+    BadInput, Item, ItemId, Kind, Letter, List, Place, Question, Rank, Refusal, Section, Side,
+    limits, text,
 };
 
 /// What contains an item: a section of a list, or a parent.
@@ -59,16 +60,11 @@ impl Draft<'_> {
     ) -> Step<Home> {
         let key = parent.key();
         if parent.kind() == Kind::Question {
-            return invalid(format!(
-                "{key} is a question, which has no subtasks. Give the work needs: {key} instead."
-            ));
+            return bad_input(BadInput::SubtaskOfQuestion { parent: key });
         }
         let list = kind.map(|kind| self.list(kind)).transpose()?;
         if list.is_some_and(|list| list.letter.kind() != parent.kind()) {
-            return invalid(format!(
-                "A subtask of {key} is a {} like it. Leave parent out, and link the two with needs.",
-                parent.kind().word()
-            ));
+            return bad_input(BadInput::SubtaskOfOtherKind { parent: key, kind: parent.kind() });
         }
         // "task" names the backlog, and also what an item of any list of tasks is.
         let names_a_list = kind.is_some_and(|kind| text::fold(kind.trim()) != Kind::Task.word());
@@ -79,11 +75,10 @@ impl Draft<'_> {
         if list.is_some_and(|list| names_a_list && list.letter != parent.list)
             || section.is_some_and(is_elsewhere)
         {
-            return invalid(format!(
-                "A subtask is in its parent's list and section, and {key} is in {}. Give no other \
-                 list or section, or no parent.",
-                self.describe(&Home { parent: None, ..Home::of(parent) })?
-            ));
+            return bad_input(BadInput::SubtaskElsewhere {
+                parent: key,
+                home: self.describe(&Home { parent: None, ..Home::of(parent) })?,
+            });
         }
         Ok(Home::under(parent))
     }

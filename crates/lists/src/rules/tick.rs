@@ -1,7 +1,9 @@
 //! Finishing work, and a person's look at it.
 
-use super::{Draft, Step, invalid, refuse};
-use crate::{Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text};
+use super::{Draft, Step, bad_input, invalid, refuse};
+use crate::{
+    BadInput, Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text,
+};
 
 impl Draft<'_> {
     pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
@@ -106,7 +108,7 @@ impl Draft<'_> {
         let id = item.id;
         let review = Some(if accepted { Review::Accepted } else { Review::Pending });
         if item.review.is_none() {
-            return invalid(format!("{} is not waiting for review any more.", item.key()));
+            return bad_input(BadInput::NotInReview { key: item.key() });
         }
         if item.review != review {
             self.check_version(key)?;

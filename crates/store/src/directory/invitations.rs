@@ -16,7 +16,7 @@ pub struct InvitationToStore<'a> {
     pub life: Duration,
 }
 
-#[derive(sqlx::FromRow)]
+#[derive(Clone, sqlx::FromRow)]
 pub struct StoredInvitation {
     #[sqlx(try_from = "i64")]
     pub org_id: OrgId,
@@ -97,6 +97,19 @@ impl Directory {
         .execute(self.conn())
         .await?;
         Ok(inserted.rows_affected() > 0)
+    }
+
+    /// The names of an invitation's projects, each with the invitee's role there.
+    pub async fn invited_projects(
+        &mut self,
+        invitation: i64,
+    ) -> Result<Vec<(String, ProjectRole)>, Fault> {
+        let projects = sqlx::query_as(
+            "SELECT p.name, ip.role FROM invitation_projects ip
+             JOIN projects p ON (p.org_id, p.id) = (ip.org_id, ip.project_id)
+             WHERE ip.org_id = (SELECT current_org()) AND ip.invitation_id = $1 ORDER BY p.slug",
+        );
+        Ok(projects.bind(invitation).fetch_all(self.conn()).await?)
     }
 
     /// Deletes the invitation and puts the member on its projects. False if it was gone.

@@ -96,14 +96,16 @@ impl Directory {
         &mut self,
         slug: &str,
         name: &str,
+        started_by: Option<PersonId>,
     ) -> Result<Option<ProjectId>, Fault> {
         let id = sqlx::query_scalar(
-            "INSERT INTO projects (org_id, slug, name, folded_name) VALUES (current_org(), $1, $2, $3)
-             ON CONFLICT DO NOTHING RETURNING id",
+            "INSERT INTO projects (org_id, slug, name, folded_name, started_by)
+             VALUES (current_org(), $1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING id",
         )
         .bind(slug)
         .bind(name)
         .bind(lists::text::fold(name))
+        .bind(started_by.map(|id| id.0))
         .fetch_optional(self.conn())
         .await?;
         Ok(id.map(ProjectId))

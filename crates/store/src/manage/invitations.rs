@@ -14,6 +14,8 @@ pub struct OpenInvitation {
     pub invited_by: Option<String>,
     /// The slugs of the projects that it names.
     pub projects: Vec<String>,
+    /// Those of them that the invitee will only read.
+    pub viewer_of: Vec<String>,
     pub created_at: Time,
     pub expires_at: Time,
     #[sqlx(flatten)]
@@ -29,7 +31,11 @@ impl Directory {
                     ARRAY(SELECT p.slug FROM invitation_projects ip
                           JOIN projects p ON (p.org_id, p.id) = (ip.org_id, ip.project_id)
                           WHERE (ip.org_id, ip.invitation_id) = (i.org_id, i.id)
-                          ORDER BY p.slug) AS projects
+                          ORDER BY p.slug) AS projects,
+                    ARRAY(SELECT p.slug FROM invitation_projects ip
+                          JOIN projects p ON (p.org_id, p.id) = (ip.org_id, ip.project_id)
+                          WHERE (ip.org_id, ip.invitation_id) = (i.org_id, i.id)
+                            AND ip.role = 'viewer') AS viewer_of
              FROM invitations i LEFT JOIN people inviter ON inviter.id = i.invited_by
              WHERE i.org_id = (SELECT current_org()) AND i.expires_at > clock()
              ORDER BY i.created_at, i.id",

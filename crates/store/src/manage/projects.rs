@@ -43,6 +43,21 @@ impl Directory {
         Ok(projects.bind(only_of.map(|id| id.0)).bind(slug).fetch_all(self.conn()).await?)
     }
 
+    /// By slug: those that a person started, and is on as an editor.
+    pub async fn projects_started_by(
+        &mut self,
+        person: PersonId,
+    ) -> Result<Vec<OrgProject>, Fault> {
+        let projects = sqlx::query_as(
+            "SELECT p.id, p.slug, p.name, p.archived_at, p.created_at FROM projects p
+             JOIN project_members pm ON (pm.org_id, pm.project_id) = (p.org_id, p.id)
+             WHERE p.org_id = (SELECT current_org()) AND p.started_by = $1
+               AND pm.person_id = $1 AND pm.role = 'editor'
+             ORDER BY p.slug COLLATE \"C\"",
+        );
+        Ok(projects.bind(person.0).fetch_all(self.conn()).await?)
+    }
+
     /// The members of all these projects, in the order that they joined the org.
     pub async fn members_of_projects(
         &mut self,

@@ -28,6 +28,8 @@ pub struct Token {
     pub last_used_at: Option<Time>,
     /// Why it is paused, if it is.
     pub paused_reason: Option<String>,
+    /// The slugs of the orgs whose admins have shut it out. Only its owner is told.
+    pub revoked_in: Vec<String>,
     #[sqlx(flatten)]
     pub makers: Makers,
     reach_orgs: Option<Vec<i64>>,
@@ -50,7 +52,11 @@ macro_rules! tokens_where {
             "SELECT c.id, c.name, c.scope, c.person_id AS owner, owner.name AS owner_name,
                     o.slug AS org, p.slug AS project, c.reach_orgs, c.reach_projects,
                     c.created_at, c.expires_at, c.last_used_at, c.paused_reason,
-                    owner.email IS NULL AS of_service_account, c.made_by, c.made_with
+                    owner.email IS NULL AS of_service_account, c.made_by, c.made_with,
+                    ARRAY(SELECT barred.slug FROM orgs barred JOIN members m ON m.org_id = barred.id
+                          WHERE barred.id = ANY (c.barred_orgs) AND m.person_id = c.person_id
+                            AND (c.reach_orgs IS NULL OR barred.id = ANY (c.reach_orgs))
+                            AND c.person_id = (SELECT current_person()) ORDER BY 1) AS revoked_in
              FROM credentials c JOIN people owner ON owner.id = c.person_id
              LEFT JOIN orgs o ON o.id = c.reach_orgs[1]
              LEFT JOIN projects p ON (p.org_id, p.id) = (o.id, c.reach_projects[1])

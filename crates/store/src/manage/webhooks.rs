@@ -30,6 +30,11 @@ pub struct Delivery {
     /// The slug of the event's project.
     pub project: String,
     pub seq: Seq,
+    /// The event's `type`, as the receiver gets it.
+    pub event_type: Option<String>,
+    /// The item that the event is about, as it was then.
+    pub item_key: Option<String>,
+    pub item_title: Option<String>,
     pub state: DeliveryState,
     pub attempts: i32,
     /// The HTTP status of the last attempt, if it got an answer.
@@ -121,7 +126,8 @@ impl Directory {
         limit: i64,
     ) -> Result<Vec<Delivery>, Fault> {
         let page = sqlx::query_as(
-            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project
+            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project, e.verb AS event_type,
+                    e.body #>> '{item,key}' AS item_key, e.body #>> '{item,title}' AS item_title
              FROM unnest($1::bigint[]) AS webhook, LATERAL (
                  SELECT * FROM deliveries
                  WHERE org_id = (SELECT current_org()) AND webhook_id = webhook
@@ -130,6 +136,7 @@ impl Directory {
                        WHERE org_id = (SELECT current_org()) AND id = $2))
                  ORDER BY created_at DESC, id DESC LIMIT $3) d
              JOIN projects p ON (p.org_id, p.id) = (d.org_id, d.project_id)
+             LEFT JOIN events e ON (e.org_id, e.project_id, e.seq) = (d.org_id, d.project_id, d.seq)
              ORDER BY d.created_at DESC, d.id DESC",
         );
         Ok(page.bind(webhooks).bind(before).bind(limit).fetch_all(self.conn()).await?)
@@ -137,8 +144,10 @@ impl Directory {
 
     pub async fn delivery(&mut self, id: i64) -> Result<Option<Delivery>, Fault> {
         let delivery = sqlx::query_as(
-            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project
+            "SELECT d.*, d.webhook_id AS webhook, p.slug AS project, e.verb AS event_type,
+                    e.body #>> '{item,key}' AS item_key, e.body #>> '{item,title}' AS item_title
              FROM deliveries d JOIN projects p ON (p.org_id, p.id) = (d.org_id, d.project_id)
+             LEFT JOIN events e ON (e.org_id, e.project_id, e.seq) = (d.org_id, d.project_id, d.seq)
              WHERE d.org_id = (SELECT current_org()) AND d.id = $1",
         );
         Ok(delivery.bind(id).fetch_optional(self.conn()).await?)

@@ -23,6 +23,8 @@ pub struct Connection {
     pub projects: Option<Vec<String>>,
     pub created_at: Time,
     pub last_used_at: Option<Time>,
+    /// The slugs of the orgs whose admins have shut it out. Only its owner is told.
+    pub revoked_in: Vec<String>,
     reach_orgs: Option<Vec<i64>>,
     reach_projects: Option<Vec<i64>>,
 }
@@ -41,7 +43,11 @@ macro_rules! connections_where {
                     CASE WHEN c.reach_projects IS NOT NULL THEN ARRAY(
                         SELECT orgs.slug || '/' || p.slug FROM projects p JOIN orgs ON orgs.id = p.org_id
                         WHERE p.id = ANY (c.reach_projects) AND p.org_id <> ALL (c.barred_orgs)
-                        ORDER BY 1) END AS projects
+                        ORDER BY 1) END AS projects,
+                    ARRAY(SELECT barred.slug FROM orgs barred JOIN members m ON m.org_id = barred.id
+                          WHERE barred.id = ANY (c.barred_orgs) AND m.person_id = c.person_id
+                            AND (c.reach_orgs IS NULL OR barred.id = ANY (c.reach_orgs))
+                            AND c.person_id = (SELECT current_person()) ORDER BY 1) AS revoked_in
              FROM credentials c JOIN grants g ON g.credential_id = c.id
              JOIN people o ON o.id = c.person_id
              WHERE g.started_at IS NOT NULL AND c.revoked_at IS NULL AND c.expires_at > clock() AND ",

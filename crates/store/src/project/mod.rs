@@ -27,6 +27,7 @@ macro_rules! item_with_id {
 mod activity;
 mod arrangement;
 mod attention;
+mod callers;
 mod claims;
 mod departures;
 mod enter;

@@ -10,6 +10,7 @@ use crate::quote::{inline, quoted};
 pub fn explain(refusal: &Refusal) -> String {
     match refusal {
         Refusal::Invalid(text) | Refusal::NotAKey { reason: text, .. } => inline(text, 3_000),
+        Refusal::BadInput(input) => inline(&input.to_string(), 3_000),
         Refusal::ImportedId { id, items } => format!(
             "{} is no key here, but the id under which this was imported: {}. Call again with that \
              key.",

@@ -109,12 +109,18 @@ async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<O
         item.done.as_ref().and_then(|done| done.by.person()).map(|person| &person.id) == me
     };
     let (mine, everyone) = (mine + lost.iter().filter(is_mine).count(), everyone + lost.len());
-    Ok(Overview {
+    let overview = Overview {
         seq: entry.head.last_event,
         lists: entry.head.lists,
         views: tx.views().await?,
         waiting: Tally { mine, everyone },
         to_review: Tally { mine: ticked_for_me, everyone: ticked },
         agents: tx.crew(None).await?.len(),
+    };
+    // Nobody can answer or review in an archived project, so nothing there waits for anyone.
+    let none = Tally { mine: 0, everyone: 0 };
+    Ok(match access.is_archived() {
+        true => Overview { waiting: none, to_review: none, ..overview },
+        false => overview,
     })
 }

@@ -4,7 +4,7 @@ use axum::{
     extract::{FromRequest, Multipart, Request, multipart::MultipartError},
     http::StatusCode,
 };
-use lists::ImportOptions;
+use lists::{ImportOptions, Letter};
 use work::Upload;
 
 use crate::web::Trouble;
@@ -46,6 +46,11 @@ impl Form {
             *field = part.text().await.map_err(broken)?;
         }
         Ok(uploads)
+    }
+
+    /// The list that is chosen under "Into".
+    pub fn list(&self) -> Letter {
+        self.kind.parse().unwrap_or(Letter::BACKLOG)
     }
 
     pub fn options(&self) -> ImportOptions {

@@ -13,7 +13,7 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
-use lists::{Change, Import, Imported, Letter, Outcome};
+use lists::{Change, Import, Imported, Outcome};
 use maud::{Markup, html};
 use work::{Export, ExportFormat, Format, LARGEST_EXPORT};
 
@@ -46,7 +46,7 @@ pub async fn show(page: Page) -> Drawn {
 pub async fn import(page: Page, request: Request) -> Result<Response, Trouble> {
     let mut form = Form::default();
     let (status, result) = match bring_in(&page, &mut form, request).await {
-        Ok(imported) => (StatusCode::OK, result::draw(&page, &imported)),
+        Ok(imported) => (StatusCode::OK, result::draw(&page, &imported, form.list())),
         Err(trouble) => (trouble.status(), look::notice(Tone::Bad, trouble.message())),
     };
     Ok((status, draw(&page, &form, result).await?).into_response())
@@ -118,7 +118,6 @@ async fn draw(page: &Page, form: &Form, result: Markup) -> Drawn {
 fn import_form(page: &Page, form: &Form) -> Markup {
     let formats = Format::ALL.map(|format| (format.name(), format.name()));
     let formats = look::options([("", "Detect it")].into_iter().chain(formats), &form.format);
-    let list = form.kind.parse().unwrap_or(Letter::BACKLOG);
     html! {
         form #import-form .card.padded.stack method="post" action=(page.url("/import"))
             enctype="multipart/form-data" data-plain data-keep {
@@ -138,7 +137,7 @@ fn import_form(page: &Page, form: &Form) -> Markup {
                 }
             }
             .fields {
-                (Field::new("import-form", "kind", "Into").select(page.list_options(Some(list))))
+                (Field::new("import-form", "kind", "Into").select(page.list_options(Some(form.list()))))
                 (Field::new("import-form", "format", "Format").select(formats))
                 (Field::new("import-form", "source", "Source").optional().value(&form.source)
                     .hint("Optional. A name that keeps files with like rows apart."))

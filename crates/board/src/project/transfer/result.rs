@@ -8,12 +8,12 @@ use crate::{
     project::{Page, row::Standing},
 };
 
-pub fn draw(page: &Page, imported: &Imported) -> Markup {
+pub fn draw(page: &Page, imported: &Imported, into: Letter) -> Markup {
     let (tone, verb) =
         if imported.dry_run { (Tone::Plain, "This would add") } else { (Tone::Good, "Added") };
     let skipped: Vec<_> =
         imported.skipped.iter().map(|rows| format!("{} {}", rows.count, rows.reason)).collect();
-    let list = imported.sample.first().map_or(Letter::BACKLOG, |item| item.list);
+    let list = imported.sample.first().map_or(into, |item| item.list);
     html! {
         (look::notice(tone, html! {
             b {
@@ -35,27 +35,42 @@ pub fn draw(page: &Page, imported: &Imported) -> Markup {
                     "Import " (plural(imported.added, "item"))
                 }
             }
-            (preview(&imported.sample, imported.added))
+            (preview(page, &imported.sample, imported.added))
         }
     }
 }
 
-fn preview(sample: &[Item], added: usize) -> Markup {
+fn preview(page: &Page, sample: &[Item], added: usize) -> Markup {
     let sections = sample.chunk_by(|a, b| (a.list, &a.section) == (b.list, &b.section));
     html! {
         .card.padded.stack.tight {
             @for items in sections {
-                @if let Some(section) = &items[0].section { h3.faint.small { (section) } }
+                @let list = page.overview.lists.iter().find(|list| list.letter == items[0].list);
+                h3.faint.small {
+                    (list.map_or("A new list".to_owned(), |list| look::sentence_case(&list.name)))
+                    @if let Some(section) = &items[0].section { " / " (section) }
+                }
                 @for item in items {
                     .line {
                         @for _ in 0..item.place.depth() { span.icon {} }
                         (Standing::of(item).mark())
-                        span.grow.clip { (item.title) }
-                        @if item.notes > 0 { span.faint.small { (plural(item.notes, "note")) } }
+                        .cluster.grow { span { (item.title) } (particulars(item)) }
                     }
                 }
             }
             @if added > sample.len() { p.faint.small { "And " (added - sample.len()) " more." } }
         }
+    }
+}
+
+/// All that comes with a title, so that a column read as the wrong field shows before the import.
+fn particulars(item: &Item) -> Markup {
+    html! {
+        @for (name, value) in &item.fields {
+            @let name = if name == "prio" { "priority" } else { name };
+            span.chip.whole { (look::sentence_case(name)) ": " (value) }
+        }
+        @if !item.needs.is_empty() { span.chip { "Needs " (plural(item.needs.len(), "item")) } }
+        @if item.notes > 0 { span.chip { (plural(item.notes, "note")) } }
     }
 }

@@ -13,10 +13,10 @@ use std::collections::HashMap;
 use marks::Scope;
 use outline::Outline;
 
-use super::{Draft, Step, Want, invalid, placing::Home};
+use super::{Draft, Step, Want, bad_input, placing::Home};
 use crate::{
-    Actor, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome, PlanItem,
-    PlanNote, Skipped, What, limits, text,
+    Actor, BadInput, Done, Import, Imported, Item, ItemId, Key, Kind, Letter, List, Outcome,
+    PlanItem, PlanNote, Skipped, What, limits, text,
 };
 
 /// How many of the added items the outcome shows.
@@ -47,7 +47,7 @@ impl Draft<'_> {
             |row: &PlanItem| row.past.as_ref().is_none_or(|past| past.deleted_with.is_none());
         limits::ITEMS.check(plan.items.iter().filter(|row| is_live(row)).count())?;
         if plan.items.is_empty() && plan.skipped.is_empty() && plan.backup.is_none() {
-            return invalid("There are no items to bring in. Give text, or items with titles.");
+            return bad_input(BadInput::NothingToImport);
         }
         let source = text::optional_line(options.source.as_deref().unwrap_or(""), limits::SOURCE)?;
         let mut warnings = plan.warnings.clone();

@@ -1,5 +1,6 @@
 //! The GraphQL admin API, and through it the operations that manage an org.
 
+mod belonging;
 mod departures;
 mod leaving;
 mod limits;
