@@ -102,7 +102,7 @@ test("an organisation can have a taken name, and namesakes are told apart", asyn
   ]) {
     await page.goto(address);
     const labels = (await page.locator(names).allTextContents()).map((label) => label.toLowerCase());
-    assert.equal(labels.filter((label) => label.includes(slug)).length > 0, true, `${names}: ${labels}`);
+    assert.ok(labels.join().includes(slug), `${names}: ${labels}`);
     assert.equal(new Set(labels).size, labels.length, `${names}: ${labels}`);
   }
 });
@@ -206,7 +206,7 @@ test("a delivery names its event, and shows without a reload", async (t) => {
 
 test("the audit log is in sentences", async () => {
   const { page } = stage;
-  const { path } = await stage.project("Audited");
+  await stage.project("Audited");
   const project = `org: "local", project: "audited"`;
   const bot = await mutate(page, `addServiceAccount(org: "local", name: "Bot") { id }`);
   const token = await mutate(page, `createToken(name: "Spare", scope: READ) { token { id } }`);
@@ -223,11 +223,10 @@ test("the audit log is in sentences", async () => {
   ]) {
     await mutate(page, change);
   }
-  await page.request.get(`${path}/export?format=csv`);
 
   await page.goto("/o/local/audit");
   const sentences = await page.locator("#audit li p:first-child").allTextContents();
-  assert.deepEqual(sentences.slice(0, 13).reverse(), [
+  assert.deepEqual(sentences.slice(0, 12).reverse(), [
     "Dana started the project local/audited",
     "Dana added the service account Bot as a member",
     "Dana made the token Spare, which can only read",
@@ -240,8 +239,10 @@ test("the audit log is in sentences", async () => {
     "Dana invited kim@example.com as a member",
     "Dana revoked the token Spare",
     "Dana set the limits to 70 projects, 80 members and any number of calls",
-    "Dana exported local/audited as CSV",
   ]);
   await shows(entry(page, "kim@example.com"), "Viewer of Checked");
+  await page.request.get("/o/local/export?format=csv");
+  await page.reload();
+  await shows(page, "Dana exported local/audited as CSV, with the whole organisation");
   assert.doesNotMatch(await page.locator("#audit ul").innerText(), /\b(null|true|false|did “)|\w_\w|\d{10}/);
 });

@@ -91,19 +91,23 @@ pub async fn draw(
         waiting: 0,
         nav,
         foot: html! {
-            (link("prompt", "REST API", "/api".into()))
-            (link("prompt", "GraphQL admin API", "/graphql".into()))
+            @for (label, address) in [("REST API", "/api"), ("GraphQL admin API", "/graphql")] {
+                a.nav-link href=(address) target="_self" data-command=(label) {
+                    (look::icon("prompt")) (label)
+                }
+            }
         },
         beside: html! {},
     };
     Ok(shell.draw(Sheet::column(title, content)))
 }
 
-/// The end of a sentence that leads to both APIs' own pages.
+/// The end of a sentence that leads to both APIs' own pages. Those are no pages of the board, and
+/// a `target` keeps its script from fetching them as such.
 pub fn api_links() -> Markup {
     html! {
-        "see the " a href="/api" { "REST reference" } " or try the "
-        a href="/graphql" { "GraphQL explorer" } "."
+        "see the " a href="/api" target="_self" { "REST reference" } " or try the "
+        a href="/graphql" target="_self" { "GraphQL explorer" } "."
     }
 }
 

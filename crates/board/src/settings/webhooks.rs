@@ -61,32 +61,35 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                         p.bad { "Began to fail " (look::ago(since)) }
                     }
                 }
-                (look::post(
-                    &visit.url("/webhooks/switch"),
-                    &[("id", &id), ("enabled", enable)],
-                    html! { button.button { (deed) } },
-                ))
-                (second_thought(
-                    "Change this webhook",
-                    &visit.url("/webhooks/delete"),
-                    &[("id", &id)],
-                    "Delete",
-                ))
+                .line.end {
+                    (look::post(
+                        &visit.url("/webhooks/switch"),
+                        &[("id", &id), ("enabled", enable)],
+                        html! { button.button { (deed) } },
+                    ))
+                    (second_thought(
+                        "Change this webhook",
+                        &visit.url("/webhooks/delete"),
+                        &[("id", &id)],
+                        "Delete",
+                    ))
+                }
             }
             @for delivery in deliveries.iter().filter(|delivery| delivery.webhook == webhook.id) {
-                li id={ "delivery-" (delivery.id) } .wraps {
-                    span.chip.good[delivery.state == DeliveryState::Delivered]
-                        .bad[delivery.state == DeliveryState::Failed] {
-                        (look::sentence_case(delivery.state.as_str()))
-                    }
+                li id={ "delivery-" (delivery.id) } {
                     .grow {
-                        p {
-                            b { (look::sentence_case(delivery.event_type.as_deref().unwrap_or("event"))) }
+                        p.two-lines {
+                            @let event = delivery.event_type.as_deref().unwrap_or("event");
+                            b { (look::sentence_case(event)) }
                             @if let Some(key) = &delivery.item_key { " " span.key { (key) } }
                             @if let Some(title) = &delivery.item_title { " " (title) }
                         }
                         p.hint {
-                            "Event " (delivery.seq) " of " (delivery.project) ", "
+                            span.chip.good[delivery.state == DeliveryState::Delivered]
+                                .bad[delivery.state == DeliveryState::Failed] {
+                                (look::sentence_case(delivery.state.as_str()))
+                            }
+                            " Event " (delivery.seq) " of " (delivery.project) ", "
                             (look::ago(delivery.created_at))
                             @if let Some(error) = &delivery.error { " · " (error) }
                         }

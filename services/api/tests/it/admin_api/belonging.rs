@@ -69,8 +69,8 @@ async fn a_namesake_gets_its_own_address_and_is_never_guessed() {
         let renamed = format!(r#"renameOrganization(org: "{org}", name: "Twins") {{ slug }}"#);
         mutate(admin, &renamed).await;
     }
-    let in_either = r#"createProject(org: "Twins", name: "Notes") { slug }"#;
-    assert_eq!(refusal(&kim, in_either).await, "WHICH_ORG");
+    let in_either = json!({ "org": "Twins", "name": "Notes" });
+    assert_eq!(kim.post("/api/v1/projects", in_either).await.outcome(), (422, "which_org"));
 }
 
 #[tokio::test]

@@ -62,7 +62,10 @@ async fn every_error_has_a_code_and_is_no_fault() {
             "UNKNOWN_LIST",
         ),
         (r#"mutation { revokeToken(id: "abc") }"#.to_owned(), "NOT_FOUND"),
-        (r#"mutation { createOrganization(name: "Globex") { id } }"#.to_owned(), "NAME_TAKEN"),
+        (
+            r#"mutation { createOrganization(name: "A", slug: "globex") { id } }"#.to_owned(),
+            "NAME_TAKEN",
+        ),
         (r#"mutation { createOrganization(name: "A", slug: "a/b") { id } }"#.to_owned(), "INVALID"),
         (
             r#"mutation { createWebhook(org: "acme", url: "nowhere") { secret } }"#.to_owned(),
