@@ -180,6 +180,7 @@ test("an invited member makes an account, and sees everyone's a tap away", async
   const page = await stage.visit("/o/local/members");
   const form = page.locator("#invite");
   await form.getByLabel("E-mail address").fill("me@crewlist.localhost");
+  await button(form, "Untick all").click();
   await form.getByLabel("Shared").check();
   await button(form, "Invite").click();
   await form.getByRole("alert").getByText("already a member").waitFor();

@@ -54,6 +54,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "palette.js", SCRIPT),
     asset!("scripts/", "rows.js", SCRIPT),
     asset!("scripts/", "toasts.js", SCRIPT),
+    asset!("scripts/", "untick.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),
     asset!("fonts/", "inter.woff2", "font/woff2"),
     asset!("", "icons.svg", "image/svg+xml"),

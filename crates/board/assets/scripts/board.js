@@ -7,5 +7,6 @@ import "./imports.js";
 import "./keys.js";
 import "./live.js";
 import "./palette.js";
+import "./untick.js";
 
 document.dispatchEvent(new Event("board:drawn"));

@@ -77,7 +77,9 @@ fn sentence(entry: &AuditEntry) -> Markup {
                 @if !text("invited_by").is_empty() { ", invited by " (text("invited_by")) }
             }
             "org.create" => { "started the organisation " (it) }
-            "org.rename" => { "renamed the organisation from " (text("from")) " to " b { (text("to")) } }
+            "org.rename" => {
+                "renamed the organisation from " (text("from")) " to " b { (text("to")) }
+            }
             "org.set_limits" => { "set the limits to " (limits(&entry.details)) }
             "org.suspend" => "suspended the organisation",
             "org.resume" => "ended the organisation’s suspension",
@@ -95,7 +97,7 @@ fn sentence(entry: &AuditEntry) -> Markup {
             }
             "project.export" => {
                 "exported " (it) " as "
-                @if text("format") == "markdown" { "Markdown" } @else { (text("format").to_uppercase()) }
+                @match text("format") { "markdown" => "Markdown", short => (short.to_uppercase()) }
                 @if entry.details["with_org"] == true { ", with the whole organisation" }
             }
             "project.gate" => { "set the gate of " (it) " to “" (text("gate")) "”" }

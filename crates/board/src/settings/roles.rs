@@ -36,6 +36,9 @@ pub fn fields(form: &str, who: Field, highest: OrgRole, projects: &[OrgProject])
                             (project.name)
                         }
                     }
+                    @if projects.len() > 1 {
+                        button.button.quiet type="button" data-unticks { "Untick all" }
+                    }
                 }
             }
         }
