@@ -39,7 +39,9 @@ async fn race(world: &World, claimer: &Script, loss: &str, claims_first: bool) -
     let dana = world.script(&world.cast.dana.admin_token);
     let mut db = world.database.connect().await;
     let mut holder = db.begin().await.unwrap();
-    sqlx::query("SELECT FROM heads FOR NO KEY UPDATE").execute(&mut *holder).await.unwrap();
+    // Only this project's: with another's held too, the loss might queue there, and be overtaken.
+    let lock = sqlx::query("SELECT FROM heads WHERE project_id = $1 FOR NO KEY UPDATE");
+    lock.bind(world.cast.ledger.id.0).execute(&mut *holder).await.unwrap();
     let queued = async |count| {
         eventually("a wait", async || waiting_for_locks(world).await >= count).await;
     };
