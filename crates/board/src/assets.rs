@@ -48,7 +48,8 @@ const STYLES: &str = styles!(
     "conversation",
     "diagrams",
     "selection",
-    "entry"
+    "entry",
+    "touch"
 );
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
@@ -77,6 +78,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "selection.js", SCRIPT),
     asset!("scripts/", "steady.js", SCRIPT),
     asset!("scripts/", "toasts.js", SCRIPT),
+    asset!("scripts/", "untick.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),
     asset!("fonts/", "inter.woff2", "font/woff2"),
     asset!("", "icons.svg", "image/svg+xml"),

@@ -6,6 +6,7 @@
 mod actor;
 mod arrangement;
 mod attempts;
+mod bad_input;
 mod bulk;
 mod command;
 mod event;
@@ -40,6 +41,7 @@ mod zone;
 pub use actor::*;
 pub use arrangement::*;
 pub use attempts::*;
+pub use bad_input::*;
 pub use bulk::*;
 pub use command::*;
 pub use event::*;

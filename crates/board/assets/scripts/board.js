@@ -10,5 +10,6 @@ import "./live.js";
 import "./palette.js";
 import "./paste.js";
 import "./presence.js";
+import "./untick.js";
 
 document.dispatchEvent(new Event("board:drawn"));

@@ -12,8 +12,8 @@ pub use document::Entry;
 pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
 pub use labels::attribute_label;
 pub use marks::{
-    Tone, avatar, byline, capped, count, empty, face, icon, name, notice, plural, sentence_case,
-    tabs,
+    Tone, avatar, byline, capped, count, distinct, empty, face, icon, name, notice, plural,
+    project_name, sentence_case, tabs,
 };
 pub use prose::{linked, markdown, note_start, note_text};
 pub use shell::{Live, NavLink, Sheet, Shell};

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const DELIVERIES: u16 = 5;
+/// An org's page follows no one project, so it asks for new deliveries.
+const REFRESH_SECONDS: u8 = 3;
 
 pub async fn show(visit: InOrg) -> Drawn {
     let (accounts, access) = (visit.accounts(), &visit.access);
@@ -49,7 +51,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
         ("false", "Switch off")
     };
     html! {
-        ul id={ "webhook-" (id) } .card.entries {
+        ul id={ "webhook-" (id) } .card.entries data-poll=(REFRESH_SECONDS) {
             li.wraps {
                 .grow {
                     b { (webhook.url) }
@@ -59,28 +61,38 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                         p.bad { "Began to fail " (look::ago(since)) }
                     }
                 }
-                (look::post(
-                    &visit.url("/webhooks/switch"),
-                    &[("id", &id), ("enabled", enable)],
-                    html! { button.button { (deed) } },
-                ))
-                (second_thought(
-                    "Change this webhook",
-                    &visit.url("/webhooks/delete"),
-                    &[("id", &id)],
-                    "Delete",
-                ))
+                .line.end {
+                    (look::post(
+                        &visit.url("/webhooks/switch"),
+                        &[("id", &id), ("enabled", enable)],
+                        html! { button.button { (deed) } },
+                    ))
+                    (second_thought(
+                        "Change this webhook",
+                        &visit.url("/webhooks/delete"),
+                        &[("id", &id)],
+                        "Delete",
+                    ))
+                }
             }
             @for delivery in deliveries.iter().filter(|delivery| delivery.webhook == webhook.id) {
-                li {
-                    span.chip.good[delivery.state == DeliveryState::Delivered]
-                        .bad[delivery.state == DeliveryState::Failed] {
-                        (look::sentence_case(delivery.state.as_str()))
-                    }
-                    span.grow.faint {
-                        "Event " (delivery.seq) " of " (delivery.project) ", "
-                        (look::ago(delivery.created_at))
-                        @if let Some(error) = &delivery.error { " · " (error) }
+                li id={ "delivery-" (delivery.id) } {
+                    .grow {
+                        p.two-lines {
+                            @let event = delivery.event_type.as_deref().unwrap_or("event");
+                            b { (look::sentence_case(event)) }
+                            @if let Some(key) = &delivery.item_key { " " span.key { (key) } }
+                            @if let Some(title) = &delivery.item_title { " " (title) }
+                        }
+                        p.hint {
+                            span.chip.good[delivery.state == DeliveryState::Delivered]
+                                .bad[delivery.state == DeliveryState::Failed] {
+                                (look::sentence_case(delivery.state.as_str()))
+                            }
+                            " Event " (delivery.seq) " of " (delivery.project) ", "
+                            (look::ago(delivery.created_at))
+                            @if let Some(error) = &delivery.error { " · " (error) }
+                        }
                     }
                     (look::post(
                         &visit.url("/webhooks/redeliver"),

@@ -1,8 +1,8 @@
 //! Messages, and who gets them.
 
-use super::{Draft, Step, Want, invalid, refuse};
+use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    Actor, Agent, Crewmate, Key, Outcome, Person, PersonId, Refusal, Seq, SessionId, Time, What,
+    Actor, Agent, BadInput, Crewmate, Key, Outcome, Person, PersonId, Refusal, Seq, SessionId, Time, What,
     limits, text,
 };
 
@@ -32,7 +32,7 @@ impl Draft<'_> {
         let text = text::lines(text);
         limits::MESSAGE.check(text.chars().count())?;
         if text.trim().is_empty() {
-            return invalid("text is empty. Say what they should know.");
+            return bad_input(BadInput::BlankMessage);
         }
         let to = text::excerpt(to);
         // An agent may be called something like "a-team", which reads as a key of no list here.

@@ -1,8 +1,8 @@
 //! An item's notes.
 
-use super::{Draft, Step, Want, invalid, refuse};
+use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    Actor, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What, text,
+    Actor, BadInput, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What, text,
 };
 
 /// Stands in the history for the summary of an erased note.
@@ -64,9 +64,7 @@ impl<'a> Draft<'a> {
         let notes = self.notes(id, 2)?;
         let key = self.item(id)?.key();
         let Some(note) = self.stored_note(id, number) else {
-            return invalid(format!(
-                "{key} has no note {number}. See its notes with list, key: {key}."
-            ));
+            return bad_input(BadInput::UnknownNote { key, number });
         };
         if note.author.may_be_person() && !self.turn.actor.is_human() {
             return invalid(format!(

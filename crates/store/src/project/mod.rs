@@ -28,6 +28,7 @@ mod activity;
 mod arranged;
 mod arrangement;
 mod attention;
+mod callers;
 mod claims;
 mod departures;
 mod enter;

@@ -135,7 +135,7 @@ async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<O
     let (mine, everyone) = (mine + lost.iter().filter(is_mine).count(), everyone + lost.len());
     let messages = tx.count_unread_messages(access.caller().person.id, Tally::CAP + 1).await?;
     let (mine, everyone) = (mine + messages, everyone + messages);
-    Ok(Overview {
+    let overview = Overview {
         seq: entry.head.last_event,
         lists: entry.head.lists,
         views: tx.views().await?,
@@ -143,5 +143,11 @@ async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<O
         to_review: Tally { mine: ticked_for_me, everyone: ticked },
         messages,
         agents: tx.crew(None).await?.iter().filter(|mate| !mate.is_script).count(),
+    };
+    // Nobody can answer or review in an archived project, so nothing there waits for anyone.
+    let none = Tally { mine: 0, everyone: 0 };
+    Ok(match access.is_archived() {
+        true => Overview { waiting: none, to_review: none, messages: 0, ..overview },
+        false => overview,
     })
 }
