@@ -34,7 +34,7 @@ pub fn router(work: Work) -> Router {
         .into_iter()
         .fold(Router::new(), add)
         .fallback(async || web::Trouble::not_found())
-        .layer(axum::middleware::from_fn(look::zone_scope))
+        .layer(from_fn(look::zone_scope))
         .layer((
             CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),

@@ -55,8 +55,8 @@ pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Attention, Day, Fault, Session, SessionKind, Survey, Unread};
-pub use undo::Undo;
 pub use store::{Bookmark, Fate, Message};
+pub use undo::Undo;
 pub use voice::{Scene, Voice, Worded};
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,

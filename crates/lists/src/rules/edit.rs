@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, bad_input, invalid, placing::Home, refuse};
 use crate::{
-    Actor, BadInput, ChoiceSource, Did, Edit, Item, ItemId, Kind, Outcome, Place, Question, Refusal, Removed,
-    Side, SideEffect, What, limits, text,
+    Actor, BadInput, ChoiceSource, Did, Edit, Item, ItemId, Kind, Outcome, Place, Question,
+    Refusal, Removed, Side, SideEffect, What, limits, text,
 };
 
 impl Draft<'_> {

@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    Actor, Agent, BadInput, Crewmate, Key, Outcome, Person, PersonId, Refusal, Seq, SessionId, Time, What,
-    limits, text,
+    Actor, Agent, BadInput, Crewmate, Key, Outcome, Person, PersonId, Refusal, Seq, SessionId,
+    Time, What, limits, text,
 };
 
 /// What an agent calls the person whom it acts for.

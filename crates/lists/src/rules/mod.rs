@@ -42,8 +42,8 @@ use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use message::{Correspondent, ThreadEntry};
 pub use next_up::Taker;
-pub use shown::check_shown;
 pub use notes::ERASED;
+pub use shown::check_shown;
 pub use undo::undo;
 pub use watch::{Finding, learn};
 

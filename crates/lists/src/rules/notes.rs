@@ -2,7 +2,8 @@
 
 use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    Actor, BadInput, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What, text,
+    Actor, BadInput, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What,
+    text,
 };
 
 /// Stands in the history for the summary of an erased note.

@@ -79,7 +79,11 @@ impl Work {
         let mut askers = tx.adders(&ids).await?;
         let mut notes =
             tx.newest_notes(&ids.iter().map(|&id| (id, NOTES)).collect::<Vec<_>>()).await?;
-        for item in asked.iter().filter(|item| item.notes.unsigned_abs() as usize > NOTES) {
+        for item in asked
+            .iter()
+            .map(|it| &it.item)
+            .filter(|item| item.notes.unsigned_abs() as usize > NOTES)
+        {
             notes.extend(tx.notes_from(item.id, 1, 1).await?.pop().map(|first| (item.id, first)));
         }
         notes.sort_by_key(|(_, note)| note.number);
