@@ -41,6 +41,7 @@ const FORMS = {
   "/verify": async () => ({ guest: true, at: await mailedLink("/settings/verify", {}) }),
   "/settings/reminders": () => ({ guest: true, at: "/settings", fill: { wanted: true }, count: onGuestsPage("/settings", /checked/g) }),
   "/settings/name": () => ({ guest: true, at: "/settings", fill: { name: "Samira" }, count: onGuestsPage("/settings", /value="Samira"/g) }),
+  "/settings/time-zone": () => ({ guest: true, at: "/settings", fill: { zone: "Asia/Tokyo" }, count: onGuestsPage("/settings", /value="Asia\/Tokyo" selected/g) }),
   "/settings/password": () => ({ guest: true, at: "/settings" }),
   "/login/{provider}": () => ({ guest: true, at: "/login/github", count: onGuestsPage("/settings", /github\/remove/g) }),
   "/login/{provider}/remove": () => ({ guest: true, at: "/settings" }),
@@ -61,6 +62,12 @@ const FORMS = {
   [`${P}/views`]: () => ({ at: `${path}/views` }),
   [`${P}/items`]: () => ({ at: `${path}/lists/backlog` }),
   [`${P}/messages`]: async () => ({ at: await item().then(() => `${path}/agents`) }),
+  [`${P}/messages/read`]: async () => ({ at: await claude.call("message", { to: "you", text: "FYI" }).then(() => path), count: lacking(path, /messages\/read/) }),
+  [`${P}/caught-up`]: async () => ({ at: await missed(), count: lacking("/", /caught-up/) }),
+  [`${P}/lines`]: () => ({ at: `${path}/lists/backlog`, first: paste, press: (page) => page.getByRole("button", { name: "Add 2 items" }).dblclick() }),
+  [`${P}/bulk`]: () => ({ at: `${path}/lists/backlog`, first: (page) => page.keyboard.press("Control+a"), press: (page) => page.locator("[data-bulk=delete]").dblclick() }),
+  [`${P}/undo`]: async () => ({ at: await item().then(() => `${path}/lists/backlog`), first: tick, press: (page) => page.locator(".toast").getByRole("button", { name: "Undo" }).dblclick() }),
+  [`${ITEM}/decline`]: async () => ({ at: await item({ kind: "request" }) }),
   [`${ITEM}/answer`]: async () => ({ at: await item({ kind: "question", options: ["Yes", "No"] }) }),
   [`${ITEM}/tick`]: async () => ({ at: await item() }),
   [`${ITEM}/reopen`]: async () => ({ at: await item({}, "tick"), has: "[name=reason]", fill: { reason: "Not yet" } }),
@@ -243,6 +250,31 @@ async function delivered() {
   await item();
   await becomes(async () => /Delivered/.test(await text(stage.context.request, "/o/local/webhooks")), true);
   return "/o/local/webhooks";
+}
+
+/** 1 once the page no longer has the mark. */
+const lacking = (page, mark) => async () => Number(!mark.test(await text(stage.context.request, page)));
+
+/** Home, after work was done while the person was away. */
+async function missed() {
+  await stage.page.goto("/");
+  const [, through] = (await text(stage.context.request, path)).match(/data-seq="(\d+)"/);
+  await stage.context.request.put(`${path}/visit`, { form: { through, present: "" } });
+  await item({}, "tick");
+  return "/";
+}
+
+async function tick(page) {
+  await page.getByRole("button", { name: /^Tick/ }).first().click();
+  await page.locator(".toast").waitFor();
+}
+
+function paste(page) {
+  return page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", "One\nTwo");
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  });
 }
 
 async function preview(page) {

@@ -27,14 +27,15 @@ const LARGEST_FORM: usize = 1 << 20;
 pub fn router(work: Work) -> Router {
     let once = from_fn_with_state(work.clone(), web::once::once);
     let add = |router: Router<Work>, route: Route| {
-        let layers = (Extension(route.who), once.clone(), from_fn(web::offer_undo));
+        // `once` hands the request to a task of its own, and keeps the answer as it is by then.
+        let within = (from_fn(web::offer_undo), from_fn(look::zone_scope));
+        let layers = (Extension(route.who), once.clone(), within);
         router.route(route.path, route.handler.route_layer(layers))
     };
     routes()
         .into_iter()
         .fold(Router::new(), add)
         .fallback(async || web::Trouble::not_found())
-        .layer(from_fn(look::zone_scope))
         .layer((
             CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),
