@@ -96,7 +96,7 @@ test("no refusal on the board names an agent's tools or arguments", async () => 
     [`${path}/lists`, { name: "ideas", rename: " " }, "The name is empty. Type a few words."],
     [`${path}/sections`, { list: "B", name: " " }, "The name is empty. Type a few words."],
     [`${path}/items`, { title: "x".repeat(301) }, "A title can have at most 300 characters. Shorten it"],
-    [at(other, "notes"), { remove: "7" }, "That note has been removed. Reload the page"],
+    [at(other, "notes"), { remove: "7" }, "That note has been removed."],
     [at(other, "review"), { accepted: "true" }, `${other} no longer waits for review. Open it`],
     [at(other, "move"), { parent: question }, `Open the task, and add ${question} under Needs.`],
     [`${path}/items`, { title: "Pay", list: "B", parent: request }, `Only a request can be a subtask of ${request}.`],

@@ -170,7 +170,7 @@ test("a person messages an agent and frees its claim", async () => {
   await claude.hears(/Dana \(human\).*Stop for today/);
   await button(page, "Free claim").click();
   await page.getByText("Holds no item").waitFor();
-  await claude.hears(/Dana \(human\) released B-\w+ "Dark theme"/);
+  await claude.hears(/Dana \(human\) freed your claim on B-\w+ "Dark theme"/);
   assert.match(await claude.call("list", { status: "ready" }), /Dark theme/);
 });
 

@@ -78,7 +78,7 @@ const FORMS = {
   [`${ITEM}/title`]: async () => ({ at: await item(), fill: { title: "Renamed" }, adds: true }),
   [`${ITEM}/field`]: async () => ({ at: await item(), has: "[name=name]:not([type=hidden])", fill: { name: "area" }, adds: true }),
   [`${ITEM}/notes`]: async () => ({ at: await item(), adds: true }),
-  [`${ITEM}/needs`]: async () => ({ at: await item(), fill: { need: await claude.add("Needed") }, adds: true }),
+  [`${ITEM}/needs`]: async () => ({ at: await item(), first: pickNeed, press: (page) => page.getByRole("option", { name: /Needed/ }).dblclick() }),
   [`${ITEM}/move`]: async () => ({ at: await item(), fill: { list: "R" }, adds: true }),
 
   "/settings/tokens": () => ({ at: "/settings/tokens" }),
@@ -269,6 +269,13 @@ async function tick(page) {
   await page.locator(".toast").waitFor();
 }
 
+async function pickNeed(page) {
+  await claude.add("Needed");
+  await page.getByRole("button", { name: "Add a need" }).click();
+  await page.keyboard.type("Needed");
+  await becomes(() => page.locator("#picker [role=option]").count(), 1);
+}
+
 function paste(page) {
   return page.evaluate(() => {
     const clipboardData = new DataTransfer();
@@ -350,13 +357,13 @@ async function walk(route) {
   const form = press ? null : await formOf(page, route, has);
   if (form) assert.ok(await form.$("[name=once]"), "the form has no key for use without the script");
   if (form && route.startsWith(ITEM) && !adds) assert.ok(await form.$("[name=shown]"), "the form lacks `shown`");
-  const isPlain = await page.evaluate(() => window.isPlain);
+  const hasScript = await page.evaluate(() => Boolean(document.body.dataset.board));
   const [atStart, counted] = [await logs(), await count?.()];
 
   link.hold();
   await (press ? press(page) : submitTwice(page, form, fill));
   // The script holds the second submit back. Without it, both reach the server.
-  await becomes(() => link.posts.length >= (isPlain ? 2 : 1), true);
+  await becomes(() => link.posts.length >= (hasScript ? 1 : 2), true);
   const [post] = link.posts;
   const answer = await gist(post.answer);
   assert.ok(answer[0] < 400, `refused with ${answer[0]}`);

@@ -226,7 +226,7 @@ test("on a board by status, a move does what its column stands for, or says why 
   await page.getByText(`It waits on ${schema}`).waitFor();
   await link("Theme").press("Alt+ArrowLeft");
   await becomes(lane("Ready"), ["Theme"]);
-  await claude.hears(/Dana \(human\) released B-\w+ "Theme"/);
+  await claude.hears(/Dana \(human\) freed your claim on B-\w+ "Theme"/);
   await link("Schema").press("Alt+ArrowRight");
   await becomes(lane("Done"), ["Schema"]);
   await link("Schema").press("Alt+ArrowLeft");

@@ -83,7 +83,7 @@ test("a whole import, a removed section and a removed view come back as they wer
   }
 
   await undo("Undid removing the view “Mine”");
-  await page.getByRole("link", { name: "Mine" }).waitFor();
+  await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Mine" }).waitFor();
   await undo("Undid removing the section “Later”");
   await page.locator("#section-Later").getByRole("link", { name: "One" }).waitFor();
   await undo("Undid importing 2 items");
