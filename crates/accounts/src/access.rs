@@ -8,7 +8,7 @@ use lists::{
 };
 use store::{
     Tenant,
-    directory::{Deed, Presented, ReachedProject, Wanted},
+    directory::{NewAuditEntry, Presented, ReachedProject, Wanted},
 };
 
 use crate::{Accounts, Caller, Fault, OrgRole, Scope, secret::Prefix};
@@ -84,7 +84,7 @@ impl Access {
     }
 
     /// An audit entry for what the caller does to the project.
-    pub fn did(&self, action: &'static str) -> Deed {
+    pub fn did(&self, action: &'static str) -> NewAuditEntry {
         self.caller.author().did(action, self.project.path())
     }
 }

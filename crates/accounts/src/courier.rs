@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use crate::{
     Accounts, Fault,
     jobs::{Job, Runner, SHARE_OF_A_LANE, Verdict, back_off},
-    manage::webhooks::{MOST_WEBHOOKS, deed},
+    manage::webhooks::{MOST_WEBHOOKS, audit_entry},
     outbound::{Failure, StatusCode},
 };
 
@@ -150,7 +150,7 @@ impl Courier {
         webhook.disabled_reason = Some(reason.to_owned());
         directory.update_webhook(&webhook).await?;
         let crewlist = Author { name: "Crewlist".into(), ..Author::operator() };
-        directory.audit(org, &deed(crewlist, "webhook.disable", &webhook)).await?;
+        directory.audit(org, &audit_entry(crewlist, "webhook.disable", &webhook)).await?;
         self.accounts.commit(directory).await
     }
 }

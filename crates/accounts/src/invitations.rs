@@ -106,8 +106,8 @@ impl Accounts {
         }
         let projects = directory.invited_projects(id).await?;
         let details = roles::details(new.role, &projects);
-        let deed = caller.author().did("invitation.create", &email).with(details);
-        directory.audit(org.id, &deed).await?;
+        let entry = caller.author().did("invitation.create", &email).with(details);
+        directory.audit(org.id, &entry).await?;
 
         let subject = format!("{} invited you to {} on Crewlist", caller.person.name, org.name);
         let body = format!(
@@ -178,6 +178,6 @@ pub(crate) async fn join(
         return Err(Refusal::org_limit("members", room.max_members).into());
     }
     let details = json!({ "role": invitation.role, "invited_by": invitation.invited_by });
-    let deed = by.did("invitation.accept", &invitation.email).with(details);
-    Ok(directory.audit(invitation.org_id, &deed).await?)
+    let entry = by.did("invitation.accept", &invitation.email).with(details);
+    Ok(directory.audit(invitation.org_id, &entry).await?)
 }

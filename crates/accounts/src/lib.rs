@@ -19,7 +19,6 @@ pub mod oauth;
 mod operator;
 mod options;
 pub mod outbound;
-pub mod outside;
 mod password;
 mod profile;
 mod projects;
@@ -30,6 +29,7 @@ mod roles;
 mod secret;
 mod sign_up;
 mod smtp;
+pub mod sso;
 mod submissions;
 mod throttle;
 
@@ -50,7 +50,7 @@ pub use crate::{
     links::Link,
     logins::{LOGIN_LIFE, Login},
     mail::Mail,
-    metering::{RateLimited, StreamPlace},
+    metering::{RateLimited, StreamPermit},
     operator::NewUser,
     options::{Options, Signup},
     refusal::{Error, Refusal, apologise},
@@ -70,7 +70,7 @@ struct Shared {
     bus: Bus,
     options: Options,
     passwords: password::Hasher,
-    tally: metering::Tally,
+    usage: metering::UsageCounter,
     streams: metering::Streams,
     outbound: outbound::Outbound,
     public_keys: oauth::KeyCache,
@@ -83,7 +83,7 @@ impl Accounts {
         Self(Arc::new(Shared {
             db,
             bus,
-            tally: metering::Tally::default(),
+            usage: metering::UsageCounter::default(),
             streams: metering::Streams::default(),
             passwords: password::Hasher::new(),
             outbound: outbound::Outbound::new(options.allow_private_urls),

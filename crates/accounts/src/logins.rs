@@ -74,8 +74,8 @@ impl Accounts {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
         if directory.revoke_credential(caller.credential).await? {
-            let deed = caller.author().did("login.end", &caller.person.name);
-            directory.audit_person(caller.person.id, &Reach::All, &deed).await?;
+            let entry = caller.author().did("login.end", &caller.person.name);
+            directory.audit_person(caller.person.id, &Reach::All, &entry).await?;
         }
         Ok(self.commit_narrowing(directory).await?)
     }
@@ -138,7 +138,7 @@ pub(crate) async fn open(
         .await?;
     let credential = Some((id, CredentialKind::Login, LOGIN_NAME.to_owned()));
     let author = Author { credential, ..Author::visitor(&person, from) };
-    let deed = author.did("login.create", &person.name).with(json!({ "method": method }));
-    directory.audit_person(person.id, &Reach::All, &deed).await?;
+    let entry = author.did("login.create", &person.name).with(json!({ "method": method }));
+    directory.audit_person(person.id, &Reach::All, &entry).await?;
     Ok(Login { person, cookie })
 }

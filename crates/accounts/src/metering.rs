@@ -32,13 +32,13 @@ type Counts = HashMap<(ProjectId, String), i64>;
 
 /// The calls that this node has served since it last saved its counts.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct UsageCounter {
     unsaved: Mutex<HashMap<OrgId, Counts>>,
     /// Held while counts are on their way to Postgres, where a reader would not find them yet.
     saving: tokio::sync::Mutex<()>,
 }
 
-impl Tally {
+impl UsageCounter {
     fn orgs(&self) -> MutexGuard<'_, HashMap<OrgId, Counts>> {
         self.unsaved.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -53,13 +53,13 @@ impl Tally {
 pub(crate) struct Streams(Mutex<HashMap<CredentialId, Arc<()>>>);
 
 /// Counts as one open stream until it is dropped.
-pub struct StreamPlace {
+pub struct StreamPermit {
     _count: Arc<()>,
 }
 
 impl Accounts {
     /// Takes one of the credential's places for live streams on this node.
-    pub fn open_stream(&self, caller: &Caller) -> Result<StreamPlace, RateLimited> {
+    pub fn open_stream(&self, caller: &Caller) -> Result<StreamPermit, RateLimited> {
         let mut open = self.0.streams.0.lock().unwrap_or_else(PoisonError::into_inner);
         if open.len() == open.capacity() {
             open.retain(|_, place| Arc::strong_count(place) > 1);
@@ -69,7 +69,7 @@ impl Accounts {
             let (who, what) = ("credential", "open streams");
             return Err(RateLimited { who, limit: MOST_STREAMS, what, retry_after: 10 });
         }
-        Ok(StreamPlace { _count: place.clone() })
+        Ok(StreamPermit { _count: place.clone() })
     }
 
     /// Counts a call against its credential's limit.
@@ -96,13 +96,13 @@ impl Accounts {
     }
 
     /// Counts a call towards its org's usage.
-    pub fn tally(&self, access: &Access, agent: &str) {
-        self.0.tally.add(access.project().org, access.project().id, agent.to_owned(), 1);
+    pub fn count_call(&self, access: &Access, agent: &str) {
+        self.0.usage.add(access.project().org, access.project().id, agent.to_owned(), 1);
     }
 
     /// Saves this node's counts. Call it every few seconds, and before the node stops.
     pub async fn save_usage(&self) -> Result<(), Fault> {
-        let orgs: Vec<_> = self.0.tally.orgs().keys().copied().collect();
+        let orgs: Vec<_> = self.0.usage.orgs().keys().copied().collect();
         for org in orgs {
             self.save_usage_of(org).await?;
         }
@@ -110,8 +110,8 @@ impl Accounts {
     }
 
     async fn save_usage_of(&self, org: OrgId) -> Result<(), Fault> {
-        let _saving = self.0.tally.saving.lock().await;
-        let Some(counts) = self.0.tally.orgs().remove(&org) else { return Ok(()) };
+        let _saving = self.0.usage.saving.lock().await;
+        let Some(counts) = self.0.usage.orgs().remove(&org) else { return Ok(()) };
         let save = async {
             let rows: Vec<_> =
                 counts.iter().map(|((project, agent), &n)| (*project, agent.as_str(), n)).collect();
@@ -121,7 +121,7 @@ impl Accounts {
         };
         let saved = save.await;
         if saved.is_err() {
-            counts.into_iter().for_each(|((id, agent), n)| self.0.tally.add(org, id, agent, n));
+            counts.into_iter().for_each(|((id, agent), n)| self.0.usage.add(org, id, agent, n));
         }
         saved
     }

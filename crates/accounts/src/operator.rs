@@ -66,8 +66,8 @@ impl Accounts {
         if room.members >= room.max_members {
             return Err(Refusal::org_limit("members", room.max_members).into());
         }
-        let deed = Author::operator().did("member.add", email).with(json!({ "role": role }));
-        directory.audit(org, &deed).await?;
+        let entry = Author::operator().did("member.add", email).with(json!({ "role": role }));
+        directory.audit(org, &entry).await?;
         self.commit(directory).await?;
         Ok(person)
     }
@@ -81,8 +81,8 @@ impl Accounts {
         }
         directory.set_operator(account.id, is_operator).await?;
         let action = if is_operator { "operator.add" } else { "operator.remove" };
-        let deed = Author::operator().did(action, account.email);
-        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        let entry = Author::operator().did(action, account.email);
+        directory.audit_person(account.id, &Reach::All, &entry).await?;
         Ok(self.commit(directory).await?)
     }
 
@@ -135,8 +135,8 @@ impl Accounts {
             })
             .await?;
         let details = json!({ "scope": scope, "for": account.email });
-        let deed = Author::operator().did("token.create", TOKEN_NAME).with(details);
-        directory.audit_person(account.id, &reach, &deed).await?;
+        let entry = Author::operator().did("token.create", TOKEN_NAME).with(details);
+        directory.audit_person(account.id, &reach, &entry).await?;
         self.commit(directory).await?;
         Ok(token)
     }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::{SecretKey, Smtp, outside::Provider};
+use crate::{SecretKey, Smtp, sso::Provider};
 
 /// Start from [`Options::new`], and set the fields that differ.
 #[derive(Clone, Debug)]

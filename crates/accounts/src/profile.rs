@@ -12,8 +12,8 @@ impl Accounts {
         let (me, name) = (&caller.person, names::name(name, "Your name")?);
         let mut directory = self.db().directory(None).await?;
         directory.rename_person(me.id, &name).await?;
-        let deed = caller.author().did("account.rename", &name).with(json!({ "from": me.name }));
-        directory.audit_person(me.id, &Reach::All, &deed).await?;
+        let entry = caller.author().did("account.rename", &name).with(json!({ "from": me.name }));
+        directory.audit_person(me.id, &Reach::All, &entry).await?;
         Ok(self.commit(directory).await?)
     }
 

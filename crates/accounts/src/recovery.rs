@@ -36,8 +36,8 @@ impl Accounts {
             return Err(Refusal::Forbidden(text).into());
         }
         directory.mark_email_verified(account.id).await?;
-        let deed = caller.author().did("email.verify", account.email);
-        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        let entry = caller.author().did("email.verify", account.email);
+        directory.audit_person(account.id, &Reach::All, &entry).await?;
         Ok(self.commit(directory).await?)
     }
 
@@ -63,8 +63,8 @@ impl Accounts {
         directory.set_password_hash(account.id, &hash).await?;
         directory.delete_entry_links(account.id).await?;
         directory.revoke_logins(account.id, caller.credential).await?;
-        let deed = caller.author().did("password.change", account.email);
-        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        let entry = caller.author().did("password.change", account.email);
+        directory.audit_person(account.id, &Reach::All, &entry).await?;
         Ok(self.commit_narrowing(directory).await?)
     }
 

@@ -52,8 +52,8 @@ impl Accounts {
         let mut directory = self.db().directory(None).await?;
         let account = known_account(&mut directory, email).await?;
         let link = self.make_link(&mut directory, links::copied(Purpose::Reset, &account)).await?;
-        let deed = Author::operator().did("password.reset_link", account.email);
-        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        let entry = Author::operator().did("password.reset_link", account.email);
+        directory.audit_person(account.id, &Reach::All, &entry).await?;
         self.commit(directory).await?;
         Ok(link)
     }
@@ -93,8 +93,8 @@ impl Accounts {
         directory.delete_entry_links(account.id).await?;
         let by = Author::visitor(&account.person(), from);
         let details = json!({ "closed": closed.len(), "kept": kept.len() });
-        let deed = by.clone().did("password.reset", &account.email).with(details);
-        directory.audit_person(account.id, &Reach::All, &deed).await?;
+        let entry = by.clone().did("password.reset", &account.email).with(details);
+        directory.audit_person(account.id, &Reach::All, &entry).await?;
         let reason = format!("{}, who made it, had their password reset.", account.name);
         let closing = Closing { by, maker: Maker::Person(account.id), reason, within: None };
         closing.close(&mut directory, &closed).await?;

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use accounts::{Caller, StreamPlace};
+use accounts::{Caller, StreamPermit};
 use async_graphql::{Data, Executor, Request, http::ALL_WEBSOCKET_PROTOCOLS};
 use async_graphql_axum::{GraphQLProtocol, GraphQLWebSocket};
 use axum::{
@@ -45,7 +45,7 @@ pub(crate) async fn open(work: Work, mut parts: Parts) -> Result<Response> {
 #[derive(Clone)]
 struct Connection {
     work: Work,
-    known: Arc<OnceLock<(Caller, StreamPlace)>>,
+    known: Arc<OnceLock<(Caller, StreamPermit)>>,
 }
 
 impl Connection {

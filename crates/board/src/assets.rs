@@ -8,7 +8,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-use crate::web::Trouble;
+use crate::web::PageError;
 
 struct Asset {
     name: &'static str,
@@ -102,8 +102,8 @@ pub fn scripts() -> impl Iterator<Item = String> {
     ASSETS.iter().filter(|asset| asset.media_type == SCRIPT).map(|asset| url(asset.name))
 }
 
-pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response, Trouble> {
-    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or_else(Trouble::not_found)?;
+pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response, PageError> {
+    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or_else(PageError::not_found)?;
     // During an upgrade, a page from one node may ask another for its assets.
     let keep = if version == *VERSION { "public, max-age=31536000, immutable" } else { "no-store" };
     Ok(([(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, keep)], asset.bytes).into_response())

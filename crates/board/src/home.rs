@@ -3,7 +3,7 @@
 use accounts::Access;
 use futures::{StreamExt, TryStreamExt, stream};
 use maud::{Markup, html};
-use work::{Glance, Tally};
+use work::{AttentionCount, Glance};
 
 use crate::{
     look::{self, Field, NavLink, Sheet, Shell, icon},
@@ -86,7 +86,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
                 @if !seen.is_empty() { .group { h2 { "Projects" } } }
                 @for (access, glance) in &seen {
                     (link("folder", &look::project_name(access.project(), &projects), url(access, ""))
-                        .count(look::count(mine(glance), Tally::CAP, true)))
+                        .count(look::count(mine(glance), AttentionCount::CAP, true)))
                 }
             }
         },
@@ -188,7 +188,7 @@ fn tile(access: &Access, glance: &Glance) -> Markup {
                 @if glance.idle > 0 { span.chip { (look::plural(glance.idle, "idle agent")) } }
                 @if overview.to_review.mine > 0 {
                     span.chip.accent {
-                        (look::capped(overview.to_review.mine, Tally::CAP)) " to review"
+                        (look::capped(overview.to_review.mine, AttentionCount::CAP)) " to review"
                     }
                 }
                 @if access.read_only() == Some(lists::ReadOnly::Archived) {

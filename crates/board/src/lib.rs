@@ -35,7 +35,7 @@ pub fn router(work: Work) -> Router {
     routes()
         .into_iter()
         .fold(Router::new(), add)
-        .fallback(async || web::Trouble::not_found())
+        .fallback(async || web::PageError::not_found())
         .layer((
             CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),

@@ -9,7 +9,7 @@ use work::Work;
 
 use crate::{
     assets,
-    entry::{consent, device, invitation, outside, recovery, sign_in, sign_up},
+    entry::{consent, device, invitation, recovery, sign_in, sign_up, sso},
     home,
     project::{
         absence, activity, agents,
@@ -75,10 +75,10 @@ pub fn routes() -> Vec<Route> {
         post("/reset", Anyone, recovery::send_reset),
         get("/verify", SignedIn, recovery::show_verify),
         post("/verify", SignedIn, recovery::send_verify),
-        get("/login/{provider}", Anyone, outside::start),
-        post("/login/{provider}", SignedIn, outside::add),
-        get("/login/{provider}/callback", Anyone, outside::callback),
-        post("/login/{provider}/remove", SignedIn, outside::remove),
+        get("/login/{provider}", Anyone, sso::start),
+        post("/login/{provider}", SignedIn, sso::add),
+        get("/login/{provider}/callback", Anyone, sso::callback),
+        post("/login/{provider}/remove", SignedIn, sso::remove),
         get("/oauth/authorize", Anyone, consent::show),
         post("/oauth/authorize", SignedIn, consent::decide),
         get("/device", SignedIn, device::show),

@@ -6,7 +6,7 @@ use lists::Plan;
 
 use crate::formats::backlog_md::{self, Config};
 use crate::limits::{MAX_BYTES, MAX_FILES, most_bytes};
-use crate::links::Tally;
+use crate::links::Cases;
 use crate::planner::Planner;
 use crate::row::{Rows, Skip};
 use crate::settle::count_skipped;
@@ -100,11 +100,11 @@ fn is_spec_paper(path: &str) -> bool {
 }
 
 fn left_out(files: &[&File<'_>], which: &str) -> Option<String> {
-    let mut tally = Tally::default();
+    let mut cases = Cases::default();
     for file in files {
-        tally.add(|| lists::text::excerpt(names(file.path).next().unwrap_or_default()));
+        cases.add(|| lists::text::excerpt(names(file.path).next().unwrap_or_default()));
     }
-    tally.warning("Left out", "file", which)
+    cases.warning("Left out", "file", which)
 }
 
 fn read_backlog(files: &[File<'_>]) -> Result<Plan, Unreadable> {

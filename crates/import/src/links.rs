@@ -49,8 +49,8 @@ struct Resolver<'a> {
     rows: &'a [Row],
     ids: HashMap<String, Vec<usize>>,
     titles: HashMap<String, Vec<usize>>,
-    outside: Tally,
-    skipped: Tally,
+    outside: Cases,
+    skipped: Cases,
 }
 
 impl<'a> Resolver<'a> {
@@ -65,7 +65,7 @@ impl<'a> Resolver<'a> {
                 add(titles.entry(key(&row.title)).or_default(), index, rows);
             }
         }
-        Self { rows, ids, titles, outside: Tally::default(), skipped: Tally::default() }
+        Self { rows, ids, titles, outside: Cases::default(), skipped: Cases::default() }
     }
 
     /// Of several rows with one name, the nearest above `from` is meant, as ids start again.
@@ -132,12 +132,12 @@ pub(crate) fn label(row: &Row) -> String {
 
 /// Many cases of one thing, told as a count and the first few.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct Cases {
     count: usize,
     examples: Vec<String>,
 }
 
-impl Tally {
+impl Cases {
     const SHOWN: usize = 8;
 
     pub fn add(&mut self, example: impl FnOnce() -> String) {

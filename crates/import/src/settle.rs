@@ -6,7 +6,7 @@ use lists::text::{field_name, one_line, shorten};
 use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::links::{self, Tally};
+use crate::links::{self, Cases};
 use crate::row::{Link, Own, Row, Rows, Skip, State};
 use crate::text::without_colours;
 use crate::{Format, dates, ids};
@@ -57,7 +57,7 @@ pub(crate) fn count_skipped(plan: &mut Plan, reason: &str, count: usize) {
 /// later one is the newer. With another title it is other work under a mistaken id.
 fn skip_repeats(rows: &mut [Row], warnings: &mut Vec<String>) {
     let (mut ids, mut whole) = (HashSet::new(), HashSet::new());
-    let mut repeated = Tally::default();
+    let mut repeated = Cases::default();
     for row in rows.iter_mut().rev().filter(|row| !matches!(row.state, State::Skipped(_))) {
         let Some(id) = row.global_id.clone().or_else(|| row.id.clone()) else { continue };
         let is_copy = !whole.insert((

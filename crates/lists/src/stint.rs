@@ -1,6 +1,6 @@
 //! Whose reports are a task's evidence. It follows the task, through everyone who has had it.
 
-use evidence::wire::{self, Changes, Followed, Place};
+use evidence::wire::{self, Changes, Followed, Workplace};
 use evidence::{Evidence, Unwatched};
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub struct Stint {
     /// When the task was last opened again.
     pub reopened: Option<Time>,
     /// Where the session was at the tick.
-    pub place: Option<Place>,
+    pub place: Option<Workplace>,
     pub unwatched: Option<Unwatched>,
 }
 
@@ -124,7 +124,7 @@ impl Gathered {
         let branch = place.branch.clone().or(detached)?;
         Some(Followed::new(
             tick,
-            Place { contents: Vec::new(), ..place.clone() },
+            Workplace { contents: Vec::new(), ..place.clone() },
             branch,
             self.changes.clone(),
         ))

@@ -11,7 +11,7 @@ use crate::{Actor, Agent, Done, Item, SessionId, Subject, Time};
 pub struct Watch {
     /// Set for a subagent.
     pub parent: Option<SessionId>,
-    pub place: Option<wire::Place>,
+    pub place: Option<wire::Workplace>,
     /// The agent's hooks run.
     pub watching: bool,
     /// The program is older than [`wire::OLDEST_PROGRAM`].

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tools::{Address, Reply, Request, Tool};
 use work::{Call, Fault, Retry, Session, Work};
 
-use crate::{identity::Sender, voice::ToolVoice};
+use crate::{identity::Sender, presenter::ToolPresenter};
 
 /// An authenticated request.
 pub struct Visit {
@@ -30,7 +30,7 @@ pub enum Stop {
 }
 
 /// What a tool that acts in a project asks for.
-enum Wish {
+enum ProjectRequest {
     Command(Command),
     ImportText { text: String, format: Option<String>, options: ImportOptions },
 }
@@ -41,7 +41,7 @@ struct Ready<'a> {
     session: Session,
     command: Result<Command, Refusal>,
     retry: Option<Retry>,
-    voice: ToolVoice<'a>,
+    presenter: ToolPresenter<'a>,
 }
 
 type Prepared<'a> = ControlFlow<Reply, Box<Ready<'a>>>;
@@ -59,12 +59,12 @@ impl Visit {
     ) -> Result<Reply, Stop> {
         // The steps before and after the call are boxed, so that one that waits holds none of them.
         let prepared = Box::pin(self.prepare(tool, arguments)).await?;
-        let Ready { access, session, command, retry, voice } = match prepared {
+        let Ready { access, session, command, retry, presenter } = match prepared {
             ControlFlow::Break(reply) => return Ok(reply),
             ControlFlow::Continue(ready) => *ready,
         };
         let call = Call { access: &access, session: &session, command, retry, cancel };
-        let mut said = self.work.call(call, &voice).await?;
+        let mut said = self.work.call(call, &presenter).await?;
         if let Some(key) = said.unknown_key.filter(|_| self.address() == Address::Account)
             && let Some(project) = Box::pin(self.project_with(key, &session, &access)).await?
         {
@@ -84,7 +84,7 @@ impl Visit {
         let session =
             self.sender.session(&self.work, &self.caller, asked.session.as_deref()).await?;
 
-        let wish = match asked.request {
+        let request = match asked.request {
             Ok(Request::Projects) => {
                 return self.without_project(self.projects(&session).await?, &session).await;
             }
@@ -95,23 +95,23 @@ impl Visit {
             Err(refusal) if !tool.acts_in_a_project() => {
                 return self.without_project(Reply::refusal(&refusal), &session).await;
             }
-            Ok(Request::Command(command)) => Ok(Wish::Command(command)),
+            Ok(Request::Command(command)) => Ok(ProjectRequest::Command(command)),
             Ok(Request::ImportText { text, format, options }) => {
-                Ok(Wish::ImportText { text, format, options })
+                Ok(ProjectRequest::ImportText { text, format, options })
             }
             Err(refusal) => Err(refusal),
         };
         let access = match self.choose_project(&session, asked.project.as_deref()).await? {
             Ok(access) => access,
             Err(no_project) => {
-                let refusal = wish.err().unwrap_or(no_project);
+                let refusal = request.err().unwrap_or(no_project);
                 return self.without_project(Reply::refusal(&refusal), &session).await;
             }
         };
 
         self.work.accounts().pace_org(&access)?;
-        let command = self.command(tool, wish, &access).await?;
-        let voice = ToolVoice {
+        let command = self.command(tool, request, &access).await?;
+        let presenter = ToolPresenter {
             address: self.address(),
             public_url: self.work.accounts().public_url(),
             from: match &command {
@@ -120,20 +120,20 @@ impl Visit {
             },
             elsewhere: self.elsewhere(&session, Some(&access)).await?,
         };
-        Ok(ControlFlow::Continue(Box::new(Ready { access, session, command, retry, voice })))
+        Ok(ControlFlow::Continue(Box::new(Ready { access, session, command, retry, presenter })))
     }
 
     async fn command(
         &self,
         tool: &Tool,
-        wish: Result<Wish, Refusal>,
+        request: Result<ProjectRequest, Refusal>,
         access: &Access,
     ) -> Result<Result<Command, Refusal>, Fault> {
-        Ok(match (wish, access.read_only().filter(|_| !tool.only_reads())) {
-            (Ok(Wish::Command(command)), _) => Ok(command),
+        Ok(match (request, access.read_only().filter(|_| !tool.only_reads())) {
+            (Ok(ProjectRequest::Command(command)), _) => Ok(command),
             // Neither mending the arguments nor reading the file would get the caller anywhere.
             (_, Some(reason)) => Err(Refusal::ReadOnly(reason)),
-            (Ok(Wish::ImportText { text, format, options }), None) => {
+            (Ok(ProjectRequest::ImportText { text, format, options }), None) => {
                 let plan = self.work.read_file(text.into_bytes(), format.as_deref()).await?;
                 plan.map(|plan| Change::Import(Import { plan, options }).into())
             }

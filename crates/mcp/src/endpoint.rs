@@ -19,7 +19,7 @@ use crate::{
     dispatch::Visit,
     identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
     message::{Message, Posted},
-    protocol::{self, Frame, Judged},
+    protocol::{self, Checked, Frame},
     rejection::Rejection,
     run::run,
     waits,
@@ -160,10 +160,10 @@ impl Door {
 
         let sender = Sender::new(&caller, &parts.headers, &message, transport);
         let visit = Visit { work: self.work.clone(), caller, access, sender };
-        let judged = protocol::judge(visit.address(), steered, parts, message.envelope());
-        let mut response = match Box::pin(judged).await? {
-            Judged::Answered(response) => response,
-            Judged::Call(tool, frame) => {
+        let checked = protocol::check(visit.address(), steered, parts, message.envelope());
+        let mut response = match Box::pin(checked).await? {
+            Checked::Answered(response) => response,
+            Checked::Call(tool, frame) => {
                 let pending =
                     Pending { id, wait, visit, tool, arguments: message.arguments, frame };
                 return Ok(Admitted::Call(Box::new(pending)));

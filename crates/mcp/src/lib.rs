@@ -11,11 +11,11 @@ mod endpoint;
 mod identity;
 mod message;
 mod origin;
+mod presenter;
 mod projects;
 mod protocol;
 mod rejection;
 mod run;
-mod voice;
 mod waits;
 
 use std::sync::Arc;

@@ -48,7 +48,7 @@ fn listed(address: Address) -> Vec<rmcp::model::Tool> {
 }
 
 /// What rmcp made of a message.
-pub enum Judged {
+pub enum Checked {
     Answered(Response),
     Call(&'static Tool, Frame),
 }
@@ -74,12 +74,12 @@ struct Handler {
 }
 
 /// A `steered` client is not offered the newest revision.
-pub async fn judge(
+pub async fn check(
     address: Address,
     steered: bool,
     mut parts: Parts,
     envelope: Bytes,
-) -> Result<Judged, Rejection> {
+) -> Result<Checked, Rejection> {
     // We only ever answer in JSON, and know by now that the body is JSON, so plain curl works.
     let accept = HeaderValue::from_static("application/json, text/event-stream");
     parts.headers.insert(header::ACCEPT, accept);
@@ -103,14 +103,14 @@ pub async fn judge(
         status.is_client_error() && !response.headers().contains_key(header::CONTENT_TYPE);
     let called = handler.called.get().filter(|_| status.is_success());
     if called.is_none() && !is_plain {
-        return Ok(Judged::Answered(response));
+        return Ok(Checked::Answered(response));
     }
     let body = to_bytes(response.into_body(), usize::MAX).await.map_err(Fault::internal)?;
     let Some(tool) = called else {
         let cause = shorten(&String::from_utf8_lossy(&body), 200);
         return Err(Rejection::new(status, format!("{cause}. Mend the header, or leave it out.")));
     };
-    Ok(Judged::Call(tool, Frame(body)))
+    Ok(Checked::Call(tool, Frame(body)))
 }
 
 impl ServerHandler for Handler {

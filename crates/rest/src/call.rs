@@ -10,7 +10,7 @@ use axum::{
 };
 use lists::{Change, Command, KeyAt, Outcome, Query, Refusal, news::Told, text::excerpt};
 use tokio_util::sync::CancellationToken;
-use work::{Call, Identity, Retry, Scene, Session, SessionKey, Voice, Worded, Work};
+use work::{Call, Identity, Presenter, ReplyContext, Retry, Session, SessionKey, Worded, Work};
 
 use crate::{
     Answer, Problem,
@@ -114,16 +114,16 @@ impl InProject {
     }
 
     /// For a route that words its own reply.
-    pub async fn call<V: Voice>(
+    pub async fn call<V: Presenter>(
         &self,
         command: Command,
         retry: Option<Retry>,
-        voice: &V,
+        presenter: &V,
     ) -> Result<V::Reply, Problem> {
         let (access, session) = (&self.access, &self.session().await?);
         let call =
             Call { access, session, command: Ok(command), retry, cancel: CancellationToken::new() };
-        Ok(self.work.call(call, voice).await?)
+        Ok(self.work.call(call, presenter).await?)
     }
 
     /// Whether the refusal says that what the address names is not there.
@@ -140,7 +140,7 @@ impl InProject {
     }
 }
 
-impl Voice for InProject {
+impl Presenter for InProject {
     type Reply = Reply;
 
     fn hears(&self) -> bool {
@@ -152,13 +152,13 @@ impl Voice for InProject {
         !self.headers.contains_key("if-match")
     }
 
-    fn word(&self, scene: Scene<'_>) -> Worded<Reply> {
-        let reply = match scene.result {
-            Ok(outcome) => Reply::of(outcome, scene.project, scene.lists),
+    fn word(&self, context: ReplyContext<'_>) -> Worded<Reply> {
+        let reply = match context.result {
+            Ok(outcome) => Reply::of(outcome, context.project, context.lists),
             Err(refusal) if self.addresses(refusal) => Reply::Refused(Problem::missing(refusal)),
             Err(refusal) => Reply::Refused(refusal.into()),
         };
-        Worded { reply, told: notes_told(scene.result) }
+        Worded { reply, told: notes_told(context.result) }
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use crate::{
     Fault,
     connection::{self, connect_once},
-    lanes::{Lanes, Place},
+    keyed_semaphore::{KeyedSemaphore, Permit},
     pool::{LONGEST_WAIT, Loan, Pool},
 };
 
@@ -20,7 +20,7 @@ use crate::{
 pub struct Db {
     pub(crate) pool: Pool,
     /// An org gets at most half of the pool, so that it cannot hold up all the others.
-    shares: Arc<Lanes<OrgId>>,
+    shares: Arc<KeyedSemaphore<OrgId>>,
     /// The URL's role ignores row-level security, so transactions take on one that does not.
     pub(crate) bypasses_security: bool,
     pub(crate) disk_full: Arc<AtomicBool>,
@@ -43,7 +43,7 @@ impl Db {
         conn.close().await?;
 
         let pool = Pool::new(options, pool_size as usize)?;
-        let shares = Arc::new(Lanes::new((pool_size as usize / 2).max(2)));
+        let shares = Arc::new(KeyedSemaphore::new((pool_size as usize / 2).max(2)));
         Ok(Self { pool, shares, bypasses_security, disk_full: Arc::default() })
     }
 
@@ -52,8 +52,8 @@ impl Db {
         self.pool.lend().await
     }
 
-    pub(crate) async fn share_of(&self, org: OrgId) -> Result<Place, Fault> {
-        let share = timeout(LONGEST_WAIT, self.shares.enter(org)).await;
+    pub(crate) async fn share_of(&self, org: OrgId) -> Result<Permit, Fault> {
+        let share = timeout(LONGEST_WAIT, self.shares.acquire(org)).await;
         share.map_err(|_| Fault::Crowded)
     }
 

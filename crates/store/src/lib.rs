@@ -7,7 +7,7 @@ mod db;
 pub mod directory;
 mod fault;
 pub mod jobs;
-pub mod lanes;
+pub mod keyed_semaphore;
 pub mod manage;
 mod migrate;
 pub mod oauth;
@@ -21,8 +21,8 @@ mod watchdog;
 pub use db::Db;
 pub use fault::Fault;
 pub use project::{
-    AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectTx, RetryKey, Selection,
-    Span, StoredReply, Survey, Tick,
+    AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectStats, ProjectTx,
+    RetryKey, Selection, Span, StoredReply, Tick,
 };
 pub use project::{Asked, Attribute, Node, Sortable};
 pub use project::{Bookmark, Fate, LastVisit, Message};

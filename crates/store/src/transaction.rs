@@ -6,13 +6,15 @@
 use lists::{CredentialId, OrgId, PersonId};
 use sqlx::AssertSqlSafe;
 
-use crate::{Db, Fault, connection::Conn, lanes::Place, migrate::CONFINED_ROLE, pool::Loan};
+use crate::{
+    Db, Fault, connection::Conn, keyed_semaphore::Permit, migrate::CONFINED_ROLE, pool::Loan,
+};
 
 /// A transaction that sees one org's rows.
 pub struct Tenant {
     transaction: Loan,
     org: OrgId,
-    _share: Place,
+    _share: Permit,
 }
 
 /// A transaction on people, credentials and the other global tables. Of tenants' rows it sees its

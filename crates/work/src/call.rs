@@ -12,7 +12,7 @@ use store::{Entry, Heard, Intent, ProjectTx, RetryKey, SessionKind, StoredReply}
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Fault, Retry, Scene, Session, Step, Voice, Work,
+    Fault, Presenter, ReplyContext, Retry, Session, Step, Work,
     hearing::{self, Delivery},
     read::Reader,
     session::is_picture,
@@ -42,11 +42,11 @@ pub(crate) struct Attempt {
 
 impl Attempt {
     /// The reply of a wait whose caller lost access to the project meanwhile.
-    pub fn turned_away<V: Voice>(&self, voice: &V) -> V::Reply {
+    pub fn turned_away<V: Presenter>(&self, presenter: &V) -> V::Reply {
         let refusal = Refusal::invalid(
             "Your access to this project has ended. Tell your human, who can connect you again.",
         );
-        let scene = Scene {
+        let context = ReplyContext {
             project: self.access.project(),
             lists: &[],
             me: &agent(&self.access, &self.session),
@@ -56,15 +56,19 @@ impl Attempt {
             handed: None,
             news: &Unheard::default(),
         };
-        voice.word(scene).reply
+        presenter.word(context).reply
     }
 }
 
 impl Work {
     /// Does the command, and words it with the rules and the news that are due.
-    pub async fn call<V: Voice>(&self, call: Call<'_>, voice: &V) -> Result<V::Reply, Fault> {
+    pub async fn call<V: Presenter>(
+        &self,
+        call: Call<'_>,
+        presenter: &V,
+    ) -> Result<V::Reply, Fault> {
         let Call { access, session, command, retry, cancel } = call;
-        self.accounts.tally(access, &session.agent);
+        self.accounts.count_call(access, &session.agent);
         let command = command.and_then(|command| permit(access, command));
         let retry = retry.map(|retry| retry.key(session.id));
         let (session, handed) = match &command {
@@ -90,7 +94,7 @@ impl Work {
             handed,
             began: Instant::now(),
         };
-        self.wait_for_news(attempt, wait, voice).await
+        self.wait_for_news(attempt, wait, presenter).await
     }
 
     /// Does a command without a session: a signed-in person's, or anyone's read.
@@ -135,16 +139,16 @@ impl Work {
     }
 
     /// Runs the call once. With `patient`, gives nothing rather than a reply without news.
-    pub(crate) async fn attempt<V: Voice>(
+    pub(crate) async fn attempt<V: Presenter>(
         &self,
         attempt: &Attempt,
         patient: bool,
-        voice: &V,
+        presenter: &V,
     ) -> Result<Option<V::Reply>, Fault> {
         let Attempt { access, session, command, retry, cancel, .. } = attempt;
         let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
         let intent = match command {
-            _ if pictured && voice.hears() => Intent::Picture,
+            _ if pictured && presenter.hears() => Intent::Picture,
             Ok(command) => intent(command),
             Err(_) => Intent::Read,
         };
@@ -153,12 +157,12 @@ impl Work {
         let is_shared = session.kind == SessionKind::Shared;
         let turn = Turn {
             actor: Actor::Agent(me.clone()),
-            author: (!is_shared && voice.forgives_own_versions()).then_some(session.id),
+            author: (!is_shared && presenter.forgives_own_versions()).then_some(session.id),
             term: session.term,
             watch: session.watch.clone(),
             now: entry.now,
         };
-        let first_picture = pictured && voice.hears() && (is_shared || !entry.listed);
+        let first_picture = pictured && presenter.hears() && (is_shared || !entry.listed);
 
         let (mut result, changes) = match (&entry.stored, command) {
             (Some(stored), _) => match self.replay(access, stored, retry.as_ref()).await? {
@@ -169,14 +173,14 @@ impl Work {
             (None, Err(refusal)) => (Err(refusal.clone()), Changes::default()),
         };
 
-        if let Some(refusal) = result.as_mut().err().filter(|_| voice.hears()) {
+        if let Some(refusal) = result.as_mut().err().filter(|_| presenter.hears()) {
             crate::search::name_imported(&mut tx, refusal).await?;
         }
 
         // These two get their reason alone: the one by contract, the other for having no place
         // to store a reply that carried news.
         let bare = matches!(result, Err(Refusal::ReadOnly(_) | Refusal::KeyReused));
-        let hears = voice.hears() && !bare && !cancel.is_cancelled();
+        let hears = presenter.hears() && !bare && !cancel.is_cancelled();
         let news = if hears { tx.unheard(session.id, &entry).await? } else { Unheard::default() };
         if patient && !bare && news.events.is_empty() && !news.more {
             return tx.commit().await.map(|()| None);
@@ -188,7 +192,7 @@ impl Work {
                 tracing::trace!(news_delay = age.as_secs_f64());
             }
         }
-        let tells_rules = hears && voice.tells_rules();
+        let tells_rules = hears && presenter.tells_rules();
         let briefs = tells_rules && !session.briefed && tx.brief(session.id).await?;
         let rules_due = briefs || (tells_rules && is_shared && pictured);
         let briefings = session.briefings + i32::from(briefs);
@@ -199,7 +203,7 @@ impl Work {
         };
         let handed = attempt.handed.filter(|_| result.is_ok());
         let project = access.project();
-        let mut worded = voice.word(Scene {
+        let mut worded = presenter.word(ReplyContext {
             project,
             lists: &entry.head.lists,
             me: &me,
@@ -214,7 +218,7 @@ impl Work {
         if access.read_only().is_some() {
             worded.told.decisions.clear();
         }
-        let delivery = match (hears, voice.is_deferred()) {
+        let delivery = match (hears, presenter.is_deferred()) {
             (true, false) => Delivery::Tool,
             (true, true) if pictured => Delivery::Brief,
             (true, true) => Delivery::Inbox,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use accounts::Access;
 use lists::{Crewmate, Item, Key, List, Refusal, Section, SessionId};
 use serde_json::json;
-use store::{Intent, ProjectTx, RetryKey, directory::Deed};
+use store::{Intent, ProjectTx, RetryKey, directory::NewAuditEntry};
 
 use crate::{Fault, Retry, Work};
 
@@ -77,7 +77,7 @@ impl Work {
         access: &Access,
         session: Option<SessionId>,
         key: Option<Key>,
-        deed: &Deed,
+        deed: &NewAuditEntry,
         retry: Option<&RetryKey>,
     ) -> Result<Result<bool, Refusal>, Fault> {
         if let Some(reason) = access.read_only() {

@@ -15,6 +15,7 @@ mod hearing;
 mod lapses;
 mod overview;
 mod policy;
+mod presenter;
 mod program;
 mod queue;
 mod read;
@@ -22,10 +23,9 @@ mod reminder;
 mod retry;
 mod search;
 mod session;
-mod survey;
+mod stats;
 mod undo;
 mod upkeep;
-mod voice;
 mod wait;
 
 use std::{sync::Arc, time::Duration};
@@ -48,16 +48,17 @@ pub use import::{
 };
 pub use overview::Missed;
 pub use overview::{
-    Activity, Glance, Hearing, NeedsYou, Overview, Sieve, Tally, Ticked, Waiting, Whose,
+    Activity, ActivityFilter, AttentionCount, Glance, Hearing, NeedsYou, Overview, Ticked, Waiting,
+    Whose,
 };
 pub use overview::{Plan, PlanStep, Pressing};
+pub use presenter::{Presenter, ReplyContext, Worded};
 pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
-pub use store::{Attention, Day, Fault, Session, SessionKind, Survey, Unread};
+pub use store::{Attention, Day, Fault, ProjectStats, Session, SessionKind, Unread};
 pub use store::{Bookmark, Fate, Message};
 pub use undo::Undo;
-pub use voice::{Scene, Voice, Worded};
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,
 /// and it takes no room in a call that waits.

@@ -8,7 +8,7 @@ use std::{num::NonZero, sync::Arc, thread, time::Duration};
 
 use accounts::Project;
 use lists::{Change, Command, OrgId, ProjectId, Query};
-use store::lanes::{Lanes, Place};
+use store::keyed_semaphore::{KeyedSemaphore, Permit};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::{Instant, sleep, timeout},
@@ -28,19 +28,19 @@ const REST: u32 = 3;
 const LONGEST_REST: Duration = Duration::from_secs(1);
 
 pub(crate) struct Queues {
-    writes: Lanes<ProjectId>,
-    searches: Lanes<OrgId>,
-    imports: Lanes<OrgId>,
+    writes: KeyedSemaphore<ProjectId>,
+    searches: KeyedSemaphore<OrgId>,
+    imports: KeyedSemaphore<OrgId>,
     all_imports: Arc<Semaphore>,
 }
 
 /// A command's turn, which lasts as long as this is kept.
 #[derive(Default)]
 pub(crate) struct Ticket {
-    _write: Option<Place>,
+    _write: Option<Permit>,
     _import: Option<OwnedSemaphorePermit>,
     /// Its place among its org's costly calls, and since when it has had it.
-    costly: Option<(Place, Instant)>,
+    costly: Option<(Permit, Instant)>,
 }
 
 impl Default for Queues {
@@ -52,9 +52,9 @@ impl Default for Queues {
 impl Queues {
     fn for_cores(cores: usize) -> Self {
         Self {
-            writes: Lanes::new(WRITES_AT_ONCE),
-            searches: Lanes::new(cores.div_ceil(2)),
-            imports: Lanes::new(1),
+            writes: KeyedSemaphore::new(WRITES_AT_ONCE),
+            searches: KeyedSemaphore::new(cores.div_ceil(2)),
+            imports: KeyedSemaphore::new(1),
             all_imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
         }
     }
@@ -65,9 +65,9 @@ impl Queues {
             Command::Write(change) => {
                 let is_large = matches!(&**change, Change::Bulk(bulk) if bulk.count() > LARGE_BULK);
                 if is_large || matches!(**change, Change::Import(_)) {
-                    let place = self.imports.enter(project.org).await;
+                    let permit = self.imports.acquire(project.org).await;
                     ticket._import = self.for_import().await;
-                    ticket.costly = Some((place, Instant::now()));
+                    ticket.costly = Some((permit, Instant::now()));
                 }
                 ticket._write = Some(self.for_write(project).await);
             }
@@ -81,14 +81,14 @@ impl Queues {
         Ok(ticket)
     }
 
-    pub async fn for_write(&self, project: &Project) -> Place {
-        self.writes.enter(project.id).await
+    pub async fn for_write(&self, project: &Project) -> Permit {
+        self.writes.acquire(project.id).await
     }
 
     /// Also for a view that passes over all of its items.
     pub async fn for_search(&self, project: &Project) -> Result<Ticket, Fault> {
-        let place = timeout(LONGEST_SEARCH_QUEUE, self.searches.enter(project.org)).await;
-        let costly = Some((place.map_err(|_| Fault::Crowded)?, Instant::now()));
+        let permit = timeout(LONGEST_SEARCH_QUEUE, self.searches.acquire(project.org)).await;
+        let costly = Some((permit.map_err(|_| Fault::Crowded)?, Instant::now()));
         Ok(Ticket { _write: None, _import: None, costly })
     }
 
@@ -99,11 +99,12 @@ impl Queues {
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        if let Some((place, since)) = self.costly.take().filter(|(place, _)| place.is_awaited()) {
+        if let Some((permit, since)) = self.costly.take().filter(|(permit, _)| permit.is_awaited())
+        {
             let rest = (since.elapsed() * REST).min(LONGEST_REST);
             tokio::spawn(async move {
                 sleep(rest).await;
-                drop(place);
+                drop(permit);
             });
         }
     }

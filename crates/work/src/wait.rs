@@ -7,15 +7,15 @@ use bus::Wake;
 use lists::limits::LONGEST_WAIT;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Fault, Voice, Work, call::Attempt};
+use crate::{Fault, Presenter, Work, call::Attempt};
 
 impl Work {
     /// Tries the call until it has news or `wait` is over; without a wait, once.
-    pub(crate) async fn wait_for_news<V: Voice>(
+    pub(crate) async fn wait_for_news<V: Presenter>(
         &self,
         mut attempt: Attempt,
         wait: Duration,
-        voice: &V,
+        presenter: &V,
     ) -> Result<V::Reply, Fault> {
         let deadline = Instant::now() + wait.min(LONGEST_WAIT);
         let (org, project) = (attempt.access.project().org, attempt.access.project().id);
@@ -29,7 +29,7 @@ impl Work {
                 || self.draining.is_cancelled()
                 || attempt.cancel.is_cancelled();
             if (look || over)
-                && let Some(reply) = Box::pin(self.attempt(&attempt, !over, voice)).await?
+                && let Some(reply) = Box::pin(self.attempt(&attempt, !over, presenter)).await?
             {
                 return Ok(reply);
             }
@@ -42,7 +42,7 @@ impl Work {
             };
             let caller = attempt.access.caller();
             let Some(access) = Box::pin(self.accounts.access(caller, org, project)).await? else {
-                return Ok(attempt.turned_away(voice));
+                return Ok(attempt.turned_away(presenter));
             };
             // Only a lease that is shorter than a few waits needs this.
             if Instant::now() >= renew_at {

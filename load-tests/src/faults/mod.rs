@@ -6,7 +6,7 @@
 mod checker;
 mod crew;
 mod history;
-mod mishaps;
+mod injection;
 mod planted;
 mod prober;
 mod standby;
@@ -26,7 +26,7 @@ use crate::{nginx::Nginx, rig::Rig, site::Site};
 use checker::Violation;
 use crew::{Progress, Worker};
 use history::{History, Stored};
-use mishaps::{Fleet, Report};
+use injection::{Fleet, Report};
 use prober::Prober;
 
 const NODES: usize = 3;
@@ -111,12 +111,12 @@ async fn run_seed(
         Prober(teams.iter().map(|team| site.agent(&entrances[0], team, "prober")).collect());
     let going = Cell::new(true);
     let break_things = async {
-        let mishaps = fleet.break_things(rig, seed, &progress, options.calls, &prober).await;
+        let injected = fleet.break_things(rig, seed, &progress, options.calls, &prober).await;
         going.set(false);
-        mishaps
+        injected
     };
     let work = join_all(workers.iter_mut().map(|worker| worker.work(&going)));
-    let (mishaps, _) = tokio::join!(break_things, work);
+    let (injected, _) = tokio::join!(break_things, work);
     let agents = join_all(workers.into_iter().map(Worker::finish)).await;
 
     let restored_url = rig.database("restored").await;
@@ -124,7 +124,7 @@ async fn run_seed(
     let history = History {
         agents,
         stored: Stored::read(&rig.postgres.url("site"), &teams).await,
-        backup: (mishaps.backup_began, Stored::read(&restored_url, &teams).await),
+        backup: (injected.backup_began, Stored::read(&restored_url, &teams).await),
     };
     let violations = checker::check(&history);
     if violations.is_empty() {
@@ -142,10 +142,10 @@ async fn run_seed(
         sum(|agent| agent.acknowledged.len()),
         sum(|agent| agent.holds.len()),
         sum(|agent| agent.heard.len()),
-        mishaps.count,
-        mishaps.frozen_for.as_secs_f64(),
-        mishaps.failed_over_in.as_secs_f64(),
+        injected.count,
+        injected.frozen_for.as_secs_f64(),
+        injected.failed_over_in.as_secs_f64(),
         violations.len(),
     );
-    (progress, mishaps, violations)
+    (progress, injected, violations)
 }

@@ -1,6 +1,6 @@
 //! The settings for mail, outside sign-in and connected apps.
 
-use accounts::{Options, Secret, Smtp, outside::Provider};
+use accounts::{Options, Secret, Smtp, sso::Provider};
 use anyhow::{anyhow, bail, ensure};
 use clap::{ArgAction, Args, builder::BoolishValueParser};
 use url::Url;

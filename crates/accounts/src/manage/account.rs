@@ -22,7 +22,7 @@ impl Accounts {
             if others.is_empty() {
                 directory.delete_org().await?;
             } else if others.iter().any(|member| member.role == OrgRole::Owner) {
-                let deed = caller.author().did("account.delete", &me.name);
+                let entry = caller.author().did("account.delete", &me.name);
                 let reason = format!("{}, who made it, deleted their account.", me.name);
                 close_made(
                     &mut directory,
@@ -31,7 +31,7 @@ impl Accounts {
                     me.id,
                     Keep::NOTHING,
                     reason,
-                    deed,
+                    entry,
                 )
                 .await?;
             } else {

@@ -49,9 +49,9 @@ impl Accounts {
         action: &'static str,
         details: Value,
     ) -> Result<(), Fault> {
-        let deed = access.did(action).with(details);
+        let entry = access.did(action).with(details);
         let mut directory = self.db().directory(None).await?;
-        directory.audit(access.project().org, &deed).await?;
+        directory.audit(access.project().org, &entry).await?;
         self.commit(directory).await
     }
 }

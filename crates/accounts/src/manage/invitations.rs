@@ -13,8 +13,8 @@ impl Accounts {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
         let email = directory.withdraw_invitation(id).await?;
         let email = email.ok_or_else(|| Refusal::not_found("invitation", &id.to_string()))?;
-        let deed = access.caller().author().did("invitation.revoke", email);
-        directory.audit(access.org().id, &deed).await?;
+        let entry = access.caller().author().did("invitation.revoke", email);
+        directory.audit(access.org().id, &entry).await?;
         Ok(self.commit(directory).await?)
     }
 }

@@ -6,7 +6,7 @@ use lists::{OrgId, PersonId, Time};
 use serde_json::json;
 use store::{
     Directory,
-    directory::{Author, Deed},
+    directory::{Author, NewAuditEntry},
     manage::Maker,
 };
 
@@ -182,25 +182,25 @@ impl Closing {
                 Made::Token(token) => self.close_token(directory, token).await?,
                 Made::App(app) => {
                     let details = json!({ "scope": app.scope, "for": app.owner_name });
-                    let deed = by.did("connection.revoke", &app.name).with(details);
-                    directory.audit_person(app.owner, &app.reach(), &self.explain(deed)).await?;
+                    let entry = by.did("connection.revoke", &app.name).with(details);
+                    directory.audit_person(app.owner, &app.reach(), &self.explain(entry)).await?;
                     directory.revoke_credential(app.id).await?;
                 }
                 Made::SignIn { person, key, label } => {
-                    let deed = self.explain(by.did("identity.remove", label));
-                    directory.audit_person(*person, &Reach::All, &deed).await?;
+                    let entry = self.explain(by.did("identity.remove", label));
+                    directory.audit_person(*person, &Reach::All, &entry).await?;
                     directory.delete_identities(key, *person).await?;
                 }
                 Made::Webhook { org, webhook, .. } => {
                     let webhook =
                         Webhook { disabled_reason: Some(self.reason.clone()), ..webhook.clone() };
-                    let deed = webhooks::deed(by, "webhook.disable", &webhook);
-                    directory.audit(*org, &self.explain(deed)).await?;
+                    let entry = webhooks::audit_entry(by, "webhook.disable", &webhook);
+                    directory.audit(*org, &self.explain(entry)).await?;
                     directory.update_webhook(&webhook).await?;
                 }
                 Made::Invitation { org, invitation, .. } => {
-                    let deed = by.did("invitation.revoke", &invitation.email);
-                    directory.audit(*org, &self.explain(deed)).await?;
+                    let entry = by.did("invitation.revoke", &invitation.email);
+                    directory.audit(*org, &self.explain(entry)).await?;
                     directory.withdraw_invitation(invitation.id).await?;
                 }
             }
@@ -212,22 +212,22 @@ impl Closing {
     async fn close_token(&self, directory: &mut Directory, token: &Token) -> Result<(), Fault> {
         let pauses = token.of_service_account && matches!(self.maker, Maker::Person(_));
         let action = if pauses { "token.pause" } else { "token.revoke" };
-        let deed = self.explain(tokens::deed(self.by.clone(), action, token));
+        let entry = self.explain(tokens::audit_entry(self.by.clone(), action, token));
         if pauses {
-            directory.audit_person(token.owner, &token.reach(), &deed).await?;
+            directory.audit_person(token.owner, &token.reach(), &entry).await?;
             directory.pause_token(token.id, &self.reason).await
         } else {
-            tokens::revoke(directory, token, self.within, &deed).await
+            tokens::revoke(directory, token, self.within, &entry).await
         }
     }
 
-    fn explain(&self, deed: Deed) -> Deed {
-        deed.and("reason", self.reason.as_str())
+    fn explain(&self, entry: NewAuditEntry) -> NewAuditEntry {
+        entry.and("reason", self.reason.as_str())
     }
 }
 
 /// Adds to an entry in one org's log what was left working there.
-pub(crate) fn noting_kept(deed: Deed, kept: &[Made]) -> Deed {
+pub(crate) fn noting_kept(entry: NewAuditEntry, kept: &[Made]) -> NewAuditEntry {
     let names: Vec<_> = kept.iter().map(Made::to_string).collect();
-    if names.is_empty() { deed } else { deed.and("kept", names.join("; ")) }
+    if names.is_empty() { entry } else { entry.and("kept", names.join("; ")) }
 }

@@ -2,7 +2,7 @@
 
 use lists::{OrgId, PersonId, text::fold};
 use serde_json::json;
-use store::{Directory, directory::Deed, manage::Maker};
+use store::{Directory, directory::NewAuditEntry, manage::Maker};
 
 use super::{
     Keep, Made, Member, OrgAccess,
@@ -44,14 +44,14 @@ impl Accounts {
         }
         keep_an_owner(&mut directory, &access, &member).await?;
         let details = json!({ "from": member.role, "to": role });
-        let deed = caller.author().did("member.set_role", member.label()).with(details);
+        let entry = caller.author().did("member.set_role", member.label()).with(details);
         let closed = if role == OrgRole::Member {
             let reason = format!("{}, who made it, is no longer an admin.", member.name);
             let org = (org.id, org.slug.as_str());
-            close_made(&mut directory, caller, org, person, keep, reason, deed).await?
+            close_made(&mut directory, caller, org, person, keep, reason, entry).await?
         } else {
             directory.withdraw_invitations_beyond(person, role).await?;
-            directory.audit(org.id, &deed).await?;
+            directory.audit(org.id, &entry).await?;
             Vec::new()
         };
         directory.set_member_role(person, role).await?;
@@ -75,9 +75,9 @@ impl Accounts {
         access.require(member.role)?;
         keep_an_owner(&mut directory, &access, &member).await?;
         let action = if leaves { "member.leave" } else { "member.remove" };
-        let deed = caller.author().did(action, member.label());
+        let entry = caller.author().did(action, member.label());
         let reason = format!("{}, who made it, is no longer a member.", member.name);
-        let closed = close_made(&mut directory, caller, org, person, keep, reason, deed).await?;
+        let closed = close_made(&mut directory, caller, org, person, keep, reason, entry).await?;
         directory.revoke_confined(Some(person), None).await?;
         directory.delete_member(person).await?;
         if member.is_service_account() {
@@ -115,14 +115,14 @@ impl Accounts {
             directory.put_on_project(project.id, person, *role).await?;
             on.push((project.name, *role));
         }
-        let deed = access.caller().author().did("service_account.create", name);
-        directory.audit(org.id, &deed.with(roles::details(role, &on))).await?;
+        let entry = access.caller().author().did("service_account.create", name);
+        directory.audit(org.id, &entry.with(roles::details(role, &on))).await?;
         self.commit(directory).await?;
         Ok(member)
     }
 }
 
-/// Closes what `person` made in the org and is not kept, and logs `deed` with what is.
+/// Closes what `person` made in the org and is not kept, and logs `entry` with what is.
 pub(super) async fn close_made(
     directory: &mut Directory,
     caller: &Caller,
@@ -130,7 +130,7 @@ pub(super) async fn close_made(
     person: PersonId,
     keep: Keep,
     reason: String,
-    deed: Deed,
+    entry: NewAuditEntry,
 ) -> Result<Vec<Made>, Error> {
     let maker = Maker::Person(person);
     let made = made::in_org(directory, org, slug, maker).await?;
@@ -144,7 +144,7 @@ pub(super) async fn close_made(
     let closing = Closing { by: caller.author(), maker, reason, within: Some(org) };
     closing.close(directory, &closed).await?;
     directory.withdraw_invitations_beyond(person, OrgRole::Member).await?;
-    directory.audit(org, &made::noting_kept(deed, &kept)).await?;
+    directory.audit(org, &made::noting_kept(entry, &kept)).await?;
     Ok(closed)
 }
 

@@ -60,8 +60,8 @@ impl Accounts {
         let (org, name) = (access.org(), names::name(name, NAME)?);
         let details = json!({ "from": org.name, "to": name });
         directory.update_org(&Org { name, ..org.clone() }).await?;
-        let deed = access.caller().author().did("org.rename", &org.slug).with(details);
-        directory.audit(org.id, &deed).await?;
+        let entry = access.caller().author().did("org.rename", &org.slug).with(details);
+        directory.audit(org.id, &entry).await?;
         self.commit(directory).await?;
         self.org(access.caller(), &org.slug).await
     }

@@ -46,8 +46,8 @@ impl Accounts {
         }
         org.limits = limits;
         directory.update_org(&org).await?;
-        let deed = caller.author().did("org.set_limits", &org.slug).with(json!(limits));
-        directory.audit(org.id, &deed).await?;
+        let entry = caller.author().did("org.set_limits", &org.slug).with(json!(limits));
+        directory.audit(org.id, &entry).await?;
         self.commit(directory).await?;
         Ok(org)
     }

@@ -5,7 +5,7 @@ use lists::{
     text::{fold, one_line},
 };
 use serde_json::json;
-use store::{Directory, directory::Deed};
+use store::{Directory, directory::NewAuditEntry};
 
 use super::{OrgAccess, OrgProject, ProjectMember, members::known_member};
 use crate::{Accounts, Error, OrgRole, ProjectRole, Refusal, names};
@@ -64,8 +64,8 @@ impl Accounts {
             return Err(Refusal::Taken(text).into());
         }
         let details = json!({ "from": old.name, "to": project.name });
-        let deed = deed(access, "project.rename", &project).with(details);
-        directory.audit(access.org().id, &deed).await?;
+        let entry = audit_entry(access, "project.rename", &project).with(details);
+        directory.audit(access.org().id, &entry).await?;
         self.commit(directory).await?;
         Ok(project)
     }
@@ -82,7 +82,7 @@ impl Accounts {
             project.archived_at = archived.then_some(directory.now().await?);
             directory.update_project(&project).await?;
             let action = if archived { "project.archive" } else { "project.unarchive" };
-            directory.audit(access.org().id, &deed(access, action, &project)).await?;
+            directory.audit(access.org().id, &audit_entry(access, action, &project)).await?;
             self.commit_narrowing(directory).await?;
         }
         Ok(project)
@@ -92,7 +92,7 @@ impl Accounts {
     pub async fn delete_project(&self, access: &OrgAccess, slug: &str) -> Result<(), Error> {
         let (mut directory, project) = self.alter_project(access, slug).await?;
         directory.delete_project(project.id).await?;
-        directory.audit(access.org().id, &deed(access, "project.delete", &project)).await?;
+        directory.audit(access.org().id, &audit_entry(access, "project.delete", &project)).await?;
         Ok(self.commit_narrowing(directory).await?)
     }
 
@@ -111,8 +111,8 @@ impl Accounts {
             None => directory.take_off_project(project.id, person).await?,
         }
         let details = json!({ "member": member.label(), "role": role });
-        let deed = deed(access, "project.set_member", &project).with(details);
-        directory.audit(access.org().id, &deed).await?;
+        let entry = audit_entry(access, "project.set_member", &project).with(details);
+        directory.audit(access.org().id, &entry).await?;
         self.commit_narrowing(directory).await?;
         Ok(project)
     }
@@ -141,6 +141,6 @@ pub(super) async fn known_project(
     Ok(found.ok_or_else(|| Refusal::not_found("project", slug))?)
 }
 
-fn deed(access: &OrgAccess, action: &'static str, project: &OrgProject) -> Deed {
+fn audit_entry(access: &OrgAccess, action: &'static str, project: &OrgProject) -> NewAuditEntry {
     access.caller().author().did(action, format!("{}/{}", access.org().slug, project.slug))
 }

@@ -6,7 +6,7 @@ use store::{Directory, manage::Maker};
 use super::{
     Keep, Made, OrgAccess, Token,
     made::{self, Closing},
-    tokens::{deed, pick, revoke},
+    tokens::{audit_entry, pick, revoke},
 };
 use crate::{Accounts, Caller, Error, Fault, OrgRole};
 
@@ -89,12 +89,12 @@ async fn revoke_with(
     let (kept, closed): (Vec<_>, _) =
         made.into_iter().partition(|made| is_caller(made) || keep.keeps(made));
 
-    let mut deed = deed(caller.author(), "token.revoke", token);
+    let mut entry = audit_entry(caller.author(), "token.revoke", token);
     if !kept.is_empty() {
         // The entry may go to several orgs, and none is told the names of another's.
-        deed = deed.and("kept", kept.len());
+        entry = entry.and("kept", kept.len());
     }
-    revoke(directory, token, within, &deed).await?;
+    revoke(directory, token, within, &entry).await?;
     let reason = format!("It was made with the token \"{}\", which was revoked.", token.name);
     let closing = Closing { by: caller.author(), maker: Maker::Token(token.id), reason, within };
     closing.close(directory, &closed).await?;

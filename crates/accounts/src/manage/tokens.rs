@@ -8,7 +8,7 @@ use lists::{
 use serde_json::json;
 use store::{
     Directory,
-    directory::{Author, Deed, Expiry, NewCredential},
+    directory::{Author, Expiry, NewAuditEntry, NewCredential},
     manage::MadeRow,
 };
 
@@ -91,8 +91,8 @@ impl Accounts {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
         let mut token = pick(directory.org_tokens().await?, id)?;
         if token.paused_reason.take().is_some() {
-            let deed = deed(access.caller().author(), "token.resume", &token);
-            directory.audit(access.org().id, &deed).await?;
+            let entry = audit_entry(access.caller().author(), "token.resume", &token);
+            directory.audit(access.org().id, &entry).await?;
             directory.resume_token(id).await?;
             self.commit(directory).await?;
         }
@@ -133,7 +133,7 @@ impl Accounts {
         directory.record_maker(MadeRow::Token(id), caller.credential).await?;
         let token = pick(directory.tokens_of(owner).await?, id)?;
         directory
-            .audit_person(owner, &reach, &deed(caller.author(), "token.create", &token))
+            .audit_person(owner, &reach, &audit_entry(caller.author(), "token.create", &token))
             .await?;
         self.commit(directory).await?;
         Ok((token, secret))
@@ -200,11 +200,11 @@ pub(super) async fn revoke(
     directory: &mut Directory,
     token: &Token,
     within: Option<OrgId>,
-    deed: &Deed,
+    entry: &NewAuditEntry,
 ) -> Result<(), Fault> {
     match within {
-        Some(org) => directory.audit(org, deed).await?,
-        None => directory.audit_person(token.owner, &token.reach(), deed).await?,
+        Some(org) => directory.audit(org, entry).await?,
+        None => directory.audit_person(token.owner, &token.reach(), entry).await?,
     }
     match within.filter(|_| token.reach() == Reach::All) {
         Some(org) => directory.bar_token(token.id, &[org]).await,
@@ -217,7 +217,7 @@ pub(super) fn pick(tokens: Vec<Token>, id: CredentialId) -> Result<Token, Refusa
     token.ok_or_else(|| Refusal::not_found("token", &id.to_string()))
 }
 
-pub(super) fn deed(by: Author, action: &'static str, token: &Token) -> Deed {
+pub(super) fn audit_entry(by: Author, action: &'static str, token: &Token) -> NewAuditEntry {
     let details = json!({ "scope": token.scope, "for": token.owner_name });
     by.did(action, &token.name).with(details)
 }

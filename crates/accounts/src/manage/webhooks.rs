@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 use store::{
     Directory,
-    directory::{Author, Deed},
+    directory::{Author, NewAuditEntry},
     manage::MadeRow,
 };
 use url::Url;
@@ -121,12 +121,14 @@ impl Accounts {
         action: &'static str,
         webhook: &Webhook,
     ) -> Result<(), Fault> {
-        directory.audit(access.org().id, &deed(access.caller().author(), action, webhook)).await?;
+        directory
+            .audit(access.org().id, &audit_entry(access.caller().author(), action, webhook))
+            .await?;
         self.commit(directory).await
     }
 }
 
-pub(crate) fn deed(by: Author, action: &'static str, webhook: &Webhook) -> Deed {
+pub(crate) fn audit_entry(by: Author, action: &'static str, webhook: &Webhook) -> NewAuditEntry {
     let details =
         json!({ "id": webhook.id.to_string(), "enabled": webhook.disabled_reason.is_none() });
     by.did(action, host(webhook)).with(details)

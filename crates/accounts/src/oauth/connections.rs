@@ -2,7 +2,7 @@
 
 use lists::CredentialId;
 use serde_json::json;
-use store::directory::Deed;
+use store::directory::NewAuditEntry;
 
 use super::Connection;
 use crate::{Accounts, Caller, Error, OrgRole, Reach, Refusal, manage::OrgAccess};
@@ -20,8 +20,8 @@ impl Accounts {
     pub async fn revoke_connection(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {
         let connection = pick(self.connections(caller).await?, id)?;
         let mut directory = self.db().directory(None).await?;
-        let deed = deed(caller, &connection);
-        directory.audit_person(connection.owner, &connection.reach(), &deed).await?;
+        let entry = audit_entry(caller, &connection);
+        directory.audit_person(connection.owner, &connection.reach(), &entry).await?;
         directory.revoke_credential(id).await?;
         Ok(self.commit_narrowing(directory).await?)
     }
@@ -40,7 +40,7 @@ impl Accounts {
         let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
         let (org, connection) = (access.org().id, pick(directory.org_connections().await?, id)?);
         directory.bar_connection(id, org).await?;
-        directory.audit(org, &deed(access.caller(), &connection)).await?;
+        directory.audit(org, &audit_entry(access.caller(), &connection)).await?;
         Ok(self.commit_narrowing(directory).await?)
     }
 }
@@ -50,7 +50,7 @@ fn pick(connections: Vec<Connection>, id: CredentialId) -> Result<Connection, Re
     found.ok_or_else(|| Refusal::not_found("connection", &id.to_string()))
 }
 
-fn deed(caller: &Caller, connection: &Connection) -> Deed {
+fn audit_entry(caller: &Caller, connection: &Connection) -> NewAuditEntry {
     let details = json!({ "scope": connection.scope, "for": connection.owner_name });
     caller.author().did("connection.revoke", &connection.name).with(details)
 }

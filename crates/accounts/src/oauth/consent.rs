@@ -82,8 +82,8 @@ impl Accounts {
         let resource = &ask.resource.path();
         directory.insert_grant(NewGrant { credential, client, resource, code }).await?;
         let details = json!({ "scope": scope, "client": client });
-        let deed = caller.author().did("connection.create", ask.app()).with(details);
-        directory.audit_person(person, &reach, &deed).await?;
+        let entry = caller.author().did("connection.create", ask.app()).with(details);
+        directory.audit_person(person, &reach, &entry).await?;
         Ok((directory, credential))
     }
 

@@ -220,8 +220,8 @@ impl Accounts {
         let person = grant.person();
         let credential = Some((grant.id, CredentialKind::Grant, grant.name.clone()));
         let author = Author { credential, ..Author::visitor(&person, from) };
-        let deed = author.did("connection.revoke", &grant.name).with(json!({ "reason": reason }));
-        directory.audit_person(person.id, &grant.reach(), &deed).await?;
+        let entry = author.did("connection.revoke", &grant.name).with(json!({ "reason": reason }));
+        directory.audit_person(person.id, &grant.reach(), &entry).await?;
         directory.revoke_credential(grant.id).await?;
         self.commit_narrowing(directory).await
     }

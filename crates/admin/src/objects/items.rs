@@ -2,7 +2,7 @@
 
 use async_graphql::{Enum, ID, Json, SimpleObject};
 use lists::{Crewmate, Cursor, Fields, Kind, List, Listing, Place, Time};
-use work::Survey;
+use work::ProjectStats;
 
 use crate::paging::by_age;
 
@@ -15,22 +15,17 @@ pub(crate) struct Counts {
     claimed: usize,
 }
 
-impl From<&Survey> for Counts {
-    fn from(survey: &Survey) -> Self {
+impl From<&ProjectStats> for Counts {
+    fn from(stats: &ProjectStats) -> Self {
         let open = |kind: Kind| {
-            survey
-                .lists
-                .iter()
-                .filter(|list| list.letter.kind() == kind)
-                .map(|list| list.open)
-                .sum()
+            stats.lists.iter().filter(|list| list.letter.kind() == kind).map(|list| list.open).sum()
         };
         Self {
             open_tasks: open(Kind::Task),
             open_requests: open(Kind::Request),
             open_questions: open(Kind::Question),
-            done: survey.lists.iter().map(|list| list.done).sum(),
-            claimed: survey.claimed.len(),
+            done: stats.lists.iter().map(|list| list.done).sum(),
+            claimed: stats.claimed.len(),
         }
     }
 }

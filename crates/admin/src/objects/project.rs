@@ -9,7 +9,7 @@ use accounts::{
 use async_graphql::{ComplexObject, Context, ID, SimpleObject};
 use lists::{Filter, Outcome, ProjectId, Query, Time};
 use tokio::sync::OnceCell;
-use work::Survey;
+use work::ProjectStats;
 
 use super::{Claim, Counts, Item, ItemStatus, ProjectMember, ProjectRules, Session};
 use crate::{
@@ -39,14 +39,14 @@ struct Loader {
     projects: Vec<ProjectId>,
     members: OnceCell<Result<Vec<manage::ProjectMember>>>,
     accesses: OnceCell<Result<Vec<Access>>>,
-    surveys: OnceCell<Result<HashMap<ProjectId, Survey>>>,
+    all_stats: OnceCell<Result<HashMap<ProjectId, ProjectStats>>>,
 }
 
 impl Loader {
     fn new(org: &OrgAccess, projects: &[OrgProject]) -> Arc<Self> {
-        let (members, accesses, surveys) = Default::default();
+        let (members, accesses, all_stats) = Default::default();
         let projects = projects.iter().map(|project| project.id).collect();
-        Arc::new(Self { org: org.clone(), projects, members, accesses, surveys })
+        Arc::new(Self { org: org.clone(), projects, members, accesses, all_stats })
     }
 
     async fn members(&self, visit: &Visit) -> Result<&Vec<manage::ProjectMember>> {
@@ -63,9 +63,9 @@ impl Loader {
         self.accesses.get_or_init(|| load).await.as_ref().map_err(Error::clone)
     }
 
-    async fn surveys(&self, visit: &Visit) -> Result<&HashMap<ProjectId, Survey>> {
-        let load = async { visit.load(visit.work.survey(self.accesses(visit).await?)).await };
-        self.surveys.get_or_init(|| load).await.as_ref().map_err(Error::clone)
+    async fn all_stats(&self, visit: &Visit) -> Result<&HashMap<ProjectId, ProjectStats>> {
+        let load = async { visit.load(visit.work.stats(self.accesses(visit).await?)).await };
+        self.all_stats.get_or_init(|| load).await.as_ref().map_err(Error::clone)
     }
 }
 
@@ -101,9 +101,9 @@ impl Project {
         Ok(access)
     }
 
-    async fn survey(&self, ctx: &Context<'_>) -> Result<&Survey> {
-        let surveys = self.loader.surveys(Visit::of(ctx)).await?;
-        surveys.get(&self.number).ok_or_else(|| self.out_of_reach())
+    async fn stats(&self, ctx: &Context<'_>) -> Result<&ProjectStats> {
+        let all_stats = self.loader.all_stats(Visit::of(ctx)).await?;
+        all_stats.get(&self.number).ok_or_else(|| self.out_of_reach())
     }
 }
 
@@ -124,7 +124,7 @@ impl Project {
     }
 
     async fn counts(&self, ctx: &Context<'_>) -> Fallible<Counts> {
-        Ok(Some(self.survey(ctx).await?.into()))
+        Ok(Some(self.stats(ctx).await?.into()))
     }
 
     /// Each project that this is asked of costs a read of its own.
@@ -141,7 +141,7 @@ impl Project {
         first: Option<i32>,
         after: Option<String>,
     ) -> Fallible<CountedPage<Session>> {
-        let (paging, crew) = (Paging::new(first, after)?, &self.survey(ctx).await?.crew);
+        let (paging, crew) = (Paging::new(first, after)?, &self.stats(ctx).await?.crew);
         let cut = paging.cut(crew.iter().collect(), |mate| mate.agent.session.to_string());
         Ok(Some(cut.into_page(Session::from)))
     }
@@ -153,7 +153,7 @@ impl Project {
         first: Option<i32>,
         after: Option<String>,
     ) -> Fallible<CountedPage<Claim>> {
-        let (paging, claimed) = (Paging::new(first, after)?, &self.survey(ctx).await?.claimed);
+        let (paging, claimed) = (Paging::new(first, after)?, &self.stats(ctx).await?.claimed);
         let claims = claimed.iter().filter_map(Claim::on).collect();
         Ok(Some(paging.cut(claims, Claim::cursor).into_page(|claim| claim)))
     }

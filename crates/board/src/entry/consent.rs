@@ -14,12 +14,12 @@ use maud::{Markup, html};
 use super::Answered;
 use crate::{
     look::{self, Entry, Tone},
-    web::{Params, Sent, SignedIn, Trouble, Visit, guard::leads_elsewhere},
+    web::{PageError, Params, Sent, SignedIn, Visit, guard::leads_elsewhere},
 };
 
 pub async fn show(
     visit: Visit,
-    person: Result<SignedIn, Trouble>,
+    person: Result<SignedIn, PageError>,
     RawQuery(query): RawQuery,
 ) -> Answered {
     let query = query.unwrap_or_default();
@@ -53,7 +53,7 @@ pub async fn decide(visit: SignedIn, RawQuery(query): RawQuery, sent: Sent) -> A
     Ok(Redirect::to(&onward).into_response())
 }
 
-async fn read(visit: &Visit, query: &str) -> Result<Result<Authorization, Unfit>, Trouble> {
+async fn read(visit: &Visit, query: &str) -> Result<Result<Authorization, Unfit>, PageError> {
     visit.accounts().read_authorization(query, visit.address).await.map_err(|failure| match failure
     {
         Failure::Denied(denial) => {
@@ -62,7 +62,7 @@ async fn read(visit: &Visit, query: &str) -> Result<Result<Authorization, Unfit>
                  app. If that fails too, tell its maker: {}",
                 denial.error_description
             );
-            Trouble::new(StatusCode::BAD_REQUEST, message)
+            PageError::new(StatusCode::BAD_REQUEST, message)
         }
         Failure::Other(error) => error.into(),
     })
@@ -72,7 +72,7 @@ async fn page(
     visit: &SignedIn,
     request: &Authorization,
     query: &str,
-    refused: Option<(&Params, Trouble)>,
+    refused: Option<(&Params, PageError)>,
 ) -> Answered {
     let (tone, place) = match &request.destination {
         Destination::Site(host) => (Tone::Plain, html! { b { (host) } }),
@@ -105,16 +105,16 @@ pub(super) async fn consent(
     ask: &Ask,
     address: &str,
     caution: Markup,
-    refused: Option<(&Params, Trouble)>,
+    refused: Option<(&Params, PageError)>,
 ) -> Answered {
     let projects = visit.accounts().grantable(&visit.caller, ask).await?;
-    let (sent, trouble) = refused.unzip();
+    let (sent, error) = refused.unzip();
     let sent = sent.cloned().unwrap_or_default();
     let can_allow = ask.resource == Resource::Account || !projects.is_empty();
     let form = html! {
         form.stack.consent method="post" action=(address) {
-            @if let Some(trouble) = &trouble {
-                div role="alert" { (look::notice(Tone::Bad, trouble.message())) }
+            @if let Some(error) = &error {
+                div role="alert" { (look::notice(Tone::Bad, error.message())) }
             }
             (reach(ask, &projects, &sent))
             @if can_allow {
@@ -143,7 +143,7 @@ pub(super) async fn consent(
         }))
     };
     let page = Entry::new(format!("Connect {}?", ask.app())).lead(lead).footer(footer).draw(form);
-    Ok((trouble.map_or(StatusCode::OK, |trouble| trouble.status()), page).into_response())
+    Ok((error.map_or(StatusCode::OK, |error| error.status()), page).into_response())
 }
 
 fn reach(ask: &Ask, projects: &[Access], sent: &Params) -> Markup {

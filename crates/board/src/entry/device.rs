@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     look::{self, Entry, Field, Tone},
-    web::{Params, Sent, SignedIn, Trouble},
+    web::{PageError, Params, Sent, SignedIn},
 };
 
 pub async fn show(visit: SignedIn) -> Answered {
@@ -43,7 +43,7 @@ pub async fn decide(visit: SignedIn, sent: Sent) -> Answered {
 async fn page(
     visit: &SignedIn,
     request: &DeviceRequest,
-    refused: Option<(&Params, Trouble)>,
+    refused: Option<(&Params, PageError)>,
 ) -> Answered {
     let caution = html! {
         "Access goes to the device that shows " b { (request.user_code) } ". "
@@ -53,12 +53,12 @@ async fn page(
     consent(visit, &request.ask, &address, look::notice(Tone::Warn, caution), refused).await
 }
 
-fn ask_for_code(visit: &SignedIn, trouble: Option<Trouble>) -> Answered {
+fn ask_for_code(visit: &SignedIn, error: Option<PageError>) -> Answered {
     let code = Field::new("entry", "user_code", "Code")
         .placeholder("BCDF-GHJK")
         .value(visit.here.text("user_code"))
-        .problem(trouble.as_ref().map(Trouble::message));
+        .problem(error.as_ref().map(PageError::message));
     let form = html! { form.stack action="/device" { (code) button.button.primary { "Go on" } } };
     let page = Entry::new("Connect a device").lead("Type the code that it shows.").draw(form);
-    Ok((trouble.map(|trouble| trouble.status()).unwrap_or_default(), page).into_response())
+    Ok((error.map(|error| error.status()).unwrap_or_default(), page).into_response())
 }

@@ -4,10 +4,10 @@ use accounts::{Login, Refusal};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 
-use super::{Answered, Form, about_password, account_fields, enter, new_account, outside};
+use super::{Answered, Form, about_password, account_fields, enter, new_account, sso};
 use crate::{
     look::{self, Entry},
-    web::{Params, Sent, Trouble, Visit, encode},
+    web::{PageError, Params, Sent, Visit, encode},
 };
 
 pub async fn show(visit: Visit) -> Answered {
@@ -18,12 +18,12 @@ pub async fn accept(visit: Visit, sent: Sent) -> Answered {
     match try_accept(&visit, &sent).await {
         Ok(Some(login)) => enter(&visit, login, "/").await,
         Ok(None) => Ok(Redirect::to("/").into_response()),
-        Err(trouble) => page(&visit, Form::refused(&sent, &trouble)).await,
+        Err(error) => page(&visit, Form::refused(&sent, &error)).await,
     }
 }
 
 /// Gives a login if it made the account.
-async fn try_accept(visit: &Visit, sent: &Params) -> Result<Option<Login>, Trouble> {
+async fn try_accept(visit: &Visit, sent: &Params) -> Result<Option<Login>, PageError> {
     let (accounts, code) = (visit.accounts(), sent.text("code"));
     if let Some(caller) = visit.caller().await? {
         accounts.accept_invitation(&caller, code).await?;
@@ -62,7 +62,7 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
                 html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } };
             page.footer(footer).draw(html! {
                 (form.draw("/invite", fields, "Make account and join"))
-                (outside::buttons(visit.accounts(), &here))
+                (sso::buttons(visit.accounts(), &here))
             })
         }
     })

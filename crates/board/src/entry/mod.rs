@@ -4,10 +4,10 @@
 pub mod consent;
 pub mod device;
 pub mod invitation;
-pub mod outside;
 pub mod recovery;
 pub mod sign_in;
 pub mod sign_up;
+pub mod sso;
 
 use accounts::{Login, names};
 use axum::{
@@ -18,10 +18,10 @@ use maud::{Markup, Render, html};
 
 use crate::{
     look::{self, Field, Tone},
-    web::{Address, AtField, Cookie, Params, Trouble, Visit, local_path, project_url},
+    web::{Address, AtField, Cookie, PageError, Params, Visit, local_path, project_url},
 };
 
-pub type Answered = Result<Response, Trouble>;
+pub type Answered = Result<Response, PageError>;
 
 const MOTTO: &str = "One work list for you and your agents.";
 const PASSWORD_HINT: &str = "At least 10 characters. A few words in a row work well.";
@@ -30,23 +30,23 @@ const PASSWORD_HINT: &str = "At least 10 characters. A few words in a row work w
 #[derive(Clone, Copy)]
 pub struct Form<'a> {
     values: &'a Params,
-    trouble: Option<&'a Trouble>,
+    error: Option<&'a PageError>,
 }
 
 impl<'a> Form<'a> {
     /// `values` are the address's, which the form carries on.
     pub fn new(values: &'a Params) -> Self {
-        Self { values, trouble: None }
+        Self { values, error: None }
     }
 
-    pub fn refused(values: &'a Params, trouble: &'a Trouble) -> Self {
-        Self { values, trouble: Some(trouble) }
+    pub fn refused(values: &'a Params, error: &'a PageError) -> Self {
+        Self { values, error: Some(error) }
     }
 
     pub fn field(self, name: &'a str, label: &'a str) -> Field<'a> {
-        let trouble = self.trouble.filter(|trouble| trouble.field() == Some(name));
+        let error = self.error.filter(|error| error.field() == Some(name));
         let value = if name == "password" { "" } else { self.values.text(name) };
-        Field::new("entry", name, label).value(value).problem(trouble.map(Trouble::message))
+        Field::new("entry", name, label).value(value).problem(error.map(PageError::message))
     }
 
     fn email(self) -> Field<'a> {
@@ -62,8 +62,8 @@ impl<'a> Form<'a> {
         let carried: Vec<_> = carried.into_iter().filter(|(_, value)| !value.is_empty()).collect();
         html! {
             form.stack method="post" action=(action) {
-                @if let Some(trouble) = self.trouble.filter(|trouble| trouble.field().is_none()) {
-                    div role="alert" { (look::notice(Tone::Bad, trouble.message())) }
+                @if let Some(error) = self.error.filter(|error| error.field().is_none()) {
+                    div role="alert" { (look::notice(Tone::Bad, error.message())) }
                 }
                 (look::hidden(&carried))
                 (fields)
@@ -79,8 +79,8 @@ impl<'a> Form<'a> {
 
     /// The page that holds this form, with the status of its trouble.
     pub fn answer(self, page: Markup) -> Answered {
-        let status = self.trouble.map_or(StatusCode::OK, Trouble::status);
-        let wait = self.trouble.and_then(Trouble::retry_after);
+        let status = self.error.map_or(StatusCode::OK, PageError::status);
+        let wait = self.error.and_then(PageError::retry_after);
         Ok((status, wait.map(|seconds| [(RETRY_AFTER, seconds.to_string())]), page).into_response())
     }
 }
@@ -108,16 +108,16 @@ pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
 }
 
 /// Once the other fields have been checked, what is still invalid is the password.
-pub fn about_password(error: accounts::Error) -> Trouble {
+pub fn about_password(error: accounts::Error) -> PageError {
     match error {
         accounts::Error::Refused(accounts::Refusal::Invalid(_)) => {
-            Trouble::from(error).at("password")
+            PageError::from(error).at("password")
         }
         _ => error.into(),
     }
 }
 
-fn new_account(sent: &Params) -> Result<accounts::NewAccount<'_>, Trouble> {
+fn new_account(sent: &Params) -> Result<accounts::NewAccount<'_>, PageError> {
     let [name, email, password] = ["name", "email", "password"].map(|name| sent.text(name));
     names::name(name, "Your name").at("name")?;
     names::email(email).at("email")?;

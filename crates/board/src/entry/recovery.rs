@@ -8,7 +8,7 @@ use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
 use crate::{
     look::{self, Entry},
     settings::made,
-    web::{Sent, SignedIn, Trouble, Visit},
+    web::{PageError, Sent, SignedIn, Visit},
 };
 
 pub async fn show_forgot(visit: Visit) -> Answered {
@@ -18,7 +18,9 @@ pub async fn show_forgot(visit: Visit) -> Answered {
 pub async fn send_forgot(visit: Visit, sent: Sent) -> Answered {
     match visit.accounts().request_reset(sent.text("email"), visit.address).await {
         Ok(()) => check_your_mail("If that address has an account, a link is on its way there."),
-        Err(error) => forgot_page(&visit, Form::refused(&sent, &Trouble::from(error).at("email"))),
+        Err(error) => {
+            forgot_page(&visit, Form::refused(&sent, &PageError::from(error).at("email")))
+        }
     }
 }
 

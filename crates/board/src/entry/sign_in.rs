@@ -7,10 +7,10 @@ use axum::{
 };
 use maud::html;
 
-use super::{Answered, Form, MOTTO, enter, outside};
+use super::{Answered, Form, MOTTO, enter, sso};
 use crate::{
     look::Entry,
-    web::{Cookie, Sent, Trouble, Visit, local_path, once::ChangedNothing},
+    web::{Cookie, PageError, Sent, Visit, local_path, once::ChangedNothing},
 };
 
 pub async fn show(visit: Visit) -> Answered {
@@ -26,7 +26,7 @@ pub async fn send(visit: Visit, sent: Sent) -> Answered {
     let (email, password) = (sent.text("email"), sent.text("password"));
     match visit.accounts().sign_in(email, password, visit.address).await {
         Ok(login) => enter(&visit, login, sent.text("next")).await,
-        Err(error) => page(&visit, Form::refused(&sent, &Trouble::from(error).at("password"))),
+        Err(error) => page(&visit, Form::refused(&sent, &PageError::from(error).at("password"))),
     }
 }
 
@@ -44,7 +44,7 @@ fn page(visit: &Visit, form: Form) -> Answered {
     let page = Entry::new("Sign in to Crewlist").lead(MOTTO);
     form.answer(page.footer(footer).draw(html! {
         (form.draw("/login", fields, "Sign in"))
-        (outside::buttons(visit.accounts(), form.values.text("next")))
+        (sso::buttons(visit.accounts(), form.values.text("next")))
     }))
 }
 

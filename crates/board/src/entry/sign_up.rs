@@ -5,12 +5,11 @@ use axum::http::StatusCode;
 use maud::html;
 
 use super::{
-    Answered, Form, MOTTO, about_password, account_fields, check_your_mail, enter, new_account,
-    outside,
+    Answered, Form, MOTTO, about_password, account_fields, check_your_mail, enter, new_account, sso,
 };
 use crate::{
     look::Entry,
-    web::{AtField, Params, Sent, Trouble, Visit},
+    web::{AtField, PageError, Params, Sent, Visit},
 };
 
 pub async fn show(visit: Visit) -> Answered {
@@ -21,7 +20,7 @@ pub async fn send(visit: Visit, sent: Sent) -> Answered {
     match try_sign_up(&visit, &sent).await {
         Ok(Some(login)) => enter(&visit, login, sent.text("next")).await,
         Ok(None) => check_your_mail("We have sent a link to that address. Open it to go on."),
-        Err(trouble) => page(&visit, Form::refused(&sent, &trouble)).await,
+        Err(error) => page(&visit, Form::refused(&sent, &error)).await,
     }
 }
 
@@ -30,7 +29,7 @@ fn starts_by_mail(visit: &Visit, values: &Params) -> bool {
     visit.accounts().sends_mail() && !values.has("code")
 }
 
-async fn try_sign_up(visit: &Visit, sent: &Params) -> Result<Option<Login>, Trouble> {
+async fn try_sign_up(visit: &Visit, sent: &Params) -> Result<Option<Login>, PageError> {
     let accounts = visit.accounts();
     if starts_by_mail(visit, sent) {
         accounts.request_sign_up(sent.text("email"), visit.address).await.at("email")?;
@@ -54,7 +53,7 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
         Some(_) => return Err(Refusal::DeadLink.into()),
         None if accounts.options().signup == Signup::Invite => {
             let message = "This server takes new people by invitation. Ask an admin of your team.";
-            return Err(Trouble::new(StatusCode::FORBIDDEN, message));
+            return Err(PageError::new(StatusCode::FORBIDDEN, message));
         }
         None if starts_by_mail(visit, form.values) => {
             ("We will mail you a link to go on with.", html! { (form.email()) })
@@ -66,6 +65,6 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
     let page = Entry::new("Make your account").lead(lead).footer(footer);
     form.answer(page.draw(html! {
         (form.draw("/sign-up", fields, button))
-        @if !form.values.has("code") { (outside::buttons(accounts, form.values.text("next"))) }
+        @if !form.values.has("code") { (sso::buttons(accounts, form.values.text("next"))) }
     }))
 }

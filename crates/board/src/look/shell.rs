@@ -3,7 +3,7 @@
 use accounts::{Access, Caller, Project};
 use lists::Seq;
 use maud::{Markup, Render, html};
-use work::Tally;
+use work::AttentionCount;
 
 use super::{
     capped,
@@ -66,7 +66,7 @@ impl Shell<'_> {
     pub fn draw(self, sheet: Sheet) -> Markup {
         let waiting = match self.waiting {
             0 => String::new(),
-            waiting => format!("({}) ", capped(waiting, Tally::CAP)),
+            waiting => format!("({}) ", capped(waiting, AttentionCount::CAP)),
         };
         let title = format!("{waiting}{} · {}", sheet.title, self.within.unwrap_or("Crewlist"));
         let project = self.live.as_ref().map(|live| project_url(live.project, ""));

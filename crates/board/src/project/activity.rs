@@ -1,7 +1,7 @@
 //! Activity: the project's history in words, under a chart of work added and done.
 
 use maud::{Markup, html};
-use work::{Activity, Day, Sieve};
+use work::{Activity, ActivityFilter, Day};
 
 use super::{Page, feed::feed};
 use crate::{
@@ -24,8 +24,9 @@ const KINDS: [(&str, &str, &[&str]); 8] = [
 pub async fn show(page: Page) -> Drawn {
     let (who, what) = (page.here.text("who"), page.here.text("what"));
     let verbs = KINDS.iter().find(|(kind, ..)| *kind == what).map(|(.., verbs)| *verbs);
-    let sieve = Sieve { who: page.here.owned("who"), verbs, from: page.here.parsed("from")? };
-    let activity = page.work.activity(&page.access, &sieve).await?;
+    let filter =
+        ActivityFilter { who: page.here.owned("who"), verbs, from: page.here.parsed("from")? };
+    let activity = page.work.activity(&page.access, &filter).await?;
 
     let mut names: Vec<_> = activity.names.iter().map(String::as_str).collect();
     if !who.is_empty() && !names.contains(&who) {
@@ -42,9 +43,9 @@ pub async fn show(page: Page) -> Drawn {
                 html! { a.button.primary href=(page.url("/connect")) { "Connect an agent" } },
             ))
         } @else {
-            @if sieve.from.is_none() { (chart(&activity.days)) }
+            @if filter.from.is_none() { (chart(&activity.days)) }
             section #history .stack {
-                form #sieve .cluster action=(page.here.path) data-autosave {
+                form #filter .cluster action=(page.here.path) data-autosave {
                     h2.heading.grow { "History" }
                     select.input.fit name="who" aria-label="Who" { (look::options(people, who)) }
                     select.input.fit name="what" aria-label="What" { (look::options(kinds, what)) }
@@ -57,7 +58,7 @@ pub async fn show(page: Page) -> Drawn {
                     }
                 }
                 .cluster {
-                    @if sieve.from.is_some() {
+                    @if filter.from.is_some() {
                         a.button href=(page.here.without(&["from"])) { "Newest" }
                     }
                     @if let Some(older) = activity.older {

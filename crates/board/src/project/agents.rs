@@ -7,7 +7,7 @@ use work::Message;
 use super::{Page, messages, row};
 use crate::{
     look::{self, Sheet, icon},
-    web::{Drawn, InProject, Trouble},
+    web::{Drawn, InProject, PageError},
 };
 
 const CARDS: usize = 30;
@@ -159,7 +159,7 @@ async fn everyone(page: &Page, mut crew: Vec<Session>) -> Drawn {
 }
 
 /// One session, with a page of its thread that ends at `from`.
-async fn alone(page: &Page, live: Vec<Session>, id: SessionId) -> Result<Markup, Trouble> {
+async fn alone(page: &Page, live: Vec<Session>, id: SessionId) -> Result<Markup, PageError> {
     let from = page.here.parsed("from")?;
     let (ids, through) = ([id], from.unwrap_or(Seq::MAX));
     let said = page.work.threads(&page.access, &ids, through, MESSAGES_ALONE + 1).await?;

@@ -9,7 +9,7 @@ use work::Match;
 use super::row;
 use crate::{
     look,
-    web::{InProject, Trouble},
+    web::{InProject, PageError},
 };
 
 pub struct Asides {
@@ -23,7 +23,7 @@ impl Asides {
         visit: &InProject,
         items: &[&Item],
         find: Option<&str>,
-    ) -> Result<Self, Trouble> {
+    ) -> Result<Self, PageError> {
         let shown: HashMap<_, _> = items.iter().map(|item| (item.id, &item.title)).collect();
         let open = items.iter().filter(|item| item.is_open());
         let firsts = open.filter_map(|item| item.derived.waits_on.first());

@@ -26,7 +26,7 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                         b title=[person.map(|name| format!("For {name}"))] {
                             (look::name(&event.actor))
                         }
-                        " " (deed(event, &item))
+                        " " (what_was_done(event, &item))
                         @if let Some(words) = quoted(&event.what).filter(|_| name_items) {
                             p.quote { (words) (rest_of_note(visit, event)) }
                         }
@@ -38,7 +38,7 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
     }
 }
 
-fn deed(event: &Event, item: &Markup) -> Markup {
+fn what_was_done(event: &Event, item: &Markup) -> Markup {
     html! {
         @match &event.what {
             What::Added => { "added " (item) }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     look::{self, Field, Sheet, Tone, icon},
-    web::{Address, Drawn, Trouble, encode},
+    web::{Address, Drawn, PageError, encode},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -39,12 +39,14 @@ pub async fn show_item(mut page: Page) -> Drawn {
 }
 
 /// What the page's address asks of the list. A status in the search outranks the tab.
-pub(super) async fn filter(page: &Page, list: &List) -> Result<Filter, Trouble> {
+pub(super) async fn filter(page: &Page, list: &List) -> Result<Filter, PageError> {
     let search = listing::read_search(page, page.here.text("find")).await?.resolved();
     let named = search.kind.as_deref().map(|name| List::find(&page.overview.lists, name));
     if let Some(other) = named.transpose()?.filter(|other| other.letter != list.letter) {
         let name = look::sentence_case(&other.name);
-        return Err(Trouble::invalid(format!("This searches one list. Open {name} to search it.")));
+        return Err(PageError::invalid(format!(
+            "This searches one list. Open {name} to search it."
+        )));
     }
     let status = search.status.or(page.here.parsed("status")?).filter(|it| *it != Status::Open);
     Ok(Filter { kind: Some(list.letter.to_string()), status, ..search })
@@ -53,10 +55,10 @@ pub(super) async fn filter(page: &Page, list: &List) -> Result<Filter, Trouble> 
 async fn draw(page: &Page, list: &List) -> Drawn {
     let read = async {
         let filter = filter(page, list).await?;
-        Ok::<_, Trouble>((listing::stretch(page, &filter, None).await?, filter))
+        Ok::<_, PageError>((listing::stretch(page, &filter, None).await?, filter))
     };
     let ((found, filter), problem) = match read.await {
-        Err(trouble) if trouble.status().is_client_error() => (Default::default(), Some(trouble)),
+        Err(error) if error.status().is_client_error() => (Default::default(), Some(error)),
         read => (read?, None),
     };
     let status = if problem.is_some() { page.here.parsed("status")? } else { filter.status };

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use work::{Arrangement, Window};
 
 use super::{Page, asides::Asides, row};
-use crate::web::{InProject, Trouble};
+use crate::web::{InProject, PageError};
 
 /// How many items a page starts with, whatever the project's size, and how many each scroll adds.
 const FIRST: usize = 50;
@@ -19,7 +19,7 @@ const MOST_OF_GROUP: usize = FIRST_OF_GROUP + 2 * STEP;
 
 /// Splits a search such as `invoice Priority:high` into its words and its fields, which are still to
 /// be [resolved](Filter::resolved). `10:30` is a word, since no item has a field called `10`.
-pub async fn read_search(visit: &InProject, search: &str) -> Result<Filter, Trouble> {
+pub async fn read_search(visit: &InProject, search: &str) -> Result<Filter, PageError> {
     let mut is_quoted = false;
     let parts = search.split(|c: char| {
         is_quoted ^= c == '"';
@@ -68,7 +68,11 @@ pub struct Found {
     pub next: Option<Cursor>,
 }
 
-pub async fn find(visit: &InProject, filter: Filter, page: lists::Page) -> Result<Found, Trouble> {
+pub async fn find(
+    visit: &InProject,
+    filter: Filter,
+    page: lists::Page,
+) -> Result<Found, PageError> {
     let Outcome::Items(listing) = visit.act(Query::Items { filter, page }).await? else {
         return Ok(Found::default());
     };
@@ -97,7 +101,11 @@ pub struct Stretch {
 }
 
 /// Without `sort`, words give the best match first, and done items come newest first.
-pub async fn stretch(page: &Page, filter: &Filter, sort: Option<&str>) -> Result<Stretch, Trouble> {
+pub async fn stretch(
+    page: &Page,
+    filter: &Filter,
+    sort: Option<&str>,
+) -> Result<Stretch, PageError> {
     let paging = Paging::whole(page);
     let window = paging.window()?;
     if sort.is_none() && (filter.status != Some(Status::Done) || filter.find.is_some()) {
@@ -147,7 +155,7 @@ impl<'a> Paging<'a> {
         }
     }
 
-    pub fn window(&self) -> Result<Window, Trouble> {
+    pub fn window(&self) -> Result<Window, PageError> {
         let (here, (first, most)) = (&self.page.here, self.sizes());
         let take = here.parsed(&self.parameter("show"))?.unwrap_or(first).clamp(1, most);
         Ok(Window { skip: here.parsed(&self.parameter("skip"))?.unwrap_or(0), take })

@@ -5,12 +5,12 @@ use std::{convert::Infallible, time::Duration};
 use axum::response::{IntoResponse, Response, Sse, sse::Event};
 use tokio::time::timeout;
 
-use crate::web::{InProject, Trouble};
+use crate::web::{InProject, PageError};
 
 /// A page's script can't see comments, so the number itself is repeated as the sign of life.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
-pub async fn stream(visit: InProject) -> Result<Response, Trouble> {
+pub async fn stream(visit: InProject) -> Result<Response, PageError> {
     let place = visit.accounts().open_stream(&visit.caller)?;
     let mut follower = visit.work.follow(&visit.access, None).await?;
     let events = async_stream::stream! {

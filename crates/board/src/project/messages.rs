@@ -3,12 +3,12 @@
 use accounts::Access;
 use lists::{Agent, Change, Event, Outcome, Seq, SessionId, What, text};
 use maud::{Markup, html};
-use work::{Glance, Message, Tally};
+use work::{AttentionCount, Glance, Message};
 
 use super::Page;
 use crate::{
     look::{self, icon},
-    web::{Address, AtField, Done, InProject, Reply, Sent, Trouble, project_url},
+    web::{Address, AtField, Done, InProject, PageError, Reply, Sent, project_url},
 };
 
 /// How many unread messages Needs you shows at once.
@@ -104,7 +104,7 @@ fn unread_among(page: &Page, shown: &[&Message]) -> String {
 }
 
 /// For Needs you. The oldest come first, so a new one moves none of the others.
-pub async fn unread(page: &Page) -> Result<Markup, Trouble> {
+pub async fn unread(page: &Page) -> Result<Markup, PageError> {
     let count = page.overview.messages;
     if count == 0 {
         return Ok(html! {});
@@ -115,7 +115,7 @@ pub async fn unread(page: &Page) -> Result<Markup, Trouble> {
     Ok(html! {
         section #messages .stack {
             .cluster {
-                h2.heading.grow { "Messages " (look::count(count, Tally::CAP, false)) }
+                h2.heading.grow { "Messages " (look::count(count, AttentionCount::CAP, false)) }
                 @if shown.len() > 1 {
                     (read_button(page, &format!("Mark these {} as read", shown.len()), &shown))
                 }
@@ -203,7 +203,8 @@ pub async fn mark_read(visit: InProject, sent: Sent) -> Done {
 }
 
 /// The messages that the form was drawn beside.
-fn numbers(sent: &Sent) -> Result<Vec<Seq>, Trouble> {
+fn numbers(sent: &Sent) -> Result<Vec<Seq>, PageError> {
     let numbers = sent.text("read").split_whitespace().map(str::parse).collect::<Result<_, _>>();
-    numbers.map_err(|_| Trouble::invalid("This names no message. Reload the page, and try again."))
+    numbers
+        .map_err(|_| PageError::invalid("This names no message. Reload the page, and try again."))
 }

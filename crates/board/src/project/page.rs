@@ -5,12 +5,12 @@ use std::ops::Deref;
 use axum::{extract::FromRequestParts, http::request::Parts};
 use lists::{Key, Letter, List, View};
 use maud::{Markup, html};
-use work::{Overview, Tally, Whose, Work};
+use work::{AttentionCount, Overview, Whose, Work};
 
 use super::{changes::undo, panel, row};
 use crate::{
     look::{self, Live, NavLink, Sheet, Shell, icon},
-    web::{Address, Drawn, InProject, Trouble},
+    web::{Address, Drawn, InProject, PageError},
 };
 
 /// A visit to one of a project's pages.
@@ -32,12 +32,12 @@ impl Deref for Page {
 }
 
 impl FromRequestParts<Work> for Page {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let visit = InProject::from_request_parts(parts, work).await?;
         let overview = work.overview(&visit.access).await?;
-        let opened = visit.here.parsed("item").map_err(|_| Trouble::not_found())?;
+        let opened = visit.here.parsed("item").map_err(|_| PageError::not_found())?;
         Ok(Self { here: visit.here.without(&["item"]), visit, overview, opened })
     }
 }
@@ -52,7 +52,7 @@ impl Page {
         let project = self.access.project();
         let link = |symbol, label, rest| self.link(symbol, label, self.url(rest));
         let Overview { waiting, to_review, agents, .. } = self.overview;
-        let count = |number, urgent| look::count(number, Tally::CAP, urgent);
+        let count = |number, urgent| look::count(number, AttentionCount::CAP, urgent);
         let backlog = self.link("list", "Lists", self.list_url(Letter::BACKLOG));
         let first = [
             link("inbox", "Needs you", "").count(count(waiting.mine, true)).keys("g n"),
@@ -108,17 +108,17 @@ impl Page {
     }
 
     /// The way between one's own and everyone's, where they differ.
-    pub fn whose_tabs(&self, tally: Tally) -> Markup {
+    pub fn whose_tabs(&self, counts: AttentionCount) -> Markup {
         let is_mine = self.whose() == Whose::Mine;
         let tab = |label, number, whose, showing| {
-            let label = html! { (label) " " (look::count(number, Tally::CAP, false)) };
+            let label = html! { (label) " " (look::count(number, AttentionCount::CAP, false)) };
             (label, self.here.with("whose", whose).to_string(), showing)
         };
         html! {
-            @if !is_mine || tally.everyone > tally.mine {
+            @if !is_mine || counts.everyone > counts.mine {
                 (look::tabs("Whose", vec![
-                    tab("Mine", tally.mine, "", is_mine),
-                    tab("Everyone’s", tally.everyone, "everyone", !is_mine),
+                    tab("Mine", counts.mine, "", is_mine),
+                    tab("Everyone’s", counts.everyone, "everyone", !is_mine),
                 ]))
             }
         }

@@ -11,7 +11,7 @@ use maud::{Markup, Render, html};
 use super::{row::Standing, search};
 use crate::{
     look::{self, icon},
-    web::{Drawn, InProject, Trouble, encode},
+    web::{Drawn, InProject, PageError, encode},
 };
 
 /// The values of `prio`, each with its name.
@@ -78,7 +78,7 @@ pub async fn options(visit: InProject) -> Drawn {
             let name = text::field_name(visit.here.text("name"))?;
             (look::sentence_case(&name), values(&visit, list, &name, &typed).await?)
         }
-        _ => return Err(Trouble::not_found()),
+        _ => return Err(PageError::not_found()),
     };
     Ok(html! { ul data-heading=(heading) { @for choice in choices { (choice) } } })
 }
@@ -108,7 +108,7 @@ fn prios(typed: &str) -> Vec<Choice> {
 }
 
 /// Nothing here takes free text, so a slip of the finger can't give an item to nobody.
-async fn assignees(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+async fn assignees(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, PageError> {
     let (mut members, mut agents) = visit.work.assignees(&visit.access).await?;
     members.sort_by_key(|member| member.id != visit.caller.person.id);
     let mut unset = "Anyone";
@@ -126,7 +126,7 @@ async fn assignees(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<C
     Ok(narrowed(choices.chain([Choice::field(unset, "for", "").marked(icon("close"))]), typed))
 }
 
-async fn sections(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+async fn sections(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, PageError> {
     let to = |label: &str, name: &str| Choice::new(label, format!("section={}", encode(name)));
     let names = visit.work.sections(&visit.access, list).await?;
     let known = names.iter().map(|name| to(name, name));
@@ -137,7 +137,7 @@ async fn sections(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Ch
     Ok(choices)
 }
 
-async fn all_lists(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Trouble> {
+async fn all_lists(visit: &InProject, typed: &str) -> Result<Vec<Choice>, PageError> {
     let Outcome::Lists(lists) = visit.act(Query::Lists).await? else { return Ok(Vec::new()) };
     let choices = lists.iter().map(|list| {
         let choice = Choice::new(look::sentence_case(&list.name), format!("list={}", list.letter));
@@ -146,7 +146,7 @@ async fn all_lists(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Troubl
     Ok(narrowed(choices, typed))
 }
 
-async fn needs(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Trouble> {
+async fn needs(visit: &InProject, typed: &str) -> Result<Vec<Choice>, PageError> {
     let item = visit.item(visit.here.required::<Key>("key")?).await?;
     let mut offered = match typed {
         "" => open_items(visit, None).await?,
@@ -161,13 +161,17 @@ async fn needs(visit: &InProject, typed: &str) -> Result<Vec<Choice>, Trouble> {
 }
 
 /// A page of open items, to draw suggestions from. Typing reaches whatever these lack.
-async fn open_items(visit: &InProject, list: Option<Letter>) -> Result<Vec<Item>, Trouble> {
+async fn open_items(visit: &InProject, list: Option<Letter>) -> Result<Vec<Item>, PageError> {
     let kind = list.map(|list| list.to_string());
     let filter = Filter { kind, status: Some(lists::Status::Open), ..Filter::default() };
     Ok(super::listing::find(visit, filter, lists::Page::default()).await?.items)
 }
 
-async fn field_names(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, Trouble> {
+async fn field_names(
+    visit: &InProject,
+    list: Letter,
+    typed: &str,
+) -> Result<Vec<Choice>, PageError> {
     let items = open_items(visit, Some(list)).await?;
     let mut names: BTreeSet<_> = items.iter().flat_map(|item| item.fields.keys()).collect();
     names.retain(|name| !has_own(name));
@@ -187,7 +191,7 @@ async fn values(
     list: Letter,
     name: &str,
     typed: &str,
-) -> Result<Vec<Choice>, Trouble> {
+) -> Result<Vec<Choice>, PageError> {
     let items = open_items(visit, Some(list)).await?;
     let used: BTreeSet<_> = items.iter().filter_map(|item| item.fields.get(name)).collect();
     let known = used.into_iter().map(|value| Choice::field(value, name, value));

@@ -7,7 +7,7 @@ use super::Page;
 use crate::{
     look::{self, Field, Sheet},
     settings::section,
-    web::{AtField, Done, Drawn, InProject, Reply, Sent, Trouble},
+    web::{AtField, Done, Drawn, InProject, PageError, Reply, Sent},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -74,13 +74,13 @@ fn gate(page: &Page, now: Gate) -> Markup {
 
 pub async fn set_instructions(visit: InProject, sent: Sent) -> Done {
     let Some(wanted) = sent.sent("text").map(text::lines) else {
-        return Err(Trouble::invalid("The text is missing. Send the form again.").at("text"));
+        return Err(PageError::invalid("The text is missing. Send the form again.").at("text"));
     };
     let stored = visit.work.policy(&visit.access).await?.instructions;
     let now = stored.map(|stored| stored.text).unwrap_or_default();
     if sent.sent("was").is_some_and(|was| text::lines(was) != now) && wanted != now {
         let message = "These were changed while you typed. Save again to replace this with yours:";
-        return Err(Trouble::collision_saying(message, &now).at("text"));
+        return Err(PageError::collision_saying(message, &now).at("text"));
     }
     visit.act(Change::Instructions { text: wanted }).await.at("text")?;
     Ok(Reply::say("Saved"))

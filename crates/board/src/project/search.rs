@@ -4,7 +4,7 @@ use lists::{Count, Filter, Item, Page, Status};
 use maud::html;
 
 use super::{asides::Asides, listing, row::Standing};
-use crate::web::{Drawn, InProject, Trouble};
+use crate::web::{Drawn, InProject, PageError};
 
 /// How many are offered at first, how many more on request, and at most.
 const OFFERED: usize = 12;
@@ -33,12 +33,12 @@ pub async fn options(visit: InProject) -> Drawn {
 }
 
 /// The item with this key, or some with these words: the open ones first.
-pub async fn matching(visit: &InProject, words: &str) -> Result<Vec<Item>, Trouble> {
+pub async fn matching(visit: &InProject, words: &str) -> Result<Vec<Item>, PageError> {
     Ok(look_for(visit, words, OFFERED).await?.items)
 }
 
 /// The item whose key this is, whatever its list or state.
-pub async fn with_key(visit: &InProject, words: &str) -> Result<Option<Item>, Trouble> {
+pub async fn with_key(visit: &InProject, words: &str) -> Result<Option<Item>, PageError> {
     let Ok(key) = words.parse::<lists::Key>() else { return Ok(None) };
     let item = visit.work.items(&visit.access, &[key.id]).await?.pop();
     // A key outlives a move, but `e-mail` is a key only where there is a list E.
@@ -58,7 +58,7 @@ struct Matches {
     find: Option<String>,
 }
 
-async fn look_for(visit: &InProject, words: &str, most: usize) -> Result<Matches, Trouble> {
+async fn look_for(visit: &InProject, words: &str, most: usize) -> Result<Matches, PageError> {
     if let Some(item) = with_key(visit, words).await? {
         return Ok(Matches { items: vec![item], ..Matches::default() });
     }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use crate::{
     look::icon,
-    web::{InProject, Trouble},
+    web::{InProject, PageError},
 };
 
 /// What can be done to the item follows from this. The script lets go of an item whose state
@@ -40,9 +40,9 @@ pub fn scope(filter: &Filter) -> Markup {
 }
 
 /// The key, with its version, and the [`state`] of every item that a [`scope`] takes in.
-pub async fn matching(visit: InProject) -> Result<Json<Vec<(String, String)>>, Trouble> {
+pub async fn matching(visit: InProject) -> Result<Json<Vec<(String, String)>>, PageError> {
     let filter: Filter = serde_json::from_str(visit.here.get("filter").unwrap_or("{}"))
-        .map_err(|_| Trouble::invalid("The filter can't be read. Reload the page."))?;
+        .map_err(|_| PageError::invalid("The filter can't be read. Reload the page."))?;
     let (mut all, mut from) = (Vec::new(), None);
     loop {
         let page = lists::Page { from, limit: limits::PAGE.most };

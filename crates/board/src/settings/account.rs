@@ -5,7 +5,7 @@ use maud::html;
 
 use super::{check_typed, deletion, draw, form, section};
 use crate::{
-    entry::{about_password, outside},
+    entry::{about_password, sso},
     look::{self, Field, icon},
     web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
 };
@@ -83,7 +83,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
     if caller.is_operator {
         consequence += " You are an operator of this server, which needs another before you go.";
     }
-    let providers = outside::settings(&visit).await?;
+    let providers = sso::settings(&visit).await?;
     let content = html! {
         (section(
             "you",

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     look::{self, Field, Tone, icon},
-    web::{AtField, Done, Drawn, InOrg, Reply, Sent, Trouble},
+    web::{AtField, Done, Drawn, InOrg, PageError, Reply, Sent},
 };
 
 pub async fn show(visit: InOrg) -> Drawn {
@@ -23,7 +23,7 @@ pub async fn show(visit: InOrg) -> Drawn {
     let Roster { members, projects, .. } = &roster;
     if let Some(id) = visit.here.parsed::<i64>("remove")? {
         let member = members.iter().find(|member| member.id.0 == id);
-        return show_removal(&visit, member.ok_or_else(Trouble::not_found)?).await;
+        return show_removal(&visit, member.ok_or_else(PageError::not_found)?).await;
     }
     let listed =
         html! { ul.card.entries { @for each in members { (member(&visit, each, &roster)) } } };

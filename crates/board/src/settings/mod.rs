@@ -22,7 +22,7 @@ use maud::{Markup, html};
 
 use crate::{
     look::{self, Field, NavLink, Sheet, Shell},
-    web::{Drawn, InOrg, Params, SignedIn, Trouble},
+    web::{Drawn, InOrg, PageError, Params, SignedIn},
 };
 
 /// An org's pages: icon, label, path, and the least role that has a use for it.
@@ -132,26 +132,31 @@ pub fn form(id: &str, action: &str, fields: Markup, button: &str) -> Markup {
 }
 
 /// A menu with one entry, so that what can't be taken back takes two taps.
-pub fn second_thought(label: &str, action: &str, values: &[(&str, &str)], deed: &str) -> Markup {
-    let button = html! { button.menu-item.bad { (look::icon("trash")) (deed) } };
+pub fn second_thought(
+    label: &str,
+    action: &str,
+    values: &[(&str, &str)],
+    button_label: &str,
+) -> Markup {
+    let button = html! { button.menu-item.bad { (look::icon("trash")) (button_label) } };
     look::menu("more", label, look::post(action, values, button))
 }
 
 /// The same for what has a page of its own to confirm it on.
-fn confirm_first(label: &str, address: &str, deed: &str) -> Markup {
+fn confirm_first(label: &str, address: &str, button_label: &str) -> Markup {
     look::menu(
         "more",
         label,
-        html! { a.menu-item.bad href=(address) { (look::icon("trash")) (deed) } },
+        html! { a.menu-item.bad href=(address) { (look::icon("trash")) (button_label) } },
     )
 }
 
 /// Deleting for good, behind typing the thing's name. [`check_typed`] is its other half.
 fn deletion(action: &str, what: &str, consequence: &str, name: &str) -> Markup {
-    let (label, deed) = (format!("Type {name} to confirm"), format!("Delete this {what}"));
+    let (label, button_label) = (format!("Type {name} to confirm"), format!("Delete this {what}"));
     section(
         "deletion",
-        &deed,
+        &button_label,
         consequence,
         html! {
             form #delete .card.padded.stack method="post" action=(action) {
@@ -162,9 +167,9 @@ fn deletion(action: &str, what: &str, consequence: &str, name: &str) -> Markup {
     )
 }
 
-fn check_typed(sent: &Params, name: &str) -> Result<(), Trouble> {
+fn check_typed(sent: &Params, name: &str) -> Result<(), PageError> {
     if sent.text("confirm").trim().eq_ignore_ascii_case(name) {
         return Ok(());
     }
-    Err(Trouble::invalid(format!("Nothing was deleted. Type {name} to confirm.")).at("confirm"))
+    Err(PageError::invalid(format!("Nothing was deleted. Type {name} to confirm.")).at("confirm"))
 }

@@ -117,7 +117,7 @@ pub async fn show(visit: InOrg) -> Drawn {
             }
         }
     };
-    let (archive, deed) =
+    let (archive, button_label) =
         if project.archived_at.is_some() { ("false", "Bring back") } else { ("true", "Archive") };
     let name = html! { (Field::new("project", "name", "Name").value(&project.name)) };
     let content = html! {
@@ -130,7 +130,7 @@ pub async fn show(visit: InOrg) -> Drawn {
         (section("people", "Who is on it", "", people))
         (section("archive", "Archive", "An archived project can be read, but not changed.", html! {
             (look::post(&url("/archive"), &[("archived", archive)], html! {
-                button.button { (deed) }
+                button.button { (button_label) }
             }))
         }))
         (deletion(

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::roles::Roster;
 use crate::{
     look,
-    web::{SignedIn, Trouble},
+    web::{PageError, SignedIn},
 };
 
 /// Whose eyes a list of credentials is for, with what tells how far their owners get.
@@ -26,7 +26,7 @@ pub struct Reach {
 const NOTHING: &str = "Reaches no project";
 
 impl Reader {
-    pub async fn owner(visit: &SignedIn) -> Result<Self, Trouble> {
+    pub async fn owner(visit: &SignedIn) -> Result<Self, PageError> {
         let (accounts, caller) = (visit.accounts(), &visit.caller);
         let orgs = accounts.memberships(caller).await?;
         Ok(Self::Owner { orgs, projects: accounts.projects(caller).await? })

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 
 use crate::{
     look::{self, Field},
-    web::{InOrg, Params, Trouble},
+    web::{InOrg, PageError, Params},
 };
 
 /// One menu stands for both roles, since an admin can't be a viewer: value, label, org role.
@@ -47,7 +47,7 @@ pub fn fields(form: &str, who: Field, highest: OrgRole, projects: &[OrgProject])
 }
 
 /// What [`fields`] sent: the role in the org, and the slugs of projects with the role in each.
-pub fn read(sent: &Params) -> Result<(OrgRole, Vec<(String, ProjectRole)>), Trouble> {
+pub fn read(sent: &Params) -> Result<(OrgRole, Vec<(String, ProjectRole)>), PageError> {
     let Ok(role) = sent.get("role").unwrap_or("editor").parse::<ProjectRole>() else {
         return Ok((sent.required("role")?, Vec::new()));
     };
@@ -62,7 +62,7 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub async fn load(visit: &InOrg) -> Result<Self, Trouble> {
+    pub async fn load(visit: &InOrg) -> Result<Self, PageError> {
         let (accounts, access) = (visit.accounts(), &visit.access);
         let projects = accounts.org_projects(access).await?;
         let ids: Vec<_> = projects.iter().map(|project| project.id).collect();

@@ -16,17 +16,17 @@ use super::{
 };
 use crate::{
     look::{self, Field, Tone, icon},
-    web::{AtField, Done, Drawn, InOrg, Params, Reply, Sent, SignedIn, Trouble},
+    web::{AtField, Done, Drawn, InOrg, PageError, Params, Reply, Sent, SignedIn},
 };
 
 /// A page that lists tokens, and where its forms go.
-struct Place {
+struct TokenPage {
     page: String,
     /// What `/revoke` and `/resume` are under.
     actions: String,
 }
 
-impl Place {
+impl TokenPage {
     fn own() -> Self {
         let page = "/settings/tokens".to_owned();
         Self { actions: page.clone(), page }
@@ -42,7 +42,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let tokens = accounts.tokens(caller).await?;
     if let Some(token) = to_revoke(&tokens, &visit.here)? {
         let made = accounts.made_with(caller, token.id).await?;
-        return draw(&visit, None, "Tokens", revocation(token, &made, &Place::own())).await;
+        return draw(&visit, None, "Tokens", revocation(token, &made, &TokenPage::own())).await;
     }
     let mut reaches = vec![(String::new(), "All my projects".to_owned())];
     let orgs = accounts.memberships(caller).await?;
@@ -62,7 +62,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             (look::reveal_slot())
             p.faint.small { "For what a script can do with one, " (api_links()) }
         }))
-        (section("tokens", "Your tokens", "", list(&tokens, &Place::own(), &reader)))
+        (section("tokens", "Your tokens", "", list(&tokens, &TokenPage::own(), &reader)))
     };
     draw(&visit, None, "Tokens", content).await
 }
@@ -76,15 +76,15 @@ pub async fn create(visit: SignedIn, sent: Sent) -> Done {
 pub async fn revoke(visit: SignedIn, sent: Sent) -> Done {
     let (id, keep) = (sent.required::<i64>("id")?.into(), Some(made::kept(&sent)));
     let closed = visit.accounts().revoke_token(&visit.caller, id, keep).await?;
-    Ok(Reply::go(Place::own().page).saying(made::report("Revoked", &closed)))
+    Ok(Reply::go(TokenPage::own().page).saying(made::report("Revoked", &closed)))
 }
 
 pub async fn show_of_org(visit: InOrg) -> Drawn {
     let tokens = visit.accounts().org_tokens(&visit.access).await?;
-    let place = Place::of_org(&visit);
+    let token_page = TokenPage::of_org(&visit);
     if let Some(token) = to_revoke(&tokens, &visit.here)? {
         let made = visit.accounts().made_in_org_with(&visit.access, token.id).await?;
-        return visit.draw("Access", revocation(token, &made, &place)).await;
+        return visit.draw("Access", revocation(token, &made, &token_page)).await;
     }
     let apps = visit.accounts().org_connections(&visit.access).await?;
     let roster = Roster::load(&visit).await?;
@@ -98,7 +98,7 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
             "tokens",
             "Tokens that reach this organisation",
             "Revoking one here shuts it out of this organisation only.",
-            list(&tokens, &place, &reader),
+            list(&tokens, &token_page, &reader),
         ))
         (section(
             "apps",
@@ -138,7 +138,7 @@ pub async fn create_for_service(visit: InOrg, sent: Sent) -> Done {
 pub async fn revoke_in_org(visit: InOrg, sent: Sent) -> Done {
     let (id, keep) = (sent.required::<i64>("id")?.into(), Some(made::kept(&sent)));
     let closed = visit.accounts().revoke_org_token(&visit.access, id, keep).await?;
-    Ok(Reply::go(Place::of_org(&visit).page).saying(made::report("Revoked", &closed)))
+    Ok(Reply::go(TokenPage::of_org(&visit).page).saying(made::report("Revoked", &closed)))
 }
 
 pub async fn resume(visit: InOrg, sent: Sent) -> Done {
@@ -147,19 +147,19 @@ pub async fn resume(visit: InOrg, sent: Sent) -> Done {
 }
 
 /// The token that the address asks to revoke.
-fn to_revoke<'a>(tokens: &'a [Token], query: &Params) -> Result<Option<&'a Token>, Trouble> {
-    let find = |id| tokens.iter().find(|token| token.id.0 == id).ok_or_else(Trouble::not_found);
+fn to_revoke<'a>(tokens: &'a [Token], query: &Params) -> Result<Option<&'a Token>, PageError> {
+    let find = |id| tokens.iter().find(|token| token.id.0 == id).ok_or_else(PageError::not_found);
     query.parsed::<i64>("revoke")?.map(find).transpose()
 }
 
-fn revocation(token: &Token, made: &[Made], place: &Place) -> Markup {
+fn revocation(token: &Token, made: &[Made], token_page: &TokenPage) -> Markup {
     let confirmation = Confirmation {
         heading: &format!("Revoke {}?", token.name),
         lead: "If it has leaked, whoever had it may have made more ways in.",
-        action: &format!("{}/revoke", place.actions),
+        action: &format!("{}/revoke", token_page.actions),
         id: &token.id.to_string(),
         button: "Revoke",
-        back: &place.page,
+        back: &token_page.page,
     };
     confirmation.draw(html! {
         (made::choice("What it made goes with it, unless you keep it", made, &Params::default()))
@@ -180,7 +180,7 @@ fn token_fields(whose: Markup) -> Markup {
     }
 }
 
-fn described(sent: &Params) -> Result<NewToken<'_>, Trouble> {
+fn described(sent: &Params) -> Result<NewToken<'_>, PageError> {
     let reach = match sent.get("reach") {
         None => TokenReach::All,
         Some(path) if path.contains('/') => TokenReach::Project(path),
@@ -199,7 +199,7 @@ fn shown_once(token: &Secret) -> Markup {
     }
 }
 
-fn list(tokens: &[Token], place: &Place, reader: &Reader) -> Markup {
+fn list(tokens: &[Token], token_page: &TokenPage, reader: &Reader) -> Markup {
     let shows_owners = matches!(reader, Reader::Admin { .. });
     html! {
         ul.card.entries {
@@ -226,7 +226,7 @@ fn list(tokens: &[Token], place: &Place, reader: &Reader) -> Markup {
                         (reach.warning())
                     }
                     (reach.chip(token.scope))
-                    (controls(token, place))
+                    (controls(token, token_page))
                 }
             }
             @if tokens.is_empty() { li.faint { "None yet." } }
@@ -234,19 +234,19 @@ fn list(tokens: &[Token], place: &Place, reader: &Reader) -> Markup {
     }
 }
 
-fn controls(token: &Token, place: &Place) -> Markup {
+fn controls(token: &Token, token_page: &TokenPage) -> Markup {
     let (id, label) = (token.id.to_string(), format!("Change {}", token.name));
     html! {
         @if token.paused_reason.is_some() {
-            (look::post(&format!("{}/resume", place.actions), &[("id", &id)], html! {
+            (look::post(&format!("{}/resume", token_page.actions), &[("id", &id)], html! {
                 button.button aria-label={ "Switch on " (token.name) } { "Switch on" }
             }))
         }
         // Only an admin token can have made anything.
         @if token.scope == Scope::Admin {
-            (confirm_first(&label, &format!("{}?revoke={id}", place.page), "Revoke"))
+            (confirm_first(&label, &format!("{}?revoke={id}", token_page.page), "Revoke"))
         } @else {
-            (second_thought(&label, &format!("{}/revoke", place.actions), &[("id", &id)], "Revoke"))
+            (second_thought(&label, &format!("{}/revoke", token_page.actions), &[("id", &id)], "Revoke"))
         }
     }
 }

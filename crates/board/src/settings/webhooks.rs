@@ -45,7 +45,7 @@ pub async fn show(visit: InOrg) -> Drawn {
 
 fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup {
     let id = webhook.id.to_string();
-    let (enable, deed) = if webhook.disabled_reason.is_some() {
+    let (enable, button_label) = if webhook.disabled_reason.is_some() {
         ("true", "Switch on")
     } else {
         ("false", "Switch off")
@@ -65,7 +65,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                     (look::post(
                         &visit.url("/webhooks/switch"),
                         &[("id", &id), ("enabled", enable)],
-                        html! { button.button { (deed) } },
+                        html! { button.button { (button_label) } },
                     ))
                     (second_thought(
                         "Change this webhook",

@@ -7,7 +7,7 @@ use maud::Markup;
 use super::form;
 use crate::{
     look::{self, Field},
-    web::{Done, Reply, Sent, SignedIn, Trouble},
+    web::{Done, PageError, Reply, Sent, SignedIn},
 };
 
 pub fn section(caller: &Caller) -> Markup {
@@ -42,10 +42,10 @@ pub async fn learn(visit: SignedIn, sent: Sent) -> Done {
     Ok(Reply::done())
 }
 
-fn named(name: &str) -> Result<Zone, Trouble> {
+fn named(name: &str) -> Result<Zone, PageError> {
     Zone::named(name).ok_or_else(|| {
         let name = excerpt(name);
-        Trouble::invalid(format!("There is no time zone “{name}”. Choose one from the list."))
+        PageError::invalid(format!("There is no time zone “{name}”. Choose one from the list."))
             .at("zone")
     })
 }

@@ -1,8 +1,8 @@
-//! The board's cookies: a login, a trip to an outside provider, and where to go once signed in.
+//! The board's cookies: a login, a sign-in at an outside provider, and where to go once signed in.
 
 use std::time::Duration;
 
-use accounts::{Accounts, LOGIN_LIFE, Secret, outside::TRIP_LIFE};
+use accounts::{Accounts, LOGIN_LIFE, Secret, sso::FLOW_LIFE};
 use axum::http::HeaderMap;
 use axum_extra::extract::cookie::{self, CookieJar, SameSite};
 
@@ -17,10 +17,10 @@ impl Cookie {
         Self { name: accounts.login_cookie(), life: LOGIN_LIFE, is_secure: is_secure(accounts) }
     }
 
-    pub fn trip(accounts: &Accounts) -> Self {
+    pub fn sso_flow(accounts: &Accounts) -> Self {
         let is_secure = is_secure(accounts);
         let name = if is_secure { "__Host-crewlist-trip" } else { "crewlist-trip" };
-        Self { name, life: TRIP_LIFE, is_secure }
+        Self { name, life: FLOW_LIFE, is_secure }
     }
 
     /// Outlasts a reset link, so that a person who leaves the sign-in page for their mail still

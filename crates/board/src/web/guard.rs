@@ -15,7 +15,7 @@ use axum::{
 use url::{Position, Url};
 use work::Work;
 
-use super::{Params, Reply, Trouble, local_path};
+use super::{PageError, Params, Reply, local_path};
 
 /// No inline script or style, no outside host, and no framing.
 const POLICY: &str = "default-src 'self'; object-src 'none'; base-uri 'none'; \
@@ -41,7 +41,7 @@ pub async fn guard(State(work): State<Work>, request: Request, next: Next) -> Re
         next.run(request).await
     } else {
         let message = "This came from another site, so nothing was changed. Do it on the board.";
-        Trouble::new(StatusCode::FORBIDDEN, message).into_response()
+        PageError::new(StatusCode::FORBIDDEN, message).into_response()
     };
     let mut response = asker.answer(response);
     for (name, value) in HEADERS {

@@ -5,23 +5,23 @@ mod confirmation;
 mod cookie;
 pub mod guard;
 pub mod once;
+mod page_error;
 mod params;
 mod reply;
 pub mod shown;
-mod trouble;
 mod undo_offer;
 mod visit;
 mod wording;
 
 pub use address::{Address, encode, local_path, project_url};
 pub use cookie::Cookie;
+pub use page_error::{AtField, PageError};
 pub use params::{Params, Sent};
 pub use reply::Reply;
-pub use trouble::{AtField, Trouble};
 pub use undo_offer::offer_undo;
 pub use visit::{InOrg, InProject, SignedIn, Visit};
 
 /// What a handler that draws gives.
-pub type Drawn = Result<maud::Markup, Trouble>;
+pub type Drawn = Result<maud::Markup, PageError>;
 /// What a handler that changes something gives.
-pub type Done = Result<Reply, Trouble>;
+pub type Done = Result<Reply, PageError>;

@@ -21,7 +21,7 @@ use tokio::time::timeout;
 use tracing::Instrument;
 use work::Work;
 
-use super::{Cookie, Params, Trouble, guard::Asker, params, shown::Seen};
+use super::{Cookie, PageError, Params, guard::Asker, params, shown::Seen};
 use crate::{Who, look};
 
 const FIELD: &str = "once";
@@ -58,7 +58,7 @@ pub async fn once(
     Extension(who): Extension<Who>,
     request: Request,
     next: Next,
-) -> Result<Response, Trouble> {
+) -> Result<Response, PageError> {
     let is_upload = |kind: &HeaderValue| kind.as_bytes().starts_with(b"multipart/");
     if request.method().is_safe() || request.headers().get(CONTENT_TYPE).is_some_and(is_upload) {
         return Ok(next.run(request).await);
@@ -95,14 +95,14 @@ async fn handle_once(
     submission: Submission,
     life: Duration,
     handle: impl Future<Output = Response>,
-) -> Result<Response, Trouble> {
+) -> Result<Response, PageError> {
     match submission.begin(life).await? {
         Precedent::None => {}
         Precedent::Answered(stored) => return Ok(Answer::read(&stored)?),
         Precedent::UnderWay => {
             let message = "The server is still working on this. Try again in a moment; \
                            it will not be done twice.";
-            return Err(Trouble::new(StatusCode::SERVICE_UNAVAILABLE, message));
+            return Err(PageError::new(StatusCode::SERVICE_UNAVAILABLE, message));
         }
         Precedent::InDoubt => return Err(in_doubt()),
     }
@@ -123,10 +123,10 @@ async fn handle_once(
     Ok(response)
 }
 
-fn in_doubt() -> Trouble {
+fn in_doubt() -> PageError {
     let message = "The server failed while doing this, so it may or may not have been done. \
                    Look at the page, and send it again if it was not.";
-    Trouble::new(StatusCode::CONFLICT, message)
+    PageError::new(StatusCode::CONFLICT, message)
 }
 
 /// A response, as it is stored.

@@ -9,7 +9,7 @@ use axum::{
 };
 use url::form_urlencoded;
 
-use super::Trouble;
+use super::PageError;
 
 #[derive(Clone, Debug, Default)]
 pub struct Params(pub(super) Vec<(String, String)>);
@@ -47,17 +47,17 @@ impl Params {
     }
 
     /// A value that one of our own controls chose, so a bad one needs no finer words.
-    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>, Trouble> {
+    pub fn parsed<T: FromStr>(&self, name: &str) -> Result<Option<T>, PageError> {
         self.get(name).map(|value| value.parse().map_err(|_| unreadable(name))).transpose()
     }
 
-    pub fn required<T: FromStr>(&self, name: &str) -> Result<T, Trouble> {
+    pub fn required<T: FromStr>(&self, name: &str) -> Result<T, PageError> {
         self.parsed(name)?.ok_or_else(|| unreadable(name))
     }
 }
 
-fn unreadable(name: &str) -> Trouble {
-    Trouble::invalid(format!("The {name} is missing or can't be read. Choose it again.")).at(name)
+fn unreadable(name: &str) -> PageError {
+    PageError::invalid(format!("The {name} is missing or can't be read. Choose it again.")).at(name)
 }
 
 /// A posted form.
@@ -72,19 +72,19 @@ impl Deref for Sent {
 }
 
 impl<S: Send + Sync> FromRequest<S> for Sent {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Trouble> {
+    async fn from_request(request: Request, _: &S) -> Result<Self, PageError> {
         Ok(Self(Params::parse(&read_body(request).await?)))
     }
 }
 
-pub(super) async fn read_body(request: Request) -> Result<Bytes, Trouble> {
+pub(super) async fn read_body(request: Request) -> Result<Bytes, PageError> {
     Bytes::from_request(request, &()).await.map_err(|refused| {
         let message = match refused.status() {
             StatusCode::PAYLOAD_TOO_LARGE => "A form can hold at most 1 MB. Send less at once.",
             _ => "The form did not arrive whole. Send it again.",
         };
-        Trouble::new(refused.status(), message)
+        PageError::new(refused.status(), message)
     })
 }

@@ -12,7 +12,7 @@ use lists::{
 };
 use maud::Markup;
 
-use super::{InProject, Params, Trouble};
+use super::{InProject, PageError, Params};
 use crate::look;
 
 const FIELD: &str = "shown";
@@ -48,7 +48,7 @@ impl Seen {
 
 impl InProject {
     /// What a command is to be held to, if anything.
-    pub(super) fn shown_for(&self, command: &Command) -> Result<Option<(Key, Shown)>, Trouble> {
+    pub(super) fn shown_for(&self, command: &Command) -> Result<Option<(Key, Shown)>, PageError> {
         let (Command::Write(change), Some(sent)) = (command, &self.seen.sent) else {
             return Ok(None);
         };
@@ -56,7 +56,7 @@ impl InProject {
             return Ok(None);
         }
         let unreadable =
-            |_| Trouble::invalid("This page is out of date. Reload it, and try again.");
+            |_| PageError::invalid("This page is out of date. Reload it, and try again.");
         Ok(Some((self.key()?, sent.parse().map_err(unreadable)?)))
     }
 
@@ -65,7 +65,7 @@ impl InProject {
         &self,
         (key, shown): (Key, Shown),
         result: Result<Outcome, Refusal>,
-    ) -> Result<Outcome, Trouble> {
+    ) -> Result<Outcome, PageError> {
         if let Err(Refusal::Stale { .. }) = result
             && let Outcome::Item(now) =
                 self.work.act(&self.access, Query::Item { key, from: None }).await??
@@ -87,7 +87,7 @@ impl InProject {
 }
 
 /// Says what happened, so that whoever then sends their words again has seen it.
-fn overtaken(item: &Item, difference: Difference) -> Trouble {
+fn overtaken(item: &Item, difference: Difference) -> PageError {
     let (happened, theirs) = match (difference, &item.claim) {
         (Difference::Standing, _) => standing(item),
         (Difference::Claim, Some(claim)) => (format!("was claimed by {}", claim.holder.name), None),
@@ -96,7 +96,7 @@ fn overtaken(item: &Item, difference: Difference) -> Trouble {
     let title = text::shorten(&item.title, 48);
     let message =
         format!("“{title}” {happened} meanwhile, so nothing was changed. Look, then try again.");
-    Trouble::overtaken(message, theirs, Shown::of(item))
+    PageError::overtaken(message, theirs, Shown::of(item))
 }
 
 fn standing(item: &Item) -> (String, Option<String>) {

@@ -11,7 +11,7 @@ use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Re
 use work::Work;
 
 use super::{
-    Address, Cookie, Params, Trouble, encode, project_url, shown::Seen, undo_offer::UndoOffer,
+    Address, Cookie, PageError, Params, encode, project_url, shown::Seen, undo_offer::UndoOffer,
 };
 use crate::Who;
 
@@ -33,14 +33,14 @@ impl Visit {
     }
 
     /// The person who is signed in, if one is.
-    pub async fn caller(&self) -> Result<Option<Caller>, Trouble> {
+    pub async fn caller(&self) -> Result<Option<Caller>, PageError> {
         Ok(self.authenticate(None).await?.map(|(caller, _)| caller))
     }
 
     async fn authenticate(
         &self,
         project: Option<(&str, &str)>,
-    ) -> Result<Option<(Caller, Option<Access>)>, Trouble> {
+    ) -> Result<Option<(Caller, Option<Access>)>, PageError> {
         let Some(login) = &self.login else { return Ok(None) };
         let found =
             self.accounts().authenticate_login(login.expose(), project, self.address).await?;
@@ -51,8 +51,8 @@ impl Visit {
         Ok(found)
     }
 
-    fn signed_out(&self) -> Trouble {
-        Trouble::signed_out(self.is_read.then(|| match self.here.to_string().as_str() {
+    fn signed_out(&self) -> PageError {
+        PageError::signed_out(self.is_read.then(|| match self.here.to_string().as_str() {
             "/" => "/login".to_owned(),
             here => format!("/login?next={}", encode(here)),
         }))
@@ -60,11 +60,11 @@ impl Visit {
 }
 
 impl FromRequestParts<Work> for Visit {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let path = RawPathParams::from_request_parts(parts, work).await;
-        let path = path.map_err(|_| Trouble::not_found())?;
+        let path = path.map_err(|_| PageError::not_found())?;
         Ok(Self {
             work: work.clone(),
             here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
@@ -94,9 +94,9 @@ impl Deref for SignedIn {
 }
 
 impl FromRequestParts<Work> for SignedIn {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let visit = Visit::from_request_parts(parts, work).await?;
         let caller = visit.caller().await?.ok_or_else(|| visit.signed_out())?;
         Ok(Self { visit, caller })
@@ -133,8 +133,8 @@ impl InProject {
     }
 
     /// The route's `{key}`.
-    pub fn key(&self) -> Result<Key, Trouble> {
-        self.path.text("key").parse().map_err(|_| Trouble::not_found())
+    pub fn key(&self) -> Result<Key, PageError> {
+        self.path.text("key").parse().map_err(|_| PageError::not_found())
     }
 
     pub fn may_edit(&self) -> bool {
@@ -142,7 +142,7 @@ impl InProject {
     }
 
     /// A decision on the route's item holds only for the item as the posted form showed it.
-    pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, Trouble> {
+    pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, PageError> {
         let command = command.into();
         let shown = self.shown_for(&command)?;
         let result = self.work.act_as_shown(&self.access, command, shown).await?;
@@ -157,14 +157,14 @@ impl InProject {
     }
 
     /// An item in full, with its notes from `from` on.
-    pub async fn detail(&self, key: Key, from: Option<Cursor>) -> Result<Box<Detail>, Trouble> {
+    pub async fn detail(&self, key: Key, from: Option<Cursor>) -> Result<Box<Detail>, PageError> {
         match self.act(Query::Item { key, from }).await? {
             Outcome::Item(detail) => Ok(detail),
-            _ => Err(Trouble::not_found()),
+            _ => Err(PageError::not_found()),
         }
     }
 
-    pub async fn item(&self, key: Key) -> Result<Item, Trouble> {
+    pub async fn item(&self, key: Key) -> Result<Item, PageError> {
         Ok(self.detail(key, None).await?.item)
     }
 }
@@ -178,14 +178,14 @@ impl Deref for InProject {
 }
 
 impl FromRequestParts<Work> for InProject {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let visit = Visit::from_request_parts(parts, work).await?;
         let project = (visit.path.text("org"), visit.path.text("project"));
         let found = visit.authenticate(Some(project)).await?;
         let (caller, access) = found.ok_or_else(|| visit.signed_out())?;
-        let access = access.ok_or_else(Trouble::not_found)?;
+        let access = access.ok_or_else(PageError::not_found)?;
         if let (Some(Who::ProjectEditor), Some(reason)) =
             (parts.extensions.get(), access.read_only())
         {
@@ -218,12 +218,12 @@ impl Deref for InOrg {
 }
 
 impl FromRequestParts<Work> for InOrg {
-    type Rejection = Trouble;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, Trouble> {
+    async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let person = SignedIn::from_request_parts(parts, work).await?;
         let access = match person.accounts().org(&person.caller, person.path.text("org")).await {
-            Err(accounts::Error::Refused(_)) => return Err(Trouble::not_found()),
+            Err(accounts::Error::Refused(_)) => return Err(PageError::not_found()),
             access => access?,
         };
         match parts.extensions.get() {

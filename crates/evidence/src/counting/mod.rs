@@ -1,7 +1,7 @@
 //! Finds a runner's own summary in its output.
 
+mod failure_signs;
 mod forms;
-mod trouble;
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -136,7 +136,7 @@ fn summarise(form: &'static Form, lines: &[String], rest: &str) -> Option<Summar
         _ => shown.clone(),
     };
     let outcome = outcome_of(form, shown);
-    let trouble_follows = outcome == Outcome::Passed && trouble::is_in(rest);
+    let trouble_follows = outcome == Outcome::Passed && failure_signs::is_in(rest);
     Some(Summary { form, text, outcome, trouble_follows, lines: lines.len() })
 }
 

@@ -28,7 +28,7 @@ pub const NO_BRANCH: &str = "a detached head";
 pub struct Batch {
     /// The `Crewlist-Session` of a subagent's parent.
     pub parent: Option<String>,
-    pub place: Option<Place>,
+    pub place: Option<Workplace>,
     /// The agent's hooks run, so that no check in the reports means that none was seen.
     pub watching: bool,
     pub reports: Vec<Report>,
@@ -60,9 +60,9 @@ pub enum Want {
 
 /// Where a session works.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = Place))]
 #[serde(default)]
-pub struct Place {
+pub struct Workplace {
     /// The folder's own name, without its path.
     pub checkout: String,
     /// Tells two folders of the same name apart.
@@ -120,7 +120,7 @@ pub struct Followed {
     /// Names the tick, so that a finding about it can't touch a later one of the same task.
     pub tick: i64,
     /// Where the session was at the tick.
-    pub place: Place,
+    pub place: Workplace,
     /// The branch's name now.
     pub branch: String,
     pub state: GitState,
@@ -164,7 +164,7 @@ impl Changes {
 }
 
 impl Followed {
-    pub fn new(tick: i64, place: Place, branch: String, changes: Changes) -> Self {
+    pub fn new(tick: i64, place: Workplace, branch: String, changes: Changes) -> Self {
         Self {
             tick,
             place,

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::Unreadable;
+use crate::markdown::heading_path::HeadingPath;
 use crate::markdown::outline::{Block, Bullet};
-use crate::markdown::place::Place;
 use crate::markdown::{self, boxes, marks};
 use crate::pattern;
 use crate::row::{Link, Row, Rows};
@@ -75,7 +75,7 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     Ok(rows)
 }
 
-fn row(text: &str, place: &Place) -> Row {
+fn row(text: &str, heading_path: &HeadingPath) -> Row {
     let id = ID.captures(text);
     let mut rest = id.as_ref().map_or(text, |id| &text[id[0].len()..]);
     let mut tags = Vec::new();
@@ -87,7 +87,7 @@ fn row(text: &str, place: &Place) -> Row {
     let mut row = boxes::plain_row(undashed.unwrap_or(rest));
     row.id = id.map(|id| id[1].to_owned());
     // The headings inside a phase only part its tests from its code.
-    if let Some((phase, inner)) = place.path().split_first() {
+    if let Some((phase, inner)) = heading_path.path().split_first() {
         row.section = Some((*phase).to_owned());
         row.field("heading", inner.join(" / "));
     }

@@ -6,9 +6,9 @@ use lists::text::shorten;
 use regex::Regex;
 
 use super::headed::is_numbered_task;
+use super::heading_path::{HeadingPath, section};
 use super::inline::{inline, plain};
 use super::outline::{Block, Bullet, append};
-use super::place::{Place, section};
 use super::{marks, prose};
 use crate::row::{Link, Row, Rows, State};
 use crate::{Unreadable, pattern, words};
@@ -36,14 +36,14 @@ struct Stretch<'a> {
 /// Blocks that are kept already are passed over.
 pub(crate) fn read_with(
     blocks: &[Block],
-    mut row_of: impl FnMut(&str, &Place) -> Row,
+    mut row_of: impl FnMut(&str, &HeadingPath) -> Row,
 ) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
-    let mut place = Place::at_top(blocks);
+    let mut heading_path = HeadingPath::at_top(blocks);
     let mut above: Vec<Above<'_>> = Vec::new();
     let mut stretch = Stretch::default();
     for (index, block) in blocks.iter().enumerate() {
-        place.pass(block);
+        heading_path.pass(block);
         if block.span().is_after_rule {
             stretch = Stretch::default();
         }
@@ -60,9 +60,11 @@ pub(crate) fn read_with(
             Above::Item(row) => Some((depth, *row)),
             Above::Label(_) => None,
         });
-        let mut row = if bullet.ticked.is_some() && !is_legend(bullet, &place) {
-            boxed(bullet, row_of(&bullet.text, &place))
-        } else if let Some(row) = owner.is_none().then(|| marked(blocks, index, &place)).flatten() {
+        let mut row = if bullet.ticked.is_some() && !is_legend(bullet, &heading_path) {
+            boxed(bullet, row_of(&bullet.text, &heading_path))
+        } else if let Some(row) =
+            owner.is_none().then(|| marked(blocks, index, &heading_path)).flatten()
+        {
             row
         } else {
             match owner {
@@ -85,7 +87,7 @@ pub(crate) fn read_with(
         let labels = labels(&above, &mut row);
         match row.section {
             Some(_) => row.field("heading", labels.join(" / ")),
-            None => row.section = section_under(&place, &labels),
+            None => row.section = section_under(&heading_path, &labels),
         }
         let row = rows.push(row)?;
         if owner.is_none() {
@@ -137,11 +139,11 @@ fn boxed(bullet: &Bullet, mut row: Row) -> Row {
 }
 
 /// The row of a plain bullet that stands among boxes and has a mark of its own, such as `[WIP]`.
-fn marked(blocks: &[Block], index: usize, place: &Place) -> Option<Row> {
+fn marked(blocks: &[Block], index: usize, heading_path: &HeadingPath) -> Option<Row> {
     let Block::Bullet(bullet) = &blocks[index] else { return None };
     let beside = [index.checked_sub(1), Some(index + 1)].map(|at| blocks.get(at?));
     let is_sibling = |block: &Block| matches!(block, Block::Bullet(Bullet { ticked: Some(_), depth, .. }) if *depth == bullet.depth);
-    if place.is_aside() || !beside.into_iter().flatten().any(is_sibling) {
+    if heading_path.is_aside() || !beside.into_iter().flatten().any(is_sibling) {
         return None;
     }
     let worded = bullet.text.strip_prefix('[').and_then(|rest| rest.split_once("] "));
@@ -191,14 +193,16 @@ pub(crate) fn plain_row(text: &str) -> Row {
 }
 
 /// `- [x] Done` under "Legend" explains the boxes and is not work.
-pub(super) fn is_legend(bullet: &Bullet, place: &Place) -> bool {
+pub(super) fn is_legend(bullet: &Bullet, heading_path: &HeadingPath) -> bool {
     let explains =
         || bullet.text.split_whitespace().count() <= 4 && words::status(&bullet.text).is_some();
-    place.is_aside() && !place.is_not_work() && (bullet.text.contains("](#") || explains())
+    heading_path.is_aside()
+        && !heading_path.is_not_work()
+        && (bullet.text.contains("](#") || explains())
 }
 
-fn section_under(place: &Place, labels: &[String]) -> Option<String> {
-    let mut path = place.path();
+fn section_under(heading_path: &HeadingPath, labels: &[String]) -> Option<String> {
+    let mut path = heading_path.path();
     path.extend(labels.iter().map(String::as_str));
     path.retain(|name| !name.is_empty());
     section(&path)

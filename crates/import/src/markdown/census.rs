@@ -1,7 +1,7 @@
 //! Which shape a Markdown file has its items in.
 
+use super::heading_path::HeadingPath;
 use super::outline::Block;
-use super::place::Place;
 use super::{boxes, prose};
 use crate::words;
 
@@ -27,28 +27,28 @@ pub(super) struct Census {
 impl Census {
     pub fn of(blocks: &[Block]) -> Self {
         let mut census = Self::default();
-        let mut place = Place::at_top(blocks);
+        let mut heading_path = HeadingPath::at_top(blocks);
         for (index, block) in blocks.iter().enumerate() {
-            place.pass(block);
+            heading_path.pass(block);
             match block {
                 Block::Bullet(bullet) if bullet.ticked.is_some() => {
-                    census.boxes += usize::from(!boxes::is_legend(bullet, &place));
+                    census.boxes += usize::from(!boxes::is_legend(bullet, &heading_path));
                 }
                 Block::Bullet(bullet) => {
-                    census.bullets += usize::from(prose::is_work(bullet, &place));
+                    census.bullets += usize::from(prose::is_work(bullet, &heading_path));
                 }
-                Block::Text(text, _) if !is_sentences(text) && !place.is_aside() => {
+                Block::Text(text, _) if !is_sentences(text) && !heading_path.is_aside() => {
                     census.plain_lines += text.lines().count();
                 }
                 Block::Heading { .. } => census.headings += 1,
                 Block::Text(..) | Block::Code(..) | Block::Table(_) => {}
             }
-            if let Some((_, content)) = prose::numbered_at(blocks, index, &place) {
+            if let Some((_, content)) = prose::numbered_at(blocks, index, &heading_path) {
                 census.numbered += 1;
                 census.bullets_under_numbered +=
                     content.iter().filter(|block| matches!(block, Block::Bullet(_))).count();
             }
-            if let Some((_, content)) = prose::leaf_at(blocks, index, &place) {
+            if let Some((_, content)) = prose::leaf_at(blocks, index, &heading_path) {
                 census.count_leaf(content);
             }
         }

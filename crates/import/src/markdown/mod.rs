@@ -3,11 +3,11 @@
 pub(crate) mod boxes;
 mod census;
 pub(crate) mod headed;
+pub(crate) mod heading_path;
 pub(crate) mod inline;
 pub(crate) mod line;
 pub(crate) mod marks;
 pub(crate) mod outline;
-pub(crate) mod place;
 mod prose;
 mod tables;
 pub(crate) mod unread;
@@ -15,8 +15,8 @@ pub(crate) mod unread;
 use std::collections::HashSet;
 
 use self::census::Census;
+use self::heading_path::HeadingPath;
 use self::outline::{Block, Bullet};
-use self::place::Place;
 use self::prose::Items;
 use self::tables::{Tables, Take};
 use crate::row::{Rows, Skip, State};
@@ -32,7 +32,7 @@ pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {
     };
     if uses_tables {
         let mut rows = tables.read(Take::WithTitles)?;
-        rows.append(prose::bullets(blocks, Place::names_work)?)?;
+        rows.append(prose::bullets(blocks, HeadingPath::names_work)?)?;
         return Ok(rows);
     }
     let beside = tables.read(Take::Certain)?;

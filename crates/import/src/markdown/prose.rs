@@ -1,7 +1,7 @@
 //! Files with neither boxes nor tables: bullets, a heading for each item, or plain lines.
 
+use super::heading_path::{HeadingPath, NOT_A_TASK, section};
 use super::outline::{Block, Bullet, SUMMARY, Span};
-use super::place::{NOT_A_TASK, Place, section};
 use super::{headed, marks};
 use crate::Unreadable;
 use crate::row::{Link, Row, Rows, State};
@@ -11,16 +11,19 @@ use crate::words;
 const PREFACES: [&str; 6] = ["introduction", "overview", "about", "vision", "notes", "disclaimer"];
 
 /// Each bullet in a place that is `wanted` is an item, and those under it are its subtasks.
-pub(super) fn bullets(blocks: &[Block], wanted: fn(&Place) -> bool) -> Result<Rows, Unreadable> {
+pub(super) fn bullets(
+    blocks: &[Block],
+    wanted: fn(&HeadingPath) -> bool,
+) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
-    let mut place = Place::at_top(blocks);
+    let mut heading_path = HeadingPath::at_top(blocks);
     let mut above: Vec<Option<usize>> = Vec::new();
     let mut label: Option<String> = None;
     let mut introduction: Option<&Block> = None;
     for block in blocks {
-        place.pass(block);
+        heading_path.pass(block);
         let bullet = match block {
-            Block::Bullet(bullet) if wanted(&place) => bullet,
+            Block::Bullet(bullet) if wanted(&heading_path) => bullet,
             Block::Text(text, _) => {
                 label = label_of(text);
                 introduction = Some(block).filter(|_| label.is_some());
@@ -33,8 +36,8 @@ pub(super) fn bullets(blocks: &[Block], wanted: fn(&Place) -> bool) -> Result<Ro
         };
         above.truncate(bullet.depth);
         let is_legend = label.as_deref().is_some_and(|label| words::squeezed(label) == "legend");
-        if !is_work(bullet, &place) || is_legend {
-            if place.is_not_work() {
+        if !is_work(bullet, &heading_path) || is_legend {
+            if heading_path.is_not_work() {
                 bullet.span.keep();
                 rows.push(Row { state: NOT_A_TASK, ..Row::default() })?;
             }
@@ -47,36 +50,36 @@ pub(super) fn bullets(blocks: &[Block], wanted: fn(&Place) -> bool) -> Result<Ro
         let inherited = parent
             .map(|parent| rows.rows[parent].state)
             .or(label.as_deref().and_then(words::state_of_place));
-        let mut row = row_of(&bullet.text, inherited.or(place.state()));
+        let mut row = row_of(&bullet.text, inherited.or(heading_path.state()));
         row.describe(&bullet.body);
         row.parent = parent.map(Link::Row);
-        row.section = section_with(&place, label.as_deref());
+        row.section = section_with(&heading_path, label.as_deref());
         above.push(Some(rows.push(row)?));
     }
     Ok(rows)
 }
 
 /// A link to a heading of the same file is a line of its table of contents.
-pub(super) fn is_work(bullet: &Bullet, place: &Place) -> bool {
+pub(super) fn is_work(bullet: &Bullet, heading_path: &HeadingPath) -> bool {
     let is_contents =
         bullet.text.starts_with('[') && bullet.text.contains("](#") && bullet.text.ends_with(')');
-    !place.is_aside() && !is_contents && !bullet.text.is_empty()
+    !heading_path.is_aside() && !is_contents && !bullet.text.is_empty()
 }
 
 /// Each line is an item, and one that ends in a colon heads those below it.
 pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
-    let mut place = Place::at_top(blocks);
+    let mut heading_path = HeadingPath::at_top(blocks);
     let mut label: Option<String> = None;
     // The line of each label that has no item yet, how many rows came before it, and its span.
     let mut bare_labels: Vec<(usize, usize, &Span)> = Vec::new();
     for block in blocks {
-        place.pass(block);
+        heading_path.pass(block);
         let Block::Text(text, span) = block else {
             label = None;
             continue;
         };
-        if place.is_aside() {
+        if heading_path.is_aside() {
             continue;
         }
         let mut top: Option<(usize, usize)> = None;
@@ -93,9 +96,11 @@ pub(super) fn lines(blocks: &[Block]) -> Result<Rows, Unreadable> {
                 span.keep();
             }
             let (indent, content) = super::line::indent_of(line);
-            let mut row =
-                row_of(content, label.as_deref().and_then(words::state_of_place).or(place.state()));
-            row.section = section_with(&place, label.as_deref());
+            let mut row = row_of(
+                content,
+                label.as_deref().and_then(words::state_of_place).or(heading_path.state()),
+            );
+            row.section = section_with(&heading_path, label.as_deref());
             top = top.filter(|&(above, _)| indent >= above + 2);
             row.parent = top.map(|(_, parent)| Link::Row(parent));
             let index = rows.push(row)?;
@@ -120,20 +125,20 @@ pub(super) enum Items {
 /// Each such heading is an item, and what it holds is its note.
 pub(super) fn headings(blocks: &[Block], items: Items) -> Result<Rows, Unreadable> {
     let mut rows = Rows::default();
-    let mut place = Place::at_top(blocks);
+    let mut heading_path = HeadingPath::at_top(blocks);
     for (index, block) in blocks.iter().enumerate() {
-        place.pass(block);
+        heading_path.pass(block);
         let found = match items {
-            Items::Leaves => leaf_at(blocks, index, &place),
-            Items::Numbered => numbered_at(blocks, index, &place),
+            Items::Leaves => leaf_at(blocks, index, &heading_path),
+            Items::Numbered => numbered_at(blocks, index, &heading_path),
         };
         let Some((title, content)) = found.filter(|_| !block.span().is_kept()) else { continue };
         block.span().keep();
-        let mut row = row_of(title, place.state());
+        let mut row = row_of(title, heading_path.state());
         if PREFACES.contains(&words::squeezed(&row.title).as_str()) {
             row.state = NOT_A_TASK;
         }
-        let path = place.path();
+        let path = heading_path.path();
         row.section = section(&path[..path.len().saturating_sub(1)]);
         content.iter().for_each(|block| block.add_to(&mut row.description));
         if let Some(status) = content.iter().find_map(stated_status) {
@@ -148,10 +153,12 @@ pub(super) fn headings(blocks: &[Block], items: Items) -> Result<Rows, Unreadabl
 pub(super) fn numbered_at<'a>(
     blocks: &'a [Block],
     index: usize,
-    place: &Place,
+    heading_path: &HeadingPath,
 ) -> Option<(&'a str, &'a [Block])> {
     let Block::Heading { text, .. } = &blocks[index] else { return None };
-    let is_task = !place.is_aside() && !place.is_in_title_only() && headed::is_numbered_task(text);
+    let is_task = !heading_path.is_aside()
+        && !heading_path.is_in_title_only()
+        && headed::is_numbered_task(text);
     is_task.then(|| (text.as_str(), headed::content(blocks, index)))
 }
 
@@ -159,10 +166,10 @@ pub(super) fn numbered_at<'a>(
 pub(super) fn leaf_at<'a>(
     blocks: &'a [Block],
     index: usize,
-    place: &Place,
+    heading_path: &HeadingPath,
 ) -> Option<(&'a str, &'a [Block])> {
     let Block::Heading { level, text, .. } = &blocks[index] else { return None };
-    if *level == SUMMARY || place.is_aside() || place.is_in_title_only() {
+    if *level == SUMMARY || heading_path.is_aside() || heading_path.is_in_title_only() {
         return None;
     }
     let level_of = |block: &Block| match block {
@@ -199,8 +206,8 @@ pub(super) fn label_of(text: &str) -> Option<String> {
     is_label.then(|| lists::text::shorten(super::inline::plain(text).trim_end_matches(':'), 60))
 }
 
-fn section_with(place: &Place, label: Option<&str>) -> Option<String> {
-    let mut path = place.path();
+fn section_with(heading_path: &HeadingPath, label: Option<&str>) -> Option<String> {
+    let mut path = heading_path.path();
     path.extend(label);
     section(&path)
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::heading_path::HeadingPath;
 use super::inline::{inline, plain};
 use super::marks;
 use super::outline::{Block, Table};
-use super::place::Place;
 use crate::Unreadable;
 use crate::row::{Row, Rows, State};
 use crate::sheet::{Column, Columns, Filling, title_rank};
@@ -42,13 +42,13 @@ pub(super) struct Tables<'a> {
 
 impl<'a> Tables<'a> {
     pub fn of(blocks: &'a [Block]) -> Self {
-        let mut place = Place::at_top(blocks);
+        let mut heading_path = HeadingPath::at_top(blocks);
         let (mut candidates, mut legend) = (Vec::new(), Legend::default());
         for block in blocks {
-            place.pass(block);
+            heading_path.pass(block);
             let Block::Table(table) = block else { continue };
-            if !legend.learn(table) && !place.is_aside() {
-                candidates.extend(candidate(table, &place));
+            if !legend.learn(table) && !heading_path.is_aside() {
+                candidates.extend(candidate(table, &heading_path));
             }
         }
         Self { candidates, legend }
@@ -115,7 +115,7 @@ impl Candidate<'_> {
     }
 }
 
-fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
+fn candidate<'a>(table: &'a Table, heading_path: &HeadingPath) -> Option<Candidate<'a>> {
     let mut columns = Columns::new(table.header.iter().map(|name| plain(name)));
     let is_tick = |cell: &String| {
         super::line::box_of(cell).is_some_and(|(_, rest)| rest.is_empty())
@@ -148,9 +148,9 @@ fn candidate<'a>(table: &'a Table, place: &Place) -> Option<Candidate<'a>> {
     Some(Candidate {
         table,
         title,
-        section: place.section(),
+        section: heading_path.section(),
         is_summary,
-        state: place.state(),
+        state: heading_path.state(),
         has_status,
         columns,
     })

@@ -1,16 +1,16 @@
 //! Counts the lines of a Markdown file that no item holds.
 
+use super::heading_path::HeadingPath;
 use super::outline::{Block, Bullet};
-use super::place::Place;
 use crate::left_out::LeftOut;
 
 pub(crate) fn count(blocks: &[Block], left_out: &mut LeftOut) {
-    let mut place = Place::at_top(blocks);
+    let mut heading_path = HeadingPath::at_top(blocks);
     // The headings that nothing kept lies under so far, with their levels.
     let mut bare: Vec<(usize, &Block)> = Vec::new();
     let mut closed = Vec::new();
     for block in blocks {
-        place.pass(block);
+        heading_path.pass(block);
         if let Block::Heading { level, .. } = block {
             while let Some((_, heading)) = bare.pop_if(|(above, _)| *above >= *level) {
                 closed.push(heading);
@@ -22,7 +22,9 @@ pub(crate) fn count(blocks: &[Block], left_out: &mut LeftOut) {
                 continue;
             }
             // The title names the file, as a header names a sheet's columns.
-            Block::Heading { level, text, .. } if text.is_empty() || place.is_title(*level) => {
+            Block::Heading { level, text, .. }
+                if text.is_empty() || heading_path.is_title(*level) =>
+            {
                 continue;
             }
             Block::Heading { level, .. } => {
@@ -32,7 +34,7 @@ pub(crate) fn count(blocks: &[Block], left_out: &mut LeftOut) {
             Block::Bullet(Bullet { text, body, .. }) if text.is_empty() && body.is_empty() => {
                 continue;
             }
-            _ if place.is_aside() => "of a legend, help or the like",
+            _ if heading_path.is_aside() => "of a legend, help or the like",
             Block::Bullet(_) => "of bullets that are not items",
             Block::Table(_) => "of tables that list no tasks",
             Block::Text(..) => "of text outside any item",

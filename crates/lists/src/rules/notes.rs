@@ -94,7 +94,9 @@ impl<'a> Draft<'a> {
         let id = self.find(key)?.id;
         self.need([Want::Note(id, number)].into_iter().chain(self.want_notes(id, 2)))?;
         let Some(note) = self.stored_note(id, number) else {
-            return invalid("That note has been removed. Write a new one.");
+            return invalid(
+                "That note has been removed. Reload the page to see those that are left.",
+            );
         };
         match change {
             NoteChange::Edit { body } => self.edit_note(id, note, body)?,

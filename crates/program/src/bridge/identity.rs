@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::home;
-use crate::session::{Clue, Identity, Whereabouts};
+use crate::session::{Identity, LookupKey, Whereabouts};
 
 /// The session, and its folder if a hook has told it. `fallback` names the conversation of a
 /// client that gives no id for it.
@@ -15,9 +15,9 @@ pub fn of_call(agent: &str, meta: &Value, fallback: &str) -> (Identity, Option<P
     if agent == "claude" {
         // The process's own session id goes stale after `/clear`, so it comes last.
         let by_call =
-            meta["claudecode/toolUseId"].as_str().and_then(|call| Clue::Call(call).find());
+            meta["claudecode/toolUseId"].as_str().and_then(|call| LookupKey::Call(call).find());
         if let Some(found) =
-            by_call.or_else(|| Clue::Process(std::os::unix::process::parent_id()).find())
+            by_call.or_else(|| LookupKey::Process(std::os::unix::process::parent_id()).find())
         {
             return told(found);
         }
@@ -29,7 +29,7 @@ pub fn of_call(agent: &str, meta: &Value, fallback: &str) -> (Identity, Option<P
     let conversation = conversation.unwrap_or_else(|| fallback.to_owned());
     let subagent = text("threadId").filter(|thread| *thread != conversation);
     let identity = Identity { agent: agent.to_owned(), conversation, subagent };
-    Clue::Session(&identity).find().map_or((identity, None), told)
+    LookupKey::Session(&identity).find().map_or((identity, None), told)
 }
 
 /// `claude-code` is `claude`, and `codex-mcp-client` is `codex`.

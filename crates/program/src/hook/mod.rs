@@ -15,7 +15,7 @@ use serde_json::json;
 use self::payload::Payload;
 use crate::client::Client;
 use crate::link::Link;
-use crate::session::{Clue, Identity, Session, Whereabouts, trail};
+use crate::session::{Identity, LookupKey, Session, Whereabouts, trail};
 use crate::{home, sync};
 
 /// How long after its start a hook stops waiting for the server. The rest of 300 ms and 2 s is
@@ -71,7 +71,7 @@ fn home_of(identity: &Identity, payload: &Payload) -> Option<(PathBuf, Link)> {
     let begins =
         payload.hook_event_name == "SessionStart" && payload.source.as_deref() != Some("compact");
     let parent = Identity { subagent: None, ..identity.clone() };
-    let known = if begins { None } else { Clue::Session(&parent).find() };
+    let known = if begins { None } else { LookupKey::Session(&parent).find() };
     let mut folders = known.map(|known| known.folder).into_iter().chain([payload.cwd.clone()]);
     folders.find_map(|folder| Link::at(&folder).ok().map(|link| (folder, link)))
 }
@@ -108,7 +108,7 @@ impl Hook {
             }
             "PreToolUse" => match &self.payload.tool_use_id {
                 Some(call) if self.payload.is_our_tool() => {
-                    Clue::Call(call).leave(&self.whereabouts())
+                    LookupKey::Call(call).leave(&self.whereabouts())
                 }
                 _ => Ok(()),
             },
@@ -175,11 +175,11 @@ impl Hook {
     /// Lets the bridge find this session, and `doctor` see that hooks run.
     fn introduce(&self) -> Result<()> {
         let identity = &self.session.identity;
-        Clue::Session(identity).leave(&self.whereabouts())?;
+        LookupKey::Session(identity).leave(&self.whereabouts())?;
         let pid = home::setting("CLAUDE_PID").and_then(|pid| pid.parse().ok());
         if let Some(pid) = pid.filter(|_| identity.agent == "claude" && identity.subagent.is_none())
         {
-            Clue::Process(pid).leave(&self.whereabouts())?;
+            LookupKey::Process(pid).leave(&self.whereabouts())?;
         }
         trail::hook_ran(&identity.agent, &self.link)?;
         self.session.change(|state| {

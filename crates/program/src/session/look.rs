@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use evidence::wire::{self, MAX_PATHS, Place};
+use evidence::wire::{self, MAX_PATHS, Workplace};
 use evidence::{Package, Seen, is_code};
 
 use super::{Identity, Session, State};
@@ -158,11 +158,16 @@ impl Session {
 }
 
 /// When git could not tell, the branch is still the one last seen, and the code is not known.
-fn describe(link: &Link, ledger: &mut Ledger, complete: bool, known: Option<&Place>) -> Place {
+fn describe(
+    link: &Link,
+    ledger: &mut Ledger,
+    complete: bool,
+    known: Option<&Workplace>,
+) -> Workplace {
     let contents = if complete { ledger.contents() } else { Vec::new() };
     let snapshot = ledger.snapshot();
     let branch = snapshot.and_then(|it| it.branch.clone()).filter(|branch| wire::fits(branch));
-    Place {
+    Workplace {
         checkout: link.checkout.name(),
         checkout_id: home::digest(format!("{}{}", link.clone_id, link.checkout.root.display())),
         clone_id: link.clone_id.clone(),

@@ -2,9 +2,9 @@
 //!
 //! A report is written here before anything is sent, and removed only when the server has it.
 
-mod clue;
 mod deliver;
 mod look;
+mod lookup;
 mod places;
 mod stretch;
 pub mod trail;
@@ -14,13 +14,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use evidence::wire::{Batch, Place, Report};
+use evidence::wire::{Batch, Report, Workplace};
 use evidence::{Content, Seen};
 use serde::{Deserialize, Serialize};
 
-pub use self::clue::{Clue, Whereabouts};
 pub use self::deliver::send_all_waiting;
 pub use self::look::Looked;
+pub use self::lookup::{LookupKey, Whereabouts};
 use crate::home::{self, Lock};
 use crate::link::Link;
 
@@ -67,7 +67,7 @@ pub struct State {
     pub untried: bool,
     /// Checks in the background, by the id of the tool call that started each.
     pub background: BTreeMap<String, Background>,
-    place: Option<Place>,
+    place: Option<Workplace>,
     pub place_told: bool,
     places: places::Places,
     pub stretch: stretch::Stretch,

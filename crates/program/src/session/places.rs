@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use evidence::wire::{MAX_CONTENTS, Place};
+use evidence::wire::{MAX_CONTENTS, Workplace};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Places {
     /// The one with the work comes first.
-    known: Vec<(PathBuf, Place)>,
+    known: Vec<(PathBuf, Workplace)>,
     /// It has written something, so that a command elsewhere no longer moves it.
     pub settled_in: bool,
     /// Its last claim or tick was a tick.
@@ -19,11 +19,11 @@ pub(super) struct Places {
 }
 
 impl Places {
-    pub fn get(&self, root: &Path) -> Option<&Place> {
+    pub fn get(&self, root: &Path) -> Option<&Workplace> {
         self.known.iter().find(|(known, _)| known == root).map(|(_, place)| place)
     }
 
-    pub fn update(&mut self, root: &Path, place: Place) {
+    pub fn update(&mut self, root: &Path, place: Workplace) {
         self.known.retain(|(known, _)| known.is_dir());
         match self.known.iter_mut().find(|(known, _)| known == root) {
             Some((_, old)) => *old = place,
@@ -40,18 +40,18 @@ impl Places {
     }
 
     /// Of each clone, the checkout with the work. A test in another worktree is not of that work.
-    pub fn working(&self) -> impl Iterator<Item = &(PathBuf, Place)> {
-        let is_first = |&(index, (_, place)): &(usize, &(PathBuf, Place))| {
+    pub fn working(&self) -> impl Iterator<Item = &(PathBuf, Workplace)> {
+        let is_first = |&(index, (_, place)): &(usize, &(PathBuf, Workplace))| {
             self.known[..index].iter().all(|(_, earlier)| earlier.clone_id != place.clone_id)
         };
         self.known.iter().enumerate().filter(is_first).map(|(_, known)| known)
     }
 
     /// What the server is told.
-    pub fn place(&self) -> Option<Place> {
+    pub fn place(&self) -> Option<Workplace> {
         let contents =
             self.working().flat_map(|(_, place)| place.contents.clone()).take(MAX_CONTENTS);
         let first = self.known.first()?.1.clone();
-        Some(Place { contents: contents.collect(), snapshot: self.snapshot.clone(), ..first })
+        Some(Workplace { contents: contents.collect(), snapshot: self.snapshot.clone(), ..first })
     }
 }

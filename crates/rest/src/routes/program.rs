@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tools::{Address, Reader};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
-use work::{Call, Reported, Scene, Voice, Worded};
+use work::{Call, Presenter, ReplyContext, Reported, Worded};
 
 use crate::{Body, InProject, Params, Problem, Routes, caller::header};
 
@@ -44,7 +44,7 @@ async fn send_reports(
     };
     let (command, retry) = (Ok(query.into()), project.retry(&bytes));
     let call = Call { access, session: &session, command, retry, cancel: CancellationToken::new() };
-    let text = work.call(call, &HookVoice { public_url: work.accounts().public_url() }).await?;
+    let text = work.call(call, &HookPresenter { public_url: work.accounts().public_url() }).await?;
     let upgrade = |brief| format!("Tell your human: {}\n{brief}", Unwatched::OldProgram.words());
     let text = if outdated && form.want == Want::Brief { text.map(upgrade) } else { text };
     Ok(Json(Receipt { now, text }))
@@ -67,11 +67,11 @@ fn refuse_if_outdated(project: &InProject) -> Result<(), Problem> {
 }
 
 /// Words the brief or the news as the tools do. The rules are left for a tool's reply.
-struct HookVoice<'a> {
+struct HookPresenter<'a> {
     public_url: &'a str,
 }
 
-impl Voice for HookVoice<'_> {
+impl Presenter for HookPresenter<'_> {
     type Reply = Option<String>;
 
     fn hears(&self) -> bool {
@@ -86,25 +86,25 @@ impl Voice for HookVoice<'_> {
         true
     }
 
-    fn word(&self, scene: Scene<'_>) -> Worded<Option<String>> {
-        let project = &scene.project.path();
+    fn word(&self, context: ReplyContext<'_>) -> Worded<Option<String>> {
+        let project = &context.project.path();
         let reader = Reader {
-            agent: scene.me,
+            agent: context.me,
             project,
             address: Address::Project,
             public_url: self.public_url,
         };
         let to_tell = tools::Scene {
-            result: scene.result.as_ref(),
+            result: context.result.as_ref(),
             from: None,
             rules_due: false,
             instructions: None,
             handed_out: None,
-            unheard: scene.news,
+            unheard: context.news,
             elsewhere: &[],
         };
         let (reply, told) = reader.reply_within(&to_tell, ROOM);
-        let silent = matches!(scene.result, Ok(Outcome::News)) && scene.news.events.is_empty();
+        let silent = matches!(context.result, Ok(Outcome::News)) && context.news.events.is_empty();
         Worded { reply: (!silent).then(|| reply.blocks.join("\n")), told }
     }
 }

@@ -29,21 +29,21 @@ impl Author {
     }
 
     /// `action` is a noun and a verb, as in `project.create`; `target` names what it was done to.
-    pub fn did(self, action: &'static str, target: impl Into<String>) -> Deed {
-        Deed { by: self, action, target: target.into(), details: serde_json::json!({}) }
+    pub fn did(self, action: &'static str, target: impl Into<String>) -> NewAuditEntry {
+        NewAuditEntry { by: self, action, target: target.into(), details: serde_json::json!({}) }
     }
 }
 
 /// An audit entry that is yet to be written.
 #[derive(Clone, Debug)]
-pub struct Deed {
+pub struct NewAuditEntry {
     by: Author,
     action: &'static str,
     target: String,
     details: Value,
 }
 
-impl Deed {
+impl NewAuditEntry {
     pub fn with(self, details: Value) -> Self {
         Self { details, ..self }
     }
@@ -83,10 +83,10 @@ impl Deed {
 
 impl Directory {
     /// Enters `org`, and writes to its log.
-    pub async fn audit(&mut self, org: OrgId, deed: &Deed) -> Result<(), Fault> {
+    pub async fn audit(&mut self, org: OrgId, entry: &NewAuditEntry) -> Result<(), Fault> {
         self.enter(org).await?;
         self.audited.push(org);
-        deed.write(self.conn()).await
+        entry.write(self.conn()).await
     }
 
     /// The orgs whose logs this transaction has written to.
@@ -99,7 +99,7 @@ impl Directory {
         &mut self,
         person: PersonId,
         reach: &Reach,
-        deed: &Deed,
+        entry: &NewAuditEntry,
     ) -> Result<(), Fault> {
         self.identify(person).await?;
         let mut orgs: Vec<_> = self.memberships().await?.iter().map(|member| member.org).collect();
@@ -107,7 +107,7 @@ impl Directory {
         orgs.sort();
         orgs.retain(|&org| reach.touches(org));
         for org in orgs {
-            self.audit(org, deed).await?;
+            self.audit(org, entry).await?;
         }
         Ok(())
     }

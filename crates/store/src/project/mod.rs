@@ -49,7 +49,7 @@ mod reports;
 mod row;
 mod save;
 mod search;
-mod survey;
+mod stats;
 mod ticks;
 mod undo;
 mod visits;
@@ -72,11 +72,11 @@ pub use ranking::{Asked, Node};
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
-pub use survey::{Attention, Survey};
+pub use stats::{Attention, ProjectStats};
 pub use ticks::Tick;
 pub use visits::{Bookmark, Fate, LastVisit};
 
-use crate::{Fault, Tenant, connection::Conn, directory::Deed};
+use crate::{Fault, Tenant, connection::Conn, directory::NewAuditEntry};
 
 /// A tenant's transaction, narrowed to one project.
 pub struct ProjectTx {
@@ -100,8 +100,8 @@ impl ProjectTx {
     }
 
     /// Writes to the org's audit log.
-    pub async fn audit(&mut self, deed: &Deed) -> Result<(), Fault> {
-        deed.write(self.conn()).await
+    pub async fn audit(&mut self, entry: &NewAuditEntry) -> Result<(), Fault> {
+        entry.write(self.conn()).await
     }
 
     pub async fn commit(self) -> Result<(), Fault> {

@@ -15,7 +15,7 @@ const WINDOW: Seq = 5_000;
 const DAYS: u64 = 30;
 
 #[derive(Clone, Debug, Default)]
-pub struct Sieve {
+pub struct ActivityFilter {
     /// A person's or an agent's name.
     pub who: Option<String>,
     /// Values of [`lists::What::verb`].
@@ -28,7 +28,7 @@ pub struct Sieve {
 pub struct Activity {
     /// Newest first.
     pub events: Vec<Event>,
-    /// The [`Sieve::from`] that goes on from here.
+    /// The [`ActivityFilter::from`] that goes on from here.
     pub older: Option<Seq>,
     /// In the caller's time zone.
     pub days: Vec<Day>,
@@ -39,11 +39,15 @@ pub struct Activity {
 }
 
 impl Work {
-    pub async fn activity(&self, access: &Access, sieve: &Sieve) -> Result<Activity, Fault> {
+    pub async fn activity(
+        &self,
+        access: &Access,
+        filter: &ActivityFilter,
+    ) -> Result<Activity, Fault> {
         let (mut tx, entry) = self.look(access).await?;
-        let through = sieve.from.unwrap_or(Seq::MAX).clamp(0, entry.head.last_event);
-        let (after, who) = ((through - WINDOW).max(0), sieve.who.as_deref().map(one_line));
-        let mut events = tx.sift((after, through), who.as_deref(), sieve.verbs, SHOWN + 1).await?;
+        let through = filter.from.unwrap_or(Seq::MAX).clamp(0, entry.head.last_event);
+        let (after, who) = ((through - WINDOW).max(0), filter.who.as_deref().map(one_line));
+        let mut events = tx.sift((after, through), who.as_deref(), filter.verbs, SHOWN + 1).await?;
         let older = events.get(SHOWN).map(|next| next.seq).or((after > 0).then_some(after));
         events.truncate(SHOWN);
 

@@ -13,7 +13,7 @@ mod review;
 
 pub use absence::Missed;
 use accounts::Access;
-pub use activity::{Activity, Sieve};
+pub use activity::{Activity, ActivityFilter};
 use lists::{Crewmate, Item, Letter, List, PersonId, Seq, View};
 pub use needs_you::{Hearing, NeedsYou, Waiting};
 pub use plan::{Plan, PlanStep};
@@ -41,12 +41,12 @@ impl Whose {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Tally {
+pub struct AttentionCount {
     pub mine: usize,
     pub everyone: usize,
 }
 
-impl Tally {
+impl AttentionCount {
     /// Counting stops just past this.
     pub const CAP: usize = 99;
 }
@@ -58,8 +58,8 @@ pub struct Overview {
     pub seq: Seq,
     pub lists: Vec<List>,
     pub views: Vec<View>,
-    pub waiting: Tally,
-    pub to_review: Tally,
+    pub waiting: AttentionCount,
+    pub to_review: AttentionCount,
     /// The caller's unread messages, which `waiting` counts too.
     pub messages: usize,
     /// The live sessions, but for scripts.
@@ -126,26 +126,27 @@ impl Work {
 
 async fn overview(tx: &mut ProjectTx, entry: Entry, access: &Access) -> Result<Overview, Fault> {
     let [mine, everyone, ticked_for_me, ticked] =
-        tx.count_attention(access.caller().person.id, Tally::CAP + 1).await?;
-    let lost = tx.lost_work(None, Tally::CAP + 1).await?;
+        tx.count_attention(access.caller().person.id, AttentionCount::CAP + 1).await?;
+    let lost = tx.lost_work(None, AttentionCount::CAP + 1).await?;
     let me = Some(&access.caller().person.id);
     let is_mine = |item: &&Item| {
         item.done.as_ref().and_then(|done| done.by.person()).map(|person| &person.id) == me
     };
     let (mine, everyone) = (mine + lost.iter().filter(is_mine).count(), everyone + lost.len());
-    let messages = tx.count_unread_messages(access.caller().person.id, Tally::CAP + 1).await?;
+    let messages =
+        tx.count_unread_messages(access.caller().person.id, AttentionCount::CAP + 1).await?;
     let (mine, everyone) = (mine + messages, everyone + messages);
     let overview = Overview {
         seq: entry.head.last_event,
         lists: entry.head.lists,
         views: tx.views().await?,
-        waiting: Tally { mine, everyone },
-        to_review: Tally { mine: ticked_for_me, everyone: ticked },
+        waiting: AttentionCount { mine, everyone },
+        to_review: AttentionCount { mine: ticked_for_me, everyone: ticked },
         messages,
         agents: tx.crew(None).await?.iter().filter(|mate| !mate.is_script).count(),
     };
     // Nobody can answer or review in an archived project, so nothing there waits for anyone.
-    let none = Tally { mine: 0, everyone: 0 };
+    let none = AttentionCount { mine: 0, everyone: 0 };
     Ok(match access.is_archived() {
         true => Overview { waiting: none, to_review: none, messages: 0, ..overview },
         false => overview,

@@ -4,7 +4,7 @@ use accounts::Secret;
 use anyhow::Context;
 use evidence::{
     Seen,
-    wire::{Batch, Place, Receipt, Report},
+    wire::{Batch, Receipt, Report, Workplace},
 };
 use reqwest::{Client, Response};
 use serde_json::{Value, json};
@@ -88,11 +88,11 @@ impl Agent {
 
     /// Sends what the `crewlist` program would, had it seen this on a branch.
     pub(super) async fn report(&self, branch: &str, seen: Vec<Seen>) -> anyhow::Result<()> {
-        let place = Place {
+        let place = Workplace {
             checkout: format!("ledger-{}", self.name),
             checkout_id: self.name.to_owned(),
             branch: Some(branch.to_owned()),
-            ..Place::default()
+            ..Workplace::default()
         };
         let mut batch = Batch { place: Some(place), watching: true, ..Batch::default() };
         for seen in seen {

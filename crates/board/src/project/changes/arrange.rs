@@ -7,7 +7,7 @@ use lists::{
 
 use crate::{
     project::{listing::read_search, views::pickers},
-    web::{AtField, Done, InProject, Reply, Sent, Trouble},
+    web::{AtField, Done, InProject, PageError, Reply, Sent},
 };
 
 /// The field that a refusal is about.
@@ -74,7 +74,7 @@ pub async fn view(visit: InProject, sent: Sent) -> Done {
     })
 }
 
-async fn described(visit: &InProject, sent: &Sent, name: String) -> Result<ViewChange, Trouble> {
+async fn described(visit: &InProject, sent: &Sent, name: String) -> Result<ViewChange, PageError> {
     let search = read_search(visit, sent.text("find")).await.at("find")?;
     let change = ViewChange {
         name,

@@ -4,13 +4,13 @@ use lists::{Bulk, BulkChanged, Change, Edit, Fields, KeyAt, NewItem, Outcome, li
 
 use crate::{
     look::plural,
-    web::{AtField, Done, InProject, Reply, Sent, Trouble},
+    web::{AtField, Done, InProject, PageError, Reply, Sent},
 };
 
 pub async fn change(visit: InProject, sent: Sent) -> Done {
     let keys: Result<Vec<KeyAt>, _> = sent.all("key").map(str::parse).collect();
     let keys = keys.ok().filter(|keys| !keys.is_empty());
-    let keys = keys.ok_or_else(|| Trouble::invalid("Nothing is selected. Select some items."))?;
+    let keys = keys.ok_or_else(|| PageError::invalid("Nothing is selected. Select some items."))?;
     let mut edit = Box::new(Edit { force: sent.has("sure"), ..Edit::of(keys[0]) });
     let bulk = match sent.get("action") {
         Some("tick") => Bulk::Tick { keys, note: None, force: false },
@@ -19,7 +19,7 @@ pub async fn change(visit: InProject, sent: Sent) -> Done {
             edit.delete = Some(action == "delete");
             Bulk::Edit { keys, edit }
         }
-        Some(_) => return Err(Trouble::invalid("That can't be done to a selection.")),
+        Some(_) => return Err(PageError::invalid("That can't be done to a selection.")),
         None => {
             let field = |name: &str| (name.to_owned(), sent.text("value").to_owned());
             edit.fields = Fields::from_iter(sent.get("name").map(field));
@@ -42,7 +42,7 @@ pub async fn add_lines(visit: InProject, sent: Sent) -> Done {
 }
 
 /// An item for each line that is not blank, under the nearest line above that is indented less.
-fn outline(lines: &str) -> Result<Vec<NewItem>, Trouble> {
+fn outline(lines: &str) -> Result<Vec<NewItem>, PageError> {
     let (mut items, mut indents) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(text::lines(lines).lines()) {
         let title = text::one_line(without_bullet(line.trim()));
@@ -52,7 +52,7 @@ fn outline(lines: &str) -> Result<Vec<NewItem>, Trouble> {
         if title.chars().count() > limits::TITLE.most {
             let most = limits::TITLE.most;
             let said = format!("Line {number} has over {most} characters. Shorten or split it.");
-            return Err(Trouble::invalid(said));
+            return Err(PageError::invalid(said));
         }
         let blanks = line.chars().take_while(|c| c.is_whitespace());
         let indent: usize = blanks.map(|c| if c == '\t' { 4 } else { 1 }).sum();
@@ -67,7 +67,7 @@ fn outline(lines: &str) -> Result<Vec<NewItem>, Trouble> {
         indents.push(indent);
     }
     if items.is_empty() {
-        return Err(Trouble::invalid("There are no lines. Paste or type some first."));
+        return Err(PageError::invalid("There are no lines. Paste or type some first."));
     }
     Ok(items)
 }

@@ -3,13 +3,13 @@
 use lists::{Change, Edit, Fields, Item, Key, Refusal, Shown, Side, text};
 
 use super::{about_parents, named, state};
-use crate::web::{AtField, Done, InProject, Reply, Sent, Trouble};
+use crate::web::{AtField, Done, InProject, PageError, Reply, Sent};
 
 /// How often an edit is tried while others keep changing the item under it.
 const TRIES: usize = 4;
 
 /// Makes the edit that `decide` draws from the item as it is at that very version.
-async fn amend(visit: &InProject, decide: impl Fn(&Item, Edit) -> Result<Edit, Trouble>) -> Done {
+async fn amend(visit: &InProject, decide: impl Fn(&Item, Edit) -> Result<Edit, PageError>) -> Done {
     let mut tries = 0;
     loop {
         let item = visit.item(visit.key()?).await?;
@@ -26,9 +26,9 @@ async fn amend(visit: &InProject, decide: impl Fn(&Item, Edit) -> Result<Edit, T
 
 /// A form carries in `was` the text that the person set out to change. Only a change to that
 /// text is a collision, whatever else has happened to the item.
-fn check_unchanged(sent: &Sent, now: &str, wanted: &str) -> Result<(), Trouble> {
+fn check_unchanged(sent: &Sent, now: &str, wanted: &str) -> Result<(), PageError> {
     match sent.sent("was") {
-        Some(was) if was != now && now != wanted => Err(Trouble::collision(now)),
+        Some(was) if was != now && now != wanted => Err(PageError::collision(now)),
         _ => Ok(()),
     }
 }

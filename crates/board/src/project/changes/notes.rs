@@ -2,7 +2,7 @@
 
 use lists::{Change, Cursor, Edit, Note, NoteChange, text};
 
-use crate::web::{AtField, Done, InProject, Reply, Sent, Trouble};
+use crate::web::{AtField, Done, InProject, PageError, Reply, Sent};
 
 pub async fn post(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
@@ -23,13 +23,13 @@ pub async fn post(visit: InProject, sent: Sent) -> Done {
             |now: &&str| [sent.text("was"), &body].iter().all(|it| text::lines(it) != **now);
         if let Some(now) = now.filter(is_unseen) {
             let message = "You changed this note elsewhere meanwhile. Save again to replace that:";
-            return Err(Trouble::collision_saying(message, now).at("body"));
+            return Err(PageError::collision_saying(message, now).at("body"));
         }
         change(number, NoteChange::Edit { body }).await.at("body")?;
         return Ok(Reply::say("Saved the note"));
     }
     if !sent.has("body") {
-        return Err(Trouble::invalid("The note is empty. Write it first.").at("body"));
+        return Err(PageError::invalid("The note is empty. Write it first.").at("body"));
     }
     visit
         .act(Change::Edit(Edit { add_note: Some(body), ..Edit::of(key.into()) }))

@@ -6,7 +6,7 @@ use maud::html;
 use super::{about_parents, named};
 use crate::{
     look,
-    web::{AtField, Done, InProject, Reply, Sent, Trouble},
+    web::{AtField, Done, InProject, PageError, Reply, Sent},
 };
 
 pub async fn add(visit: InProject, sent: Sent) -> Done {
@@ -84,7 +84,7 @@ pub async fn reopen(visit: InProject, sent: Sent) -> Done {
     if note.is_none() && visit.item(key).await?.review.is_some() {
         let message = "An agent did this. Choose Open again in its panel, and tell it why.";
         let message = sent.sent("reason").map_or(message, |_| "Say why, so the agent can mend it.");
-        return Err(Trouble::invalid(message).at("reason"));
+        return Err(PageError::invalid(message).at("reason"));
     }
     let opened = visit.act(Change::Reopen { key: key.into(), note }).await.at("reason")?;
     if let Some(reply) = keep_words(&visit, &opened, sent.owned("reason"), "open").await? {
@@ -99,7 +99,7 @@ async fn keep_words(
     outcome: &Outcome,
     words: Option<String>,
     state: &str,
-) -> Result<Option<Reply>, Trouble> {
+) -> Result<Option<Reply>, PageError> {
     if !matches!(outcome, Outcome::Changed(changed) if changed.note_left_out) {
         return Ok(None);
     }
@@ -116,7 +116,7 @@ pub async fn make_ready(visit: InProject, sent: Sent) -> Done {
     } else if item.claim.is_some() {
         free(visit).await
     } else {
-        Err(Trouble::invalid(match (item.kind(), item.derived.waits_on.first()) {
+        Err(PageError::invalid(match (item.kind(), item.derived.waits_on.first()) {
             (Kind::Task, Some(&need)) => match HeldNeed::find(&item.derived.held_needs, need) {
                 Some(why) => format!("It waits on {need}, which is {}. Review that.", why.words()),
                 None => format!("It waits on {need}. Finish that first."),

@@ -6,17 +6,17 @@ use work::Undo;
 
 use crate::{
     look,
-    web::{Done, InProject, Reply, Sent, Trouble},
+    web::{Done, InProject, PageError, Reply, Sent},
 };
 
 pub async fn undo(visit: InProject, sent: Sent) -> Done {
     let seq = sent.parsed("change")?;
     match visit.work.undo(&visit.access, seq).await?? {
         Undo::Done(change) => Ok(Reply::say(format!("Undid {}", named(&change)))),
-        Undo::Refused(change, refusal) => Err(Trouble::invalid(format!(
+        Undo::Refused(change, refusal) => Err(PageError::invalid(format!(
             "Could not undo {}. {} Undo now goes to your change before it.",
             named(&change),
-            Trouble::from(refusal).message()
+            PageError::from(refusal).message()
         ))),
         Undo::Nothing if seq.is_some() => Ok(Reply::say("That can’t be undone any more")),
         Undo::Nothing => Ok(Reply::say("Nothing to undo")),

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use crate::{
     look::{self, icon},
     project::{Page, changes::notes::source},
-    web::{Address, Trouble},
+    web::{Address, PageError},
 };
 
 const VERSIONS_SHOWN: usize = 5;
@@ -21,7 +21,11 @@ pub struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    pub async fn load(page: &'a Page, detail: &'a Detail, may_edit: bool) -> Result<Self, Trouble> {
+    pub async fn load(
+        page: &'a Page,
+        detail: &'a Detail,
+        may_edit: bool,
+    ) -> Result<Self, PageError> {
         let (work, access, item) = (&page.work, &page.access, &detail.item);
         let mut notes = Self { page, detail, may_edit, edited: Vec::new(), history: None };
         if item.had_persons_note {

@@ -7,7 +7,7 @@ use axum::{
 use lists::{ImportOptions, Letter};
 use work::Upload;
 
-use crate::web::Trouble;
+use crate::web::PageError;
 
 #[derive(Default)]
 pub struct Form {
@@ -21,7 +21,7 @@ pub struct Form {
 
 impl Form {
     /// Takes in the fields, and gives the files.
-    pub async fn read(&mut self, request: Request) -> Result<Vec<Upload>, Trouble> {
+    pub async fn read(&mut self, request: Request) -> Result<Vec<Upload>, PageError> {
         let mut parts = Multipart::from_request(request, &()).await.map_err(|_| incomplete())?;
         let mut uploads = Vec::new();
         while let Some(part) = parts.next_field().await.map_err(broken)? {
@@ -64,13 +64,13 @@ impl Form {
     }
 }
 
-fn incomplete() -> Trouble {
-    Trouble::new(StatusCode::BAD_REQUEST, "The form did not arrive whole. Send it again.")
+fn incomplete() -> PageError {
+    PageError::new(StatusCode::BAD_REQUEST, "The form did not arrive whole. Send it again.")
 }
 
-fn broken(error: MultipartError) -> Trouble {
+fn broken(error: MultipartError) -> PageError {
     match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => Trouble::new(
+        StatusCode::PAYLOAD_TOO_LARGE => PageError::new(
             error.status(),
             "An import can have at most 20 MB, and a Crewlist export 256 MB. Split the file.",
         ),

@@ -21,7 +21,7 @@ use self::form::Form;
 use super::Page;
 use crate::{
     look::{self, Field, Sheet, Tone},
-    web::{Drawn, InOrg, InProject, Trouble},
+    web::{Drawn, InOrg, InProject, PageError},
 };
 
 /// A whole import, and room for the names and boundaries of a folder's files.
@@ -43,26 +43,26 @@ pub async fn show(page: Page) -> Drawn {
 
 /// Previews or imports. The answer is the whole page, from which the script takes only the result,
 /// so that the chosen files stay chosen.
-pub async fn import(page: Page, request: Request) -> Result<Response, Trouble> {
+pub async fn import(page: Page, request: Request) -> Result<Response, PageError> {
     let mut form = Form::default();
     let (status, result) = match bring_in(&page, &mut form, request).await {
         Ok(imported) => (StatusCode::OK, result::draw(&page, &imported, form.list())),
-        Err(trouble) => (trouble.status(), look::notice(Tone::Bad, trouble.message())),
+        Err(error) => (error.status(), look::notice(Tone::Bad, error.message())),
     };
     Ok((status, draw(&page, &form, result).await?).into_response())
 }
 
-async fn bring_in(page: &Page, form: &mut Form, request: Request) -> Result<Imported, Trouble> {
+async fn bring_in(page: &Page, form: &mut Form, request: Request) -> Result<Imported, PageError> {
     let uploads = form.read(request).await?;
     let format = Some(form.format.as_str());
     let plan = match (form.text.trim().is_empty(), uploads.is_empty()) {
         (false, true) => page.work.read_file(form.text.clone().into_bytes(), format).await??,
         (true, false) => page.work.read_files(uploads, format).await??,
         (true, true) => {
-            return Err(Trouble::invalid("Paste some text, or choose a file or a folder."));
+            return Err(PageError::invalid("Paste some text, or choose a file or a folder."));
         }
         (false, false) => {
-            return Err(Trouble::invalid("Import the files or the text, one after the other."));
+            return Err(PageError::invalid("Import the files or the text, one after the other."));
         }
     };
     match page.act(Change::Import(Import { plan, options: form.options() })).await? {
@@ -147,11 +147,11 @@ fn import_form(page: &Page, form: &Form) -> Markup {
     }
 }
 
-pub async fn export(visit: InProject) -> Result<Response, Trouble> {
+pub async fn export(visit: InProject) -> Result<Response, PageError> {
     Ok(download(visit.work.export(&visit.access, visit.here.parsed("format")?.unwrap_or_default())))
 }
 
-pub async fn export_org(visit: InOrg) -> Result<Response, Trouble> {
+pub async fn export_org(visit: InOrg) -> Result<Response, PageError> {
     let format = visit.here.parsed("format")?.unwrap_or_default();
     Ok(download(visit.work.export_org(&visit.access, format).await?))
 }

@@ -7,7 +7,7 @@ use super::pickers::{self, Choices};
 use crate::{
     look::{self, Field, Sheet, icon, sentence_case},
     project::{Page, listing},
-    web::{Drawn, Trouble, encode},
+    web::{Drawn, PageError, encode},
 };
 
 pub async fn index(page: Page) -> Drawn {
@@ -46,7 +46,7 @@ pub async fn index(page: Page) -> Drawn {
     page.draw(Sheet::column("Views", content)).await
 }
 
-pub async fn choices(page: &Page) -> Result<Choices, Trouble> {
+pub async fn choices(page: &Page) -> Result<Choices, PageError> {
     if !page.may_edit() {
         return Ok(Choices::default());
     }

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     look::{self, Sheet, Tone},
-    web::{Drawn, Trouble, encode},
+    web::{Drawn, PageError, encode},
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -31,8 +31,8 @@ pub async fn show(page: Page) -> Drawn {
     let view = view.ok_or_else(unknown)?;
     let (content, lanes) = match content(&page, view).await {
         // A filter can be saved and yet refused, and the person needs the page to mend it.
-        Err(trouble) if trouble.status().is_client_error() => {
-            (html! { .column { (look::notice(Tone::Warn, trouble.message())) } }, Vec::new())
+        Err(error) if error.status().is_client_error() => {
+            (html! { .column { (look::notice(Tone::Warn, error.message())) } }, Vec::new())
         }
         content => content?,
     };
@@ -45,7 +45,7 @@ pub async fn show(page: Page) -> Drawn {
 }
 
 /// The view, and the values of its groups.
-async fn content(page: &Page, stored: &View) -> Result<(Markup, Vec<String>), Trouble> {
+async fn content(page: &Page, stored: &View) -> Result<(Markup, Vec<String>), PageError> {
     let view = &as_drawn(page, stored).await?;
     let (filter, sort) = (&view.filter, view.sort.as_deref());
     let first_group = page.here.parsed("groups")?.unwrap_or(0);
@@ -90,7 +90,7 @@ async fn content(page: &Page, stored: &View) -> Result<(Markup, Vec<String>), Tr
 }
 
 /// A saved search is read each time, since what is a field depends on what the project has by then.
-async fn as_drawn(page: &Page, stored: &View) -> Result<View, Trouble> {
+async fn as_drawn(page: &Page, stored: &View) -> Result<View, PageError> {
     let mut view = stored.clone();
     if let Some(find) = stored.filter.find.as_deref().filter(|find| find.contains(':')) {
         let search = listing::read_search(page, find).await?;
@@ -106,7 +106,7 @@ async fn doubts(
     page: &Page,
     view: &View,
     unknown_lanes: &[String],
-) -> Result<Vec<String>, Trouble> {
+) -> Result<Vec<String>, PageError> {
     let columns = view.columns.iter().filter(|_| view.layout == Layout::Table).map(String::as_str);
     let shown = columns.chain(view.sort.as_deref().map(|sort| sort.trim_start_matches('-')));
     let has_lanes = view.layout == Layout::Board && !view.columns.is_empty();

@@ -4,12 +4,12 @@ mod credentials;
 mod invitations;
 mod jobs;
 mod mail;
-mod outside;
 mod provider;
 mod recovery;
 mod reset;
 mod sign_in;
 mod sign_up;
+mod sso;
 
 use std::fmt::Debug;
 

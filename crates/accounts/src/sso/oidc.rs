@@ -19,7 +19,7 @@ use url::Url;
 use super::{
     Assurance, Identity, Provider,
     http::Http,
-    provider::{Proofs, Trouble, causes},
+    provider::{BoxError, Proofs, causes},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub(super) async fn authorize_url(
     provider: &Provider,
     callback: RedirectUrl,
     proofs: &Proofs,
-) -> Result<Url, Trouble> {
+) -> Result<Url, BoxError> {
     let (state, nonce) = (proofs.state.clone(), proofs.nonce.clone());
     let (url, ..) = discover(provider, callback)
         .await?
@@ -81,7 +81,7 @@ pub(super) async fn identify(
     callback: RedirectUrl,
     code: AuthorizationCode,
     proofs: Proofs,
-) -> Result<Identity, Trouble> {
+) -> Result<Identity, BoxError> {
     let client = discover(provider, callback).await?;
     let exchange = client.exchange_code(code)?.set_pkce_verifier(proofs.verifier);
     let tokens = exchange.request_async(&Http).await?;
@@ -107,9 +107,9 @@ pub(super) async fn identify(
                     (email, verified) = (info.email().cloned(), info.email_verified());
                 }
             }
-            Err(trouble) => {
-                let trouble = causes(&trouble);
-                tracing::warn!(provider = provider.id, trouble, "UserInfo could not be read");
+            Err(error) => {
+                let error = causes(&error);
+                tracing::warn!(provider = provider.id, error, "UserInfo could not be read");
             }
         }
     }
@@ -128,7 +128,7 @@ pub(super) async fn identify(
     Ok(Identity { subject: claims.subject().to_string(), name, email, assurance })
 }
 
-async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, Trouble> {
+async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, BoxError> {
     let (bare, slashed) =
         (IssuerUrl::new(provider.url.clone())?, IssuerUrl::new(format!("{}/", provider.url))?);
     let metadata = match CoreProviderMetadata::discover_async(bare, &Http).await {
@@ -151,7 +151,7 @@ async fn user_info(
     client: &Client,
     token: &AccessToken,
     subject: &SubjectIdentifier,
-) -> Result<UserInfoClaims<VendorClaims, CoreGenderClaim>, Trouble> {
+) -> Result<UserInfoClaims<VendorClaims, CoreGenderClaim>, BoxError> {
     let request = client.user_info(token.clone(), Some(subject.clone()))?;
     Ok(request.request_async(&Http).await?)
 }

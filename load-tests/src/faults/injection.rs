@@ -15,7 +15,7 @@ use crate::rig::{Rig, connect};
 const STALE_NAME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
-enum Mishap {
+enum Fault {
     KillNode,
     FreezeNode,
     KillRedis,
@@ -27,16 +27,16 @@ enum Mishap {
 }
 
 /// Every run has all of these, in its own order.
-const MISHAPS: [Mishap; 9] = [
-    Mishap::KillNode,
-    Mishap::KillNode,
-    Mishap::KillNode,
-    Mishap::FreezeNode,
-    Mishap::KillRedis,
-    Mishap::CrashPostgres,
-    Mishap::FailOver,
-    Mishap::RestartNodesInTurn,
-    Mishap::Backup,
+const FAULTS: [Fault; 9] = [
+    Fault::KillNode,
+    Fault::KillNode,
+    Fault::KillNode,
+    Fault::FreezeNode,
+    Fault::KillRedis,
+    Fault::CrashPostgres,
+    Fault::FailOver,
+    Fault::RestartNodesInTurn,
+    Fault::Backup,
 ];
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl Fleet {
         self.nodes[0].0.folder().join("backup").display().to_string()
     }
 
-    /// Spreads the mishaps over `calls` calls, with some calls between each two, and leaves
+    /// Spreads the faults over `calls` calls, with some calls between each two, and leaves
     /// everything mended.
     pub async fn break_things(
         &mut self,
@@ -83,9 +83,9 @@ impl Fleet {
         prober: &Prober,
     ) -> Report {
         let mut random = SmallRng::seed_from_u64(seed);
-        let mut mishaps = MISHAPS;
-        mishaps.shuffle(&mut random);
-        let stretch = calls.div_ceil(mishaps.len() + 1);
+        let mut faults = FAULTS;
+        faults.shuffle(&mut random);
+        let stretch = calls.div_ceil(faults.len() + 1);
         let let_them_work = async |calls: usize| {
             let until = progress.calls.get() + calls;
             while progress.calls.get() < until {
@@ -93,22 +93,22 @@ impl Fleet {
             }
         };
 
-        let mut report = Report { count: mishaps.len() - 1, ..Report::default() };
-        for mishap in mishaps {
+        let mut report = Report { count: faults.len() - 1, ..Report::default() };
+        for fault in faults {
             let_them_work(stretch).await;
-            match mishap {
-                Mishap::KillNode => {
+            match fault {
+                Fault::KillNode => {
                     let node = random.random_range(0..self.nodes.len());
                     let (installation, process) = &mut self.nodes[node];
                     process.kill().await;
                     let_them_work(stretch / 4).await;
                     *process = installation.serve().await;
                 }
-                Mishap::FreezeNode => {
+                Fault::FreezeNode => {
                     let node = random.random_range(0..self.nodes.len());
                     report.frozen_for = self.freeze(node, rig, prober).await;
                 }
-                Mishap::FailOver => {
+                Fault::FailOver => {
                     let standby = standby::of(&rig.postgres).await;
                     let_them_work(stretch / 2).await;
                     let began = Instant::now();
@@ -118,23 +118,23 @@ impl Fleet {
                     report.failed_over_in = prober.pause(began, self.urls()).await;
                     let_them_work(stretch / 2).await;
                 }
-                Mishap::KillRedis => {
+                Fault::KillRedis => {
                     rig.redis.stop();
                     let_them_work(stretch / 2).await;
                     rig.redis.resume().await;
                 }
-                Mishap::CrashPostgres => {
+                Fault::CrashPostgres => {
                     rig.postgres.interrupt().expect("a crash");
                     sleep(Duration::from_millis(random.random_range(0..1000))).await;
                     rig.postgres.ensure_running().expect("a recovery");
                 }
-                Mishap::RestartNodesInTurn => {
+                Fault::RestartNodesInTurn => {
                     for (installation, process) in &mut self.nodes {
                         assert!(process.terminate().await.success(), "{}", installation.log());
                         *process = installation.serve().await;
                     }
                 }
-                Mishap::Backup => {
+                Fault::Backup => {
                     report.backup_began = progress.began.elapsed();
                     self.nodes[0].0.ok(&["backup", &self.backup_file()]).await;
                 }

@@ -1,5 +1,5 @@
-//! The browser's trip to a provider and back. What it must remember rides in a sealed cookie, so
-//! any node can take the return, and a stranger's departures store nothing.
+//! The browser's way to a provider and back. What it must remember rides in a sealed cookie, so
+//! any node can take the return, and a stranger's attempts store nothing.
 
 use std::{net::IpAddr, time::Duration};
 
@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Provider,
-    provider::{Proofs, Trouble, causes},
+    provider::{BoxError, Proofs, causes},
 };
 use crate::{Accounts, Caller, Error, Fault, Login, Refusal, Secret, oauth::Parameters};
 
-pub const TRIP_LIFE: Duration = Duration::from_secs(900);
+pub const FLOW_LIFE: Duration = Duration::from_secs(900);
 const PURPOSE: &str = "outside sign-in";
 
 #[derive(Serialize, Deserialize)]
-struct Trip {
+struct Flow {
     provider: String,
     proofs: Proofs,
     next: String,
@@ -26,14 +26,14 @@ struct Trip {
     expires_at: Time,
 }
 
-pub struct Departure {
+pub struct SsoRedirect {
     /// Where to send the browser.
     pub url: String,
     /// For it to keep until it comes back.
     pub cookie: Secret,
 }
 
-pub struct Arrival {
+pub struct SsoOutcome {
     /// None if the person was signed in, and has added the identity to their account.
     pub login: Option<Login>,
     pub next: String,
@@ -46,44 +46,44 @@ impl Accounts {
     }
 
     /// `next` is the page to end on. If it is an invitation's, the invitee may get an account.
-    pub async fn depart(
+    pub async fn begin_sso(
         &self,
         provider: &Provider,
         next: &str,
         linking: Option<&Caller>,
-    ) -> Result<Departure, Error> {
+    ) -> Result<SsoRedirect, Error> {
         let started = provider.authorize_url(self.callback(provider)).await;
-        let (url, proofs) = started.map_err(|trouble| failed(provider, &trouble))?;
-        let trip = Trip {
+        let (url, proofs) = started.map_err(|error| failed(provider, &error))?;
+        let flow = Flow {
             provider: provider.id.to_owned(),
             proofs,
             next: next.to_owned(),
             linking: linking.map(|caller| caller.person.id),
-            expires_at: self.db().now().await? + TRIP_LIFE,
+            expires_at: self.db().now().await? + FLOW_LIFE,
         };
-        let plain = serde_json::to_vec(&trip).map_err(Fault::internal)?;
+        let plain = serde_json::to_vec(&flow).map_err(Fault::internal)?;
         let sealed = self.options().secret_key.seal(PURPOSE, &plain)?;
-        Ok(Departure { url, cookie: URL_SAFE_NO_PAD.encode(sealed).into() })
+        Ok(SsoRedirect { url, cookie: URL_SAFE_NO_PAD.encode(sealed).into() })
     }
 
-    /// Takes the callback's query, the trip's cookie, and whoever is signed in now.
-    pub async fn arrive(
+    /// Takes the callback's query, the flow's cookie, and whoever is signed in now.
+    pub async fn finish_sso(
         &self,
         provider: &Provider,
         query: &str,
         cookie: &str,
         caller: Option<&Caller>,
         from: Option<IpAddr>,
-    ) -> Result<Arrival, Error> {
+    ) -> Result<SsoOutcome, Error> {
         let (answer, now) = (Parameters::parse(query.as_bytes()), self.db().now().await?);
         let caller_id = caller.map(|caller| caller.person.id);
-        let is_this_trip = |trip: &Trip| {
-            trip.provider == provider.id
-                && answer.required("state") == Ok(trip.proofs.state.secret().as_str())
-                && trip.expires_at > now
-                && (trip.linking.is_none() || trip.linking == caller_id)
+        let is_this_flow = |flow: &Flow| {
+            flow.provider == provider.id
+                && answer.required("state") == Ok(flow.proofs.state.secret().as_str())
+                && flow.expires_at > now
+                && (flow.linking.is_none() || flow.linking == caller_id)
         };
-        let trip = self.open_trip(cookie).filter(is_this_trip).ok_or_else(|| {
+        let flow = self.open_flow(cookie).filter(is_this_flow).ok_or_else(|| {
             Refusal::invalid(
                 "This sign-in took too long, or began in another browser. Start again.",
             )
@@ -91,20 +91,20 @@ impl Accounts {
         let code = answer.required("code").map_err(|_| {
             Refusal::Invalid(format!("{} did not sign you in. Start again.", provider.label))
         })?;
-        let identity = provider.identify(self.callback(provider), code, trip.proofs).await;
-        let identity = identity.map_err(|trouble| failed(provider, &trouble))?;
+        let identity = provider.identify(self.callback(provider), code, flow.proofs).await;
+        let identity = identity.map_err(|error| failed(provider, &error))?;
 
-        let login = match caller.filter(|_| trip.linking.is_some()) {
+        let login = match caller.filter(|_| flow.linking.is_some()) {
             Some(caller) => self.link_identity(caller, provider, &identity).await.map(|()| None)?,
             None => {
-                let invitation = trip.next.strip_prefix("/invite?code=");
+                let invitation = flow.next.strip_prefix("/invite?code=");
                 Some(self.sign_in_as(provider, &identity, invitation, from).await?)
             }
         };
-        Ok(Arrival { login, next: trip.next })
+        Ok(SsoOutcome { login, next: flow.next })
     }
 
-    fn open_trip(&self, cookie: &str) -> Option<Trip> {
+    fn open_flow(&self, cookie: &str) -> Option<Flow> {
         let sealed = URL_SAFE_NO_PAD.decode(cookie).ok()?;
         serde_json::from_slice(&self.options().secret_key.open(PURPOSE, &sealed).ok()?).ok()
     }
@@ -114,8 +114,8 @@ impl Accounts {
     }
 }
 
-fn failed(provider: &Provider, trouble: &Trouble) -> Refusal {
-    tracing::warn!(provider = provider.id, trouble = causes(trouble), "an outside sign-in failed");
+fn failed(provider: &Provider, error: &BoxError) -> Refusal {
+    tracing::warn!(provider = provider.id, error = causes(error), "an outside sign-in failed");
     Refusal::Invalid(format!(
         "Signing in with {} didn't work. Try again, or ask the server's operator to look in its log.",
         provider.label

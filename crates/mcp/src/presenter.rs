@@ -3,9 +3,9 @@
 use lists::{Cursor, Key, Refusal};
 use serde::{Deserialize, Serialize};
 use tools::{Address, Elsewhere, Reader, Reply};
-use work::{Scene, Voice, Worded};
+use work::{Presenter, ReplyContext, Worded};
 
-pub struct ToolVoice<'a> {
+pub struct ToolPresenter<'a> {
     pub address: Address,
     pub public_url: &'a str,
     pub from: Option<Cursor>,
@@ -20,30 +20,30 @@ pub struct Said {
     pub unknown_key: Option<Key>,
 }
 
-impl Voice for ToolVoice<'_> {
+impl Presenter for ToolPresenter<'_> {
     type Reply = Said;
 
     fn hears(&self) -> bool {
         true
     }
 
-    fn word(&self, scene: Scene<'_>) -> Worded<Said> {
+    fn word(&self, context: ReplyContext<'_>) -> Worded<Said> {
         let reader = Reader {
-            agent: scene.me,
-            project: &scene.project.path(),
+            agent: context.me,
+            project: &context.project.path(),
             address: self.address,
             public_url: self.public_url,
         };
         let (reply, told) = reader.reply(&tools::Scene {
-            result: scene.result.as_ref(),
+            result: context.result.as_ref(),
             from: self.from.as_ref(),
-            rules_due: scene.rules_due,
-            instructions: scene.instructions,
-            handed_out: scene.handed,
-            unheard: scene.news,
+            rules_due: context.rules_due,
+            instructions: context.instructions,
+            handed_out: context.handed,
+            unheard: context.news,
             elsewhere: &self.elsewhere,
         });
-        let unknown_key = match scene.result {
+        let unknown_key = match context.result {
             Err(Refusal::UnknownKey { key, .. }) => Some(*key),
             _ => None,
         };

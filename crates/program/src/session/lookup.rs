@@ -16,7 +16,7 @@ pub struct Whereabouts {
 }
 
 /// What the bridge can find a session by.
-pub enum Clue<'a> {
+pub enum LookupKey<'a> {
     /// The id of a tool call that is about to be made.
     Call(&'a str),
     /// The agent's process, which is the bridge's parent.
@@ -24,7 +24,7 @@ pub enum Clue<'a> {
     Session(&'a Identity),
 }
 
-impl Clue<'_> {
+impl LookupKey<'_> {
     fn path(&self) -> PathBuf {
         let name = match self {
             Self::Call(id) => format!("call {id}"),

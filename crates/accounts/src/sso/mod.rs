@@ -1,14 +1,14 @@
 //! Signing in with GitHub, Google or another OpenID Connect provider.
 
+mod flow;
 mod github;
 mod http;
 mod join;
 mod oidc;
 mod provider;
-mod trip;
 
+pub use flow::{FLOW_LIFE, SsoOutcome, SsoRedirect};
 pub use provider::Provider;
-pub use trip::{Arrival, Departure, TRIP_LIFE};
 
 /// Who a provider says that someone is.
 struct Identity {

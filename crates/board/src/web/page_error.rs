@@ -9,7 +9,7 @@ use axum::{
 use super::{Reply, reply::Problem, wording};
 
 #[derive(Debug)]
-pub struct Trouble(Box<Inner>);
+pub struct PageError(Box<Inner>);
 
 #[derive(Debug)]
 struct Inner {
@@ -20,7 +20,7 @@ struct Inner {
     retry_after: Option<u64>,
 }
 
-impl Trouble {
+impl PageError {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
         let problem = Problem { message: message.into(), ..Problem::default() };
         Self(Box::new(Inner { status, problem, go: None, retry_after: None }))
@@ -46,23 +46,23 @@ impl Trouble {
 
     /// For a field in which Enter does not send the form.
     pub fn collision_saying(message: &str, theirs: &str) -> Self {
-        let mut trouble = Self::new(StatusCode::CONFLICT, message);
-        trouble.0.problem.theirs = Some(theirs.to_owned());
-        trouble
+        let mut error = Self::new(StatusCode::CONFLICT, message);
+        error.0.problem.theirs = Some(theirs.to_owned());
+        error
     }
 
     /// The item is no longer what the person was shown, but `now`.
     pub(super) fn overtaken(message: String, theirs: Option<String>, now: lists::Shown) -> Self {
-        let mut trouble = Self::new(StatusCode::CONFLICT, message);
-        (trouble.0.problem.theirs, trouble.0.problem.shown) = (theirs, Some(now.to_string()));
-        trouble
+        let mut error = Self::new(StatusCode::CONFLICT, message);
+        (error.0.problem.theirs, error.0.problem.shown) = (theirs, Some(now.to_string()));
+        error
     }
 
     pub(super) fn signed_out(go: Option<String>) -> Self {
         let message = "You are signed out. Sign in again in another tab, then send this again.";
-        let mut trouble = Self::new(StatusCode::UNAUTHORIZED, message);
-        trouble.0.go = go;
-        trouble
+        let mut error = Self::new(StatusCode::UNAUTHORIZED, message);
+        error.0.go = go;
+        error
     }
 
     /// Names the field that the message belongs beside, unless one is named already.
@@ -93,18 +93,18 @@ impl Trouble {
     }
 }
 
-/// [`Trouble::at`] for a result.
+/// [`PageError::at`] for a result.
 pub trait AtField<T> {
-    fn at(self, field: &str) -> Result<T, Trouble>;
+    fn at(self, field: &str) -> Result<T, PageError>;
 }
 
-impl<T, E: Into<Trouble>> AtField<T> for Result<T, E> {
-    fn at(self, field: &str) -> Result<T, Trouble> {
+impl<T, E: Into<PageError>> AtField<T> for Result<T, E> {
+    fn at(self, field: &str) -> Result<T, PageError> {
         self.map_err(|error| error.into().at(field))
     }
 }
 
-impl From<Fault> for Trouble {
+impl From<Fault> for PageError {
     fn from(fault: Fault) -> Self {
         if fault.is_project_gone() {
             return Self::not_found();
@@ -118,14 +118,14 @@ impl From<Fault> for Trouble {
     }
 }
 
-impl From<accounts::RateLimited> for Trouble {
+impl From<accounts::RateLimited> for PageError {
     fn from(limited: accounts::RateLimited) -> Self {
         Self::new(StatusCode::TOO_MANY_REQUESTS, wording::too_fast(&limited))
             .for_now(limited.retry_after)
     }
 }
 
-impl From<lists::Refusal> for Trouble {
+impl From<lists::Refusal> for PageError {
     fn from(refusal: lists::Refusal) -> Self {
         use lists::Refusal::{ReadOnly, Stale, UnknownKey, UnknownList, UnknownView};
         let status = match refusal {
@@ -134,15 +134,15 @@ impl From<lists::Refusal> for Trouble {
             Stale { .. } => StatusCode::CONFLICT,
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        let mut trouble = Self::new(status, wording::for_people(&refusal));
+        let mut error = Self::new(status, wording::for_people(&refusal));
         if let lists::Refusal::Unconfirmed { item, effect } = &refusal {
-            trouble.0.problem.choices = super::confirmation::choices(item, effect);
+            error.0.problem.choices = super::confirmation::choices(item, effect);
         }
-        trouble
+        error
     }
 }
 
-impl From<accounts::Refusal> for Trouble {
+impl From<accounts::Refusal> for PageError {
     fn from(refusal: accounts::Refusal) -> Self {
         use accounts::Refusal::{
             DeadLink, Forbidden, NoOrg, NotFound, Revoked, Throttled, WrongPassword,
@@ -161,7 +161,7 @@ impl From<accounts::Refusal> for Trouble {
     }
 }
 
-impl From<accounts::Error> for Trouble {
+impl From<accounts::Error> for PageError {
     fn from(error: accounts::Error) -> Self {
         match error {
             accounts::Error::Refused(refusal) => refusal.into(),
@@ -170,7 +170,7 @@ impl From<accounts::Error> for Trouble {
     }
 }
 
-impl IntoResponse for Trouble {
+impl IntoResponse for PageError {
     fn into_response(self) -> Response {
         let Inner { status, problem, go, retry_after } = *self.0;
         let mut reply = Reply::done();

@@ -1,4 +1,4 @@
-use accounts::{Accounts, Caller, NewInvitation, OrgRole, manage::Keep, outside};
+use accounts::{Accounts, Caller, NewInvitation, OrgRole, manage::Keep, sso};
 use reqwest::{Method, Response};
 use testkit::{Installation, Mailbox, SECRET_KEY, World, json, soon};
 use tokio::{
@@ -19,7 +19,7 @@ fn location(response: &Response) -> &str {
     response.headers()["location"].to_str().unwrap()
 }
 
-/// Goes to the provider, and gives the callback's address and the trip's cookie.
+/// Goes to the provider, and gives the callback's address and the flow's cookie.
 async fn set_out(world: &World, method: Method, path: &str, login: &str) -> (String, String) {
     let start =
         world.http.request(method, world.url(path)).header("cookie", format!("crewlist={login}"));
@@ -28,16 +28,16 @@ async fn set_out(world: &World, method: Method, path: &str, login: &str) -> (Str
     (location(&at_provider).to_owned(), cookie(&start, "crewlist-trip").unwrap())
 }
 
-async fn come_back(world: &World, callback: &str, trip: &str, login: &str) -> Response {
+async fn come_back(world: &World, callback: &str, flow: &str, login: &str) -> Response {
     let last_node = callback.replace(&world.url(""), &world.nodes[world.nodes.len() - 1].url());
-    let cookies = format!("crewlist={login}; crewlist-trip={trip}");
+    let cookies = format!("crewlist={login}; crewlist-trip={flow}");
     world.http.get(last_node).header("cookie", cookies).send().await.unwrap()
 }
 
-/// Whom the whole trip signs in, or the status that it ends with.
+/// Whom the whole flow signs in, or the status that it ends with.
 async fn sign_in(world: &World, path: &str) -> Result<Caller, u16> {
-    let (callback, trip) = set_out(world, Method::GET, path, "").await;
-    let arrived = come_back(world, &callback, &trip, "").await;
+    let (callback, flow) = set_out(world, Method::GET, path, "").await;
+    let arrived = come_back(world, &callback, &flow, "").await;
     let login = cookie(&arrived, "crewlist").ok_or(arrived.status().as_u16())?;
     Ok(world.accounts().authenticate_login(&login, None, None).await.unwrap().unwrap().0)
 }
@@ -91,13 +91,13 @@ async fn a_signed_in_person_adds_and_removes_any_identity() {
     }
     let (sams, kims) = (&logins[0], &logins[1]);
     provider.says(json!({ "email": "private@new.test" }));
-    let (callback, trip) = set_out(&world, Method::POST, "/login/oidc", sams).await;
-    assert_eq!(come_back(&world, &callback, &trip, kims).await.status(), 422);
-    assert_eq!(location(&come_back(&world, &callback, &trip, sams).await), "/settings");
+    let (callback, flow) = set_out(&world, Method::POST, "/login/oidc", sams).await;
+    assert_eq!(come_back(&world, &callback, &flow, kims).await.status(), 422);
+    assert_eq!(location(&come_back(&world, &callback, &flow, sams).await), "/settings");
     assert_eq!(sign_in(&world, "/login/oidc").await.unwrap().person.name, "Sam");
 
-    let (callback, trip) = set_out(&world, Method::POST, "/login/oidc", kims).await;
-    assert_eq!(come_back(&world, &callback, &trip, kims).await.status(), 422);
+    let (callback, flow) = set_out(&world, Method::POST, "/login/oidc", kims).await;
+    assert_eq!(come_back(&world, &callback, &flow, kims).await.status(), 422);
     let remove = world.http.post(world.url("/login/oidc/remove"));
     remove.header("cookie", format!("crewlist={sams}")).send().await.unwrap();
     assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
@@ -141,17 +141,17 @@ async fn an_answer_for_another_browser_client_issuer_or_time_is_refused() {
         assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 422, "{claim}");
     }
     provider.says(good);
-    let (_, other_trip) = set_out(&world, Method::GET, "/login/oidc", "").await;
-    let (callback, trip) =
+    let (_, other_flow) = set_out(&world, Method::GET, "/login/oidc", "").await;
+    let (callback, flow) =
         set_out(&world, Method::GET, "/login/oidc?next=//other.example", "").await;
-    for wrong in ["", &other_trip, &trip[1..]] {
+    for wrong in ["", &other_flow, &flow[1..]] {
         assert_eq!(come_back(&world, &callback, wrong, "").await.status(), 422);
     }
     assert_eq!(
-        come_back(&world, &callback.replace("oidc", "github"), &trip, "").await.status(),
+        come_back(&world, &callback.replace("oidc", "github"), &flow, "").await.status(),
         422
     );
-    assert_eq!(location(&come_back(&world, &callback, &trip, "").await), "/");
+    assert_eq!(location(&come_back(&world, &callback, &flow, "").await), "/");
 }
 
 #[tokio::test]
@@ -201,24 +201,20 @@ async fn google_is_believed_only_for_the_addresses_that_it_hosts() {
     let (provider, world) =
         (Provider::start().await, World::with().flags(["--signup=open"]).start().await);
     // No setting moves Google's address, so the node's accounts get a twin with it on loopback.
-    let mut google = outside::Provider::oidc(
-        "Google",
-        &provider.url,
-        "crewlist".into(),
-        "hush".to_owned().into(),
-    );
+    let mut google =
+        sso::Provider::oidc("Google", &provider.url, "crewlist".into(), "hush".to_owned().into());
     google.id = "google";
     let (node, mut options) = (world.accounts(), world.accounts().options().clone());
     options.providers = vec![google.clone()];
     let accounts = Accounts::new(node.db().clone(), node.bus().clone(), options);
     let sign_in = async |sub: &str, email: &str, hd: Option<&str>| {
         provider.says(json!({ "sub": sub, "email": email, "email_verified": true, "hd": hd }));
-        let departure = accounts.depart(&google, "/", None).await.unwrap();
-        let back = world.http.get(&departure.url).send().await.unwrap();
+        let redirect = accounts.begin_sso(&google, "/", None).await.unwrap();
+        let back = world.http.get(&redirect.url).send().await.unwrap();
         let query = location(&back).split_once('?').unwrap().1;
-        let arrival =
-            accounts.arrive(&google, query, departure.cookie.expose(), None, None).await?;
-        Ok(caller(&world, &arrival.login.unwrap()).await.unwrap())
+        let outcome =
+            accounts.finish_sso(&google, query, redirect.cookie.expose(), None, None).await?;
+        Ok(caller(&world, &outcome.login.unwrap()).await.unwrap())
     };
 
     let ines = sign_in("1", "ines@new.test", Some("new.test")).await.unwrap();

@@ -8,7 +8,7 @@ use lists::{
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Words a call's result. The reply is stored with the call's changes, for a retry to get again.
-pub trait Voice: Sync {
+pub trait Presenter: Sync {
     type Reply: Serialize + DeserializeOwned + Send;
 
     /// Whether the reply can carry the rules and the news. If not, both are left for one that can.
@@ -29,12 +29,12 @@ pub trait Voice: Sync {
         false
     }
 
-    fn word(&self, scene: Scene<'_>) -> Worded<Self::Reply>;
+    fn word(&self, context: ReplyContext<'_>) -> Worded<Self::Reply>;
 }
 
 /// All that a reply can tell.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct ReplyContext<'a> {
     pub project: &'a Project,
     /// The project's lists as they were before the call.
     pub lists: &'a [List],

@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use accounts::Access;
 use lists::{Key, List, ProjectId};
 
-use crate::{Attention, Fault, Survey, Tally, Work};
+use crate::{Attention, AttentionCount, Fault, ProjectStats, Work};
 
 impl Work {
     /// The counts, sessions and claims of these projects.
-    pub async fn survey(&self, projects: &[Access]) -> Result<HashMap<ProjectId, Survey>, Fault> {
+    pub async fn stats(
+        &self,
+        projects: &[Access],
+    ) -> Result<HashMap<ProjectId, ProjectStats>, Fault> {
         let mut all = HashMap::new();
         for (access, ids) in by_org(projects) {
-            all.extend(self.accounts.begin(access).await?.survey(&ids).await?);
+            all.extend(self.accounts.begin(access).await?.stats(&ids).await?);
         }
         Ok(all)
     }
@@ -37,7 +40,9 @@ impl Work {
         let mut all = HashMap::new();
         for (access, ids) in by_org(projects) {
             let mut tenant = self.accounts.begin(access).await?;
-            all.extend(tenant.attention(&ids, access.caller().person.id, Tally::CAP + 1).await?);
+            all.extend(
+                tenant.attention(&ids, access.caller().person.id, AttentionCount::CAP + 1).await?,
+            );
         }
         for archived in projects.iter().filter(|access| access.is_archived()) {
             all.entry(archived.project().id).and_modify(|attention| attention.waiting = 0);

@@ -29,7 +29,7 @@ pub fn buttons(accounts: &Accounts, next: &str) -> Markup {
 pub async fn start(visit: Visit) -> Answered {
     let provider = visit.accounts().provider(visit.path.text("provider"))?;
     let Some(caller) = visit.caller().await? else {
-        return depart(&visit, local_path(visit.here.text("next")), None).await;
+        return begin_sso(&visit, local_path(visit.here.text("next")), None).await;
     };
     let card = html! {
         p { "You will be able to sign in as " b { (caller.email.unwrap_or_default()) } " with it." }
@@ -43,7 +43,7 @@ pub async fn start(visit: Visit) -> Answered {
 }
 
 pub async fn add(visit: SignedIn) -> Answered {
-    depart(&visit, "/settings", Some(&visit.caller)).await
+    begin_sso(&visit, "/settings", Some(&visit.caller)).await
 }
 
 pub async fn remove(visit: SignedIn) -> Done {
@@ -55,15 +55,16 @@ pub async fn remove(visit: SignedIn) -> Done {
 pub async fn callback(visit: Visit, headers: HeaderMap, RawQuery(query): RawQuery) -> Answered {
     let accounts = visit.accounts();
     let provider = accounts.provider(visit.path.text("provider"))?;
-    let trip = Cookie::trip(accounts).read(&headers);
-    let trip = trip.as_ref().map_or("", Secret::expose);
+    let flow = Cookie::sso_flow(accounts).read(&headers);
+    let flow = flow.as_ref().map_or("", Secret::expose);
     let (query, caller) = (query.unwrap_or_default(), visit.caller().await?);
-    let arrival = accounts.arrive(provider, &query, trip, caller.as_ref(), visit.address).await?;
-    let onward = match arrival.login {
-        Some(login) => enter(&visit, login, &arrival.next).await?,
-        None => Redirect::to(&arrival.next).into_response(),
+    let outcome =
+        accounts.finish_sso(provider, &query, flow, caller.as_ref(), visit.address).await?;
+    let onward = match outcome.login {
+        Some(login) => enter(&visit, login, &outcome.next).await?,
+        None => Redirect::to(&outcome.next).into_response(),
     };
-    Ok((Cookie::trip(accounts).end(), onward).into_response())
+    Ok((Cookie::sso_flow(accounts).end(), onward).into_response())
 }
 
 /// The rows of the account's settings, if the server has any provider.
@@ -91,10 +92,10 @@ pub async fn settings(visit: &SignedIn) -> Result<Option<Markup>, accounts::Faul
     }))
 }
 
-async fn depart(visit: &Visit, next: &str, linking: Option<&Caller>) -> Answered {
+async fn begin_sso(visit: &Visit, next: &str, linking: Option<&Caller>) -> Answered {
     let accounts = visit.accounts();
     let provider = accounts.provider(visit.path.text("provider"))?;
-    let departure = accounts.depart(provider, next, linking).await?;
-    let cookie = Cookie::trip(accounts).set(&departure.cookie);
-    Ok((cookie, Redirect::to(&departure.url)).into_response())
+    let redirect = accounts.begin_sso(provider, next, linking).await?;
+    let cookie = Cookie::sso_flow(accounts).set(&redirect.cookie);
+    Ok((cookie, Redirect::to(&redirect.url)).into_response())
 }

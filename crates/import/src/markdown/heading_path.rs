@@ -29,14 +29,14 @@ struct Heading {
     is_aside: bool,
 }
 
-/// The headings above a block, kept up to date by [`Place::pass`].
-pub(crate) struct Place {
+/// The headings above a block, kept up to date by [`HeadingPath::pass`].
+pub(crate) struct HeadingPath {
     above: Vec<Heading>,
     /// Whether a lone top heading is the document's title, which sections need not repeat.
     titled: bool,
 }
 
-impl Place {
+impl HeadingPath {
     pub fn at_top(blocks: &[Block]) -> Self {
         let is_top = |block: &&Block| matches!(block, Block::Heading { level: 1, text, .. } if !text.is_empty());
         let titles = blocks.iter().filter(is_top).count();

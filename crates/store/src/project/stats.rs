@@ -10,7 +10,7 @@ use crate::{Fault, Tenant};
 
 /// Where a project stands.
 #[derive(Debug, Default)]
-pub struct Survey {
+pub struct ProjectStats {
     pub lists: Vec<List>,
     /// The live sessions.
     pub crew: Vec<Crewmate>,
@@ -38,15 +38,15 @@ fn numbers(projects: &[ProjectId]) -> Vec<i64> {
 }
 
 impl Tenant {
-    pub async fn survey(
+    pub async fn stats(
         &mut self,
         projects: &[ProjectId],
-    ) -> Result<HashMap<ProjectId, Survey>, Fault> {
+    ) -> Result<HashMap<ProjectId, ProjectStats>, Fault> {
         let ids = numbers(projects);
-        let mut surveys: HashMap<_, Survey> = HashMap::new();
+        let mut all_stats: HashMap<_, ProjectStats> = HashMap::new();
 
         for (project, lists) in self.lists_of(projects).await? {
-            surveys.entry(project).or_default().lists = lists;
+            all_stats.entry(project).or_default().lists = lists;
         }
         let crew = "
             SELECT seat.project_id, s.id, s.agent, s.checkout, s.branch, p.id AS person_id,
@@ -56,7 +56,7 @@ impl Tenant {
             JOIN credentials c ON c.id = s.credential_id JOIN people p ON p.id = c.person_id
             WHERE seat.org_id = $1 AND seat.project_id = ANY ($2) AND s.lease_until > (SELECT clock())";
         for (project, row) in self.by_project::<CrewRow>(crew, &ids).await? {
-            surveys.entry(project).or_default().crew.push(row.into());
+            all_stats.entry(project).or_default().crew.push(row.into());
         }
         let claimed = concat!(
             "SELECT ", item_columns!(), ", i.project_id FROM unnest($2::bigint[]) asked (id), LATERAL (
@@ -64,9 +64,9 @@ impl Tenant {
                  OFFSET 0) i"
         );
         for (project, row) in self.by_project::<ItemRow>(claimed, &ids).await? {
-            surveys.entry(project).or_default().claimed.push(row.0);
+            all_stats.entry(project).or_default().claimed.push(row.0);
         }
-        Ok(surveys)
+        Ok(all_stats)
     }
 
     pub async fn lists_of(

@@ -15,7 +15,7 @@ use crate::Secret;
 const GOOGLE: &str = "https://accounts.google.com";
 
 /// Why a provider could not be used, for the operator's log.
-pub(super) type Trouble = Box<dyn Error + Send + Sync>;
+pub(super) type BoxError = Box<dyn Error + Send + Sync>;
 
 #[derive(Clone, Debug)]
 pub struct Provider {
@@ -82,7 +82,7 @@ impl Provider {
     pub(super) async fn authorize_url(
         &self,
         callback: String,
-    ) -> Result<(String, Proofs), Trouble> {
+    ) -> Result<(String, Proofs), BoxError> {
         let (callback, proofs) = (RedirectUrl::new(callback)?, Proofs::random());
         let url = match self.id {
             "github" => github::authorize_url(self, callback, &proofs)?,
@@ -96,7 +96,7 @@ impl Provider {
         callback: String,
         code: &str,
         proofs: Proofs,
-    ) -> Result<Identity, Trouble> {
+    ) -> Result<Identity, BoxError> {
         let (callback, code) = (RedirectUrl::new(callback)?, AuthorizationCode::new(code.into()));
         match self.id {
             "github" => github::identify(self, callback, code, proofs).await,
@@ -106,7 +106,7 @@ impl Provider {
 }
 
 /// The libraries' errors say only which step failed, and leave the reason to their sources.
-pub(super) fn causes(trouble: &Trouble) -> String {
-    let chain = successors(Some(&**trouble as &dyn Error), |&error| error.source());
+pub(super) fn causes(error: &BoxError) -> String {
+    let chain = successors(Some(&**error as &dyn Error), |&error| error.source());
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

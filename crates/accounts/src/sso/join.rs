@@ -33,8 +33,8 @@ impl Accounts {
         }
         let mut directory = self.db().directory(None).await?;
         if directory.delete_identities(&provider.key(), caller.person.id).await? {
-            let deed = caller.author().did("identity.remove", &provider.label);
-            directory.audit_person(caller.person.id, &Reach::All, &deed).await?;
+            let entry = caller.author().did("identity.remove", &provider.label);
+            directory.audit_person(caller.person.id, &Reach::All, &entry).await?;
         }
         Ok(self.commit(directory).await?)
     }

@@ -10,7 +10,7 @@ use url::Url;
 use super::{
     Assurance, Identity, Provider,
     http::{self, Http},
-    provider::{Proofs, Trouble},
+    provider::{BoxError, Proofs},
 };
 
 #[derive(Deserialize)]
@@ -31,7 +31,7 @@ pub(super) fn authorize_url(
     provider: &Provider,
     callback: RedirectUrl,
     proofs: &Proofs,
-) -> Result<Url, Trouble> {
+) -> Result<Url, BoxError> {
     let (url, _) = client(provider, callback)
         .set_auth_uri(AuthUrl::new(format!("{}/login/oauth/authorize", provider.url))?)
         .authorize_url(|| proofs.state.clone())
@@ -46,7 +46,7 @@ pub(super) async fn identify(
     callback: RedirectUrl,
     code: AuthorizationCode,
     proofs: Proofs,
-) -> Result<Identity, Trouble> {
+) -> Result<Identity, BoxError> {
     let client = client(provider, callback)
         .set_token_uri(TokenUrl::new(format!("{}/login/oauth/access_token", provider.url))?);
     let exchange = client.exchange_code(code).set_pkce_verifier(proofs.verifier);
@@ -76,7 +76,7 @@ async fn ask<T: DeserializeOwned>(
     provider: &Provider,
     token: &AccessToken,
     path: &str,
-) -> Result<T, Trouble> {
+) -> Result<T, BoxError> {
     let url = match provider.url.as_str() {
         "https://github.com" => format!("https://api.github.com/{path}"),
         enterprise => format!("{enterprise}/api/v3/{path}"),
