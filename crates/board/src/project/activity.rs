@@ -45,7 +45,7 @@ pub async fn show(page: Page) -> Drawn {
         } @else {
             @if filter.from.is_none() { (chart(&activity.days)) }
             section #history .stack {
-                form #filter .cluster action=(page.here.path) data-autosave {
+                form #log-filter .cluster action=(page.here.path) data-autosave {
                     h2.heading.grow { "History" }
                     select.input.fit name="who" aria-label="Who" { (look::options(people, who)) }
                     select.input.fit name="what" aria-label="What" { (look::options(kinds, what)) }

@@ -86,7 +86,7 @@ pub async fn audit(visit: InOrg) -> Drawn {
     let people = [(String::new(), "Anyone")].into_iter().chain(people);
     let content = html! {
         section #audit .stack {
-            form #filter .cluster action=(here.path) data-autosave {
+            form #log-filter .cluster action=(here.path) data-autosave {
                 h2.heading.grow { "Who changed what" }
                 select.input.fit name="who" aria-label="Who" {
                     (look::options(people, here.text("who")))
