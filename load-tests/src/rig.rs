@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use local_postgres::Cluster;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
-use store::cluster::Cluster;
 use testkit::{Installation, Redis, SECRET_KEY, scratch_folder};
 
 /// Durability is Postgres's default. A checkpoint would fall on one side of a ratio only.

@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use accounts::{Accounts, NewUser, Options, OrgRole, Project, Scope};
+use accounts::{Accounts, DirectoryDb, NewUser, Options, OrgRole, Project, Scope};
 use bus::Bus;
 use reqwest::Client;
+use sign_in::SignIn;
 use store::Db;
 use testkit::{Agent, Installation, SECRET_KEY, http};
 
@@ -14,6 +15,7 @@ pub(crate) struct Site {
     pub database_url: String,
     pub installation: Installation,
     accounts: Accounts,
+    sign_in: SignIn,
     http: Client,
 }
 
@@ -32,9 +34,12 @@ impl Site {
         let unlimited = "ALTER TABLE orgs ALTER calls_per_minute SET DEFAULT 100000000";
         execute(&database_url, unlimited).await;
         let options = Options::new("http://127.0.0.1", SECRET_KEY.parse().expect("a key"));
+        let db = DirectoryDb::new(db, Bus::in_process());
+        let accounts = Accounts::new(db.clone(), options);
         Self {
             installation: rig.installation(&database_url),
-            accounts: Accounts::new(db, Bus::in_process(), options),
+            sign_in: SignIn::new(db, accounts.clone(), Default::default()),
+            accounts,
             http: http(),
             database_url,
         }
@@ -48,7 +53,8 @@ impl Site {
             if n % per_org == 0 {
                 let email = owner_of(&org);
                 let role = OrgRole::Owner;
-                let owner = NewUser { email: &email, name: &org, org: &org, role, password: None };
+                let owner =
+                    NewUser { email: &email, name: &org, org: &org, role, password_hash: None };
                 self.accounts.add_user(owner).await.expect("an owner");
             }
             let project = self.accounts.add_project(&org, &format!("project{n}")).await;
@@ -72,9 +78,9 @@ impl Site {
     /// The `Cookie` header of a browser in which the team's owner is signed in.
     pub async fn login_cookie(&self, team: &Team) -> String {
         let link =
-            self.accounts.sign_in_link(&owner_of(&team.project.org_slug)).await.expect("a link");
+            self.sign_in.sign_in_link(&owner_of(&team.project.org_slug)).await.expect("a link");
         let (_, code) = link.expose().split_once("code=").expect("a code");
-        let login = self.accounts.sign_in_by_link(code, None).await.expect("a login");
+        let login = self.sign_in.sign_in_by_link(code, None).await.expect("a login");
         format!("crewlist={}", login.cookie.expose())
     }
 

@@ -11,7 +11,8 @@ use store::{
     directory::{NewAuditEntry, Presented, ReachedProject, Wanted},
 };
 
-use crate::{Accounts, Caller, Fault, OrgRole, Scope, secret::Prefix};
+use crate::{Accounts, Caller, Fault, OrgRole, Scope};
+use secrets::Prefix;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {

@@ -62,6 +62,17 @@ impl Caller {
         self.kind == CredentialKind::Login
     }
 
+    /// Refuses what is a person's alone to a token or an app.
+    pub fn require_login(&self) -> Result<(), Refusal> {
+        let refusal = || Refusal::forbidden("Only a person can do this. Sign in to the board.");
+        self.is_human().then_some(()).ok_or_else(refusal)
+    }
+
+    /// Whether the credential may be used on all that its person has.
+    pub fn reaches_everything(&self) -> bool {
+        self.reach == Reach::All && self.barred_orgs.is_empty()
+    }
+
     /// Whether the credential may be used on anything in `org`, given that its person may.
     pub fn touches(&self, org: OrgId) -> bool {
         self.reach.touches(org) && !self.barred_orgs.contains(&org)

@@ -11,9 +11,11 @@ use store::{
 };
 
 use crate::{
-    Accounts, Caller, Error, Fault, Mail, OrgRole, ProjectRole, Refusal, Secret, names, roles,
-    secret::Prefix, throttle::Throttle,
+    Accounts, Caller, Error, Fault, OrgRole, ProjectRole, Refusal, Secret, names, roles,
+    throttle::Throttle,
 };
+use mail::Mail;
+use secrets::Prefix;
 
 const LIFE: Duration = Duration::from_secs(7 * 24 * 3600);
 const PAGE: &str = "invite";
@@ -76,7 +78,7 @@ impl Accounts {
         }
         self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
 
-        let (mut directory, access) = self.alter(&access, least).await?;
+        let (mut directory, access) = self.db().alter(&access, least).await?;
         let org = access.org();
         let room = directory.enter_to_add(org.id).await?;
         if directory.has_member_at(&email).await? {
@@ -94,7 +96,7 @@ impl Accounts {
                 role: new.role,
                 invited_by: caller.person.id,
                 copied_digest: &copied.digest(),
-                mailed_digest: self.sends_mail().then_some(mailed.digest().as_slice()),
+                mailed_digest: self.mailer().is_on().then_some(mailed.digest().as_slice()),
                 life: LIFE,
             })
             .await?;
@@ -117,9 +119,10 @@ impl Accounts {
             roles::describe_roles(new.role, &projects),
             self.link_to(PAGE, &mailed).expose()
         );
-        self.commit_with_mail(directory, Mail { to: email.clone(), subject, body }).await?;
+        self.mailer().queue(&mut directory, Mail { to: email.clone(), subject, body }).await?;
+        self.db().commit(directory).await?;
         let link = self.link_to(PAGE, &copied);
-        Ok(Invited { id, email, expires_at, link, mailed: self.sends_mail(), projects })
+        Ok(Invited { id, email, expires_at, link, mailed: self.mailer().is_on(), projects })
     }
 
     /// Spends nothing. Someone without an account goes on with [`Self::sign_up_invited`].
@@ -150,20 +153,17 @@ impl Accounts {
         }
         let accepted = Invitation::read(&mut directory, invitation.clone()).await?;
         join(&mut directory, &invitation, &caller.person, caller.author()).await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok(accepted)
     }
 
-    pub(crate) async fn stored_invitation(
-        &self,
-        code: &str,
-    ) -> Result<Option<StoredInvitation>, Fault> {
+    pub async fn stored_invitation(&self, code: &str) -> Result<Option<StoredInvitation>, Fault> {
         let Some(digest) = Prefix::INVITATION.digest_of(code) else { return Ok(None) };
         self.db().invitation(&digest).await
     }
 }
 
-pub(crate) async fn join(
+pub async fn join(
     directory: &mut Directory,
     invitation: &StoredInvitation,
     person: &Person,

@@ -1,42 +1,31 @@
 //! People, organisations and credentials, and who may do what.
 //!
 //! A door turns a request into a [`Caller`], and a caller into an [`Access`] to one project. An
-//! access is the only way to a tenant's transaction.
+//! access is a door's only way to a tenant's transaction.
 
 mod access;
+pub mod access_tokens;
+pub mod bearer;
 mod caller;
-mod cipher;
-mod courier;
-mod invitations;
-pub mod jobs;
-mod links;
-mod logins;
-mod mail;
+mod directory_db;
+pub mod invitations;
 pub mod manage;
 mod metering;
 pub mod names;
-pub mod oauth;
 mod operator;
-mod options;
-pub mod outbound;
-mod password;
 mod profile;
 mod projects;
-mod recovery;
 mod refusal;
-mod reset;
 mod roles;
-mod secret;
-mod sign_up;
-mod smtp;
-pub mod sso;
 mod submissions;
-mod throttle;
+pub mod throttle;
 
 use std::sync::Arc;
 
 use bus::Bus;
-use store::{Db, Directory};
+use mail::{Mailer, Smtp};
+pub use secrets::Secret;
+use secrets::SecretKey;
 pub use store::{
     Fault,
     directory::{CredentialKind, Membership, OrgRole, ProjectRole, Reach, Scope},
@@ -45,70 +34,71 @@ pub use store::{
 pub use crate::{
     access::{Access, Project},
     caller::Caller,
-    cipher::SecretKey,
+    directory_db::DirectoryDb,
     invitations::{Invitation, Invited, NewInvitation},
-    links::Link,
-    logins::{LOGIN_LIFE, Login},
-    mail::Mail,
     metering::{RateLimited, StreamPermit},
-    operator::NewUser,
-    options::{Options, Signup},
+    operator::{NewUser, known_account},
     refusal::{Error, Refusal, apologise},
-    reset::Reset,
     roles::describe_roles,
-    secret::Secret,
-    sign_up::NewAccount,
-    smtp::Smtp,
     submissions::{Precedent, Submission},
 };
+
+/// What the operator decides.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The one source of links, issuer and audience.
+    pub public_url: String,
+    pub secret_key: SecretKey,
+    /// Calls a minute for each credential; 0 for no limit.
+    pub rate_limit: u32,
+    pub smtp: Option<Smtp>,
+}
+
+impl Options {
+    pub fn new(public_url: impl Into<String>, secret_key: SecretKey) -> Self {
+        Self { public_url: public_url.into(), secret_key, rate_limit: 1200, smtp: None }
+    }
+}
 
 #[derive(Clone)]
 pub struct Accounts(Arc<Shared>);
 
 struct Shared {
-    db: Db,
-    bus: Bus,
+    db: DirectoryDb,
     options: Options,
-    passwords: password::Hasher,
+    mailer: Mailer,
     usage: metering::UsageCounter,
     streams: metering::Streams,
-    outbound: outbound::Outbound,
-    public_keys: oauth::KeyCache,
-    /// Spares a job that this node queued the wait for the next poll.
-    job_queued: tokio::sync::Notify,
+    public_keys: access_tokens::KeyCache,
 }
 
 impl Accounts {
-    pub fn new(db: Db, bus: Bus, options: Options) -> Self {
+    pub fn new(db: DirectoryDb, options: Options) -> Self {
+        let Options { public_url, secret_key, smtp, .. } = options.clone();
         Self(Arc::new(Shared {
             db,
-            bus,
+            options,
+            mailer: Mailer { smtp, secret_key, public_url },
             usage: metering::UsageCounter::default(),
             streams: metering::Streams::default(),
-            passwords: password::Hasher::new(),
-            outbound: outbound::Outbound::new(options.allow_private_urls),
-            public_keys: oauth::KeyCache::default(),
-            job_queued: tokio::sync::Notify::new(),
-            options,
+            public_keys: access_tokens::KeyCache::default(),
         }))
     }
 
-    /// For `work`, which keeps sessions and runs sweeps. A door has no use for it.
-    pub fn db(&self) -> &Db {
+    fn db(&self) -> &DirectoryDb {
         &self.0.db
     }
 
-    pub fn bus(&self) -> &Bus {
-        &self.0.bus
+    fn bus(&self) -> &Bus {
+        &self.0.db.bus
     }
 
-    pub fn options(&self) -> &Options {
-        &self.0.options
+    pub fn secret_key(&self) -> &SecretKey {
+        &self.0.options.secret_key
     }
 
-    /// The only way to a URL that a user gave.
-    pub fn outbound(&self) -> &outbound::Outbound {
-        &self.0.outbound
+    pub fn mailer(&self) -> &Mailer {
+        &self.0.mailer
     }
 
     /// The server's address as the world sees it, without a trailing slash.
@@ -116,28 +106,27 @@ impl Accounts {
         self.0.options.public_url.trim_end_matches('/')
     }
 
-    /// A transaction for changing the caller's ways in. Such changes take turns, so nothing is made
-    /// with a credential while it is revoked.
-    async fn lock_account(&self, caller: &Caller) -> Result<Directory, Error> {
+    /// The address of a page that takes a one-time code.
+    pub fn link_to(&self, page: &str, code: &Secret) -> Secret {
+        format!("{}/{page}?code={}", self.public_url(), code.expose()).into()
+    }
+
+    /// The name of a login's cookie. On https, the prefix stops other hosts from setting it.
+    pub fn login_cookie(&self) -> &'static str {
+        if self.public_url().starts_with("https:") { "__Host-crewlist" } else { "crewlist" }
+    }
+
+    /// Fails if the database was set up with another key. Call it at start, after migrating.
+    pub async fn check_secret_key(&self) -> Result<(), Fault> {
+        let check = self.secret_key().derive("key check", b"");
         let mut directory = self.db().directory(None).await?;
-        directory.lock_account(caller.person.id).await?;
-        caller.recheck(&mut directory).await?;
-        Ok(directory)
-    }
-
-    /// Commits, and wakes those who follow the audit logs that were written to.
-    async fn commit(&self, directory: Directory) -> Result<(), Fault> {
-        let audited = directory.audited().to_vec();
-        directory.commit().await?;
-        audited.into_iter().for_each(|org| self.bus().announce_audit(org));
-        Ok(())
-    }
-
-    /// Commits a change that may have taken access away, and has open waits and streams check theirs.
-    async fn commit_narrowing(&self, directory: Directory) -> Result<(), Fault> {
-        let audited = directory.audited().to_vec();
-        self.commit(directory).await?;
-        audited.into_iter().for_each(|org| self.bus().access_changed(org));
-        Ok(())
+        if directory.settle_key_check(&check).await? != check {
+            return Err(Fault::Unfit(
+                "CREWLIST_SECRET_KEY is not the key that this database was set up with. \
+                 Give every node the same key."
+                    .into(),
+            ));
+        }
+        directory.commit().await
     }
 }

@@ -74,7 +74,7 @@ impl Accounts {
 
     /// Counts a call against its credential's limit.
     pub fn pace(&self, caller: &Caller) -> Result<(), RateLimited> {
-        self.meter("credential", Meter::Credential(caller.credential), self.options().rate_limit)
+        self.meter("credential", Meter::Credential(caller.credential), self.0.options.rate_limit)
     }
 
     /// Counts a call against the limit of its project's org.
@@ -134,6 +134,6 @@ impl Accounts {
             return Err(Refusal::Invalid(text).into());
         }
         self.save_usage_of(access.org().id).await?;
-        Ok(self.view(access, OrgRole::Admin).await?.usage(days).await?)
+        Ok(self.db().view(access, OrgRole::Admin).await?.usage(days).await?)
     }
 }

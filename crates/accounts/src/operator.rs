@@ -9,8 +9,9 @@ use store::{
 
 use crate::{
     Accounts, CredentialKind, Error, Fault, OrgRole, Project, Reach, Refusal, Scope, Secret, names,
-    projects, secret::Prefix,
+    projects,
 };
+use secrets::Prefix;
 
 const TOKEN_NAME: &str = "command line";
 
@@ -21,7 +22,7 @@ pub struct NewUser<'a> {
     pub org: &'a str,
     /// The role in an org that exists.
     pub role: OrgRole,
-    pub password: Option<&'a str>,
+    pub password_hash: Option<&'a str>,
 }
 
 impl Accounts {
@@ -34,14 +35,10 @@ impl Accounts {
         let email = names::email(new.email)?;
         let name = names::name(new.name, "A person's name")?;
         let slug = names::slug(new.org)?;
-        let hash = match new.password {
-            Some(password) => Some(self.0.passwords.hash(password).await?),
-            None => None,
-        };
 
         let mut directory = self.db().directory(None).await?;
-        let made = directory.insert_person(&email, &name, hash.as_deref()).await?;
-        if made.is_none() && hash.is_some() {
+        let made = directory.insert_person(&email, &name, new.password_hash).await?;
+        if made.is_none() && new.password_hash.is_some() {
             return Err(Refusal::Taken(format!(
                 "{email} already has an account. Leave out the password, or change it with reset-link."
             ))
@@ -68,7 +65,7 @@ impl Accounts {
         }
         let entry = Author::operator().did("member.add", email).with(json!({ "role": role }));
         directory.audit(org, &entry).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(person)
     }
 
@@ -83,7 +80,7 @@ impl Accounts {
         let action = if is_operator { "operator.add" } else { "operator.remove" };
         let entry = Author::operator().did(action, account.email);
         directory.audit_person(account.id, &Reach::All, &entry).await?;
-        Ok(self.commit(directory).await?)
+        Ok(self.db().commit(directory).await?)
     }
 
     pub async fn add_project(&self, org: &str, name: &str) -> Result<Project, Error> {
@@ -93,7 +90,7 @@ impl Accounts {
         let org = org.ok_or_else(|| Refusal::not_found("organisation", &slug))?;
         let project =
             projects::insert(&mut directory, org, &slug, name, Author::operator()).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(project)
     }
 
@@ -137,15 +134,12 @@ impl Accounts {
         let details = json!({ "scope": scope, "for": account.email });
         let entry = Author::operator().did("token.create", TOKEN_NAME).with(details);
         directory.audit_person(account.id, &reach, &entry).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(token)
     }
 }
 
-pub(crate) async fn known_account(
-    directory: &mut Directory,
-    email: &str,
-) -> Result<Account, Error> {
+pub async fn known_account(directory: &mut Directory, email: &str) -> Result<Account, Error> {
     let email = names::email(email)?;
     let account = directory.account_by_email(&email).await?;
     Ok(account.ok_or_else(|| Refusal::NotFound {

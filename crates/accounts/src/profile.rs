@@ -14,7 +14,7 @@ impl Accounts {
         directory.rename_person(me.id, &name).await?;
         let entry = caller.author().did("account.rename", &name).with(json!({ "from": me.name }));
         directory.audit_person(me.id, &Reach::All, &entry).await?;
-        Ok(self.commit(directory).await?)
+        Ok(self.db().commit(directory).await?)
     }
 
     /// Keeps the zone that the person's browser is in, unless they have chosen one.
@@ -22,7 +22,7 @@ impl Accounts {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
         directory.learn_time_zone(caller.person.id, zone.name()).await?;
-        Ok(self.commit(directory).await?)
+        Ok(self.db().commit(directory).await?)
     }
 
     /// Without a zone, theirs follows their browser again.
@@ -30,7 +30,7 @@ impl Accounts {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
         directory.choose_time_zone(caller.person.id, zone.map(Zone::name)).await?;
-        Ok(self.commit(directory).await?)
+        Ok(self.db().commit(directory).await?)
     }
 
     /// Whether the person gets mail about questions and requests that have waited for them.
@@ -42,6 +42,6 @@ impl Accounts {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
         directory.set_reminders(caller.person.id, wanted).await?;
-        Ok(self.commit(directory).await?)
+        Ok(self.db().commit(directory).await?)
     }
 }

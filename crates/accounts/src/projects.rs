@@ -60,7 +60,7 @@ impl Accounts {
         if let Some(key) = retry {
             directory.spend_retry_key(key, project.id).await?;
         }
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(self.access(caller, project.org, project.id).await?)
     }
 }

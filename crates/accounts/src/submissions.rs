@@ -38,7 +38,7 @@ impl Accounts {
     }
 
     pub fn submission(&self, request: &[u8]) -> Submission {
-        let derive = |purpose| self.options().secret_key.derive(purpose, request);
+        let derive = |purpose| self.secret_key().derive(purpose, request);
         let purpose = format!("answer {}", hex::encode(derive("submission's answer"))).into();
         Submission { accounts: self.clone(), key: derive("submission"), purpose }
     }
@@ -70,7 +70,7 @@ impl Submission {
     }
 
     pub async fn answered(&self, answer: &[u8]) -> Result<(), Fault> {
-        let sealed = self.accounts.options().secret_key.seal(self.purpose.expose(), answer)?;
+        let sealed = self.accounts.secret_key().seal(self.purpose.expose(), answer)?;
         self.accounts.db().end_submission(&self.key, Some(&sealed)).await
     }
 
@@ -85,7 +85,7 @@ impl Submission {
 
     /// The cipher's own fault names its purpose, which must stay out of the log.
     fn open(&self, sealed: &[u8]) -> Result<Vec<u8>, Fault> {
-        let opened = self.accounts.options().secret_key.open(self.purpose.expose(), sealed);
+        let opened = self.accounts.secret_key().open(self.purpose.expose(), sealed);
         opened.map_err(|_| Fault::corrupt("a form's stored answer does not open"))
     }
 }

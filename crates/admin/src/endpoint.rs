@@ -1,5 +1,6 @@
 //! `/graphql` over HTTP: single answers, server-sent events, and the way to a WebSocket.
 
+use crate::Services;
 use async_graphql::{Request, ServerError, parser::types::OperationType};
 use axum::{
     Json,
@@ -17,7 +18,6 @@ use axum::{
 };
 use futures::{StreamExt, stream};
 use serde_json::json;
-use work::Work;
 
 use crate::{
     LARGEST_REQUEST, SCHEMA,
@@ -32,14 +32,14 @@ const MODERN: &str = "application/graphql-response+json";
 const NOT_RUN: [&str; 3] =
     ["GRAPHQL_PARSE_FAILED", "GRAPHQL_VALIDATION_FAILED", "QUERY_TOO_COMPLEX"];
 
-pub(crate) async fn get(State(work): State<Work>, parts: Parts) -> Result<Response> {
+pub(crate) async fn get(State(services): State<Services>, parts: Parts) -> Result<Response> {
     if parts.headers.contains_key(UPGRADE) {
-        return socket::open(work, parts).await;
+        return socket::open(services, parts).await;
     }
     if parts.uri.query().is_none() && accepts(&parts.headers, "text/html") {
         return Ok(explorer::page());
     }
-    let visit = admit(&work, &parts).await?;
+    let visit = admit(&services, &parts).await?;
     let request = request::from_query(parts.uri.query().unwrap_or_default())?;
     if would_mutate(&request) {
         let message = "A mutation can't be sent by GET. Send it by POST.";
@@ -49,11 +49,11 @@ pub(crate) async fn get(State(work): State<Work>, parts: Parts) -> Result<Respon
 }
 
 pub(crate) async fn post(
-    State(work): State<Work>,
+    State(services): State<Services>,
     parts: Parts,
     body: std::result::Result<Bytes, BytesRejection>,
 ) -> Result<Response> {
-    let visit = admit(&work, &parts).await?;
+    let visit = admit(&services, &parts).await?;
     let body = body.map_err(|rejection| {
         let message = format!("The request must arrive whole, in {LARGEST_REQUEST} bytes at most.");
         Error::new(rejection.status(), "BAD_REQUEST", message)
@@ -61,8 +61,8 @@ pub(crate) async fn post(
     Ok(run(request::from_body(&parts.headers, &body)?.data(visit), &parts.headers).await)
 }
 
-async fn admit(work: &Work, parts: &Parts) -> Result<Visit> {
-    Visit::new(work, authenticate(work.accounts(), parts).await?)
+async fn admit(services: &Services, parts: &Parts) -> Result<Visit> {
+    Visit::new(services, authenticate(services.work.accounts(), parts).await?)
 }
 
 fn accepts(headers: &HeaderMap, media: &str) -> bool {

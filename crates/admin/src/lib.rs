@@ -33,13 +33,20 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
         .finish()
 });
 
-pub fn router(work: Work) -> Router {
+#[derive(Clone)]
+pub struct Services {
+    pub work: Work,
+    pub grants: grants::Grants,
+    pub webhooks: webhooks::Webhooks,
+}
+
+pub fn router(services: Services) -> Router {
     Router::new()
         .route("/graphql", get(endpoint::get).post(endpoint::post))
         .route("/graphql/explorer.js", get(explorer::script))
         .route("/graphql/explorer.css", get(explorer::style))
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
-        .with_state(work)
+        .with_state(services)
 }
 
 /// The schema, in GraphQL's own language.

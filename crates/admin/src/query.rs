@@ -80,7 +80,7 @@ impl Viewer {
         after: Option<String>,
     ) -> Result<CountedPage<ConnectedApp>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
-        let apps = visit.load(visit.accounts().connections(&visit.caller)).await?;
+        let apps = visit.load(visit.grants().connections(&visit.caller)).await?;
         Ok(ConnectedApp::page(&paging, apps))
     }
 

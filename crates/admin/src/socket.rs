@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use crate::Services;
 use accounts::{Caller, StreamPermit};
 use async_graphql::{Data, Executor, Request, http::ALL_WEBSOCKET_PROTOCOLS};
 use async_graphql_axum::{GraphQLProtocol, GraphQLWebSocket};
@@ -19,7 +20,6 @@ use futures::{
 };
 use serde_json::Value;
 use tokio::time::sleep;
-use work::Work;
 
 use crate::{
     LARGEST_REQUEST, SCHEMA,
@@ -30,7 +30,7 @@ use crate::{
 /// How long a socket may stay open without saying who it is.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub(crate) async fn open(work: Work, mut parts: Parts) -> Result<Response> {
+pub(crate) async fn open(services: Services, mut parts: Parts) -> Result<Response> {
     let refusal =
         || Error::bad_request("Ask for a WebSocket with the protocol graphql-transport-ws.");
     let protocol =
@@ -38,13 +38,13 @@ pub(crate) async fn open(work: Work, mut parts: Parts) -> Result<Response> {
     let upgrade =
         WebSocketUpgrade::from_request_parts(&mut parts, &()).await.map_err(|_| refusal())?;
     let upgrade = upgrade.protocols(ALL_WEBSOCKET_PROTOCOLS).max_message_size(LARGEST_REQUEST);
-    let connection = Connection { work, known: Arc::default() };
+    let connection = Connection { services, known: Arc::default() };
     Ok(upgrade.on_upgrade(move |socket| connection.serve(socket, protocol, parts)))
 }
 
 #[derive(Clone)]
 struct Connection {
-    work: Work,
+    services: Services,
     known: Arc<OnceLock<(Caller, StreamPermit)>>,
 }
 
@@ -64,7 +64,7 @@ impl Connection {
         tokio::select! {
             () = conversation.serve() => {}
             () = stays_unknown => {}
-            () = self.work.drained() => {}
+            () = self.services.work.drained() => {}
         }
     }
 
@@ -74,7 +74,7 @@ impl Connection {
         if let Some(value) = sent.and_then(|value| value.parse().ok()) {
             parts.headers.insert(AUTHORIZATION, value);
         }
-        let accounts = self.work.accounts();
+        let accounts = self.services.work.accounts();
         let caller = authenticate(accounts, &parts).await?;
         caller.require_admin_scope()?;
         let place = accounts.open_stream(&caller)?;
@@ -85,8 +85,8 @@ impl Connection {
     /// A socket outlives any check, so each operation gets its own.
     async fn admit(&self) -> Result<Visit> {
         let (caller, _) = self.known.get().ok_or_else(Error::unauthenticated)?;
-        let caller = self.work.accounts().reauthenticate(caller).await?;
-        Visit::new(&self.work, caller.ok_or_else(Error::unauthenticated)?)
+        let caller = self.services.work.accounts().reauthenticate(caller).await?;
+        Visit::new(&self.services, caller.ok_or_else(Error::unauthenticated)?)
     }
 }
 

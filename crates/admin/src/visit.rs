@@ -1,6 +1,6 @@
 //! Who an operation runs for.
 
-use accounts::{Access, Accounts, Caller, manage::OrgAccess, oauth::bearer_token};
+use accounts::{Access, Accounts, Caller, bearer::bearer_token, manage::OrgAccess};
 use async_graphql::Context;
 use axum::http::{
     HeaderMap, StatusCode,
@@ -11,7 +11,10 @@ use axum_extra::extract::CookieJar;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use work::Work;
 
-use crate::error::{Error, Result};
+use crate::{
+    Services,
+    error::{Error, Result},
+};
 
 /// Fields resolve side by side, and one wide query must not take the node's whole pool.
 const CONNECTIONS_AT_ONCE: usize = 2;
@@ -19,15 +22,18 @@ const CONNECTIONS_AT_ONCE: usize = 2;
 pub(crate) struct Visit {
     pub work: Work,
     pub caller: Caller,
+    grants: grants::Grants,
+    webhooks: webhooks::Webhooks,
     turns: Semaphore,
 }
 
 impl Visit {
     /// Admits one operation of a caller whose credential has just been checked.
-    pub fn new(work: &Work, caller: Caller) -> Result<Self> {
+    pub fn new(services: &Services, caller: Caller) -> Result<Self> {
+        let Services { work, grants, webhooks } = services.clone();
         work.accounts().pace(&caller)?;
         caller.require_admin_scope()?;
-        Ok(Self { work: work.clone(), caller, turns: Semaphore::new(CONNECTIONS_AT_ONCE) })
+        Ok(Self { work, grants, webhooks, caller, turns: Semaphore::new(CONNECTIONS_AT_ONCE) })
     }
 
     pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {
@@ -36,6 +42,14 @@ impl Visit {
 
     pub fn accounts(&self) -> &Accounts {
         self.work.accounts()
+    }
+
+    pub fn grants(&self) -> &grants::Grants {
+        &self.grants
+    }
+
+    pub fn webhooks(&self) -> &webhooks::Webhooks {
+        &self.webhooks
     }
 
     /// Runs a read when the operation has a turn at the database.

@@ -12,6 +12,8 @@ mod routes;
 mod settings;
 mod web;
 
+use std::sync::Arc;
+
 use axum::{
     Extension, Router,
     extract::DefaultBodyLimit,
@@ -23,8 +25,16 @@ use work::Work;
 
 const LARGEST_FORM: usize = 1 << 20;
 
+/// What the pages need beside a project's work.
+#[derive(Clone)]
+pub struct Features {
+    pub sign_in: sign_in::SignIn,
+    pub grants: grants::Grants,
+    pub webhooks: webhooks::Webhooks,
+}
+
 /// Every route in [`routes`], and the page for an address that no door knows.
-pub fn router(work: Work) -> Router {
+pub fn router(work: Work, features: Features) -> Router {
     let once = from_fn_with_state(work.clone(), web::once::once);
     let add = |router: Router<Work>, route: Route| {
         // `once` hands the request to a task of its own, and keeps the answer as it is by then.
@@ -37,6 +47,7 @@ pub fn router(work: Work) -> Router {
         .fold(Router::new(), add)
         .fallback(async || web::PageError::not_found())
         .layer((
+            Extension(Arc::new(features)),
             CompressionLayer::new(),
             from_fn_with_state(work.clone(), web::guard::guard),
             DefaultBodyLimit::max(LARGEST_FORM),

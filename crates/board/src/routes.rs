@@ -9,7 +9,7 @@ use work::Work;
 
 use crate::{
     assets,
-    entry::{consent, device, invitation, recovery, sign_in, sign_up, sso},
+    entry::{consent, device, invitation, login, recovery, sign_up, sso},
     home,
     project::{
         absence, activity, agents,
@@ -60,11 +60,11 @@ pub fn routes() -> Vec<Route> {
     vec![
         get("/assets/{version}/{name}", Anyone, assets::serve),
 
-        get("/login", Anyone, sign_in::show),
-        post("/login", Anyone, sign_in::send),
-        post("/logout", Anyone, sign_in::sign_out),
-        get("/welcome", Anyone, sign_in::show_link),
-        post("/welcome", Anyone, sign_in::spend_link),
+        get("/login", Anyone, login::show),
+        post("/login", Anyone, login::send),
+        post("/logout", Anyone, login::sign_out),
+        get("/welcome", Anyone, login::show_link),
+        post("/welcome", Anyone, login::spend_link),
         get("/sign-up", Anyone, sign_up::show),
         post("/sign-up", Anyone, sign_up::send),
         get("/invite", Anyone, invitation::show),

@@ -12,6 +12,7 @@ mod watch;
 use std::{sync::Arc, time::Duration};
 
 use lists::{OrgId, ProjectId, Seq};
+use tokio::sync::Notify;
 
 use crate::{
     rates::Rates,
@@ -32,12 +33,18 @@ pub struct Bus {
     topics: Arc<Topics>,
     rates: Arc<Rates>,
     relay: Option<Arc<Relay>>,
+    jobs: Arc<Notify>,
 }
 
 impl Bus {
     /// A bus that reaches only its own clones.
     pub fn in_process() -> Self {
-        Self { topics: Arc::new(Topics::local()), rates: Arc::new(Rates::new()), relay: None }
+        Self {
+            topics: Arc::new(Topics::local()),
+            rates: Arc::new(Rates::new()),
+            relay: None,
+            jobs: Arc::default(),
+        }
     }
 
     /// A bus that reaches every node on the same Redis. It connects in the background, again and
@@ -46,7 +53,7 @@ impl Bus {
         let topics = Arc::new(Topics::relayed());
         let rates = Arc::new(Rates::new());
         let relay = Relay::start(redis::Client::open(url)?, topics.clone(), rates.clone());
-        Ok(Self { topics, rates, relay: Some(Arc::new(relay)) })
+        Ok(Self { topics, rates, relay: Some(Arc::new(relay)), jobs: Arc::default() })
     }
 
     /// Says on all nodes that the project's log has reached `seq`. Call it after the commit.
@@ -57,6 +64,16 @@ impl Bus {
     /// Watches a project's log, and access. Make the watch first, then look at the database.
     pub fn watch(&self, org: OrgId, project: ProjectId) -> Watch {
         Watch::new(&self.topics, org, Topic::Project(org, project))
+    }
+
+    /// Spares a job that this node has just queued the wait for the next poll.
+    pub fn announce_job(&self) {
+        self.jobs.notify_one();
+    }
+
+    /// For the node's one worker.
+    pub async fn job_queued(&self) {
+        self.jobs.notified().await;
     }
 
     /// The projects watched on this node.

@@ -45,7 +45,7 @@ impl Toolchain {
         TOOLCHAINS.iter().find(fits).map(|row| row.0)
     }
 
-    pub(crate) fn of_program(program: &str) -> Option<Self> {
+    pub fn of_program(program: &str) -> Option<Self> {
         TOOLCHAINS.iter().find(|row| either(row.3, program)).map(|row| row.0)
     }
 

@@ -60,7 +60,7 @@ impl Package {
 }
 
 /// The nearest folder from `path` upwards that has a manifest.
-pub(crate) fn manifest_over(
+pub fn manifest_over(
     path: &str,
     toolchain: Option<Toolchain>,
     repository: &dyn Repository,

@@ -88,7 +88,7 @@ impl Scope {
             && self.targets.iter().any(reaches)
     }
 
-    pub(crate) fn packages(&self) -> Vec<&str> {
+    pub fn packages(&self) -> Vec<&str> {
         let packages: BTreeSet<&str> = self.targets.iter().map(|it| it.package.as_str()).collect();
         packages.into_iter().collect()
     }

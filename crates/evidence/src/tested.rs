@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::is_test;
 use crate::fold::named;
-use crate::{Check, Kind, Line, Outcome, Package, Seen, Table, is_code, is_within, shell};
+use crate::{Check, Kind, Line, Outcome, Package, Seen, Table, is_code, is_within};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
@@ -100,13 +100,7 @@ impl Tested {
     /// For checks that came without scopes, from a script or stored by 0.1.0: only their words and
     /// their order tell.
     pub(crate) fn of_lines(lines: &[Line], changed_after_pass: &BTreeSet<String>) -> Self {
-        let may_test = |line: &&Line| {
-            let kind = |step: &shell::Step| Table::default().look_up(&step.words).map(|it| it.kind);
-            shell::steps(&line.command)
-                .iter()
-                .any(|step| kind(step).is_none_or(|it| it == Kind::Test))
-        };
-        let tests = || lines.iter().filter(may_test);
+        let tests = || lines.iter().filter(|line| may_test(&line.command));
         let passed = || tests().filter(|line| line.outcome == Outcome::Passed);
         let is_covered = |red: &Line| passed().any(|line| red.command.starts_with(&line.command));
         match passed().next_back() {
@@ -118,6 +112,16 @@ impl Tested {
             Some(_) => Self::Unplaced,
         }
     }
+}
+
+/// Whether some command of the line is not known to be a mere linter or build.
+fn may_test(line: &str) -> bool {
+    let words = shlex::split(line).unwrap_or_default();
+    words.split(|word| ["&&", "||", ";", "|"].contains(&word.as_str())).any(|command| {
+        let start = command.iter().position(|word| !word.contains('='));
+        let found = start.map(|start| Table::default().look_up(&command[start..]));
+        found.is_some_and(|found| found.is_none_or(|it| it.kind == Kind::Test))
+    })
 }
 
 /// The tests that passed, but for those that have since run again and not passed.

@@ -2,7 +2,7 @@
 //!
 //! The ids are ours and live in Postgres. rmcp's own would live in one node's memory.
 
-use accounts::{Access, Caller, oauth::bearer_token};
+use accounts::{Access, Caller, bearer::bearer_token};
 use axum::{
     extract::{Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
@@ -72,7 +72,7 @@ impl Door {
         let reply = match wait {
             Some(number) => tokio::select! {
                 biased;
-                () = self.work.accounts().bus().cancelled(number) => None,
+                () = self.work.bus().cancelled(number) => None,
                 reply = call => Some(reply),
             },
             None => Some(call.await),
@@ -142,7 +142,7 @@ impl Door {
         if message.method() == "notifications/cancelled"
             && let Some(call) = number(message.param("requestId"))
         {
-            self.work.accounts().bus().cancel(call);
+            self.work.bus().cancel(call);
         }
         let wait = (message.param("name") == "news").then(|| number(&id)).flatten();
 

@@ -4,13 +4,13 @@
 
 use std::{sync::Arc, time::Duration};
 
-use accounts::outbound::is_loopback;
 use axum::{
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use outbound::is_loopback;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use url::Url;
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use accounts::{RateLimited, oauth::challenge};
+use accounts::{RateLimited, bearer::challenge};
 use axum::{
     Json,
     http::{HeaderName, HeaderValue, StatusCode, header},

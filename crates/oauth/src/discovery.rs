@@ -1,27 +1,24 @@
 //! How a client that knows only an MCP address finds the rest. Every URL here comes from the
 //! public URL, and none from a request's headers.
 
-use accounts::{
-    Accounts,
-    oauth::{DEVICE_GRANT, Resource},
-};
 use axum::{
     Json,
     extract::State,
     http::{StatusCode, Uri},
 };
+use grants::Grants;
+use grants::{DEVICE_GRANT, Resource};
 use serde_json::{Value, json};
 
 use crate::rejection::Rejection;
 
-pub async fn well_known(
-    State(accounts): State<Accounts>,
-    uri: Uri,
-) -> Result<Json<Value>, Rejection> {
+pub async fn well_known(State(grants): State<Grants>, uri: Uri) -> Result<Json<Value>, Rejection> {
     let path = uri.path().trim_start_matches("/.well-known/");
     let document = match path.split_at(path.find('/').unwrap_or(path.len())) {
-        ("oauth-authorization-server", "" | "/") => Some(server(&accounts)),
-        ("oauth-protected-resource", path) => resource(accounts.public_url(), path, uri.query()),
+        ("oauth-authorization-server", "" | "/") => Some(server(&grants)),
+        ("oauth-protected-resource", path) => {
+            resource(grants.accounts().public_url(), path, uri.query())
+        }
         _ => None,
     };
     let missing =
@@ -29,13 +26,13 @@ pub async fn well_known(
     document.map(Json).ok_or_else(missing)
 }
 
-pub async fn jwks(State(accounts): State<Accounts>) -> Result<Json<Value>, Rejection> {
-    Ok(Json(accounts.jwks().await?))
+pub async fn jwks(State(grants): State<Grants>) -> Result<Json<Value>, Rejection> {
+    Ok(Json(grants.accounts().jwks().await?))
 }
 
 /// RFC 8414.
-fn server(accounts: &Accounts) -> Value {
-    let issuer = accounts.public_url();
+fn server(grants: &Grants) -> Value {
+    let issuer = grants.accounts().public_url();
     let methods = ["none", "client_secret_post", "client_secret_basic"];
     json!({
         "issuer": issuer,
@@ -53,7 +50,7 @@ fn server(accounts: &Accounts) -> Value {
         "token_endpoint_auth_methods_supported": methods,
         "revocation_endpoint_auth_methods_supported": methods,
         "authorization_response_iss_parameter_supported": true,
-        "client_id_metadata_document_supported": accounts.options().client_documents,
+        "client_id_metadata_document_supported": grants.takes_client_documents,
     })
 }
 

@@ -7,7 +7,6 @@ mod request;
 
 use std::time::Duration;
 
-use accounts::Accounts;
 use axum::{
     Router,
     extract::DefaultBodyLimit,
@@ -17,6 +16,7 @@ use axum::{
     },
     routing::{get, post},
 };
+use grants::Grants;
 use tower_http::{
     cors::{AllowHeaders, Any, CorsLayer},
     set_header::SetResponseHeaderLayer,
@@ -24,7 +24,7 @@ use tower_http::{
 
 const LARGEST_BODY: usize = 64 * 1024;
 
-pub fn router(accounts: Accounts) -> Router {
+pub fn router(grants: Grants) -> Router {
     // No cookie is read here, so a page of any origin may call.
     let cors = CorsLayer::new()
         .allow_origin(Any)
@@ -44,5 +44,5 @@ pub fn router(accounts: Accounts) -> Router {
         .route("/oauth/revoke", post(endpoints::revoke))
         .route("/oauth/device", post(endpoints::device))
         .route_layer((no_store, no_cache, cors, DefaultBodyLimit::max(LARGEST_BODY)))
-        .with_state(accounts)
+        .with_state(grants)
 }

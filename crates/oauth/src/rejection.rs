@@ -1,9 +1,6 @@
 //! OAuth's error response.
 
-use accounts::{
-    Error, Fault, Refusal,
-    oauth::{Code, Denial, Failure},
-};
+use accounts::{Error, Fault, Refusal};
 use axum::{
     Json,
     http::{
@@ -12,6 +9,7 @@ use axum::{
     },
     response::{IntoResponse, Response},
 };
+use grants::{Code, Denial, Failure};
 
 pub struct Rejection {
     status: StatusCode,

@@ -2,16 +2,14 @@
 
 use std::net::IpAddr;
 
-use accounts::{
-    Secret,
-    oauth::{ClientClaim, Code, Denial, Parameters},
-};
+use accounts::Secret;
 use axum::{
     body::Bytes,
     extract::{FromRequest, Request},
     http::{HeaderValue, header::AUTHORIZATION},
 };
 use base64::{Engine, engine::general_purpose::STANDARD};
+use grants::{ClientClaim, Code, Denial, Parameters};
 use url::form_urlencoded;
 
 use crate::rejection::Rejection;

@@ -2,7 +2,7 @@
 
 use accounts::{
     Access, Caller,
-    oauth::{bearer_token, challenge},
+    bearer::{bearer_token, challenge},
 };
 use axum::{
     extract::FromRequestParts,

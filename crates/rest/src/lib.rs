@@ -1,4 +1,4 @@
-//! The REST door: `/api/v1`, its OpenAPI description, and the bodies of webhooks.
+//! The REST door: `/api/v1` and its OpenAPI description.
 //!
 //! A route is a function under `routes/` with a `#[utoipa::path]`. It takes [`InProject`] or
 //! [`Bearer`], which check the caller, and says only what is its own: path parameters, shared
@@ -8,7 +8,6 @@ mod call;
 mod caller;
 mod contract;
 mod input;
-pub mod json;
 mod problem;
 mod reference;
 mod reply;
@@ -17,6 +16,7 @@ mod words;
 
 use std::time::Duration;
 
+use api_types as json;
 use axum::{
     Json, Router,
     extract::DefaultBodyLimit,
@@ -30,7 +30,6 @@ use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use utoipa_axum::router::OpenApiRouter;
 use work::Work;
 
-pub use crate::json::webhook_body;
 use crate::{
     call::InProject,
     caller::Bearer,

@@ -1,6 +1,6 @@
 //! Errors, as RFC 9457 problems.
 
-use accounts::{Caller, Fault, RateLimited, Scope, oauth::NEEDS_WRITE};
+use accounts::{Caller, Fault, RateLimited, Scope, bearer::NEEDS_WRITE};
 use axum::{
     Json,
     http::{

@@ -17,7 +17,7 @@ use crate::Fault;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Takes a parameter out of a URL.
-pub(crate) fn take_parameter(url: &mut Url, wanted: impl Fn(&str, &str) -> bool) -> Option<String> {
+pub fn take_parameter(url: &mut Url, wanted: impl Fn(&str, &str) -> bool) -> Option<String> {
     // As they were written: libpq does not read `+` as a space.
     let pairs = url.query()?.split('&').filter(|pair| !pair.is_empty()).zip(url.query_pairs());
     let (taken, kept): (Vec<_>, Vec<_>) = pairs.partition(|(_, (name, value))| wanted(name, value));
@@ -28,7 +28,7 @@ pub(crate) fn take_parameter(url: &mut Url, wanted: impl Fn(&str, &str) -> bool)
 }
 
 /// Reads a database's URL. As in libpq, `sslrootcert=system` means `sslmode=verify-full`.
-pub(crate) fn read_url(url: &str) -> Result<Url, Fault> {
+pub fn read_url(url: &str) -> Result<Url, Fault> {
     let mut url: Url = url.parse().map_err(|error| Error::Configuration(Box::new(error)))?;
     if take_parameter(&mut url, |name, value| (name, value) == ("sslrootcert", "system")).is_some()
     {
@@ -39,12 +39,12 @@ pub(crate) fn read_url(url: &str) -> Result<Url, Fault> {
 }
 
 /// PgBouncer refuses a client that asks for `extra_float_digits`.
-pub(crate) fn options(url: &Url) -> Result<PgConnectOptions, Fault> {
+pub fn options(url: &Url) -> Result<PgConnectOptions, Fault> {
     Ok(PgConnectOptions::from_url(url)?.extra_float_digits(None))
 }
 
 /// Outside the pool, which would retry and then report a timeout in place of the cause.
-pub(crate) async fn connect_once(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
+pub async fn connect_once(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
     let connected = timeout(CONNECT_TIMEOUT, options.connect()).await;
     Ok(connected.map_err(|elapsed| Error::Io(elapsed.into()))??)
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{Db, Directory, Fault, Tenant, connection::Conn};
 
 #[derive(Clone, sqlx::FromRow)]
-pub struct Job {
+pub struct QueuedJob {
     pub id: i64,
     org_id: Option<i64>,
     /// Jobs of one lane share a few places on a node: a webhook's deliveries, or else an org's jobs.
@@ -21,7 +21,7 @@ pub struct Job {
     pub created_at: Time,
 }
 
-impl Job {
+impl QueuedJob {
     pub fn org(&self) -> Option<OrgId> {
         self.org_id.map(OrgId)
     }
@@ -75,18 +75,27 @@ impl Tenant {
 }
 
 impl Directory {
+    pub fn has_queued_jobs(&self) -> bool {
+        self.has_queued_jobs
+    }
+
     pub async fn enqueue(
         &mut self,
         kind: &str,
         payload: &(impl Serialize + Sync),
     ) -> Result<(), Fault> {
+        self.has_queued_jobs = true;
         enqueue(self.conn(), None, kind, payload, Duration::ZERO).await
     }
 }
 
 impl Db {
     /// Unless it is settled, a job falls due again when its lease ends, so one outlives its node.
-    pub async fn take_jobs(&self, room: &Room<'_>, lease: Duration) -> Result<Vec<Job>, Fault> {
+    pub async fn take_jobs(
+        &self,
+        room: &Room<'_>,
+        lease: Duration,
+    ) -> Result<Vec<QueuedJob>, Fault> {
         let (kinds, counts): (Vec<&str>, Vec<i32>) = room.kinds.iter().copied().unzip();
         let mut sweep = self.sweep().await?;
         let jobs = sqlx::query_as(
@@ -113,7 +122,11 @@ impl Db {
     }
 
     /// Deletes a job, or sets its next run unless another node has taken it since.
-    pub async fn settle_job(&self, job: &Job, again_in: Option<Duration>) -> Result<(), Fault> {
+    pub async fn settle_job(
+        &self,
+        job: &QueuedJob,
+        again_in: Option<Duration>,
+    ) -> Result<(), Fault> {
         let mut sweep = self.sweep().await?;
         let settle = match again_in {
             None => sqlx::query("DELETE FROM jobs WHERE id = $1").bind(job.id),

@@ -1,8 +1,6 @@
-//! Postgres: tenant transactions, queries, the event log, the job queue and the private cluster.
+//! Postgres: tenant transactions, queries, the event log and the job queue.
 
-pub mod backup;
-pub mod cluster;
-mod connection;
+pub mod connection;
 mod db;
 pub mod directory;
 mod fault;

@@ -22,6 +22,7 @@ pub struct Tenant {
 pub struct Directory {
     transaction: Loan,
     pub(crate) audited: Vec<OrgId>,
+    pub(crate) has_queued_jobs: bool,
 }
 
 /// A transaction that looks across orgs for work that is due.
@@ -46,7 +47,11 @@ impl Db {
     pub async fn directory(&self, person: Option<PersonId>) -> Result<Directory, Fault> {
         let person = person.map(|id| id.to_string()).unwrap_or_default();
         let settings = format!("SET LOCAL crewlist.person = '{person}'");
-        Ok(Directory { transaction: self.begin(&settings).await?, audited: Vec::new() })
+        Ok(Directory {
+            transaction: self.begin(&settings).await?,
+            audited: Vec::new(),
+            has_queued_jobs: false,
+        })
     }
 
     pub async fn sweep(&self) -> Result<Sweep, Fault> {

@@ -1,8 +1,12 @@
 //! The people, projects and tokens that every test's database starts with.
 
-use accounts::{Accounts, NewUser, Options, OrgRole, Project, Scope, SecretKey};
+use accounts::{Accounts, DirectoryDb, NewUser, Options, OrgRole, Project, Scope};
 use bus::Bus;
+use secrets::SecretKey;
+use sign_in::SignIn;
 use store::Db;
+
+const PASSWORD: &str = "a long test password";
 
 pub const SECRET_KEY: &str = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef";
 
@@ -39,31 +43,35 @@ impl Cast {
         let db = Db::connect(database_url, 2).await.expect("a database");
         db.migrate().await.expect("the schema");
         let key: SecretKey = SECRET_KEY.parse().expect("a key");
-        let accounts = Accounts::new(db, Bus::in_process(), Options::new("http://127.0.0.1", key));
+        let db = DirectoryDb::new(db, Bus::in_process());
+        let accounts = Accounts::new(db.clone(), Options::new("http://127.0.0.1", key));
+        let sign_in = SignIn::new(db.clone(), accounts.clone(), Default::default());
+        let hash = sign_in.hash_password(PASSWORD).await.expect("a hash");
         let project = async |org, name| accounts.add_project(org, name).await.expect("a project");
         let cast = Self {
-            dana: member(&accounts, "Dana", "dana@acme.test", "acme", OrgRole::Owner).await,
-            sam: member(&accounts, "Sam", "sam@acme.test", "acme", OrgRole::Admin).await,
-            kim: member(&accounts, "Kim", "kim@acme.test", "acme", OrgRole::Member).await,
-            noor: member(&accounts, "Noor", "noor@globex.test", "globex", OrgRole::Owner).await,
+            dana: member(&accounts, &hash, "Dana", "dana@acme.test", "acme", OrgRole::Owner).await,
+            sam: member(&accounts, &hash, "Sam", "sam@acme.test", "acme", OrgRole::Admin).await,
+            kim: member(&accounts, &hash, "Kim", "kim@acme.test", "acme", OrgRole::Member).await,
+            noor: member(&accounts, &hash, "Noor", "noor@globex.test", "globex", OrgRole::Owner)
+                .await,
             ledger: project("acme", "Ledger").await,
             web: project("acme", "Web").await,
             vault: project("globex", "Vault").await,
         };
-        accounts.db().close().await;
+        db.close().await;
         cast
     }
 }
 
 async fn member(
     accounts: &Accounts,
+    hash: &str,
     name: &'static str,
     email: &'static str,
     org: &str,
     role: OrgRole,
 ) -> Member {
-    let password = "a long test password";
-    let new = NewUser { email, name, org, role, password: Some(password) };
+    let new = NewUser { email, name, org, role, password_hash: Some(hash) };
     accounts.add_user(new).await.expect("a person");
     let token = async |scope| {
         accounts.add_token(email, scope, None).await.expect("a token").expose().to_owned()
@@ -71,7 +79,7 @@ async fn member(
     Member {
         name,
         email,
-        password,
+        password: PASSWORD,
         token: token(Scope::Write).await,
         read_token: token(Scope::Read).await,
         admin_token: token(Scope::Admin).await,

@@ -11,8 +11,8 @@ use std::{
     },
 };
 
+use local_postgres::Cluster;
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
-use store::cluster::Cluster;
 use tokio::{runtime::Runtime, sync::OnceCell};
 
 use crate::{Cast, Pooler, Proxy};

@@ -116,6 +116,22 @@ impl World {
         self.nodes[0].accounts()
     }
 
+    pub fn sign_in(&self) -> &sign_in::SignIn {
+        &self.nodes[0].services().sign_in
+    }
+
+    pub fn grants(&self) -> &grants::Grants {
+        &self.nodes[0].services().grants
+    }
+
+    pub fn db(&self) -> &store::Db {
+        &self.nodes[0].services().db
+    }
+
+    pub fn bus(&self) -> &bus::Bus {
+        &self.nodes[0].services().bus
+    }
+
     /// A new session of Dana's, in `acme/ledger`, on the first node.
     pub fn agent(&self, name: &str) -> Agent {
         self.agent_on(0, name)
@@ -133,7 +149,7 @@ impl World {
 
     /// Moves the database's clock, by which every node judges every expiry.
     pub async fn advance(&self, by: Duration) {
-        self.accounts().db().advance_clock(by).await.expect("a later clock");
+        self.db().advance_clock(by).await.expect("a later clock");
     }
 
     /// Drains a node, and starts a new one at its address.

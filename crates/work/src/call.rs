@@ -281,7 +281,7 @@ impl Work {
             tx.save(turn, changes, heard, reply).await?;
             tx.commit().await?;
             if let Some(last) = changes.events.last() {
-                self.accounts.bus().announce(org, project, last.seq);
+                self.bus.announce(org, project, last.seq);
             }
             Ok(())
         })

@@ -93,7 +93,7 @@ impl Work {
             return Ok(Ok(false));
         }
         self.settle(tx, retry.map(|key| (key, json!(true).to_string()))).await?;
-        self.accounts.bus().announce_audit(access.project().org);
+        self.bus.announce_audit(access.project().org);
         Ok(Ok(true))
     }
 }

@@ -32,7 +32,7 @@ impl Work {
 
     /// Follows the log after `after`, or from now on.
     pub async fn follow(&self, access: &Access, after: Option<Seq>) -> Result<Follower, Fault> {
-        let watch = self.accounts.bus().watch(access.project().org, access.project().id);
+        let watch = self.bus.watch(access.project().org, access.project().id);
         let last = self.last_event(access).await?;
         let seen = after.map_or(last, |after| after.min(last));
         Ok(Follower { work: self.clone(), access: access.clone(), watch, seen, last })

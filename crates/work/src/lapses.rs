@@ -38,7 +38,7 @@ impl Work {
 
     pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {
         for (org, project) in projects {
-            let tx = self.accounts.db().tenant(org, None).await?.project(project);
+            let tx = self.db.tenant(org, None).await?.project(project);
             match self.settle(tx, None).await {
                 Err(fault) if fault.is_project_gone() => {}
                 settled => settled?,

@@ -19,7 +19,6 @@ mod presenter;
 mod program;
 mod queue;
 mod read;
-mod reminder;
 mod retry;
 mod search;
 mod session;
@@ -31,8 +30,10 @@ mod wait;
 use std::{sync::Arc, time::Duration};
 
 use accounts::Accounts;
+use bus::Bus;
 use futures::future::BoxFuture;
 use queue::Queues;
+use store::Db;
 use tokio_util::sync::CancellationToken;
 
 pub use arrange::{Arranged, Arrangement, GROUPS_AT_ONCE, Group, Window};
@@ -80,6 +81,8 @@ impl Default for Options {
 
 #[derive(Clone)]
 pub struct Work {
+    db: Db,
+    bus: Bus,
     accounts: Accounts,
     options: Options,
     draining: CancellationToken,
@@ -87,8 +90,15 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(accounts: Accounts, options: Options) -> Self {
-        Self { accounts, options, draining: CancellationToken::new(), queues: Arc::default() }
+    pub fn new(db: Db, bus: Bus, accounts: Accounts, options: Options) -> Self {
+        Self {
+            db,
+            bus,
+            accounts,
+            options,
+            draining: CancellationToken::new(),
+            queues: Arc::default(),
+        }
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -97,6 +107,11 @@ impl Work {
 
     pub fn options(&self) -> Options {
         self.options
+    }
+
+    /// For a door whose requests can be cancelled from another node.
+    pub fn bus(&self) -> &Bus {
+        &self.bus
     }
 
     /// Makes every wait return and every stream end, now and from now on.

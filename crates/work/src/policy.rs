@@ -44,7 +44,7 @@ impl Work {
         let (result, changes) = decide::change(&mut tx, &entry.head, &turn, &change).await?;
         if result.is_ok() {
             self.finish(tx, &turn, &changes, None, None).await?;
-            self.accounts.bus().announce_audit(access.project().org);
+            self.bus.announce_audit(access.project().org);
         }
         Ok(result.map(drop))
     }

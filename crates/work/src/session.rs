@@ -66,7 +66,7 @@ impl Work {
             briefed: false,
             last_project: None,
         };
-        self.accounts.db().session(&new, self.options.lease).await
+        self.db.session(&new, self.options.lease).await
     }
 
     /// The session behind a `session` argument, if we handed that id to this credential.
@@ -75,19 +75,19 @@ impl Work {
         caller: &Caller,
         id: SessionId,
     ) -> Result<Option<Session>, Fault> {
-        let db = self.accounts.db();
+        let db = &self.db;
         let session = db.renew_session(caller.credential, id, self.options.lease).await?;
         Ok(session.filter(|session| session.kind == SessionKind::Handed))
     }
 
     /// Whether the rules are due under a reply that is about no project. True once for a session.
     pub async fn take_rules(&self, session: &Session) -> Result<bool, Fault> {
-        if session.briefed { Ok(false) } else { self.accounts.db().brief(session.id).await }
+        if session.briefed { Ok(false) } else { self.db.brief(session.id).await }
     }
 
     /// Makes a project the one that the session's calls go to when they name none.
     pub async fn remember_project(&self, session: &Session, access: &Access) -> Result<(), Fault> {
-        self.accounts.db().remember_project(session.id, access.project().id).await
+        self.db.remember_project(session.id, access.project().id).await
     }
 
     /// The session that a shared session's call acts as, and the id to tell the caller, if any.
@@ -139,12 +139,12 @@ impl Work {
             briefed,
             last_project: Some(access.project().id),
         };
-        self.accounts.db().session(&new, self.options.lease).await
+        self.db.session(&new, self.options.lease).await
     }
 
     /// Lets go of the claims of the session with this key, if there is one. It may call again.
     pub async fn close_session(&self, caller: &Caller, key: &SessionKey) -> Result<(), Fault> {
-        let touched = self.accounts.db().close_session(caller.credential, &key.digest()).await?;
+        let touched = self.db.close_session(caller.credential, &key.digest()).await?;
         self.settle_all(touched).await
     }
 
@@ -152,18 +152,18 @@ impl Work {
     /// its name is kept with the id.
     pub async fn open_transport(&self, caller: &Caller, client: &str) -> Result<String, Fault> {
         let id = hex::encode(rand::random::<[u8; 16]>());
-        self.accounts.db().open_transport(caller.credential, &id, &text::excerpt(client)).await?;
+        self.db.open_transport(caller.credential, &id, &text::excerpt(client)).await?;
         Ok(id)
     }
 
     /// The name of the client that was issued this id, unless it is unknown or closed.
     pub async fn transport(&self, caller: &Caller, id: &str) -> Result<Option<String>, Fault> {
-        self.accounts.db().transport(caller.credential, id).await
+        self.db.transport(caller.credential, id).await
     }
 
     /// Ends the id, and lets go of the claims of the sessions that last called with it.
     pub async fn close_transport(&self, caller: &Caller, id: &str) -> Result<(), Fault> {
-        let touched = self.accounts.db().close_transport(caller.credential, id).await?;
+        let touched = self.db.close_transport(caller.credential, id).await?;
         self.settle_all(touched).await
     }
 
@@ -179,7 +179,7 @@ impl Work {
             session.projects.iter().copied().filter(|&(_, id)| Some(id) != here).collect();
         let mut waiting = Vec::new();
         if !others.is_empty() {
-            for (org, project, unread) in self.accounts.db().unread(session.id, &others).await? {
+            for (org, project, unread) in self.db.unread(session.id, &others).await? {
                 let access = self.accounts.access(caller, org, project).await?;
                 waiting.extend(access.map(|access| (access, unread)));
             }

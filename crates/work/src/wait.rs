@@ -20,7 +20,7 @@ impl Work {
         let deadline = Instant::now() + wait.min(LONGEST_WAIT);
         let (org, project) = (attempt.access.project().org, attempt.access.project().id);
         // Subscribed before the first look, so that nothing falls between the two.
-        let mut watch = (!wait.is_zero()).then(|| self.accounts.bus().watch(org, project));
+        let mut watch = (!wait.is_zero()).then(|| self.bus.watch(org, project));
         let _waiting = watch.is_some().then(|| tracing::info_span!("wait"));
         let mut renew_at = Instant::now() + self.options.lease / 3;
         let mut look = true;
@@ -46,7 +46,7 @@ impl Work {
             };
             // Only a lease that is shorter than a few waits needs this.
             if Instant::now() >= renew_at {
-                let (db, lease) = (self.accounts.db(), self.options.lease);
+                let (db, lease) = (&self.db, self.options.lease);
                 let renewal = db.renew_session(caller.credential, attempt.session.id, lease);
                 attempt.session = Box::pin(renewal).await?.unwrap_or(attempt.session);
                 renew_at = Instant::now() + lease / 3;

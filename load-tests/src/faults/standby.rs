@@ -5,7 +5,7 @@ use std::{
     os::unix::fs::{MetadataExt, PermissionsExt, chown},
 };
 
-use store::cluster::Cluster;
+use local_postgres::Cluster;
 use testkit::{eventually, scratch_folder};
 use tokio::process::Command;
 

@@ -4,10 +4,10 @@ use std::path::{Path, absolute};
 
 use anyhow::Context;
 
-use crate::{Settings, database::Database, node::open_accounts};
+use crate::{Services, Settings, database::Database};
 
 pub(crate) async fn backup(database: &Database, file: &Path) -> anyhow::Result<()> {
-    store::backup::backup(database.url(), &absolute(file)?).await?;
+    local_postgres::backup::backup(database.url(), &absolute(file)?).await?;
     let key = match database.key_file().filter(|file| file.exists()) {
         Some(file) => file.display().to_string(),
         None => "CREWLIST_SECRET_KEY".to_owned(),
@@ -22,16 +22,16 @@ pub(crate) async fn restore(
     file: &Path,
 ) -> anyhow::Result<()> {
     database.secret_key(settings)?;
-    store::backup::restore(database.url(), file).await?;
-    let accounts = open_accounts(settings, database, settings.listen).await;
-    let accounts = accounts.with_context(|| match database.key_file() {
+    local_postgres::backup::restore(database.url(), file).await?;
+    let services = Services::open(settings, database, settings.listen).await;
+    let services = services.with_context(|| match database.key_file() {
         Some(key) => format!(
             "the data is restored, but no server will start on it until {} is the old server's",
             key.display()
         ),
         None => "the data is restored, but no server will start on it yet".to_owned(),
     })?;
-    accounts.db().close().await;
+    services.db.close().await;
     eprintln!("Restored {}.", file.display());
     Ok(())
 }

@@ -9,9 +9,11 @@ use std::{
     time::Duration,
 };
 
-use accounts::{Secret, SecretKey};
+use accounts::Secret;
 use anyhow::{Context, anyhow};
-use store::{Db, cluster::Cluster};
+use local_postgres::Cluster;
+use secrets::SecretKey;
+use store::Db;
 use tokio::{task::spawn_blocking, time::sleep};
 
 use crate::Settings;

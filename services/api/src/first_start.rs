@@ -5,17 +5,18 @@ use std::{
     io::{IsTerminal, stdout},
 };
 
-use accounts::{Accounts, NewUser, OrgRole, Scope, Secret, names};
+use accounts::{NewUser, OrgRole, Scope, Secret, names};
 
-use crate::database::Database;
+use crate::{Services, database::Database};
 
 const EMAIL: &str = "me@crewlist.localhost";
 const ORG: &str = "local";
 
 /// Whole lines, or nothing.
-pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow::Result<String> {
+pub(crate) async fn welcome(services: &Services, database: &Database) -> anyhow::Result<String> {
+    let Services { accounts, sign_in, .. } = services;
     let Some(data_dir) = database.data_dir() else {
-        let link = accounts.first_account_link().await?;
+        let link = sign_in.first_account_link().await?;
         let invite = |link: Secret| {
             format!(
                 "\nMake the first account at this link, within a day:\n\n  {}\n\n",
@@ -26,10 +27,10 @@ pub(crate) async fn welcome(accounts: &Accounts, database: &Database) -> anyhow:
     };
     let kept = format!("Your data is in {}.", data_dir.display());
     if accounts.has_accounts().await? {
-        return Ok(format!("{kept}\n{}", way_back_in(accounts).await));
+        return Ok(format!("{kept}\n{}", way_back_in(sign_in).await));
     }
 
-    let LocalAccount { project, token, link } = make_local_account(accounts, "Work").await?;
+    let LocalAccount { project, token, link } = make_local_account(services, "Work").await?;
     // As it was typed, since a build in a checkout is not on the PATH.
     let server = env::args_os().next().unwrap_or_else(|| "crewlist-server".into());
     let server = server.display();
@@ -65,9 +66,9 @@ the board's Connect page makes others, and so does:
 
 /// The local account has no password, so a lost login would lock its owner out. The link is for a
 /// terminal only, since others may read a service's log.
-async fn way_back_in(accounts: &Accounts) -> String {
+async fn way_back_in(sign_in: &sign_in::SignIn) -> String {
     if stdout().is_terminal()
-        && let Ok(link) = accounts.sign_in_link(EMAIL).await
+        && let Ok(link) = sign_in.sign_in_link(EMAIL).await
     {
         return format!("\n  Board: {}\n\n", link.expose());
     }
@@ -83,16 +84,16 @@ pub(crate) struct LocalAccount {
 }
 
 pub(crate) async fn make_local_account(
-    accounts: &Accounts,
+    Services { accounts, sign_in, .. }: &Services,
     project: &str,
 ) -> anyhow::Result<LocalAccount> {
     let user = env::var("USER").ok().and_then(|user| names::name(&user, "").ok());
     let name = user.as_deref().unwrap_or("Me");
-    let owner = NewUser { email: EMAIL, name, org: ORG, role: OrgRole::Owner, password: None };
+    let owner = NewUser { email: EMAIL, name, org: ORG, role: OrgRole::Owner, password_hash: None };
     accounts.add_user(owner).await?;
     Ok(LocalAccount {
         project: accounts.add_project(ORG, project).await?.path(),
         token: accounts.add_token(EMAIL, Scope::Write, None).await?,
-        link: accounts.sign_in_link(EMAIL).await?,
+        link: sign_in.sign_in_link(EMAIL).await?,
     })
 }

@@ -11,10 +11,12 @@ mod node;
 mod operator;
 mod router;
 mod serve;
+mod services;
 mod settings;
 mod sign_in_settings;
 mod telemetry;
 
 pub use cli::main;
 pub use node::Node;
+pub use services::Services;
 pub use settings::Settings;

@@ -2,10 +2,9 @@
 
 use std::{io, net::SocketAddr, time::Duration};
 
-use accounts::{Accounts, jobs::Runner};
+use accounts::Accounts;
 use anyhow::{Context, anyhow};
 use axum::Router;
-use bus::Bus;
 use tokio::{
     net::{TcpListener, TcpSocket},
     time::timeout,
@@ -13,14 +12,14 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use work::Work;
 
-use crate::{Settings, database::Database, http, router::router, settings::url_of};
+use crate::{Services, Settings, database::Database, http, router::router, settings::url_of};
 
 const LAST_WORDS: Duration = Duration::from_secs(3);
 
 /// A node that is serving. Dropping it cuts everything off, as a crash would.
 pub struct Node {
     address: SocketAddr,
-    work: Work,
+    services: Services,
     router: Router,
     stop: CancellationToken,
     requests: AbortOnDropHandle<()>,
@@ -40,23 +39,22 @@ impl Node {
         database: &Database,
     ) -> anyhow::Result<Self> {
         let address = listener.local_addr()?;
-        let accounts = open_accounts(settings, database, address).await?;
-        let options = work::Options { lease: settings.claim_lease, poll: settings.poll };
-        let work = Work::new(accounts, options);
+        let services = Services::open(settings, database, address).await?;
         let stop = CancellationToken::new();
 
-        let router = router(&work, settings);
+        let router = router(&services, settings);
         let requests = http::serve(
             listener,
             router.clone(),
-            work.accounts().db().clone(),
+            services.db.clone(),
             settings.limits(),
             stop.clone(),
         );
         let requests = AbortOnDropHandle::new(tokio::spawn(requests));
-        let background =
-            AbortOnDropHandle::new(tokio::spawn(background(work.clone(), stop.clone())));
-        Ok(Self { address, work, router, stop, requests, background })
+        let background = AbortOnDropHandle::new(tokio::spawn(
+            services.worker().run(stop.clone().cancelled_owned()),
+        ));
+        Ok(Self { address, services, router, stop, requests, background })
     }
 
     /// This node's own address, which may differ from the public one.
@@ -72,52 +70,31 @@ impl Node {
         &self.router
     }
 
+    pub fn services(&self) -> &Services {
+        &self.services
+    }
+
     pub fn work(&self) -> &Work {
-        &self.work
+        &self.services.work
     }
 
     pub fn accounts(&self) -> &Accounts {
-        self.work.accounts()
+        &self.services.accounts
     }
 
     /// Takes no new connection, makes waits return, and lets the calls in flight finish.
     pub async fn drain(&mut self) {
         self.stop.cancel();
-        self.work.drain();
+        self.services.work.drain();
         let _ = (&mut self.requests).await;
         // Bounded, since Postgres may be away; whatever is cut off here rolls back.
         let _ = timeout(LAST_WORDS, async {
             let _ = (&mut self.background).await;
-            let _ = self.work.accounts().save_usage().await;
-            self.work.accounts().db().close().await;
+            let _ = self.services.work.accounts().save_usage().await;
+            self.services.db.close().await;
         })
         .await;
     }
-}
-
-/// The jobs that every node runs. Each ends at `stop`.
-async fn background(work: Work, stop: CancellationToken) {
-    let accounts = work.accounts();
-    let jobs = Runner::new(accounts.clone()).with_webhooks(accounts.clone(), rest::webhook_body);
-    let reminding = work.clone();
-    let jobs = jobs.on(Work::REMINDER, move |job| reminding.clone().remind(job));
-    tokio::join!(work.run(stop.clone()), jobs.run(stop.cancelled()));
-}
-
-pub(crate) async fn open_accounts(
-    settings: &Settings,
-    database: &Database,
-    bound: SocketAddr,
-) -> anyhow::Result<Accounts> {
-    let mut options = settings.accounts(bound, database.secret_key(settings)?);
-    settings.sign_in.apply(&mut options)?;
-    let bus = match settings.redis_url() {
-        Some(url) => Bus::redis(url).context("REDIS_URL")?,
-        None => Bus::in_process(),
-    };
-    let accounts = Accounts::new(database.connect(settings).await?, bus, options);
-    accounts.check_secret_key().await?;
-    Ok(accounts)
 }
 
 /// With a long queue, since thousands of waiting agents come back at once after a restart.

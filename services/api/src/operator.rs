@@ -2,11 +2,11 @@
 
 use std::io::stdin;
 
-use accounts::{Accounts, NewUser, OrgRole, Scope};
+use accounts::{NewUser, OrgRole, Scope};
 use anyhow::Context;
 use clap::Subcommand;
 
-use crate::{Settings, database::Database, node::open_accounts};
+use crate::{Services, Settings, database::Database};
 
 #[derive(Subcommand)]
 pub(crate) enum Admin {
@@ -62,18 +62,22 @@ pub(crate) enum Admin {
 
 impl Admin {
     pub(crate) async fn run(self, settings: &Settings, database: &Database) -> anyhow::Result<()> {
-        let accounts = open_accounts(settings, database, settings.listen).await?;
-        let done = self.apply(&accounts).await;
-        accounts.db().close().await;
+        let services = Services::open(settings, database, settings.listen).await?;
+        let done = self.apply(&services).await;
+        services.db.close().await;
         done
     }
 
-    async fn apply(self, accounts: &Accounts) -> anyhow::Result<()> {
+    async fn apply(self, services: &Services) -> anyhow::Result<()> {
+        let Services { accounts, sign_in, .. } = services;
         match self {
             Self::AddUser { email, name, org, role, password_stdin } => {
-                let password = password_stdin.then(read_password).transpose()?;
-                let password = password.as_deref();
-                let new = NewUser { email: &email, name: &name, org: &org, role, password };
+                let hash = match password_stdin {
+                    true => Some(sign_in.hash_password(&read_password()?).await?),
+                    false => None,
+                };
+                let password_hash = hash.as_deref();
+                let new = NewUser { email: &email, name: &name, org: &org, role, password_hash };
                 eprintln!("Added {} to {org}.", accounts.add_user(new).await?.name);
             }
             Self::AddProject { org, name } => {
@@ -84,7 +88,7 @@ impl Admin {
                 println!("{}", token.expose());
             }
             Self::ResetLink { email } => {
-                println!("{}", accounts.reset_link(&email).await?.expose());
+                println!("{}", sign_in.reset_link(&email).await?.expose());
             }
             Self::SetOperator { email, remove } => {
                 accounts.set_operator(&email, !remove).await?;

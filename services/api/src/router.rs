@@ -7,22 +7,23 @@ use axum::{
     response::Response,
 };
 use tower_http::catch_panic::CatchPanicLayer;
-use work::Work;
 
 use crate::{
-    Settings, health,
+    Services, Settings, health,
     http::{BodyBudget, find_client, guard_body, problem},
 };
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
-pub(crate) fn router(work: &Work, settings: &Settings) -> Router {
+pub(crate) fn router(services: &Services, settings: &Settings) -> Router {
+    let Services { db, work, sign_in, grants, webhooks, .. } = services.clone();
+    let features = board::Features { sign_in, grants: grants.clone(), webhooks: webhooks.clone() };
     Router::new()
-        .merge(health::router(work.accounts().db().clone()))
+        .merge(health::router(db))
         .merge(mcp::router(work.clone(), settings.mcp()))
-        .merge(board::router(work.clone()))
-        .merge(oauth::router(work.accounts().clone()))
+        .merge(board::router(work.clone(), features))
+        .merge(oauth::router(grants.clone()))
         .merge(rest::router(work.clone()))
-        .merge(admin::router(work.clone()))
+        .merge(admin::router(admin::Services { work, grants, webhooks }))
         .layer((
             map_request_with_state(
                 settings.trusted_proxies.clone().unwrap_or_default(),

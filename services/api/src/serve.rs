@@ -22,7 +22,7 @@ pub(crate) async fn serve(
     let node = Node::start_on(listen(settings.listen)?, settings, database).await?;
     telemetry.watch(&node).await?;
     let signals = StopSignals::new()?;
-    let welcome = first_start::welcome(node.accounts(), database).await?;
+    let welcome = first_start::welcome(node.services(), database).await?;
     until_stopped(node, database, signals, &welcome, async {}).await;
     Ok(())
 }

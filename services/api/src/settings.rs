@@ -2,10 +2,12 @@
 
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
-use accounts::{Secret, SecretKey, Signup};
+use accounts::Secret;
 use anyhow::{Context, anyhow, bail};
 use clap::{Args, Command, FromArgMatches, builder::BoolishValueParser, value_parser};
 use nix::unistd::Uid;
+use secrets::SecretKey;
+use sign_in::Signup;
 use url::Url;
 
 use crate::{http::Limits, sign_in_settings::SignInSettings};
@@ -26,7 +28,7 @@ pub struct Settings {
 
     /// The address that people and agents use [default: from the one listened on]
     #[arg(long, env = "CREWLIST_PUBLIC_URL", value_name = "URL", value_parser = origin)]
-    public_url: Option<String>,
+    pub(crate) public_url: Option<String>,
 
     /// Proxies whose X-Forwarded-For is believed: addresses or ranges, with commas between
     #[arg(long, env = "CREWLIST_TRUSTED_PROXIES", value_name = "RANGES")]
@@ -48,18 +50,18 @@ pub struct Settings {
 
     /// Calls a minute for each credential; 0 for no limit
     #[arg(long, env = "CREWLIST_RATE_LIMIT", value_name = "CALLS", default_value_t = 1200)]
-    rate_limit: u32,
+    pub(crate) rate_limit: u32,
 
     /// Who may make an account: invite or open
     #[arg(long, env = "CREWLIST_SIGNUP", value_name = "WHO", default_value = "invite")]
-    signup: Signup,
+    pub(crate) signup: Signup,
 
     #[command(flatten)]
     pub(crate) sign_in: SignInSettings,
 
     /// Let webhooks and other outbound requests reach private and loopback addresses
     #[arg(long, env = "CREWLIST_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
-    allow_private_urls: bool,
+    pub(crate) allow_private_urls: bool,
 
     /// Keep Claude Code to the MCP revisions in which its windows can be told apart
     #[arg(long, env = "CREWLIST_STEER_CLAUDE_CODE", value_name = "on|off", default_value = "on")]
@@ -153,16 +155,6 @@ impl Settings {
             patience: self.stall_timeout,
             shed_after: self.shed_after,
         }
-    }
-
-    /// `bound` is the address listened on, which has the real port if the setting's is 0.
-    pub(crate) fn accounts(&self, bound: SocketAddr, key: SecretKey) -> accounts::Options {
-        let public_url = self.public_url.clone().unwrap_or_else(|| url_of(bound));
-        let mut options = accounts::Options::new(public_url, key);
-        options.rate_limit = self.rate_limit;
-        options.signup = self.signup;
-        options.allow_private_urls = self.allow_private_urls;
-        options
     }
 }
 

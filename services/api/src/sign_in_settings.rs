@@ -1,8 +1,10 @@
 //! The settings for mail, outside sign-in and connected apps.
 
-use accounts::{Options, Secret, Smtp, sso::Provider};
+use accounts::Secret;
 use anyhow::{anyhow, bail, ensure};
 use clap::{ArgAction, Args, builder::BoolishValueParser};
+use mail::Smtp;
+use sign_in::sso::Provider;
 use url::Url;
 
 use crate::settings::given;
@@ -20,7 +22,7 @@ pub(crate) struct SignInSettings {
     /// Let apps name themselves by a metadata document's URL. Turn it off without internet access
     #[arg(long, env = "CREWLIST_CLIENT_DOCUMENTS", value_name = "on|off", default_value = "on")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
-    client_documents: bool,
+    pub(crate) client_documents: bool,
 
     /// Offer sign-in with GitHub, as this OAuth app
     #[arg(long, env = "CREWLIST_GITHUB_CLIENT_ID", value_name = "ID")]
@@ -75,24 +77,17 @@ pub(crate) struct SignInSettings {
 }
 
 impl SignInSettings {
-    pub(crate) fn apply(&self, options: &mut Options) -> anyhow::Result<()> {
-        options.smtp = self.smtp()?;
-        options.providers = self.providers()?;
-        options.client_documents = self.client_documents;
-        Ok(())
-    }
-
     pub(crate) fn check(&self) -> anyhow::Result<()> {
         self.smtp().and(self.providers()).map(drop)
     }
 
-    fn smtp(&self) -> anyhow::Result<Option<Smtp>> {
+    pub(crate) fn smtp(&self) -> anyhow::Result<Option<Smtp>> {
         let from = given(self.mail_from.as_deref()).unwrap_or_default();
         let url = given(self.smtp_url.as_ref().map(Secret::expose));
         url.map(|url| Smtp::new(url, from).map_err(|why| anyhow!(why))).transpose()
     }
 
-    fn providers(&self) -> anyhow::Result<Vec<Provider>> {
+    pub(crate) fn providers(&self) -> anyhow::Result<Vec<Provider>> {
         let mut providers = Vec::new();
         if let Some((id, secret)) =
             client("GITHUB", &self.github_client_id, &self.github_client_secret)?

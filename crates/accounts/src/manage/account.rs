@@ -42,6 +42,6 @@ impl Accounts {
             return Err(Refusal::only_operator(caller.email.as_deref().unwrap_or_default()).into());
         }
         directory.delete_person(me.id).await?;
-        Ok(self.commit_narrowing(directory).await?)
+        Ok(self.db().commit_narrowing(directory).await?)
     }
 }

@@ -26,7 +26,12 @@ impl Accounts {
                 Refusal::invalid("That time is before the year 1. Give a later one.").into()
             );
         }
-        Ok(self.view(access, OrgRole::Admin).await?.audit_entries(filter, limit.into()).await?)
+        Ok(self
+            .db()
+            .view(access, OrgRole::Admin)
+            .await?
+            .audit_entries(filter, limit.into())
+            .await?)
     }
 
     /// Follows the log after the entry numbered `after`, or from now on.
@@ -52,7 +57,7 @@ impl Accounts {
         let entry = access.did(action).with(details);
         let mut directory = self.db().directory(None).await?;
         directory.audit(access.project().org, &entry).await?;
-        self.commit(directory).await
+        self.db().commit(directory).await
     }
 }
 
@@ -70,7 +75,7 @@ impl AuditFollower {
         let (accounts, slug) = (&self.accounts, &self.access.org().slug);
         loop {
             // In this order, so that nothing logged after access ended is delivered.
-            let mut view = accounts.view(&self.access, OrgRole::Admin).await?;
+            let mut view = accounts.db().view(&self.access, OrgRole::Admin).await?;
             let entries = view.audit_after(self.seen, BATCH).await?;
             drop(view);
             let caller = accounts.reauthenticate(self.access.caller()).await?;

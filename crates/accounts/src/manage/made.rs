@@ -11,7 +11,7 @@ use store::{
 };
 
 use super::{OpenInvitation, Token, Webhook, tokens, webhooks};
-use crate::{Fault, Membership, OrgRole, Reach, oauth::Connection};
+use crate::{Fault, Membership, OrgRole, Reach, manage::Connection};
 
 #[derive(Clone, Debug)]
 pub enum Made {
@@ -46,7 +46,7 @@ pub enum Keep {
 impl Keep {
     pub const NOTHING: Self = Self::Only(Vec::new());
 
-    pub(crate) fn keeps(&self, made: &Made) -> bool {
+    pub fn keeps(&self, made: &Made) -> bool {
         match self {
             Self::All => true,
             Self::Only(ids) => ids.contains(&made.id()),
@@ -116,7 +116,7 @@ impl fmt::Display for Made {
 }
 
 /// What `maker` made that is open in an org. A person's own tokens are not among it.
-pub(crate) async fn in_org(
+pub async fn in_org(
     directory: &mut Directory,
     org: OrgId,
     slug: &str,
@@ -146,7 +146,7 @@ pub(crate) async fn in_org(
 
 /// The same in every org that `person` is an admin of, less their own tokens. What they made in
 /// any other was closed, or kept by its admins, when they ceased to be one.
-pub(crate) async fn in_orgs_of(
+pub async fn in_orgs_of(
     directory: &mut Directory,
     person: PersonId,
     maker: Maker,
@@ -164,7 +164,7 @@ pub(crate) async fn in_orgs_of(
 }
 
 /// Why things are closed, and on whose word. Each gets an audit entry of its own.
-pub(crate) struct Closing {
+pub struct Closing {
     pub by: Author,
     pub maker: Maker,
     /// A sentence, shown beside what can be switched on again.
@@ -227,7 +227,7 @@ impl Closing {
 }
 
 /// Adds to an entry in one org's log what was left working there.
-pub(crate) fn noting_kept(entry: NewAuditEntry, kept: &[Made]) -> NewAuditEntry {
+pub fn noting_kept(entry: NewAuditEntry, kept: &[Made]) -> NewAuditEntry {
     let names: Vec<_> = kept.iter().map(Made::to_string).collect();
     if names.is_empty() { entry } else { entry.and("kept", names.join("; ")) }
 }

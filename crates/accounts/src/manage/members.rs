@@ -14,12 +14,12 @@ use crate::{Accounts, Caller, Error, OrgRole, ProjectRole, Refusal, names, roles
 impl Accounts {
     /// In the order that they joined.
     pub async fn members(&self, access: &OrgAccess) -> Result<Vec<Member>, Error> {
-        Ok(self.view(access, OrgRole::Member).await?.org_members().await?)
+        Ok(self.db().view(access, OrgRole::Member).await?.org_members().await?)
     }
 
     /// What a member has made in the org, which is paused when they cease to be an admin of it.
     pub async fn made_by(&self, access: &OrgAccess, person: PersonId) -> Result<Vec<Made>, Error> {
-        let (mut directory, org) = (self.view(access, OrgRole::Admin).await?, access.org());
+        let (mut directory, org) = (self.db().view(access, OrgRole::Admin).await?, access.org());
         known_member(&mut directory, person).await?;
         Ok(made::in_org(&mut directory, org.id, &org.slug, Maker::Person(person)).await?)
     }
@@ -32,7 +32,7 @@ impl Accounts {
         role: OrgRole,
         keep: Keep,
     ) -> Result<(Member, Vec<Made>), Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let (caller, org) = (access.caller(), access.org());
         let member = known_member(&mut directory, person).await?;
         access.require(role.max(member.role))?;
@@ -55,7 +55,7 @@ impl Accounts {
             Vec::new()
         };
         directory.set_member_role(person, role).await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok((Member { role, ..member }, closed))
     }
 
@@ -69,7 +69,7 @@ impl Accounts {
     ) -> Result<Vec<Made>, Error> {
         let leaves = person == access.caller().person.id;
         let least = if leaves { OrgRole::Member } else { OrgRole::Admin };
-        let (mut directory, access) = self.alter(access, least).await?;
+        let (mut directory, access) = self.db().alter(access, least).await?;
         let (caller, org) = (access.caller(), (access.org().id, access.org().slug.as_str()));
         let member = known_member(&mut directory, person).await?;
         access.require(member.role)?;
@@ -83,7 +83,7 @@ impl Accounts {
         if member.is_service_account() {
             directory.remove_service_account(person).await?;
         }
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok(closed)
     }
 
@@ -95,7 +95,7 @@ impl Accounts {
         role: OrgRole,
         projects: &[(String, ProjectRole)],
     ) -> Result<Member, Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let (org, name) = (access.org(), names::name(name, "A service account's name")?);
         check_service_role(role)?;
         let members = directory.org_members().await?;
@@ -117,7 +117,7 @@ impl Accounts {
         }
         let entry = access.caller().author().did("service_account.create", name);
         directory.audit(org.id, &entry.with(roles::details(role, &on))).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(member)
     }
 }

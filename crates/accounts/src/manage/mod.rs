@@ -5,23 +5,25 @@
 mod account;
 mod audit;
 mod invitations;
-pub(crate) mod made;
+pub mod made;
 mod members;
 mod org_access;
-pub(crate) mod orgs;
+pub mod orgs;
 mod oversight;
 mod projects;
 mod revocation;
 mod tokens;
-pub(crate) mod webhooks;
+pub mod webhooks;
 
 pub use audit::AuditFollower;
 pub use made::{Keep, Made};
 pub use org_access::OrgAccess;
 pub use oversight::LimitsChange;
+pub use projects::known_project;
 pub use store::directory::Room;
 pub use store::manage::{
     AuditEntry, AuditFilter, Delivery, DeliveryState, Limits, Member, OpenInvitation, Org,
     OrgProject, ProjectMember, Token, Usage, Webhook,
 };
+pub use store::oauth::Connection;
 pub use tokens::{NewToken, TokenReach};

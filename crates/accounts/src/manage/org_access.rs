@@ -4,7 +4,7 @@ use lists::text::{fold, one_line};
 use store::Directory;
 
 use super::Org;
-use crate::{Accounts, Caller, Error, OrgRole, Refusal, Scope};
+use crate::{Accounts, Caller, DirectoryDb, Error, OrgRole, Refusal, Scope};
 
 /// Proof that a caller is in an org, with a credential that may manage all of it.
 #[derive(Clone, Debug)]
@@ -78,27 +78,25 @@ impl Accounts {
         let access = |(org, role)| OrgAccess { caller: caller.clone(), org, role };
         Ok(orgs.into_iter().map(access).collect())
     }
+}
 
+impl DirectoryDb {
     /// A transaction for reading the org, if the caller has at least this role.
-    pub(crate) async fn view(
-        &self,
-        access: &OrgAccess,
-        least: OrgRole,
-    ) -> Result<Directory, Error> {
+    pub async fn view(&self, access: &OrgAccess, least: OrgRole) -> Result<Directory, Error> {
         access.require(least)?;
-        let mut directory = self.db().directory(None).await?;
+        let mut directory = self.directory(None).await?;
         directory.enter(access.org.id).await?;
         Ok(directory)
     }
 
     /// A transaction for changing the org, and the caller's access as it is under the org's lock:
     /// of two admins who remove each other at once, only one succeeds.
-    pub(crate) async fn alter(
+    pub async fn alter(
         &self,
         access: &OrgAccess,
         least: OrgRole,
     ) -> Result<(Directory, OrgAccess), Error> {
-        let mut directory = self.db().directory(None).await?;
+        let mut directory = self.directory(None).await?;
         let org = directory.lock_org(access.org.id).await?;
         let member = directory.org_member(access.caller.person.id).await?;
         let is_barred = access.caller.recheck(&mut directory).await?.contains(&access.org.id);

@@ -50,27 +50,27 @@ impl Accounts {
         };
         directory.audit(org, &caller.author().did("org.create", &slug)).await?;
         directory.insert_member(caller.person.id, OrgRole::Owner).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         self.org(caller, &slug).await
     }
 
     /// Changes the name. The slug stays, since addresses and settings files hold it.
     pub async fn rename_org(&self, access: &OrgAccess, name: &str) -> Result<OrgAccess, Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let (org, name) = (access.org(), names::name(name, NAME)?);
         let details = json!({ "from": org.name, "to": name });
         directory.update_org(&Org { name, ..org.clone() }).await?;
         let entry = access.caller().author().did("org.rename", &org.slug).with(details);
         directory.audit(org.id, &entry).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         self.org(access.caller(), &org.slug).await
     }
 
     /// Deletes the org with its projects, service accounts and audit log. There is no way back.
     pub async fn delete_org(&self, access: &OrgAccess) -> Result<(), Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Owner).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Owner).await?;
         directory.delete_org().await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         // The audit log went with the org.
         let (org, person) = (access.org().id.0, access.caller().person.id.0);
         tracing::info!(org, person, "an organisation was deleted");
@@ -79,12 +79,12 @@ impl Accounts {
 
     /// How much of its limits the org has used.
     pub async fn room(&self, access: &OrgAccess) -> Result<Room, Error> {
-        Ok(self.view(access, OrgRole::Member).await?.enter_to_add(access.org().id).await?)
+        Ok(self.db().view(access, OrgRole::Member).await?.enter_to_add(access.org().id).await?)
     }
 }
 
 /// Adds an org under the slug that its name gives, with a suffix if another tenant has that one.
-pub(crate) async fn insert_at_free_slug(
+pub async fn insert_at_free_slug(
     directory: &mut Directory,
     name: &str,
 ) -> Result<(OrgId, String), Fault> {

@@ -48,7 +48,7 @@ impl Accounts {
         directory.update_org(&org).await?;
         let entry = caller.author().did("org.set_limits", &org.slug).with(json!(limits));
         directory.audit(org.id, &entry).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(org)
     }
 
@@ -65,7 +65,7 @@ impl Accounts {
             directory.update_org(&org).await?;
             let action = if suspended { "org.suspend" } else { "org.resume" };
             directory.audit(org.id, &caller.author().did(action, &org.slug)).await?;
-            self.commit_narrowing(directory).await?;
+            self.db().commit_narrowing(directory).await?;
         }
         Ok(org)
     }

@@ -13,17 +13,17 @@ use crate::{Accounts, Error, OrgRole, ProjectRole, Refusal, names};
 impl Accounts {
     /// By slug. An admin sees every project, and a member those that they are on.
     pub async fn org_projects(&self, access: &OrgAccess) -> Result<Vec<OrgProject>, Error> {
-        let mut directory = self.view(access, OrgRole::Member).await?;
+        let mut directory = self.db().view(access, OrgRole::Member).await?;
         Ok(directory.org_projects(only_of(access), None).await?)
     }
 
     pub async fn org_project(&self, access: &OrgAccess, slug: &str) -> Result<OrgProject, Error> {
-        known_project(&mut self.view(access, OrgRole::Member).await?, access, slug).await
+        known_project(&mut self.db().view(access, OrgRole::Member).await?, access, slug).await
     }
 
     /// The projects that the caller started and is still on as an editor, and so may rename.
     pub async fn started_projects(&self, access: &OrgAccess) -> Result<Vec<OrgProject>, Error> {
-        let mut directory = self.view(access, OrgRole::Member).await?;
+        let mut directory = self.db().view(access, OrgRole::Member).await?;
         Ok(directory.projects_started_by(access.caller().person.id).await?)
     }
 
@@ -33,7 +33,7 @@ impl Accounts {
         access: &OrgAccess,
         projects: &[ProjectId],
     ) -> Result<Vec<ProjectMember>, Error> {
-        let mut directory = self.view(access, OrgRole::Member).await?;
+        let mut directory = self.db().view(access, OrgRole::Member).await?;
         let mut members = directory.members_of_projects(projects).await?;
         if let Some(me) = only_of(access) {
             let own = members.iter().filter(|on| on.member.id == me);
@@ -51,7 +51,7 @@ impl Accounts {
         slug: &str,
         name: &str,
     ) -> Result<OrgProject, Error> {
-        let (mut directory, fresh) = self.alter(access, OrgRole::Member).await?;
+        let (mut directory, fresh) = self.db().alter(access, OrgRole::Member).await?;
         let own = directory.projects_started_by(fresh.caller().person.id).await?;
         if own.iter().all(|project| project.slug != fold(&one_line(slug))) {
             fresh.require(OrgRole::Admin)?;
@@ -66,7 +66,7 @@ impl Accounts {
         let details = json!({ "from": old.name, "to": project.name });
         let entry = audit_entry(access, "project.rename", &project).with(details);
         directory.audit(access.org().id, &entry).await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok(project)
     }
 
@@ -83,7 +83,7 @@ impl Accounts {
             directory.update_project(&project).await?;
             let action = if archived { "project.archive" } else { "project.unarchive" };
             directory.audit(access.org().id, &audit_entry(access, action, &project)).await?;
-            self.commit_narrowing(directory).await?;
+            self.db().commit_narrowing(directory).await?;
         }
         Ok(project)
     }
@@ -93,7 +93,7 @@ impl Accounts {
         let (mut directory, project) = self.alter_project(access, slug).await?;
         directory.delete_project(project.id).await?;
         directory.audit(access.org().id, &audit_entry(access, "project.delete", &project)).await?;
-        Ok(self.commit_narrowing(directory).await?)
+        Ok(self.db().commit_narrowing(directory).await?)
     }
 
     /// Puts a member on a project, changes their role there, or with no role takes them off.
@@ -113,7 +113,7 @@ impl Accounts {
         let details = json!({ "member": member.label(), "role": role });
         let entry = audit_entry(access, "project.set_member", &project).with(details);
         directory.audit(access.org().id, &entry).await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok(project)
     }
 
@@ -122,7 +122,7 @@ impl Accounts {
         access: &OrgAccess,
         slug: &str,
     ) -> Result<(Directory, OrgProject), Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let project = known_project(&mut directory, &access, slug).await?;
         Ok((directory, project))
     }
@@ -132,7 +132,7 @@ fn only_of(access: &OrgAccess) -> Option<PersonId> {
     (!access.is_admin()).then_some(access.caller().person.id)
 }
 
-pub(super) async fn known_project(
+pub async fn known_project(
     directory: &mut Directory,
     access: &OrgAccess,
     slug: &str,

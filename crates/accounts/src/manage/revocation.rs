@@ -24,7 +24,7 @@ impl Accounts {
         access: &OrgAccess,
         id: CredentialId,
     ) -> Result<Vec<Made>, Error> {
-        let (mut directory, org) = (self.view(access, OrgRole::Admin).await?, access.org());
+        let (mut directory, org) = (self.db().view(access, OrgRole::Admin).await?, access.org());
         pick(directory.org_tokens().await?, id)?;
         Ok(made::in_org(&mut directory, org.id, &org.slug, Maker::Token(id)).await?)
     }
@@ -38,10 +38,10 @@ impl Accounts {
         keep: Option<Keep>,
     ) -> Result<Vec<Made>, Error> {
         let token = pick(self.tokens(caller).await?, id)?;
-        let mut directory = self.lock_account(caller).await?;
+        let mut directory = self.db().lock_account(caller).await?;
         let made = made_with(&mut directory, &token, |_| true).await?;
         let closed = revoke_with(&mut directory, caller, &token, None, made, keep).await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok(closed)
     }
 
@@ -53,12 +53,12 @@ impl Accounts {
         id: CredentialId,
         keep: Option<Keep>,
     ) -> Result<Vec<Made>, Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let (org, token) = (access.org(), pick(directory.org_tokens().await?, id)?);
         let made = made::in_org(&mut directory, org.id, &org.slug, Maker::Token(id)).await?;
         let closed =
             revoke_with(&mut directory, access.caller(), &token, Some(org.id), made, keep).await?;
-        self.commit_narrowing(directory).await?;
+        self.db().commit_narrowing(directory).await?;
         Ok(closed)
     }
 }

@@ -15,8 +15,8 @@ use store::{
 use super::{OrgAccess, Token, members::known_member};
 use crate::{
     Accounts, Caller, CredentialKind, Error, Fault, OrgRole, Reach, Refusal, Scope, Secret, names,
-    secret::Prefix,
 };
+use secrets::Prefix;
 
 const MOST_TOKENS: usize = 500;
 
@@ -60,7 +60,7 @@ impl Accounts {
         new: NewToken<'_>,
     ) -> Result<(Token, Secret), Error> {
         caller.require_admin_scope()?;
-        let directory = self.lock_account(caller).await?;
+        let directory = self.db().lock_account(caller).await?;
         self.issue(directory, caller, caller.person.id, caller.reach.clone(), new).await
     }
 
@@ -71,7 +71,7 @@ impl Accounts {
         service_account: PersonId,
         new: NewToken<'_>,
     ) -> Result<(Token, Secret), Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         if !known_member(&mut directory, service_account).await?.is_service_account() {
             let text = "People make their own tokens. Name a service account, or add one.";
             return Err(Refusal::forbidden(text).into());
@@ -83,18 +83,18 @@ impl Accounts {
 
     /// Everyone's tokens that reach the org, oldest first.
     pub async fn org_tokens(&self, access: &OrgAccess) -> Result<Vec<Token>, Error> {
-        Ok(self.view(access, OrgRole::Admin).await?.org_tokens().await?)
+        Ok(self.db().view(access, OrgRole::Admin).await?.org_tokens().await?)
     }
 
     /// Switches on again a service account's token that was paused.
     pub async fn resume_token(&self, access: &OrgAccess, id: CredentialId) -> Result<Token, Error> {
-        let (mut directory, access) = self.alter(access, OrgRole::Admin).await?;
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let mut token = pick(directory.org_tokens().await?, id)?;
         if token.paused_reason.take().is_some() {
             let entry = audit_entry(access.caller().author(), "token.resume", &token);
             directory.audit(access.org().id, &entry).await?;
             directory.resume_token(id).await?;
-            self.commit(directory).await?;
+            self.db().commit(directory).await?;
         }
         Ok(token)
     }
@@ -135,7 +135,7 @@ impl Accounts {
         directory
             .audit_person(owner, &reach, &audit_entry(caller.author(), "token.create", &token))
             .await?;
-        self.commit(directory).await?;
+        self.db().commit(directory).await?;
         Ok((token, secret))
     }
 }

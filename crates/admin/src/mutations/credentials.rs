@@ -96,9 +96,9 @@ impl Credentials {
         let (visit, id) = (Visit::of(ctx), number(&id, "connection")?);
         match org {
             Some(org) => {
-                visit.accounts().revoke_org_connection(&visit.org(&org).await?, id).await?;
+                visit.grants().revoke_org_connection(&visit.org(&org).await?, id).await?;
             }
-            None => visit.accounts().revoke_connection(&visit.caller, id).await?,
+            None => visit.grants().revoke_connection(&visit.caller, id).await?,
         }
         Ok(Some(true))
     }

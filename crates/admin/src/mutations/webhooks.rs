@@ -31,8 +31,7 @@ impl Webhooks {
     ) -> Fallible<NewWebhookSecret> {
         let visit = Visit::of(ctx);
         let org = visit.org(&org).await?;
-        let (webhook, secret) =
-            visit.accounts().create_webhook(&org, &url, project.as_deref()).await?;
+        let (webhook, secret) = visit.webhooks().create(&org, &url, project.as_deref()).await?;
         let (secret, webhook) = (secret.expose().to_owned(), Webhook::alone(&org, webhook));
         Ok(Some(NewWebhookSecret { secret, webhook }))
     }
@@ -48,13 +47,13 @@ impl Webhooks {
     ) -> Fallible<Webhook> {
         let visit = Visit::of(ctx);
         let (org, id) = (visit.org(&org).await?, number(&id, "webhook")?);
-        let webhook = visit.accounts().update_webhook(&org, id, url.as_deref(), enabled).await?;
+        let webhook = visit.webhooks().update(&org, id, url.as_deref(), enabled).await?;
         Ok(Some(Webhook::alone(&org, webhook)))
     }
 
     async fn delete_webhook(&self, ctx: &Context<'_>, org: String, id: ID) -> Fallible<bool> {
         let visit = Visit::of(ctx);
-        visit.accounts().delete_webhook(&visit.org(&org).await?, number(&id, "webhook")?).await?;
+        visit.webhooks().delete(&visit.org(&org).await?, number(&id, "webhook")?).await?;
         Ok(Some(true))
     }
 
@@ -67,6 +66,6 @@ impl Webhooks {
     ) -> Fallible<Delivery> {
         let visit = Visit::of(ctx);
         let (org, id) = (visit.org(&org).await?, number(&delivery, "delivery")?);
-        Ok(Some(visit.accounts().redeliver(&org, id).await?.into()))
+        Ok(Some(visit.webhooks().redeliver(&org, id).await?.into()))
     }
 }

@@ -1,6 +1,6 @@
 //! Tokens and connected apps.
 
-use accounts::{manage, oauth::Connection};
+use accounts::manage::{self, Connection};
 use async_graphql::{Enum, ID, SimpleObject};
 use lists::Time;
 

@@ -118,7 +118,7 @@ impl Organization {
         after: Option<String>,
     ) -> Fallible<CountedPage<ConnectedApp>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
-        let apps = visit.load(visit.accounts().org_connections(&self.0)).await?;
+        let apps = visit.load(visit.grants().org_connections(&self.0)).await?;
         Ok(Some(ConnectedApp::page(&paging, apps)))
     }
 
@@ -130,7 +130,7 @@ impl Organization {
         after: Option<String>,
     ) -> Fallible<CountedPage<Webhook>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
-        let webhooks = visit.load(visit.accounts().webhooks(&self.0)).await?;
+        let webhooks = visit.load(visit.webhooks().all(&self.0)).await?;
         Ok(Some(Webhook::page(&self.0, &paging, webhooks)))
     }
 

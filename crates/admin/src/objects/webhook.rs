@@ -88,7 +88,7 @@ impl Webhook {
         let Loader { org, webhooks, newest } = &*self.loader;
         let before = paging.after()?;
         let load =
-            || visit.load(visit.accounts().deliveries(org, webhooks, before, LARGEST_PAGE + 1));
+            || visit.load(visit.webhooks().deliveries(org, webhooks, before, LARGEST_PAGE + 1));
         // A cursor belongs to one webhook, so only first pages are worth sharing.
         let deliveries = match before {
             None => newest.get_or_init(load).await.clone()?,

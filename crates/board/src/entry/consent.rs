@@ -1,14 +1,12 @@
 //! Allowing an app to connect. The form is shared with the device page.
 
-use accounts::{
-    Access, Scope,
-    oauth::{Approval, Ask, Authorization, Destination, Failure, Resource, Unfit},
-};
+use accounts::{Access, Scope};
 use axum::{
     extract::RawQuery,
     http::StatusCode,
     response::{IntoResponse, Redirect},
 };
+use grants::{Approval, Ask, Authorization, Destination, Failure, Resource, Unfit};
 use maud::{Markup, html};
 
 use super::Answered;
@@ -42,7 +40,7 @@ pub async fn decide(visit: SignedIn, RawQuery(query): RawQuery, sent: Sent) -> A
         (Err(unfit), _) => unfit.redirect,
         (Ok(request), None) => request.denied(),
         (Ok(request), Some(approval)) => {
-            match visit.accounts().approve(&visit.caller, &request, &approval).await {
+            match visit.grants().approve(&visit.caller, &request, &approval).await {
                 Ok(address) => address.expose().to_owned(),
                 Err(error) => {
                     return page(&visit, &request, &query, Some((&sent, error.into()))).await;
@@ -54,8 +52,7 @@ pub async fn decide(visit: SignedIn, RawQuery(query): RawQuery, sent: Sent) -> A
 }
 
 async fn read(visit: &Visit, query: &str) -> Result<Result<Authorization, Unfit>, PageError> {
-    visit.accounts().read_authorization(query, visit.address).await.map_err(|failure| match failure
-    {
+    visit.grants().read_authorization(query, visit.address).await.map_err(|failure| match failure {
         Failure::Denied(denial) => {
             let message = format!(
                 "This app’s request can’t be used, so nothing was connected. Start again from the \
@@ -107,7 +104,7 @@ pub(super) async fn consent(
     caution: Markup,
     refused: Option<(&Params, PageError)>,
 ) -> Answered {
-    let projects = visit.accounts().grantable(&visit.caller, ask).await?;
+    let projects = visit.grants().grantable(&visit.caller, ask).await?;
     let (sent, error) = refused.unzip();
     let sent = sent.cloned().unwrap_or_default();
     let can_allow = ask.resource == Resource::Account || !projects.is_empty();

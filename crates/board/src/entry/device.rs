@@ -1,7 +1,7 @@
 //! Allowing a program on a machine with no browser, by the code that it shows.
 
-use accounts::oauth::DeviceRequest;
 use axum::response::IntoResponse;
+use grants::DeviceRequest;
 use maud::html;
 
 use super::{
@@ -15,21 +15,21 @@ use crate::{
 
 pub async fn show(visit: SignedIn) -> Answered {
     let Some(typed) = visit.here.get("user_code") else { return ask_for_code(&visit, None) };
-    match visit.accounts().read_device(&visit.caller, typed).await {
+    match visit.grants().read_device(&visit.caller, typed).await {
         Ok(request) => page(&visit, &request, None).await,
         Err(error) => ask_for_code(&visit, Some(error.into())),
     }
 }
 
 pub async fn decide(visit: SignedIn, sent: Sent) -> Answered {
-    let (accounts, caller) = (visit.accounts(), &visit.caller);
-    let request = accounts.read_device(caller, visit.here.text("user_code")).await?;
+    let caller = &visit.caller;
+    let request = visit.grants().read_device(caller, visit.here.text("user_code")).await?;
     let (title, text) = match approval(&sent) {
         None => {
-            accounts.deny_device(&request).await?;
+            visit.grants().deny_device(&request).await?;
             ("Not connected", "The device got no access. You can close this page.")
         }
-        Some(approval) => match accounts.approve_device(caller, &request, &approval).await {
+        Some(approval) => match visit.grants().approve_device(caller, &request, &approval).await {
             Ok(()) => {
                 ("Connected", "The device goes on by itself in a moment. You can close this page.")
             }

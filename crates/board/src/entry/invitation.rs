@@ -1,8 +1,9 @@
 //! Accepting an invitation, with an account or by making one.
 
-use accounts::{Login, Refusal};
+use accounts::Refusal;
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
+use sign_in::Login;
 
 use super::{Answered, Form, about_password, account_fields, enter, new_account, sso};
 use crate::{
@@ -29,7 +30,7 @@ async fn try_accept(visit: &Visit, sent: &Params) -> Result<Option<Login>, PageE
         accounts.accept_invitation(&caller, code).await?;
         return Ok(None);
     }
-    let login = accounts.sign_up_invited(new_account(sent)?, code, visit.address).await;
+    let login = visit.sign_in().sign_up_invited(new_account(sent)?, code, visit.address).await;
     login.map(Some).map_err(about_password)
 }
 
@@ -62,7 +63,7 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
                 html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } };
             page.footer(footer).draw(html! {
                 (form.draw("/invite", fields, "Make account and join"))
-                (sso::buttons(visit.accounts(), &here))
+                (sso::buttons(visit, &here))
             })
         }
     })

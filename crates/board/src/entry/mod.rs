@@ -4,17 +4,18 @@
 pub mod consent;
 pub mod device;
 pub mod invitation;
+pub mod login;
 pub mod recovery;
-pub mod sign_in;
 pub mod sign_up;
 pub mod sso;
 
-use accounts::{Login, names};
+use accounts::names;
 use axum::{
     http::{StatusCode, header::RETRY_AFTER},
     response::{IntoResponse, Redirect, Response},
 };
 use maud::{Markup, Render, html};
+use sign_in::Login;
 
 use crate::{
     look::{self, Field, Tone},
@@ -117,11 +118,11 @@ pub fn about_password(error: accounts::Error) -> PageError {
     }
 }
 
-fn new_account(sent: &Params) -> Result<accounts::NewAccount<'_>, PageError> {
+fn new_account(sent: &Params) -> Result<sign_in::NewAccount<'_>, PageError> {
     let [name, email, password] = ["name", "email", "password"].map(|name| sent.text(name));
     names::name(name, "Your name").at("name")?;
     names::email(email).at("email")?;
-    Ok(accounts::NewAccount { name, email, password })
+    Ok(sign_in::NewAccount { name, email, password })
 }
 
 /// The fields of a new account. An address that a link has fixed is shown, and can't be changed.

@@ -1,8 +1,9 @@
 //! Resetting a password, and verifying an address.
 
-use accounts::{Link, Refusal};
+use accounts::Refusal;
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
+use sign_in::Link;
 
 use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
 use crate::{
@@ -16,7 +17,7 @@ pub async fn show_forgot(visit: Visit) -> Answered {
 }
 
 pub async fn send_forgot(visit: Visit, sent: Sent) -> Answered {
-    match visit.accounts().request_reset(sent.text("email"), visit.address).await {
+    match visit.sign_in().request_reset(sent.text("email"), visit.address).await {
         Ok(()) => check_your_mail("If that address has an account, a link is on its way there."),
         Err(error) => {
             forgot_page(&visit, Form::refused(&sent, &PageError::from(error).at("email")))
@@ -25,7 +26,7 @@ pub async fn send_forgot(visit: Visit, sent: Sent) -> Answered {
 }
 
 fn forgot_page(visit: &Visit, form: Form) -> Answered {
-    let card = match visit.accounts().sends_mail() {
+    let card = match visit.accounts().mailer().is_on() {
         true => form.draw("/forgot", form.email(), "Send a reset link"),
         false => html! {
             p { "This server sends no mail. Its operator can make you a link with:" }
@@ -43,14 +44,14 @@ pub async fn show_reset(visit: Visit) -> Answered {
 
 pub async fn send_reset(visit: Visit, sent: Sent) -> Answered {
     let (code, password) = (sent.text("code"), sent.text("password"));
-    match visit.accounts().reset_password(code, password, made::kept(&sent), visit.address).await {
+    match visit.sign_in().reset_password(code, password, made::kept(&sent), visit.address).await {
         Ok(login) => enter(&visit, login, "/").await,
         Err(error) => reset_page(&visit, Form::refused(&sent, &about_password(error))).await,
     }
 }
 
 async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
-    let reset = visit.accounts().read_reset(form.values.text("code")).await?;
+    let reset = visit.sign_in().read_reset(form.values.text("code")).await?;
     let fields = html! {
         (form.email().value(&reset.email).fixed())
         (form.new_password("New password"))
@@ -69,7 +70,7 @@ async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
 }
 
 pub async fn show_verify(visit: SignedIn) -> Answered {
-    let Some(Link::Verify { email }) = visit.accounts().read_link(visit.here.text("code")).await?
+    let Some(Link::Verify { email }) = visit.sign_in().read_link(visit.here.text("code")).await?
     else {
         return Err(Refusal::DeadLink.into());
     };
@@ -79,6 +80,6 @@ pub async fn show_verify(visit: SignedIn) -> Answered {
 }
 
 pub async fn send_verify(visit: SignedIn, sent: Sent) -> Answered {
-    visit.accounts().verify_email(&visit.caller, sent.text("code")).await?;
+    visit.sign_in().verify_email(&visit.caller, sent.text("code")).await?;
     Ok(Redirect::to("/settings").into_response())
 }

@@ -1,8 +1,9 @@
 //! Making an account: the server's first, or anybody's where sign-up is open.
 
-use accounts::{Link, Login, Refusal, Signup};
+use accounts::Refusal;
 use axum::http::StatusCode;
 use maud::html;
+use sign_in::{Link, Login, Signup};
 
 use super::{
     Answered, Form, MOTTO, about_password, account_fields, check_your_mail, enter, new_account, sso,
@@ -26,23 +27,21 @@ pub async fn send(visit: Visit, sent: Sent) -> Answered {
 
 /// With mail, sign-up starts from the address alone, and gives no login yet.
 fn starts_by_mail(visit: &Visit, values: &Params) -> bool {
-    visit.accounts().sends_mail() && !values.has("code")
+    visit.accounts().mailer().is_on() && !values.has("code")
 }
 
 async fn try_sign_up(visit: &Visit, sent: &Params) -> Result<Option<Login>, PageError> {
-    let accounts = visit.accounts();
     if starts_by_mail(visit, sent) {
-        accounts.request_sign_up(sent.text("email"), visit.address).await.at("email")?;
+        visit.sign_in().request_sign_up(sent.text("email"), visit.address).await.at("email")?;
         return Ok(None);
     }
-    let login = accounts.sign_up(new_account(sent)?, sent.get("code"), visit.address).await;
+    let login = visit.sign_in().sign_up(new_account(sent)?, sent.get("code"), visit.address).await;
     login.map(Some).map_err(about_password)
 }
 
 async fn page(visit: &Visit, form: Form<'_>) -> Answered {
-    let accounts = visit.accounts();
     let link = match form.values.get("code") {
-        Some(code) => Some(accounts.read_link(code).await?.ok_or(Refusal::DeadLink)?),
+        Some(code) => Some(visit.sign_in().read_link(code).await?.ok_or(Refusal::DeadLink)?),
         None => None,
     };
     let (lead, fields) = match link {
@@ -51,7 +50,7 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
         }
         Some(Link::SignUp { email }) => ("One step to go.", account_fields(form, Some(&email))),
         Some(_) => return Err(Refusal::DeadLink.into()),
-        None if accounts.options().signup == Signup::Invite => {
+        None if visit.sign_in().options().signup == Signup::Invite => {
             let message = "This server takes new people by invitation. Ask an admin of your team.";
             return Err(PageError::new(StatusCode::FORBIDDEN, message));
         }
@@ -65,6 +64,6 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
     let page = Entry::new("Make your account").lead(lead).footer(footer);
     form.answer(page.draw(html! {
         (form.draw("/sign-up", fields, button))
-        @if !form.values.has("code") { (sso::buttons(accounts, form.values.text("next"))) }
+        @if !form.values.has("code") { (sso::buttons(visit, form.values.text("next"))) }
     }))
 }

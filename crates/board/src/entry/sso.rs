@@ -1,6 +1,6 @@
 //! Signing in with an outside provider, and adding one to an account.
 
-use accounts::{Accounts, Caller, Secret};
+use accounts::{Caller, Secret};
 use axum::{
     extract::RawQuery,
     http::HeaderMap,
@@ -15,9 +15,9 @@ use crate::{
 };
 
 /// A button for each provider. They are links, since `form-action` would stop a form's redirect.
-pub fn buttons(accounts: &Accounts, next: &str) -> Markup {
+pub fn buttons(visit: &Visit, next: &str) -> Markup {
     html! {
-        @for provider in &accounts.options().providers {
+        @for provider in &visit.sign_in().options().providers {
             a.button href={ "/login/" (provider.id) "?next=" (encode(local_path(next))) } {
                 "Continue with " (provider.label)
             }
@@ -27,7 +27,7 @@ pub fn buttons(accounts: &Accounts, next: &str) -> Markup {
 
 /// A signed-in person is asked first, so that no other site's link adds a way into their account.
 pub async fn start(visit: Visit) -> Answered {
-    let provider = visit.accounts().provider(visit.path.text("provider"))?;
+    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
     let Some(caller) = visit.caller().await? else {
         return begin_sso(&visit, local_path(visit.here.text("next")), None).await;
     };
@@ -47,19 +47,19 @@ pub async fn add(visit: SignedIn) -> Answered {
 }
 
 pub async fn remove(visit: SignedIn) -> Done {
-    let provider = visit.accounts().provider(visit.path.text("provider"))?;
-    visit.accounts().unlink_provider(&visit.caller, provider).await?;
+    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
+    visit.sign_in().unlink_provider(&visit.caller, provider).await?;
     Ok(Reply::say(format!("{} is removed", provider.label)))
 }
 
 pub async fn callback(visit: Visit, headers: HeaderMap, RawQuery(query): RawQuery) -> Answered {
     let accounts = visit.accounts();
-    let provider = accounts.provider(visit.path.text("provider"))?;
+    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
     let flow = Cookie::sso_flow(accounts).read(&headers);
     let flow = flow.as_ref().map_or("", Secret::expose);
     let (query, caller) = (query.unwrap_or_default(), visit.caller().await?);
     let outcome =
-        accounts.finish_sso(provider, &query, flow, caller.as_ref(), visit.address).await?;
+        visit.sign_in().finish_sso(provider, &query, flow, caller.as_ref(), visit.address).await?;
     let onward = match outcome.login {
         Some(login) => enter(&visit, login, &outcome.next).await?,
         None => Redirect::to(&outcome.next).into_response(),
@@ -69,11 +69,11 @@ pub async fn callback(visit: Visit, headers: HeaderMap, RawQuery(query): RawQuer
 
 /// The rows of the account's settings, if the server has any provider.
 pub async fn settings(visit: &SignedIn) -> Result<Option<Markup>, accounts::Fault> {
-    let providers = &visit.accounts().options().providers;
+    let providers = &visit.sign_in().options().providers;
     if providers.is_empty() {
         return Ok(None);
     }
-    let linked = visit.accounts().linked_providers(&visit.caller).await?;
+    let linked = visit.sign_in().linked_providers(&visit.caller).await?;
     Ok(Some(html! {
         .card.entries {
             @for provider in providers {
@@ -94,8 +94,8 @@ pub async fn settings(visit: &SignedIn) -> Result<Option<Markup>, accounts::Faul
 
 async fn begin_sso(visit: &Visit, next: &str, linking: Option<&Caller>) -> Answered {
     let accounts = visit.accounts();
-    let provider = accounts.provider(visit.path.text("provider"))?;
-    let redirect = accounts.begin_sso(provider, next, linking).await?;
+    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
+    let redirect = visit.sign_in().begin_sso(provider, next, linking).await?;
     let cookie = Cookie::sso_flow(accounts).set(&redirect.cookie);
     Ok((cookie, Redirect::to(&redirect.url)).into_response())
 }

@@ -13,7 +13,7 @@ use crate::{
 pub async fn show(visit: SignedIn) -> Drawn {
     let (accounts, caller) = (visit.accounts(), &visit.caller);
     let email = caller.email.as_deref().unwrap_or_default();
-    let has_password = accounts.has_password(caller).await?;
+    let has_password = visit.sign_in().has_password(caller).await?;
     let wants_reminders = accounts.wants_reminders(caller).await?;
     let orgs = accounts.orgs(caller).await?;
     let profile = html! {
@@ -34,7 +34,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
     };
     let mail = html! {
         .card.padded.small {
-            @if !accounts.sends_mail() {
+            @if !accounts.mailer().is_on() {
                 p.faint {
                     "This server sends no mail. Its operator can set "
                     code { "CREWLIST_SMTP_URL" } "."
@@ -120,7 +120,7 @@ pub async fn rename(visit: SignedIn, sent: Sent) -> Done {
 
 pub async fn set_password(visit: SignedIn, sent: Sent) -> Done {
     let (current, new) = (sent.text("current"), sent.text("password"));
-    match visit.accounts().change_password(&visit.caller, current, new).await {
+    match visit.sign_in().change_password(&visit.caller, current, new).await {
         Err(accounts::Error::Refused(Refusal::WrongPassword)) => {
             Err(Refusal::invalid("That is not your current password. Try again.")).at("current")
         }
@@ -129,7 +129,7 @@ pub async fn set_password(visit: SignedIn, sent: Sent) -> Done {
 }
 
 pub async fn verify(visit: SignedIn) -> Done {
-    visit.accounts().request_verification(&visit.caller).await?;
+    visit.sign_in().request_verification(&visit.caller).await?;
     Ok(Reply::say("A link is on its way to your address"))
 }
 

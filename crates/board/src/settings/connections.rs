@@ -1,6 +1,6 @@
 //! Apps that were connected by OAuth: a person's own, and those that reach an org.
 
-use accounts::oauth::Connection;
+use accounts::manage::Connection;
 use maud::{Markup, html};
 
 use super::{draw, reach::Reader, second_thought, section};
@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub async fn show(visit: SignedIn) -> Drawn {
-    let connections = visit.accounts().connections(&visit.caller).await?;
+    let connections = visit.grants().connections(&visit.caller).await?;
     let lead = "Apps that you approved to act for you. Each project’s Connect page has the link \
                 to give one.";
     let listed = list(&connections, "/settings/connections/revoke", &Reader::owner(&visit).await?);
@@ -18,13 +18,13 @@ pub async fn show(visit: SignedIn) -> Drawn {
 }
 
 pub async fn revoke(visit: SignedIn, sent: Sent) -> Done {
-    visit.accounts().revoke_connection(&visit.caller, sent.required::<i64>("id")?.into()).await?;
+    visit.grants().revoke_connection(&visit.caller, sent.required::<i64>("id")?.into()).await?;
     Ok(Reply::say("Revoked"))
 }
 
 pub async fn revoke_in_org(visit: InOrg, sent: Sent) -> Done {
     let id = sent.required::<i64>("id")?.into();
-    visit.accounts().revoke_org_connection(&visit.access, id).await?;
+    visit.grants().revoke_org_connection(&visit.access, id).await?;
     Ok(Reply::say("Revoked"))
 }
 

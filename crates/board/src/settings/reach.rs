@@ -1,6 +1,9 @@
 //! What a token or a connected app reaches now, which may be less than it was given.
 
-use accounts::{Access, Membership, OrgRole, Scope, manage::Token, oauth::Connection};
+use accounts::{
+    Access, Membership, OrgRole, Scope,
+    manage::{Connection, Token},
+};
 use maud::{Markup, html};
 
 use super::roles::Roster;

@@ -86,7 +86,7 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
         let made = visit.accounts().made_in_org_with(&visit.access, token.id).await?;
         return visit.draw("Access", revocation(token, &made, &token_page)).await;
     }
-    let apps = visit.accounts().org_connections(&visit.access).await?;
+    let apps = visit.grants().org_connections(&visit.access).await?;
     let roster = Roster::load(&visit).await?;
     let mut services = roster.members.clone();
     services.retain(|member| member.is_service_account());

@@ -15,9 +15,9 @@ const REFRESH_SECONDS: u8 = 3;
 
 pub async fn show(visit: InOrg) -> Drawn {
     let (accounts, access) = (visit.accounts(), &visit.access);
-    let webhooks = accounts.webhooks(access).await?;
+    let webhooks = visit.webhooks().all(access).await?;
     let ids: Vec<_> = webhooks.iter().map(|webhook| webhook.id).collect();
-    let deliveries = accounts.deliveries(access, &ids, None, DELIVERIES).await?;
+    let deliveries = visit.webhooks().deliveries(access, &ids, None, DELIVERIES).await?;
     let projects = accounts.org_projects(access).await?;
     let projects = projects.iter().map(|project| (project.slug.as_str(), project.name.as_str()));
     let projects = look::options([("", "All projects")].into_iter().chain(projects), "");
@@ -106,8 +106,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
 }
 
 pub async fn create(visit: InOrg, sent: Sent) -> Done {
-    let made =
-        visit.accounts().create_webhook(&visit.access, sent.text("url"), sent.get("project"));
+    let made = visit.webhooks().create(&visit.access, sent.text("url"), sent.get("project"));
     let (_, secret) = made.await.at("url")?;
     Ok(Reply::reveal(html! {
         (look::notice(
@@ -120,16 +119,16 @@ pub async fn create(visit: InOrg, sent: Sent) -> Done {
 
 pub async fn switch(visit: InOrg, sent: Sent) -> Done {
     let (id, enabled) = (sent.required("id")?, sent.required("enabled")?);
-    visit.accounts().update_webhook(&visit.access, id, None, Some(enabled)).await?;
+    visit.webhooks().update(&visit.access, id, None, Some(enabled)).await?;
     Ok(Reply::done())
 }
 
 pub async fn delete(visit: InOrg, sent: Sent) -> Done {
-    visit.accounts().delete_webhook(&visit.access, sent.required("id")?).await?;
+    visit.webhooks().delete(&visit.access, sent.required("id")?).await?;
     Ok(Reply::say("Deleted the webhook"))
 }
 
 pub async fn redeliver(visit: InOrg, sent: Sent) -> Done {
-    visit.accounts().redeliver(&visit.access, sent.required("id")?).await?;
+    visit.webhooks().redeliver(&visit.access, sent.required("id")?).await?;
     Ok(Reply::say("It is on its way again"))
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use accounts::{Accounts, LOGIN_LIFE, Secret, sso::FLOW_LIFE};
+use accounts::{Accounts, Secret};
 use axum::http::HeaderMap;
 use axum_extra::extract::cookie::{self, CookieJar, SameSite};
+use sign_in::{LOGIN_LIFE, sso::FLOW_LIFE};
 
 pub struct Cookie {
     name: &'static str,

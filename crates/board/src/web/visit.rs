@@ -1,6 +1,6 @@
 //! Extractors for who is asking: anybody, a signed-in person, or one in the project or org.
 
-use std::{net::IpAddr, ops::Deref};
+use std::{net::IpAddr, ops::Deref, sync::Arc};
 
 use accounts::{Access, Accounts, Caller, OrgRole, Secret, manage::OrgAccess};
 use axum::{
@@ -13,7 +13,7 @@ use work::Work;
 use super::{
     Address, Cookie, PageError, Params, encode, project_url, shown::Seen, undo_offer::UndoOffer,
 };
-use crate::Who;
+use crate::{Features, Who};
 
 pub struct Visit {
     pub work: Work,
@@ -23,6 +23,7 @@ pub struct Visit {
     pub address: Option<IpAddr>,
     /// Where the browser was going when it was asked to sign in.
     pub destination: Option<Secret>,
+    features: Arc<Features>,
     login: Option<Secret>,
     is_read: bool,
 }
@@ -30,6 +31,18 @@ pub struct Visit {
 impl Visit {
     pub fn accounts(&self) -> &Accounts {
         self.work.accounts()
+    }
+
+    pub fn sign_in(&self) -> &sign_in::SignIn {
+        &self.features.sign_in
+    }
+
+    pub fn grants(&self) -> &grants::Grants {
+        &self.features.grants
+    }
+
+    pub fn webhooks(&self) -> &webhooks::Webhooks {
+        &self.features.webhooks
     }
 
     /// The person who is signed in, if one is.
@@ -67,6 +80,7 @@ impl FromRequestParts<Work> for Visit {
         let path = path.map_err(|_| PageError::not_found())?;
         Ok(Self {
             work: work.clone(),
+            features: parts.extensions.get().cloned().expect("the router adds them"),
             here: Address::new(parts.uri.path(), parts.uri.query().unwrap_or_default()),
             path: Params(
                 path.iter().map(|(name, value)| (name.into(), value.trim().into())).collect(),

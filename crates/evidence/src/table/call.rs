@@ -1,7 +1,9 @@
 //! A command split into its program, flags and operands, to be matched against rows.
 
 use super::rows::{JOINING_FLAGS, VALUED_FLAGS};
-use crate::shell::base_name;
+pub fn base_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
 
 pub(super) struct Call<'a> {
     words: &'a [String],
@@ -11,7 +13,7 @@ pub(super) struct Call<'a> {
 }
 
 /// Whether `word` is one of the `|`-separated `choices`.
-pub(crate) fn either(choices: &str, word: &str) -> bool {
+pub fn either(choices: &str, word: &str) -> bool {
     choices.split('|').any(|choice| choice == word)
 }
 

@@ -5,14 +5,14 @@ mod names;
 mod rows;
 
 use self::call::Call;
-pub(crate) use self::call::either;
-pub(crate) use self::names::{is_common_name, kind_of_name};
+pub use self::call::{base_name, either};
+pub use self::names::{is_common_name, kind_of_name};
 
 use crate::Kind;
 
 /// How much stands between a command and the tool that checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Runner {
+pub enum Runner {
     Tool,
     /// It may run several tools, so one's summary is not the last word.
     Script,
@@ -22,7 +22,7 @@ pub(crate) enum Runner {
 
 /// A command that is a check. The numbers are positions among its words.
 #[derive(Clone, Debug)]
-pub(crate) struct Match {
+pub struct Match {
     pub kind: Kind,
     pub runner: Runner,
     /// The tool or the runner of scripts, without its folder or version. Empty for a project's own.
@@ -51,7 +51,7 @@ impl Table {
     }
 
     /// A quick test that lets most commands go unparsed. It errs towards yes.
-    pub(crate) fn may_match(&self, line: &str) -> bool {
+    pub fn may_match(&self, line: &str) -> bool {
         let built_in = (rows::CHECKS.iter().map(|(row, _)| *row))
             .chain(rows::SCRIPT_RUNNERS.iter().copied())
             .chain(rows::TARGET_RUNNERS.iter().map(|(row, _)| *row))
@@ -61,7 +61,7 @@ impl Table {
         built_in.chain(own).any(|name| line.contains(name))
     }
 
-    pub(crate) fn look_up(&self, all: &[String]) -> Option<Match> {
+    pub fn look_up(&self, all: &[String]) -> Option<Match> {
         let (mut words, mut wrappers) = (all, Vec::new());
         loop {
             let call = Call::new(words)?;
@@ -130,7 +130,7 @@ fn listed(call: &Call<'_>) -> Option<(usize, Kind)> {
 }
 
 /// Whether the built-in table has this word.
-pub(crate) fn is_known_word(word: &str) -> bool {
+pub fn is_known_word(word: &str) -> bool {
     let rows = (rows::CHECKS.iter().map(|(row, _)| *row))
         .chain(rows::SCRIPT_RUNNERS.iter().copied())
         .chain(rows::TARGET_RUNNERS.iter().map(|(row, _)| *row))

@@ -67,7 +67,7 @@ fn kind_of_target(call: &Call<'_>, target: &str) -> Option<Kind> {
 }
 
 /// Reads names such as `test:unit`, `type-check` and `testDebugUnitTest`.
-pub(crate) fn kind_of_name(name: &str) -> Option<Kind> {
+pub fn kind_of_name(name: &str) -> Option<Kind> {
     let spaced = spaced(name);
     let has = |names: &str| spaced.split(':').any(|word| either(names, word));
     let found = rows::NAMES.iter().find(|(names, _)| has(names));
@@ -75,7 +75,7 @@ pub(crate) fn kind_of_name(name: &str) -> Option<Kind> {
 }
 
 /// Whether a script's name is made only of words that many projects use.
-pub(crate) fn is_common_name(name: &str) -> bool {
+pub fn is_common_name(name: &str) -> bool {
     let known = || rows::NAMES.iter().map(|(names, _)| *names).chain([rows::COMMON_NAMES]);
     spaced(name).split(':').all(|word| known().any(|names| either(names, word)))
 }

@@ -16,7 +16,7 @@ pub fn fits(text: &str) -> bool {
     text.chars().count() <= MAX_TEXT && !text.contains(breaks_line)
 }
 
-pub(crate) fn breaks_line(c: char) -> bool {
+pub fn breaks_line(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}')
 }
 

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 pub use self::imported::{Imported, Skipped};
-pub(crate) use self::limits::breaks_line;
+pub use self::limits::breaks_line;
 pub use self::limits::{
     MAX_CHECKS, MAX_COMMITS, MAX_CONTENTS, MAX_PATHS, MAX_REPORTS, MAX_TEXT, fits, is_commit,
 };

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
+use checks::Ending;
 use chrono::TimeDelta;
-use evidence::Ending;
 use serde_json::Value;
 
 use super::payload::Payload;

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
+use checks::{Effect, Ending, Plan};
 use chrono::{DateTime, TimeDelta, Utc};
-use evidence::{Effect, Ending, Plan, Run, Seen, Site};
+use evidence::{Run, Seen, Site};
 
 use super::Hook;
 use super::ending::{Ended, tagged};
@@ -49,7 +50,7 @@ impl Hook {
 
     pub(super) fn record_command(&self, line: &str) -> Result<()> {
         let (began, state, table) = (Utc::now(), self.session.state(), self.link.table());
-        let ways = evidence::folders_of(line);
+        let ways = checks::folders_of(line);
         let start = self.start_of(&ways, &state)?;
         let mut links = vec![self.link.clone()];
         for way in ways.iter().filter(|way| !way.is_empty()) {
@@ -58,7 +59,7 @@ impl Hook {
                 link.filter(|link| links.iter().all(|known| known.checkout != link.checkout)),
             );
         }
-        let writes = effect_in(&self.link, evidence::effect_of(&table, line)) > Effect::Reads;
+        let writes = effect_in(&self.link, checks::effect_of(&table, line)) > Effect::Reads;
         for link in links.iter().filter(|_| writes) {
             authors::command_ended(link, &self.session, state.started.unwrap_or(began))?;
         }

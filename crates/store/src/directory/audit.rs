@@ -23,6 +23,11 @@ impl Author {
         Self { person: None, name: "operator".into(), credential: None, address: None }
     }
 
+    /// The server itself, for what it does on nobody's word.
+    pub fn system() -> Self {
+        Self { name: "Crewlist".into(), ..Self::operator() }
+    }
+
     /// Someone who has proved who they are, and has no credential yet.
     pub fn visitor(person: &Person, address: Option<IpAddr>) -> Self {
         Self { person: Some(person.id), name: person.name.clone(), credential: None, address }

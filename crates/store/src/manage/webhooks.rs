@@ -54,7 +54,7 @@ words!(DeliveryState {
 
 /// All that sending a pending delivery takes.
 #[derive(sqlx::FromRow)]
-pub struct Parcel {
+pub struct PendingDelivery {
     pub webhook: i64,
     pub url: String,
     pub sealed_secret: Vec<u8>,
@@ -155,6 +155,7 @@ impl Directory {
 
     /// Makes a delivery pending and due now, in place of any later attempt that was planned.
     pub async fn requeue_delivery(&mut self, id: i64) -> Result<(), Fault> {
+        self.has_queued_jobs = true;
         sqlx::query(
             "WITH planned AS (
                  DELETE FROM jobs WHERE org_id = (SELECT current_org()) AND kind = 'webhook'
@@ -172,8 +173,11 @@ impl Directory {
     }
 
     /// None if the delivery is gone or no longer pending, or its webhook is switched off.
-    pub async fn parcel(&mut self, delivery: i64) -> Result<Option<Parcel>, Fault> {
-        let parcel = sqlx::query_as(
+    pub async fn pending_delivery(
+        &mut self,
+        delivery: i64,
+    ) -> Result<Option<PendingDelivery>, Fault> {
+        let pending_delivery = sqlx::query_as(
             "SELECT w.id AS webhook, w.url, w.sealed_secret,
                     p.id AS project, o.slug || '/' || p.slug AS path, d.seq, d.attempts
              FROM deliveries d JOIN orgs o ON o.id = d.org_id
@@ -182,7 +186,7 @@ impl Directory {
              WHERE d.org_id = (SELECT current_org()) AND d.id = $1 AND d.state = 'pending'
                AND w.disabled_reason IS NULL",
         );
-        Ok(parcel.bind(delivery).fetch_optional(self.conn()).await?)
+        Ok(pending_delivery.bind(delivery).fetch_optional(self.conn()).await?)
     }
 
     /// Marks the webhook as failing or well, and gives the time since which it has been failing.

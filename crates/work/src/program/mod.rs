@@ -23,8 +23,7 @@ const MOST_COUNTED: usize = 1_000;
 impl Work {
     /// What the status line shows. It starts no session and renews no lease.
     pub async fn status(&self, access: &Access, key: &SessionKey) -> Result<Status, Fault> {
-        let session =
-            self.accounts.db().live_session(access.caller().credential, &key.digest()).await?;
+        let session = self.db.live_session(access.caller().credential, &key.digest()).await?;
         let (mut tx, entry) = self.enter(access, Intent::Read, None, None).await?;
         let held = match session {
             Some(id) => tx.claimed(Some(id), Some(20)).await?,

@@ -54,7 +54,7 @@ impl Work {
             outdated,
         };
         if watch != session.watch {
-            self.accounts.db().watch_session(&mut session, watch).await?;
+            self.db.watch_session(&mut session, watch).await?;
         }
 
         // The project's lock orders reports and ticks, so that no tick misses one.
@@ -98,9 +98,7 @@ impl Work {
     ) -> Result<Option<Session>, Fault> {
         let Some(key) = batch.parent.clone().map(SessionKey::Header) else { return Ok(None) };
         let caller = access.caller();
-        if batch.ended
-            && self.accounts.db().live_session(caller.credential, &key.digest()).await?.is_none()
-        {
+        if batch.ended && self.db.live_session(caller.credential, &key.digest()).await?.is_none() {
             return Ok(None);
         }
         self.session(caller, Identity { key, ..child.clone() }).await.map(Some)

@@ -5,8 +5,9 @@ mod story;
 
 use std::{net::SocketAddr, time::Duration};
 
-use accounts::{Accounts, Secret};
+use accounts::Secret;
 use anyhow::Context;
+use sign_in::SignIn;
 use tokio::time::sleep;
 
 use crate::{
@@ -37,8 +38,9 @@ pub(crate) async fn run(wanted: SocketAddr, pace: Duration) -> anyhow::Result<()
     let database = Database::open(&settings).await?;
     let served = async {
         let node = Node::start_on(listener, &settings, &database).await?;
-        let accounts = node.accounts().clone();
-        let LocalAccount { project, token, link } = make_local_account(&accounts, "Ledger").await?;
+        let LocalAccount { project, token, link } =
+            make_local_account(node.services(), "Ledger").await?;
+        let sign_in = node.services().sign_in.clone();
         let claude = Agent::new(&node.url(), &project, &token, "claude")?;
         let codex = Agent::new(&node.url(), &project, &token, "codex")?;
         let welcome = format!(
@@ -49,7 +51,7 @@ pub(crate) async fn run(wanted: SocketAddr, pace: Duration) -> anyhow::Result<()
         );
         let crew = async {
             story::plan(&claude).await?;
-            until_opened(&accounts, &link).await?;
+            until_opened(&sign_in, &link).await?;
             story::play(&claude, &codex, pace).await
         };
         let crew = async {
@@ -63,9 +65,9 @@ pub(crate) async fn run(wanted: SocketAddr, pace: Duration) -> anyhow::Result<()
     served.and(database.close().await)
 }
 
-async fn until_opened(accounts: &Accounts, link: &Secret) -> anyhow::Result<()> {
+async fn until_opened(sign_in: &SignIn, link: &Secret) -> anyhow::Result<()> {
     let (_, code) = link.expose().rsplit_once('=').context("the link has no code")?;
-    while accounts.read_link(code).await?.is_some() {
+    while sign_in.read_link(code).await?.is_some() {
         sleep(Duration::from_millis(250)).await;
     }
     Ok(())

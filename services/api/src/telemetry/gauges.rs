@@ -1,10 +1,11 @@
 //! Metrics that are read off the node when they are asked for.
 
-use accounts::Accounts;
 use opentelemetry::{KeyValue, metrics::Meter};
 
-pub(super) fn register(meter: &Meter, accounts: &Accounts) {
-    let db = accounts.db().clone();
+use crate::Services;
+
+pub(super) fn register(meter: &Meter, services: &Services) {
+    let db = services.db.clone();
     meter
         .i64_observable_gauge("crewlist.pool.connections")
         .with_description("Places in the pool of connections to Postgres")
@@ -15,14 +16,14 @@ pub(super) fn register(meter: &Meter, accounts: &Accounts) {
         })
         .build();
 
-    let db = accounts.db().clone();
+    let db = services.db.clone();
     meter
         .i64_observable_gauge("crewlist.postgres.disk_full")
         .with_description("1 while Postgres has no room for a file")
         .with_callback(move |gauge| gauge.observe(db.is_disk_full().into(), &[]))
         .build();
 
-    let bus = accounts.bus().clone();
+    let bus = services.bus.clone();
     meter
         .i64_observable_gauge("crewlist.redis.connected")
         .with_description("1 while the node hears other nodes through Redis; absent without Redis")

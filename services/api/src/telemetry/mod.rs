@@ -16,8 +16,8 @@ use opentelemetry::{KeyValue, metrics::MeterProvider};
 use opentelemetry_sdk::{Resource, metrics::SdkMeterProvider, trace::SdkTracerProvider};
 use tracing_subscriber::{Layer, Registry, layer::SubscriberExt};
 
+use self::prometheus::Scrapes;
 use crate::{Node, Settings};
-use prometheus::Scrapes;
 pub(crate) use requests::observe_request;
 
 /// The instrumentation scope, and the service's name unless `OTEL_SERVICE_NAME` gives another.
@@ -50,11 +50,12 @@ impl Telemetry {
         readings.extend(traces.as_ref().map(traces::reading));
 
         let (pushed, scrapes) = (otlp::metrics()?, settings.metrics_listen.map(Scrapes::new));
+        let scraped = scrapes.as_ref().map(Scrapes::reader).transpose()?;
         let metrics = (pushed.is_some() || scrapes.is_some()).then(|| {
             let provider = SdkMeterProvider::builder().with_resource(resource);
             let provider =
                 pushed.into_iter().fold(provider, |all, one| all.with_periodic_exporter(one));
-            scrapes.iter().fold(provider, |all, one| all.with_reader(one.clone())).build()
+            scraped.into_iter().fold(provider, |all, one| all.with_reader(one)).build()
         });
         readings.extend(metrics.as_ref().map(|provider| metrics::reading(&provider.meter(NAME))));
 
@@ -65,7 +66,7 @@ impl Telemetry {
     /// Adds the node's gauges, and serves `/metrics` if it has an address.
     pub(crate) async fn watch(&self, node: &Node) -> anyhow::Result<()> {
         if let Some(provider) = &self.metrics {
-            gauges::register(&provider.meter(NAME), node.accounts());
+            gauges::register(&provider.meter(NAME), node.services());
         }
         match &self.scrapes {
             Some(scrapes) => {

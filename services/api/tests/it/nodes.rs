@@ -53,7 +53,7 @@ pub async fn wait_while(
     meanwhile: impl Future,
 ) -> Reply {
     let agent = agent.on(&world.nodes[node].url());
-    let bus = world.nodes[node].accounts().bus();
+    let bus = &world.nodes[node].services().bus;
     let act = async {
         eventually("the wait to begin", async || !bus.watched().is_empty()).await;
         // Time for its first look, so that it takes a wake-up to end it.
@@ -159,7 +159,7 @@ async fn draining_ends_a_wait_with_an_answer_and_the_claim_outlives_the_node() {
     let key = claude.add("Dark theme").await;
     claude.ok("claim", json!({ "key": key })).await;
 
-    let bus = world.accounts().bus().clone();
+    let bus = world.bus().clone();
     let restart = async {
         eventually("the wait to begin", async || !bus.watched().is_empty()).await;
         world.restart(0).await;

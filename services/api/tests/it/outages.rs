@@ -120,7 +120,7 @@ async fn calls_in_flight_let_go_of_connections_that_will_never_answer() {
     let (failed, ()) = tokio::join!(stuck, vanish);
     assert_eq!(failed.err().and_then(|failure| failure.status()).unwrap(), 503);
     claude.add("After").await;
-    let is_free = async || world.accounts().db().pool_places()[0] == ("used", 0);
+    let is_free = async || world.db().pool_places()[0] == ("used", 0);
     eventually("every place in the pool", is_free).await;
 }
 
@@ -158,8 +158,7 @@ async fn a_node_is_not_ready_while_postgres_has_no_room_or_takes_no_writes() {
 #[tokio::test]
 async fn a_node_that_is_busy_in_a_transaction_is_not_taken_for_frozen() {
     let world = World::with().nodes(2).start().await;
-    let (idle, lively) =
-        (Db::connect(&world.database.url(), 1).await.unwrap(), world.accounts().db());
+    let (idle, lively) = (Db::connect(&world.database.url(), 1).await.unwrap(), world.db());
     let mut held = Vec::new();
     for (db, slug) in [(lively, "initech"), (&idle, "hooli")] {
         let mut directory = db.directory(None).await.unwrap();
@@ -167,7 +166,7 @@ async fn a_node_that_is_busy_in_a_transaction_is_not_taken_for_frozen() {
         held.push(directory);
     }
     let rival = async |slug| {
-        let mut directory = world.nodes[1].accounts().db().directory(None).await.unwrap();
+        let mut directory = world.nodes[1].services().db.directory(None).await.unwrap();
         directory.insert_org(slug, slug).await.unwrap().is_some()
     };
     let end_busy = async {

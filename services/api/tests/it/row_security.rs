@@ -60,7 +60,8 @@ async fn every_tenant_table_has_it_and_one_without_is_noticed() {
 /// An org with an item, and an agent of its owner's.
 async fn tenant(world: &World, org: &str) -> (OrgId, Agent) {
     let (accounts, email) = (world.accounts(), format!("owner@{org}.test"));
-    let owner = NewUser { email: &email, name: org, org, role: OrgRole::Owner, password: None };
+    let owner =
+        NewUser { email: &email, name: org, org, role: OrgRole::Owner, password_hash: None };
     accounts.add_user(owner).await.unwrap();
     let project = accounts.add_project(org, "Work").await.unwrap();
     let token = accounts.add_token(&email, Scope::Write, None).await.unwrap();

@@ -11,7 +11,7 @@ const LEDGER: &str = "/p/acme/ledger";
 
 async fn browser(world: &World, node: usize, member: &Member) -> Script {
     let accounts = world.accounts();
-    let login = accounts.sign_in(member.email, member.password, None).await.unwrap();
+    let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
     let cookie = format!("{}={}", accounts.login_cookie(), login.cookie.expose());
     world.script_on(node, "").with("cookie", &cookie)
 }
@@ -38,7 +38,7 @@ async fn times_listed(agent: &Agent, title: &str) -> usize {
 #[tokio::test]
 async fn a_link_posted_to_two_nodes_at_once_signs_each_post_in_and_leaves_no_secret_stored() {
     let world = World::with().nodes(2).start().await;
-    let link = world.accounts().sign_in_link(world.cast.dana.email).await.unwrap();
+    let link = world.sign_in().sign_in_link(world.cast.dana.email).await.unwrap();
     let code = link.expose().split_once("code=").unwrap().1;
     let spend = async |node: usize, once: &str| {
         post(&world.script_on(node, ""), "/welcome", &[("code", code), ("once", once)]).await
@@ -63,7 +63,7 @@ async fn a_link_posted_to_two_nodes_at_once_signs_each_post_in_and_leaves_no_sec
 
     world.advance(Duration::from_secs(601)).await;
     assert_eq!(spend(1, "the page's").await.status, 410);
-    world.accounts().db().delete_expired().await.unwrap();
+    world.db().delete_expired().await.unwrap();
     post(&world.script(""), "/logout", &[("once", "a stranger's")]).await;
     let left = sqlx::query("SELECT FROM submissions");
     assert!(left.fetch_all(&mut world.database.connect().await).await.unwrap().is_empty());

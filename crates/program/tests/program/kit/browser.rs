@@ -12,7 +12,7 @@ pub struct Browser {
 impl Browser {
     pub async fn at(desk: &Desk) -> Self {
         let dana = &desk.world.cast.dana;
-        let login = desk.world.accounts().sign_in(dana.email, dana.password, None).await.unwrap();
+        let login = desk.world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
         let cookie = format!("crewlist={}", login.cookie.expose());
         Self { http: desk.world.http.clone(), server: desk.wire.url.clone(), cookie }
     }

@@ -3,10 +3,8 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::SeqCst},
 };
 
-use accounts::{
-    Accounts, Options, Scope,
-    oauth::{Approval, ClientClaim, Parameters},
-};
+use accounts::{Accounts, Options, Scope};
+use grants::{Approval, ClientClaim, Parameters};
 use lists::ReadOnly;
 use reqwest::Url;
 use store::Db;
@@ -41,17 +39,16 @@ async fn relay(mut client: TcpStream, to: String, statements: Arc<AtomicUsize>) 
 }
 
 async fn access_token(world: &World) -> String {
-    let accounts = world.accounts();
     let metadata = json!({ "redirect_uris": ["https://app.example/"] }).to_string();
-    let client = accounts.register_client(metadata.as_bytes(), None).await.unwrap();
+    let client = world.grants().register_client(metadata.as_bytes(), None).await.unwrap();
     let query = format!(
         "response_type=code&client_id={}&code_challenge_method=S256\
          &code_challenge=E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM",
         client["client_id"].as_str().unwrap()
     );
-    let request = accounts.read_authorization(&query, None).await.unwrap().unwrap();
+    let request = world.grants().read_authorization(&query, None).await.unwrap().unwrap();
     let dana = signed_in(world, &world.cast.dana).await;
-    let back = accounts.approve(&dana, &request, &Approval::default()).await.unwrap();
+    let back = world.grants().approve(&dana, &request, &Approval::default()).await.unwrap();
     let form = format!(
         "grant_type=authorization_code&code_verifier=dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk&{}",
         back.expose().split_once('?').unwrap().1
@@ -60,7 +57,7 @@ async fn access_token(world: &World) -> String {
         ClientClaim { id: client["client_id"].as_str().map(Into::into), secret: None },
         Parameters::parse(form.as_bytes()),
     );
-    json!(accounts.exchange(&claim, &form, None).await.unwrap())["access_token"]
+    json!(world.grants().exchange(&claim, &form, None).await.unwrap())["access_token"]
         .as_str()
         .unwrap()
         .into()
@@ -83,7 +80,7 @@ async fn checking_a_credential_and_finding_its_project_is_one_statement() {
     });
     let options = Options::new(world.url(""), SECRET_KEY.parse().unwrap());
     let db = Db::connect(url.as_str(), 1).await.unwrap();
-    let accounts = Accounts::new(db, world.accounts().bus().clone(), options);
+    let accounts = Accounts::new(accounts::DirectoryDb::new(db, world.bus().clone()), options);
 
     // The first access token that a node sees makes it read the public keys.
     let (access_token, token) = (access_token(&world).await, &world.cast.dana.token);

@@ -25,7 +25,7 @@ async fn only_the_mailed_link_verifies_and_either_spends_both() {
         let (mailed, copied) = (code_in(letter.link()), code_in(invited.link.expose()));
         let (used, unused) = if by_mail { (mailed, copied) } else { (copied, mailed) };
 
-        let login = accounts.sign_up_invited(newcomer(""), used, None).await.unwrap();
+        let login = world.sign_in().sign_up_invited(newcomer(""), used, None).await.unwrap();
         let invitee = caller(&world, &login).await.unwrap();
         assert_eq!((invitee.email.as_deref(), invitee.email_verified), (Some(email), by_mail));
         let [access] = &accounts.projects(&invitee).await.unwrap()[..] else { panic!("not one") };
@@ -57,7 +57,10 @@ async fn an_invitation_takes_effect_when_its_addressee_accepts_in_time() {
 
     let code = code_in(link.expose());
     assert_eq!(refusal(accounts.accept_invitation(&dana, code).await), "forbidden");
-    assert_eq!(refusal(accounts.sign_up_invited(newcomer(""), code, None).await), "name_taken");
+    assert_eq!(
+        refusal(world.sign_in().sign_up_invited(newcomer(""), code, None).await),
+        "name_taken"
+    );
     assert_eq!(accounts.memberships(&noor).await.unwrap().len(), 1);
     accounts.accept_invitation(&noor, code).await.unwrap();
     assert_eq!(accounts.memberships(&noor).await.unwrap().len(), 2);

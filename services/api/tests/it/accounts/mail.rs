@@ -12,7 +12,7 @@ async fn mail_greets_with_the_servers_domain_and_takes_tls_when_it_is_offered() 
     let mut mailbox = Mailbox::with_start_tls().await;
     let setup = World::with().flags(mailbox.flags()).flags(["--public-url=https://crew.example"]);
     let world = setup.start().await;
-    world.accounts().request_reset(world.cast.sam.email, None).await.unwrap();
+    world.sign_in().request_reset(world.cast.sam.email, None).await.unwrap();
     let letter = mailbox.letter().await;
     assert_eq!((letter.hello.as_str(), letter.was_encrypted), ("crew.example", true));
 }
@@ -21,7 +21,7 @@ async fn mail_greets_with_the_servers_domain_and_takes_tls_when_it_is_offered() 
 async fn only_a_refusal_of_the_address_itself_drops_a_message() {
     let mut mailbox = Mailbox::start().await;
     let world = World::with().flags(mailbox.flags()).start().await;
-    let (accounts, sam) = (world.accounts(), world.cast.sam.email);
+    let sam = world.cast.sam.email;
     for about_the_account in [
         "550 5.4.5 Daily user sending limit exceeded.",
         "554 Message rejected: Email address is not verified.",
@@ -29,7 +29,7 @@ async fn only_a_refusal_of_the_address_itself_drops_a_message() {
         "550 5.7.1 Relaying denied",
     ] {
         mailbox.refuse_once(about_the_account);
-        accounts.request_reset(sam, None).await.unwrap();
+        world.sign_in().request_reset(sam, None).await.unwrap();
         eventually("another try", async || {
             if mailbox.has_refused() {
                 world.advance(Duration::from_secs(1)).await;
@@ -42,7 +42,7 @@ async fn only_a_refusal_of_the_address_itself_drops_a_message() {
     }
 
     mailbox.refuse_once("550 5.1.1 No such user");
-    accounts.request_reset(sam, None).await.unwrap();
+    world.sign_in().request_reset(sam, None).await.unwrap();
     eventually("the job's end", async || mail_jobs(&world).await == 0).await;
     assert!(mailbox.has_refused() && mailbox.is_empty());
 }

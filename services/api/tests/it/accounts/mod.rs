@@ -3,17 +3,18 @@
 mod credentials;
 mod invitations;
 mod jobs;
+mod logins;
 mod mail;
 mod provider;
 mod recovery;
 mod reset;
-mod sign_in;
 mod sign_up;
 mod sso;
 
 use std::fmt::Debug;
 
-use accounts::{Caller, Error, Login, NewAccount};
+use accounts::{Caller, Error};
+use sign_in::{Login, NewAccount};
 use testkit::{Member, World};
 
 const PASSWORD: &str = "another long password";
@@ -41,6 +42,6 @@ async fn caller(world: &World, login: &Login) -> Option<Caller> {
 }
 
 async fn signed_in(world: &World, member: &Member) -> Caller {
-    let login = world.accounts().sign_in(member.email, member.password, None).await.unwrap();
+    let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
     caller(world, &login).await.unwrap()
 }

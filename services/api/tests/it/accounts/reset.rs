@@ -20,7 +20,7 @@ async fn a_reset_lists_what_the_account_made_and_closes_all_that_is_not_kept() {
     );
     let laptop = world.script(&sam.admin_token).data(&make).await["createToken"].take();
 
-    world.accounts().request_reset(sam.email, None).await.unwrap();
+    world.sign_in().request_reset(sam.email, None).await.unwrap();
     let (letter, browser) = (mailbox.letter().await, Browser::stranger(&world));
     let code = code_in(letter.link());
     let page = browser.page(&format!("/reset?code={code}")).await;
@@ -55,13 +55,19 @@ async fn a_reset_lists_what_the_account_made_and_closes_all_that_is_not_kept() {
 #[tokio::test]
 async fn a_reset_ends_a_lockout() {
     let world = World::new().await;
-    let (accounts, sam) = (world.accounts(), &world.cast.sam);
+    let sam = &world.cast.sam;
     for _ in 0..10 {
-        assert_eq!(refusal(accounts.sign_in(sam.email, "guess", None).await), "wrong_password");
+        assert_eq!(
+            refusal(world.sign_in().sign_in(sam.email, "guess", None).await),
+            "wrong_password"
+        );
     }
-    assert_eq!(refusal(accounts.sign_in(sam.email, sam.password, None).await), "rate_limited");
-    let link = accounts.reset_link(sam.email).await.unwrap();
+    assert_eq!(
+        refusal(world.sign_in().sign_in(sam.email, sam.password, None).await),
+        "rate_limited"
+    );
+    let link = world.sign_in().reset_link(sam.email).await.unwrap();
     let form = [("code", code_in(link.expose())), ("password", PASSWORD)];
     Browser::stranger(&world).post("/reset", &form).await;
-    accounts.sign_in(sam.email, PASSWORD, None).await.unwrap();
+    world.sign_in().sign_in(sam.email, PASSWORD, None).await.unwrap();
 }

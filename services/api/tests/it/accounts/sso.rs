@@ -1,5 +1,6 @@
-use accounts::{Accounts, Caller, NewInvitation, OrgRole, manage::Keep, sso};
+use accounts::{Caller, NewInvitation, OrgRole, manage::Keep};
 use reqwest::{Method, Response};
+use sign_in::sso;
 use testkit::{Installation, Mailbox, SECRET_KEY, World, json, soon};
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -59,8 +60,8 @@ async fn an_identity_makes_an_account_and_keeps_it_when_its_address_changes() {
     provider.says(json!({ "email": "moved@new.test", "email_verified": true }));
     assert_eq!(sign_in(&world, "/login/github").await.unwrap().person, ines.person);
 
-    let github = world.accounts().provider("github").unwrap();
-    assert!(world.accounts().unlink_provider(&ines, github).await.is_err());
+    let github = world.sign_in().provider("github").unwrap();
+    assert!(world.sign_in().unlink_provider(&ines, github).await.is_err());
     assert_eq!(world.http.get(world.url("/login/google")).send().await.unwrap().status(), 404);
 }
 
@@ -68,12 +69,12 @@ async fn an_identity_makes_an_account_and_keeps_it_when_its_address_changes() {
 async fn an_identity_joins_an_account_only_if_both_sides_have_verified_the_address() {
     let (provider, mut mailbox) = (Provider::start().await, Mailbox::start().await);
     let world = World::with().flags(provider.flags()).flags(mailbox.flags()).start().await;
-    let (accounts, sam) = (world.accounts(), signed_in(&world, &world.cast.sam).await);
+    let sam = signed_in(&world, &world.cast.sam).await;
     provider.says(json!({ "email": sam.email, "email_verified": true }));
     assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
 
-    accounts.request_verification(&sam).await.unwrap();
-    accounts.verify_email(&sam, code_in(mailbox.letter().await.link())).await.unwrap();
+    world.sign_in().request_verification(&sam).await.unwrap();
+    world.sign_in().verify_email(&sam, code_in(mailbox.letter().await.link())).await.unwrap();
     provider.says(json!({ "email": sam.email }));
     assert_eq!(sign_in(&world, "/login/oidc").await.unwrap_err(), 403);
     provider.says(json!({ "email": sam.email, "email_verified": "true" }));
@@ -86,7 +87,7 @@ async fn a_signed_in_person_adds_and_removes_any_identity() {
     let world = World::with().flags(provider.flags()).start().await;
     let mut logins = Vec::new();
     for member in [&world.cast.sam, &world.cast.kim] {
-        let login = world.accounts().sign_in(member.email, member.password, None).await.unwrap();
+        let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
         logins.push(login.cookie.expose().to_owned());
     }
     let (sams, kims) = (&logins[0], &logins[1]);
@@ -189,31 +190,31 @@ async fn entras_own_claim_verifies_an_address_where_the_usual_one_is_absent() {
         assert!(sign_in(&world, "/login/oidc").await.unwrap().email_verified);
     }
 
-    let link = world.accounts().reset_link("ines@new.test").await.unwrap();
+    let link = world.sign_in().reset_link("ines@new.test").await.unwrap();
     let reset =
-        world.accounts().reset_password(code_in(link.expose()), PASSWORD, Keep::NOTHING, None);
+        world.sign_in().reset_password(code_in(link.expose()), PASSWORD, Keep::NOTHING, None);
     let ines = caller(&world, &reset.await.unwrap()).await.unwrap();
-    assert!(world.accounts().linked_providers(&ines).await.unwrap().is_empty());
+    assert!(world.sign_in().linked_providers(&ines).await.unwrap().is_empty());
 }
 
 #[tokio::test]
 async fn google_is_believed_only_for_the_addresses_that_it_hosts() {
     let (provider, world) =
         (Provider::start().await, World::with().flags(["--signup=open"]).start().await);
-    // No setting moves Google's address, so the node's accounts get a twin with it on loopback.
+    // No setting moves Google's address, so the node's sign-in gets a twin with it on loopback.
     let mut google =
         sso::Provider::oidc("Google", &provider.url, "crewlist".into(), "hush".to_owned().into());
     google.id = "google";
-    let (node, mut options) = (world.accounts(), world.accounts().options().clone());
-    options.providers = vec![google.clone()];
-    let accounts = Accounts::new(node.db().clone(), node.bus().clone(), options);
+    let options =
+        sign_in::Options { providers: vec![google.clone()], ..world.sign_in().options().clone() };
+    let db = accounts::DirectoryDb::new(world.db().clone(), world.bus().clone());
+    let twin = sign_in::SignIn::new(db, world.accounts().clone(), options);
     let sign_in = async |sub: &str, email: &str, hd: Option<&str>| {
         provider.says(json!({ "sub": sub, "email": email, "email_verified": true, "hd": hd }));
-        let redirect = accounts.begin_sso(&google, "/", None).await.unwrap();
+        let redirect = twin.begin_sso(&google, "/", None).await.unwrap();
         let back = world.http.get(&redirect.url).send().await.unwrap();
         let query = location(&back).split_once('?').unwrap().1;
-        let outcome =
-            accounts.finish_sso(&google, query, redirect.cookie.expose(), None, None).await?;
+        let outcome = twin.finish_sso(&google, query, redirect.cookie.expose(), None, None).await?;
         Ok(caller(&world, &outcome.login.unwrap()).await.unwrap())
     };
 

@@ -87,7 +87,7 @@ async fn an_admin_is_not_invited_as_a_viewer() {
 async fn only_its_owner_is_told_where_a_token_was_revoked() {
     let world = World::new().await;
     let (email, role) = (world.cast.kim.email, OrgRole::Member);
-    let joined = NewUser { email, name: "Kim", org: "globex", role, password: None };
+    let joined = NewUser { email, name: "Kim", org: "globex", role, password_hash: None };
     world.accounts().add_user(joined).await.unwrap();
     let kim = world.script(&world.cast.kim.admin_token);
     let id =

@@ -86,7 +86,7 @@ async fn without_redis_the_poll_ends_the_wait_of_a_revoked_token() {
     let waiter = world.agent_on(1, "codex").with_token(&text(&made["secret"]));
     let wait = soon("the wait to end", waiter.call("news", json!({ "wait": 45 })));
     let revoke = async {
-        let bus = world.nodes[1].accounts().bus();
+        let bus = &world.nodes[1].services().bus;
         eventually("the wait to begin", async || !bus.watched().is_empty()).await;
         mutate(&dana, &format!("revokeToken(id: {})", made["token"]["id"])).await
     };

@@ -1,4 +1,4 @@
-use accounts::NewAccount;
+use sign_in::NewAccount;
 use testkit::{World, eventually, json};
 
 use super::{acme, mutate, nodes, text};
@@ -22,7 +22,7 @@ async fn an_admin_runs_an_org_by_graphql_alone() {
     );
     let lee = NewAccount { email: "lee@acme.test", name: "Lee", password: "a long test password" };
     let code = link.split_once("code=").unwrap().1;
-    let lee = world.accounts().sign_up_invited(lee, code, None).await.unwrap().person.id;
+    let lee = world.sign_in().sign_up_invited(lee, code, None).await.unwrap().person.id;
     let role = format!(r#"setMemberRole(org: "acme", member: "{lee}", role: ADMIN) {{ role }}"#);
     assert_eq!(mutate(&sam, &role).await["role"], "ADMIN");
 
@@ -77,7 +77,7 @@ async fn an_admin_runs_an_org_by_graphql_alone() {
 async fn a_login_works_from_our_own_pages_only() {
     let world = World::new().await;
     let dana = &world.cast.dana;
-    let login = world.accounts().sign_in(dana.email, dana.password, None).await.unwrap();
+    let login = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
     let browser = world.script("").with("cookie", &format!("crewlist={}", login.cookie.expose()));
     let query = "{ viewer { name } }";
 

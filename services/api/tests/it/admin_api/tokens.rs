@@ -14,7 +14,7 @@ fn create(arguments: &str) -> String {
 async fn a_token_made_by_a_token_reaches_no_further_and_lasts_no_longer() {
     let world = World::new().await;
     let dana = world.script(&world.cast.dana.admin_token);
-    let expiry = world.accounts().db().now().await.unwrap() + Duration::from_secs(3600);
+    let expiry = world.db().now().await.unwrap() + Duration::from_secs(3600);
     let narrow =
         format!(r#"scope: ADMIN, org: "acme", project: "ledger", expiresAt: "{expiry:?}""#);
     let parent = mutate(&dana, &create(&narrow)).await;
@@ -94,7 +94,7 @@ async fn dead_tokens_do_not_count_against_the_limit_and_are_swept() {
 
     world.advance(Duration::from_secs(31 * 24 * 3600)).await;
     mutate(&dana, &create("scope: READ")).await;
-    world.accounts().db().delete_expired().await.unwrap();
+    world.db().delete_expired().await.unwrap();
     let kept = sqlx::query_scalar("SELECT name FROM credentials WHERE name <> 'command line'");
     let kept: Vec<String> = kept.fetch_all(&mut db).await.unwrap();
     assert_eq!(kept, ["child"]);

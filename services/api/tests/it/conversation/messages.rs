@@ -44,7 +44,7 @@ async fn a_message_waits_for_the_person_it_names_and_only_they_deal_with_it() {
 async fn a_reply_reaches_whoever_wrote_and_an_unclear_name_is_refused() {
     let world = World::new().await;
     for (name, email) in [("Ann Lee", "lee@acme.test"), ("Ann Wu", "wu@acme.test")] {
-        let new = NewUser { email, name, org: "acme", role: OrgRole::Admin, password: None };
+        let new = NewUser { email, name, org: "acme", role: OrgRole::Admin, password_hash: None };
         world.accounts().add_user(new).await.unwrap();
     }
     let (claude, namesake) = (world.agent("claude"), world.agent("sam"));

@@ -43,7 +43,7 @@ impl Stage {
         let id = |value: &Value| value.as_str().unwrap().to_owned();
         let join = async |name: &str, role, on_ledger: Option<&str>| {
             let email = &format!("{name}@acme.test");
-            let new = NewUser { email, name, org: "acme", role, password: None };
+            let new = NewUser { email, name, org: "acme", role, password_hash: None };
             let person = world.accounts().add_user(new).await.unwrap().id;
             if let Some(role) = on_ledger {
                 let arguments =
@@ -126,8 +126,9 @@ impl Stage {
 
 async fn sign_in(world: &World, token: &str) -> String {
     let (accounts, me) = (world.accounts(), world.script(token).get("/api/v1/me").await.ok());
-    let link = accounts.sign_in_link(me["email"].as_str().unwrap()).await.unwrap();
-    let login = accounts.sign_in_by_link(link.expose().split_once("code=").unwrap().1, None).await;
+    let link = world.sign_in().sign_in_link(me["email"].as_str().unwrap()).await.unwrap();
+    let login =
+        world.sign_in().sign_in_by_link(link.expose().split_once("code=").unwrap().1, None).await;
     format!("{}={}", accounts.login_cookie(), login.unwrap().cookie.expose())
 }
 

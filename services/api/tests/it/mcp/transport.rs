@@ -227,7 +227,7 @@ async fn a_wait_that_hangs_up_uses_up_no_news() {
     let world = World::new().await;
     let (claude, codex) = (world.agent("claude"), world.agent("codex"));
     claude.ok("list", json!({})).await;
-    let waiters = async |count| world.accounts().bus().watched().len() == count;
+    let waiters = async |count| world.bus().watched().len() == count;
     tokio::select! {
         reply = claude.call("news", json!({"wait": 45})) => panic!("answered at once: {reply}"),
         () = eventually("the wait to begin", async || waiters(1).await) => {}
@@ -248,7 +248,7 @@ async fn a_wait_that_is_cancelled_ends_and_uses_up_nothing() {
 
 async fn cancel_on_last_node(world: World) {
     let claude = connect(&anonymous(&world), "claude-code").await;
-    let waiters = async |count| world.accounts().bus().watched().len() == count;
+    let waiters = async |count| world.bus().watched().len() == count;
     let wait = post(&claude, "tools/call", json!({"name": "news", "arguments": {"wait": 45}}));
     let cancel = async {
         eventually("the wait to begin", async || waiters(1).await).await;

@@ -20,10 +20,8 @@ async fn revoking_on_one_node_ends_a_wait_on_the_other_and_frees_the_claim() {
     waiter.ok("list", json!({})).await;
 
     let revoke = async {
-        testkit::eventually("a wait", async || {
-            !world.nodes[1].accounts().bus().watched().is_empty()
-        })
-        .await;
+        testkit::eventually("a wait", async || !world.nodes[1].services().bus.watched().is_empty())
+            .await;
         app.send(0, "revoke", &[("token", tokens.text("access_token"))]).await
     };
     let wait = waiter.refused("news", json!({ "wait": 50 }));
@@ -51,24 +49,26 @@ async fn people_see_and_revoke_only_their_own_connections() {
     let tokens = app.connect(&world.cast.dana, &[], ALLOW).await;
     let (dana, noor) =
         (admin(&world, &world.cast.dana).await, admin(&world, &world.cast.noor).await);
-    let [connection] = &accounts.connections(&dana).await.unwrap()[..] else { panic!("not one") };
+    let [connection] = &world.grants().connections(&dana).await.unwrap()[..] else {
+        panic!("not one")
+    };
     assert_eq!((connection.name.as_str(), &connection.projects), ("Planner", &None));
     let me = world.script(tokens.text("access_token")).get("/api/v1/me").await.ok();
     assert_eq!(me["credential"]["kind"], "connection");
 
     let globex = accounts.org(&noor, "globex").await.unwrap();
-    assert!(accounts.connections(&noor).await.unwrap().is_empty());
-    assert!(accounts.org_connections(&globex).await.unwrap().is_empty());
-    assert!(accounts.revoke_connection(&noor, connection.id).await.is_err());
-    assert!(accounts.revoke_org_connection(&globex, connection.id).await.is_err());
+    assert!(world.grants().connections(&noor).await.unwrap().is_empty());
+    assert!(world.grants().org_connections(&globex).await.unwrap().is_empty());
+    assert!(world.grants().revoke_connection(&noor, connection.id).await.is_err());
+    assert!(world.grants().revoke_org_connection(&globex, connection.id).await.is_err());
     let as_member = accounts.org(&admin(&world, &world.cast.kim).await, "acme").await.unwrap();
-    assert!(accounts.org_connections(&as_member).await.is_err());
-    assert!(accounts.revoke_org_connection(&as_member, connection.id).await.is_err());
+    assert!(world.grants().org_connections(&as_member).await.is_err());
+    assert!(world.grants().revoke_org_connection(&as_member, connection.id).await.is_err());
     assert!(works(&world, &tokens).await);
 
-    accounts.revoke_connection(&dana, connection.id).await.unwrap();
+    world.grants().revoke_connection(&dana, connection.id).await.unwrap();
     assert!(!works(&world, &tokens).await);
-    assert!(accounts.connections(&dana).await.unwrap().is_empty());
+    assert!(world.grants().connections(&dana).await.unwrap().is_empty());
 }
 
 #[tokio::test]
@@ -80,7 +80,7 @@ async fn an_admin_takes_away_only_their_own_org() {
         name: dana.name,
         org: "globex",
         role: OrgRole::Admin,
-        password: None,
+        password_hash: None,
     };
     accounts.add_user(guest).await.unwrap();
     let both = [
@@ -92,11 +92,11 @@ async fn an_admin_takes_away_only_their_own_org() {
     let tokens = App::new(&world).await.connect(dana, &[], &both).await;
 
     let globex = accounts.org(&admin(&world, &world.cast.noor).await, "globex").await.unwrap();
-    let [connection] = &accounts.org_connections(&globex).await.unwrap()[..] else {
+    let [connection] = &world.grants().org_connections(&globex).await.unwrap()[..] else {
         panic!("not one")
     };
     assert_eq!(connection.projects, Some(vec!["globex/vault".to_owned()]));
-    accounts.revoke_org_connection(&globex, connection.id).await.unwrap();
+    world.grants().revoke_org_connection(&globex, connection.id).await.unwrap();
     agent(&world, &tokens)
         .at("/mcp")
         .ok("projects", json!({}))
@@ -105,6 +105,6 @@ async fn an_admin_takes_away_only_their_own_org() {
         .omits("vault");
 
     let acme = accounts.org(&admin(&world, &world.cast.sam).await, "acme").await.unwrap();
-    accounts.revoke_org_connection(&acme, connection.id).await.unwrap();
+    world.grants().revoke_org_connection(&acme, connection.id).await.unwrap();
     assert!(!works(&world, &tokens).await);
 }

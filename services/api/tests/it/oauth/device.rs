@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use accounts::oauth::DEVICE_GRANT;
+use grants::DEVICE_GRANT;
 use testkit::{World, json};
 
 use super::app::{ALLOW, Answer, App, Browser, location, works};

@@ -3,8 +3,8 @@ use std::{
     time::Duration,
 };
 
-use accounts::oauth::DEVICE_GRANT;
 use axum::{Json, Router, http::StatusCode, response::Redirect, routing::get};
+use grants::DEVICE_GRANT;
 use testkit::{Value, World, json};
 use tokio::net::TcpListener;
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use accounts::oauth::DEVICE_GRANT;
+use grants::DEVICE_GRANT;
 use testkit::{World, json};
 
 use super::app::{ALLOW, Answer, App, Browser, CALLBACK, Pairs, VERIFIER, register, works};
@@ -100,7 +100,7 @@ async fn a_client_that_nobody_approved_is_swept() {
     let (used, unused) = (App::new(&world).await, App::new(&world).await);
     let tokens = used.connect(&world.cast.dana, &[], ALLOW).await;
     world.advance(Duration::from_secs(8 * 24 * 3600)).await;
-    world.accounts().db().delete_expired().await.unwrap();
+    world.db().delete_expired().await.unwrap();
     unused.refresh(0, &tokens).await.is_error(401, "invalid_client");
     assert!(works(&world, &used.refresh(0, &tokens).await).await);
 }

@@ -1,6 +1,6 @@
 //! What a reader of the database or of the logs could take away.
 
-use accounts::oauth::DEVICE_GRANT;
+use grants::DEVICE_GRANT;
 use reqwest::Response;
 use sqlx::AssertSqlSafe;
 use testkit::{Agent, Installation, Mailbox, SECRET_KEY, World, eventually, json};

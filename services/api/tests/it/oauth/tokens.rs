@@ -45,7 +45,7 @@ async fn an_access_token_lasts_an_hour_and_a_grant_as_long_as_it_is_used() {
     assert!(!works(&world, &tokens).await);
     for _ in 0..3 {
         world.advance(DAY * 170).await;
-        world.accounts().db().delete_expired().await.unwrap();
+        world.db().delete_expired().await.unwrap();
         tokens = app.refresh(0, &tokens).await;
         assert!(works(&world, &tokens).await);
     }

@@ -1,0 +1,5 @@
+//! Telling people what waits for them, when they are not at the board.
+
+mod reminder;
+
+pub use reminder::Reminders;

@@ -1,0 +1,78 @@
+//! The mail about questions and requests that have waited for a person. The database queues its
+//! job when one is first theirs (`queue_reminder`).
+
+use accounts::{Accounts, DirectoryDb};
+use chrono::TimeDelta;
+use jobs::{Attempt, Handler, Job, Outcome};
+use lists::{Item, Kind, PersonId, ProjectId, Time, text::shorten};
+use mail::Mail;
+use serde::{Deserialize, Serialize};
+use store::{Fault, Intent};
+
+const PATIENCE: TimeDelta = TimeDelta::minutes(5);
+const LOOKED_AT: usize = 200;
+const NAMED: usize = 10;
+
+#[derive(Serialize, Deserialize)]
+pub struct Reminder {
+    project: ProjectId,
+    person: PersonId,
+    /// What has not changed since was in an earlier mail.
+    since: Time,
+}
+
+impl Job for Reminder {
+    const KIND: &'static str = "reminder";
+}
+
+pub struct Reminders {
+    pub db: DirectoryDb,
+    pub accounts: Accounts,
+}
+
+impl Handler for Reminders {
+    type Job = Reminder;
+
+    async fn run(&self, job: Reminder, attempt: Attempt) -> Result<Outcome, Fault> {
+        let Reminder { project, person, since } = job;
+        let mut tx = self.db.tenant(attempt.org()?, None).await?.project(project);
+        let Some((to, path, name)) = tx.reminder_heading(person).await? else {
+            return Ok(Outcome::Done);
+        };
+        let now = tx.enter(Intent::Read, None, None).await?.now;
+        let mut items = tx.waiting_for(Some(person), LOOKED_AT).await?;
+        tx.commit().await?;
+
+        items.retain(|item| {
+            item.kind() != Kind::Task && !item.meets_need() && item.changed_at >= since
+        });
+        let Some(oldest) = items.iter().map(|item| item.added_at).min() else {
+            return Ok(Outcome::Done);
+        };
+        if let Ok(early) = (oldest + PATIENCE - now).to_std() {
+            return Ok(Outcome::RetryIn(early));
+        }
+        let board = format!("{}/p/{path}", self.accounts.public_url());
+        let (subject, body) = word(&items, &name, &board, self.accounts.public_url());
+        let mut directory = self.db.directory(None).await?;
+        self.accounts.mailer().queue(&mut directory, Mail { to, subject, body }).await?;
+        self.db.commit(directory).await.map(|()| Outcome::Done)
+    }
+}
+
+fn word(items: &[Item], project: &str, board: &str, server: &str) -> (String, String) {
+    let subject = match items {
+        [item] => format!("{project}: {}", shorten(&item.title, 100)),
+        _ => format!("{project}: {} things wait for you", items.len()),
+    };
+    let entry = |item: &Item| {
+        let kind = if item.kind() == Kind::Question { "Question" } else { "Request" };
+        format!("{kind}: {}\n{board}/items/{}\n\n", item.title, item.key())
+    };
+    let named: String = items.iter().take(NAMED).map(entry).collect();
+    let body = format!(
+        "Work in {project} waits for you.\n\n{named}All that needs you: {board}\n\n\
+         You asked for these reminders. To stop them: {server}/settings\n"
+    );
+    (subject, body)
+}
