@@ -321,3 +321,40 @@ test("pasted lines become tasks, all at once or not at all", async () => {
   await press("Enter");
   await page.locator("#panel-subtasks").getByRole("link", { name: "Copy" }).waitFor();
 });
+
+test("what the page holds back is not among all that match", async (t) => {
+  const patient = await Stage.open({}, { arrivalsWait: true });
+  t.after(() => patient.close());
+  const { path, claude } = await patient.project();
+  const first = await claude.add("One");
+  await claude.add("Two");
+  const page = await patient.visit(`${path}/lists/backlog`);
+  await page.getByRole("link", { name: "Two" }).hover();
+  const unseen = await claude.add("Unseen", { section: "Later" });
+  await claude.call("edit", { key: unseen, before: first });
+  await page.locator("#arrivals").waitFor();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  await page.locator("#toasts").getByText("Deleted 2 items").waitFor();
+  assert.match(await claude.call("list", {}), /Unseen/);
+});
+
+test("pasted lines whose answer was lost are added once by Enter again, and rules are left out", async () => {
+  const { page } = await backlog([{ title: "Plan" }]);
+  await page.route("**/lines", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await press("c");
+  await paste("One\n---\nTwo");
+  await press("Enter");
+  await page.getByRole("alert").getByText("nothing is done twice").waitFor();
+  await page.locator("#paste .primary:not([data-settling])").waitFor();
+  await press("Enter");
+  await says("Added 2 items");
+  await becomes(titles, ["Plan", "One", "Two"]);
+});
+
+test("the field picker makes no field called status", async () => {
+  const { path, page } = await backlog([{ title: "Plan" }]);
+  const offered = async (find) => (await page.request.get(`${path}/picker`, { params: { of: "field", find } })).text();
+  assert.match(await offered("Size"), /New field/);
+  assert.doesNotMatch(await offered("Status"), /New field/);
+});

@@ -177,3 +177,22 @@ test("after Free claim, the same agent takes another task", async () => {
   await told("Freed");
   assert.match(await claude.call("claim"), /is yours: Two/);
 });
+
+test("words begun as an answer become the reason for a No, and a held Z undoes once", async () => {
+  const { path, claude } = await stage.project();
+  await claude.add("May I force-push?", { kind: "question" });
+  await stage.context.request.post(`${path}/items`, { form: { title: "Mine", list: "B" } });
+  const page = await stage.visit(path);
+  await page.getByLabel("Your answer to: May I force-push?").fill("Not on main");
+  await page.getByText("No / Can’t…").click();
+  await button(page, "Say no").click();
+  await claude.hears(/said no to .*Not on main/);
+
+  await page.locator("#settled").click({ position: { x: 2, y: 2 } });
+  await page.keyboard.down("z");
+  await page.locator("#toasts").getByText("Undid saying no").waitFor();
+  await page.locator("#undo button:not([data-settling])").waitFor({ state: "attached" });
+  await page.keyboard.down("z");
+  await page.keyboard.up("z");
+  await undo("Undid adding “Mine”");
+});

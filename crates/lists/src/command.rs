@@ -115,8 +115,6 @@ pub enum Resting {
     Reopen,
     /// The new answer says the same in other words, or the work fits it too.
     Keep,
-    /// Refuse if there is any, so that the person can choose.
-    Ask,
 }
 
 #[derive(Clone, Debug)]

@@ -72,6 +72,9 @@ pub enum What {
     /// The item is done or claimed, and something that it needs was opened again.
     NeedReopened {
         need: Key,
+        /// It was assumed, and a person has now said no.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        declined: bool,
     },
     Noted {
         summary: String,
@@ -84,6 +87,11 @@ pub enum What {
         summary: String,
     },
     /// A person said no to a question or request.
+    /// An undo has put back somebody else's tick.
+    TickRestored {
+        /// Their name.
+        by: String,
+    },
     Declined {
         reason: Option<String>,
     },
@@ -199,6 +207,7 @@ impl What {
             Self::InstructionsChanged { .. } | Self::GateChanged { .. } => "configured",
             Self::Noted { .. } | Self::NoteEdited { .. } => "noted",
             Self::NoteRemoved { .. } => "retracted",
+            Self::TickRestored { .. } => "ticked",
             Self::Declined { .. } => "declined",
             Self::Undone { .. } => "undone",
             Self::Edited { .. } => "edited",

@@ -91,10 +91,7 @@ pub enum Refusal {
         reason: Option<String>,
     },
     /// A person's change would do more than it says, and they have yet to confirm that.
-    Unconfirmed {
-        item: Mention,
-        effect: SideEffect,
-    },
+    Unconfirmed(crate::SideEffects),
     /// An agent tried to move a request or question to another list.
     StaysWithPerson {
         item: Mention,
@@ -143,16 +140,6 @@ pub enum Refusal {
     /// An `Idempotency-Key` that was used with other arguments.
     KeyReused,
     ReadOnly(ReadOnly),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum SideEffect {
-    /// Another answer opens this finished work again.
-    Reopens(Vec<Mention>),
-    /// Deleting a question or request stops it holding back this work.
-    Frees(Vec<Mention>),
-    /// In another list a question has no options and no answer.
-    EndsQuestion,
 }
 
 /// Why a caller may only read a project.

@@ -59,7 +59,7 @@ impl Shown {
 }
 
 /// Nothing stores these. Were two releases to disagree on one, a tap would only be refused.
-fn digest(parts: impl fmt::Debug) -> u64 {
+pub(crate) fn digest(parts: impl fmt::Debug) -> u64 {
     let digest = Sha256::digest(format!("{parts:?}"));
     digest[..6].iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

@@ -37,12 +37,15 @@ impl WorkCounts {
     }
 }
 
-/// When the item counts as added, and as done. A question is not work, and what came in done was
+/// When the item counts as added, and as done. A question is not work, a No is not done, and what came in done was
 /// not done here.
 fn moments(item: &Item) -> [Option<Time>; 2] {
     if item.kind() == Kind::Question || item.deleted_with.is_some() {
         return [None; 2];
     }
-    let done = item.done.as_ref().filter(|done| !matches!(done.by, Actor::Imported { .. }));
+    let done = item
+        .done
+        .as_ref()
+        .filter(|done| !done.declined && !matches!(done.by, Actor::Imported { .. }));
     [Some(item.added_at), done.map(|done| done.at)]
 }

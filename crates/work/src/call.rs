@@ -103,16 +103,18 @@ impl Work {
         access: &Access,
         command: impl Into<Command>,
     ) -> Result<Result<Outcome, Refusal>, Fault> {
-        Ok(self.act_as_shown(access, command.into(), None).await?.map(|(outcome, _)| outcome))
+        Ok(self.act_as_shown(access, command.into(), None, None).await?.map(|(outcome, _)| outcome))
     }
 
-    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown. Also
-    /// gives the number by which [`Self::undo`] takes the change back.
+    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown.
+    /// `agreed` is the token of the side effects that the person has seen. Also gives the number
+    /// by which [`Self::undo`] takes the change back.
     pub async fn act_as_shown(
         &self,
         access: &Access,
         command: Command,
         shown: Option<(Key, Shown)>,
+        agreed: Option<&str>,
     ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
         let caller = access.caller();
         let command = match permit(access, command) {
@@ -130,6 +132,9 @@ impl Work {
             return tx.commit().await.map(|()| Err(stale));
         }
         let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
+        if !changes.side_effects.are_agreed_to(agreed) {
+            return tx.commit().await.map(|()| Err(Refusal::Unconfirmed(changes.side_effects)));
+        }
         if let Some(step) = &changes.undo {
             tx.push_undo_step(caller.person.id, step).await?;
         }

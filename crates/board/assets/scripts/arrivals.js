@@ -15,7 +15,15 @@ let pointer = null;
 let isTouched = matchMedia("(pointer: coarse)").matches;
 /** @type {string[]} The ids of the entries that wait. */
 let waiting = [];
+/** @type {Set<string | undefined>} */
+let heldKeys = new Set();
 let leaving = 0;
+
+/**
+ * Whether the page holds back the item with this key.
+ * @type {(key: string) => boolean}
+ */
+export const isHeldBack = (key) => heldKeys.has(key.slice(0, 6));
 
 /** The entry that has to stay where it is. */
 function anchor() {
@@ -74,6 +82,7 @@ function leaveOut(entry) {
 export function holdArrivals(drawing, isNews) {
   waiting = isNews ? intruders(drawing) : [];
   const arrivals = waiting.filter((id) => !document.getElementById(id));
+  heldKeys = new Set(arrivals.map((id) => drawing.getElementById(id)?.dataset.key));
   // Half of a new order would be no true picture, so then the whole content waits.
   one("#content")?.toggleAttribute("data-keep", arrivals.length < waiting.length);
   for (const id of arrivals) leaveOut(drawing.getElementById(id));

@@ -2,7 +2,7 @@
 
 import { make } from "./dom.js";
 
-/** @typedef {{ label: string, name: string, value: string, action?: string }} Choice */
+/** @typedef {{ label: string, values: [string, string][], action?: string }} Choice */
 
 /** The second half of a double tap must not answer a question that nobody has read. */
 const UNREAD_MS = 500;

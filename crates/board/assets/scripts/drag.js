@@ -2,6 +2,8 @@
 
 import { around, make, one } from "./dom.js";
 import { move } from "./rows.js";
+import { isAmongSelected } from "./selection.js";
+import { say } from "./toasts.js";
 
 /** How far the pointer goes before a press is a drag, and how near an edge starts scrolling. */
 const SLACK = 6;
@@ -78,7 +80,9 @@ function track(row, press) {
     // The release that ends a drag must not also open the item.
     const once = { capture: true, signal: AbortSignal.timeout(50) };
     addEventListener("click", (click) => click.preventDefault(), once);
-    if (dropped && landing) void move(row, `${landing.to}&shown=${shown}`);
+    if (!dropped || !landing) return;
+    if (isAmongSelected(row)) say("A drag moves one item. Use the bar to move all that are selected.");
+    else void move(row, `${landing.to}&shown=${shown}`);
   }
 
   addEventListener("pointermove", onMove, { signal });

@@ -63,7 +63,7 @@ async function confirmed(change) {
   const choice = await confirm(reply.problem.message, reply.problem.choices);
   if (!choice) return { problem: { message: "Nothing was changed." } };
   const body = new URLSearchParams(change.body);
-  body.set(choice.name, choice.value);
+  for (const [name, value] of choice.values) body.set(name, value);
   const address = choice.action ? `${document.body.dataset.project}${choice.action}` : change.address;
   return confirmed({ ...change, address, body });
 }
@@ -165,11 +165,14 @@ function submit(form, submitter) {
 }
 
 /** @type {(form: HTMLFormElement, reply: Reply) => Promise<void>} */
-async function refused(form, { problem }) {
+async function refused(form, { problem, isOpen }) {
   overtaken.delete(form);
   // A menu or a box that saves by itself must not go on showing what was not saved.
   if (form.matches("[data-autosave]") && !one(":is(input, textarea).input", form)) revert(form);
+  const focused = document.activeElement;
   if (problem) showProblem(form, problem);
+  // No field is at fault, and Enter must send the very same again.
+  if (isOpen && focused instanceof HTMLElement && form.contains(focused)) focused.focus();
   if (problem?.shown) await refresh();
 }
 
@@ -246,4 +249,12 @@ document.addEventListener("keydown", (event) => {
     clearProblem(target.form);
     void refresh();
   }
+});
+
+// Words begun as an answer become the reason, when the person says no instead.
+document.addEventListener("click", ({ target }) => {
+  const [fold, card] = [around(target, "summary")?.parentElement, around(target, "article, #panel")];
+  if (!fold || !card) return;
+  const [reason, words] = [one("[action$='/decline'] [name=reason]", fold), one("input[name=answer]", card)];
+  if (isField(reason) && isField(words) && !reason.value) reason.value = words.value;
 });

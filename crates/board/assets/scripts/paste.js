@@ -10,7 +10,7 @@ import { openDialog } from "./overlays.js";
 let source = null;
 
 /** @type {(text: string) => number} */
-const countLines = (text) => text.split(/[\r\n]/).filter((line) => line.trim()).length;
+const countLines = (text) => text.split(/[\r\n]/).filter((line) => /[^\s=*_-]/.test(line)).length;
 
 /** @param {string} lines */
 function label(lines) {

@@ -1,5 +1,6 @@
 // Selecting items by pointer, finger or key, and making one change to all of them.
 
+import { isHeldBack } from "./arrivals.js";
 import { all, around, one } from "./dom.js";
 import { send } from "./forms.js";
 import { say } from "./toasts.js";
@@ -167,7 +168,7 @@ async function load(keeps) {
 export function selectAll() {
   selected = byId(boxes().map(subjectOf));
   isWhole = isSelecting() && one("#matching") !== null;
-  if (isWhole) loading = load(() => true);
+  if (isWhole) loading = load(({ key }) => !isHeldBack(key));
   paint();
   return isSelecting();
 }
@@ -227,9 +228,16 @@ export function apply({ subjects, ahead }, change) {
       body.append("key", isBeyond ? key.slice(0, 6) : isOwn ? now.key : key);
     }
     if (body.has("key")) await post(body);
+    else if (action === "tick") say("None of these can be ticked. A question takes an answer.");
     unshown--;
   });
 }
+
+/**
+ * Whether the row is one of several that are selected.
+ * @type {(row: HTMLElement) => boolean}
+ */
+export const isAmongSelected = (row) => selected.size > 1 && selected.has(idOf(row.dataset.key ?? ""));
 
 /** @param {URLSearchParams} body */
 async function post(body) {

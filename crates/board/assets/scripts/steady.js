@@ -14,8 +14,8 @@ const SLACK = 4;
 
 const CONTROLS = "button, select, summary, [type=checkbox], [type=radio], label.check";
 const CONTROLS_AND_LINKS = `${CONTROLS}, #content a[href]`;
-/** The single keys that change the item in focus. */
-const ACTING_KEYS = /^([x1-9]|Delete|Backspace)$/;
+/** The single keys that change something. */
+const ACTING_KEYS = /^([xz1-9]|Delete|Backspace)$/;
 
 /** @type {{ ended: Promise<void>, end: () => void } | null} */
 let press = null;
@@ -170,7 +170,7 @@ addEventListener(
     if (!(target instanceof Element) || isField(target) || target.matches("select")) return;
     const presses = (key === "Enter" || key === " ") && target.matches("button");
     const isSpent = presses && target.matches("[data-settling=spent]");
-    if (isSpent || ((presses || ACTING_KEYS.test(key)) && (repeat || keysWait))) {
+    if (isSpent || ((presses || ACTING_KEYS.test(key)) && (repeat || (keysWait && key !== "z")))) {
       event.preventDefault();
       event.stopImmediatePropagation();
     }

@@ -1,6 +1,6 @@
 //! Earlier tries at a task: work that was begun and dropped, or opened again.
 
-use lists::{HeldNeed, Interruption, Item, Reopening};
+use lists::{HeldNeed, Hold, Interruption, Item, Reopening};
 use maud::{Markup, html};
 
 use crate::{
@@ -20,11 +20,19 @@ pub fn chips(item: &Item) -> Markup {
             span.chip.minor { "Opened again" }
         }
         @if let Some(need) = item.reopened_needs.first() {
-            span.chip.warn title={ "Built on " (need) ", which was opened again" } {
-                "Need reopened"
+            span.chip.warn title={ "Built on " (need) (what_became_of(item, *need)) } {
+                @if is_declined(item, *need) { "Need declined" } @else { "Need reopened" }
             }
         }
     }
+}
+
+fn is_declined(item: &Item, need: lists::Key) -> bool {
+    HeldNeed::find(&item.derived.held_needs, need) == Some(Hold::Declined)
+}
+
+fn what_became_of(item: &Item, need: lists::Key) -> &'static str {
+    if is_declined(item, need) { ", which was declined" } else { ", which was opened again" }
 }
 
 /// For the item's panel.
@@ -53,7 +61,7 @@ pub fn second_round(visit: &InProject, item: &Item) -> Markup {
                     p {
                         "Built on "
                         a.link href=(visit.item_url(need, "")) data-item=(need) { (need) }
-                        ", which was opened again since."
+                        (what_became_of(item, need)) " since."
                     }
                 }
             }))

@@ -1,6 +1,6 @@
 //! Events in words.
 
-use lists::{ChoiceSource, Event, How, LapseCause, SessionId, What};
+use lists::{ChoiceSource, Event, How, LapseCause, SessionId, What, rules::ERASED};
 use maud::{Markup, html};
 
 use crate::{look, web::InProject};
@@ -30,9 +30,26 @@ pub fn feed(visit: &InProject, events: &[Event], name_items: bool) -> Markup {
                         @if let Some(words) = quoted(&event.what).filter(|_| name_items) {
                             p.quote { (words) (rest_of_note(visit, event)) }
                         }
+                        (erasing(visit, event))
                     }
                     @if name_items { (look::clock(event.at)) } @else { (look::age(event.at)) }
                 }
+            }
+        }
+    }
+}
+
+/// A removed note is still quoted here, and has no menu of its own any more.
+fn erasing(visit: &InProject, event: &Event) -> Markup {
+    html! {
+        @if let (What::NoteRemoved { summary }, Some(item), Some(note)) =
+            (&event.what, &event.item, &event.note) && summary != ERASED && visit.may_edit() {
+            details {
+                summary.button.quiet { "Erase for good…" }
+                (look::post(&visit.item_url(item.key, "/notes"), &[("erase", &note.number.to_string())], html! {
+                    p.hint { "For a pasted secret. It goes from the history too, with no Undo." }
+                    button.button.bad { "Erase this note" }
+                }))
             }
         }
     }
@@ -63,7 +80,11 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
             What::Declined { .. } => { "said no to " (item) }
             What::Undone { doing } => { "undid " (doing) @if event.item.is_some() { " " (item) } }
             What::HandedBack { to } => { "gave " (item) " back to " (to.name) }
-            What::NeedReopened { need } => {
+            What::TickRestored { by } => { "put back " (by) "’s tick of " (item) }
+            What::NeedReopened { need, declined: true } => {
+                "said no to " (need) ", on which " (item) " was built"
+            }
+            What::NeedReopened { need, .. } => {
                 "opened " (need) " again, on which " (item) " was built"
             }
             What::Edited { parts, .. } => { "changed " (item) ": " (parts.join(", ")) }

@@ -109,7 +109,7 @@ fn prios(typed: &str) -> Vec<Choice> {
 
 /// Nothing here takes free text, so a slip of the finger can't give an item to nobody.
 async fn assignees(visit: &InProject, list: Letter, typed: &str) -> Result<Vec<Choice>, PageError> {
-    let (mut members, mut agents) = visit.work.assignees(&visit.access).await?;
+    let (mut members, mut agents) = visit.work.assignees(&visit.access, list.kind()).await?;
     members.sort_by_key(|member| member.id != visit.caller.person.id);
     let mut unset = "Anyone";
     if list.kind() != Kind::Task {
@@ -179,7 +179,8 @@ async fn field_names(
     let own = PROPERTIES.map(|(of, label)| Choice::leading(label, format!("of={of}")));
     let known = names.into_iter().map(|name| ask(look::sentence_case(name), name));
     let mut choices = narrowed(known.chain(own), typed);
-    if is_new(typed, &choices) && !has_own(&fold(typed)) {
+    // A field called status would look like the item's state, and be none.
+    if is_new(typed, &choices) && !has_own(&fold(typed)) && fold(typed) != "status" {
         let name = text::field_name(typed)?;
         choices.push(ask(format!("New field “{name}”"), &name).marked(icon("plus")));
     }

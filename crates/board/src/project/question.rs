@@ -1,6 +1,6 @@
 //! A question's options as buttons, and what became of its answer.
 
-use lists::{ChoiceSource, Item, Question, State, option_label};
+use lists::{ChoiceSource, Item, Question, SideEffect, SideEffects, State, option_label};
 use maud::{Markup, html};
 use work::Hearing;
 
@@ -28,12 +28,14 @@ pub fn answering(
         Some(ChoiceSource::Assumed) => "Confirm",
         Some(_) => "Chosen",
     };
+    let shown_work = SideEffect::Reopens(work.iter().map(Item::mention).collect());
+    let sure = SideEffects(vec![(item.mention(), shown_work)]).token();
     let prompt = if question.options.is_empty() { "Your answer" } else { "Or in your own words" };
     html! {
         @if !question.options.is_empty() {
             form.options method="post" action=(action) {
                 (shown::field(item))
-                @if !work.is_empty() { (look::hidden(&[("work", "reopen")])) }
+                @if !work.is_empty() { (look::hidden(&[("sure", &sure)])) }
                 @for (at, option) in question.options.iter().enumerate() {
                     button.option.favoured[favoured == Some(at)] name="answer" value=(option)
                         disabled[!may_answer] {
@@ -57,6 +59,7 @@ pub fn answering(
                 // With the script, this is asked once the answer turns out to differ.
                 @if !work.is_empty() {
                     noscript {
+                        (look::hidden(&[("sure", &sure)]))
                         button.button name="work" value="keep" { "Answer; the work stands" }
                         button.button name="work" value="reopen" { "Answer, and open it again" }
                     }

@@ -135,8 +135,8 @@ impl From<lists::Refusal> for PageError {
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
         let mut error = Self::new(status, wording::for_people(&refusal));
-        if let lists::Refusal::Unconfirmed { item, effect } = &refusal {
-            error.0.problem.choices = super::confirmation::choices(item, effect);
+        if let lists::Refusal::Unconfirmed(effects) = &refusal {
+            error.0.problem.choices = super::confirmation::choices(effects);
         }
         error
     }

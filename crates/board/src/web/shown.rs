@@ -28,12 +28,14 @@ pub fn field(item: &Item) -> Markup {
 #[derive(Clone, Default)]
 pub(super) struct Seen {
     sent: Option<String>,
+    /// The token of the side effects that the person has agreed to.
+    pub agreed: Option<String>,
     own_change: Arc<OnceLock<(Shown, Shown)>>,
 }
 
 impl Seen {
     pub fn of(form: &Params) -> Self {
-        Self { sent: form.owned(FIELD), ..Self::default() }
+        Self { sent: form.owned(FIELD), agreed: form.owned("sure"), ..Self::default() }
     }
 
     pub fn report(&self, mut response: Response) -> Response {

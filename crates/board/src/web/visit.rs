@@ -159,7 +159,10 @@ impl InProject {
     pub async fn act(&self, command: impl Into<Command>) -> Result<Outcome, PageError> {
         let command = command.into();
         let shown = self.shown_for(&command)?;
-        let result = self.work.act_as_shown(&self.access, command, shown).await?;
+        let result = self
+            .work
+            .act_as_shown(&self.access, command, shown, self.seen.agreed.as_deref())
+            .await?;
         if let Ok((_, Some(change))) = result {
             self.undo.make(&self.url("/undo"), change);
         }

@@ -2,7 +2,7 @@
 //!
 //! No match here has a catch-all, so a new refusal does not compile until it has its words.
 
-use lists::{BadInput, HeldNeed, Mention, ReadOnly, Refusal, SideEffect};
+use lists::{BadInput, HeldNeed, Mention, ReadOnly, Refusal};
 
 use crate::look::sentence_case;
 
@@ -62,28 +62,7 @@ pub fn for_people(refusal: &Refusal) -> String {
             format!("{} has the answer “{}”. Open it to change that.", named(item), choice.text)
         }
         Refusal::Declined { item, .. } => format!("Somebody said no to {}.", named(item)),
-        Refusal::Unconfirmed { item, effect } => {
-            let some = |items: &[Mention]| match items.len().saturating_sub(5) {
-                0 => all(items, ", "),
-                more => format!("{} and {more} more", all(&items[..5], ", ")),
-            };
-            match effect {
-                SideEffect::Reopens(work) => format!(
-                    "Work was finished on the earlier answer to {}: {}. Does it stand?",
-                    named(item),
-                    some(work)
-                ),
-                SideEffect::Frees(work) => format!(
-                    "Deleting {} lets agents start what waits on it: {}.",
-                    named(item),
-                    some(work)
-                ),
-                SideEffect::EndsQuestion => format!(
-                    "In another list {} is no longer a question. Its options and answer become a note.",
-                    named(item)
-                ),
-            }
-        }
+        Refusal::Unconfirmed(effects) => super::confirmation::question(effects),
         Refusal::StaysWithPerson { item, kind } => {
             format!("{} is a {}, and stays in its list.", named(item), kind.word())
         }

@@ -147,16 +147,20 @@ impl Draft<'_> {
     /// until [`Self::settle`] gives it its parent's assignee.
     pub fn assign(&mut self, id: ItemId) -> Step<()> {
         let item = self.item(id)?;
-        let assignee =
-            match item.fields.get("for").map(|name| self.resolve_for(name)).transpose()? {
-                None => item.added_by.filter(|_| item.kind() != Kind::Task).map(Assignee::Person),
-                Some((named @ Assignee::Named(_), _)) => Some(self.stand_in(item, named)),
-                // Two members may have this name, and the one who was chosen stays.
-                Some((person, _)) => match &item.assignee {
-                    Some(chosen @ Assignee::Person(_)) => Some(chosen.clone()),
-                    _ => Some(person),
-                },
-            };
+        let assignee = match item
+            .fields
+            .get("for")
+            .map(|name| self.resolve_assignee(item, name))
+            .transpose()?
+        {
+            None => item.added_by.filter(|_| item.kind() != Kind::Task).map(Assignee::Person),
+            Some(named @ Assignee::Named(_)) => Some(self.stand_in(item, named)),
+            // Two members may have this name, and the one who was chosen stays.
+            Some(person) => match &item.assignee {
+                Some(chosen @ Assignee::Person(_)) => Some(chosen.clone()),
+                _ => Some(person),
+            },
+        };
         self.touch(id)?.assignee = assignee;
         Ok(())
     }
@@ -164,6 +168,18 @@ impl Draft<'_> {
     fn resolve_for(&self, value: &str) -> Step<(Assignee, String)> {
         self.need([Want::Members])?;
         Ok(Assignee::resolve(value, self.turn.actor.person(), &self.facts.members))
+    }
+
+    /// A viewer could not deal with a question or request, so there theirs is just a name.
+    fn resolve_assignee(&self, item: &Item, value: &str) -> Step<Assignee> {
+        Ok(match self.resolve_for(value)? {
+            (Assignee::Person(id), name)
+                if item.kind() != Kind::Task && self.facts.viewers.contains(&id) =>
+            {
+                Assignee::Named(text::fold(&name))
+            }
+            (assignee, _) => assignee,
+        })
     }
 
     /// A question or request for a name that is no member's would wait for nobody. Its asker stands
@@ -181,7 +197,7 @@ impl Draft<'_> {
         let before = self.stored(item.id).and_then(|before| before.fields.get("for"));
         let given = item.fields.get("for").filter(|&name| Some(name) != before);
         let is_no_member =
-            |name: &String| matches!(self.resolve_for(name), Ok((Assignee::Named(_), _)));
+            |name: &String| matches!(self.resolve_assignee(item, name), Ok(Assignee::Named(_)));
         item.kind() != Kind::Task && given.is_some_and(is_no_member)
     }
 
@@ -201,6 +217,8 @@ impl Draft<'_> {
         {
             return Ok(false);
         }
+        let dropped = before.iter().filter(|old| needs.iter().all(|need| need.id != old.id));
+        self.refuse_if_any_declined(&Vec::from_iter(dropped.copied()))?;
         for need in &needs {
             self.touch(need.id)?.derived.was_needed = true;
             self.links.dependents.entry(need.id).or_default().push(id);

@@ -27,8 +27,8 @@ pub struct Changes {
     pub removed_notes: Vec<(ItemId, i32)>,
     /// What edited notes said before. The notes themselves are among the removed and the added.
     pub replaced_notes: Vec<(ItemId, Note)>,
-    /// A removed note of which the history is to keep nothing.
-    pub erased_note: Option<(ItemId, Note)>,
+    /// Its item, its number and, unless it was removed before, its summary.
+    pub erased_note: Option<(ItemId, i32, Option<String>)>,
     pub added_terms: Vec<ItemTerms>,
     pub removed_terms: Vec<ItemTerms>,
     /// All of them, if any changed.
@@ -48,6 +48,8 @@ pub struct Changes {
     pub forgotten_origins: Vec<ItemId>,
     /// Set when claims came back whose leases nobody has looked at.
     pub restores_claims: bool,
+    /// Of a person's change. An agent is told of them in the reply.
+    pub side_effects: crate::SideEffects,
     /// Set for a person's change.
     pub undo: Option<Box<UndoStep>>,
     pub thread_entries: Vec<super::ThreadEntry>,

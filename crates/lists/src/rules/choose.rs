@@ -111,11 +111,14 @@ impl Draft<'_> {
         resting: Resting,
     ) -> Step<Vec<Mention>> {
         let work = self.work_resting_on(question, old)?;
-        if work.is_empty() || resting == Resting::Keep {
+        if work.is_empty() {
             return Ok(Vec::new());
         }
         let named = work.iter().filter_map(|&id| self.loaded(id)).map(Item::mention).collect();
-        self.confirm(self.item(question)?, SideEffect::Reopens(named), resting == Resting::Reopen)?;
+        self.note_side_effect(self.item(question)?.mention(), SideEffect::Reopens(named));
+        if resting == Resting::Keep {
+            return Ok(Vec::new());
+        }
         let (key, title) = (self.item(question)?.key(), self.item(question)?.title.clone());
         let (was, now) = (&old.text, new);
         let (was_short, now_short) = (text::shorten(was, 100), text::shorten(now, 100));

@@ -123,7 +123,7 @@ impl Draft<'_> {
         self.changed_with(note, id, Did::Release)
     }
 
-    fn let_go(&mut self, id: ItemId, note: Option<&str>) -> Step<()> {
+    pub fn let_go(&mut self, id: ItemId, note: Option<&str>) -> Step<()> {
         let is_own = self.holds(self.item(id)?);
         if let Some(summary) = self.add_note(id, None, note)? {
             self.log_with_note(id, What::Noted { summary });

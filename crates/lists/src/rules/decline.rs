@@ -1,7 +1,9 @@
 //! A person's No to a question or request. It is dealt with, and what needs it goes on waiting.
 
 use super::{Draft, Step, invalid, refuse};
-use crate::{Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Resting, SideEffect, What};
+use crate::{
+    Did, Done, Item, ItemId, Key, KeyAt, Kind, Mention, Outcome, Refusal, Resting, SideEffect, What,
+};
 
 impl Draft<'_> {
     pub fn decline(&mut self, key: KeyAt, reason: Option<&str>, resting: Resting) -> Step<Outcome> {
@@ -48,7 +50,7 @@ impl Draft<'_> {
     }
 
     /// Deleting what was asked of a person would let the work that waits on it go ahead.
-    pub fn check_deletion_of_ask(&self, id: ItemId, is_confirmed: bool) -> Step<()> {
+    pub fn check_deletion_of_ask(&mut self, id: ItemId) -> Step<()> {
         let item = self.item(id)?;
         if item.kind() == Kind::Task || item.meets_need() {
             return Ok(());
@@ -59,14 +61,19 @@ impl Draft<'_> {
             return Ok(());
         }
         self.refuse_if_declined(item)?;
-        self.confirm(item, SideEffect::Frees(waiting), is_confirmed)
+        self.note_side_effect(item.mention(), SideEffect::Frees(waiting));
+        Ok(())
     }
 
-    /// A person is asked before a change does more than it says. An agent is told in the reply.
-    pub fn confirm(&self, item: &Item, effect: SideEffect, is_confirmed: bool) -> Step<()> {
-        match self.turn.actor.is_human() && !is_confirmed {
-            true => refuse(Refusal::Unconfirmed { item: item.mention(), effect }),
-            false => Ok(()),
+    pub fn note_side_effect(&mut self, item: Mention, effect: SideEffect) {
+        if self.turn.actor.is_human() {
+            self.changes.side_effects.0.push((item, effect));
         }
+    }
+
+    /// An agent must not get round a No by ticking the work, or by dropping the need.
+    pub fn refuse_if_any_declined(&self, needs: &[Key]) -> Step<()> {
+        self.need_items(needs.iter().map(|need| need.id))?;
+        needs.iter().try_for_each(|need| self.refuse_if_declined(self.item(need.id)?))
     }
 }

@@ -6,7 +6,7 @@ use crate::{InterruptionCause, ItemId, Refusal, What};
 impl Draft<'_> {
     /// Gives how many subtasks went with it.
     pub fn delete(&mut self, id: ItemId, force: bool) -> Step<usize> {
-        self.check_deletion_of_ask(id, force)?;
+        self.check_deletion_of_ask(id)?;
         let mut family = self.descendants(&[id])?;
         family.retain(|&id| self.loaded(id).is_some_and(|item| item.deleted_with.is_none()));
         let subtasks = family.len();

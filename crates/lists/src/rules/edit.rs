@@ -154,19 +154,50 @@ impl Draft<'_> {
             return Ok(None);
         }
         self.refuse_unasked_parting(&item, &home, edit)?;
+        let kind = home.list.kind();
+        if kind != item.kind() && self.turn.actor.is_human() {
+            self.free_family(id)?;
+        }
         self.relocate(id, &home, &place)?;
-        if home.list.kind() != Kind::Question {
-            self.keep_question_as_note(&item, edit.force)?;
+        if kind != Kind::Question {
+            self.keep_question_as_note(&item)?;
+        }
+        if kind == Kind::Task {
+            self.keep_no_as_note(&item)?;
         }
         Ok(Some(to))
     }
 
+    /// A claim does not outlast a change of kind, and its holder has to hear that.
+    fn free_family(&mut self, id: ItemId) -> Step<()> {
+        let mut family = self.descendants(&[id])?;
+        family.insert(0, id);
+        self.locate_holders(family.iter().copied())?;
+        for member in family {
+            if self.item(member)?.claim.is_some() {
+                self.note_side_effect(self.item(member)?.mention(), SideEffect::EndsClaim);
+                self.let_go(member, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For an item that is now a task, which can't be declined.
+    fn keep_no_as_note(&mut self, was: &Item) -> Step<()> {
+        let Some(no) = was.done.as_ref().filter(|done| done.declined) else { return Ok(()) };
+        self.note_side_effect(was.mention(), SideEffect::TakesBackNo);
+        let why = no.note.iter().map(|why| format!(": {why}")).collect::<String>();
+        let body = format!("It was a {}, and a person said no{why}", was.kind().word());
+        let summary = text::shorten(&body, limits::SUMMARY.most);
+        self.push_note(was.id, summary, body, Actor::Crewlist, self.turn.now)
+    }
+
     /// For an item that is no question any more.
-    fn keep_question_as_note(&mut self, was: &Item, is_confirmed: bool) -> Step<()> {
+    fn keep_question_as_note(&mut self, was: &Item) -> Step<()> {
         let Some(question) = was.question.as_ref().filter(|it| **it != Question::default()) else {
             return Ok(());
         };
-        self.confirm(was, SideEffect::EndsQuestion, is_confirmed)?;
+        self.note_side_effect(was.mention(), SideEffect::EndsQuestion);
         let summary = match &question.choice {
             Some(choice) => {
                 let how =

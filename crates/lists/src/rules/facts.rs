@@ -105,6 +105,8 @@ pub struct Facts {
     pub(super) sections: HashMap<(Letter, String), Section>,
     pub views: Vec<View>,
     pub members: Vec<Person>,
+    /// The members who can only read.
+    pub viewers: Vec<crate::PersonId>,
     pub correspondents: Vec<super::Correspondent>,
     pub crew: Vec<Crewmate>,
     pub origins: HashMap<Origin, ItemId>,
@@ -126,6 +128,7 @@ impl Facts {
             sections: HashMap::new(),
             views: Vec::new(),
             members: Vec::new(),
+            viewers: Vec::new(),
             correspondents: Vec::new(),
             crew: Vec::new(),
             origins: HashMap::new(),

@@ -93,7 +93,15 @@ impl<'a> Draft<'a> {
         }
         let id = self.find(key)?.id;
         self.need([Want::Note(id, number)].into_iter().chain(self.want_notes(id, 2)))?;
+        let did =
+            Did::Edit { parts: vec!["notes".into()], removed: Box::default(), kept: Vec::new() };
         let Some(note) = self.stored_note(id, number) else {
+            if matches!(change, NoteChange::Erase)
+                && (1..=self.item(id)?.last_note).contains(&number)
+            {
+                self.erase_from_history(id, number, None);
+                return self.changed(id, did);
+            }
             return invalid(
                 "That note has been removed. Reload the page to see those that are left.",
             );
@@ -107,13 +115,15 @@ impl<'a> Draft<'a> {
             NoteChange::Erase => {
                 self.remove_note(id, number)?;
                 self.quote_anew(id, note, None)?;
-                self.changes.erased_note = Some((id, note.clone()));
-                self.log(Some(id), What::NoteRemoved { summary: ERASED.into() });
+                self.erase_from_history(id, number, Some(note.summary.clone()));
             }
         }
-        let did =
-            Did::Edit { parts: vec!["notes".into()], removed: Box::default(), kept: Vec::new() };
         self.changed(id, did)
+    }
+
+    fn erase_from_history(&mut self, id: ItemId, number: i32, summary: Option<String>) {
+        self.changes.erased_note = Some((id, number, summary));
+        self.log(Some(id), What::NoteRemoved { summary: ERASED.into() });
     }
 
     fn edit_note(&mut self, id: ItemId, note: &Note, body: &str) -> Step<()> {

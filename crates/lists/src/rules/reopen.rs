@@ -63,6 +63,7 @@ impl Draft<'_> {
         // Loads the work on all of them in the rounds that one would take.
         self.descendants(&ids(self.dependents(reopened)?))?;
         for &need in reopened {
+            let declined = self.item(need)?.is_declined();
             let (need, mut work) = (self.item(need)?.key(), ids(self.dependents(&[need])?));
             work.extend(self.descendants(&work)?);
             let mut seen = HashSet::new();
@@ -77,7 +78,7 @@ impl Draft<'_> {
                     let flags = &mut self.touch(id)?.reopened_needs;
                     flags.retain(|flagged| flagged.id != need.id);
                     flags.push(need);
-                    self.log(Some(id), What::NeedReopened { need }).audience =
+                    self.log(Some(id), What::NeedReopened { need, declined }).audience =
                         builder.map(|session| vec![session]);
                 }
             }

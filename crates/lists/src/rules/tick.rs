@@ -2,7 +2,8 @@
 
 use super::{Draft, Step, bad_input, invalid, refuse};
 use crate::{
-    BadInput, Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text,
+    BadInput, Branch, Did, Done, Hold, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What,
+    text,
 };
 
 impl Draft<'_> {
@@ -15,6 +16,9 @@ impl Draft<'_> {
             self.count_done(id)?;
         } else if item.done.is_none() || item.is_declined() {
             self.refuse_if_held(item, force)?;
+            let held =
+                item.derived.held_needs.iter().filter(|it| it.why == Hold::Declined && !force);
+            self.refuse_if_any_declined(&Vec::from_iter(held.map(|it| it.key)))?;
             self.check_version(key)?;
             subtasks = self.finish_subtasks(id, force)?;
             let note = self.add_note(id, None, note)?;

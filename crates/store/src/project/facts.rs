@@ -65,7 +65,9 @@ impl ProjectTx {
                 // What they add up to is for the caller to say.
                 Want::Reports(_) => {}
                 Want::Views => facts.views = self.views().await?,
-                Want::Members => facts.members = self.members().await?,
+                Want::Members => {
+                    (facts.members, facts.viewers) = self.members_and_viewers().await?;
+                }
                 Want::Correspondents(of) => facts.correspondents = self.correspondents(*of).await?,
                 Want::Crew(also) => facts.crew = self.crew(*also).await?,
             }
@@ -156,17 +158,24 @@ impl ProjectTx {
 
     /// The people who can see the project.
     pub async fn members(&mut self) -> Result<Vec<Person>, Fault> {
-        let people: Vec<(i64, String)> = self
+        Ok(self.members_and_viewers().await?.0)
+    }
+
+    /// Also gives those among them who can only read.
+    pub async fn members_and_viewers(&mut self) -> Result<(Vec<Person>, Vec<PersonId>), Fault> {
+        let people: Vec<(i64, String, bool)> = self
             .query(
-                "SELECT p.id, p.name FROM members m JOIN people p ON p.id = m.person_id
-                 WHERE m.org_id = $1 AND (m.role <> 'member' OR EXISTS (
-                     SELECT FROM project_members
-                     WHERE org_id = $1 AND project_id = $2 AND person_id = m.person_id))
+                "SELECT p.id, p.name, m.role = 'member' AND own.role = 'viewer'
+                 FROM members m JOIN people p ON p.id = m.person_id
+                 LEFT JOIN project_members own ON (own.org_id, own.project_id, own.person_id) = ($1, $2, p.id)
+                 WHERE m.org_id = $1 AND (m.role <> 'member' OR own.role IS NOT NULL)
                  ORDER BY p.name, p.id",
             )
             .fetch_all(self.conn())
             .await?;
-        Ok(people.into_iter().map(|(id, name)| Person { id: PersonId(id), name }).collect())
+        let viewers = people.iter().filter(|it| it.2).map(|it| PersonId(it.0)).collect();
+        let person = |(id, name, _)| Person { id: PersonId(id), name };
+        Ok((people.into_iter().map(person).collect(), viewers))
     }
 
     async fn origins(&mut self, asked: &[&[u8]]) -> Result<Vec<(Origin, ItemId)>, Fault> {

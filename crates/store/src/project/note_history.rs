@@ -1,7 +1,7 @@
 //! What notes said before they were edited, and erasing every trace of one.
 
 use lists::{
-    ItemId, Note, NoteVersion, Time,
+    ItemId, NoteVersion, Time,
     rules::{Changes, ERASED},
 };
 
@@ -51,16 +51,21 @@ impl ProjectTx {
             self.run(parts).await?;
         }
         match &changes.erased_note {
-            Some((item, note)) => self.erase(*item, note).await,
+            Some((item, number, summary)) => self.erase(*item, *number, summary.as_deref()).await,
             None => Ok(()),
         }
     }
 
-    async fn erase(&mut self, item: ItemId, note: &Note) -> Result<(), Fault> {
+    async fn erase(
+        &mut self,
+        item: ItemId,
+        number: i32,
+        summary: Option<&str>,
+    ) -> Result<(), Fault> {
         let parts = &mut self.parts();
         let versions = "DELETE FROM note_versions
             WHERE org_id = $1 AND project_id = $2 AND item = $3 AND number = $4";
-        parts.add(versions).bind(item.0).bind(note.number);
+        parts.add(versions).bind(item.0).bind(number);
         let steps =
             "DELETE FROM undo_steps WHERE org_id = $1 AND project_id = $2 AND $3 = ANY (items)";
         parts.add(steps).bind(item.0);
@@ -71,8 +76,8 @@ impl ProjectTx {
             WHERE org_id = $1 AND project_id = $2 AND item = $3
               AND coalesce(body #>> '{what,summary}', body #>> '{what,note}', body #>> '{what,reason}') IS NOT NULL
               AND ((body #> '{note,number}')::integer = $4
-                   OR $5 IN (body #>> '{what,summary}', body #>> '{what,note}', body #>> '{what,reason}'))";
-        parts.add(events).bind(item.0).bind(note.number).bind(&note.summary).bind(ERASED);
+                   OR $5::text IN (body #>> '{what,summary}', body #>> '{what,note}', body #>> '{what,reason}'))";
+        parts.add(events).bind(item.0).bind(number).bind(summary).bind(ERASED);
         self.run(parts).await
     }
 }

@@ -119,7 +119,7 @@ pub(super) fn slips(
     }
     if let Some(typed) = item.fields.get("for").filter(|_| stays_with_asker) {
         lines.push(format!(
-            "No one member is called {}, and a question or request needs a person, so it waits for \
+            "No one member who can answer is called {}, and a question or request needs a person, so it waits for \
              its asker's human. For someone else, give their full name.",
             quoted(typed, 80)
         ));

@@ -102,7 +102,11 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
             format!("You hold {item} again. Go on with it, or release it.")
         }
         What::HandedBack { to } => format!("{who} gave {item} back to {}", names::agent(to)),
-        What::NeedReopened { need } => {
+        What::TickRestored { by } => format!("{who} put back {}'s tick of {item}", names::name(by)),
+        What::NeedReopened { need, declined: true } => {
+            format!("{item} rests on {need}, and a person has said no to that. Stop work on it.")
+        }
+        What::NeedReopened { need, .. } => {
             format!("{item} was built on {need}, which is open again. Check that it still holds.")
         }
         What::Edited { parts, values } => format!("{who} edited {item}: {}", edits(parts, values)),

@@ -57,9 +57,7 @@ pub fn explain(refusal: &Refusal) -> String {
             named(item),
             reason.iter().map(|why| format!(": {}", quoted(why, 300))).collect::<String>()
         ),
-        Refusal::Unconfirmed { item, .. } => {
-            format!("That change to {} has to be confirmed on the board.", named(item))
-        }
+        Refusal::Unconfirmed(_) => "That change has to be confirmed on the board.".into(),
         Refusal::IsQuestion { item } => format!(
             "{} is a question, and the choice is the human's. If they told you, record it with \
              answer; if nobody can be asked, use assume.",
@@ -189,6 +187,11 @@ fn waits(item: &Mention, on: &[Mention], held: &[HeldNeed], instead: Option<&Men
     };
     let (item, on) = (named(item), names::some(on.iter().map(need), 6));
     let other = take_instead(instead);
+    if held.iter().any(|need| need.why == lists::Hold::Declined) {
+        return format!(
+            "{item} waits on {on}. Only a person takes a No back, so leave it. {other}"
+        );
+    }
     format!("{item} waits on {on}.{rule} {other} To start anyway, pass force: true.")
 }
 

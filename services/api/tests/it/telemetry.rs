@@ -120,7 +120,7 @@ async fn every_metric_that_the_dashboard_and_the_alerts_use_exists() {
     shows("\ncrewlist_waits 0\n").await;
     shows("\ncrewlist_redis_connected 1\n").await;
     shows(r#"crewlist_job_duration_seconds_count{kind="mail",outcome="done"} 1"#).await;
-    shows(r#"crewlist_tool_duration_seconds_bucket{le="+Inf",outcome="refused",tool="tick"} 1"#)
+    shows(r#"crewlist_tool_duration_seconds_bucket{outcome="refused",tool="tick",le="+Inf"} 1"#)
         .await;
     shows(r#"_count{route="/p/{org}/{project}/mcp",status="200"} 3"#).await;
     let (metrics, name) = (scrape().await, Regex::new(r"crewlist_\w+").unwrap());

@@ -11,7 +11,7 @@ pub async fn change(visit: InProject, sent: Sent) -> Done {
     let keys: Result<Vec<KeyAt>, _> = sent.all("key").map(str::parse).collect();
     let keys = keys.ok().filter(|keys| !keys.is_empty());
     let keys = keys.ok_or_else(|| PageError::invalid("Nothing is selected. Select some items."))?;
-    let mut edit = Box::new(Edit { force: sent.has("sure"), ..Edit::of(keys[0]) });
+    let mut edit = Box::new(Edit::of(keys[0]));
     let bulk = match sent.get("action") {
         Some("tick") => Bulk::Tick { keys, note: None, force: false },
         Some("accept") => Bulk::Accept { keys },
@@ -41,12 +41,12 @@ pub async fn add_lines(visit: InProject, sent: Sent) -> Done {
     Ok(said(&visit.act(Change::Bulk(Bulk::Add(items))).await.at("lines")?))
 }
 
-/// An item for each line that is not blank, under the nearest line above that is indented less.
+/// An item for each line that is not blank or a rule, under the nearest line above that is indented less.
 fn outline(lines: &str) -> Result<Vec<NewItem>, PageError> {
     let (mut items, mut indents) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(text::lines(lines).lines()) {
         let title = text::one_line(without_bullet(line.trim()));
-        if title.is_empty() {
+        if title.chars().all(|c| "-=*_ ".contains(c)) {
             continue;
         }
         if title.chars().count() > limits::TITLE.most {

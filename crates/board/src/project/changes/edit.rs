@@ -82,7 +82,6 @@ pub async fn relocate(visit: InProject, sent: Sent) -> Done {
         parent: sent.parsed("parent")?.map(Some),
         kind: sent.owned("list"),
         section: sent.sent("section").map(str::to_owned),
-        force: sent.has("sure"),
         ..Edit::of(visit.key()?.into())
     };
     let moved = visit.act(Change::Edit(edit)).await?;

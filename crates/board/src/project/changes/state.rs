@@ -57,9 +57,8 @@ pub async fn decline(visit: InProject, sent: Sent) -> Done {
 
 fn resting(sent: &Sent) -> Resting {
     match sent.get("work") {
-        Some("reopen") => Resting::Reopen,
         Some("keep") => Resting::Keep,
-        _ => Resting::Ask,
+        _ => Resting::Reopen,
     }
 }
 
@@ -143,9 +142,9 @@ pub async fn review(visit: InProject, sent: Sent) -> Done {
     })
 }
 
-pub async fn delete(visit: InProject, sent: Sent) -> Done {
+pub async fn delete(visit: InProject) -> Done {
     let key = visit.key()?;
-    let edit = Edit { delete: Some(true), force: sent.has("sure"), ..Edit::of(key.into()) };
+    let edit = Edit { delete: Some(true), ..Edit::of(key.into()) };
     let deleted = named(&visit.act(Change::Edit(edit)).await?);
     Ok(Reply::say(format!("Deleted {deleted}")))
 }

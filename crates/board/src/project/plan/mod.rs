@@ -113,7 +113,11 @@ fn node(page: &Page, plan: &Plan, step: &PlanStep, spot: &Spot) -> Markup {
                 @if step.left_out > 0 {
                     span.chip { (step.left_out) " not drawn" }
                 } @else if item.state() == State::Done {
-                    span.chip.warn { @if item.is_lost() { "Lost" } @else { "To review" } }
+                    span.chip.warn {
+                        @if item.is_declined() { "Declined" }
+                        @else if item.is_lost() { "Lost" }
+                        @else { "To review" }
+                    }
                 } @else if held > 0 {
                     span.chip.accent[spot.column == 0] { "Holds up " (held) @if plan.more { "+" } }
                 }

@@ -166,7 +166,9 @@ impl Draft<'_> {
     fn recall(&mut self, event: &Event, ids: &HashMap<ItemId, ItemId>) -> Step<()> {
         let mut event = Event { seq: self.next_seq(), audience: Some(Vec::new()), ..event.clone() };
         let named = match &mut event.what {
-            What::Overturned { question: key, .. } | What::NeedReopened { need: key } => Some(key),
+            What::Overturned { question: key, .. } | What::NeedReopened { need: key, .. } => {
+                Some(key)
+            }
             _ => None,
         };
         for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(named) {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::{
-    Assignee, ChoiceSource, Item, ItemChange, Kind, Note, Review, Snapshot, State, UndoStep, What,
+    Actor, Assignee, ChoiceSource, Item, ItemChange, Kind, Note, Review, Snapshot, State, UndoStep,
+    What,
     rules::{Draft, Step, Want},
     text,
 };
@@ -160,7 +161,7 @@ impl Draft<'_> {
             if let (Kind::Question | Kind::Request, Some(done)) = (item.kind(), &mut item.done) {
                 done.seq = seq;
             }
-            self.log(Some(id), correction(before, after));
+            self.log(Some(id), correction(before, after, &self.turn.actor));
         } else if before.review != after.review {
             let accepted = before.review == Some(Review::Accepted);
             self.log(Some(id), What::Reviewed { accepted });
@@ -291,7 +292,7 @@ fn put_back<T: Clone + PartialEq>(now: &mut T, before: &T, after: &T) {
 }
 
 /// The event that tells how an item stands once its tick or answer is as it was `before`.
-fn correction(before: &Snapshot, after: &Snapshot) -> What {
+fn correction(before: &Snapshot, after: &Snapshot, undoer: &Actor) -> What {
     let choice = |it: &'_ Snapshot| it.question.as_ref().and_then(|it| it.choice.clone());
     let was = choice(after).map(|choice| choice.text);
     match (&before.done, choice(before)) {
@@ -299,7 +300,13 @@ fn correction(before: &Snapshot, after: &Snapshot) -> What {
         (Some(_), Some(choice)) => What::Chosen { text: choice.text, source: choice.source, was },
         (Some(done), None) => match done.branch.clone().filter(|_| after.done.is_some()) {
             Some(branch) => What::Git { branch },
-            None => What::Ticked { note: None },
+            None => match &done.by {
+                Actor::Agent(agent) => What::TickRestored { by: agent.name.clone() },
+                Actor::Person(person) if done.by != *undoer => {
+                    What::TickRestored { by: person.name.clone() }
+                }
+                _ => What::Ticked { note: None },
+            },
         },
         (None, assumed) => {
             let short = |text: &str| text::shorten(text, 100);

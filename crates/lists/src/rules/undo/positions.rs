@@ -31,7 +31,7 @@ impl Draft<'_> {
             let done = self.touch(id)?.done.take();
             self.relocate(id, &home, &home.place.child(&position.rank))?;
             self.touch(id)?.done = done;
-            self.log(Some(id), What::Moved { to: format!("back, {}", self.describe(&home)?) });
+            self.log(Some(id), What::Moved { to: format!("back in {}", self.describe(&home)?) });
         }
         Ok(())
     }

@@ -92,7 +92,8 @@ impl Draft<'_> {
     fn name_change(&self, change: &Change) -> Option<Undoable> {
         let events = &self.changes.events;
         let seq = events.first()?.seq;
-        let subject = change.subject().filter(|_| !matches!(change, Change::Add(_)));
+        let subject =
+            change.subject().filter(|_| !matches!(change, Change::Add(_) | Change::Bulk(_)));
         let main = events.iter().rfind(|event| matches!(event.what, What::Imported { .. }));
         let main = main.or_else(|| {
             let is_about = |id| subject.is_some_and(|key| key.id == id);

@@ -40,6 +40,21 @@ impl Board {
         self.send(path, form).await.ok();
     }
 
+    /// Posts a form that has to ask first. Gives the question, and the token that agrees to it.
+    pub async fn asked(&self, path: &str, form: &[(&str, &str)]) -> (String, String) {
+        let problem = self.send(path, form).await.body["problem"].take();
+        let last = problem["choices"].as_array().expect("a question").last().unwrap();
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        (text(&problem["message"]), text(&last["values"][0][1]))
+    }
+
+    /// Gives the question that was agreed to.
+    pub async fn confirm(&self, path: &str, form: &[(&str, &str)]) -> String {
+        let (question, token) = self.asked(path, form).await;
+        self.post(path, &[form, &[("sure", &token)]].concat()).await;
+        question
+    }
+
     pub async fn note(&self, key: &str, body: &str) {
         self.post(&format!("/items/{key}/notes"), &[("body", body)]).await;
     }

@@ -17,13 +17,8 @@ async fn a_word_after_an_overturn_of_thousands_is_heard_on_the_next_call() {
         let bystander = world.agent("codex").at("/mcp");
         bystander.ok("claim", json!({ "key": mine, "project": "ledger" })).await;
 
-        submit(
-            &dana,
-            &format!("/items/{question}/answer"),
-            &[("answer", "That"), ("work", "reopen")],
-        )
-        .await
-        .ok();
+        let board = crate::handover::Board::of(&world).await;
+        board.confirm(&format!("/items/{question}/answer"), &[("answer", "That")]).await;
         claude.ok("edit", json!({ "key": mine, "title": "Yours" })).await;
         claude.ok("message", json!({ "to": "all", "text": "STOP" })).await;
         submit(&dana, &format!("/items/{mine}/notes"), &[("body", "Wait for me")]).await.ok();

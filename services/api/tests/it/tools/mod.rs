@@ -27,8 +27,9 @@ pub async fn board(world: &World) -> Access {
     found.unwrap().unwrap().1.unwrap()
 }
 
+/// Agrees to whatever the board would ask first.
 async fn on_the_board(world: &World, board: &Access, command: impl Into<Command>) -> Outcome {
-    world.nodes[0].work().act(board, command).await.unwrap().unwrap()
+    crate::undo::act_and_agree(world.nodes[0].work(), board, command.into()).await.unwrap().0
 }
 
 /// The `from` that continues a cut reply.

@@ -5,7 +5,10 @@ mod others;
 mod runs;
 mod surprises;
 
+use accounts::Access;
+use lists::{Command, Outcome, Refusal, Seq};
 use testkit::{Value, World};
+use work::Work;
 
 use crate::handover::Board;
 
@@ -15,6 +18,19 @@ impl Board {
         let answer = self.send("/undo", &[]).await.body;
         let said = answer["problem"]["message"].as_str().or(answer["toast"].as_str());
         said.unwrap().to_owned()
+    }
+}
+
+pub async fn act_and_agree(
+    work: &Work,
+    access: &Access,
+    command: Command,
+) -> Result<(Outcome, Option<Seq>), Refusal> {
+    match work.act_as_shown(access, command.clone(), None, None).await.unwrap() {
+        Err(Refusal::Unconfirmed(effects)) => {
+            work.act_as_shown(access, command, None, Some(&effects.token())).await.unwrap()
+        }
+        result => result,
     }
 }
 

@@ -156,8 +156,7 @@ async fn any_ten_changes_undone_give_the_project_back() {
         let (first, mut keys) = (keys_of(&start["exported"]), keys_of(&start["exported"]));
         while made.len() < RUN {
             let change = any_change(&mut rng, &keys);
-            if let Ok((_, Some(_))) =
-                work.act_as_shown(&dana, change.clone().into(), None).await.unwrap()
+            if let Ok((_, Some(_))) = super::act_and_agree(work, &dana, change.clone().into()).await
             {
                 if matches!(change, Change::Add(_) | Change::Import(_)) {
                     keys = keys_of(&export(&world).await["items"]);
