@@ -107,7 +107,7 @@ async fn a_question_for_no_member_waits_for_its_asker_by_every_door() {
     let (claude, script) = (world.agent("claude"), world.script(&world.cast.dana.token));
     let ask =
         |title, name| json!({ "title": title, "kind": "question", "fields": { "for": name } });
-    let pointed_out = "No one member is called \"Smaa\"";
+    let pointed_out = "No one member who can answer is called \"Smaa\"";
 
     claude.ok("add", ask("Added", "Smaa")).await.says(pointed_out);
     claude.ok("add", ask("Agent's", "codex")).await.says("needs a person");

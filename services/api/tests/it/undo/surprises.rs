@@ -175,7 +175,7 @@ async fn an_undo_gives_an_agents_tick_back_in_its_name() {
     let (claude, dana) = (world.agent("claude"), Board::of(&world).await);
     let key = claude.add("Theme").await;
     claude.ok("tick", json!({ "key": key })).await;
-    dana.post(&format!("/items/{key}/reopen"), &[]).await;
+    dana.post(&format!("/items/{key}/reopen"), &[("reason", "Too dark")]).await;
     dana.undo().await;
     claude.ok("news", json!({})).await.says("put back claude's tick").omits("(human) ticked");
 }
