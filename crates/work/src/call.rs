@@ -1,10 +1,11 @@
-//! One call, from its transaction's start to the wake-up after its commit.
+//! One call, from its transaction's start to the wake-up after its commit: `call` admits it, and
+//! `attempt` enters the project, performs the command, words the reply and finishes.
 
 use std::time::{Duration, Instant};
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Key, Outcome, Query, ReadOnly, Refusal, Seq, SessionId, Shown,
+    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, SessionId,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -94,53 +95,11 @@ impl Work {
             handed,
             began: Instant::now(),
         };
-        self.wait_for_news(attempt, wait, presenter).await
-    }
-
-    /// Does a command without a session: a signed-in person's, or anyone's read.
-    pub async fn act(
-        &self,
-        access: &Access,
-        command: impl Into<Command>,
-    ) -> Result<Result<Outcome, Refusal>, Fault> {
-        Ok(self.act_as_shown(access, command.into(), None, None).await?.map(|(outcome, _)| outcome))
-    }
-
-    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown.
-    /// `agreed` is the token of the side effects that the person has seen. Also gives the number
-    /// by which [`Self::undo`] takes the change back.
-    pub async fn act_as_shown(
-        &self,
-        access: &Access,
-        command: Command,
-        shown: Option<(Key, Shown)>,
-        agreed: Option<&str>,
-    ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
-        let caller = access.caller();
-        let command = match permit(access, command) {
-            Ok(Command::Write(_)) if !caller.is_human() => {
-                return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
-            }
-            Ok(command) => command,
-            Err(refusal) => return Ok(Err(refusal)),
-        };
-        let _ticket = self.queues.join(access.project(), &command).await?;
-        let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
-        let actor = Actor::Person(caller.person.clone());
-        let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
-        if let Err(stale) = crate::decide::as_shown(&mut tx, &entry.head, &turn, shown).await? {
-            return tx.commit().await.map(|()| Err(stale));
+        if !wait.is_zero() {
+            return self.wait_for_news(attempt, wait, presenter).await;
         }
-        let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
-        if !changes.side_effects.are_agreed_to(agreed) {
-            return tx.commit().await.map(|()| Err(Refusal::Unconfirmed(changes.side_effects)));
-        }
-        if let Some(step) = &changes.undo {
-            tx.push_undo_step(caller.person.id, step).await?;
-        }
-        self.finish(tx, &turn, &changes, None, None).await?;
-        let undoable = changes.undo.filter(|step| !step.is_final());
-        Ok(result.map(|outcome| (outcome, undoable.map(|step| step.change.seq))))
+        let reply = Box::pin(self.attempt(&attempt, false, presenter)).await?;
+        reply.ok_or_else(|| Fault::internal("a call that does not wait gave no reply"))
     }
 
     /// Runs the call once. With `patient`, gives nothing rather than a reply without news.
@@ -254,6 +213,32 @@ impl Work {
         Ok(Some(worded.reply))
     }
 
+    /// Begins a call's transaction and takes its locks, with every standing claim a live one.
+    pub(crate) fn enter<'a>(
+        &'a self,
+        access: &'a Access,
+        intent: Intent,
+        session: Option<&'a Session>,
+        retry: Option<&'a RetryKey>,
+    ) -> Step<'a, (ProjectTx, Entry)> {
+        Box::pin(async move {
+            // Settling moves the next lapse into the future. With very short leases the future can
+            // arrive at once, so a call settles at most twice.
+            let mut rounds = 0;
+            loop {
+                let mut tx = self.open(access).await?;
+                let entry = tx.enter(intent, session, retry).await?;
+                if !entry.lapse_due || rounds == 2 {
+                    return Ok((tx, entry));
+                }
+                // A read never upgrades its lock: lapses get a transaction of their own.
+                tx.commit().await?;
+                Box::pin(self.settle(self.open(access).await?, None)).await?;
+                rounds += 1;
+            }
+        })
+    }
+
     /// The first reply again, if this is the same request and the caller may still see it.
     pub(crate) async fn replay<R: serde::de::DeserializeOwned>(
         &self,
@@ -293,7 +278,7 @@ impl Work {
     }
 }
 
-fn perform<'a>(
+pub(crate) fn perform<'a>(
     tx: &'a mut ProjectTx,
     entry: &'a Entry,
     turn: &'a Turn,
@@ -317,14 +302,14 @@ fn perform<'a>(
     }
 }
 
-fn permit(access: &Access, command: Command) -> Result<Command, Refusal> {
+pub(crate) fn permit(access: &Access, command: Command) -> Result<Command, Refusal> {
     match (&command, access.read_only()) {
         (Command::Write(_), Some(reason)) => Err(Refusal::ReadOnly(reason)),
         _ => Ok(command),
     }
 }
 
-fn intent(command: &Command) -> Intent {
+pub(crate) fn intent(command: &Command) -> Intent {
     match command {
         Command::Write(change) => match &**change {
             Change::Import(import) if import.options.dry_run => Intent::Read,

@@ -1,41 +1,14 @@
 //! Lapsed claims are let go before anyone sees them, so no rule or read has to judge a lease.
 
-use accounts::Access;
 use lists::{
     Actor, OrgId, ProjectId,
     rules::{self, Turn},
 };
-use store::{Entry, Intent, ProjectTx, RetryKey};
+use store::{Intent, ProjectTx, RetryKey};
 
-use crate::{Fault, Session, Step, Work, decide::decide};
+use crate::{Fault, Work, decide::decide};
 
 impl Work {
-    /// Begins a call's transaction and takes its locks, with every standing claim a live one.
-    pub(crate) fn enter<'a>(
-        &'a self,
-        access: &'a Access,
-        intent: Intent,
-        session: Option<&'a Session>,
-        retry: Option<&'a RetryKey>,
-    ) -> Step<'a, (ProjectTx, Entry)> {
-        Box::pin(async move {
-            // Settling moves the next lapse into the future. With very short leases the future can
-            // arrive at once, so a call settles at most twice.
-            let mut rounds = 0;
-            loop {
-                let mut tx = self.open(access).await?;
-                let entry = tx.enter(intent, session, retry).await?;
-                if !entry.lapse_due || rounds == 2 {
-                    return Ok((tx, entry));
-                }
-                // A read never upgrades its lock: lapses get a transaction of their own.
-                tx.commit().await?;
-                Box::pin(self.settle(self.open(access).await?, None)).await?;
-                rounds += 1;
-            }
-        })
-    }
-
     pub(crate) async fn settle_all(&self, projects: Vec<(OrgId, ProjectId)>) -> Result<(), Fault> {
         for (org, project) in projects {
             let tx = self.db.tenant(org, None).await?.project(project);
@@ -56,13 +29,7 @@ impl Work {
         let entry = tx.enter(Intent::Write, None, None).await?;
         let lapsed = tx.find_lapses().await?;
         let departure = tx.take_departure().await?;
-        let turn = Turn {
-            actor: Actor::Crewlist,
-            author: None,
-            term: 0,
-            now: entry.now,
-            watch: Default::default(),
-        };
+        let turn = Turn::without_session(Actor::Crewlist, entry.now);
         let changes = decide(&mut tx, &entry.head, &turn, |facts| {
             rules::lapse(facts, &turn, &lapsed, departure.as_ref())
         })

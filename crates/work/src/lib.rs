@@ -3,6 +3,7 @@
 //! Every door comes through [`Work::call`] or [`Work::act`], so the rules, the refusals and the
 //! news are the same whichever way a change arrives.
 
+mod act;
 mod arrange;
 mod call;
 mod crew;

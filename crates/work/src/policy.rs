@@ -40,7 +40,7 @@ impl Work {
         // A token is not a person's word. The audit log says whose it was.
         let actor =
             if caller.is_human() { Actor::Person(caller.person.clone()) } else { Actor::Crewlist };
-        let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
+        let turn = Turn::without_session(actor, entry.now);
         let (result, changes) = decide::change(&mut tx, &entry.head, &turn, &change).await?;
         if result.is_ok() {
             self.finish(tx, &turn, &changes, None, None).await?;

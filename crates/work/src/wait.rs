@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::{Fault, Presenter, Work, call::Attempt};
 
 impl Work {
-    /// Tries the call until it has news or `wait` is over; without a wait, once.
+    /// Tries the call until it has news or `wait` is over.
     pub(crate) async fn wait_for_news<V: Presenter>(
         &self,
         mut attempt: Attempt,
@@ -20,8 +20,8 @@ impl Work {
         let deadline = Instant::now() + wait.min(LONGEST_WAIT);
         let (org, project) = (attempt.access.project().org, attempt.access.project().id);
         // Subscribed before the first look, so that nothing falls between the two.
-        let mut watch = (!wait.is_zero()).then(|| self.bus.watch(org, project));
-        let _waiting = watch.is_some().then(|| tracing::info_span!("wait"));
+        let mut watch = self.bus.watch(org, project);
+        let _waiting = tracing::info_span!("wait");
         let mut renew_at = Instant::now() + self.options.lease / 3;
         let mut look = true;
         loop {
@@ -33,7 +33,6 @@ impl Work {
             {
                 return Ok(reply);
             }
-            let Some(watch) = &mut watch else { continue };
             look = tokio::select! {
                 wake = watch.changed() => matches!(wake, Wake::Event),
                 () = sleep_until(deadline.min(renew_at)) => false,

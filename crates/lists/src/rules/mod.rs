@@ -62,6 +62,13 @@ pub struct Turn {
     pub watch: Watch,
 }
 
+impl Turn {
+    /// For a person, and for [`Actor::Crewlist`], the system writing as itself.
+    pub fn without_session(actor: Actor, now: Time) -> Self {
+        Self { actor, author: None, term: 0, now, watch: Watch::default() }
+    }
+}
+
 /// Why a rule stopped before it had an outcome.
 #[derive(Debug)]
 pub enum Halt {

@@ -1,17 +1,5 @@
 //! The queries on one project. In all of them `$1` is the org and `$2` the project.
 
-/// The columns that [`row::ItemRow`] reads, in its order, of a table or subquery called `i`.
-macro_rules! item_columns {
-    () => {
-        "i.id, i.serial, i.list, i.section, i.place, i.parent, i.title, i.fields, i.assignee, \
-         i.needs, i.question, i.version, i.version_author, i.version_base, i.claim, i.done, \
-         i.review, i.deleted_with, i.notes, i.last_note, i.summary, i.added_by, i.added_at, \
-         i.changed_at, i.waits_on, i.reserved_for, i.open_subtasks, i.done_subtasks, \
-         i.had_subtasks, i.was_needed, i.held_needs, i.urgency, i.urgent_waiters, i.high_waiters, \
-         i.interruptions, i.reopened, i.reopened_needs, i.had_persons_note"
-    };
-}
-
 /// The project's item with the given id, as a lateral subquery called `i`. The offset keeps the
 /// planner from turning it into a join over the whole project.
 macro_rules! item_with_id {
@@ -23,6 +11,9 @@ macro_rules! item_with_id {
         )
     };
 }
+
+#[macro_use]
+mod columns;
 
 mod activity;
 mod arranged;

@@ -8,7 +8,7 @@ use sqlx::types::Json;
 
 use super::{
     Heard, ProjectTx, RetryKey, activity::count_work, events::FORM, hearing, parts::Parts,
-    row::ItemRecord,
+    row::{ItemRecord, UPSERT},
 };
 use crate::Fault;
 
@@ -70,27 +70,7 @@ impl ProjectTx {
 }
 
 fn put_items(parts: &mut Parts, items: &[Item]) {
-    macro_rules! upsert {
-        ($($column:ident),*) => {
-            concat!(
-                "INSERT INTO items (org_id, project_id, id", $(", ", stringify!($column),)* ")
-                 SELECT $1, $2, id", $(", ", stringify!($column),)*
-                " FROM json_populate_recordset(NULL::items, $3::json)
-                 ON CONFLICT (org_id, project_id, id) DO UPDATE SET id = excluded.id",
-                $(", ", stringify!($column), " = excluded.", stringify!($column),)*
-            )
-        };
-    }
-    #[rustfmt::skip]
-    let sql = upsert!(
-        serial, list, section, place, parent, title, fields, assignee, needs, question, version,
-        version_author, version_base, claim, done, review, deleted_with, notes, last_note,
-        summary, added_by, added_at, changed_at, waits_on, reserved_for, open_subtasks,
-        done_subtasks, had_subtasks, was_needed, need_ids, state, holder, prio, ready, waiting,
-        offered, assigned, ticked_for, held_needs, interruptions, reopened, reopened_needs,
-        had_persons_note, urgency, urgent_waiters, high_waiters
-    );
-    parts.add(sql).bind_records(items.iter().map(ItemRecord::from));
+    parts.add(UPSERT).bind_records(items.iter().map(ItemRecord));
 }
 
 fn remove_terms(parts: &mut Parts, terms: &[ItemTerms]) {

@@ -52,7 +52,7 @@ impl Work {
         findings: &[Finding],
         reply: Option<(&RetryKey, String)>,
     ) -> Result<Time, Fault> {
-        let turn = Turn { actor, author: None, term: 0, now: entry.now, watch: Default::default() };
+        let turn = Turn::without_session(actor, entry.now);
         let changes =
             decide(&mut tx, &entry.head, &turn, |facts| rules::learn(facts, &turn, findings))
                 .await?

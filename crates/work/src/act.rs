@@ -1,0 +1,53 @@
+//! A command without a session: a signed-in person's, or anyone's read. It hears no news.
+
+use accounts::Access;
+use lists::{Actor, Command, Key, Outcome, Refusal, Seq, Shown, rules::Turn};
+
+use crate::{Fault, Work, call::{intent, perform, permit}};
+
+impl Work {
+    pub async fn act(
+        &self,
+        access: &Access,
+        command: impl Into<Command>,
+    ) -> Result<Result<Outcome, Refusal>, Fault> {
+        Ok(self.act_as_shown(access, command.into(), None, None).await?.map(|(outcome, _)| outcome))
+    }
+
+    /// Like [`Self::act`], but refused as stale unless the item is still as it was shown.
+    /// `agreed` is the token of the side effects that the person has seen. Also gives the number
+    /// by which [`Self::undo`] takes the change back.
+    pub async fn act_as_shown(
+        &self,
+        access: &Access,
+        command: Command,
+        shown: Option<(Key, Shown)>,
+        agreed: Option<&str>,
+    ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
+        let caller = access.caller();
+        let command = match permit(access, command) {
+            Ok(Command::Write(_)) if !caller.is_human() => {
+                return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
+            }
+            Ok(command) => command,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let _ticket = self.queues.join(access.project(), &command).await?;
+        let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
+        let actor = Actor::Person(caller.person.clone());
+        let turn = Turn::without_session(actor, entry.now);
+        if let Err(stale) = crate::decide::as_shown(&mut tx, &entry.head, &turn, shown).await? {
+            return tx.commit().await.map(|()| Err(stale));
+        }
+        let (result, changes) = perform(&mut tx, &entry, &turn, &command, false).await?;
+        if !changes.side_effects.are_agreed_to(agreed) {
+            return tx.commit().await.map(|()| Err(Refusal::Unconfirmed(changes.side_effects)));
+        }
+        if let Some(step) = &changes.undo {
+            tx.push_undo_step(caller.person.id, step).await?;
+        }
+        self.finish(tx, &turn, &changes, None, None).await?;
+        let undoable = changes.undo.filter(|step| !step.is_final());
+        Ok(result.map(|outcome| (outcome, undoable.map(|step| step.change.seq))))
+    }
+}
