@@ -3,7 +3,10 @@
 use accounts::Access;
 use lists::{Actor, Command, Key, Outcome, Refusal, Seq, Shown, rules::Turn};
 
-use crate::{Fault, Work, call::{intent, perform, permit}};
+use crate::{
+    Fault, Work,
+    call::{intent, perform, permit},
+};
 
 impl Work {
     pub async fn act(

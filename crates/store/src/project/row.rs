@@ -71,7 +71,11 @@ macro_rules! define_row {
 with_item_columns!(define_row);
 
 /// What a record leaves out is NULL.
-fn put<M: SerializeMap>(record: &mut M, name: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
+fn put<M: SerializeMap>(
+    record: &mut M,
+    name: &str,
+    value: Option<impl Serialize>,
+) -> Result<(), M::Error> {
     value.map_or(Ok(()), |value| record.serialize_entry(name, &value))
 }
 

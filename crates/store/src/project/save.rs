@@ -7,7 +7,11 @@ use lists::{
 use sqlx::types::Json;
 
 use super::{
-    Heard, ProjectTx, RetryKey, activity::count_work, events::FORM, hearing, parts::Parts,
+    Heard, ProjectTx, RetryKey,
+    activity::count_work,
+    events::FORM,
+    hearing,
+    parts::Parts,
     row::{ItemRecord, UPSERT},
 };
 use crate::Fault;
