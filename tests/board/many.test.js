@@ -326,12 +326,10 @@ test("what the page holds back is not among all that match", async (t) => {
   const patient = await Stage.open({}, { arrivalsWait: true });
   t.after(() => patient.close());
   const { path, claude } = await patient.project();
-  const first = await claude.add("One");
-  await claude.add("Two");
+  for (const title of ["One", "Two"]) await claude.add(title, { section: "Later" });
   const page = await patient.visit(`${path}/lists/backlog`);
   await page.getByRole("link", { name: "Two" }).hover();
-  const unseen = await claude.add("Unseen", { section: "Later" });
-  await claude.call("edit", { key: unseen, before: first });
+  await claude.add("Unseen");
   await page.locator("#arrivals").waitFor();
   await page.keyboard.press("Control+a");
   await page.keyboard.press("Delete");
