@@ -9,6 +9,8 @@
 mod aim;
 mod counting;
 mod judge;
+mod programs;
 mod shell;
 
-pub use judge::{Effect, Ending, Plan, effect_of, folders_of};
+pub use judge::{Ending, Plan, effect_of, folders_of};
+pub use programs::Effect;

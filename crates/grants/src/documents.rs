@@ -7,14 +7,13 @@ use url::Url;
 
 use crate::Grants;
 use crate::{
-    Code, Destination, Failure,
+    Code, Destination, FRESH_SECONDS, Failure,
     clients::{Metadata, is_plain_id, unknown_client},
     known_clients,
 };
 use accounts::throttle::{Throttle, network};
 use outbound::{Reply, StatusCode};
 
-pub(crate) const FRESH_SECONDS: i64 = 3600;
 const RETRY_SECONDS: i64 = 60;
 
 impl Grants {

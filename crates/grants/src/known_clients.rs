@@ -3,7 +3,7 @@
 
 use store::oauth::Client;
 
-use crate::{documents::FRESH_SECONDS, redirects};
+use crate::{FRESH_SECONDS, redirects};
 
 /// The id, name and redirect URIs that each document gives.
 const KNOWN: [(&str, &str, &[&str]); 2] = [

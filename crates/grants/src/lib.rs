@@ -26,6 +26,9 @@ pub use exchange::{ClientClaim, DEVICE_GRANT, Tokens};
 pub use protocol::{Code, Denial, Failure, Parameters};
 pub use redirects::Destination;
 
+/// How long what an app's metadata document said is believed.
+const FRESH_SECONDS: i64 = 3600;
+
 #[derive(Clone)]
 pub struct Grants {
     db: DirectoryDb,

@@ -2,7 +2,8 @@
 
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
-use crate::row::{Rows, counted};
+use crate::plural::counted;
+use crate::row::Rows;
 
 /// As Taskwarrior writes a time.
 const COMPACT: &str = "%Y%m%dT%H%M%SZ";

@@ -8,8 +8,9 @@ use crate::formats::backlog_md::{self, Config};
 use crate::limits::{MAX_BYTES, MAX_FILES, most_bytes};
 use crate::links::Cases;
 use crate::planner::Planner;
-use crate::row::{Rows, Skip};
+use crate::row::Rows;
 use crate::settle::count_skipped;
+use crate::state::Skip;
 use crate::text::Text;
 use crate::{Format, Unreadable};
 

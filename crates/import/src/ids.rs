@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::pattern;
-use crate::row::{Rows, counted};
+use crate::plural::counted;
+use crate::row::Rows;
 
 /// From this many digits on, a spreadsheet rounds a number without being asked to.
 const ROUNDED_FROM: usize = 12;

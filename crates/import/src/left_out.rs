@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use lists::text::excerpt;
 
-use crate::row::counted;
+use crate::plural::counted;
 
 /// How many places a warning lists. Its count covers all of them.
 const LISTED: usize = 40;

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use lists::text::excerpt;
 
 use crate::ids::{Exponent, exponent, whole_number};
-use crate::row::{Link, Row, State, counted};
+use crate::plural::counted;
+use crate::row::{Link, Row};
+use crate::state::State;
 
 /// The parent and needs of one row, as places in the file.
 #[derive(Clone, Default)]

@@ -4,9 +4,10 @@ use lists::Plan;
 
 use crate::formats::crewlist;
 use crate::limits::{MAX_LINKS, MAX_ROWS};
-use crate::row::{Rows, Skip, State};
+use crate::row::Rows;
 use crate::settle::settle;
 use crate::sheet::workbook::{self, Room};
+use crate::state::{Skip, State};
 use crate::text::Text;
 use crate::{Format, Unreadable, detect, words};
 

@@ -6,47 +6,8 @@ use lists::{Exported, Prio, Recurrence};
 use crate::Unreadable;
 use crate::left_out::LeftOut;
 use crate::limits::{MAX_LINKS, MAX_ROWS, MAX_VALUES};
+use crate::state::State;
 use crate::words;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum State {
-    #[default]
-    Open,
-    Done,
-    Skipped(Skip),
-}
-
-impl State {
-    pub fn done_if(done: bool) -> Self {
-        if done { Self::Done } else { Self::Open }
-    }
-}
-
-/// Why a row is counted but not imported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Skip {
-    Cancelled,
-    Archived,
-    Deleted,
-    PullRequest,
-    NotATask,
-    Untitled,
-    Repeated,
-}
-
-impl Skip {
-    pub const fn reason(self) -> &'static str {
-        match self {
-            Self::Cancelled => "cancelled",
-            Self::Archived => "archived",
-            Self::Deleted => "deleted",
-            Self::PullRequest => "pull request",
-            Self::NotATask => "not a task",
-            Self::Untitled => "without a title",
-            Self::Repeated => "repeated",
-        }
-    }
-}
 
 /// How one row names another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -250,16 +211,4 @@ impl Rows {
     pub fn warn(&mut self, warning: impl Into<String>) {
         self.warnings.push(warning.into());
     }
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 {
-        ""
-    } else if noun.ends_with('x') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{count} {noun}{ending}")
 }

@@ -7,7 +7,8 @@ use lists::{Fields, Plan, PlanItem, PlanNote, Skipped};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::links::{self, Cases};
-use crate::row::{Link, Own, Row, Rows, Skip, State};
+use crate::row::{Link, Own, Row, Rows};
+use crate::state::{Skip, State};
 use crate::text::without_colours;
 use crate::{Format, dates, ids};
 

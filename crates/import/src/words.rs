@@ -3,7 +3,7 @@
 use lists::Prio;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::row::{Skip, State};
+use crate::state::{Skip, State};
 
 #[rustfmt::skip]
 const DONE: &[&str] = &[

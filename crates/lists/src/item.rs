@@ -277,3 +277,6 @@ pub struct NoteVersion {
     pub body: String,
     pub replaced_at: Time,
 }
+
+/// The field that keeps the name which `for` had.
+pub const WAS_FOR: &str = "was-for";

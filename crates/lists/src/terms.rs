@@ -60,7 +60,7 @@ pub fn of_details(item: &Item) -> Terms {
         terms.insert(assignee(&crate::Assignee::Named(crate::text::name_key(name))));
     }
     // Someone who has left is still asked for by their full or first name.
-    if let Some(name) = item.fields.get(crate::rules::WAS_FOR)
+    if let Some(name) = item.fields.get(crate::WAS_FOR)
         && !item.fields.contains_key("for")
     {
         let names = name.split(' ').take(1).chain([name.as_str()]).map(crate::text::name_key);

@@ -267,7 +267,7 @@ impl Work {
     ) -> Step<'a, ()> {
         Box::pin(async move {
             let (org, project) = (tx.org(), tx.id());
-            crate::program::keep_ticks(&mut tx, turn, changes).await?;
+            crate::ticks::keep_ticks(&mut tx, turn, changes).await?;
             tx.save(turn, changes, heard, reply).await?;
             tx.commit().await?;
             if let Some(last) = changes.events.last() {

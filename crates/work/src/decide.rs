@@ -26,7 +26,7 @@ pub(crate) async fn decide<T>(
             Ok(decided) => return Ok(Ok(decided)),
             Err(Halt::Refused(refusal)) => return Ok(Err(refusal)),
             Err(Halt::Missing(wants)) => {
-                crate::program::gather_wanted(tx, turn, &wants, &mut facts).await?;
+                crate::ticks::gather_wanted(tx, turn, &wants, &mut facts).await?;
                 tx.load(wants, &mut facts).await?;
             }
         }

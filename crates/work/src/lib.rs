@@ -24,6 +24,7 @@ mod retry;
 mod search;
 mod session;
 mod stats;
+mod ticks;
 mod undo;
 mod upkeep;
 mod wait;

@@ -13,7 +13,6 @@ mod router;
 mod serve;
 mod services;
 mod settings;
-mod sign_in_settings;
 mod telemetry;
 
 pub use cli::main;

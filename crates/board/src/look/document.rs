@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, Render, html};
 
-use crate::{assets, web::once};
+use crate::assets;
 
 pub(super) fn document(title: &str, scripted: bool, body: Markup) -> Markup {
     html! {
@@ -25,7 +25,7 @@ pub(super) fn document(title: &str, scripted: bool, body: Markup) -> Markup {
                     script type="module" src=(assets::url("board.js")) {}
                 }
             }
-            (once::with_keys(&body))
+            (super::form_keys::with_keys(&body))
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The parts that pages are drawn from. Their classes are in `assets/styles`.
 
 mod document;
+mod form_keys;
 mod forms;
 mod labels;
 mod marks;
@@ -9,6 +10,7 @@ mod shell;
 mod time;
 
 pub use document::Entry;
+pub use form_keys::FORM_KEY;
 pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
 pub use labels::attribute_label;
 pub use marks::{
@@ -16,5 +18,5 @@ pub use marks::{
     project_name, sentence_case, tabs,
 };
 pub use prose::{linked, markdown, note_start, note_text};
-pub use shell::{Live, NavLink, Sheet, Shell};
+pub use shell::{Live, NavLink, Sheet, Shell, project_url};
 pub use time::{age, ago, clock, date, day_name, local, moment, use_zone, zone_scope};

@@ -10,7 +10,7 @@ use super::{
     document::{document, mark},
     face, icon,
 };
-use crate::{assets, web::project_url};
+use crate::assets;
 
 /// The page itself.
 pub struct Sheet {
@@ -262,4 +262,9 @@ fn shortcuts() -> Markup {
             }
         }
     }
+}
+
+/// The address of one of a project's pages; `rest` is empty or starts with a slash.
+pub fn project_url(project: &Project, rest: &str) -> String {
+    format!("/p/{}{rest}", project.path())
 }

@@ -2,7 +2,6 @@
 
 use std::{fmt, ops::Deref};
 
-use accounts::Project;
 use url::form_urlencoded;
 
 use super::Params;
@@ -51,11 +50,6 @@ impl fmt::Display for Address {
             query => write!(f, "{}?{query}", self.path),
         }
     }
-}
-
-/// The address of one of a project's pages; `rest` is empty or starts with a slash.
-pub fn project_url(project: &Project, rest: &str) -> String {
-    format!("/p/{}{rest}", project.path())
 }
 
 /// Percent-encodes a path's segment or a query's value.

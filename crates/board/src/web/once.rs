@@ -15,16 +15,14 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use maud::{Markup, PreEscaped};
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 use tracing::Instrument;
 use work::Work;
 
 use super::{Cookie, PageError, Params, guard::Asker, params, shown::Seen};
-use crate::{Who, look};
+use crate::{Who, look::FORM_KEY};
 
-const FIELD: &str = "once";
 /// A page that was offline overnight may still repeat what it sent.
 const LIFE: Duration = Duration::from_secs(24 * 3600);
 /// The answer to a way in signs its bearer in, so it is kept no longer than a slow link needs.
@@ -33,24 +31,6 @@ const ENTRY_LIFE: Duration = Duration::from_secs(600);
 /// Marks an answer that is not worth keeping, since its post changed nothing.
 #[derive(Clone, Copy)]
 pub struct ChangedNothing;
-
-/// Gives each posted form of a page the page's key. Users' text is escaped, so it can't pass for
-/// a form's tag, nor end one.
-pub fn with_keys(page: &Markup) -> Markup {
-    let field = look::hidden(&[(FIELD, &Accounts::form_key())]).into_string();
-    let (mut keyed, mut rest) = (String::with_capacity(page.0.len()), page.0.as_str());
-    while let Some(start) = rest.find("<form ")
-        && let Some(length) = rest[start..].find('>')
-    {
-        let (before, after) = rest.split_at(start + length + 1);
-        keyed += before;
-        if before[start..].contains(r#" method="post""#) {
-            keyed += &field;
-        }
-        rest = after;
-    }
-    PreEscaped(keyed + rest)
-}
 
 /// An upload passes by: it is too large to hold here, and an import adds nothing twice.
 pub async fn once(
@@ -71,7 +51,7 @@ pub async fn once(
 
     let accounts = work.accounts();
     let submission =
-        form.has(FIELD).then(|| accounts.submission(&identity(accounts, who, &parts, &body)));
+        form.has(FORM_KEY).then(|| accounts.submission(&identity(accounts, who, &parts, &body)));
     let handle = async move {
         let response = next.run(Request::from_parts(parts, body.into())).await;
         seen.report(asker.answer(response))

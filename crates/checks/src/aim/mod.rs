@@ -10,7 +10,7 @@ use self::arguments::Argument;
 pub(crate) use self::arguments::moves;
 use self::mask::Mask;
 use self::scope::Choices;
-use crate::judge::{does_nothing, is_unknown};
+use crate::programs::{does_nothing, is_unknown};
 use crate::shell::{self, Step};
 use evidence::table::{Match, either};
 use evidence::{Kind, Repository, Scope, Site, Table};

@@ -1,9 +1,9 @@
 //! What the output says of a check. A failure is always believed, and a pass only when it must be
 //! this check's and the whole story.
 
-use super::programs::{cannot_fail, is_reader, is_unknown, only_repeats};
 use super::{Found, Plan};
 use crate::counting::{self, Reading, Summary};
+use crate::programs::{cannot_fail, is_reader, is_unknown, only_repeats};
 use crate::shell::{Loss, Step};
 use evidence::table::Runner;
 use evidence::wire::MAX_TEXT;

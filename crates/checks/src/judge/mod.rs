@@ -1,13 +1,10 @@
 //! Decides how each check in a command line ended.
 
 mod by_line;
-mod programs;
 
-pub use self::programs::Effect;
-use self::programs::{cannot_fail, effect, effect_of_check};
-pub(crate) use self::programs::{does_nothing, is_unknown};
 use crate::aim::{self, Aim};
 use crate::counting::{self, Reading};
+use crate::programs::{Effect, cannot_fail, effect, effect_of_check};
 use crate::shell::{self, Loss, Step};
 use evidence::table::Match;
 use evidence::wire::MAX_CHECKS;

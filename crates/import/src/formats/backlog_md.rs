@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use lists::Recurrence;
 
 use crate::json::{Json, fill_rest};
-use crate::row::{Link, Row, Rows, Skip, State, filled};
+use crate::row::{Link, Row, Rows, filled};
+use crate::state::{Skip, State};
 use crate::{Unreadable, words, yaml};
 
 /// What `config.yml` says.

@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use crate::archive::{self, Archive, VERSION};
 use crate::export::{is_about_sessions, without_sessions};
 use crate::limits::{MAX_EXPORT_VALUES, MAX_ROWS};
-use crate::row::counted;
+use crate::plural::counted;
 use crate::{Unreadable, json, pattern};
 
 /// Of one task's evidence, in JSON. Every read of the task loads all of it.

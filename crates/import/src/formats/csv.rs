@@ -2,8 +2,9 @@
 
 use super::todoist;
 use crate::Unreadable;
-use crate::row::{Link, Rows, State};
+use crate::row::{Link, Rows};
 use crate::sheet::{Column, Sheet};
+use crate::state::State;
 use crate::words;
 
 pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {

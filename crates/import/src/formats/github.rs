@@ -4,7 +4,8 @@ use lists::{Prio, Recurrence};
 
 use crate::Unreadable;
 use crate::json::{Json, comment, fill_rest};
-use crate::row::{Link, Row, Rows, Skip, State, filled};
+use crate::row::{Link, Row, Rows, filled};
+use crate::state::{Skip, State};
 use crate::words;
 
 #[rustfmt::skip]

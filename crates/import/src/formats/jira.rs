@@ -2,8 +2,9 @@
 
 use super::jira_markup::to_markdown;
 use crate::Unreadable;
-use crate::row::{Link, Row, Rows, State, filled};
+use crate::row::{Link, Row, Rows, filled};
 use crate::sheet::{Cells, Column, JIRA_KEYS, Sheet};
+use crate::state::State;
 use crate::words;
 
 #[rustfmt::skip]

@@ -3,8 +3,9 @@
 use lists::Prio;
 
 use crate::Unreadable;
-use crate::row::{Rows, State};
+use crate::row::Rows;
 use crate::sheet::{Column, Sheet};
+use crate::state::State;
 
 pub(crate) fn is_one(sheet: &Sheet) -> bool {
     let has = |names: &[&str]| sheet.columns.has_any(names);

@@ -6,7 +6,8 @@ use lists::{ExportedAnswer, Key};
 use crate::Unreadable;
 use crate::export::{FACT_GAP, unescaped};
 use crate::markdown::outline::{Block, Bullet};
-use crate::row::{Comment, Link, Own, Row, Rows, State, filled};
+use crate::row::{Comment, Link, Own, Row, Rows, filled};
+use crate::state::State;
 
 /// Whether boxes have their key under them: any in one of our own lists, or else most.
 pub(crate) fn is_one(blocks: &[Block]) -> bool {

@@ -5,8 +5,9 @@ use lists::{Exported, ExportedAnswer};
 use crate::Unreadable;
 use crate::dates::moment;
 use crate::export::NOTE_GAP;
-use crate::row::{Comment, Own, Row, Rows, State, filled};
+use crate::row::{Comment, Own, Row, Rows, filled};
 use crate::sheet::{Cells, Column, Sheet};
+use crate::state::State;
 
 pub(crate) fn is_one(sheet: &Sheet) -> bool {
     let columns = ["key", "title", "status", "list", "section", "parent", "needs"];

@@ -8,8 +8,9 @@ use lists::text::shorten;
 
 use crate::Unreadable;
 use crate::json::{Json, fields_of, fill_as};
-use crate::row::{Link, Row, Rows, State, filled};
+use crate::row::{Link, Row, Rows, filled};
 use crate::sheet::{Column, Signs, status_among, title_rank};
+use crate::state::State;
 use crate::words::{self, squeezed};
 
 /// Keys that say no more than that tasks follow.

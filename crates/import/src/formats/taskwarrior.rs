@@ -4,7 +4,8 @@ use lists::Prio;
 
 use crate::Unreadable;
 use crate::json::{Json, comment, fill_rest};
-use crate::row::{Row, Rows, Skip, State, filled};
+use crate::row::{Row, Rows, filled};
+use crate::state::{Skip, State};
 
 /// An `id` changes whenever other tasks are done, and is 0 for all of those.
 const INTERNAL: &[&str] = &["id", "entry", "end", "urgency", "mask", "imask", "rtype", "parent"];

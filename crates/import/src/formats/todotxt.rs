@@ -5,7 +5,8 @@ use lists::Prio;
 
 use crate::Unreadable;
 use crate::markdown::line::bullet_of;
-use crate::row::{Link, Row, Rows, State, filled};
+use crate::row::{Link, Row, Rows, filled};
+use crate::state::State;
 
 /// Whether enough lines use its marks for the file not to be plain notes.
 pub(crate) fn is_one(text: &str) -> bool {

@@ -6,8 +6,9 @@ use lists::text::{excerpt, shorten};
 
 use crate::Unreadable;
 use crate::json::Json;
-use crate::row::{Link, Row, Rows, Skip, State, filled};
+use crate::row::{Link, Row, Rows, filled};
 use crate::sheet::{Column, Filling};
+use crate::state::{Skip, State};
 use crate::words;
 
 pub(crate) fn is_one(record: &Json) -> bool {

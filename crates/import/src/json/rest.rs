@@ -1,8 +1,9 @@
 //! The fields of a JSON object that its reader did not ask for, read as the cells of a sheet are.
 
 use super::Json;
-use crate::row::{Row, State};
+use crate::row::Row;
 use crate::sheet::{Column, Filling, title_rank};
+use crate::state::State;
 use crate::words::squeezed;
 
 /// The fields of a task. Jira's and JSON:API's answers keep most of them one level down.

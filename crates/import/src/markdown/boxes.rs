@@ -10,7 +10,8 @@ use super::heading_path::{HeadingPath, section};
 use super::inline::{inline, plain};
 use super::outline::{Block, Bullet, append};
 use super::{marks, prose};
-use crate::row::{Link, Row, Rows, State};
+use crate::row::{Link, Row, Rows};
+use crate::state::State;
 use crate::{Unreadable, pattern, words};
 
 enum Above<'a> {

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::inline::plain;
 use super::outline::{Block, Bullet, SUMMARY, Span, append};
 use super::{marks, prose};
-use crate::row::State;
+use crate::state::State;
 use crate::{pattern, words};
 
 /// A heading whose content is still being read.

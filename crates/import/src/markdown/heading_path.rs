@@ -2,7 +2,7 @@
 
 use super::marks;
 use super::outline::{Block, SUMMARY};
-use crate::row::{Skip, State};
+use crate::state::{Skip, State};
 use crate::words::{self, squeezed};
 use lists::text::shorten;
 

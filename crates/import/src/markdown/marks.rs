@@ -2,7 +2,8 @@
 
 use super::inline::{self, Inline};
 use super::line::{box_of, sign_of};
-use crate::row::{Row, State};
+use crate::row::Row;
+use crate::state::State;
 use crate::words::{self, BLANK_MARKS, DONE_MARKS, OPEN_MARKS};
 
 pub(crate) struct Marked {

@@ -19,7 +19,8 @@ use self::heading_path::HeadingPath;
 use self::outline::{Block, Bullet};
 use self::prose::Items;
 use self::tables::{Tables, Take};
-use crate::row::{Rows, Skip, State};
+use crate::row::Rows;
+use crate::state::{Skip, State};
 use crate::{Unreadable, words};
 
 pub(crate) fn read(blocks: &[Block]) -> Result<Rows, Unreadable> {

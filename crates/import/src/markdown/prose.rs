@@ -4,7 +4,8 @@ use super::heading_path::{HeadingPath, NOT_A_TASK, section};
 use super::outline::{Block, Bullet, SUMMARY, Span};
 use super::{headed, marks};
 use crate::Unreadable;
-use crate::row::{Link, Row, Rows, State};
+use crate::row::{Link, Row, Rows};
+use crate::state::State;
 use crate::words;
 
 /// Headings that speak of the whole file.

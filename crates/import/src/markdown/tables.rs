@@ -7,8 +7,9 @@ use super::inline::{inline, plain};
 use super::marks;
 use super::outline::{Block, Table};
 use crate::Unreadable;
-use crate::row::{Row, Rows, State};
+use crate::row::{Row, Rows};
 use crate::sheet::{Column, Columns, Filling, title_rank};
+use crate::state::State;
 use crate::words::{self, squeezed};
 
 /// First columns of tables that sum up work, which other tables may list in detail.

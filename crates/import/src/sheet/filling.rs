@@ -3,7 +3,8 @@
 use lists::text::shorten;
 
 use super::Column;
-use crate::row::{Link, Row, Skip, State, filled};
+use crate::row::{Link, Row, filled};
+use crate::state::{Skip, State};
 use crate::words;
 
 /// No cell is dropped: one that has no other place becomes a field under its column's name.

@@ -16,7 +16,9 @@ pub(crate) use self::names::{JIRA_KEYS, title_rank};
 pub(crate) use self::status::{Signs, status_among};
 use crate::Unreadable;
 use crate::left_out::{runs, span};
-use crate::row::{Row, Rows, Skip, State, counted};
+use crate::plural::counted;
+use crate::row::{Row, Rows};
+use crate::state::{Skip, State};
 use crate::words::squeezed;
 
 /// How many lines may stand above the header.

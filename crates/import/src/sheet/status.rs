@@ -1,7 +1,7 @@
 //! Finds a status by what its cells say, when its column has a name that we don't know.
 
 use super::Column;
-use crate::row::State;
+use crate::state::State;
 use crate::words::{self, squeezed};
 
 /// What the cells of one column look like.

@@ -14,7 +14,7 @@ use zip::ZipArchive;
 use super::{Cell, Column, Columns, PREAMBLE, Record, Sheet};
 use crate::Unreadable;
 use crate::limits::{MAX_COLUMNS, MAX_UNPACKED_BYTES, MAX_VALUES};
-use crate::row::counted;
+use crate::plural::counted;
 
 /// A workbook's sheets of tasks, each with its name, and a warning for all else in it.
 #[derive(Default)]

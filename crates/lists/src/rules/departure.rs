@@ -1,10 +1,7 @@
 //! Handing on what was for a person who has lost the project.
 
 use super::{Draft, Step};
-use crate::{Assignee, ItemId, Person, PersonId, What};
-
-/// The field that keeps the name which `for` had.
-pub const WAS_FOR: &str = "was-for";
+use crate::{Assignee, ItemId, Person, PersonId, WAS_FOR, What};
 
 #[derive(Clone, Debug)]
 pub struct Departure {

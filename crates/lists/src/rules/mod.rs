@@ -37,7 +37,7 @@ mod views;
 mod watch;
 
 pub use changes::{Changes, ItemTerms};
-pub use departure::{Departure, WAS_FOR};
+pub use departure::Departure;
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
 pub use message::{Correspondent, ThreadEntry};

@@ -1,9 +1,7 @@
 //! The server's side of the program: reports, evidence, same-file warnings and git.
 
 mod branches;
-mod gather;
 mod reports;
-mod ticks;
 
 use accounts::Access;
 use evidence::wire::Status;
@@ -13,9 +11,7 @@ use lists::{
 };
 use store::{Entry, Intent, ProjectTx, RetryKey};
 
-pub(crate) use self::gather::gather_wanted;
 pub use self::reports::Reported;
-pub(crate) use self::ticks::keep_ticks;
 use crate::{Fault, SessionKey, Work, decide::decide};
 
 const MOST_COUNTED: usize = 1_000;

@@ -11,7 +11,7 @@ use evidence::{
 use lists::{Actor, Agent, Editor, Refusal, Subject, Time, Watch, What, rules::Finding};
 use store::{Intent, ProjectTx};
 
-use super::ticks::attach_late;
+use crate::ticks::attach_late;
 use crate::{Fault, Identity, Session, SessionKey, Work, call::agent};
 
 /// How long an edit counts as recent.

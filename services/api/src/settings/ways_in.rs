@@ -7,7 +7,7 @@ use mail::Smtp;
 use sign_in::sso::Provider;
 use url::Url;
 
-use crate::settings::given;
+use super::given;
 
 #[derive(Args, Clone, Debug)]
 pub(crate) struct SignInSettings {

@@ -1,5 +1,7 @@
 //! Keeps what stands beside each tick, and mends it when a report comes later.
 
+mod gather;
+
 use evidence::{Evidence, wire::Report};
 use lists::{
     Actor, Branch, Done, Gathered, ItemId, Kind, Seq, SessionId, Time, What,
@@ -7,7 +9,8 @@ use lists::{
 };
 use store::{ProjectTx, Tick};
 
-use super::gather::gather;
+use self::gather::gather;
+pub(crate) use self::gather::gather_wanted;
 use crate::Fault;
 
 /// Brings the ticks in line with a change's events. For most changes it asks nothing of Postgres.
@@ -60,7 +63,7 @@ pub(crate) async fn keep_ticks(
 
 /// Gathers again for the ticks that `sessions`' new reports bear on: those that came after them,
 /// and those of the very code that they checked.
-pub(super) async fn attach_late(
+pub(crate) async fn attach_late(
     tx: &mut ProjectTx,
     sessions: &[SessionId],
     earliest: Time,

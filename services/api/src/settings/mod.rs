@@ -1,5 +1,7 @@
 //! What the operator decides: environment variables, each also a flag.
 
+mod ways_in;
+
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
 
 use accounts::Secret;
@@ -10,7 +12,8 @@ use secrets::SecretKey;
 use sign_in::Signup;
 use url::Url;
 
-use crate::{http::Limits, sign_in_settings::SignInSettings};
+use self::ways_in::SignInSettings;
+use crate::http::Limits;
 
 #[derive(Args, Clone, Debug)]
 pub struct Settings {

@@ -53,13 +53,13 @@ const REWRITING: &[&str] = &[
     "mv",
 ];
 
-pub(super) fn cannot_fail(step: &Step) -> bool {
+pub(crate) fn cannot_fail(step: &Step) -> bool {
     let program = step.program();
     (HARMLESS.contains(&program) && program != "exit")
         || (step.piped && matches!(program, "tail" | "tee" | "cat"))
 }
 
-pub(super) fn is_reader(step: &Step) -> bool {
+pub(crate) fn is_reader(step: &Step) -> bool {
     match step.program() {
         "sed" => !step.words.iter().any(|word| word.starts_with("-i")),
         "git" => has_any(step, &["log", "show", "diff"]),
@@ -68,7 +68,7 @@ pub(super) fn is_reader(step: &Step) -> bool {
 }
 
 /// Whether all that it prints is its own arguments, or what an earlier command printed.
-pub(super) fn only_repeats(step: &Step) -> bool {
+pub(crate) fn only_repeats(step: &Step) -> bool {
     HARMLESS.contains(&step.program()) || step.piped || is_reader(step)
 }
 
@@ -93,7 +93,7 @@ pub enum Effect {
     Swaps,
 }
 
-pub(super) fn effect(step: &Step) -> Effect {
+pub(crate) fn effect(step: &Step) -> Effect {
     let kept = |file: &String| !file.starts_with("/dev/") && !file.starts_with("/tmp/");
     match step.program() {
         "git" if has_any(step, REWRITING) => Effect::Swaps,
@@ -107,7 +107,7 @@ pub(super) fn effect(step: &Step) -> Effect {
 }
 
 /// A check only reads, unless it is told to mend what it finds.
-pub(super) fn effect_of_check(step: &Step) -> Effect {
+pub(crate) fn effect_of_check(step: &Step) -> Effect {
     let mends = |word: &String| word.contains("fix") || word == "--write" || word == "pre-commit";
     if step.words.iter().any(mends) { Effect::MayWrite } else { Effect::Reads }
 }
