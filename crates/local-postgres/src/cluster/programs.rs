@@ -69,8 +69,15 @@ fn installed(program: &str) -> impl Iterator<Item = Programs> {
             .map(|entry| entry.path().join("bin"))
     });
     on_path.into_iter().chain(shelved).filter_map(move |bin| {
-        let major = major_version(&bin.join(program))?;
-        Some(Programs { bin, major })
+        let found = bin.join(program);
+        let major = major_version(&found)?;
+        // A link on the PATH may stand there without the program's siblings. Debian's links lead
+        // to a wrapper of another name instead, which needs to be called through them.
+        let real = found.canonicalize().ok().filter(|real| real.ends_with(program));
+        Some(Programs {
+            bin: real.as_deref().and_then(Path::parent).map_or(bin, Path::to_owned),
+            major,
+        })
     })
 }
 
