@@ -68,16 +68,18 @@ fn installed(program: &str) -> impl Iterator<Item = Programs> {
             .filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix))
             .map(|entry| entry.path().join("bin"))
     });
-    on_path.into_iter().chain(shelved).filter_map(move |bin| {
-        let found = bin.join(program);
-        let major = major_version(&found)?;
-        // A link on the PATH may stand there without the program's siblings. Debian's links lead
-        // to a wrapper of another name instead, which needs to be called through them.
-        let real = found.canonicalize().ok().filter(|real| real.ends_with(program));
-        Some(Programs {
-            bin: real.as_deref().and_then(Path::parent).map_or(bin, Path::to_owned),
-            major,
-        })
+    on_path.into_iter().chain(shelved).filter_map(move |bin| installed_in(bin, program))
+}
+
+fn installed_in(bin: PathBuf, program: &str) -> Option<Programs> {
+    let found = bin.join(program);
+    let major = major_version(&found)?;
+    // A link on the PATH may stand there without the program's siblings. Debian's links lead
+    // to a wrapper of another name instead, which needs to be called through them.
+    let real = found.canonicalize().ok().filter(|real| real.ends_with(program));
+    Some(Programs {
+        bin: real.as_deref().and_then(Path::parent).map_or(bin, Path::to_owned),
+        major,
     })
 }
 
@@ -108,4 +110,18 @@ fn not_installed(wanted: String, major: Option<u32>) -> ClusterError {
         format!("sudo apt-get install {}", versioned("postgresql", "-"))
     };
     ClusterError::NotInstalled { wanted, install }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lone_link_on_the_path_leads_to_the_other_programs() {
+        let real = installed("initdb").next().expect("Postgres").path("initdb");
+        let links = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(real, links.path().join("initdb")).unwrap();
+        let programs = installed_in(links.path().to_owned(), "initdb").unwrap();
+        assert!(programs.path("pg_ctl").is_file());
+    }
 }
