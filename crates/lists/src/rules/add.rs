@@ -147,20 +147,17 @@ impl Draft<'_> {
     /// until [`Self::settle`] gives it its parent's assignee.
     pub fn assign(&mut self, id: ItemId) -> Step<()> {
         let item = self.item(id)?;
-        let assignee = match item
-            .fields
-            .get("for")
-            .map(|name| self.resolve_assignee(item, name))
-            .transpose()?
-        {
-            None => item.added_by.filter(|_| item.kind() != Kind::Task).map(Assignee::Person),
-            Some(named @ Assignee::Named(_)) => Some(self.stand_in(item, named)),
-            // Two members may have this name, and the one who was chosen stays.
-            Some(person) => match &item.assignee {
-                Some(chosen @ Assignee::Person(_)) => Some(chosen.clone()),
-                _ => Some(person),
-            },
-        };
+        let assignee =
+            match item.fields.get("for").map(|name| self.resolve_for(name)).transpose()? {
+                None => item.added_by.filter(|_| item.kind() != Kind::Task).map(Assignee::Person),
+                Some((who, _)) => Some(match (&who, &item.assignee) {
+                    // Two members may have this name, and the one who was chosen stays.
+                    (Assignee::Person(_), Some(chosen @ Assignee::Person(_))) => {
+                        self.stand_in(item, chosen.clone())
+                    }
+                    _ => self.stand_in(item, who),
+                }),
+            };
         self.touch(id)?.assignee = assignee;
         Ok(())
     }
@@ -170,22 +167,16 @@ impl Draft<'_> {
         Ok(Assignee::resolve(value, self.turn.actor.person(), &self.facts.members))
     }
 
-    /// A viewer could not deal with a question or request, so there theirs is just a name.
-    fn resolve_assignee(&self, item: &Item, value: &str) -> Step<Assignee> {
-        Ok(match self.resolve_for(value)? {
-            (Assignee::Person(id), name)
-                if item.kind() != Kind::Task && self.facts.viewers.contains(&id) =>
-            {
-                Assignee::Named(text::fold(&name))
-            }
-            (assignee, _) => assignee,
-        })
+    /// Only a member who is no viewer can deal with a question or request.
+    fn can_take(&self, item: &Item, who: &Assignee) -> bool {
+        item.kind() == Kind::Task
+            || matches!(who, Assignee::Person(id) if !self.facts.viewers.contains(id))
     }
 
-    /// A question or request for a name that is no member's would wait for nobody. Its asker stands
-    /// in, or the caller if the asker has left.
+    /// What `who` can't take would wait for nobody. Its asker stands in, or the caller if the asker
+    /// has left.
     fn stand_in(&self, item: &Item, who: Assignee) -> Assignee {
-        if item.kind() == Kind::Task || matches!(who, Assignee::Person(_)) {
+        if self.can_take(item, &who) {
             return who;
         }
         let asker = self.facts.members.iter().find(|member| Some(member.id) == item.added_by);
@@ -196,9 +187,8 @@ impl Draft<'_> {
     pub fn stays_with_asker(&self, item: &Item) -> bool {
         let before = self.stored(item.id).and_then(|before| before.fields.get("for"));
         let given = item.fields.get("for").filter(|&name| Some(name) != before);
-        let is_no_member =
-            |name: &String| matches!(self.resolve_assignee(item, name), Ok(Assignee::Named(_)));
-        item.kind() != Kind::Task && given.is_some_and(is_no_member)
+        let named = given.and_then(|name| self.resolve_for(name).ok());
+        named.is_some_and(|(who, _)| !self.can_take(item, &who))
     }
 
     /// Replaces the item's needs. True if they differ. The caller checks for loops.

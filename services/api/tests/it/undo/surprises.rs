@@ -207,4 +207,9 @@ async fn a_question_for_a_viewer_stays_with_its_asker() {
     let ask = json!({ "title": "Which logo?", "kind": "question", "fields": { "for": "Kim" } });
     claude.ok("add", ask).await.says("waits for its asker's human");
     has(&dana.page("").await, "Which logo?");
+
+    let later = claude.ok("add", json!({ "title": "Which font?", "kind": "question" })).await.key();
+    let edit = json!({ "key": later, "fields": { "for": "Kim" } });
+    claude.ok("edit", edit).await.says("waits for its asker's human");
+    has(&dana.page("").await, "Which font?");
 }
