@@ -109,3 +109,18 @@ pub struct Policy {
     pub gate: Gate,
     pub instructions: Option<Instructions>,
 }
+
+impl Item {
+    /// What it waits on to which a person has said no.
+    pub fn declined_needs(&self) -> impl Iterator<Item = Key> {
+        self.derived
+            .held_needs
+            .iter()
+            .filter(|need| need.why == Hold::Declined)
+            .map(|need| need.key)
+    }
+
+    pub fn is_need_declined(&self, need: Key) -> bool {
+        HeldNeed::find(&self.derived.held_needs, need) == Some(Hold::Declined)
+    }
+}

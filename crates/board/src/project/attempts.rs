@@ -1,6 +1,6 @@
 //! Earlier tries at a task: work that was begun and dropped, or opened again.
 
-use lists::{HeldNeed, Hold, Interruption, Item, Reopening};
+use lists::{HeldNeed, Interruption, Item, Reopening};
 use maud::{Markup, html};
 
 use crate::{
@@ -21,18 +21,14 @@ pub fn chips(item: &Item) -> Markup {
         }
         @if let Some(need) = item.reopened_needs.first() {
             span.chip.warn title={ "Built on " (need) (what_became_of(item, *need)) } {
-                @if is_declined(item, *need) { "Need declined" } @else { "Need reopened" }
+                @if item.is_need_declined(*need) { "Need declined" } @else { "Need reopened" }
             }
         }
     }
 }
 
-fn is_declined(item: &Item, need: lists::Key) -> bool {
-    HeldNeed::find(&item.derived.held_needs, need) == Some(Hold::Declined)
-}
-
 fn what_became_of(item: &Item, need: lists::Key) -> &'static str {
-    if is_declined(item, need) { ", which was declined" } else { ", which was opened again" }
+    if item.is_need_declined(need) { ", which was declined" } else { ", which was opened again" }
 }
 
 /// For the item's panel.

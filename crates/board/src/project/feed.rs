@@ -3,6 +3,7 @@
 use lists::{ChoiceSource, Event, How, LapseCause, SessionId, What, rules::ERASED};
 use maud::{Markup, html};
 
+use super::changes::notes::erase_form;
 use crate::{look, web::InProject};
 
 /// With `name_items` off, as in an item's own history, the item is "this". With it on, the events
@@ -46,10 +47,7 @@ fn erasing(visit: &InProject, event: &Event) -> Markup {
             (&event.what, &event.item, &event.note) && summary != ERASED && visit.may_edit() {
             details {
                 summary.button.quiet { "Erase for good…" }
-                (look::post(&visit.item_url(item.key, "/notes"), &[("erase", &note.number.to_string())], html! {
-                    p.hint { "For a pasted secret. It goes from the history too, with no Undo." }
-                    button.button.bad { "Erase this note" }
-                }))
+                (erase_form(visit, item.key, note.number, "button bad"))
             }
         }
     }

@@ -2,8 +2,7 @@
 
 use super::{Draft, Step, bad_input, invalid, refuse};
 use crate::{
-    BadInput, Branch, Did, Done, Hold, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What,
-    text,
+    BadInput, Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text,
 };
 
 impl Draft<'_> {
@@ -16,9 +15,9 @@ impl Draft<'_> {
             self.count_done(id)?;
         } else if item.done.is_none() || item.is_declined() {
             self.refuse_if_held(item, force)?;
-            let held =
-                item.derived.held_needs.iter().filter(|it| it.why == Hold::Declined && !force);
-            self.refuse_if_any_declined(&Vec::from_iter(held.map(|it| it.key)))?;
+            if !force {
+                self.refuse_if_any_declined(&Vec::from_iter(item.declined_needs()))?;
+            }
             self.check_version(key)?;
             subtasks = self.finish_subtasks(id, force)?;
             let note = self.add_note(id, None, note)?;

@@ -1,6 +1,6 @@
 //! Earlier tries at a task: who had it, and why it was opened again.
 
-use lists::{Agent, HeldNeed, Hold, Interruption, Item, Key, Reopening, limits};
+use lists::{Agent, Interruption, Item, Reopening, limits};
 
 use super::names;
 use crate::quote::inline;
@@ -33,9 +33,7 @@ pub fn reason(again: &Reopening) -> Option<String> {
 /// `built on B-7m2d, which was opened again`
 pub fn built_on(item: &Item) -> Option<String> {
     let needs = &item.reopened_needs;
-    let is_declined =
-        |need: &&Key| HeldNeed::find(&item.derived.held_needs, **need) == Some(Hold::Declined);
-    if let Some(need) = needs.iter().find(is_declined) {
+    if let Some(need) = needs.iter().find(|&&need| item.is_need_declined(need)) {
         return Some(format!("built on {need}, to which a person has since said no"));
     }
     let keys = names::some(needs.iter().map(ToString::to_string), 5);

@@ -97,7 +97,7 @@ impl Work {
         let overview = overview(&mut tx, entry, access).await?;
         let mut waiting = Vec::new();
         if overview.waiting.mine > 0 {
-            waiting = pressing::first(&mut tx, access.caller().person.id, GLANCED).await?;
+            waiting = pressing::first(&mut tx, me, GLANCED).await?;
         }
         let mut messages = Vec::new();
         if overview.messages > 0 {

@@ -1,8 +1,12 @@
 //! Adding, editing, removing and erasing notes.
 
-use lists::{Change, Cursor, Edit, Note, NoteChange, text};
+use lists::{Change, Cursor, Edit, Key, Note, NoteChange, text};
+use maud::{Markup, html};
 
-use crate::web::{AtField, Done, InProject, PageError, Reply, Sent};
+use crate::{
+    look,
+    web::{AtField, Done, InProject, PageError, Reply, Sent},
+};
 
 pub async fn post(visit: InProject, sent: Sent) -> Done {
     let key = visit.key()?;
@@ -41,4 +45,12 @@ pub async fn post(visit: InProject, sent: Sent) -> Done {
 /// The note as its author typed it.
 pub fn source(note: &Note) -> &str {
     if note.body.is_empty() { &note.summary } else { &note.body }
+}
+
+pub fn erase_form(visit: &InProject, key: Key, number: i32, class: &str) -> Markup {
+    let content = html! {
+        p.hint { "For a pasted secret. It goes from the history too, with no Undo." }
+        button class=(class) { "Erase this note" }
+    };
+    look::post(&visit.item_url(key, "/notes"), &[("erase", &number.to_string())], content)
 }

@@ -5,7 +5,10 @@ use maud::{Markup, html};
 
 use crate::{
     look::{self, icon},
-    project::{Page, changes::notes::source},
+    project::{
+        Page,
+        changes::notes::{erase_form, source},
+    },
     web::{Address, PageError},
 };
 
@@ -121,10 +124,7 @@ impl<'a> Notes<'a> {
             }))
             details {
                 summary.menu-item.bad { (icon("alert")) "Erase for good…" }
-                (look::post(&action, &[("erase", &number)], html! {
-                    p.hint { "For a pasted secret. It goes from the history too, with no Undo." }
-                    button.menu-item.bad { "Erase this note" }
-                }))
+                (erase_form(self.page, self.detail.item.key(), note.number, "menu-item bad"))
             }
         }
     }
