@@ -58,5 +58,23 @@ BEGIN
             $p$CREATE POLICY tenant ON %I USING (tenant_id = current_setting('app.tenant')::int)$p$, name);
     END LOOP;
 END $$;
+
+-- What write.sql does, in one round trip.
+CREATE FUNCTION write_call(p int, s int, i int) RETURNS TABLE (seq bigint, kind text, item_id int, data jsonb)
+LANGUAGE plpgsql AS $$
+#variable_conflict use_column
+DECLARE t int; n bigint; c bigint;
+BEGIN
+    SELECT tenant_id INTO t FROM tokens WHERE hash = sha256(int4send(s));
+    PERFORM set_config('app.tenant', t::text, true);
+    SELECT cur INTO c FROM sessions WHERE id = s;
+    UPDATE projects SET seq = seq + 1 WHERE id = p RETURNING seq INTO n;
+    UPDATE items SET claimed_by = s, rank = rank + 1 - 2 * (version % 2), version = version + 1, updated_at = now()
+    WHERE project_id = p AND id = i;
+    INSERT INTO events VALUES (p, n, t, s, i, 'claimed', '{"title":"an item was claimed"}');
+    UPDATE sessions SET cur = n, seen_at = now() WHERE id = s;
+    RETURN QUERY SELECT seq, kind, item_id, data FROM events WHERE project_id = p AND seq > c ORDER BY seq LIMIT 50;
+END $$;
+
 GRANT ALL ON ALL TABLES IN SCHEMA public TO floor;
 VACUUM ANALYZE;

@@ -8,3 +8,4 @@ pub mod faults;
 mod nginx;
 mod rig;
 mod site;
+mod slow_link;

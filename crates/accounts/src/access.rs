@@ -1,14 +1,14 @@
 //! What a caller may do in a project: the least of their role, their credential and its state.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, time::Duration};
 
 use lists::{
-    OrgId, ProjectId, ReadOnly,
+    OrgId, ProjectId, ReadOnly, Time,
     text::{fold, one_line},
 };
 use store::{
-    Tenant,
-    directory::{NewAuditEntry, Presented, ReachedProject, Wanted},
+    Guest, ProjectTx, RetryKey, Session, Tenant,
+    directory::{LiveCredential, NewAuditEntry, Presented, ReachedProject, Standing, Wanted},
 };
 
 use crate::{Accounts, Caller, Fault, OrgRole, Scope};
@@ -38,10 +38,11 @@ pub struct Access {
     read_only: Option<ReadOnly>,
     org_role: OrgRole,
     org_calls_per_minute: u32,
+    standing: Standing,
 }
 
 impl Access {
-    fn new(caller: Caller, reached: ReachedProject) -> Self {
+    fn new(caller: Caller, (reached, standing): (ReachedProject, Standing)) -> Self {
         let read_only = if reached.archived {
             Some(ReadOnly::Archived)
         } else if reached.viewer {
@@ -56,6 +57,7 @@ impl Access {
             read_only,
             org_role: reached.org_role,
             org_calls_per_minute: reached.calls_per_minute,
+            standing,
         }
     }
 
@@ -103,10 +105,11 @@ impl Accounts {
     ) -> Result<Authenticated, Fault> {
         let bearer = bearer.trim();
         if let Some(digest) = Prefix::TOKEN.digest_of(bearer) {
-            return self.admit(Presented::Digest(&digest), project, from).await;
+            return self.admit(Presented::Digest(&digest), project, from, None).await;
         }
         let Some((grant, expiry)) = self.read_access_token(bearer).await? else { return Ok(None) };
-        let admitted = self.admit(Presented::Id(grant), project, from).await?;
+        let ends = Time::from_timestamp(expiry, 0);
+        let admitted = self.admit(Presented::Id(grant), project, from, ends).await?;
         Ok(admitted.filter(|(caller, _)| caller.checked_at.timestamp() < expiry))
     }
 
@@ -118,12 +121,14 @@ impl Accounts {
         from: Option<IpAddr>,
     ) -> Result<Authenticated, Fault> {
         let Some(digest) = Prefix::LOGIN.digest_of(cookie) else { return Ok(None) };
-        self.admit(Presented::Digest(&digest), project, from).await
+        self.admit(Presented::Digest(&digest), project, from, None).await
     }
 
     /// The caller as they are now, or none if their credential has stopped working.
     pub async fn reauthenticate(&self, caller: &Caller) -> Result<Option<Caller>, Fault> {
-        let admitted = self.admit(Presented::Id(caller.credential), None, caller.address).await?;
+        let admitted = self
+            .admit(Presented::Id(caller.credential), None, caller.address, caller.token_ends)
+            .await?;
         Ok(admitted.map(|(fresh, _)| fresh))
     }
 
@@ -153,17 +158,40 @@ impl Accounts {
         self.db().tenant(access.project.org, Some(access.caller.credential)).await
     }
 
+    /// Like [`Self::begin`], but with no transaction: each statement checks the access itself.
+    pub fn begin_optimistic(
+        &self,
+        access: &Access,
+        session: &Session,
+        is_recalled: bool,
+        retry: &Option<RetryKey>,
+        lease: Duration,
+    ) -> ProjectTx {
+        let guest = Guest {
+            credential: access.caller.credential,
+            standing: access.standing.clone(),
+            expires_at: access.caller.token_ends,
+            session: session.clone(),
+            is_recalled,
+            retry: retry.clone(),
+            lease,
+        };
+        self.db().optimistic(access.project.org, access.project.id, guest)
+    }
+
     async fn admit(
         &self,
         presented: Presented<'_>,
         project: Option<(&str, &str)>,
         from: Option<IpAddr>,
+        token_ends: Option<Time>,
     ) -> Result<Authenticated, Fault> {
         let path = project.map(|(org, project)| (fold(&one_line(org)), fold(&one_line(project))));
         let wanted =
             path.as_ref().map_or(Wanted::None, |(org, project)| Wanted::Path { org, project });
-        Ok(self.db().authorise(presented, wanted).await?.map(|(live, mut reached)| {
-            let caller = Caller::new(live, from);
+        Ok(self.db().authorise(presented, wanted).await?.map(|(live, reached)| {
+            let mut reached = with_standing(&live, reached);
+            let caller = Caller { token_ends, ..Caller::new(live, from) };
             let access = reached.pop().map(|project| Access::new(caller.clone(), project));
             (caller, access)
         }))
@@ -172,7 +200,16 @@ impl Accounts {
     async fn reach(&self, caller: &Caller, wanted: Wanted<'_>) -> Result<Vec<Access>, Fault> {
         let found = self.db().authorise(Presented::Id(caller.credential), wanted).await?;
         let Some((live, reached)) = found else { return Ok(Vec::new()) };
-        let fresh = Caller::new(live, caller.address);
+        let reached = with_standing(&live, reached);
+        let fresh = Caller { token_ends: caller.token_ends, ..Caller::new(live, caller.address) };
         Ok(reached.into_iter().map(|project| Access::new(fresh.clone(), project)).collect())
     }
+}
+
+fn with_standing(
+    live: &LiveCredential,
+    projects: Vec<ReachedProject>,
+) -> Vec<(ReachedProject, Standing)> {
+    let standings: Vec<_> = projects.iter().map(|project| Standing::new(live, project)).collect();
+    projects.into_iter().zip(standings).collect()
 }

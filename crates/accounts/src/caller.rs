@@ -34,6 +34,8 @@ pub struct Caller {
     /// When the credential was checked, by the database's clock.
     pub checked_at: Time,
     pub(crate) barred_orgs: Vec<OrgId>,
+    /// When the OAuth access token that it came with ends.
+    pub(crate) token_ends: Option<Time>,
 }
 
 impl Caller {
@@ -54,6 +56,7 @@ impl Caller {
             address,
             checked_at: live.checked_at,
             barred_orgs: live.barred_orgs,
+            token_ends: None,
         }
     }
 

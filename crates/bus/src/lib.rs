@@ -4,6 +4,7 @@
 //! be spurious, and one that is lost costs no more than the time to the node's next slow poll.
 
 mod commands;
+mod commits;
 mod rates;
 mod relay;
 mod topics;
@@ -11,14 +12,16 @@ mod watch;
 
 use std::{sync::Arc, time::Duration};
 
-use lists::{OrgId, ProjectId, Seq};
+use lists::{Event, OrgId, ProjectId, Seq};
 use tokio::sync::Notify;
 
 use crate::{
+    commits::Followers,
     rates::Rates,
     relay::Relay,
     topics::{Topic, Topics},
 };
+pub use commits::Commits;
 pub use rates::Meter;
 pub use watch::{Wake, Watch};
 
@@ -34,6 +37,7 @@ pub struct Bus {
     rates: Arc<Rates>,
     relay: Option<Arc<Relay>>,
     jobs: Arc<Notify>,
+    followers: Arc<Followers>,
 }
 
 impl Bus {
@@ -44,6 +48,7 @@ impl Bus {
             rates: Arc::new(Rates::new()),
             relay: None,
             jobs: Arc::default(),
+            followers: Arc::default(),
         }
     }
 
@@ -53,12 +58,31 @@ impl Bus {
         let topics = Arc::new(Topics::relayed());
         let rates = Arc::new(Rates::new());
         let relay = Relay::start(redis::Client::open(url)?, topics.clone(), rates.clone());
-        Ok(Self { topics, rates, relay: Some(Arc::new(relay)), jobs: Arc::default() })
+        Ok(Self {
+            topics,
+            rates,
+            relay: Some(Arc::new(relay)),
+            jobs: Arc::default(),
+            followers: Arc::default(),
+        })
     }
 
-    /// Says on all nodes that the project's log has reached `seq`. Call it after the commit.
-    pub fn announce(&self, org: OrgId, project: ProjectId, seq: Seq) {
+    /// Says that these events, if any, were logged. Call it after the commit.
+    pub fn announce(&self, org: OrgId, project: ProjectId, events: &[Event]) {
+        if let Some(last) = events.last() {
+            self.announce_seq(org, project, last.seq);
+            self.followers.tell(org, project, events);
+        }
+    }
+
+    /// Says on all nodes that the project's log has reached `seq`.
+    pub fn announce_seq(&self, org: OrgId, project: ProjectId, seq: Seq) {
         self.publish(Topic::Project(org, project), Some(seq));
+    }
+
+    /// Follows the projects in which this node announces an event that `concerns` the follower.
+    pub fn follow_commits(&self, concerns: fn(&Event) -> bool) -> Arc<Commits> {
+        self.followers.add(concerns)
     }
 
     /// Watches a project's log, and access. Make the watch first, then look at the database.

@@ -1,16 +1,18 @@
 //! Work that is done later by whichever node is free, or again and again by each.
 //!
 //! A [`Job`] is queued in the transaction of the change that calls for it, and its [`Handler`] runs
-//! it at least once, so that must bear a repeat.
+//! it at least once, so that must bear a repeat. A [`LogReader`] queues jobs for a project's events.
 
+mod log_reader;
 mod worker;
 
 use std::time::Duration;
 
-use lists::OrgId;
+use lists::{OrgId, Time};
 use serde::{Serialize, de::DeserializeOwned};
-use store::{Directory, Fault, Tenant};
+use store::{Directory, Fault, ProjectTx};
 
+pub use log_reader::LogReader;
 pub use worker::{SHARE_OF_A_LANE, Worker};
 
 /// Its serde form and its kind are stored, so a later release must still read them.
@@ -42,7 +44,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// For a job that was queued with [`enqueue_for_org`].
+    /// For a job that was queued with [`enqueue_all`].
     pub fn org(&self) -> Result<OrgId, Fault> {
         self.org.ok_or_else(|| Fault::corrupt("a job has lost its org"))
     }
@@ -58,13 +60,15 @@ pub async fn enqueue<J: Job>(directory: &mut Directory, job: &J) -> Result<(), F
     directory.enqueue(J::KIND, job).await
 }
 
-/// The job goes when its org is deleted.
-pub async fn enqueue_for_org<J: Job>(
-    tenant: &mut Tenant,
-    job: &J,
-    delay: Duration,
+/// They go when their org is deleted. Those of one `lane`, or without one of one org, share a few
+/// places on a node. Without a time they are due now.
+pub async fn enqueue_all<J: Job>(
+    tx: &mut ProjectTx,
+    jobs: &[J],
+    lane: Option<i64>,
+    due: Option<Time>,
 ) -> Result<(), Fault> {
-    tenant.enqueue(J::KIND, job, delay).await
+    tx.enqueue(J::KIND, jobs, lane, due).await
 }
 
 /// The wait after a failed attempt: 5 seconds after the first, then three times longer each time,

@@ -17,7 +17,7 @@ use tokio::{
 };
 use tracing::{Instrument, Span, field::Empty};
 
-use crate::{Attempt, Handler, Job, Outcome, back_off};
+use crate::{Attempt, Handler, Job, LogReader, Outcome, back_off, log_reader};
 
 const POLL: Duration = Duration::from_secs(1);
 const DRAIN: Duration = Duration::from_secs(5);
@@ -64,6 +64,10 @@ impl Worker {
             async move { handler.run(job.payload()?, attempt).await }.boxed()
         };
         self.kinds.push(Kind { name: H::Job::KIND, at_once: H::AT_ONCE, run: Arc::new(run) });
+    }
+
+    pub fn read_log(&mut self, reader: impl LogReader) {
+        self.schedules.push(log_reader::follow(reader, self.db.clone(), self.bus.clone()).boxed());
     }
 
     /// Runs `round` here, first after a tenth of the period. A round that fails is logged,

@@ -86,12 +86,12 @@ pub enum What {
     NoteRemoved {
         summary: String,
     },
-    /// A person said no to a question or request.
     /// An undo has put back somebody else's tick.
     TickRestored {
         /// Their name.
         by: String,
     },
+    /// A person said no to a question or request.
     Declined {
         reason: Option<String>,
     },
@@ -235,6 +235,11 @@ impl Event {
     pub fn is_news_to(&self, session: SessionId) -> bool {
         self.actor.session() != Some(session)
             && self.audience.as_ref().is_none_or(|audience| audience.contains(&session))
+    }
+
+    /// Whether it is a part of the history that an import brought, which did not happen here.
+    pub fn is_imported(&self) -> bool {
+        matches!(self.actor, Actor::Imported { .. })
     }
 
     /// Whether a person answered a question, did a request, or said no to either.

@@ -39,7 +39,8 @@ impl Door {
             let id = message["id"].clone();
             let answer = async {
                 let (parts, message) = (with_own_key(&parts, place), Message::new(message)?);
-                self.answer(self.post(caller.clone(), access.clone(), parts, message).await?).await
+                self.answer(self.post(caller.clone(), access.clone(), parts, message, false).await?)
+                    .await
             };
             let response =
                 answer.await.map_err(|rejection| rejection.answering(&id)).into_response();

@@ -1,6 +1,6 @@
 //! One tool call: its session, its project, its command, and its reply.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::Arc};
 
 use accounts::{Access, Caller, RateLimited};
 use lists::{Change, Command, Import, ImportOptions, Query, Refusal};
@@ -9,7 +9,11 @@ use tokio_util::sync::CancellationToken;
 use tools::{Address, Reply, Request, Tool};
 use work::{Call, Fault, Retry, Session, Work};
 
-use crate::{identity::Sender, presenter::ToolPresenter};
+use crate::{
+    admissions::{Admission, Admissions, Key},
+    identity::Sender,
+    presenter::ToolPresenter,
+};
 
 /// An authenticated request.
 pub struct Visit {
@@ -18,6 +22,16 @@ pub struct Visit {
     /// The project of the address; none on `/mcp`.
     pub access: Option<Access>,
     pub sender: Sender,
+    pub admitted: Admitted,
+    /// It has counted against the rate limits already.
+    pub is_paced: bool,
+}
+
+pub enum Admitted {
+    /// By the database. The admission is to be remembered under this key, if there is one.
+    Now(Option<(Admissions, Key)>),
+    /// By an earlier request.
+    Earlier(Arc<Admission>),
 }
 
 /// Why a call got no reply from its tool.
@@ -42,6 +56,8 @@ struct Ready<'a> {
     command: Result<Command, Refusal>,
     retry: Option<Retry>,
     presenter: ToolPresenter<'a>,
+    /// The same request would lead to the same project, whatever others the caller comes to have.
+    is_unambiguous: bool,
 }
 
 type Prepared<'a> = ControlFlow<Reply, Box<Ready<'a>>>;
@@ -59,16 +75,20 @@ impl Visit {
     ) -> Result<Reply, Stop> {
         // The steps before and after the call are boxed, so that one that waits holds none of them.
         let prepared = Box::pin(self.prepare(tool, arguments)).await?;
-        let Ready { access, session, command, retry, presenter } = match prepared {
+        let Ready { access, session, command, retry, presenter, is_unambiguous } = match prepared {
             ControlFlow::Break(reply) => return Ok(reply),
             ControlFlow::Continue(ready) => *ready,
         };
-        let call = Call { access: &access, session: &session, command, retry, cancel };
+        let is_recalled = matches!(self.admitted, Admitted::Earlier(_));
+        let call = Call { access: &access, session: &session, is_recalled, command, retry, cancel };
         let mut said = self.work.call(call, &presenter).await?;
         if let Some(key) = said.unknown_key.filter(|_| self.address() == Address::Account)
             && let Some(project) = Box::pin(self.project_with(key, &session, &access)).await?
         {
             said.reply.point_to(key, project);
+        }
+        if let (Admitted::Now(Some((admissions, key))), true) = (&self.admitted, is_unambiguous) {
+            admissions.put(*key, access, session, self.sender.transport.clone());
         }
         Ok(said.reply)
     }
@@ -81,8 +101,12 @@ impl Visit {
     ) -> Result<Prepared<'_>, Stop> {
         let asked = tool.read(self.address(), &arguments);
         let retry = self.sender.retry(|| self.fingerprint(tool, arguments));
-        let session =
-            self.sender.session(&self.work, &self.caller, asked.session.as_deref()).await?;
+        let session = match &self.admitted {
+            Admitted::Earlier(admission) => admission.session.clone(),
+            Admitted::Now(_) => {
+                self.sender.session(&self.work, &self.caller, asked.session.as_deref()).await?
+            }
+        };
 
         let request = match asked.request {
             Ok(Request::Projects) => {
@@ -109,7 +133,10 @@ impl Visit {
             }
         };
 
-        self.work.accounts().pace_org(&access)?;
+        if !self.is_paced {
+            self.work.accounts().pace_org(&access)?;
+        }
+        let is_unambiguous = asked.project.is_none_or(|named| named == access.project().path());
         let command = self.command(tool, request, &access).await?;
         let presenter = ToolPresenter {
             address: self.address(),
@@ -120,7 +147,14 @@ impl Visit {
             },
             elsewhere: self.elsewhere(&session, Some(&access)).await?,
         };
-        Ok(ControlFlow::Continue(Box::new(Ready { access, session, command, retry, presenter })))
+        Ok(ControlFlow::Continue(Box::new(Ready {
+            access,
+            session,
+            command,
+            retry,
+            presenter,
+            is_unambiguous,
+        })))
     }
 
     async fn command(

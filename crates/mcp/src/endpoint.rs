@@ -2,32 +2,41 @@
 //!
 //! The ids are ours and live in Postgres. rmcp's own would live in one node's memory.
 
+use std::pin::pin;
+
 use accounts::{Access, Caller, bearer::bearer_token};
 use axum::{
+    body::HttpBody,
     extract::{Path, Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
+use futures::future::maybe_done;
 use rmcp::model::ProtocolVersion;
 use serde_json::{Map, Value};
-use tools::Tool;
+use tools::Address;
 use work::SessionKey;
 
 use crate::{
     Door,
+    admissions::Key,
     client::{CLAUDE_CODE, Hosted},
-    dispatch::Visit,
+    dispatch::{Admitted, Visit},
     identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
     message::{Message, Posted},
-    protocol::{self, Checked, Frame},
+    protocol,
     rejection::Rejection,
     run::run,
+    tool_call::ToolCall,
     waits,
 };
 
 pub type Answer = Result<Response, Rejection>;
 
-pub enum Admitted {
+/// A body this small is read before its sender is known.
+const SMALL_BODY: u64 = 16 << 10;
+
+pub enum Accepted {
     Answered(Response),
     Call(Box<Pending>),
 }
@@ -38,9 +47,16 @@ pub struct Pending {
     /// Set if the client can cancel it.
     wait: Option<i64>,
     visit: Visit,
-    tool: &'static Tool,
+    call: ToolCall,
     arguments: Map<String, Value>,
-    frame: Frame,
+}
+
+/// What came of a request on the strength of an earlier admission.
+enum Recalled {
+    Answered(Answer),
+    /// It was counted against the rate limits, and nothing else was done.
+    Outdated,
+    Unknown,
 }
 
 pub async fn account(State(door): State<Door>, request: Request) -> Answer {
@@ -58,27 +74,27 @@ pub async fn project(
 impl Door {
     async fn serve(&self, project: Option<(&str, &str)>, request: Request) -> Answer {
         // Boxed, so that a call that waits holds none of it.
-        let admitted = Box::pin(self.admit(project, request)).await?;
-        self.answer(admitted).await
+        let accepted = Box::pin(self.admit(project, request)).await?;
+        self.answer(accepted).await
     }
 
-    pub(crate) async fn answer(&self, admitted: Admitted) -> Answer {
-        let pending = match admitted {
-            Admitted::Answered(response) => return Ok(response),
-            Admitted::Call(pending) => pending,
+    pub(crate) async fn answer(&self, accepted: Accepted) -> Answer {
+        let pending = match accepted {
+            Accepted::Answered(response) => return Ok(response),
+            Accepted::Call(pending) => pending,
         };
-        let Pending { id, wait, visit, tool, arguments, frame } = *pending;
-        let call = Box::pin(run(visit, tool, arguments));
+        let Pending { id, wait, visit, call, arguments } = *pending;
+        let running = Box::pin(run(visit, call.tool, arguments));
         let reply = match wait {
             Some(number) => tokio::select! {
                 biased;
                 () = self.work.bus().cancelled(number) => None,
-                reply = call => Some(reply),
+                reply = running => reply,
             },
-            None => Some(call.await),
+            None => running.await,
         };
         let cancelled = || Err(Rejection::new(StatusCode::OK, "The call was cancelled."));
-        let answer = reply.unwrap_or_else(cancelled).and_then(|reply| Ok(frame.around(reply)?));
+        let answer = reply.unwrap_or_else(cancelled).map(|reply| call.respond(reply));
         answer.map_err(|rejection| rejection.answering(&id))
     }
 
@@ -86,25 +102,81 @@ impl Door {
         &self,
         project: Option<(&str, &str)>,
         request: Request,
-    ) -> Result<Admitted, Rejection> {
+    ) -> Result<Accepted, Rejection> {
         let (parts, body) = request.into_parts();
+        let address = if project.is_some() { Address::Project } else { Address::Account };
+        let is_small = body.size_hint().upper().is_some_and(|size| size <= SMALL_BODY)
+            && !parts.headers.contains_key(header::EXPECT);
+        let mut posted = pin!(maybe_done(Posted::read(body)));
+        let mut is_paced = false;
+        if parts.method == Method::POST && is_small {
+            posted.as_mut().await;
+            if let Some(Ok(Posted::One(message))) = posted.as_mut().output_mut() {
+                match self.call_as_admitted(address, &parts, message).await {
+                    Recalled::Answered(answer) => return answer.map(Accepted::Answered),
+                    Recalled::Outdated => is_paced = true,
+                    Recalled::Unknown => {}
+                }
+            }
+        }
+
         // Before the method is looked at: Codex starts OAuth from the 401 that a GET gets.
         let (caller, access) = self.authenticate(&parts, project).await?;
         match parts.method {
-            Method::POST => match Posted::read(body).await? {
-                Posted::One(message) => {
-                    let id = message.id().clone();
-                    let admitted = self.post(caller, access, parts, message).await;
-                    admitted.map_err(|rejection| rejection.answering(&id))
-                }
-                Posted::Batch(messages) => Box::pin(self.batch(caller, access, parts, messages))
-                    .await
-                    .map(Admitted::Answered),
-            },
+            Method::POST => posted.as_mut().await,
             Method::DELETE => {
-                Box::pin(self.delete(&caller, &parts.headers)).await.map(Admitted::Answered)
+                return Box::pin(self.delete(&caller, &parts.headers))
+                    .await
+                    .map(Accepted::Answered);
             }
-            _ => Err(not_allowed()),
+            _ => return Err(not_allowed()),
+        }
+        match posted.take_output().expect("it was awaited")? {
+            Posted::One(message) => {
+                let id = message.id().clone();
+                let accepted = self.post(caller, access, parts, message, is_paced).await;
+                accepted.map_err(|rejection| rejection.answering(&id))
+            }
+            Posted::Batch(messages) => {
+                Box::pin(self.batch(caller, access, parts, messages)).await.map(Accepted::Answered)
+            }
+        }
+    }
+
+    /// Runs a tool call whose like was admitted before, with no look-up of its own.
+    async fn call_as_admitted(
+        &self,
+        address: Address,
+        parts: &Parts,
+        message: &Message,
+    ) -> Recalled {
+        let Some(call) = ToolCall::read(address, &parts.headers, message) else {
+            return Recalled::Unknown;
+        };
+        let key = Key::of(parts, message, call.tool);
+        let Some((key, admission)) = key.and_then(|key| Some((key, self.admissions.get(key)?)))
+        else {
+            return Recalled::Unknown;
+        };
+        let caller = admission.access.caller().clone();
+        if self.work.accounts().pace(&caller).is_err() {
+            return Recalled::Unknown;
+        }
+        let visit = Visit {
+            work: self.work.clone(),
+            sender: Sender::new(&caller, &parts.headers, message, admission.transport.clone()),
+            access: (address == Address::Project).then(|| admission.access.clone()),
+            admitted: Admitted::Earlier(admission),
+            is_paced: false,
+            caller,
+        };
+        match run(visit, call.tool, message.arguments.clone()).await {
+            Some(Ok(reply)) => Recalled::Answered(Ok(call.respond(reply))),
+            Some(Err(rejection)) => Recalled::Answered(Err(rejection.answering(message.id()))),
+            None => {
+                self.admissions.forget(key);
+                Recalled::Outdated
+            }
         }
     }
 
@@ -136,7 +208,8 @@ impl Door {
         access: Option<Access>,
         parts: Parts,
         message: Message,
-    ) -> Result<Admitted, Rejection> {
+        is_paced: bool,
+    ) -> Result<Accepted, Rejection> {
         let id = message.id().clone();
         let number = |request| waits::number(caller.credential, &parts.headers, request);
         if message.method() == "notifications/cancelled"
@@ -146,7 +219,9 @@ impl Door {
         }
         let wait = (message.param("name") == "news").then(|| number(&id)).flatten();
 
-        self.work.accounts().pace(&caller)?;
+        if !is_paced {
+            self.work.accounts().pace(&caller)?;
+        }
         let client = message.client_name().unwrap_or_default();
         let opens = (message.method() == "initialize").then(|| (caller.clone(), client.to_owned()));
         let steered = self.options.steer_claude_code
@@ -159,16 +234,17 @@ impl Door {
         };
 
         let sender = Sender::new(&caller, &parts.headers, &message, transport);
-        let visit = Visit { work: self.work.clone(), caller, access, sender };
-        let checked = protocol::check(visit.address(), steered, parts, message.envelope());
-        let mut response = match Box::pin(checked).await? {
-            Checked::Answered(response) => response,
-            Checked::Call(tool, frame) => {
-                let pending =
-                    Pending { id, wait, visit, tool, arguments: message.arguments, frame };
-                return Ok(Admitted::Call(Box::new(pending)));
-            }
-        };
+        let address = if access.is_some() { Address::Project } else { Address::Account };
+        if let Some(call) = ToolCall::read(address, &parts.headers, &message) {
+            let key = Key::of(&parts, &message, call.tool);
+            let admitted = Admitted::Now(key.map(|key| (self.admissions.clone(), key)));
+            let visit =
+                Visit { work: self.work.clone(), caller, access, sender, admitted, is_paced };
+            let pending = Pending { id, wait, visit, call, arguments: message.arguments };
+            return Ok(Accepted::Call(Box::new(pending)));
+        }
+        let mut response =
+            Box::pin(protocol::answer(address, steered, parts, message.envelope())).await?;
         if let Some((caller, client)) = opens.filter(|_| response.status() == StatusCode::OK) {
             let id = match Hosted::named(&client) {
                 Some(hosted) => hosted.transport_id(),
@@ -176,7 +252,7 @@ impl Door {
             };
             response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (TRANSPORT_ID, id)));
         }
-        Ok(Admitted::Answered(response))
+        Ok(Accepted::Answered(response))
     }
 
     /// The request's transport, if its revision has such a thing and it names one.

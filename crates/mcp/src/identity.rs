@@ -12,7 +12,7 @@ const AGENT: HeaderName = HeaderName::from_static("crewlist-agent");
 pub const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 /// Where Codex, ChatGPT and VS Code name their conversation in `_meta`.
-const CONVERSATION_KEYS: [&str; 3] = ["threadId", "openai/session", "vscode.conversationId"];
+pub const CONVERSATION_KEYS: [&str; 3] = ["threadId", "openai/session", "vscode.conversationId"];
 /// Where Claude Code and Codex put an id that stays the same when they retry.
 const CALL_IDS: [&str; 2] = ["claudecode/toolUseId", "callId"];
 
@@ -23,7 +23,7 @@ pub fn header(headers: &HeaderMap, name: HeaderName) -> Option<String> {
 }
 
 /// An `Mcp-Session-Id` that we issued.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Transport {
     /// None for a hosted client, whose ids mean nothing.
     pub id: Option<String>,
@@ -35,7 +35,7 @@ pub struct Transport {
 pub struct Sender {
     /// The first two ways to a session, which outrank the `session` argument.
     own_key: Option<SessionKey>,
-    transport: Option<String>,
+    pub transport: Option<Transport>,
     agent: String,
     idempotency_key: Option<String>,
     call_id: Option<String>,
@@ -48,8 +48,8 @@ impl Sender {
         message: &Message,
         transport: Option<Transport>,
     ) -> Self {
-        let (transport, client) = transport.map_or((None, None), |t| (t.id, Some(t.client)));
-        let client = message.client_name().map(str::to_owned).or(client);
+        let client = message.client_name().or(transport.as_ref().map(|it| &it.client[..]));
+        let client = client.map(str::to_owned);
         let agent = header(headers, AGENT).unwrap_or_else(|| {
             // An HTTP library's name says nothing, so an unknown `User-Agent` is passed over.
             let known = |name: &str| client::agent_of(name).map(str::to_owned);
@@ -83,11 +83,11 @@ impl Sender {
         {
             return Ok(session);
         }
+        let transport = self.transport.as_ref().and_then(|it| it.id.clone());
         let key = (self.own_key.clone())
-            .or_else(|| self.transport.clone().map(SessionKey::Transport))
+            .or_else(|| transport.clone().map(SessionKey::Transport))
             .unwrap_or_else(|| SessionKey::Shared(self.agent.clone()));
-        let (agent, transport) = (self.agent.clone(), self.transport.clone());
-        work.session(caller, Identity { key, agent, transport }).await
+        work.session(caller, Identity { key, agent: self.agent.clone(), transport }).await
     }
 
     /// `request` gives bytes that are equal for equal calls.

@@ -1,9 +1,10 @@
 //! The MCP door: transport and session identity.
 //!
 //! A request passes `origin` and `endpoint`, which authenticate it and keep the transport's
-//! ids. rmcp then speaks the protocol (`protocol`), and a tool call goes through `run` to
-//! `dispatch`. No node remembers anything between two requests.
+//! ids. A tool call (`tool_call`) goes through `run` to `dispatch`, and rmcp answers all else
+//! (`protocol`). A caller who was here just now is not looked up again (`admissions`).
 
+mod admissions;
 mod batch;
 mod client;
 mod dispatch;
@@ -16,6 +17,7 @@ mod projects;
 mod protocol;
 mod rejection;
 mod run;
+mod tool_call;
 mod waits;
 
 use std::sync::Arc;
@@ -23,25 +25,22 @@ use std::sync::Arc;
 use axum::{Router, middleware::from_fn_with_state, routing::any};
 use work::Work;
 
-use crate::origin::Origins;
+use crate::{admissions::Admissions, origin::Origins};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     /// Offers Claude Code only the revisions that have a session id, unless it sends our header.
     /// Under the newest one, its windows look alike.
     pub steer_claude_code: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { steer_claude_code: true }
-    }
+    /// About how much it may remember of callers.
+    pub cache_bytes: usize,
 }
 
 #[derive(Clone)]
 struct Door {
     work: Work,
     options: Options,
+    admissions: Admissions,
 }
 
 /// Serves `/mcp` and `/p/{org}/{project}/mcp`.
@@ -55,5 +54,5 @@ pub fn router(work: Work, options: Options) -> Router {
         .route("/p/{org}/{project}/mcp/", any(endpoint::project))
         .route_layer(origin::cors())
         .route_layer(from_fn_with_state(origins, origin::guard))
-        .with_state(Door { work, options })
+        .with_state(Door { work, options, admissions: Admissions::new(options.cache_bytes) })
 }

@@ -87,6 +87,10 @@ impl Message {
         self.envelope["method"].as_str().unwrap_or_default()
     }
 
+    pub fn is_request(&self, method: &str) -> bool {
+        self.envelope["jsonrpc"] == "2.0" && self.method() == method
+    }
+
     pub fn param(&self, name: &str) -> &Value {
         &self.envelope["params"][name]
     }

@@ -5,7 +5,7 @@ use lists::{Key, Refusal};
 use tools::{Address, Elsewhere, ProjectSummary, Reply};
 use work::{Fault, Retry, Session};
 
-use crate::dispatch::Visit;
+use crate::dispatch::{Admitted, Visit};
 
 fn paths(projects: &[Access]) -> Vec<String> {
     projects.iter().map(|access| access.project().path()).collect()
@@ -18,6 +18,9 @@ impl Visit {
         session: &Session,
         named: Option<&str>,
     ) -> Result<Result<Access, Refusal>, Fault> {
+        if let Admitted::Earlier(admission) = &self.admitted {
+            return Ok(Ok(admission.access.clone()));
+        }
         if let Some(access) = &self.access {
             return Ok(Ok(access.clone()));
         }

@@ -5,19 +5,19 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 use tools::{Address, Reply, Tool};
 use tracing::{Instrument, field::Empty};
-use work::Fault;
+use work::{Fault, Miss};
 
 use crate::{
     dispatch::{Stop, Visit},
     rejection::{PROJECT_GONE, Rejection, report},
 };
 
-/// Dropping this tells the call that its caller has gone.
+/// Dropping this tells the call that its caller has gone. None if a recalled admission did not hold.
 pub async fn run(
     visit: Visit,
     tool: &'static Tool,
     arguments: Map<String, Value>,
-) -> Result<Reply, Rejection> {
+) -> Option<Result<Reply, Rejection>> {
     let span = tracing::info_span!("tool", tool = tool.name, outcome = Empty);
     let address = visit.address();
     let cancel = CancellationToken::new();
@@ -28,11 +28,13 @@ pub async fn run(
         Ok(reply) if reply.refused => "refused",
         Ok(_) => "done",
         Err(Stop::Fault(fault)) if fault.is_project_gone() => "refused",
+        Err(Stop::Fault(Fault::Missed(Miss::Admission))) => "restarted",
         Err(_) => "fault",
     };
     span.record("outcome", outcome);
-    match ended {
+    Some(match ended {
         Ok(reply) => Ok(reply),
+        Err(Stop::Fault(Fault::Missed(Miss::Admission))) => return None,
         Err(Stop::Limited(limited)) => Err(limited.into()),
         Err(Stop::Fault(fault)) if fault.is_project_gone() && address == Address::Account => {
             Ok(Reply::refusal(&Refusal::invalid(PROJECT_GONE)))
@@ -43,7 +45,7 @@ pub async fn run(
         Err(Stop::Fault(fault)) => {
             Ok(Reply { blocks: vec![span.in_scope(|| report(&fault))], refused: true })
         }
-    }
+    })
 }
 
 /// On a task of its own, so that a long change whose caller hung up is there for the retry.

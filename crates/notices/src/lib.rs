@@ -2,4 +2,4 @@
 
 mod reminder;
 
-pub use reminder::Reminders;
+pub use reminder::{ReminderReader, Reminders};

@@ -1,13 +1,13 @@
-//! The mail about questions and requests that have waited for a person. The database queues its
-//! job when one is first theirs (`queue_reminder`).
+//! The mail about questions and requests that have waited for a person.
 
 use accounts::{Accounts, DirectoryDb};
 use chrono::TimeDelta;
-use jobs::{Attempt, Handler, Job, Outcome};
-use lists::{Item, Kind, PersonId, ProjectId, Time, text::shorten};
+use jobs::{Attempt, Handler, Job, LogReader, Outcome};
+use lists::{Assignee, Event, Item, Kind, PersonId, ProjectId, Time, What, text::shorten};
 use mail::Mail;
 use serde::{Deserialize, Serialize};
-use store::{Fault, Intent};
+use serde_json::json;
+use store::{Fault, Intent, ProjectTx, log_cursors::Reader};
 
 const PATIENCE: TimeDelta = TimeDelta::minutes(5);
 const LOOKED_AT: usize = 200;
@@ -23,6 +23,41 @@ pub struct Reminder {
 
 impl Job for Reminder {
     const KIND: &'static str = "reminder";
+}
+
+/// Queues a [`Reminder`] when a question or request is first somebody's.
+pub struct ReminderReader;
+
+impl LogReader for ReminderReader {
+    const READER: Reader = Reader::OfAll("reminders");
+
+    fn concerns(event: &Event) -> bool {
+        let may_hand_it_over = match &event.what {
+            What::Edited { parts, .. } => parts.iter().any(|part| part == "for"),
+            what => matches!(what, What::Added | What::Moved { .. }),
+        };
+        may_hand_it_over && event.item.as_ref().is_some_and(|it| it.key.list.kind() != Kind::Task)
+    }
+
+    async fn read(&self, tx: &mut ProjectTx, _: i64, events: &[Event]) -> Result<(), Fault> {
+        let project = tx.id();
+        for event in events {
+            let ids = Vec::from_iter(event.item.as_ref().map(|item| item.key.id));
+            let item = tx.items(&ids).await?.pop().filter(Item::is_open);
+            let Some(Assignee::Person(person)) = item.and_then(|item| item.assignee) else {
+                continue;
+            };
+            // One job stands for all that they are asked until it runs, so they get one mail.
+            let same = json!({ "project": project, "person": person });
+            if tx.wanted_reminders_at(person, event.at).await?
+                && !tx.has_waiting_job(Reminder::KIND, &same).await?
+            {
+                let job = Reminder { project, person, since: event.at };
+                jobs::enqueue_all(tx, &[job], None, Some(event.at + PATIENCE)).await?;
+            }
+        }
+        Ok(())
+    }
 }
 
 pub struct Reminders {

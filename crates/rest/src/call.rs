@@ -121,8 +121,14 @@ impl InProject {
         presenter: &V,
     ) -> Result<V::Reply, Problem> {
         let (access, session) = (&self.access, &self.session().await?);
-        let call =
-            Call { access, session, command: Ok(command), retry, cancel: CancellationToken::new() };
+        let call = Call {
+            access,
+            session,
+            is_recalled: false,
+            command: Ok(command),
+            retry,
+            cancel: CancellationToken::new(),
+        };
         Ok(self.work.call(call, presenter).await?)
     }
 

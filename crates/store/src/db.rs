@@ -14,6 +14,7 @@ use crate::{
     connection::{self, connect_once},
     keyed_semaphore::{KeyedSemaphore, Permit},
     pool::{LONGEST_WAIT, Loan, Pool},
+    project::Cache,
 };
 
 #[derive(Clone)]
@@ -24,6 +25,7 @@ pub struct Db {
     /// The URL's role ignores row-level security, so transactions take on one that does not.
     pub(crate) bypasses_security: bool,
     pub(crate) disk_full: Arc<AtomicBool>,
+    pub(crate) cache: Arc<Cache>,
 }
 
 impl Db {
@@ -42,9 +44,15 @@ impl Db {
         .await?;
         conn.close().await?;
 
-        let pool = Pool::new(options, pool_size as usize)?;
+        let pool = Pool::new(options, pool_size as usize, bypasses_security)?;
         let shares = Arc::new(KeyedSemaphore::new((pool_size as usize / 2).max(2)));
-        Ok(Self { pool, shares, bypasses_security, disk_full: Arc::default() })
+        let cache = Arc::new(Cache::new(0));
+        Ok(Self { pool, shares, bypasses_security, disk_full: Arc::default(), cache })
+    }
+
+    /// Lets it remember about so much of projects. It starts with room for nothing.
+    pub fn with_cache(self, bytes: usize) -> Self {
+        Self { cache: Arc::new(Cache::new(bytes)), ..self }
     }
 
     /// A connection for statements outside any transaction, which see no tenant's rows.
@@ -98,10 +106,9 @@ impl Db {
              AS $$ SELECT interval '{} seconds' $$",
             before + by.as_secs_f64()
         );
-        sqlx::query(AssertSqlSafe(replace))
-            .persistent(false)
-            .execute(&mut *self.conn().await?)
-            .await?;
-        Ok(())
+        // The pool's connections may be confined.
+        let mut owner = connect_once(self.pool.options()).await?;
+        sqlx::query(AssertSqlSafe(replace)).execute(&mut owner).await?;
+        Ok(owner.close().await?)
     }
 }

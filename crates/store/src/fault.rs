@@ -1,13 +1,13 @@
 //! What went wrong on our side. A fault is logged, and never shown raw to a caller.
 
-use std::fmt::Display;
+use std::{fmt::Display, sync::Arc};
 
 use sqlx::postgres::PgDatabaseError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("{0}")]
-    Database(#[from] sqlx::Error),
+    Database(#[source] sqlx::Error),
     #[error("the database could not be migrated: {0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
     /// The database and this server don't fit together. The text names the next step.
@@ -21,6 +21,34 @@ pub enum Fault {
     Corrupt(String),
     #[error("{0}")]
     Internal(String),
+    /// Of a statement that several calls shared.
+    #[error("{0}")]
+    Shared(Arc<Self>),
+    #[error("{0}")]
+    Missed(#[from] Miss),
+}
+
+/// Why an optimistic call has to start over. Nothing of it was saved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Miss {
+    #[error("what the node remembered was out of date")]
+    Stale,
+    #[error("the call needs a transaction")]
+    NeedsLock,
+    /// The door has to find the caller and the session afresh.
+    #[error("the caller is no longer as the node remembered")]
+    Admission,
+}
+
+impl From<sqlx::Error> for Fault {
+    fn from(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::AnyDriverError(ours) => {
+                ours.downcast().map_or_else(Self::internal, |it| *it)
+            }
+            error => Self::Database(error),
+        }
+    }
 }
 
 impl Fault {
@@ -30,6 +58,15 @@ impl Fault {
 
     pub fn internal(cause: impl Display) -> Self {
         Self::Internal(cause.to_string())
+    }
+
+    /// For the way through one of sqlx's traits.
+    pub(crate) fn into_sqlx(self) -> sqlx::Error {
+        sqlx::Error::AnyDriverError(Box::new(self))
+    }
+
+    pub(crate) fn cause(&self) -> &Self {
+        if let Self::Shared(cause) = self { cause } else { self }
     }
 
     /// Whether Postgres could not write a file, for a full disk or a limit on its use.
@@ -54,7 +91,7 @@ impl Fault {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Tls};
         // Lost connections, rollbacks, exhausted resources, shutdowns and timeouts, and a standby.
         const PASSING: [&str; 7] = ["08", "40", "53", "57", "55P03", "25P03", "25006"];
-        match self {
+        match self.cause() {
             Self::Database(Io(_) | Tls(_) | PoolTimedOut | PoolClosed) | Self::Crowded => true,
             Self::Database(Database(error)) => {
                 let Some(error) = error.try_downcast_ref::<PgDatabaseError>() else { return false };

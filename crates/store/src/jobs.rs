@@ -5,8 +5,9 @@ use std::time::Duration;
 use lists::{OrgId, Time};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use sqlx::types::Json;
 
-use crate::{Db, Directory, Fault, Tenant, connection::Conn};
+use crate::{Db, Directory, Fault, ProjectTx};
 
 #[derive(Clone, sqlx::FromRow)]
 pub struct QueuedJob {
@@ -41,36 +42,30 @@ pub struct Room<'a> {
     pub busy_lanes: Vec<i64>,
 }
 
-async fn enqueue(
-    conn: &mut Conn,
-    org: Option<OrgId>,
-    kind: &str,
-    payload: &(impl Serialize + Sync),
-    delay: Duration,
-) -> Result<(), Fault> {
-    sqlx::query(
-        "INSERT INTO jobs (org_id, kind, payload, run_at)
-         VALUES ($1, $2, $3, clock() + make_interval(secs => $4))",
-    )
-    .bind(org.map(|org| org.0))
-    .bind(kind)
-    .bind(serde_json::to_value(payload).map_err(Fault::internal)?)
-    .bind(delay.as_secs_f64())
-    .execute(conn)
-    .await?;
-    Ok(())
-}
-
-impl Tenant {
-    /// The job goes when its org is deleted.
+impl ProjectTx {
     pub async fn enqueue(
         &mut self,
         kind: &str,
-        payload: &(impl Serialize + Sync),
-        delay: Duration,
+        payloads: &[impl Serialize + Sync],
+        lane: Option<i64>,
+        due: Option<Time>,
     ) -> Result<(), Fault> {
-        let org = self.org();
-        enqueue(self.conn(), Some(org), kind, payload, delay).await
+        let insert = self.statement(
+            "INSERT INTO jobs (org_id, kind, lane, run_at, payload)
+             SELECT $1, $3, $4, coalesce($5, clock()), jsonb_array_elements($6)",
+        );
+        insert.bind(kind).bind(lane).bind(due).bind(Json(payloads)).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Whether a job whose payload contains `part` waits for its first run.
+    pub async fn has_waiting_job(&mut self, kind: &str, part: &Value) -> Result<bool, Fault> {
+        let any = self.query(
+            "SELECT EXISTS (
+                 SELECT FROM jobs WHERE org_id = $1 AND kind = $3 AND attempts = 0 AND payload @> $4)",
+        );
+        let (any,) = any.bind(kind).bind(part).fetch_one(self.conn()).await?;
+        Ok(any)
     }
 }
 
@@ -85,7 +80,9 @@ impl Directory {
         payload: &(impl Serialize + Sync),
     ) -> Result<(), Fault> {
         self.has_queued_jobs = true;
-        enqueue(self.conn(), None, kind, payload, Duration::ZERO).await
+        let insert = sqlx::query("INSERT INTO jobs (kind, payload) VALUES ($1, $2)");
+        insert.bind(kind).bind(Json(payload)).execute(self.conn()).await?;
+        Ok(())
     }
 }
 

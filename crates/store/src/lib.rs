@@ -6,6 +6,7 @@ pub mod directory;
 mod fault;
 pub mod jobs;
 pub mod keyed_semaphore;
+pub mod log_cursors;
 pub mod manage;
 mod migrate;
 pub mod oauth;
@@ -17,12 +18,13 @@ mod upkeep;
 mod watchdog;
 
 pub use db::Db;
-pub use fault::Fault;
+pub use fault::{Fault, Miss};
 pub use project::{
     AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectStats, ProjectTx,
     RetryKey, Selection, Span, StoredReply, Tick,
 };
 pub use project::{Asked, Attribute, Node, Sortable};
 pub use project::{Bookmark, Fate, LastVisit, Message};
+pub use project::{Guest, Record, Reply};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

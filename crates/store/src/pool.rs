@@ -1,7 +1,7 @@
 //! The pool of connections.
 //!
 //! It is not sqlx's, which pings a connection each time it comes back and lends the one that has
-//! rested longest. A call takes three, and the last one used has its statements prepared and warm.
+//! rested longest. The last one used has its statements prepared and warm.
 
 use std::{
     mem,
@@ -18,7 +18,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use crate::{Fault, connection::Conn};
+use crate::{Fault, connection::Conn, migrate::CONFINED_ROLE};
 
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const RETRY_EVERY: Duration = Duration::from_millis(100);
@@ -28,8 +28,10 @@ const TRUSTED_REST: Duration = Duration::from_secs(1);
 const LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 /// None of these bears on what a connection may see. The timeout ends a frozen node's transactions
-/// where no other node's watchdog does.
-const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET jit = off; \
+/// where no other node's watchdog does. A plan that was made while a table was small must still be
+/// right when it is large, so only a transaction that asks for them gets scans.
+const SETTINGS: &str = "SET plan_cache_mode = force_generic_plan; SET jit = off; SET bytea_output = hex; \
+    SET enable_seqscan = off; SET enable_bitmapscan = off; \
     SET idle_in_transaction_session_timeout = '60s'; \
     SELECT current_setting('transaction_read_only')::boolean";
 
@@ -38,6 +40,8 @@ pub(crate) struct Pool(managed::Pool<Connector>);
 
 struct Connector {
     options: PgConnectOptions,
+    /// The URL's role ignores row-level security, and a lone statement can't take on another.
+    confines: bool,
     /// Fired for all connections made so far, when their server is given up.
     server: Mutex<CancellationToken>,
 }
@@ -51,6 +55,9 @@ impl Connector {
     async fn connect(&self) -> Result<Option<Conn>, Fault> {
         let given_up = self.server().child_token();
         let mut conn = Conn::new(self.options.connect().await?, given_up);
+        if self.confines {
+            conn.execute(AssertSqlSafe(format!("SET ROLE {CONFINED_ROLE}"))).await?;
+        }
         let read_only: bool = conn.fetch_one(SETTINGS).await?.try_get(0)?;
         if read_only { Ok(conn.close().await.map(|()| None)?) } else { Ok(Some(conn)) }
     }
@@ -70,9 +77,10 @@ pub(crate) struct Loan {
 }
 
 impl Pool {
-    pub fn new(options: PgConnectOptions, size: usize) -> Result<Self, Fault> {
+    pub fn new(options: PgConnectOptions, size: usize, confines: bool) -> Result<Self, Fault> {
         let pool =
-            managed::Pool::builder(Connector { options, server: Mutex::default() }).max_size(size);
+            managed::Pool::builder(Connector { options, confines, server: Mutex::default() })
+                .max_size(size);
         pool.queue_mode(QueueMode::Lifo).build().map(Self).map_err(Fault::internal)
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use lists::{CredentialId, OrgId, ProjectId, SessionId, Watch};
+use serde::Deserialize;
 use sqlx::{FromRow, types::Json};
 
 use crate::{Db, Fault};
@@ -25,15 +26,26 @@ pub struct Session {
     pub last_project: Option<ProjectId>,
     /// The projects that it has used.
     pub projects: Vec<(OrgId, ProjectId)>,
+    /// The `Mcp-Session-Id` that it last called with.
+    pub(crate) transport: Option<String>,
+    /// The `session_mark` of the row that this was read from.
+    pub(crate) mark: i64,
 }
 
 impl Session {
     pub fn is_shared(&self) -> bool {
         self.kind == SessionKind::Shared
     }
+
+    /// Whether it has a seat in the project, and a call there would not change its latest project.
+    pub fn is_seated_in(&self, org: OrgId, project: ProjectId) -> bool {
+        (self.is_shared() || self.last_project == Some(project))
+            && self.projects.contains(&(org, project))
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, sqlx::Type)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, sqlx::Type)]
+#[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
 pub enum SessionKind {
     /// Its client names the conversation.
@@ -63,8 +75,8 @@ pub struct Unread {
     pub changes: usize,
 }
 
-#[derive(FromRow)]
-struct SessionRow {
+#[derive(Clone, Deserialize, FromRow)]
+pub(crate) struct SessionRow {
     id: i32,
     kind: SessionKind,
     agent: String,
@@ -77,6 +89,9 @@ struct SessionRow {
     last_project: Option<i64>,
     seat_orgs: Vec<i64>,
     seat_projects: Vec<i64>,
+    transport: Option<String>,
+    #[serde(default)]
+    mark: i64,
 }
 
 impl From<SessionRow> for Session {
@@ -93,6 +108,8 @@ impl From<SessionRow> for Session {
             briefings: row.briefings,
             last_project: row.last_project.map(ProjectId),
             projects: project_ids(row.seat_orgs.into_iter().zip(row.seat_projects)),
+            transport: row.transport,
+            mark: row.mark,
         }
     }
 }
@@ -155,8 +172,8 @@ impl Db {
         let mut conn = self.conn().await?;
         let row: Option<SessionRow> = sqlx::query_as(
             "SELECT id, kind, agent, checkout, branch, watch, term, briefed, briefings, last_project,
-                    seat_orgs, seat_projects
-             FROM hear_session($1, $2, $3, make_interval(secs => $4), $5)",
+                    seat_orgs, seat_projects, transport, session_mark(s) AS mark
+             FROM hear_session($1, $2, $3, make_interval(secs => $4), $5) s",
         )
         .bind(credential.0)
         .bind(key)
@@ -191,6 +208,8 @@ impl Db {
         session.checkout = watch.place.as_ref().map(|place| place.checkout.clone());
         session.branch = watch.place.as_ref().and_then(|place| place.branch.clone());
         session.watch = watch;
+        // No mark fits this reading of the row, so an optimistic call will read it again.
+        session.mark = 0;
         sqlx::query("UPDATE sessions SET checkout = $2, branch = $3, watch = $4 WHERE id = $1")
             .bind(session.id.0)
             .bind(&session.checkout)

@@ -10,6 +10,9 @@ use crate::{
     Db, Fault, connection::Conn, keyed_semaphore::Permit, migrate::CONFINED_ROLE, pool::Loan,
 };
 
+/// Entering a project takes them away again.
+const ALLOW_SCANS: &str = "SET LOCAL enable_seqscan = on; SET LOCAL enable_bitmapscan = on";
+
 /// A transaction that sees one org's rows.
 pub struct Tenant {
     transaction: Loan,
@@ -60,7 +63,8 @@ impl Db {
 
     /// One round trip. `settings` is built from numbers only.
     async fn begin(&self, settings: &str) -> Result<Loan, Fault> {
-        let mut begin = format!("BEGIN; {settings}");
+        let mut begin = format!("BEGIN; {settings}; {ALLOW_SCANS}");
+        // The connection has taken it on too, but a pooler might have lost that.
         if self.bypasses_security {
             begin.extend(["; SET LOCAL ROLE ", CONFINED_ROLE]);
         }

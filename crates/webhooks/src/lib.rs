@@ -1,11 +1,13 @@
 //! Deliveries of projects' events to others' services.
 
 mod manage;
+mod reader;
 mod sender;
 
 use accounts::{Accounts, DirectoryDb};
 use outbound::Outbound;
 
+pub use reader::DeliveryReader;
 pub use sender::Sender;
 
 const MOST_WEBHOOKS: usize = 20;

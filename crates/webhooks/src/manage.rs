@@ -36,6 +36,7 @@ impl Webhooks {
         let key: [u8; 32] = rand::random();
         let sealed = self.accounts.secret_key().seal(SEALED_AS, &key)?;
         let id = directory.insert_webhook(&url, project, &sealed).await?;
+        directory.start_webhook_cursors(id).await?;
         directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         let webhook = known_webhook(&mut directory, id).await?;
         self.commit_webhook(directory, &access, "webhook.create", &webhook).await?;
@@ -60,6 +61,9 @@ impl Webhooks {
             directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         }
         if let Some(enabled) = enabled {
+            if enabled && webhook.disabled_reason.is_some() {
+                directory.start_webhook_cursors(id).await?;
+            }
             webhook.disabled_reason =
                 (!enabled).then(|| format!("{} switched it off.", access.caller().person.name));
         }

@@ -30,7 +30,7 @@ const CONNECTIONS_AT_ONCE: usize = 4;
 
 /// Sends the delivery with this id.
 #[derive(Serialize, Deserialize)]
-pub struct Deliver(i64);
+pub struct Deliver(pub(crate) i64);
 
 impl Job for Deliver {
     const KIND: &'static str = "webhook";

@@ -2,6 +2,7 @@
 
 use accounts::Access;
 use lists::{Actor, Command, Key, Outcome, Refusal, Seq, Shown, rules::Turn};
+use store::Record;
 
 use crate::{
     Fault, Work,
@@ -49,8 +50,9 @@ impl Work {
         if let Some(step) = &changes.undo {
             tx.push_undo_step(caller.person.id, step).await?;
         }
-        self.finish(tx, &turn, &changes, None, None).await?;
-        let undoable = changes.undo.filter(|step| !step.is_final());
+        let record = Record::new(turn, changes);
+        self.finish(tx, &record).await?;
+        let undoable = record.changes.undo.filter(|step| !step.is_final());
         Ok(result.map(|outcome| (outcome, undoable.map(|step| step.change.seq))))
     }
 }

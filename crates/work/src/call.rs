@@ -1,7 +1,12 @@
-//! One call, from its transaction's start to the wake-up after its commit: `call` admits it, and
-//! `attempt` enters the project, performs the command, words the reply and finishes.
+//! One call, from its admission to the wake-up after its commit.
+//!
+//! `call` admits it. `attempt` answers it optimistically, from what the node remembers, and failing
+//! that in a transaction. Either way `answer` performs the command and words the reply.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use accounts::Access;
 use lists::{
@@ -9,20 +14,29 @@ use lists::{
     news::Unheard,
     rules::{Changes, Turn},
 };
-use store::{Entry, Heard, Intent, ProjectTx, RetryKey, SessionKind, StoredReply};
+use store::{Entry, Heard, Intent, Miss, ProjectTx, Record, RetryKey, SessionKind};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     Fault, Presenter, ReplyContext, Retry, Session, Step, Work,
     hearing::{self, Delivery},
+    presenter::{AnyPresenter, AnyReply},
+    queue::is_costly,
     read::Reader,
+    retry::stored_reply,
     session::is_picture,
 };
+
+/// After so many races with other nodes' writes, a call takes the project's lock.
+const OPTIMISTIC_TRIES: usize = 5;
 
 /// An agent's or a script's call.
 pub struct Call<'a> {
     pub access: &'a Access,
     pub session: &'a Session,
+    /// The two were found for an earlier request. If they no longer hold, the call does nothing and
+    /// ends in [`Miss::Admission`].
+    pub is_recalled: bool,
     /// A call whose arguments were refused still renews its lease and hears its news.
     pub command: Result<Command, Refusal>,
     pub retry: Option<Retry>,
@@ -31,34 +45,18 @@ pub struct Call<'a> {
 }
 
 /// A call whose session and rights are settled. A wait tries it several times.
-pub(crate) struct Attempt {
+pub(crate) struct Attempt<'a> {
     pub access: Access,
     pub session: Session,
+    pub is_recalled: bool,
     pub cancel: CancellationToken,
+    /// It is to give nothing rather than a reply without news.
+    pub is_patient: bool,
+    presenter: &'a dyn AnyPresenter,
     command: Result<Command, Refusal>,
     retry: Option<RetryKey>,
     handed: Option<SessionId>,
     began: Instant,
-}
-
-impl Attempt {
-    /// The reply of a wait whose caller lost access to the project meanwhile.
-    pub fn turned_away<V: Presenter>(&self, presenter: &V) -> V::Reply {
-        let refusal = Refusal::invalid(
-            "Your access to this project has ended. Tell your human, who can connect you again.",
-        );
-        let context = ReplyContext {
-            project: self.access.project(),
-            lists: &[],
-            me: &agent(&self.access, &self.session),
-            result: &Err(refusal),
-            rules_due: false,
-            instructions: None,
-            handed: None,
-            news: &Unheard::default(),
-        };
-        presenter.word(context).reply
-    }
 }
 
 impl Work {
@@ -68,57 +66,115 @@ impl Work {
         call: Call<'_>,
         presenter: &V,
     ) -> Result<V::Reply, Fault> {
-        let Call { access, session, command, retry, cancel } = call;
-        self.accounts.count_call(access, &session.agent);
-        let command = command.and_then(|command| permit(access, command));
-        let retry = retry.map(|retry| retry.key(session.id));
-        let (session, handed) = match &command {
-            Ok(command) if session.kind == SessionKind::Shared => {
-                Box::pin(self.unshare(access, session, command)).await?
+        let (access, agent) = (call.access, &call.session.agent);
+        let reply = self.admit(call, presenter).await;
+        if !matches!(reply, Err(Fault::Missed(_))) {
+            self.accounts.count_call(access, agent);
+        }
+        reply?.downcast()
+    }
+
+    fn admit<'a>(&'a self, call: Call<'a>, presenter: &'a dyn AnyPresenter) -> Step<'a, AnyReply> {
+        Box::pin(async move {
+            let Call { access, session, is_recalled, command, retry, cancel } = call;
+            let command = command.and_then(|command| permit(access, command));
+            let retry = retry.map(|retry| retry.key(session.id));
+            let (session, handed) = match &command {
+                Ok(command) if session.kind == SessionKind::Shared => {
+                    Box::pin(self.unshare(access, session, command)).await?
+                }
+                _ => (session.clone(), None),
+            };
+            let wait = match command {
+                Ok(Command::Read(Query::News { wait })) => wait,
+                _ => Duration::ZERO,
+            };
+            let mut attempt = Attempt {
+                access: access.clone(),
+                session,
+                is_recalled,
+                cancel,
+                is_patient: false,
+                presenter,
+                command,
+                retry,
+                handed,
+                began: Instant::now(),
+            };
+            if !wait.is_zero() {
+                return self.wait_for_news(&mut attempt, wait).await;
             }
-            _ => (session.clone(), None),
-        };
-        let wait = match command {
-            Ok(Command::Read(Query::News { wait })) => wait,
-            _ => Duration::ZERO,
-        };
-        let _ticket = match &command {
+            let reply = self.attempt(&attempt).await?;
+            reply.ok_or_else(|| Fault::internal("a call that does not wait gave no reply"))
+        })
+    }
+
+    /// Runs the call once.
+    pub(crate) fn attempt<'a>(&'a self, attempt: &'a Attempt<'_>) -> Step<'a, Option<AnyReply>> {
+        Box::pin(async move {
+            let Attempt { access, session, is_recalled, retry, .. } = attempt;
+            let lease = self.options.lease;
+            let mut tx =
+                self.accounts.begin_optimistic(access, session, *is_recalled, retry, lease);
+            for _ in 0..if attempt.may_be_optimistic() { OPTIMISTIC_TRIES } else { 0 } {
+                match self.attempt_optimistically(attempt, &mut tx).await {
+                    Err(Fault::Missed(Miss::Stale)) => {}
+                    Err(Fault::Missed(Miss::NeedsLock)) => break,
+                    answered => return answered,
+                }
+            }
+            let session = tx.into_vouched_session().await?;
+            Box::pin(self.attempt_in_transaction(attempt, &session)).await
+        })
+    }
+
+    async fn attempt_optimistically(
+        &self,
+        attempt: &Attempt<'_>,
+        tx: &mut ProjectTx,
+    ) -> Result<Option<AnyReply>, Fault> {
+        let (entry, session) = tx.recall(attempt.intent()).await?;
+        let (reply, record) = answer(attempt, &session, tx, &entry).await?;
+        let record = Arc::new(record);
+        tx.confirm(record.clone()).await?;
+        self.bus.announce(tx.org(), tx.id(), &record.changes.events);
+        Ok(reply)
+    }
+
+    async fn attempt_in_transaction(
+        &self,
+        attempt: &Attempt<'_>,
+        session: &Session,
+    ) -> Result<Option<AnyReply>, Fault> {
+        let Attempt { access, command, retry, presenter, .. } = attempt;
+        let _ticket = match command {
             Ok(command) => Some(self.queues.join(access.project(), command).await?),
             Err(_) => None,
         };
-        let attempt = Attempt {
-            access: access.clone(),
-            session,
-            cancel,
-            command,
-            retry,
-            handed,
-            began: Instant::now(),
-        };
-        if !wait.is_zero() {
-            return self.wait_for_news(attempt, wait, presenter).await;
+        let (mut tx, entry) =
+            self.enter(access, attempt.intent(), Some(session), retry.as_ref()).await?;
+        if let Some(stored) = &entry.stored
+            && self.may_replay(access, stored, retry.as_ref()).await?
+            && let Some(reply) = presenter.read_stored(&stored.reply)
+        {
+            return tx.commit().await.map(|()| Some(reply));
         }
-        let reply = Box::pin(self.attempt(&attempt, false, presenter)).await?;
-        reply.ok_or_else(|| Fault::internal("a call that does not wait gave no reply"))
+        let (reply, record) = answer(attempt, session, &mut tx, &entry).await?;
+        self.finish(tx, &record).await.map(|()| reply)
     }
+}
 
-    /// Runs the call once. With `patient`, gives nothing rather than a reply without news.
-    pub(crate) async fn attempt<V: Presenter>(
-        &self,
-        attempt: &Attempt,
-        patient: bool,
-        presenter: &V,
-    ) -> Result<Option<V::Reply>, Fault> {
-        let Attempt { access, session, command, retry, cancel, .. } = attempt;
-        let pictured = matches!(command, Ok(Command::Read(query)) if is_picture(query));
-        let intent = match command {
-            _ if pictured && presenter.hears() => Intent::Picture,
-            Ok(command) => intent(command),
-            Err(_) => Intent::Read,
-        };
-        let (mut tx, entry) = self.enter(access, intent, Some(session), retry.as_ref()).await?;
+/// Performs the command and words the reply. What that changes is yet to be saved.
+fn answer<'a>(
+    attempt: &'a Attempt<'_>,
+    session: &'a Session,
+    tx: &'a mut ProjectTx,
+    entry: &'a Entry,
+) -> Step<'a, (Option<AnyReply>, Record)> {
+    Box::pin(async move {
+        let Attempt { access, command, retry, cancel, presenter, .. } = attempt;
         let me = agent(access, session);
-        let is_shared = session.kind == SessionKind::Shared;
+        let (is_shared, pictured) = (session.is_shared(), attempt.is_picture());
         let turn = Turn {
             actor: Actor::Agent(me.clone()),
             author: (!is_shared && presenter.forgives_own_versions()).then_some(session.id),
@@ -128,34 +184,31 @@ impl Work {
         };
         let first_picture = pictured && presenter.hears() && (is_shared || !entry.listed);
 
-        let (mut result, changes) = match (&entry.stored, command) {
-            (Some(stored), _) => match self.replay(access, stored, retry.as_ref()).await? {
-                Some(reply) => return tx.commit().await.map(|()| Some(reply)),
-                None => (Err(Refusal::KeyReused), Changes::default()),
-            },
-            (None, Ok(command)) => perform(&mut tx, &entry, &turn, command, first_picture).await?,
-            (None, Err(refusal)) => (Err(refusal.clone()), Changes::default()),
+        let (mut result, changes) = match command {
+            _ if entry.stored.is_some() => (Err(Refusal::KeyReused), Changes::default()),
+            Ok(command) => perform(tx, entry, &turn, command, first_picture).await?,
+            Err(refusal) => (Err(refusal.clone()), Changes::default()),
         };
-
         if let Some(refusal) = result.as_mut().err().filter(|_| presenter.hears()) {
-            crate::search::name_imported(&mut tx, refusal).await?;
+            crate::search::name_imported(tx, refusal).await?;
         }
 
         // These two get their reason alone: the one by contract, the other for having no place
         // to store a reply that carried news.
         let bare = matches!(result, Err(Refusal::ReadOnly(_) | Refusal::KeyReused));
         let hears = presenter.hears() && !bare && !cancel.is_cancelled();
-        let news = if hears { tx.unheard(session.id, &entry).await? } else { Unheard::default() };
-        if patient && !bare && news.events.is_empty() && !news.more {
-            return tx.commit().await.map(|()| None);
+        let news = if hears { tx.unheard(session.id, entry).await? } else { Unheard::default() };
+        if attempt.is_patient && !bare && news.events.is_empty() && !news.more {
+            return Ok((None, Record::new(turn, changes)));
         }
         // News from before the wait began was not delayed: nobody was listening.
-        if let Some(event) = news.events.first().filter(|_| patient) {
+        if let Some(event) = news.events.first().filter(|_| attempt.is_patient) {
             let age = (entry.now - event.at).to_std().unwrap_or_default();
             if age < attempt.began.elapsed() {
                 tracing::trace!(news_delay = age.as_secs_f64());
             }
         }
+
         let tells_rules = hears && presenter.tells_rules();
         let briefs = tells_rules && !session.briefed && tx.brief(session.id).await?;
         let rules_due = briefs || (tells_rules && is_shared && pictured);
@@ -165,16 +218,14 @@ impl Work {
             true => tx.instructions().await?,
             false => None,
         };
-        let handed = attempt.handed.filter(|_| result.is_ok());
-        let project = access.project();
         let mut worded = presenter.word(ReplyContext {
-            project,
+            project: access.project(),
             lists: &entry.head.lists,
             me: &me,
             result: &result,
             rules_due,
             instructions: instructions.as_ref(),
-            handed,
+            handed: attempt.handed.filter(|_| result.is_ok()),
             news: &news,
         });
 
@@ -193,88 +244,61 @@ impl Work {
         let tells_once = delivery != Delivery::Lost && !worded.told.is_empty();
         let is_instructed = instructs && (instructions.is_none() || worded.told.instructions);
         let own_last = changes.events.last().map(|event| event.seq);
-        let heard = Some(Heard {
+        let heard = Heard {
             listed: first_picture && !entry.listed,
             instructed: is_instructed.then_some(briefings),
-            ..hearing::heard(&entry, delivery, worded.told, own_last)
-        });
+            ..hearing::heard(entry, delivery, worded.told, own_last)
+        };
         let worth_storing = !changes.is_empty()
             || !news.events.is_empty()
             || rules_due
             || instructions.is_some()
             || tells_once;
-        let stored = match retry.as_ref().filter(|_| worth_storing) {
-            Some(key) => {
-                Some((key, serde_json::to_string(&worded.reply).map_err(Fault::internal)?))
-            }
+        let reply = match retry.as_ref().filter(|_| worth_storing) {
+            Some(key) => Some(stored_reply(access, key, worded.reply.to_json()?)),
             None => None,
         };
-        self.finish(tx, &turn, &changes, heard, stored).await?;
-        Ok(Some(worded.reply))
+        Ok((Some(worded.reply), Record { turn, changes, heard, reply }))
+    })
+}
+
+impl Attempt<'_> {
+    fn is_picture(&self) -> bool {
+        matches!(&self.command, Ok(Command::Read(query)) if is_picture(query))
     }
 
-    /// Begins a call's transaction and takes its locks, with every standing claim a live one.
-    pub(crate) fn enter<'a>(
-        &'a self,
-        access: &'a Access,
-        intent: Intent,
-        session: Option<&'a Session>,
-        retry: Option<&'a RetryKey>,
-    ) -> Step<'a, (ProjectTx, Entry)> {
-        Box::pin(async move {
-            // Settling moves the next lapse into the future. With very short leases the future can
-            // arrive at once, so a call settles at most twice.
-            let mut rounds = 0;
-            loop {
-                let mut tx = self.open(access).await?;
-                let entry = tx.enter(intent, session, retry).await?;
-                if !entry.lapse_due || rounds == 2 {
-                    return Ok((tx, entry));
-                }
-                // A read never upgrades its lock: lapses get a transaction of their own.
-                tx.commit().await?;
-                Box::pin(self.settle(self.open(access).await?, None)).await?;
-                rounds += 1;
-            }
-        })
+    fn intent(&self) -> Intent {
+        match &self.command {
+            _ if self.is_picture() && self.presenter.hears() => Intent::Picture,
+            Ok(command) => intent(command),
+            Err(_) => Intent::Read,
+        }
     }
 
-    /// The first reply again, if this is the same request and the caller may still see it.
-    pub(crate) async fn replay<R: serde::de::DeserializeOwned>(
-        &self,
-        access: &Access,
-        stored: &StoredReply,
-        retry: Option<&RetryKey>,
-    ) -> Result<Option<R>, Fault> {
-        let same_request = retry.is_some_and(|key| key.request[..] == stored.request);
-        let visible = stored.project == access.project().id
-            || self.accounts.access(access.caller(), stored.org, stored.project).await?.is_some();
-        Ok(serde_json::from_str(&stored.reply).ok().filter(|_| same_request && visible))
+    /// False where that is sure to fail, as in a session's first call, or costly if it does.
+    fn may_be_optimistic(&self) -> bool {
+        let (project, presenter) = (self.access.project(), self.presenter);
+        self.session.is_seated_in(project.org, project.id)
+            && (self.session.briefed || !(presenter.hears() && presenter.tells_rules()))
+            && !self.command.as_ref().is_ok_and(is_costly)
     }
 
-    pub(crate) async fn open(&self, access: &Access) -> Result<ProjectTx, Fault> {
-        Ok(self.accounts.begin(access).await?.project(access.project().id))
-    }
-
-    /// Commits all that a call did, and then wakes whoever waits on the project.
-    pub(crate) fn finish<'a>(
-        &'a self,
-        mut tx: ProjectTx,
-        turn: &'a Turn,
-        changes: &'a Changes,
-        heard: Option<Heard>,
-        reply: Option<(&'a RetryKey, String)>,
-    ) -> Step<'a, ()> {
-        Box::pin(async move {
-            let (org, project) = (tx.org(), tx.id());
-            crate::ticks::keep_ticks(&mut tx, turn, changes).await?;
-            tx.save(turn, changes, heard, reply).await?;
-            tx.commit().await?;
-            if let Some(last) = changes.events.last() {
-                self.bus.announce(org, project, last.seq);
-            }
-            Ok(())
-        })
+    /// The reply of a wait whose caller lost access to the project meanwhile.
+    pub fn turned_away(&self) -> AnyReply {
+        let refusal = Refusal::invalid(
+            "Your access to this project has ended. Tell your human, who can connect you again.",
+        );
+        let context = ReplyContext {
+            project: self.access.project(),
+            lists: &[],
+            me: &agent(&self.access, &self.session),
+            result: &Err(refusal),
+            rules_due: false,
+            instructions: None,
+            handed: None,
+            news: &Unheard::default(),
+        };
+        self.presenter.word(context).reply
     }
 }
 

@@ -7,7 +7,7 @@ use lists::{Crewmate, Item, Key, List, Refusal, Section, SessionId};
 use serde_json::json;
 use store::{Intent, ProjectTx, RetryKey, directory::NewAuditEntry};
 
-use crate::{Fault, Retry, Work};
+use crate::{Fault, Retry, Work, retry::stored_reply};
 
 pub(crate) async fn with_claims(tx: &mut ProjectTx) -> Result<Vec<(Crewmate, Vec<Item>)>, Fault> {
     let crew = tx.crew(None).await?;
@@ -92,7 +92,8 @@ impl Work {
         if !tx.void_claims(session, key.map(|key| key.id)).await? {
             return Ok(Ok(false));
         }
-        self.settle(tx, retry.map(|key| (key, json!(true).to_string()))).await?;
+        self.settle(tx, retry.map(|key| stored_reply(access, key, json!(true).to_string())))
+            .await?;
         self.bus.announce_audit(access.project().org);
         Ok(Ok(true))
     }

@@ -4,7 +4,7 @@ use lists::{
     Actor, OrgId, ProjectId,
     rules::{self, Turn},
 };
-use store::{Intent, ProjectTx, RetryKey};
+use store::{Intent, ProjectTx, Record, Reply};
 
 use crate::{Fault, Work, decide::decide};
 
@@ -24,7 +24,7 @@ impl Work {
     pub(crate) async fn settle(
         &self,
         mut tx: ProjectTx,
-        reply: Option<(&RetryKey, String)>,
+        reply: Option<Reply>,
     ) -> Result<(), Fault> {
         let entry = tx.enter(Intent::Write, None, None).await?;
         let lapsed = tx.find_lapses().await?;
@@ -35,6 +35,6 @@ impl Work {
         })
         .await?
         .map_err(|refusal| Fault::internal(format!("a lapse was refused: {}", refusal.code())))?;
-        self.finish(tx, &turn, &changes, None, reply).await
+        self.finish(tx, &Record { reply, ..Record::new(turn, changes) }).await
     }
 }

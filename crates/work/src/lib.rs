@@ -25,6 +25,7 @@ mod search;
 mod session;
 mod stats;
 mod ticks;
+mod transaction;
 mod undo;
 mod upkeep;
 mod wait;
@@ -59,7 +60,7 @@ pub use presenter::{Presenter, ReplyContext, Worded};
 pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
-pub use store::{Attention, Day, Fault, ProjectStats, Session, SessionKind, Unread};
+pub use store::{Attention, Day, Fault, Miss, ProjectStats, Session, SessionKind, Unread};
 pub use store::{Bookmark, Fate, Message};
 pub use undo::Undo;
 

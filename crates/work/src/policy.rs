@@ -3,7 +3,7 @@
 use accounts::Access;
 use lists::{Actor, Change, Gate, Policy, Refusal, rules::Turn};
 use serde_json::json;
-use store::{Entry, Intent, ProjectTx};
+use store::{Entry, Intent, ProjectTx, Record};
 
 use crate::{Fault, Work, decide};
 
@@ -43,7 +43,7 @@ impl Work {
         let turn = Turn::without_session(actor, entry.now);
         let (result, changes) = decide::change(&mut tx, &entry.head, &turn, &change).await?;
         if result.is_ok() {
-            self.finish(tx, &turn, &changes, None, None).await?;
+            self.finish(tx, &Record::new(turn, changes)).await?;
             self.bus.announce_audit(access.project().org);
         }
         Ok(result.map(drop))

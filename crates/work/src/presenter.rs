@@ -1,5 +1,7 @@
 //! How a door words a reply, inside the call's transaction.
 
+use std::any::Any;
+
 use accounts::Project;
 use lists::{
     Agent, Instructions, List, Outcome, Refusal, SessionId,
@@ -7,9 +9,11 @@ use lists::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
+use crate::Fault;
+
 /// Words a call's result. The reply is stored with the call's changes, for a retry to get again.
 pub trait Presenter: Sync {
-    type Reply: Serialize + DeserializeOwned + Send;
+    type Reply: Serialize + DeserializeOwned + Send + 'static;
 
     /// Whether the reply can carry the rules and the news. If not, both are left for one that can.
     fn hears(&self) -> bool;
@@ -52,4 +56,63 @@ pub struct ReplyContext<'a> {
 pub struct Worded<R> {
     pub reply: R,
     pub told: Told,
+}
+
+/// A [`Presenter`] without its reply's type, so that the call is compiled once for all doors.
+pub(crate) trait AnyPresenter: Sync {
+    fn hears(&self) -> bool;
+    fn forgives_own_versions(&self) -> bool;
+    fn tells_rules(&self) -> bool;
+    fn is_deferred(&self) -> bool;
+    fn word(&self, context: ReplyContext<'_>) -> Worded<AnyReply>;
+    fn read_stored(&self, json: &str) -> Option<AnyReply>;
+}
+
+pub(crate) struct AnyReply {
+    reply: Box<dyn Any + Send>,
+    to_json: fn(&dyn Any) -> serde_json::Result<String>,
+}
+
+impl AnyReply {
+    fn new<R: Serialize + Send + 'static>(reply: R) -> Self {
+        Self {
+            reply: Box::new(reply),
+            to_json: |it| serde_json::to_string(&it.downcast_ref::<R>()),
+        }
+    }
+
+    pub fn to_json(&self) -> Result<String, Fault> {
+        (self.to_json)(&*self.reply).map_err(Fault::internal)
+    }
+
+    pub fn downcast<R: 'static>(self) -> Result<R, Fault> {
+        self.reply.downcast().map(|it| *it).map_err(|_| Fault::internal("another door's reply"))
+    }
+}
+
+impl<V: Presenter> AnyPresenter for V {
+    fn hears(&self) -> bool {
+        Presenter::hears(self)
+    }
+
+    fn forgives_own_versions(&self) -> bool {
+        Presenter::forgives_own_versions(self)
+    }
+
+    fn tells_rules(&self) -> bool {
+        Presenter::tells_rules(self)
+    }
+
+    fn is_deferred(&self) -> bool {
+        Presenter::is_deferred(self)
+    }
+
+    fn word(&self, context: ReplyContext<'_>) -> Worded<AnyReply> {
+        let Worded { reply, told } = Presenter::word(self, context);
+        Worded { reply: AnyReply::new(reply), told }
+    }
+
+    fn read_stored(&self, json: &str) -> Option<AnyReply> {
+        serde_json::from_str::<V::Reply>(json).ok().map(AnyReply::new)
+    }
 }

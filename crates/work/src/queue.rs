@@ -1,4 +1,4 @@
-//! Writes and costly reads wait their turn here, before they take a connection.
+//! Transactions that write, and costly reads, wait their turn here before they take a connection.
 //!
 //! A project's writes run one at a time whatever we do. If they all waited for its lock inside
 //! Postgres, one busy or importing project would use up the pool and starve every other. And an
@@ -62,20 +62,15 @@ impl Queues {
     pub async fn join(&self, project: &Project, command: &Command) -> Result<Ticket, Fault> {
         let mut ticket = Ticket::default();
         match command {
-            Command::Write(change) => {
-                let is_large = matches!(&**change, Change::Bulk(bulk) if bulk.count() > LARGE_BULK);
-                if is_large || matches!(**change, Change::Import(_)) {
+            Command::Write(_) => {
+                if is_costly(command) {
                     let permit = self.imports.acquire(project.org).await;
                     ticket._import = self.for_import().await;
                     ticket.costly = Some((permit, Instant::now()));
                 }
                 ticket._write = Some(self.for_write(project).await);
             }
-            Command::Read(Query::Items { filter, .. })
-                if filter.find.is_some() || !filter.fields.is_empty() =>
-            {
-                return self.for_search(project).await;
-            }
+            Command::Read(_) if is_costly(command) => return self.for_search(project).await,
             Command::Read(_) => {}
         }
         Ok(ticket)
@@ -94,6 +89,20 @@ impl Queues {
 
     pub async fn for_import(&self) -> Option<OwnedSemaphorePermit> {
         self.all_imports.clone().acquire_owned().await.ok()
+    }
+}
+
+/// An import, a large change or a search.
+pub(crate) fn is_costly(command: &Command) -> bool {
+    match command {
+        Command::Write(change) => match &**change {
+            Change::Bulk(bulk) => bulk.count() > LARGE_BULK,
+            change => matches!(change, Change::Import(_)),
+        },
+        Command::Read(Query::Items { filter, .. }) => {
+            filter.find.is_some() || !filter.fields.is_empty()
+        }
+        Command::Read(_) => false,
     }
 }
 

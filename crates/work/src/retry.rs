@@ -3,9 +3,9 @@
 use accounts::{Access, Caller};
 use lists::SessionId;
 use sha2::{Digest, Sha256};
-use store::RetryKey;
+use store::{Reply, RetryKey, StoredReply};
 
-use crate::{Session, Work};
+use crate::{Fault, Session, Work};
 
 /// A caller's key for one call, with a digest of what the call asks.
 #[derive(Clone, Debug)]
@@ -45,7 +45,35 @@ impl Retry {
     }
 }
 
+pub(crate) fn stored_reply(access: &Access, key: &RetryKey, json: String) -> Reply {
+    Reply { credential: access.caller().credential, key: key.clone(), json }
+}
+
 impl Work {
+    /// Whether this is the request that got the reply, and the caller may still see it.
+    pub(crate) async fn may_replay(
+        &self,
+        access: &Access,
+        stored: &StoredReply,
+        retry: Option<&RetryKey>,
+    ) -> Result<bool, Fault> {
+        let same_request = retry.is_some_and(|key| key.request[..] == stored.request);
+        let visible = stored.project == access.project().id
+            || self.accounts.access(access.caller(), stored.org, stored.project).await?.is_some();
+        Ok(same_request && visible)
+    }
+
+    /// The first reply again, if [`Self::may_replay`].
+    pub(crate) async fn replay<R: serde::de::DeserializeOwned>(
+        &self,
+        access: &Access,
+        stored: &StoredReply,
+        retry: Option<&RetryKey>,
+    ) -> Result<Option<R>, Fault> {
+        let may = self.may_replay(access, stored, retry).await?;
+        Ok(serde_json::from_str(&stored.reply).ok().filter(|_| may))
+    }
+
     /// Starts a project, once for each key. None if the key was used for something else.
     pub async fn start_project(
         &self,

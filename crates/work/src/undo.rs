@@ -5,7 +5,7 @@ use lists::{
     Actor, ReadOnly, Refusal, Seq, Undoable,
     rules::{self, Turn},
 };
-use store::Intent;
+use store::{Intent, Record};
 
 use crate::{Fault, Work, decide::decide};
 
@@ -47,7 +47,7 @@ impl Work {
         tx.drop_undo_step(person.id, step.change.seq).await?;
         Ok(Ok(match decided {
             Ok(changes) => {
-                self.finish(tx, &turn, &changes, None, None).await?;
+                self.finish(tx, &Record::new(turn, changes)).await?;
                 Undo::Done(step.change)
             }
             Err(refusal) => {

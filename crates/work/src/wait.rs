@@ -7,16 +7,15 @@ use bus::Wake;
 use lists::limits::LONGEST_WAIT;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Fault, Presenter, Work, call::Attempt};
+use crate::{Fault, Work, call::Attempt, presenter::AnyReply};
 
 impl Work {
     /// Tries the call until it has news or `wait` is over.
-    pub(crate) async fn wait_for_news<V: Presenter>(
+    pub(crate) async fn wait_for_news(
         &self,
-        mut attempt: Attempt,
+        attempt: &mut Attempt<'_>,
         wait: Duration,
-        presenter: &V,
-    ) -> Result<V::Reply, Fault> {
+    ) -> Result<AnyReply, Fault> {
         let deadline = Instant::now() + wait.min(LONGEST_WAIT);
         let (org, project) = (attempt.access.project().org, attempt.access.project().id);
         // Subscribed before the first look, so that nothing falls between the two.
@@ -28,8 +27,9 @@ impl Work {
             let over = Instant::now() >= deadline
                 || self.draining.is_cancelled()
                 || attempt.cancel.is_cancelled();
+            attempt.is_patient = !over;
             if (look || over)
-                && let Some(reply) = Box::pin(self.attempt(&attempt, !over, presenter)).await?
+                && let Some(reply) = self.attempt(attempt).await?
             {
                 return Ok(reply);
             }
@@ -41,13 +41,15 @@ impl Work {
             };
             let caller = attempt.access.caller();
             let Some(access) = Box::pin(self.accounts.access(caller, org, project)).await? else {
-                return Ok(attempt.turned_away(presenter));
+                return Ok(attempt.turned_away());
             };
             // Only a lease that is shorter than a few waits needs this.
             if Instant::now() >= renew_at {
                 let (db, lease) = (&self.db, self.options.lease);
                 let renewal = db.renew_session(caller.credential, attempt.session.id, lease);
-                attempt.session = Box::pin(renewal).await?.unwrap_or(attempt.session);
+                if let Some(session) = Box::pin(renewal).await? {
+                    attempt.session = session;
+                }
                 renew_at = Instant::now() + lease / 3;
             }
             attempt.access = access;

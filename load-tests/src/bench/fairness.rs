@@ -72,7 +72,7 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
     let name = format!(
         "A tenant's p95 while another imports and searches on {credentials} credentials, beside quiet"
     );
-    table.ratio(&name, rounds, "ms", Target::AtMost(3.0));
+    table.ratio(&name, rounds, "ms", Target::AtMost(2.0));
 }
 
 /// The busy tenant may be told to slow down, and takes no notice.

@@ -1,6 +1,6 @@
 //! The yardstick for throughput: `floor/*.sql`, run by pgbench on the same Postgres.
 
-use std::{path::PathBuf, process::Stdio, time::Duration};
+use std::{net::SocketAddr, path::PathBuf, process::Stdio, time::Duration};
 
 use tokio::{io::AsyncWriteExt, process::Command};
 
@@ -8,6 +8,7 @@ use crate::rig::Rig;
 
 pub const CLIENTS: usize = 8;
 pub const WRITE: &str = include_str!("../../floor/write.sql");
+pub const WRITE_AT_ONCE: &str = include_str!("../../floor/write_at_once.sql");
 pub const READ: &str = include_str!("../../floor/read.sql");
 const SCHEMA: &str = include_str!("../../floor/schema.sql");
 
@@ -26,6 +27,12 @@ impl Floor {
         output(psql, SCHEMA).await;
         let pgbench = rig.postgres.programs().path("pgbench");
         Self { pgbench, url: url.replacen("crewlist@", "floor@", 1), items }
+    }
+
+    /// The same floor, reached at this address.
+    pub fn through(&self, link: SocketAddr) -> Self {
+        let url = format!("postgres://floor@{link}/floor?sslmode=disable");
+        Self { url, pgbench: self.pgbench.clone(), ..*self }
     }
 
     /// Transactions a second, over the first `projects`.

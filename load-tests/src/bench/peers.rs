@@ -49,9 +49,11 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
     site.settle().await;
 
     let calls = options.size(11, 1);
-    for (name, step) in
-        [("`list` of 50", Step::List), ("An update", Step::Update), ("An add", Step::Add)]
-    {
+    for (name, step, target) in [
+        ("`list` of 50", Step::List, 10.0),
+        ("An update", Step::Update, 8.0),
+        ("An add", Step::Add, 6.0),
+    ] {
         let mut rounds = Vec::new();
         for round in 0..usize::from(options.rounds) {
             let mut medians = Vec::new();
@@ -66,7 +68,7 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
             rounds.push(Pair { measured: medians[1].min(medians[2]), beside: medians[0] });
         }
         let name = format!("{name} among 1,000 tasks: the faster peer, beside Crewlist");
-        table.ratio(&name, rounds, "ms", Target::AtLeast(5.0));
+        table.ratio(&name, rounds, "ms", Target::AtLeast(target));
     }
     table.note("… of which Crewlist's wait for the disk, in a write", sync_time(&site).await, "ms");
 }

@@ -55,7 +55,8 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
             ),
             _ => format!("… {name}"),
         };
-        table.ratio(&name, rounds, "ms", Target::AtMost(2.0));
+        let most = if name.contains("common words") { 1.5 } else { 2.0 };
+        table.ratio(&name, rounds, "ms", Target::AtMost(most));
     }
 }
 
@@ -86,7 +87,7 @@ async fn age(site: &Site, team: &Team, events: usize) {
          SELECT org_id, project_id, n, at, item, session_id, audience, verb, form, body
          FROM (SELECT * FROM events WHERE project_id = {project} ORDER BY seq DESC LIMIT 1) e,
               generate_series(e.seq + 1, {events}) n;
-         UPDATE heads SET last_event = {events} WHERE project_id = {project}"
+         UPDATE heads SET last_event = {events}, stamp = new_id(), trail = '{{}}' WHERE project_id = {project}"
     );
     execute(&site.database_url, statements).await;
 }

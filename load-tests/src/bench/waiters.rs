@@ -75,7 +75,7 @@ async fn measure(site: &Site, teams: &[Team], how: &str, options: &Options, tabl
     assert!(woken.get() > 0, "no wait was woken");
 
     let name = format!("{} agents waiting on one node{how}", thousands(waiters.len()));
-    table.figure(&format!("{name}: peak memory"), peak_memory(&node), "MB", Target::AtMost(500.0));
+    table.figure(&format!("{name}: peak memory"), peak_memory(&node), "MB", Target::AtMost(200.0));
     let rounds = busy.into_iter().zip(quiet).map(|(measured, beside)| Pair { measured, beside });
     table.ratio(
         "… a write, beside one with nobody waiting",

@@ -4,7 +4,10 @@ use std::{collections::HashSet, fmt};
 
 use itertools::Itertools;
 
-use super::history::{History, Kind, Mark, Moment, Stored, Witness};
+use super::{
+    CONTESTED_TASKS,
+    history::{History, Kind, Mark, Moment, Stored, Witness},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Broken {
@@ -21,6 +24,11 @@ pub enum Broken {
     OtherProjectSeen,
     /// The restored log is not a beginning of the real one, or its items do not match it.
     BackupTorn,
+    /// A list lacked a task whose adding had been acknowledged before it was asked for.
+    StaleRead,
+    RevokedTokenServed,
+    /// A node showed the database that a restore had replaced.
+    StaleAfterRestore,
 }
 
 pub struct Violation {
@@ -46,6 +54,12 @@ pub fn check(history: &History) -> Vec<Violation> {
         findings.writes("the backup", restored, &crew, *backup_began);
         findings.backup(project, stored, restored);
         findings.claims(&crew);
+        findings.lists(&crew);
+        for shown in
+            history.shown_after_restore[project].iter().filter(|&&n| n != restored.item_count)
+        {
+            findings.add(Broken::StaleAfterRestore, format!("{shown} tasks in project {project}"));
+        }
         for agent in crew {
             findings.news(stored, agent);
             for other in agent.projects_seen.iter().filter(|&&seen| seen != project) {
@@ -53,6 +67,10 @@ pub fn check(history: &History) -> Vec<Violation> {
                     .add(Broken::OtherProjectSeen, format!("agent {} saw {other}", agent.agent));
             }
         }
+    }
+    if history.served_after_revoking > 0 {
+        findings
+            .add(Broken::RevokedTokenServed, format!("{} calls", history.served_after_revoking));
     }
     findings.0
 }
@@ -87,6 +105,19 @@ impl Findings {
             || !added.eq(restored.items.iter().copied().sorted())
         {
             self.add(Broken::BackupTorn, format!("project {project}"));
+        }
+    }
+
+    /// No task is ever ticked, so all that were added are open.
+    fn lists(&mut self, crew: &[&Witness]) {
+        let writes = crew.iter().flat_map(|agent| &agent.acknowledged);
+        let added = writes.filter(|(mark, _)| mark.kind == Kind::Task).map(|(_, at)| *at);
+        let added = added.sorted().collect_vec();
+        for (sent, shown) in crew.iter().flat_map(|agent| &agent.lists) {
+            let due = CONTESTED_TASKS + added.partition_point(|at| at < sent);
+            if *shown < due {
+                self.add(Broken::StaleRead, format!("{shown} tasks of {due} at {sent:?}"));
+            }
         }
     }
 

@@ -11,7 +11,10 @@ use reqwest::StatusCode;
 use testkit::{Agent, Reply, Value, json};
 use tokio::time::{sleep, timeout};
 
-use super::history::{Hold, Kind, Mark, Moment, Witness};
+use super::{
+    freshness::open_tasks,
+    history::{Hold, Kind, Mark, Moment, Witness},
+};
 use crate::site::keyed;
 
 const GIVE_UP_AFTER: Duration = Duration::from_secs(120);
@@ -56,7 +59,7 @@ impl<'run> Worker<'run> {
                 45..85 if self.holding.is_some() => self.release().await,
                 45..85 => self.claim().await,
                 85..93 => drop(self.call("news", json!({ "wait": 1 })).await),
-                _ => drop(self.call("list", json!({ "limit": 10 })).await),
+                _ => self.list().await,
             }
         }
         self.release().await;
@@ -79,6 +82,12 @@ impl<'run> Worker<'run> {
         };
         assert!(!reply.is_error, "{mark} was refused: {reply}");
         self.witness.acknowledged.push((mark, self.progress.began.elapsed()));
+    }
+
+    async fn list(&mut self) {
+        let sent = self.progress.began.elapsed();
+        let reply = self.call("list", json!({ "limit": 10 })).await;
+        self.witness.lists.push((sent, open_tasks(&reply)));
     }
 
     async fn claim(&mut self) {

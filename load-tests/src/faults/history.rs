@@ -50,6 +50,9 @@ pub struct History {
     pub stored: Vec<Stored>,
     /// When a backup began, and what its restored copy holds.
     pub backup: (Moment, Vec<Stored>),
+    /// By project: how many open tasks each node showed, once that copy had taken the database's place.
+    pub shown_after_restore: Vec<Vec<usize>>,
+    pub served_after_revoking: usize,
 }
 
 /// What one agent was told.
@@ -59,6 +62,8 @@ pub struct Witness {
     pub agent: usize,
     pub acknowledged: Vec<(Mark, Moment)>,
     pub holds: Vec<Hold>,
+    /// When it first sent each `list`, and how many open tasks the reply told of.
+    pub lists: Vec<(Moment, usize)>,
     /// The messages in its news, in order.
     pub heard: Vec<Mark>,
     /// The projects whose marks were in any of its replies.
@@ -81,6 +86,8 @@ pub struct Stored {
     /// Each event's number, and the mark in it.
     pub log: Vec<(i64, Option<Mark>)>,
     pub items: Vec<Mark>,
+    /// Also those without a mark.
+    pub item_count: usize,
 }
 
 impl Stored {
@@ -96,6 +103,7 @@ impl Stored {
             let titles = titles.fetch_all(&mut postgres).await.expect("the items");
             projects.push(Self {
                 log: events.iter().map(|(seq, text)| (*seq, Mark::all_in(text).next())).collect(),
+                item_count: titles.len(),
                 items: titles.iter().flat_map(|title| Mark::all_in(title)).collect(),
             });
         }

@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use nix::sys::signal::Signal;
 use rand::{Rng, SeedableRng, rngs::SmallRng, seq::SliceRandom};
-use testkit::{Installation, Process, Proxy, eventually};
+use testkit::{Agent, Installation, Process, Proxy, eventually};
 use tokio::time::sleep;
 
-use super::{crew::Progress, history::Moment, prober::Prober, standby};
+use super::{
+    crew::Progress, freshness::served_after_revoking, history::Moment, prober::Prober, standby,
+};
 use crate::rig::{Rig, connect};
 
 /// How long the database's name goes on leading to the old primary.
@@ -22,12 +24,13 @@ enum Fault {
     CrashPostgres,
     FailOver,
     RestartNodesInTurn,
-    /// No fault, but it has to work among them.
+    /// These two are no faults, but have to work among them.
     Backup,
+    RevokeToken,
 }
 
 /// Every run has all of these, in its own order.
-const FAULTS: [Fault; 9] = [
+const FAULTS: [Fault; 10] = [
     Fault::KillNode,
     Fault::KillNode,
     Fault::KillNode,
@@ -37,12 +40,14 @@ const FAULTS: [Fault; 9] = [
     Fault::FailOver,
     Fault::RestartNodesInTurn,
     Fault::Backup,
+    Fault::RevokeToken,
 ];
 
 #[derive(Default)]
 pub struct Report {
     pub count: usize,
     pub backup_began: Moment,
+    pub served_after_revoking: usize,
     /// How long writes stood still for a frozen node, and for the failover.
     pub frozen_for: Duration,
     pub failed_over_in: Duration,
@@ -81,6 +86,7 @@ impl Fleet {
         progress: &Progress,
         calls: usize,
         prober: &Prober,
+        to_revoke: (&Agent, &str),
     ) -> Report {
         let mut random = SmallRng::seed_from_u64(seed);
         let mut faults = FAULTS;
@@ -93,7 +99,7 @@ impl Fleet {
             }
         };
 
-        let mut report = Report { count: faults.len() - 1, ..Report::default() };
+        let mut report = Report { count: faults.len() - 2, ..Report::default() };
         for fault in faults {
             let_them_work(stretch).await;
             match fault {
@@ -134,6 +140,11 @@ impl Fleet {
                         *process = installation.serve().await;
                     }
                 }
+                Fault::RevokeToken => {
+                    let (nodes, database) = (self.addresses(), rig.postgres.url("site"));
+                    report.served_after_revoking =
+                        served_after_revoking(to_revoke, &nodes, &database).await;
+                }
                 Fault::Backup => {
                     report.backup_began = progress.began.elapsed();
                     self.nodes[0].0.ok(&["backup", &self.backup_file()]).await;
@@ -142,6 +153,10 @@ impl Fleet {
         }
         let_them_work(stretch).await;
         report
+    }
+
+    pub fn addresses(&self) -> Vec<String> {
+        self.urls().map(String::from).collect()
     }
 
     fn urls(&self) -> impl Iterator<Item = &str> {
@@ -156,7 +171,7 @@ impl Fleet {
             WHERE relation = 'heads'::regclass AND backend_xid IS NOT NULL AND mode <> 'AccessShareLock'
               AND state = 'idle in transaction' AND state_change < now() - interval '0.2 seconds')";
         let mut began = Instant::now();
-        eventually("the node to be caught with a lock", async || {
+        let catch = eventually("the node to be caught with a lock", async || {
             began = Instant::now();
             process.signal(Signal::SIGSTOP);
             sleep(Duration::from_millis(300)).await;
@@ -169,8 +184,11 @@ impl Fleet {
                 sleep(Duration::from_millis(100)).await;
             }
             is_caught
-        })
-        .await;
+        });
+        tokio::select! {
+            () = catch => {}
+            () = prober.keep_importing(&process.url) => {}
+        }
         let pause = prober.pause(began, self.urls().filter(|url| *url != process.url)).await;
         process.signal(Signal::SIGCONT);
         pause

@@ -5,6 +5,7 @@
 
 mod checker;
 mod crew;
+mod freshness;
 mod history;
 mod injection;
 mod planted;
@@ -109,9 +110,13 @@ async fn run_seed(
 
     let prober =
         Prober(teams.iter().map(|team| site.agent(&entrances[0], team, "prober")).collect());
+    join_all(prober.0.iter().map(|agent| agent.ok("news", json!({})))).await;
+    let leaver = site.team_of(teams[0].project.clone()).await;
+    let to_revoke = (&site.agent(&entrances[0], &leaver, "leaver"), &leaver.token[..]);
     let going = Cell::new(true);
     let break_things = async {
-        let injected = fleet.break_things(rig, seed, &progress, options.calls, &prober).await;
+        let injected =
+            fleet.break_things(rig, seed, &progress, options.calls, &prober, to_revoke).await;
         going.set(false);
         injected
     };
@@ -119,11 +124,25 @@ async fn run_seed(
     let (injected, _) = tokio::join!(break_things, work);
     let agents = join_all(workers.into_iter().map(Worker::finish)).await;
 
-    let restored_url = rig.database("restored").await;
+    let stored = Stored::read(&rig.postgres.url("site"), &teams).await;
+
+    // The backup takes the database's place under the running nodes, which know the projects well.
+    let nodes = fleet.addresses();
+    for agent in prober.0.iter().cycle().take(3 * PROJECTS) {
+        freshness::lists(agent, &nodes).await;
+    }
+    let restored_url = rig.database("site").await;
     rig.installation(&restored_url).ok(&["restore", &fleet.backup_file()]).await;
+    let mut shown_after_restore = Vec::new();
+    for agent in &prober.0 {
+        let replies = freshness::lists(agent, &nodes).await;
+        shown_after_restore.push(replies.iter().map(freshness::open_tasks).collect());
+    }
     let history = History {
         agents,
-        stored: Stored::read(&rig.postgres.url("site"), &teams).await,
+        stored,
+        shown_after_restore,
+        served_after_revoking: injected.served_after_revoking,
         backup: (injected.backup_began, Stored::read(&restored_url, &teams).await),
     };
     let violations = checker::check(&history);

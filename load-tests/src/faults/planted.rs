@@ -7,7 +7,7 @@ use super::{
 
 type Plant = fn(&mut History);
 
-const PLANTS: [(Broken, Plant); 14] = [
+const PLANTS: [(Broken, Plant); 17] = [
     (Broken::WriteLost, |history| {
         let task = first_write(history, Kind::Task);
         history.stored[task.project].items.retain(|mark| *mark != task);
@@ -50,6 +50,12 @@ const PLANTS: [(Broken, Plant); 14] = [
     (Broken::OtherProjectSeen, |history| {
         history.agents[0].projects_seen.insert(history.stored.len() - 1);
     }),
+    (Broken::StaleRead, |history| {
+        let task = first_write(history, Kind::Task);
+        history.agents[task.agent].lists.push((Moment::MAX, super::CONTESTED_TASKS));
+    }),
+    (Broken::RevokedTokenServed, |history| history.served_after_revoking = 1),
+    (Broken::StaleAfterRestore, |history| history.shown_after_restore[0][0] += 1),
     (Broken::BackupTorn, |history| {
         let task = first_write(history, Kind::Task);
         history.backup.1[task.project].items.push(Mark { number: usize::MAX, ..task });

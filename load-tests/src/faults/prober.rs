@@ -15,6 +15,14 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(50);
 pub struct Prober(pub Vec<Agent>);
 
 impl Prober {
+    /// Keeps a node in transactions that hold a project's lock, as few other calls do. Never returns.
+    pub async fn keep_importing(&self, node: &str) {
+        let plan = json!({ "source": "the prober", "items": [{ "ref": "a", "title": "A probe" }] });
+        loop {
+            keyed(&self.0[0].on(node)).try_call("import", plan.clone()).await.ok();
+        }
+    }
+
     /// From `since` until each project has taken a write through each of these nodes.
     pub async fn pause(&self, since: Instant, nodes: impl Iterator<Item = &str>) -> Duration {
         let write = async |agent: Agent| {

@@ -8,7 +8,7 @@ use bus::Bus;
 use futures::FutureExt;
 use grants::Grants;
 use jobs::Worker;
-use notices::Reminders;
+use notices::{ReminderReader, Reminders};
 use outbound::Outbound;
 use sign_in::SignIn;
 use store::Db;
@@ -53,7 +53,7 @@ impl Services {
             Some(url) => Bus::redis(url).context("REDIS_URL")?,
             None => Bus::in_process(),
         };
-        let db = database.connect(settings).await?;
+        let db = database.connect(settings).await?.with_cache(settings.cache_for_projects());
         let directory = DirectoryDb::new(db.clone(), bus.clone());
 
         let accounts = Accounts::new(directory.clone(), options);
@@ -78,6 +78,8 @@ impl Services {
         if accounts.mailer().is_on() {
             worker.handle(accounts.mailer().clone());
         }
+        worker.read_log(webhooks::DeliveryReader);
+        worker.read_log(ReminderReader);
         worker.handle(webhooks::Sender::new(self.webhooks.clone()));
         worker.handle(Reminders {
             db: DirectoryDb::new(db.clone(), bus),

@@ -43,7 +43,14 @@ async fn send_reports(
         Want::Brief => Query::Items { filter: Default::default(), page: Default::default() },
     };
     let (command, retry) = (Ok(query.into()), project.retry(&bytes));
-    let call = Call { access, session: &session, command, retry, cancel: CancellationToken::new() };
+    let call = Call {
+        access,
+        session: &session,
+        is_recalled: false,
+        command,
+        retry,
+        cancel: CancellationToken::new(),
+    };
     let text = work.call(call, &HookPresenter { public_url: work.accounts().public_url() }).await?;
     let upgrade = |brief| format!("Tell your human: {}\n{brief}", Unwatched::OldProgram.words());
     let text = if outdated && form.want == Want::Brief { text.map(upgrade) } else { text };

@@ -1,7 +1,9 @@
 //! The one query that stands before every call: who is this, and which projects do they reach?
 
+use std::sync::Arc;
+
 use lists::{CredentialId, OrgId, PersonId, ProjectId, Time};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
 use super::{CredentialKind, OrgRole, Scope};
@@ -59,6 +61,27 @@ pub struct ReachedProject {
     pub viewer: bool,
     pub org_role: OrgRole,
     pub calls_per_minute: u32,
+}
+
+/// All that a call reads of its caller's access to a project, as `check_beliefs` compares it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Standing(Arc<[Option<String>; 10]>);
+
+impl Standing {
+    pub fn new(live: &LiveCredential, project: &ReachedProject) -> Self {
+        Self(Arc::new([
+            Some(live.person_name.clone()),
+            live.time_zone.clone(),
+            Some(live.scope.as_str().into()),
+            Some(project.org_slug.clone()),
+            Some(project.slug.clone()),
+            Some(project.name.clone()),
+            Some(project.org_role.as_str().into()),
+            Some(project.archived.to_string()),
+            Some(project.viewer.to_string()),
+            Some(project.calls_per_minute.to_string()),
+        ]))
+    }
 }
 
 type Row = (Json<LiveCredential>, Option<Json<Vec<ReachedProject>>>);

@@ -39,7 +39,10 @@ impl Directory {
     }
 
     pub async fn set_reminders(&mut self, id: PersonId, wanted: bool) -> Result<(), Fault> {
-        let set = sqlx::query("UPDATE people SET wants_reminders = $2 WHERE id = $1");
+        let set = sqlx::query(
+            "UPDATE people SET wants_reminders = $2, reminders_since = clock()
+             WHERE id = $1 AND wants_reminders <> $2",
+        );
         set.bind(id.0).bind(wanted).execute(self.conn()).await?;
         Ok(())
     }

@@ -1,11 +1,11 @@
-//! Webhooks and their deliveries. A trigger queues deliveries, in their events' transaction.
+//! Webhooks and their deliveries.
 
 use std::time::Duration;
 
 use lists::{ProjectId, Seq, Time};
 
 use super::Makers;
-use crate::{Directory, Fault, directory::words::words};
+use crate::{Directory, Fault, ProjectTx, directory::words::words};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Webhook {
@@ -66,6 +66,25 @@ pub struct PendingDelivery {
     pub attempts: i32,
 }
 
+impl ProjectTx {
+    /// Adds a pending delivery of each event, unless the webhook is gone or off, and gives their ids.
+    pub async fn add_deliveries(
+        &mut self,
+        webhook: i64,
+        events: &[Seq],
+    ) -> Result<Vec<i64>, Fault> {
+        let add = self.query(
+            "WITH listening AS (
+                 SELECT id FROM webhooks WHERE org_id = $1 AND id = $3 AND disabled_reason IS NULL FOR KEY SHARE)
+             INSERT INTO deliveries (org_id, project_id, webhook_id, seq)
+             SELECT $1, $2, listening.id, seq FROM listening, unnest($4::bigint[]) seq ORDER BY seq
+             RETURNING id",
+        );
+        let ids = add.bind(webhook).bind(events).fetch_all(self.conn()).await?;
+        Ok(ids.into_iter().map(|(id,)| id).collect())
+    }
+}
+
 impl Directory {
     /// Oldest first.
     pub async fn webhooks(&mut self) -> Result<Vec<Webhook>, Fault> {
@@ -112,9 +131,12 @@ impl Directory {
     }
 
     pub async fn delete_webhook(&mut self, id: i64) -> Result<(), Fault> {
-        let delete =
-            sqlx::query("DELETE FROM webhooks WHERE org_id = (SELECT current_org()) AND id = $1");
-        delete.bind(id).execute(self.conn()).await?;
+        // The cursors go first, in the order in which their reader takes its locks.
+        let cursors =
+            "DELETE FROM log_cursors WHERE org_id = (SELECT current_org()) AND subscriber = $1";
+        sqlx::query(cursors).bind(id).execute(self.conn()).await?;
+        let webhook = "DELETE FROM webhooks WHERE org_id = (SELECT current_org()) AND id = $1";
+        sqlx::query(webhook).bind(id).execute(self.conn()).await?;
         Ok(())
     }
 

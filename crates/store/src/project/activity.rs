@@ -14,12 +14,17 @@ pub struct Day {
     pub done: i64,
 }
 
-pub(super) fn count_work(parts: &mut Parts, counts: &WorkCounts) {
+pub(super) fn count_work<'a>(parts: &mut Parts, all: impl Iterator<Item = &'a WorkCounts>) {
+    let mut counts = WorkCounts::default();
+    for (quarter, count) in all.flat_map(|counts| &counts.0) {
+        let sum = counts.0.entry(*quarter).or_default();
+        (sum.added, sum.done) = (sum.added + count.added, sum.done + count.done);
+    }
     let (quarters, added, done): (Vec<_>, Vec<i64>, Vec<i64>) =
         counts.0.iter().map(|(quarter, count)| (*quarter, count.added, count.done)).collect();
     if !quarters.is_empty() {
         let sql = "INSERT INTO work_counts AS w (org_id, project_id, quarter, added, done)
-            SELECT $1, $2, * FROM unnest($3::timestamptz[], $4::bigint[], $5::bigint[])
+            SELECT $1, $2, * FROM unnest($3::timestamptz[], $4::bigint[], $5::bigint[]) WHERE $0
             ON CONFLICT (org_id, project_id, quarter)
             DO UPDATE SET added = w.added + excluded.added, done = w.done + excluded.done";
         parts.add(sql).bind(quarters).bind(added).bind(done);

@@ -92,6 +92,13 @@ impl ProjectTx {
         Ok(ids.into_iter().map(|(id,)| ItemId(id)).collect())
     }
 
+    pub async fn wanted_reminders_at(&mut self, person: PersonId, at: Time) -> Result<bool, Fault> {
+        let query = self
+            .query("SELECT wants_reminders AND reminders_since <= $4 FROM people WHERE id = $3");
+        let wanted = query.bind(person.0).bind(at).fetch_optional(self.conn()).await?;
+        Ok(wanted.is_some_and(|(wanted,)| wanted))
+    }
+
     /// Where to remind this person, and the project's path and name, if they still want that and
     /// are still on it.
     pub async fn reminder_heading(

@@ -3,8 +3,8 @@
 use lists::{List, OrgId, ProjectId, Seq, SessionId, Time, news::Told, rules::Head};
 use sqlx::{FromRow, types::Json};
 
-use super::{ProjectTx, parsed};
-use crate::{Fault, Session, SessionKind};
+use super::{Mode, ProjectTx, parsed};
+use crate::{Fault, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
@@ -86,11 +86,11 @@ impl ProjectTx {
         session: Option<&Session>,
         retry: Option<&RetryKey>,
     ) -> Result<Entry, Fault> {
-        let session_changes = session.is_some_and(|session| {
-            let is_here =
-                session.kind == SessionKind::Shared || session.last_project == Some(self.id);
-            !(session.briefed && is_here && session.projects.contains(&(self.org(), self.id)))
-        });
+        let session_changes =
+            session.is_some_and(|it| !(it.briefed && it.is_seated_in(self.org, self.id)));
+        if let Mode::Transaction { holds_lock, .. } = &mut self.mode {
+            *holds_lock |= intent == Intent::Write;
+        }
         let row: Option<EntryRow> = self
             .query(
                 "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed,

@@ -8,8 +8,11 @@ use lists::{
 };
 use sqlx::types::Json;
 
-use super::{ProjectTx, parsed};
-use crate::Fault;
+use super::{Mode, ProjectTx, parsed};
+use crate::{Fault, Miss};
+
+/// A rule on more items than this costs too much to run again whenever another write comes first.
+const FEW_ITEMS: usize = 200;
 
 /// The wants that a rule may have many of at once.
 #[derive(Default)]
@@ -57,9 +60,7 @@ impl ProjectTx {
                 Want::Namesake(term) => items.extend(self.first_open_with(term).await?),
                 Want::NextUp(taker, except) => items.extend(self.next_up(taker, except).await?),
                 Want::HeldBy(session) => items.extend(self.claimed(Some(*session), None).await?),
-                Want::Section(list, key) => {
-                    sections.extend(self.sections_named(&[*list], key).await?);
-                }
+                Want::Section(list, key) => sections.extend(self.section(*list, key).await?),
                 Want::Unreviewed => items.extend(self.unreviewed_needs().await?),
                 Want::Instructions => facts.instructions = self.instructions().await?,
                 // What they add up to is for the caller to say.
@@ -75,10 +76,10 @@ impl ProjectTx {
 
         items.extend(self.items(&many.items).await?);
         if !many.parents.is_empty() {
-            items.extend(self.subtasks(&many.parents, None).await?);
+            items.extend(self.all_subtasks(&many.parents).await?);
         }
         if !many.needs.is_empty() {
-            items.extend(self.dependents(&many.needs, None).await?);
+            items.extend(self.all_dependents(&many.needs).await?);
         }
         if !many.moments.is_empty() {
             items.extend(self.upstream(&many.moments).await?);
@@ -102,6 +103,10 @@ impl ProjectTx {
         }
         if !many.origins.is_empty() {
             facts.origins.extend(self.origins(&many.origins).await?);
+        }
+        if matches!(self.mode, Mode::Optimistic(_)) && facts.item_count() + items.len() > FEW_ITEMS
+        {
+            return Err(Miss::NeedsLock.into());
         }
         items.into_iter().for_each(|item| facts.add_item(item));
         sections.into_iter().for_each(|section| facts.add_section(section));

@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use lists::{
     Event, Item, ItemId, Kind, Note, Seq, SessionId, What, limits,
     news::{Told, Unheard},
-    rules::Turn,
 };
-use sqlx::types::Json;
+use serde_json::json;
 
 use super::{
-    ProjectTx,
+    ProjectTx, Record,
     items::{NoteRow, numbers},
     parts::Parts,
     rows,
@@ -31,37 +30,53 @@ pub struct Heard {
     pub inbox: Option<Told>,
 }
 
-pub(super) fn record(parts: &mut Parts, turn: &Turn, heard: Heard) {
-    let Some(agent) = turn.actor.agent() else { return };
-    let Heard { cursor, listed, instructed, told, inbox } = heard;
-    if cursor.is_some() || listed || instructed.is_some() || inbox.is_some() {
-        let sql = "UPDATE seats SET cursor = greatest(cursor, $4), listed = listed OR $5,
-                instructed = greatest(instructed, $6), inbox = CASE WHEN $7 THEN $8 ELSE inbox END
-            WHERE org_id = $1 AND project_id = $2 AND session_id = $3";
-        parts.add(sql).bind(agent.session.0).bind(cursor).bind(listed).bind(instructed);
-        parts.bind(inbox.is_some()).bind(inbox.filter(|inbox| !inbox.is_empty()).map(Json));
+/// No two of the records are one session's.
+pub(super) fn move_seats(parts: &mut Parts, records: &[&Record]) {
+    let sql = "UPDATE seats s SET cursor = greatest(s.cursor, new.cursor), listed = s.listed OR new.listed,
+            instructed = greatest(s.instructed, new.instructed), last_tick = coalesce(new.last_tick, s.last_tick),
+            inbox = nullif(coalesce(new.inbox, s.inbox), '{}')
+        FROM json_populate_recordset(NULL::seats, $4::json) new
+        WHERE s.org_id = $1 AND s.project_id = $2 AND s.session_id = ANY ($3)
+          AND s.session_id = new.session_id AND $0";
+    let moved = records.iter().filter(|record| record.moves_seat());
+    let moved: Vec<_> = moved.filter_map(|it| Some((it.turn.actor.session()?.0, it))).collect();
+    let row = |&(session, record): &(i32, &&Record)| {
+        let Heard { cursor, listed, instructed, inbox, .. } = &record.heard;
+        let inbox = inbox.as_ref().map(|it| if it.is_empty() { json!({}) } else { json!(it) });
+        json!({
+            "session_id": session, "cursor": cursor, "listed": listed, "instructed": instructed,
+            "inbox": inbox, "last_tick": record.ticked_at(),
+        })
+    };
+    if !moved.is_empty() {
+        parts.add(sql).bind(Vec::from_iter(moved.iter().map(|(session, _)| *session)));
+        parts.bind_records(moved.iter().map(row));
     }
+}
+
+pub(super) fn note_told(parts: &mut Parts, record: &Record) {
+    let (Some(agent), told) = (record.turn.actor.agent(), &record.heard.told) else { return };
     if !told.notes.is_empty() {
         let sql = "INSERT INTO heard_notes (org_id, project_id, session_id, item, number)
-            SELECT $1, $2, $3, * FROM unnest($4::integer[], $5::integer[]) ON CONFLICT DO NOTHING";
+            SELECT $1, $2, $3, * FROM unnest($4::integer[], $5::integer[]) WHERE $0 ON CONFLICT DO NOTHING";
         let (items, notes): (Vec<_>, Vec<_>) = told.notes.iter().map(|(id, n)| (id.0, *n)).unzip();
         parts.add(sql).bind(agent.session.0).bind(items).bind(notes);
     }
     if !told.messages.is_empty() {
-        super::messages::mark_heard(parts, agent.session, Vec::from_iter(told.messages));
+        super::messages::mark_heard(parts, agent.session, told.messages.iter().copied().collect());
     }
     if !told.decisions.is_empty() {
         // A locked row is being heard by another session, or decided anew.
         let sql = "UPDATE decisions SET heard_by = $4 WHERE ctid = ANY (ARRAY(
             SELECT ctid FROM decisions
-            WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL AND seq = ANY ($3)
+            WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL AND seq = ANY ($3) AND $0
             FOR NO KEY UPDATE SKIP LOCKED))";
-        parts.add(sql).bind(Vec::from_iter(told.decisions)).bind(&agent.name);
+        parts.add(sql).bind(Vec::from_iter(told.decisions.iter().copied())).bind(&agent.name);
     }
 }
 
-pub(super) fn add_decisions(parts: &mut Parts, events: &[Event]) {
-    let decided = events.iter().filter(|event| event.is_decision());
+pub(super) fn add_decisions<'a>(parts: &mut Parts, events: impl Iterator<Item = &'a Event>) {
+    let decided = events.filter(|event| event.is_decision());
     let (items, seqs): (Vec<_>, Vec<_>) =
         decided.filter_map(|event| Some((event.item.as_ref()?.key.id.0, event.seq))).unzip();
     if !items.is_empty() {
@@ -72,9 +87,8 @@ pub(super) fn add_decisions(parts: &mut Parts, events: &[Event]) {
     }
 }
 
-pub(super) fn forget_decisions(parts: &mut Parts, events: &[Event]) {
-    let undone =
-        events.iter().filter(|it| matches!(it.what, What::Reopened { .. } | What::Deleted));
+pub(super) fn forget_decisions<'a>(parts: &mut Parts, events: impl Iterator<Item = &'a Event>) {
+    let undone = events.filter(|it| matches!(it.what, What::Reopened { .. } | What::Deleted));
     let asked = undone.filter_map(|event| event.item.as_ref()).map(|item| item.key);
     let items: Vec<_> = asked.filter(|key| key.list.kind() != Kind::Task).map(|k| k.id.0).collect();
     if !items.is_empty() {

@@ -59,11 +59,7 @@ fn place_columns<'a>(places: &[(Letter, &'a Place)]) -> (Vec<String>, Vec<&'a [u
 }
 
 impl ProjectTx {
-    /// Those of these items that exist, in the order asked.
-    pub async fn items(&mut self, ids: &[ItemId]) -> Result<Vec<Item>, Fault> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
+    pub(super) async fn load_items(&mut self, ids: &[ItemId]) -> Result<Vec<Item>, Fault> {
         let sql = concat!(
             "SELECT ",
             item_columns!(),
@@ -138,8 +134,10 @@ impl ProjectTx {
         self.fetch_items(self.query(sql).bind(ids).bind(ends)).await
     }
 
-    /// The last item before each place.
-    pub(super) async fn before(&mut self, places: &[(Letter, &Place)]) -> Result<Vec<Item>, Fault> {
+    pub(super) async fn load_before(
+        &mut self,
+        places: &[(Letter, &Place)],
+    ) -> Result<Vec<Item>, Fault> {
         let sql = concat!(
             "SELECT ",
             item_columns!(),
@@ -169,8 +167,7 @@ impl ProjectTx {
         self.fetch_items(query.bind(limit.map(rows))).await
     }
 
-    /// The task that [`Taker::is_offered`] and the order of urgency and place put first.
-    pub async fn next_up(
+    pub(super) async fn load_next_up(
         &mut self,
         taker: &Taker,
         except: &[ItemId],

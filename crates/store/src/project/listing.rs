@@ -98,8 +98,7 @@ impl ProjectTx {
             .bind(selection.assignee.as_ref().map(Assignee::code))
     }
 
-    /// At least the first `limit` items of each span, in no order.
-    pub async fn browse(
+    pub(super) async fn load_spans(
         &mut self,
         selection: &Selection,
         limit: usize,

@@ -34,22 +34,22 @@ macro_rules! message_columns {
     };
 }
 
-pub(super) fn add(parts: &mut Parts, entries: &[ThreadEntry]) {
+pub(super) fn add(parts: &mut Parts, entries: &[&ThreadEntry]) {
     let sql = "INSERT INTO messages (org_id, project_id, session_id, seq, at, agent, person_id, to_person)
         SELECT $1, $2, session_id, seq, at, agent, person_id, to_person
-        FROM json_populate_recordset(NULL::messages, $3::json)";
+        FROM json_populate_recordset(NULL::messages, $3::json) WHERE $0";
     let record = |entry: &ThreadEntry| {
         json!({
             "session_id": entry.agent.session.0, "seq": entry.seq, "at": entry.at,
             "agent": entry.agent, "person_id": entry.person, "to_person": entry.to_person,
         })
     };
-    parts.add(sql).bind_records(entries.iter().map(record));
+    parts.add(sql).bind_records(entries.iter().copied().map(record));
 }
 
 pub(super) fn mark_heard(parts: &mut Parts, session: SessionId, messages: Vec<Seq>) {
     let sql = "UPDATE messages SET pending = false
-        WHERE org_id = $1 AND project_id = $2 AND session_id = $3 AND seq = ANY ($4)";
+        WHERE org_id = $1 AND project_id = $2 AND session_id = $3 AND seq = ANY ($4) AND $0";
     parts.add(sql).bind(session.0).bind(messages);
 }
 

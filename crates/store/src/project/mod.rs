@@ -32,9 +32,11 @@ mod listing;
 mod messages;
 mod news;
 mod note_history;
+mod optimistic;
 mod parts;
 mod policy;
 mod ranking;
+mod record;
 mod reindex;
 mod reports;
 mod row;
@@ -59,7 +61,11 @@ pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
 pub use messages::Message;
+pub(crate) use optimistic::Cache;
+pub use optimistic::Guest;
+use optimistic::{Link, Optimistic};
 pub use ranking::{Asked, Node};
+pub use record::{Record, Reply};
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
@@ -67,23 +73,37 @@ pub use stats::{Attention, ProjectStats};
 pub use ticks::Tick;
 pub use visits::{Bookmark, Fate, LastVisit};
 
-use crate::{Fault, Tenant, connection::Conn, directory::NewAuditEntry};
+use crate::{Fault, Tenant, directory::NewAuditEntry};
 
-/// A tenant's transaction, narrowed to one project.
+/// A tenant's transaction narrowed to one project, or an optimistic call that stands in for one.
 pub struct ProjectTx {
-    tenant: Tenant,
+    org: OrgId,
     id: ProjectId,
+    mode: Mode,
+}
+
+enum Mode {
+    Transaction {
+        tenant: Tenant,
+        /// It has entered the project to write.
+        holds_lock: bool,
+    },
+    Optimistic(Box<Optimistic>),
 }
 
 impl Tenant {
     pub fn project(self, id: ProjectId) -> ProjectTx {
-        ProjectTx { tenant: self, id }
+        ProjectTx {
+            org: self.org(),
+            id,
+            mode: Mode::Transaction { tenant: self, holds_lock: false },
+        }
     }
 }
 
 impl ProjectTx {
     pub fn org(&self) -> OrgId {
-        self.tenant.org()
+        self.org
     }
 
     pub fn id(&self) -> ProjectId {
@@ -92,24 +112,30 @@ impl ProjectTx {
 
     /// Writes to the org's audit log.
     pub async fn audit(&mut self, entry: &NewAuditEntry) -> Result<(), Fault> {
-        entry.write(self.conn()).await
+        entry.write(self.conn().transaction()?).await
     }
 
     pub async fn commit(self) -> Result<(), Fault> {
-        self.tenant.commit().await
+        match self.mode {
+            Mode::Transaction { tenant, .. } => tenant.commit().await,
+            Mode::Optimistic(_) => Err(Fault::internal("an optimistic call ends with confirm")),
+        }
     }
 
-    fn conn(&mut self) -> &mut Conn {
-        self.tenant.conn()
+    pub(crate) fn conn(&mut self) -> Link<'_> {
+        Link(&mut self.mode)
     }
 
     /// A statement with the org and the project bound.
-    fn statement<'q>(&self, sql: impl SqlSafeStr) -> Query<'q, Postgres, PgArguments> {
+    pub(crate) fn statement<'q>(&self, sql: impl SqlSafeStr) -> Query<'q, Postgres, PgArguments> {
         sqlx::query(sql).bind(self.org().0).bind(self.id.0)
     }
 
     /// A query with the org and the project bound.
-    fn query<'q, Row>(&self, sql: impl SqlSafeStr) -> QueryAs<'q, Postgres, Row, PgArguments>
+    pub(crate) fn query<'q, Row>(
+        &self,
+        sql: impl SqlSafeStr,
+    ) -> QueryAs<'q, Postgres, Row, PgArguments>
     where
         Row: for<'r> sqlx::FromRow<'r, sqlx::postgres::PgRow>,
     {

@@ -46,7 +46,9 @@ impl ProjectTx {
     pub async fn unheard(&mut self, session: SessionId, entry: &Entry) -> Result<Unheard, Fault> {
         let last = entry.head.last_event;
         let mut news = Unheard { through: last, ..Unheard::default() };
-        if last > entry.cursor {
+        if let Some(events) = self.recalled_events(entry.cursor, |it| it.is_news_to(session)) {
+            news.events = events;
+        } else if last > entry.cursor {
             // An imported history is for nobody, however long, and must not hold up real news.
             let after = self.query(
                 "SELECT body FROM events WHERE org_id = $1 AND project_id = $2 AND seq > $3 AND seq <= $4

@@ -94,7 +94,7 @@ impl ProjectTx {
 
     async fn put_terms(&mut self, terms: &[ItemTerms]) -> Result<(), Fault> {
         let parts = &mut self.parts();
-        add_terms(parts, terms);
+        add_terms(parts, &Vec::from_iter(terms));
         self.run(parts).await
     }
 }

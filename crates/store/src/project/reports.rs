@@ -46,6 +46,9 @@ impl ProjectTx {
 
     /// The newest `limit` reports of a span, oldest first.
     pub async fn reports_in(&mut self, span: &Span, limit: usize) -> Result<Vec<Report>, Fault> {
+        if !self.may_have_reports() {
+            return Ok(Vec::new());
+        }
         let query = self.query(
             "SELECT r.id, r.at, r.seen
              FROM (SELECT unnest($3::integer[]) UNION

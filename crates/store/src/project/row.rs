@@ -4,7 +4,7 @@ use lists::{
     Assignee, Claim, Derived, Done, Fields, HeldNeed, Interruption, Item, ItemId, Key, PersonId,
     Place, Prio, Question, Reopening, Review, Revision, SessionId, Time, Version,
 };
-use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error, ser::SerializeMap};
 use sqlx::{FromRow, Row, error::BoxDynError, postgres::PgRow, types::Json};
 
 use super::parsed;
@@ -12,7 +12,11 @@ use super::parsed;
 type MaybeJson<T> = Option<Json<T>>;
 type Keys = Option<Vec<String>>;
 
-/// A row that starts with `item_columns!`.
+#[derive(sqlx::Decode)]
+#[sqlx(transparent)]
+struct Bytes(Vec<u8>);
+
+/// A row that starts with `item_columns!`, or a whole row as JSON.
 pub(super) struct ItemRow(pub Item);
 
 /// The JSON that `json_populate_recordset` makes a row of, for [`UPSERT`].
@@ -30,12 +34,13 @@ macro_rules! define_row {
             $(", ", stringify!($name),)* $(", ", stringify!($indexed),)*
             ") SELECT $1, $2, id",
             $(", ", stringify!($name),)* $(", ", stringify!($indexed),)*
-            " FROM json_populate_recordset(NULL::items, $3::json)
+            " FROM json_populate_recordset(NULL::items, $3::json) WHERE $0
               ON CONFLICT (org_id, project_id, id) DO UPDATE SET id = excluded.id",
             $(", ", stringify!($name), " = excluded.", stringify!($name),)*
             $(", ", stringify!($indexed), " = excluded.", stringify!($indexed),)*
         );
 
+        #[derive(Deserialize)]
         struct Stored<'r> {
             id: i32,
             $($name: $type,)*
@@ -89,21 +94,39 @@ fn reviewer(item: &Item) -> Option<PersonId> {
     Some(done.by.agent()?.person.id)
 }
 
-/// A field of `Item` without a column fails to compile here, and a column that nothing reads warns.
 impl FromRow<'_, PgRow> for ItemRow {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {
-        let row = Stored::read(row)?;
+        Self::new(Stored::read(row)?)
+    }
+}
+
+impl<'de> Deserialize<'de> for ItemRow {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        Self::new(Stored::deserialize(json)?).map_err(D::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(json)?;
+        hex::decode(text.trim_start_matches("\\x")).map(Self).map_err(D::Error::custom)
+    }
+}
+
+impl ItemRow {
+    /// A field of `Item` without a column fails to compile here, and a column that nothing reads warns.
+    fn new(row: Stored<'_>) -> sqlx::Result<Self> {
         let review = |word: &str| serde_json::from_value(word.into()).map_err(undecodable);
         Ok(Self(Item {
             id: ItemId(row.id),
             serial: row.serial,
             list: parsed(row.list).map_err(undecodable)?,
             section: row.section,
-            place: Place(row.place),
+            place: Place(row.place.0),
             parent: row.parent.map(ItemId),
             title: row.title,
             fields: json(row.fields).unwrap_or_default(),
-            assignee: Assignee::from_code(row.assignee),
+            assignee: Assignee::from_code(&row.assignee),
             needs: keys(row.needs)?,
             question: json(row.question),
             revision: Revision {

@@ -1,11 +1,14 @@
 //! The evidence and the git state of ticked tasks.
 
 use evidence::{Evidence, GitState, PullState, Verdict, wire::Followed};
-use lists::{Branch, Event, Item, ItemId, PersonId, Proof, Seq, SessionId, Stint, Time};
+use lists::{
+    Branch, Done, Event, Item, ItemId, Kind, PersonId, Proof, Seq, SessionId, Stint, Time, What,
+    rules::Changes,
+};
 use serde_json::json;
 use sqlx::{FromRow, Postgres, postgres::PgArguments, query::QueryAs, types::Json};
 
-use super::{ProjectTx, items::numbers, rows};
+use super::{ProjectTx, Record, items::numbers, parts::Parts, rows};
 use crate::Fault;
 
 /// By the number that stands for each in a row.
@@ -81,26 +84,44 @@ impl ProjectTx {
     }
 
     pub async fn save_ticks(&mut self, ticks: &[Tick]) -> Result<(), Fault> {
-        if ticks.is_empty() {
-            return Ok(());
+        let parts = &mut self.parts();
+        put_ticks(parts, ticks);
+        self.run(parts).await
+    }
+
+    /// Brings earlier ticks in line with a change. For most changes it asks nothing of Postgres.
+    pub(super) async fn mend_ticks(&mut self, changes: &Changes) -> Result<(), Fault> {
+        let imported = |(item, done, evidence): &(ItemId, Done, Evidence)| Tick {
+            item: *item,
+            seq: done.seq,
+            at: done.at,
+            stint: None,
+            evidence: Some(evidence.clone()),
+            followed: None,
+            redone: None,
+        };
+        self.save_ticks(&Vec::from_iter(changes.imported_evidence.iter().map(imported))).await?;
+
+        let tasks = |is: fn(&What) -> bool| -> Vec<ItemId> {
+            // An import's history is not the work of the session that brings it.
+            let own = changes.events.iter().filter(|it| !it.is_imported() && is(&it.what));
+            let keys = own.filter_map(|event| Some(event.item.as_ref()?.key));
+            keys.filter(|key| key.list.kind() == Kind::Task).map(|key| key.id).collect()
+        };
+        let reopened =
+            tasks(|what| matches!(what, What::Reopened { .. } | What::Overturned { .. }));
+        if !reopened.is_empty() {
+            self.forget_ticks(&reopened).await?;
         }
-        self.statement(
-            "INSERT INTO ticks (org_id, project_id, item, seq, at, stint, evidence, followed, verdict, following, lost, content)
-             SELECT $1, $2, item, seq, at, stint, evidence, followed, verdict, following, lost, content
-             FROM jsonb_populate_recordset(NULL::ticks, $3)
-             ON CONFLICT (org_id, project_id, item) DO UPDATE
-             SET seq = excluded.seq, at = excluded.at, stint = excluded.stint, evidence = excluded.evidence,
-                 followed = excluded.followed, verdict = excluded.verdict,
-                 following = excluded.following, lost = excluded.lost, content = excluded.content",
-        )
-        .bind(Json(ticks.iter().map(Tick::record).collect::<Vec<_>>()))
-        .execute(self.conn())
-        .await?;
+        let counted = tasks(|what| matches!(what, What::CountedDone));
+        if !counted.is_empty() {
+            self.stop_following(&counted).await?;
+        }
         Ok(())
     }
 
     /// Drops what was known of these tasks' ticks, but remembers work that was lost.
-    pub async fn forget_ticks(&mut self, items: &[ItemId]) -> Result<(), Fault> {
+    async fn forget_ticks(&mut self, items: &[ItemId]) -> Result<(), Fault> {
         self.statement(
             "UPDATE ticks SET redone = CASE WHEN lost THEN followed ->> 'branch' END,
                  redone_reverted = lost AND followed @> '{\"reverted\": true}', content = NULL,
@@ -113,7 +134,7 @@ impl ProjectTx {
         Ok(())
     }
 
-    pub async fn stop_following(&mut self, items: &[ItemId]) -> Result<(), Fault> {
+    async fn stop_following(&mut self, items: &[ItemId]) -> Result<(), Fault> {
         self.statement(
             "UPDATE ticks SET followed = NULL, following = false, lost = false
              WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)",
@@ -244,18 +265,42 @@ impl ProjectTx {
     }
 
     pub async fn last_tick(&mut self, session: SessionId) -> Result<Option<Time>, Fault> {
+        if let Some(last) = self.recalled_last_tick(session) {
+            return Ok(last);
+        }
         let last = self.query(
             "SELECT last_tick FROM seats WHERE org_id = $1 AND project_id = $2 AND session_id = $3",
         );
         Ok(last.bind(session.0).fetch_optional(self.conn()).await?.and_then(|(time,)| time))
     }
+}
 
-    pub async fn mark_tick(&mut self, session: SessionId, now: Time) -> Result<(), Fault> {
-        self.statement("UPDATE seats SET last_tick = $4 WHERE org_id = $1 AND project_id = $2 AND session_id = $3")
-            .bind(session.0)
-            .bind(now)
-            .execute(self.conn())
-            .await?;
-        Ok(())
+/// What stands beside the ticks that these calls made.
+pub(super) fn add_ticks(parts: &mut Parts, records: &[&Record]) {
+    let mut ticks = Vec::new();
+    for Record { turn, changes, .. } in records {
+        ticks.extend(changes.ticks.iter().map(|(item, seq, gathered)| Tick {
+            item: *item,
+            seq: *seq,
+            at: turn.now,
+            stint: Some(gathered.stint.clone()),
+            evidence: Some(gathered.evidence.clone()),
+            followed: gathered.followed(*seq),
+            redone: None,
+        }));
+    }
+    put_ticks(parts, &ticks);
+}
+
+fn put_ticks(parts: &mut Parts, ticks: &[Tick]) {
+    let sql = "INSERT INTO ticks (org_id, project_id, item, seq, at, stint, evidence, followed, verdict, following, lost, content)
+        SELECT $1, $2, item, seq, at, stint, evidence, followed, verdict, following, lost, content
+        FROM json_populate_recordset(NULL::ticks, $3::json) WHERE $0
+        ON CONFLICT (org_id, project_id, item) DO UPDATE
+        SET seq = excluded.seq, at = excluded.at, stint = excluded.stint, evidence = excluded.evidence,
+            followed = excluded.followed, verdict = excluded.verdict,
+            following = excluded.following, lost = excluded.lost, content = excluded.content";
+    if !ticks.is_empty() {
+        parts.add(sql).bind_records(ticks.iter().map(Tick::record));
     }
 }

@@ -8,7 +8,7 @@ use evidence::{
 use lists::{Actor, Branch, Refusal, Seq, SessionId, What, rules::Finding};
 use store::{Intent, Tick};
 
-use crate::{Fault, Retry, Work};
+use crate::{Fault, Retry, Work, retry::stored_reply};
 
 impl Work {
     /// A page of the ticks that are still to be followed, or else of the `merged` ones.
@@ -54,7 +54,7 @@ impl Work {
             }
         }
         tx.save_ticks(&ticks).await?;
-        let reply = retry.as_ref().map(|key| (key, "null".to_owned()));
+        let reply = retry.as_ref().map(|key| stored_reply(access, key, "null".to_owned()));
         self.learn(tx, &entry, Actor::Crewlist, &findings, reply).await.map(|_| Ok(()))
     }
 }

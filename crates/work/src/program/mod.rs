@@ -9,7 +9,7 @@ use lists::{
     Actor, Letter, Time,
     rules::{self, Finding, Turn},
 };
-use store::{Entry, Intent, ProjectTx, RetryKey};
+use store::{Entry, Intent, ProjectTx, Record, Reply};
 
 pub use self::reports::Reported;
 use crate::{Fault, SessionKey, Work, decide::decide};
@@ -46,7 +46,7 @@ impl Work {
         entry: &Entry,
         actor: Actor,
         findings: &[Finding],
-        reply: Option<(&RetryKey, String)>,
+        reply: Option<Reply>,
     ) -> Result<Time, Fault> {
         let turn = Turn::without_session(actor, entry.now);
         let changes =
@@ -55,7 +55,7 @@ impl Work {
                 .map_err(|refusal| {
                     Fault::corrupt(format!("a finding was refused: {}", refusal.code()))
                 })?;
-        self.finish(tx, &turn, &changes, None, reply).await?;
+        self.finish(tx, &Record { reply, ..Record::new(turn, changes) }).await?;
         Ok(entry.now)
     }
 }

@@ -25,6 +25,9 @@ pub(crate) async fn gather_wanted(
     let task = |want: &Want| if let Want::Reports(id) = want { Some(*id) } else { None };
     let tasks: Vec<ItemId> = wants.iter().filter_map(task).collect();
     let Some(me) = turn.actor.session().filter(|_| !tasks.is_empty()) else { return Ok(()) };
+    if !tx.may_have_reports() && turn.watch.unwatched() == Some(Unwatched::NoProgram) {
+        return Ok(());
+    }
     let last_tick = tx.last_tick(me).await?;
     let mut histories: HashMap<ItemId, Vec<Event>> = HashMap::new();
     for event in tx.claim_history(&tasks).await? {

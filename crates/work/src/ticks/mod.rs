@@ -1,65 +1,14 @@
-//! Keeps what stands beside each tick, and mends it when a report comes later.
+//! Gathers what stands beside each tick, and mends it when a report comes later.
 
 mod gather;
 
-use evidence::{Evidence, wire::Report};
-use lists::{
-    Actor, Branch, Done, Gathered, ItemId, Kind, Seq, SessionId, Time, What,
-    rules::{Changes, Finding, Turn},
-};
-use store::{ProjectTx, Tick};
+use evidence::wire::Report;
+use lists::{Branch, SessionId, Time, rules::Finding};
+use store::ProjectTx;
 
 use self::gather::gather;
 pub(crate) use self::gather::gather_wanted;
 use crate::Fault;
-
-/// Brings the ticks in line with a change's events. For most changes it asks nothing of Postgres.
-pub(crate) async fn keep_ticks(
-    tx: &mut ProjectTx,
-    turn: &Turn,
-    changes: &Changes,
-) -> Result<(), Fault> {
-    let imported = |(item, done, evidence): &(ItemId, Done, Evidence)| Tick {
-        item: *item,
-        seq: done.seq,
-        at: done.at,
-        stint: None,
-        evidence: Some(evidence.clone()),
-        followed: None,
-        redone: None,
-    };
-    tx.save_ticks(&changes.imported_evidence.iter().map(imported).collect::<Vec<_>>()).await?;
-
-    let tasks = |is: fn(&What) -> bool| -> Vec<ItemId> {
-        // An import's history is not the work of the session that brings it.
-        let own = changes.events.iter().filter(|it| !matches!(it.actor, Actor::Imported { .. }));
-        let keys =
-            own.filter(|event| is(&event.what)).filter_map(|event| Some(event.item.as_ref()?.key));
-        keys.filter(|key| key.list.kind() == Kind::Task).map(|key| key.id).collect()
-    };
-    let reopened = tasks(|what| matches!(what, What::Reopened { .. } | What::Overturned { .. }));
-    if !reopened.is_empty() {
-        tx.forget_ticks(&reopened).await?;
-    }
-    let counted = tasks(|what| matches!(what, What::CountedDone));
-    if !counted.is_empty() {
-        tx.stop_following(&counted).await?;
-    }
-    let Some(me) = turn.actor.session().filter(|_| !changes.ticks.is_empty()) else {
-        return Ok(());
-    };
-    tx.mark_tick(me, turn.now).await?;
-    let tick = |(item, seq, gathered): &(ItemId, Seq, Gathered)| Tick {
-        item: *item,
-        seq: *seq,
-        at: turn.now,
-        stint: Some(gathered.stint.clone()),
-        evidence: Some(gathered.evidence.clone()),
-        followed: gathered.followed(*seq),
-        redone: None,
-    };
-    tx.save_ticks(&changes.ticks.iter().map(tick).collect::<Vec<_>>()).await
-}
 
 /// Gathers again for the ticks that `sessions`' new reports bear on: those that came after them,
 /// and those of the very code that they checked.

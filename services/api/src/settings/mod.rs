@@ -76,6 +76,10 @@ pub struct Settings {
     #[arg(value_parser = value_parser!(u32).range(2..=1000))]
     pub(crate) pool_size: u32,
 
+    /// How much the node may remember of projects and callers, to spare Postgres; 0 for nothing
+    #[arg(long, env = "CREWLIST_CACHE_SIZE", value_name = "MB", default_value_t = 128)]
+    cache_size: u16,
+
     /// How often the node looks for lapsed claims, and for news that Redis did not bring
     #[arg(long, env = "CREWLIST_POLL", value_name = "SECONDS", default_value = "2")]
     #[arg(value_parser = seconds)]
@@ -148,8 +152,19 @@ impl Settings {
         }
     }
 
+    fn cache_for_callers(&self) -> usize {
+        usize::from(self.cache_size) * 1_000_000 / 4
+    }
+
+    pub(crate) fn cache_for_projects(&self) -> usize {
+        self.cache_for_callers() * 3
+    }
+
     pub(crate) fn mcp(&self) -> mcp::Options {
-        mcp::Options { steer_claude_code: self.steer_claude_code }
+        mcp::Options {
+            steer_claude_code: self.steer_claude_code,
+            cache_bytes: self.cache_for_callers(),
+        }
     }
 
     pub(crate) fn limits(&self) -> Limits {

@@ -20,6 +20,7 @@ mod meaning;
 mod nodes;
 mod oauth;
 mod operator;
+mod optimistic;
 mod outages;
 mod pool;
 mod races;

@@ -92,7 +92,7 @@ async fn wake_ups_go_out_again_after_redis_has_refused_a_handshake() {
     let (org, project) = (lists::OrgId(1), lists::ProjectId(1));
     redis.ask("ACL SETUSER default -select").await;
     let sender = bus::Bus::redis(&url).unwrap();
-    sender.announce(org, project, 1);
+    sender.announce_seq(org, project, 1);
     let often = regex::Regex::new(r"cmdstat_select:.*rejected_calls=([3-9]|\d\d)").unwrap();
     eventually("refusals", async || often.is_match(&redis.ask("INFO commandstats").await)).await;
 

@@ -1,5 +1,6 @@
 use std::{future::pending, time::Duration};
 
+use accounts::Project;
 use bus::Bus;
 use jobs::{Attempt, Handler, Job, Outcome, Worker};
 use lists::OrgId;
@@ -11,12 +12,10 @@ use tokio::{
     task::JoinHandle,
 };
 
-async fn enqueue(world: &World, org: OrgId, count: usize) {
-    let mut tenant = world.db().tenant(org, None).await.unwrap();
-    for number in 0..count {
-        jobs::enqueue_for_org(&mut tenant, &Trial(number), Duration::ZERO).await.unwrap();
-    }
-    tenant.commit().await.unwrap();
+async fn enqueue(world: &World, project: &Project, count: usize) {
+    let mut tx = world.db().tenant(project.org, None).await.unwrap().project(project.id);
+    jobs::enqueue_all(&mut tx, &Vec::from_iter((0..count).map(Trial)), None, None).await.unwrap();
+    tx.commit().await.unwrap();
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,7 +53,7 @@ fn worker(
 #[tokio::test]
 async fn two_workers_do_each_job_once() {
     let world = World::new().await;
-    enqueue(&world, world.cast.ledger.org, 50).await;
+    enqueue(&world, &world.cast.ledger, 50).await;
     let (sender, mut started) = unbounded_channel();
     let _workers = [worker(&world, sender.clone(), None), worker(&world, sender, None)];
     let mut numbers = Vec::new();
@@ -69,8 +68,8 @@ async fn two_workers_do_each_job_once() {
 async fn one_orgs_stuck_backlog_holds_up_no_other_and_outlives_its_node() {
     let world = World::new().await;
     let (acme, globex) = (world.cast.ledger.org, world.cast.vault.org);
-    enqueue(&world, acme, 100).await;
-    enqueue(&world, globex, 1).await;
+    enqueue(&world, &world.cast.ledger, 100).await;
+    enqueue(&world, &world.cast.vault, 1).await;
     let (sender, mut started) = unbounded_channel();
     let first = worker(&world, sender.clone(), Some(acme));
     let mut orgs = Vec::new();

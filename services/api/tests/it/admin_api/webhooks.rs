@@ -197,3 +197,43 @@ async fn a_receiver_that_hangs_holds_up_no_other_webhook() {
     assert!(webhook(&dana).await["failingSince"].is_null());
     assert!(held.iter().all(|knock| !knock.answer.is_closed()));
 }
+
+async fn sql(world: &World, statement: String) {
+    let statement = sqlx::raw_sql(sqlx::AssertSqlSafe(statement));
+    statement.execute(&mut world.database.connect().await).await.unwrap();
+}
+
+async fn next_title(receiver: &mut Receiver) -> String {
+    text(&receiver.answer(204).await.1["data"]["event"]["item"]["title"])
+}
+
+#[tokio::test]
+async fn an_upgrade_sends_what_was_queued_and_what_an_older_node_logs_and_nothing_twice() {
+    const MIGRATION: &str = include_str!("../../../../../migrations/0020_log_readers.sql");
+    let (mut world, dana, mut receiver, _) = set_up("").await;
+    for title in ["Sent before", "Queued by the trigger", "Logged by an older node"] {
+        dana.add(title).await;
+        assert_eq!(next_title(&mut receiver).await, title);
+    }
+    world.nodes[0].drain().await;
+
+    // As 0.1.0 left it after the second event. The third comes after the migration.
+    let seeding = &MIGRATION[MIGRATION.find("DO $$").unwrap()..MIGRATION.rfind("$$;").unwrap() + 3];
+    let upgrade = format!(
+        "DELETE FROM log_cursors; DELETE FROM jobs; DELETE FROM deliveries WHERE seq = 3;
+         UPDATE deliveries SET state = 'pending', attempts = 0 WHERE seq = 2;
+         INSERT INTO jobs (org_id, kind, payload)
+         SELECT org_id, 'webhook', to_jsonb(id) FROM deliveries WHERE seq = 2;
+         UPDATE heads SET last_event = 2 WHERE last_event = 3;
+         SET ROLE crewlist_confined; {seeding} RESET ROLE;
+         UPDATE heads SET last_event = 3 WHERE last_event = 2"
+    );
+    sql(&world, upgrade).await;
+    world.restart(0).await;
+    let mut titles = [next_title(&mut receiver).await, next_title(&mut receiver).await];
+    titles.sort();
+    assert_eq!(titles, ["Logged by an older node", "Queued by the trigger"]);
+    dana.add("After the upgrade").await;
+    assert_eq!(next_title(&mut receiver).await, "After the upgrade");
+    assert_eq!(webhook(&dana).await["deliveries"]["nodes"].as_array().unwrap().len(), 4);
+}

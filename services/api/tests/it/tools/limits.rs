@@ -53,7 +53,8 @@ async fn a_full_project_takes_more_once_something_is_deleted() {
     let world = World::new().await;
     let claude = world.agent("claude");
     let key = claude.add("The last one").await;
-    let pretend = "UPDATE heads SET lists = jsonb_set(lists, '{0,done}', '99999')";
+    let pretend =
+        "UPDATE heads SET lists = jsonb_set(lists, '{0,done}', '99999'), stamp = new_id()";
     sqlx::query(pretend).execute(&mut world.database.connect().await).await.unwrap();
 
     claude.refused("add", json!({ "title": "One more" })).await.says("100,000 items");

@@ -1,0 +1,83 @@
+//! What a node remembers of projects. Every entry is a guess, so any may be dropped or overwritten.
+
+use std::{
+    sync::{Arc, Mutex, PoisonError},
+    time::Instant,
+};
+
+use chrono::SubsecRound;
+use lists::{ProjectId, SessionId, Time};
+use quick_cache::{Weighter, sync};
+
+use super::{batch::Batches, check::Seat, snapshot::Snapshot};
+use crate::Session;
+
+/// About what a seat takes with its session.
+const SEAT_BYTES: usize = 1_000;
+
+pub(crate) struct Cache {
+    snapshots: sync::Cache<ProjectId, Arc<Snapshot>, BySize>,
+    seats: sync::Cache<(ProjectId, SessionId), Arc<(Session, Seat)>>,
+    /// The database's time at the last check, and when that arrived.
+    clock: Mutex<(Time, Instant)>,
+    pub(super) batches: Batches,
+}
+
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<ProjectId, Arc<Snapshot>> for BySize {
+    fn weight(&self, _: &ProjectId, snapshot: &Arc<Snapshot>) -> u64 {
+        snapshot.size() as u64
+    }
+}
+
+impl Cache {
+    pub fn new(bytes: usize) -> Self {
+        let for_seats = bytes / 4;
+        let for_snapshots = bytes - for_seats;
+        // The count decides how many shards share the room, and each must fit a full snapshot.
+        let projects = for_snapshots / Snapshot::LARGE_BYTES;
+        Self {
+            snapshots: sync::Cache::with_weighter(projects, for_snapshots as u64, BySize),
+            seats: sync::Cache::new(for_seats / SEAT_BYTES),
+            clock: Mutex::new((Time::UNIX_EPOCH, Instant::now())),
+            batches: Batches::default(),
+        }
+    }
+
+    pub(super) fn snapshot(&self, project: ProjectId) -> Option<Arc<Snapshot>> {
+        self.snapshots.get(&project)
+    }
+
+    /// Keeps a later one, unless that is the state `replaced`: a clock can go back in a failover.
+    pub(super) fn put_snapshot(
+        &self,
+        project: ProjectId,
+        new: Arc<Snapshot>,
+        replaced: Option<i64>,
+    ) {
+        let gives_way = |old: Arc<Snapshot>| old.at <= new.at || Some(old.stamp) == replaced;
+        if self.snapshots.peek(&project).is_none_or(gives_way) {
+            self.snapshots.insert(project, new);
+        }
+    }
+
+    pub(super) fn seat(&self, project: ProjectId, of: SessionId) -> Option<Arc<(Session, Seat)>> {
+        self.seats.get(&(project, of))
+    }
+
+    pub(super) fn put_seat(&self, project: ProjectId, session: Session, seat: Seat) {
+        self.seats.insert((project, session.id), Arc::new((session, seat)));
+    }
+
+    /// The database's time, late by the way that its last answer took, and as exact as it stores one.
+    pub(super) fn now(&self) -> Time {
+        let (then, arrived) = *self.clock.lock().unwrap_or_else(PoisonError::into_inner);
+        (then + arrived.elapsed()).trunc_subsecs(6)
+    }
+
+    pub(super) fn set_clock(&self, now: Time) {
+        *self.clock.lock().unwrap_or_else(PoisonError::into_inner) = (now, Instant::now());
+    }
+}
