@@ -106,6 +106,11 @@ impl Accounts {
         self.0.options.public_url.trim_end_matches('/')
     }
 
+    /// The whole address of one of the [`addresses`].
+    pub fn url_of(&self, path: &str) -> String {
+        format!("{}{path}", self.public_url())
+    }
+
     /// The address of a page that takes a one-time code.
     pub fn link_to(&self, page: &str, code: &Secret) -> Secret {
         format!("{}/{page}?code={}", self.public_url(), code.expose()).into()

@@ -6,9 +6,10 @@ use maud::{Markup, html};
 use work::{AttentionCount, Glance};
 
 use crate::{
+    look::project_url,
     look::{self, Field, NavLink, Sheet, Shell, icon},
     project::{Standing, absence, messages},
-    web::{AtField, Done, Drawn, Reply, Sent, SignedIn, project_url},
+    web::{AtField, Done, Drawn, Reply, Sent, SignedIn},
 };
 
 /// A close look at a project costs a transaction, so a page takes only so many, a few at a time.
@@ -119,7 +120,7 @@ fn waiting(seen: &[(&Access, &Glance)], elsewhere: &[&Access]) -> Markup {
             h2.heading { "Waiting for you" }
             .card.entries {
                 @for (access, work::Pressing { item, .. }) in ranked {
-                    a href=(url(access, &format!("/items/{}", item.key()))) {
+                    a href=(addresses::item_page(access.project().path(), item.key())) {
                         (Standing::of(item).mark())
                         b.grow.two-lines { (item.title) }
                         (crate::project::prio_chip(item))

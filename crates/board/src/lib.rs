@@ -7,6 +7,7 @@ mod assets;
 mod entry;
 mod home;
 mod look;
+mod made;
 mod project;
 mod routes;
 mod settings;

@@ -80,7 +80,7 @@ impl Grants {
             }
         };
         self.db.commit(directory).await?;
-        let verification_uri = format!("{}/device", self.accounts.public_url());
+        let verification_uri = self.accounts.url_of(addresses::DEVICE);
         Ok(DeviceStart {
             device_code: device_code.expose().to_owned(),
             verification_uri_complete: format!("{verification_uri}?user_code={user_code}"),

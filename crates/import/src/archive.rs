@@ -70,6 +70,9 @@ pub(crate) struct Item {
     pub choice: Option<Choice>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub done: Option<Done>,
+    /// A person's No to a question or request, with the reason as its note. It has no `done` then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub declined: Option<Done>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reopened: Option<Reopening>,
     /// The needs that were opened again under it, and that it still waits on.

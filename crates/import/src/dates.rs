@@ -3,7 +3,6 @@
 use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, Utc};
 
 use crate::plural::counted;
-use crate::row::Rows;
 
 /// As Taskwarrior writes a time.
 const COMPACT: &str = "%Y%m%dT%H%M%SZ";
@@ -89,10 +88,10 @@ pub(crate) fn is_date(text: &str) -> bool {
 
 /// Writes each `due` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
 /// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
-pub(crate) fn settle_due_dates(rows: &mut Rows) {
-    // Our own exports hold a field as it was typed here.
-    let fields =
-        rows.rows.iter_mut().filter(|row| row.own.is_none()).flat_map(|row| &mut row.fields);
+pub(crate) fn settle_due_dates<'a>(
+    fields: impl Iterator<Item = &'a mut (String, String)>,
+    warnings: &mut Vec<String>,
+) {
     let (mut unsure, mut timed) = (Vec::new(), 0);
     for (_, value) in fields.filter(|(name, _)| name == "due") {
         let clock = value.find(':').and_then(|colon| value.get(colon.checked_sub(2)?..colon + 3));
@@ -108,7 +107,7 @@ pub(crate) fn settle_due_dates(rows: &mut Rows) {
         }
     }
     if timed > 0 {
-        rows.warnings.push(format!("Left out the time of day of {}.", counted(timed, "due date")));
+        warnings.push(format!("Left out the time of day of {}.", counted(timed, "due date")));
     }
     let read_all =
         |layouts| unsure.iter().map(|value| day(value, layouts)).collect::<Option<Vec<_>>>();
@@ -117,7 +116,7 @@ pub(crate) fn settle_due_dates(rows: &mut Rows) {
         (Some(one), Some(other)) if one == other => one,
         _ => {
             let example = lists::text::excerpt(unsure[0]);
-            rows.warnings.push(format!(
+            warnings.push(format!(
                 "Due dates such as {example:?} could start with the day or the month, so they were kept as typed."
             ));
             return;

@@ -5,6 +5,7 @@
 //! What no row holds is counted, in `left_out`.
 
 mod archive;
+mod bullets;
 mod dates;
 mod decode;
 mod detect;

@@ -17,7 +17,9 @@ const SUMMARY: usize = 120;
 
 /// Adds a file's rows to the plan.
 pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
-    dates::settle_due_dates(&mut rows);
+    // Our own exports hold a field as it was typed here.
+    let foreign = rows.rows.iter_mut().filter(|row| row.own.is_none());
+    dates::settle_due_dates(foreign.flat_map(|row| &mut row.fields), &mut rows.warnings);
     ids::settle(&mut rows);
     let Rows { mut rows, mut warnings, left_out, .. } = rows;
     for row in rows.iter_mut().filter(|row| !matches!(row.state, State::Skipped(_))) {

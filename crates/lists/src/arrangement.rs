@@ -1,20 +1,25 @@
 //! What a view groups, sorts and shows by, under the names that people see.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, sync::LazyLock};
 
 use crate::{
-    Filter, Layout, Status, View,
+    Filter, KNOWN_FIELDS, KnownField, Layout, Status, View,
     text::{field_name, fold},
 };
 
 /// The stored name of a field or a built-in column, from any way to write it.
 pub fn attribute_name(name: &str) -> String {
     let name = field_name(name).unwrap_or_else(|_| name.to_lowercase());
-    if name == "priority" { "prio".to_owned() } else { name }
+    KnownField::called(&name).map_or(name, |field| field.name.to_owned())
 }
 
 /// What every item can be grouped by, whatever its fields.
-pub const GROUPINGS: [&str; 5] = ["status", "prio", "section", "list", "for"];
+pub static GROUPINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let (scales, others): (Vec<_>, Vec<_>) =
+        KNOWN_FIELDS.iter().partition(|it| !it.steps().is_empty());
+    let [scales, others] = [scales, others].map(|fields| fields.into_iter().map(|it| it.name));
+    ["status"].into_iter().chain(scales).chain(["section", "list"]).chain(others).collect()
+});
 /// What else it can be sorted by, or show in a table.
 pub const ORDERINGS: [&str; 4] = ["title", "key", "added", "changed"];
 
@@ -58,13 +63,13 @@ impl Filter {
                 "answered" => Some(Status::Done),
                 word => word.parse().ok(),
             };
-            let is_on_scale = ["urgent", "high", "normal", "none", "low"].contains(&word.as_str());
+            let on_scale = KnownField::called(&name)
+                .filter(|it| !word.is_empty() && it.step_of(&word).is_some());
             match name.as_str() {
                 "section" => self.section = Some(value),
                 "list" => self.kind = Some(value),
                 "status" if status.is_some() => self.status = status,
-                "priority" if is_on_scale => _ = self.fields.insert("prio".to_owned(), value),
-                _ => _ = self.fields.insert(name, value),
+                _ => _ = self.fields.insert(on_scale.map_or(name, |it| it.name.into()), value),
             }
         }
         self
@@ -123,10 +128,9 @@ impl Progress {
 /// What makes two values of `attribute` one group. Items without a value have the empty key.
 pub fn group_key(attribute: &str, value: &str) -> String {
     let key = fold(value);
-    let is_none = match attribute {
-        "prio" => key == "normal" || key == "none",
-        "for" => key == "for anyone",
-        _ => key.strip_prefix("no ") == Some(attribute),
+    let is_none = match KnownField::named(attribute) {
+        Some(field) => field.means_unset(value),
+        None => key.strip_prefix("no ") == Some(attribute),
     };
     if is_none { String::new() } else { key }
 }

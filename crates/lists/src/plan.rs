@@ -126,6 +126,8 @@ pub struct Past {
     pub added_at: Time,
     pub changed_at: Time,
     pub done: Option<Done>,
+    /// A No to a question or request.
+    pub declined: Option<Done>,
     pub evidence: Option<Evidence>,
     pub choice: Option<Choice>,
     pub reopened: Option<Reopening>,

@@ -45,10 +45,11 @@ pub struct Filter {
 impl Filter {
     /// Whether it asks for the priority that an item has without a `prio`.
     pub fn asks_for_normal_prio(&self) -> bool {
-        let is = |text: &str, word| text.trim().eq_ignore_ascii_case(word);
-        let mut prios =
-            self.fields.iter().filter(|(name, _)| is(name, "prio") || is(name, "priority"));
-        prios.any(|(_, value)| is(value, "none") || is(value, "normal"))
+        let is_normal = |(name, value): (&String, &String)| {
+            let prio = crate::KnownField::called(name).filter(|field| field.name == "prio");
+            prio.is_some_and(|prio| !value.trim().is_empty() && prio.means_unset(value.trim()))
+        };
+        self.fields.iter().any(is_normal)
     }
 }
 

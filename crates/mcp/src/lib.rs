@@ -46,12 +46,13 @@ struct Door {
 /// Serves `/mcp` and `/p/{org}/{project}/mcp`.
 pub fn router(work: Work, options: Options) -> Router {
     let origins = Arc::new(Origins::new(work.accounts().public_url()));
+    let of_project = addresses::project_mcp("{org}/{project}");
     // People paste these addresses, with or without a slash, and clients follow no redirect.
     Router::new()
-        .route("/mcp", any(endpoint::account))
-        .route("/mcp/", any(endpoint::account))
-        .route("/p/{org}/{project}/mcp", any(endpoint::project))
-        .route("/p/{org}/{project}/mcp/", any(endpoint::project))
+        .route(addresses::MCP, any(endpoint::account))
+        .route(&format!("{}/", addresses::MCP), any(endpoint::account))
+        .route(&of_project, any(endpoint::project))
+        .route(&format!("{of_project}/"), any(endpoint::project))
         .route_layer(origin::cors())
         .route_layer(from_fn_with_state(origins, origin::guard))
         .with_state(Door { work, options, admissions: Admissions::new(options.cache_bytes) })

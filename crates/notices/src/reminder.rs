@@ -87,27 +87,27 @@ impl Handler for Reminders {
         if let Ok(early) = (oldest + PATIENCE - now).to_std() {
             return Ok(Outcome::RetryIn(early));
         }
-        let board = format!("{}/p/{path}", self.accounts.public_url());
-        let (subject, body) = word(&items, &name, &board, self.accounts.public_url());
+        let (subject, body) = word(&items, &name, &path, self.accounts.public_url());
         let mut directory = self.db.directory(None).await?;
         self.accounts.mailer().queue(&mut directory, Mail { to, subject, body }).await?;
         self.db.commit(directory).await.map(|()| Outcome::Done)
     }
 }
 
-fn word(items: &[Item], project: &str, board: &str, server: &str) -> (String, String) {
+fn word(items: &[Item], project: &str, path: &str, server: &str) -> (String, String) {
     let subject = match items {
         [item] => format!("{project}: {}", shorten(&item.title, 100)),
         _ => format!("{project}: {} things wait for you", items.len()),
     };
     let entry = |item: &Item| {
         let kind = if item.kind() == Kind::Question { "Question" } else { "Request" };
-        format!("{kind}: {}\n{board}/items/{}\n\n", item.title, item.key())
+        format!("{kind}: {}\n{server}{}\n\n", item.title, addresses::item_page(path, item.key()))
     };
     let named: String = items.iter().take(NAMED).map(entry).collect();
+    let (board, settings) = (addresses::project_page(path, ""), addresses::SETTINGS);
     let body = format!(
-        "Work in {project} waits for you.\n\n{named}All that needs you: {board}\n\n\
-         You asked for these reminders. To stop them: {server}/settings\n"
+        "Work in {project} waits for you.\n\n{named}All that needs you: {server}{board}\n\n\
+         You asked for these reminders. To stop them: {server}{settings}\n"
     );
     (subject, body)
 }

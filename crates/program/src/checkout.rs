@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::link::FILE;
+/// At the root of a checkout that is linked to a project.
+pub const LINK_FILE: &str = ".crewlist.toml";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Checkout {
@@ -22,8 +23,9 @@ impl Checkout {
         let in_git = folder
             .ancestors()
             .find_map(|root| Some(Self { clone: git_folder(root)?, root: root.into() }));
-        in_git
-            .or_else(|| folder.ancestors().find(|root| root.join(FILE).is_file()).map(Self::plain))
+        in_git.or_else(|| {
+            folder.ancestors().find(|root| root.join(LINK_FILE).is_file()).map(Self::plain)
+        })
     }
 
     pub fn plain(root: &Path) -> Self {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::output;
 use crate::{bridge, doctor, hook, init, install, login, statusline, sync, terminal, transfer};
 
 /// One shared work list for people and their AI agents.
@@ -80,7 +81,7 @@ impl Cli {
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "crewlist", &mut script);
-                terminal::print(String::from_utf8_lossy(&script))
+                output::print(String::from_utf8_lossy(&script))
             }
             Command::Mcp => bridge::run().await,
             Command::Hook { agent } => {

@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde_json::json;
 use toml_edit::value;
 
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, LINK_FILE};
 use crate::client::Client;
-use crate::link::{self, FILE, Link, Settings};
-use crate::terminal::print;
-use crate::{home, login, toml_file};
+use crate::client::credentials::default_server;
+use crate::link::{self, Link, Settings};
+use crate::output::print;
+use crate::{home, toml_file};
 
 const HEADING: &str =
     "# Links this repository to a Crewlist project. Commit it: it holds no secret.\n";
@@ -65,7 +66,7 @@ impl Init {
             (Some(address), _) => link::origin(address)?,
             (None, Some(current)) => current.server.clone(),
             (None, None) => {
-                login::default_server()?.context("not signed in; run `crewlist login URL` first")?
+                default_server()?.context("not signed in; run `crewlist login URL` first")?
             }
         };
         let kept = current.filter(|_| !self.relink);
@@ -87,7 +88,7 @@ impl Init {
         if file.as_ref() != Some(&settings) {
             write(&checkout, &settings)?;
             print(format!(
-                "Wrote {FILE}. Commit it, so that others only need to run `crewlist init`."
+                "Wrote {LINK_FILE}. Commit it, so that others only need to run `crewlist init`."
             ))?;
         }
         Link::accept(&checkout, &settings)?;
@@ -130,13 +131,14 @@ fn already_linked(checkout: &Checkout, here: &Path, link: &Settings) -> String {
 
 async fn start(client: &Client, named: &str) -> Result<String> {
     let (org, name) = named.split_once('/').map_or((None, named), |(org, name)| (Some(org), name));
-    let request =
-        client.request(Method::POST, "/api/v1/projects").json(&json!({"org": org, "name": name}));
+    let request = client
+        .request(Method::POST, addresses::API_PROJECTS)
+        .json(&json!({"org": org, "name": name}));
     Ok(client.json::<Project>(request).await?.path)
 }
 
 async fn choose(client: &Client, named: Option<String>) -> Result<String> {
-    let Projects { mut projects } = client.get("/api/v1/projects").await?;
+    let Projects { mut projects } = client.get(addresses::API_PROJECTS).await?;
     let choices: Vec<String> = projects.iter().map(|project| project.path.clone()).collect();
     if let Some(named) = &named {
         projects.retain(|project| {
@@ -170,7 +172,7 @@ fn ask(choices: Vec<String>) -> Result<String> {
 }
 
 fn write(checkout: &Checkout, settings: &Settings) -> Result<()> {
-    let path = checkout.root.join(FILE);
+    let path = checkout.root.join(LINK_FILE);
     let old = home::read_text(&path)?;
     let text = old.as_deref().unwrap_or_default();
     let mut toml = toml_file::parse(text)?;

@@ -8,12 +8,10 @@ use anyhow::{Context, Result, bail, ensure};
 use evidence::{Kind, Table};
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, LINK_FILE};
 use crate::home;
 
-pub const FILE: &str = ".crewlist.toml";
-
-/// The content of [`FILE`].
+/// The content of [`LINK_FILE`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -25,7 +23,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(root: &Path) -> Result<Option<Self>> {
-        let path = root.join(FILE);
+        let path = root.join(LINK_FILE);
         let Some(text) = home::read_text(&path)? else { return Ok(None) };
         Self::parse(&text).map(Some).with_context(|| format!("mend {}", path.display()))
     }
@@ -110,13 +108,15 @@ impl Link {
             }
             ensure!(
                 file.is_none(),
-                "{FILE} is not accepted on this computer yet; read it, then run `crewlist init`"
+                "{LINK_FILE} is not accepted on this computer yet; read it, then run `crewlist init`"
             );
             bail!(UNLINKED);
         };
         let settings = match file {
             Some(file) if accepted.settings.contains(&file) => file,
-            Some(_) => bail!("{FILE} has changed; read it, then run `crewlist init` to accept it"),
+            Some(_) => {
+                bail!("{LINK_FILE} has changed; read it, then run `crewlist init` to accept it")
+            }
             None => accepted.settings.pop().context(UNLINKED)?,
         };
         Ok(Self { checkout, clone_id: accepted.clone_id, settings })
@@ -159,10 +159,10 @@ impl Link {
 
     /// The path of one of the project's REST routes.
     pub fn api(&self, route: &str) -> String {
-        format!("/api/v1/projects/{}/{route}", self.settings.project)
+        addresses::project_api(&self.settings.project, &format!("/{route}"))
     }
 
     pub fn board(&self) -> String {
-        format!("{}/p/{}", self.settings.server, self.settings.project)
+        format!("{}{}", self.settings.server, addresses::project_page(&self.settings.project, ""))
     }
 }

@@ -15,6 +15,7 @@ mod install;
 mod ledger;
 mod link;
 mod login;
+mod output;
 mod process;
 mod session;
 mod statusline;
@@ -23,6 +24,7 @@ mod sync;
 mod terminal;
 mod toml_file;
 mod transfer;
+mod visits;
 
 use std::process::ExitCode;
 

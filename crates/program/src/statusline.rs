@@ -9,9 +9,10 @@ use reqwest::Method;
 use serde_json::Value;
 
 use crate::client::Client;
+use crate::home;
 use crate::link::Link;
+use crate::output;
 use crate::session::{Identity, Session};
-use crate::{home, terminal};
 
 const FRESH: Duration = Duration::from_secs(3);
 const PATIENCE: Duration = Duration::from_millis(800);
@@ -34,7 +35,7 @@ pub async fn run() -> Result<()> {
         Ok(Ok(status)) => parts.extend(words(&status)),
         _ => parts.push("not connected".to_owned()),
     }
-    terminal::print(parts.join(" · "))
+    output::print(parts.join(" · "))
 }
 
 async fn status(link: &Link, session: &Session) -> Result<Status> {

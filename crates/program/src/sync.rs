@@ -1,20 +1,18 @@
 //! `sync`: sends waiting reports, and tells the server what became of ticked work.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use evidence::wire::{self, Branches, Changes, Followed};
 use reqwest::Method;
-use serde::{Deserialize, Serialize};
 
 use crate::client::Client;
 use crate::follow::{Doubts, Follower, Repository, Shelf};
 use crate::home::{self, Lock};
 use crate::link::Link;
-use crate::session::Session;
-use crate::terminal::print;
+use crate::output::print;
+use crate::visits::Visit;
 use crate::{process, session, sweep};
 
 /// Well under the server's limit on a request's body, however many commits each task has.
@@ -58,43 +56,6 @@ impl Sync {
     }
 }
 
-/// Work for a project in a repository other than the one that its session began in.
-#[derive(Serialize, Deserialize)]
-struct Visit {
-    project: String,
-    from_clone: String,
-    folder: PathBuf,
-}
-
-/// Has a sync in either repository follow the ticks of a session that began at `home`.
-pub fn remember(session: &Session, home: &Link, at: &Link) -> Result<()> {
-    if home.clone_id == at.clone_id {
-        return Ok(());
-    }
-    let name = home::digest(format!("{} {} {}", session.project, home.clone_id, at.clone_id));
-    let (project, from_clone) = (session.project.clone(), home.clone_id.clone());
-    let visit = Visit { project, from_clone, folder: at.checkout.lasting_folder().to_owned() };
-    home::write(&home::path("visits").join(name), &visit)
-}
-
-impl Visit {
-    /// The other repositories and projects that a sync in this one is to follow.
-    fn concerning(here: &Link) -> Vec<(Link, String)> {
-        let visits =
-            home::entries("visits").into_iter().filter_map(|path| home::read(&path).ok()?);
-        let concerning = |visit: Self| {
-            let link = Link::at(&visit.folder)
-                .ok()
-                .filter(|it| it.settings.server == here.settings.server)?;
-            let is_followed =
-                link.clone_id == here.clone_id && visit.project == here.settings.project;
-            let concerns = [&visit.from_clone, &link.clone_id].contains(&&here.clone_id);
-            (concerns && !is_followed).then_some((link, visit.project))
-        };
-        visits.filter_map(concerning).collect()
-    }
-}
-
 /// Returns a line for each branch whose state changed.
 async fn follow(link: &Link, project: &str, unattended: bool) -> Result<Vec<String>> {
     if !link.checkout.has_git() {
@@ -115,7 +76,7 @@ async fn follow(link: &Link, project: &str, unattended: bool) -> Result<Vec<Stri
     }
 
     let (client, route) =
-        (Client::new(&link.settings.server)?, format!("/api/v1/projects/{project}/branches"));
+        (Client::new(&link.settings.server)?, addresses::project_api(project, "/branches"));
     let mut tasks = all_pages(&client, &route, false).await?;
     let repository = Repository::open(&link.checkout, None)
         .context("git could not read this repository; run `crewlist doctor`")?;

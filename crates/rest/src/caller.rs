@@ -14,7 +14,7 @@ use axum::{
 };
 use work::Work;
 
-use crate::{PREFIX, Problem};
+use crate::Problem;
 
 /// The holder of a working API token or OAuth access token, within its rate limit.
 pub struct Bearer(pub Caller);
@@ -35,7 +35,11 @@ pub async fn authenticate(
     let accounts = work.accounts();
     let refuse = |had_token, detail: &str| {
         // The router has taken the prefix off.
-        let called = format!("{PREFIX}{}", parts.uri.path_and_query().map_or("", |it| it.as_str()));
+        let called = format!(
+            "{}{}",
+            addresses::API,
+            parts.uri.path_and_query().map_or("", |it| it.as_str())
+        );
         Problem::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
             .with(WWW_AUTHENTICATE, challenge(accounts.public_url(), &called, had_token))
     };

@@ -37,7 +37,6 @@ use crate::{
     problem::Problem,
 };
 
-const PREFIX: &str = "/api/v1";
 const LARGEST_BODY: usize = 1 << 20;
 
 type Routes = OpenApiRouter<Work>;
@@ -67,7 +66,7 @@ pub fn openapi() -> Value {
 }
 
 fn described() -> Routes {
-    Routes::with_openapi(contract::frame()).nest(PREFIX, routes::all())
+    Routes::with_openapi(contract::frame()).nest(addresses::API, routes::all())
 }
 
 async fn no_route(uri: Uri) -> Problem {

@@ -12,7 +12,7 @@ use lists::{Did, How, Item, List, Outcome};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    PREFIX, Problem,
+    Problem,
     json::{self, all},
 };
 
@@ -77,7 +77,7 @@ impl Reply {
         if let Self::Json { created, etag, location, .. } = &mut self {
             *etag = Some(format!("\"{}\"", item.revision.current));
             *location = created
-                .then(|| format!("{PREFIX}/projects/{}/items/{}", project.path(), item.key()));
+                .then(|| addresses::project_api(project.path(), &format!("/items/{}", item.key())));
         }
         self
     }

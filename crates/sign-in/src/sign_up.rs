@@ -52,8 +52,8 @@ impl SignIn {
         let body = if directory.account_by_email(&to).await?.is_some() {
             format!(
                 "This address already has a Crewlist account. Sign in, or reset your password, \
-                 here:\n\n{}/login\n\nIf you didn't try to sign up, ignore this message.\n",
-                self.accounts.public_url()
+                 here:\n\n{}\n\nIf you didn't try to sign up, ignore this message.\n",
+                self.accounts.url_of(addresses::LOGIN)
             )
         } else {
             let email = Some(to.clone());

@@ -15,9 +15,6 @@ Call list first to see what is open and who is on what. Call claim before you st
 that no other agent takes it, and tick when it is done. Use add for work you discover, and for \
 questions and requests to the human.";
 
-pub(crate) const SESSION: Argument = Label.named("session").about("Only if a reply gave you one");
-pub(crate) const PROJECT: Argument = Label.named("project").about("org/project");
-
 const KEY: Argument = Key.named("key").required();
 const KEYS: Argument = SomeKeys.named("key").required();
 const TITLE: Argument = Text.named("title");

@@ -1,6 +1,7 @@
 //! Where a word belongs, when a tool is sent an argument that it does not take.
 
 use itertools::Itertools;
+use lists::{KNOWN_FIELDS, KnownField};
 use lists::{Status, text::excerpt};
 
 use crate::argument::Argument;
@@ -31,10 +32,8 @@ const SYNONYMS: &[&[&str]] = &[
     &["status", "state"],
 ];
 
-/// Words that are an item's fields, each with the field to use and a value for it.
+/// Words that are free fields, each with the field to use and a value for it.
 const FIELD_WORDS: &[(&[&str], &str, &str)] = &[
-    (&["prio", "priority", "urgent"], "prio", "high"),
-    (&["for", "assignee", "assignedto", "owner"], "for", "you"),
     (&["labels", "label", "tags", "tag"], "labels", "ui, bug"),
     (&["due", "duedate", "deadline"], "due", "2030-01-31"),
     (&["size", "estimate", "effort"], "size", "small"),
@@ -67,7 +66,12 @@ fn hint(owner: &str, declared: &[Argument], sent: &str) -> Option<String> {
     if let Some(argument) = declared.iter().find(|argument| bare(argument.name) == word) {
         return Some(instead(argument.name));
     }
-    if let Some((_, field, value)) = FIELD_WORDS.iter().find(|(words, ..)| words.contains(&word)) {
+    let known =
+        KnownField::called(word).or(KNOWN_FIELDS.iter().find(|it| it.aliases.contains(&word)));
+    let free = FIELD_WORDS.iter().find(|(words, ..)| words.contains(&word));
+    if let Some((field, value)) =
+        known.map(|it| (it.name, it.example)).or(free.map(|it| (it.1, it.2)))
+    {
         let with = if takes("fields") { "" } else { ", with edit" };
         if takes("fields") || takes("key") {
             return Some(format!("Put {field} in fields{with}: {{\"{field}\": \"{value}\"}}."));

@@ -4,10 +4,12 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Request, TOOLS,
-    argument::Argument,
-    catalog::{PROJECT, SESSION},
+    argument::{Argument, Shape::Label},
     check::Given,
 };
+
+const SESSION: Argument = Label.named("session").about("Only if a reply gave you one");
+const PROJECT: Argument = Label.named("project").about("org/project");
 
 /// Where a client connects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

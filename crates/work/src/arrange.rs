@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use accounts::Access;
 use lists::{
-    Actor, Assignee, Filter, Item, ItemId, Kind, List, Place, Progress, Refusal, SortKey, Status,
-    group_key, terms,
+    Actor, Assignee, Filter, Item, ItemId, Kind, KnownField, List, Place, Progress, Refusal,
+    SortKey, Status, group_key, terms,
 };
 use store::{Attribute, Intent, Selection, Sortable};
 
@@ -118,11 +118,8 @@ impl Arrangement<'_> {
 impl Bucket {
     fn empty(by: &str, value: &str) -> Self {
         let key = group_key(by, value);
-        let value = match by {
-            _ if key.is_empty() => String::new(),
-            "prio" => key.clone(),
-            _ => value.to_owned(),
-        };
+        let value =
+            if key.is_empty() || !steps(by).is_empty() { key.clone() } else { value.to_owned() };
         Self { key, value, ..Self::default() }
     }
 }
@@ -302,6 +299,11 @@ impl Reader<'_> {
         };
         let sort_key = |row: &Sortable| match sorted {
             Attribute::List => SortKey::of(list_name(row)),
+            Attribute::Field(name) if !steps(name).is_empty() => {
+                let value = row.sort.as_deref().unwrap_or_default();
+                let step = KnownField::named(name).and_then(|field| field.step_of(value));
+                step.map_or_else(|| SortKey::of(Some(value)), |step| SortKey::Number(step as f64))
+            }
             _ => SortKey::of(row.sort.as_deref()),
         };
         let rating = |row: &Sortable| ratings.as_ref().and_then(|all| all.get(&row.id));
@@ -354,7 +356,10 @@ impl Reader<'_> {
                 let items = filled.remove(&empty.key);
                 buckets.extend(items.or(stays_empty.then_some(empty)));
             }
-            if at < chosen.len() || matches!(by, "status" | "prio" | "section" | "list") {
+            if at < chosen.len()
+                || matches!(by, "status" | "section" | "list")
+                || !steps(by).is_empty()
+            {
                 fixed = buckets.len();
             }
         }
@@ -408,7 +413,7 @@ impl Reader<'_> {
                 let is_lane = |it| matches!(it, Waiting | Ready | Claimed | Done);
                 return Ok(Progress::ALL.map(|it| (it.label().to_owned(), is_lane(it))).into());
             }
-            "prio" => ["urgent", "high", "", "low"].map(String::from).into(),
+            _ if !steps(by).is_empty() => steps(by).iter().map(ToString::to_string).collect(),
             "list" => lists.iter().map(|list| list.name.clone()).collect(),
             "section" => {
                 let letters: Vec<_> = lists.iter().map(|list| list.letter).collect();
@@ -435,6 +440,11 @@ impl Reader<'_> {
         let kept = items.filter(|item| item.deleted_with.is_none());
         Ok(kept.filter_map(|mut item| item.fields.remove(field)).collect())
     }
+}
+
+/// The values of a known field's scale, or none.
+fn steps(name: &str) -> &'static [&'static str] {
+    KnownField::named(name).map_or(&[], KnownField::steps)
 }
 
 fn sorted_by(name: &str) -> Attribute<'_> {

@@ -37,8 +37,8 @@ impl Resource {
     /// The one spelling that is stored, and after the public URL is a token's audience.
     pub fn path(&self) -> String {
         match self {
-            Self::Account => "/mcp".to_owned(),
-            Self::Project(path) => format!("/p/{path}/mcp"),
+            Self::Account => addresses::MCP.to_owned(),
+            Self::Project(path) => addresses::project_mcp(path),
         }
     }
 }

@@ -18,8 +18,9 @@ use maud::{Markup, Render, html};
 use sign_in::Login;
 
 use crate::{
+    look::project_url,
     look::{self, Field, Tone},
-    web::{Address, AtField, Cookie, PageError, Params, Visit, local_path, project_url},
+    web::{Address, AtField, Cookie, PageError, Params, Visit, local_path},
 };
 
 pub type Answered = Result<Response, PageError>;

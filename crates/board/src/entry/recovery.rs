@@ -8,7 +8,7 @@ use sign_in::Link;
 use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
 use crate::{
     look::{self, Entry},
-    settings::made,
+    made,
     web::{PageError, Sent, SignedIn, Visit},
 };
 

@@ -136,3 +136,12 @@ pub fn tabs(label: &str, tabs: Vec<(Markup, String, bool)>) -> Markup {
         }
     }
 }
+
+pub fn section(id: &str, heading: &str, lead: &str, content: Markup) -> Markup {
+    html! {
+        section id=(id) .stack {
+            div { h2.heading { (heading) } @if !lead.is_empty() { p.faint.small { (lead) } } }
+            (content)
+        }
+    }
+}

@@ -12,10 +12,10 @@ mod time;
 pub use document::Entry;
 pub use form_keys::FORM_KEY;
 pub use forms::{Field, hidden, menu, options, post, reveal_slot, snippet};
-pub use labels::attribute_label;
+pub use labels::{attribute_label, step_labels};
 pub use marks::{
     Tone, avatar, byline, capped, count, distinct, empty, face, icon, name, notice, plural,
-    project_name, sentence_case, tabs,
+    project_name, section, sentence_case, tabs,
 };
 pub use prose::{linked, markdown, note_start, note_text};
 pub use shell::{Live, NavLink, Sheet, Shell, project_url};

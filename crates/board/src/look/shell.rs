@@ -266,5 +266,5 @@ fn shortcuts() -> Markup {
 
 /// The address of one of a project's pages; `rest` is empty or starts with a slash.
 pub fn project_url(project: &Project, rest: &str) -> String {
-    format!("/p/{}{rest}", project.path())
+    addresses::project_page(project.path(), rest)
 }

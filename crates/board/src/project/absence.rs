@@ -5,8 +5,9 @@ use maud::{Markup, html};
 use work::{Fate, Glance, Missed};
 
 use crate::{
+    look::project_url,
     look::{self, icon},
-    web::{Done, InProject, Reply, Sent, project_url},
+    web::{Done, InProject, Reply, Sent},
 };
 
 /// For Home.
@@ -52,7 +53,7 @@ fn summary(access: &Access, missed: &Missed, through: lists::Seq) -> Markup {
                     dd {
                         @for item in items {
                             @let choice = item.question.as_ref().and_then(|it| it.choice.as_ref());
-                            a href=(url(&format!("/items/{}", item.key()))) dir="auto" {
+                            a href=(addresses::item_page(project.path(), item.key())) dir="auto" {
                                 (item.title)
                                 @if let Some(choice) = choice { " " b { (choice.text) } }
                             }

@@ -39,7 +39,7 @@ fn app(word: &str) -> (App, &'static str, &'static str) {
 }
 
 fn mcp_url(visit: &InProject) -> String {
-    format!("{}{}", visit.accounts().public_url(), visit.url("/mcp"))
+    format!("{}{}", visit.accounts().public_url(), visit.url(addresses::MCP))
 }
 
 pub async fn show(page: Page) -> Drawn {

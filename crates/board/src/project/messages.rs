@@ -7,8 +7,9 @@ use work::{AttentionCount, Glance, Message};
 
 use super::Page;
 use crate::{
+    look::project_url,
     look::{self, icon},
-    web::{Address, AtField, Done, InProject, PageError, Reply, Sent, project_url},
+    web::{Address, AtField, Done, InProject, PageError, Reply, Sent},
 };
 
 /// How many unread messages Needs you shows at once.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lists::{
-    Assignee, Filter, Item, Key, Kind, Letter, Outcome, Query,
+    Assignee, Filter, Item, KNOWN_FIELDS, Key, Kind, KnownField, Letter, Outcome, Query, Values,
     text::{self, fold},
 };
 use maud::{Markup, Render, html};
@@ -14,13 +14,13 @@ use crate::{
     web::{Drawn, InProject, PageError, encode},
 };
 
-/// The values of `prio`, each with its name.
-pub const PRIOS: [(&str, &str); 4] =
-    [("urgent", "Urgent"), ("high", "High"), ("", "Normal"), ("low", "Low")];
-
 /// The properties that have a picker of their own, each with its name.
-const PROPERTIES: [(&str, &str); 4] =
-    [("prio", "Priority"), ("for", "For"), ("section", "Section"), ("list", "List")];
+fn properties() -> impl Iterator<Item = (&'static str, &'static str)> {
+    KNOWN_FIELDS
+        .iter()
+        .map(|it| (it.name, it.label))
+        .chain([("section", "Section"), ("list", "List")])
+}
 
 struct Choice {
     label: String,
@@ -68,8 +68,6 @@ pub async fn options(visit: InProject) -> Drawn {
     let typed = text::one_line(visit.here.text("find"));
     let list = visit.here.parsed("list")?.unwrap_or(Letter::BACKLOG);
     let (heading, choices) = match visit.here.get("of").unwrap_or("prio") {
-        "prio" => ("Priority".into(), prios(&typed)),
-        "for" => ("For".into(), assignees(&visit, list, &typed).await?),
         "section" => ("Section".into(), sections(&visit, list, &typed).await?),
         "list" => ("List".into(), all_lists(&visit, &typed).await?),
         "need" => ("Wait on".into(), needs(&visit, &typed).await?),
@@ -78,7 +76,14 @@ pub async fn options(visit: InProject) -> Drawn {
             let name = text::field_name(visit.here.text("name"))?;
             (look::sentence_case(&name), values(&visit, list, &name, &typed).await?)
         }
-        _ => return Err(PageError::not_found()),
+        name => {
+            let field = KnownField::named(name).ok_or_else(PageError::not_found)?;
+            let choices = match field.values {
+                Values::Scale { .. } => steps(field, &typed),
+                Values::Assignee => assignees(&visit, list, &typed).await?,
+            };
+            (field.label.into(), choices)
+        }
     };
     Ok(html! { ul data-heading=(heading) { @for choice in choices { (choice) } } })
 }
@@ -99,12 +104,12 @@ fn is_new(typed: &str, choices: &[Choice]) -> bool {
     !typed.is_empty() && choices.iter().all(|choice| fold(&choice.label) != fold(typed))
 }
 
-fn prios(typed: &str) -> Vec<Choice> {
+fn steps(field: &KnownField, typed: &str) -> Vec<Choice> {
     let choice = |(digit, (value, label))| Choice {
         digit: Some(digit),
-        ..Choice::field(label, "prio", value)
+        ..Choice::field(label, field.name, value)
     };
-    narrowed((1..).zip(PRIOS).map(choice), typed)
+    narrowed((1..).zip(look::step_labels(field)).map(choice), typed)
 }
 
 /// Nothing here takes free text, so a slip of the finger can't give an item to nobody.
@@ -176,7 +181,7 @@ async fn field_names(
     let mut names: BTreeSet<_> = items.iter().flat_map(|item| item.fields.keys()).collect();
     names.retain(|name| !has_own(name));
     let ask = |label, name: &str| Choice::leading(label, format!("of=value&name={}", encode(name)));
-    let own = PROPERTIES.map(|(of, label)| Choice::leading(label, format!("of={of}")));
+    let own = properties().map(|(of, label)| Choice::leading(label, format!("of={of}")));
     let known = names.into_iter().map(|name| ask(look::sentence_case(name), name));
     let mut choices = narrowed(known.chain(own), typed);
     // A field called status would look like the item's state, and be none.
@@ -208,5 +213,5 @@ async fn values(
 
 /// Whether the property has a picker of its own.
 pub fn has_own(name: &str) -> bool {
-    PROPERTIES.iter().any(|(of, _)| *of == name)
+    properties().any(|(of, _)| of == name)
 }

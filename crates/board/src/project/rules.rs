@@ -5,8 +5,7 @@ use maud::{Markup, html};
 
 use super::Page;
 use crate::{
-    look::{self, Field, Sheet},
-    settings::section,
+    look::{self, Field, Sheet, section},
     web::{AtField, Done, Drawn, InProject, PageError, Reply, Sent},
 };
 

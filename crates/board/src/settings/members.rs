@@ -8,12 +8,12 @@ use maud::{Markup, html};
 
 use super::{
     confirm_first, form,
-    made::{self, Confirmation},
     roles::{self, Roster},
     section,
 };
 use crate::{
     look::{self, Field, Tone, icon},
+    made::{self, Confirmation},
     web::{AtField, Done, Drawn, InOrg, PageError, Reply, Sent},
 };
 

@@ -3,7 +3,6 @@
 pub mod account;
 mod audit_entry;
 pub mod connections;
-pub mod made;
 pub mod members;
 pub mod org;
 pub mod projects;
@@ -21,7 +20,7 @@ use accounts::{
 use maud::{Markup, html};
 
 use crate::{
-    look::{self, Field, NavLink, Sheet, Shell},
+    look::{self, Field, NavLink, Sheet, Shell, section},
     web::{Drawn, InOrg, PageError, Params, SignedIn},
 };
 
@@ -71,7 +70,7 @@ pub async fn draw(
                 .group { h2 { (name_of(access.org())) } }
                 @for (symbol, label, path, least) in ORG_PAGES {
                     @if access.role() >= least {
-                        (link(symbol, label, format!("/o/{}{path}", access.org().slug)))
+                        (link(symbol, label, addresses::org_page(&access.org().slug, path)))
                     }
                 }
             }
@@ -79,7 +78,7 @@ pub async fn draw(
         @if !others.is_empty() {
             #nav-orgs {
                 .group { h2 { "Other organisations" } }
-                @for org in others { (link("home", &name_of(org), format!("/o/{}", org.slug))) }
+                @for org in others { (link("home", &name_of(org), addresses::org_page(&org.slug, ""))) }
             }
         }
     };
@@ -109,15 +108,6 @@ pub fn api_links() -> Markup {
     html! {
         "see the " a href="/api" target="_self" { "REST reference" } " or try the "
         a href="/graphql" target="_self" { "GraphQL explorer" } "."
-    }
-}
-
-pub fn section(id: &str, heading: &str, lead: &str, content: Markup) -> Markup {
-    html! {
-        section id=(id) .stack {
-            div { h2.heading { (heading) } @if !lead.is_empty() { p.faint.small { (lead) } } }
-            (content)
-        }
     }
 }
 

@@ -3,9 +3,10 @@
 use accounts::OrgRole;
 use maud::html;
 
-use super::{check_typed, deletion, form, made, second_thought, section};
+use super::{check_typed, deletion, form, second_thought, section};
 use crate::{
     look::Field,
+    made,
     web::{AtField, Done, Drawn, InOrg, Reply, Sent, SignedIn},
 };
 
@@ -54,7 +55,7 @@ pub async fn show(visit: InOrg) -> Drawn {
 pub async fn create(visit: SignedIn, sent: Sent) -> Done {
     let access =
         visit.accounts().create_org(&visit.caller, sent.text("name"), None).await.at("name")?;
-    Ok(Reply::go(format!("/o/{}/members", access.org().slug)))
+    Ok(Reply::go(addresses::org_page(&access.org().slug, "/members")))
 }
 
 pub async fn rename(visit: InOrg, sent: Sent) -> Done {

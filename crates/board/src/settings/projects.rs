@@ -19,7 +19,7 @@ pub async fn index(visit: InOrg) -> Drawn {
     let projects = visit.accounts().org_projects(&visit.access).await?;
     let address = |slug: &str| match visit.access.is_admin() {
         true => visit.url(&format!("/projects/{slug}")),
-        false => format!("/p/{}/{slug}", org.slug),
+        false => addresses::project_page(format!("{}/{slug}", org.slug), ""),
     };
     let listed = html! {
         .card.entries {

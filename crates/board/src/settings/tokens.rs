@@ -9,13 +9,13 @@ use maud::{Markup, html};
 
 use super::{
     api_links, confirm_first, connections, draw, form,
-    made::{self, Confirmation},
     reach::{Reader, org_name},
     roles::Roster,
     second_thought, section,
 };
 use crate::{
     look::{self, Field, Tone, icon},
+    made::{self, Confirmation},
     web::{AtField, Done, Drawn, InOrg, PageError, Params, Reply, Sent, SignedIn},
 };
 

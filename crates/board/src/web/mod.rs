@@ -13,7 +13,6 @@ mod undo_offer;
 mod visit;
 mod wording;
 
-pub use crate::look::project_url;
 pub use address::{Address, encode, local_path};
 pub use cookie::Cookie;
 pub use page_error::{AtField, PageError};

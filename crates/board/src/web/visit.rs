@@ -10,10 +10,8 @@ use axum::{
 use lists::{Command, Cursor, Detail, Item, Key, Letter, List, Outcome, Query, Refusal, View};
 use work::Work;
 
-use super::{
-    Address, Cookie, PageError, Params, encode, project_url, shown::Seen, undo_offer::UndoOffer,
-};
-use crate::{Features, Who};
+use super::{Address, Cookie, PageError, Params, encode, shown::Seen, undo_offer::UndoOffer};
+use crate::{Features, Who, look::project_url};
 
 pub struct Visit {
     pub work: Work,
@@ -143,7 +141,7 @@ impl InProject {
     }
 
     pub fn item_url(&self, key: Key, rest: &str) -> String {
-        self.url(&format!("/items/{key}{rest}"))
+        addresses::item_page(self.access.project().path(), key) + rest
     }
 
     /// The route's `{key}`.
@@ -222,7 +220,7 @@ pub struct InOrg {
 
 impl InOrg {
     pub fn url(&self, rest: &str) -> String {
-        format!("/o/{}{rest}", self.access.org().slug)
+        addresses::org_page(&self.access.org().slug, rest)
     }
 }
 

@@ -166,6 +166,13 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
             note: done.note,
             evidence: proof.evidence.as_ref().and_then(|seen| serde_json::to_value(seen).ok()),
         }),
+        declined: item.done.clone().filter(|done| done.declined).map(|no| archive::Done {
+            by: name_of(&no.by),
+            at: no.at,
+            event: no.seq,
+            note: no.note,
+            evidence: None,
+        }),
         reverted: item.lost_branch().is_some_and(|branch| branch.reverted),
         reopened: item.reopened.clone().map(|again| archive::Reopening {
             by: name_of(&again.by),

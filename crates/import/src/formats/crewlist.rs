@@ -143,9 +143,12 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
         }
         read
     });
-    let done = given.done.map(|done| Done {
-        note: done.note.map(|note| shorten(&one_line(&note), limits::SUMMARY.most)),
-        ..Done::new(imported(&done.by), done.at, done.event)
+    let [done, declined] = [(given.done, false), (given.declined, true)].map(|(done, declined)| {
+        done.map(|done| Done {
+            note: done.note.map(|note| shorten(&one_line(&note), limits::SUMMARY.most)),
+            declined,
+            ..Done::new(imported(&done.by), done.at, done.event)
+        })
     });
     let choice = given.choice.map(|choice| Choice {
         text: shorten(&one_line(&choice.text), limits::ANSWER.most),
@@ -199,6 +202,7 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
             added_at: given.added_at,
             changed_at: given.changed_at,
             done,
+            declined,
             evidence,
             choice,
             reopened,

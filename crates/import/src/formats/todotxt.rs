@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 use lists::Prio;
 
 use crate::Unreadable;
-use crate::markdown::line::bullet_of;
+use crate::bullets::bullet_of;
 use crate::row::{Link, Row, Rows, filled};
 use crate::state::State;
 

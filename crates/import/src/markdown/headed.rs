@@ -69,7 +69,7 @@ pub(super) fn content(blocks: &[Block], index: usize) -> &[Block] {
 }
 
 pub(crate) fn has_box(heading: &str) -> bool {
-    heading.starts_with('[') && super::line::box_of(heading).is_some()
+    heading.starts_with('[') && crate::bullets::box_of(heading).is_some()
 }
 
 /// Whether a heading says that it is one task, as `Task 3: Ship` and `US-014 Ship` do.

@@ -1,7 +1,8 @@
 //! How a line without a box says that it is done: a tick, a strike, or a word set apart.
 
 use super::inline::{self, Inline};
-use super::line::{box_of, sign_of};
+use super::line::sign_of;
+use crate::bullets::box_of;
 use crate::row::Row;
 use crate::state::State;
 use crate::words::{self, BLANK_MARKS, DONE_MARKS, OPEN_MARKS};

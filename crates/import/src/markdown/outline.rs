@@ -8,10 +8,11 @@ use std::cell::Cell;
 
 use super::inline;
 use super::line::{
-    bullet_of, dedented, fence_of, front_matter_lines, heading_of, indent_of, is_link_definition,
-    is_rule, sign_of, starts_a_detail,
+    dedented, fence_of, front_matter_lines, heading_of, indent_of, is_link_definition, is_rule,
+    sign_of, starts_a_detail,
 };
 use crate::Unreadable;
+use crate::bullets::bullet_of;
 use crate::left_out::LeftOut;
 use crate::limits::{MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_VALUES};
 

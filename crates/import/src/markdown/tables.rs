@@ -119,7 +119,7 @@ impl Candidate<'_> {
 fn candidate<'a>(table: &'a Table, heading_path: &HeadingPath) -> Option<Candidate<'a>> {
     let mut columns = Columns::new(table.header.iter().map(|name| plain(name)));
     let is_tick = |cell: &String| {
-        super::line::box_of(cell).is_some_and(|(_, rest)| rest.is_empty())
+        crate::bullets::box_of(cell).is_some_and(|(_, rest)| rest.is_empty())
             || (words::has_done_mark(cell) && cell.len() < 8)
     };
     let has_ticks = |index: usize| {

@@ -5,8 +5,8 @@ use lists::text::excerpt;
 
 use super::{Column, Columns, PREAMBLE, Record, Sheet, quotes};
 use crate::Unreadable;
+use crate::bullets::bullet_of;
 use crate::limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
-use crate::markdown::line::bullet_of;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 

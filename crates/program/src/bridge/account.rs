@@ -10,8 +10,6 @@ use super::{chats, named_project};
 use crate::client::Client;
 use crate::session::Identity;
 
-const PATH: &str = "/mcp";
-
 #[derive(Clone, PartialEq)]
 pub struct AccountSession {
     pub server: String,
@@ -26,7 +24,7 @@ impl AccountSession {
 
     pub fn request(&self, client: &Client, idempotency_key: &str) -> RequestBuilder {
         let request = client
-            .request(Method::POST, PATH)
+            .request(Method::POST, addresses::MCP)
             .header("Crewlist-Agent", &self.identity.agent)
             .header("Idempotency-Key", idempotency_key);
         match self.key() {
@@ -39,7 +37,9 @@ impl AccountSession {
     pub async fn end(&self, client: &Client) -> Result<()> {
         if let Some(key) = self.key() {
             client
-                .send(client.request(Method::DELETE, PATH).header("Crewlist-Session", key))
+                .send(
+                    client.request(Method::DELETE, addresses::MCP).header("Crewlist-Session", key),
+                )
                 .await?;
         }
         Ok(())

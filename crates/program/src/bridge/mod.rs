@@ -27,9 +27,10 @@ use self::account::AccountSession;
 use self::chats::Chats;
 use self::workspace::Unlinked;
 use crate::client::Client;
+use crate::client::credentials::default_server;
 use crate::link::Link;
 use crate::session::{self, Identity, Session, trail};
-use crate::{home, login, sync};
+use crate::{home, sync};
 
 const RESEND_EVERY: Duration = Duration::from_secs(10);
 const SYNC_EVERY: Duration = Duration::from_secs(180);
@@ -126,7 +127,7 @@ impl Bridge {
         call: &CallToolRequestParams,
         why: &Unlinked,
     ) -> Result<CallToolResult> {
-        let server = login::default_server()?.context("not signed in; run `crewlist login URL`")?;
+        let server = default_server()?.context("not signed in; run `crewlist login URL`")?;
         account::check_names_project(call, why)?;
         let client = self.client(&server)?;
         let session = AccountSession { server, identity };

@@ -119,7 +119,7 @@ async fn attempt(
             {
                 return Err(failure);
             }
-            session.request(client, &format!("/p/{}/mcp", session.project), key)
+            session.request(client, &addresses::project_mcp(&session.project), key)
         }
         Sender::Account(session) => session.request(client, key),
     };

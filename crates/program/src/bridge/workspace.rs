@@ -7,10 +7,10 @@ use rmcp::RoleServer;
 use rmcp::service::RequestContext;
 use serde_json::Value;
 
-use crate::checkout::Checkout;
+use crate::checkout::{Checkout, LINK_FILE};
 use crate::home;
 use crate::install::server::WORKSPACE_VARIABLE;
-use crate::link::{FILE, Link};
+use crate::link::Link;
 
 /// Some editors offer roots and then never answer.
 const ROOTS_WAIT: Duration = Duration::from_secs(1);
@@ -106,7 +106,7 @@ pub fn link(folders: &[PathBuf], named: Option<&str>) -> Result<Link, Unlinked> 
 }
 
 fn has_link_file(folder: &Path) -> bool {
-    Checkout::around(folder).is_some_and(|checkout| checkout.root.join(FILE).exists())
+    Checkout::around(folder).is_some_and(|checkout| checkout.root.join(LINK_FILE).exists())
 }
 
 /// Whether `named` is the link's project, as `org/project` or its slug.

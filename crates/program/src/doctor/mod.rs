@@ -13,11 +13,13 @@ use serde_json::Value;
 
 use crate::checkout::Checkout;
 use crate::client::Client;
+use crate::client::credentials::default_server;
 use crate::git::{Git, try_gh};
 use crate::install::Agent;
 use crate::link::Link;
+use crate::output;
 use crate::session::{self, trail};
-use crate::{home, login, terminal};
+use crate::{home, login};
 
 #[derive(Default)]
 struct Findings {
@@ -67,7 +69,7 @@ fn note(name: &str, text: &str) {
 }
 
 fn tell(mark: &str, name: &str, text: &str) {
-    terminal::print(format_args!("{mark:<5} {name}: {text}")).ok();
+    output::print(format_args!("{mark:<5} {name}: {text}")).ok();
 }
 
 pub async fn run() -> Result<()> {
@@ -115,13 +117,13 @@ pub async fn run() -> Result<()> {
 async fn server(link: Option<&Link>) -> Result<String> {
     let server = match link {
         Some(link) => link.settings.server.clone(),
-        None => login::default_server()?.context("not signed in; run `crewlist login URL`")?,
+        None => default_server()?.context("not signed in; run `crewlist login URL`")?,
     };
     let client = Client::new(&server)?;
-    let me: Value = client.get("/api/v1/me").await?;
+    let me: Value = client.get(addresses::API_ME).await?;
     if let Some(link) = link {
         let name = &link.settings.project;
-        let project = client.get::<Value>(&format!("/api/v1/projects/{name}")).await;
+        let project = client.get::<Value>(&addresses::project_api(name, "")).await;
         let project =
             project.with_context(|| format!("can't use {name}; ask its admin to add you"))?;
         ensure!(project["archived"] != true, "{name} is archived; ask its admin to bring it back");

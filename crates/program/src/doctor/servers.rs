@@ -51,7 +51,7 @@ impl<'a> Entry<'a> {
     /// Whether it reaches the link's project by address, itself or through a proxy that it starts.
     fn goes_around(&self, link: &Link) -> bool {
         let Ok(server) = Url::parse(&link.settings.server) else { return false };
-        let paths = ["/mcp".to_owned(), format!("/p/{}/mcp", link.settings.project)];
+        let paths = [addresses::MCP.to_owned(), addresses::project_mcp(&link.settings.project)];
         let words = elements(&self.value["args"]).chain([&self.value["url"]]);
         words.filter_map(|word| Url::parse(&expand(word.as_str()?)).ok()).any(|url| {
             let path = url.path().trim_end_matches('/');

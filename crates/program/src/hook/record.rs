@@ -13,9 +13,10 @@ use evidence::{Run, Seen, Site};
 use super::Hook;
 use super::ending::{Ended, tagged};
 use crate::git::Git;
+use crate::ledger::Ledger;
 use crate::ledger::site::{self, Files};
-use crate::ledger::{Ledger, authors};
 use crate::link::Link;
+use crate::session::authors;
 use crate::session::{Background, Looked, State};
 use crate::{home, sync};
 

@@ -14,7 +14,7 @@ pub use self::agent::Agent;
 use self::entries::Part;
 pub use self::entries::is_our_hook;
 use crate::session::trail;
-use crate::{home, process, terminal::print};
+use crate::{home, output::print, process};
 
 #[derive(clap::Args)]
 pub struct Options {

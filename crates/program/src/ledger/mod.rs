@@ -4,7 +4,6 @@
 //! stay on this computer.
 
 mod authored;
-pub mod authors;
 pub mod journal;
 pub mod site;
 mod snapshot;
@@ -63,7 +62,7 @@ pub struct Look {
     pub merged: bool,
 }
 
-fn file(link: &Link, name: &str) -> PathBuf {
+pub fn file(link: &Link, name: &str) -> PathBuf {
     home::path("checkouts")
         .join(home::digest(link.checkout.root.as_os_str().as_encoded_bytes()))
         .join(name)

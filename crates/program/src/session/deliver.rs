@@ -37,7 +37,7 @@ impl Session {
         mut listen: bool,
         _lock: Lock,
     ) -> Result<(), Failure> {
-        let path = format!("/api/v1/projects/{}/reports", self.project);
+        let path = addresses::project_api(&self.project, "/reports");
         while let Some((key, batch)) = self.change(|state| self.next_batch(state, &mut listen))? {
             let sent = Utc::now();
             let receipt = match client

@@ -8,9 +8,9 @@ use chrono::{DateTime, Utc};
 use evidence::wire::{self, MAX_PATHS, Workplace};
 use evidence::{Package, Seen, is_code};
 
+use super::authors::Authors;
 use super::{Identity, Session, State};
 use crate::home;
-use crate::ledger::authors::Authors;
 use crate::ledger::journal::{Entry, Means};
 use crate::ledger::site::Files;
 use crate::ledger::{self, Ledger, Look, Stamp};

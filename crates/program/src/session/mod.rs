@@ -2,6 +2,7 @@
 //!
 //! A report is written here before anything is sent, and removed only when the server has it.
 
+pub mod authors;
 mod deliver;
 mod look;
 mod lookup;

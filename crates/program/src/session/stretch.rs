@@ -10,7 +10,7 @@ use crate::follow::{Away, away};
 use crate::git::Git;
 use crate::ledger::{Ledger, journal};
 use crate::link::Link;
-use crate::{home, sync};
+use crate::{home, visits};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Stretch {
@@ -58,7 +58,7 @@ impl Session {
         }
         let (snapshot, first) =
             (journal::keep_snapshots(&snapshots)?, working.first().unwrap_or(link));
-        sync::remember(self, link, first)?;
+        visits::remember(&self.project, link, first)?;
         let refs = Git { root: &first.checkout.root, limit: Duration::from_secs(4) }.refs();
 
         // Checks count on the code that has the work. If there is none, on nothing.

@@ -2,9 +2,6 @@
 
 mod wording;
 
-use std::fmt::Display;
-use std::io::{ErrorKind, Write};
-
 use anyhow::{Result, ensure};
 use reqwest::Method;
 use serde::Serialize;
@@ -13,6 +10,7 @@ use serde_json::{Map, Value, json};
 use self::wording::{in_full, line, page};
 use crate::client::Client;
 use crate::link::Link;
+use crate::output::print;
 use crate::{browser, home};
 
 #[derive(clap::Args)]
@@ -189,15 +187,6 @@ fn item_path(key: &str) -> Result<String> {
         !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-@".contains(c));
     ensure!(plain, "{key:?} is not a key; a key looks like B-7m2d");
     Ok(format!("items/{key}"))
-}
-
-/// Prints without the control characters by which others' text could drive the terminal.
-pub fn print(text: impl Display) -> Result<()> {
-    let text = text.to_string().replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
 }
 
 impl Format {

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use reqwest::{Method, Response};
 
 use super::{PATIENCE, show};
+use crate::output;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ impl Export {
     pub async fn run(self) -> Result<()> {
         let (link, client) = terminal::linked()?;
         let org = link.settings.project.split('/').next().unwrap_or_default();
-        let path = if self.org { format!("/api/v1/orgs/{org}/export") } else { link.api("export") };
+        let path = if self.org { addresses::org_api(org, "/export") } else { link.api("export") };
         let request = client.request(Method::GET, &path).query(&[("format", self.format())]);
         let response = client.send(request.timeout(PATIENCE)).await?;
         let Some(output) = &self.output else { return print(response).await };
@@ -63,7 +64,7 @@ impl Export {
 
 async fn print(response: Response) -> Result<()> {
     if stdout().is_terminal() {
-        return terminal::print(response.text().await.context(BROKE_OFF)?);
+        return output::print(response.text().await.context(BROKE_OFF)?);
     }
     let is_unread = |error: &anyhow::Error| {
         error

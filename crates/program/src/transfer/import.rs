@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{PATIENCE, show, uploads};
+use crate::output;
 use crate::{home, terminal};
 
 #[derive(clap::Args)]
@@ -61,8 +62,8 @@ impl Import {
         let answer = client.json::<Value>(request).await;
         bar.finish_and_clear();
         match self.json {
-            true => terminal::print(format!("{:#}", answer?)),
-            false => terminal::print(account(&serde_json::from_value(answer?)?)),
+            true => output::print(format!("{:#}", answer?)),
+            false => output::print(account(&serde_json::from_value(answer?)?)),
         }
     }
 }

@@ -94,7 +94,7 @@ impl Project {
             name: project.name.clone(),
             archived: access.read_only() == Some(ReadOnly::Archived),
             read_only: access.read_only().is_some(),
-            url: format!("{}/p/{}", work.accounts().public_url(), project.path()),
+            url: work.accounts().url_of(&addresses::project_page(project.path(), "")),
         }
     }
 }

@@ -111,7 +111,7 @@ impl SignIn {
     }
 
     fn callback(&self, provider: &Provider) -> String {
-        format!("{}/login/{}/callback", self.accounts.public_url(), provider.id)
+        self.accounts.url_of(&addresses::login_callback(provider.id))
     }
 }
 

@@ -12,7 +12,7 @@ impl Directory {
         key: &RetryKey,
     ) -> Result<Option<StoredReply>, Fault> {
         let take = sqlx::query(
-            "SELECT set_config('crewlist.credential', $1::text, true),
+            "SELECT set_config('crewlist.credential', $1::bigint::text, true),
                     pg_advisory_xact_lock(hashtextextended(encode($2, 'hex'), $1))",
         );
         take.bind(credential.0).bind(&key.digest[..]).execute(self.conn()).await?;

@@ -26,7 +26,7 @@ impl Tenant {
         sqlx::query(
             "WITH today AS (SELECT (clock() AT TIME ZONE 'UTC')::date AS day),
              swept AS (DELETE FROM usage WHERE org_id = (SELECT current_org())
-                         AND day < (SELECT day FROM today) - $4)
+                         AND day < (SELECT day FROM today) - $4::integer)
              INSERT INTO usage (org_id, day, project_id, agent, calls)
              SELECT p.org_id, today.day, p.id, new.agent, new.calls
              FROM today, unnest($1::bigint[], $2::text[], $3::bigint[]) AS new (id, agent, calls)
@@ -52,7 +52,7 @@ impl Directory {
             "SELECT u.day, p.slug AS project, u.agent, u.calls
              FROM usage u JOIN projects p ON (p.org_id, p.id) = (u.org_id, u.project_id)
              WHERE u.org_id = (SELECT current_org())
-               AND u.day > (SELECT (clock() AT TIME ZONE 'UTC')::date - $1)
+               AND u.day > (SELECT (clock() AT TIME ZONE 'UTC')::date - $1::integer)
              ORDER BY u.day DESC, p.slug, u.agent",
         );
         Ok(usage.bind(days).fetch_all(self.conn()).await?)

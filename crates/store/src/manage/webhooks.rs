@@ -117,7 +117,7 @@ impl Directory {
             "WITH dropped AS (
                  UPDATE deliveries SET state = 'failed'
                  WHERE org_id = (SELECT current_org()) AND webhook_id = $1 AND state = 'pending'
-                   AND $4 IS NOT NULL)
+                   AND $4::text IS NOT NULL)
              UPDATE webhooks SET url = $2, failing_since = $3, disabled_reason = $4
              WHERE org_id = (SELECT current_org()) AND id = $1",
         )
@@ -181,7 +181,7 @@ impl Directory {
         sqlx::query(
             "WITH planned AS (
                  DELETE FROM jobs WHERE org_id = (SELECT current_org()) AND kind = 'webhook'
-                   AND payload = to_jsonb($1)),
+                   AND payload = to_jsonb($1::bigint)),
              again AS (
                  UPDATE deliveries SET state = 'pending', attempts = 0
                  WHERE org_id = (SELECT current_org()) AND id = $1 RETURNING webhook_id)
@@ -242,7 +242,7 @@ impl Directory {
              DELETE FROM deliveries WHERE org_id = (SELECT current_org()) AND id = ANY (ARRAY(
                  SELECT id FROM deliveries
                  WHERE org_id = (SELECT current_org()) AND webhook_id = (SELECT * FROM attempt)
-                   AND created_at < (SELECT clock() - $5) AND state <> 'pending' AND id <> $1
+                   AND created_at < (SELECT clock() - $5::interval) AND state <> 'pending' AND id <> $1
                  LIMIT 100 FOR UPDATE SKIP LOCKED))",
         )
         .bind(delivery)

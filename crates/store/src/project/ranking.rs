@@ -12,7 +12,7 @@ use crate::Fault;
 /// keeps its subtasks from starting. A parent that is merely unfinished counts only if something
 /// needs it, as in Plan. A recursive query yields rows as they are asked for, so the limit ends the walk.
 const HOLDS_UP: &str = concat!(
-    "WITH RECURSIVE held (id, is_start, counts) AS (
+    "(WITH RECURSIVE held (id, is_start, counts) AS (
          SELECT asked.id, false, false
          UNION
          SELECT i.id, next.is_start,
@@ -32,7 +32,7 @@ const HOLDS_UP: &str = concat!(
     item_with_id!("next.item"),
     "
          WHERE i.state = 'open' AND i.question ->> 'choice' IS NULL)
-     SELECT count(*) FROM (SELECT FROM held WHERE counts LIMIT $5) counted"
+     SELECT count(*) FROM (SELECT FROM held WHERE counts LIMIT $5) counted)"
 );
 
 /// An open question or request.
@@ -81,7 +81,7 @@ impl ProjectTx {
                  SELECT * FROM (
                      SELECT id, urgency, serial, is_assumed,
                             count(*) OVER (PARTITION BY is_assumed) AS of_its_kind,
-                            CASE WHEN matters AND NOT is_assumed THEN ({HOLDS_UP}) ELSE 0 END AS holds_up
+                            CASE WHEN matters AND NOT is_assumed THEN {HOLDS_UP} ELSE 0 END AS holds_up
                      FROM unnest(ARRAY['Q', 'R']) kind (list), LATERAL (
                          SELECT id, urgency, serial, was_needed OR parent IS NOT NULL AS matters,
                                 question ->> 'choice' IS NOT NULL AS is_assumed

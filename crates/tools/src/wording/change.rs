@@ -2,7 +2,8 @@
 
 use evidence::Verdict;
 use lists::{
-    Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, Kind, Mention, Removed, limits,
+    Agent, Assignee, Briefing, Changed, ChoiceSource, Did, Item, KNOWN_FIELDS, Kind, Mention,
+    Removed, Values, limits,
 };
 
 use super::{Reader, briefing, line, names, room::total, watch};
@@ -102,7 +103,6 @@ pub(super) fn slips(
     stays_with_asker: bool,
     reader: &Reader,
 ) -> Vec<String> {
-    const RANKS: [&str; 6] = ["urgent", "high", "low", "none", "normal", "medium"];
     let just_set = |name: &str| {
         item.fields.get(name).filter(|_| match did {
             Did::Add { .. } => true,
@@ -111,11 +111,16 @@ pub(super) fn slips(
         })
     };
     let mut lines = Vec::new();
-    let is_off_scale = |prio: &String| !RANKS.contains(&prio.to_lowercase().as_str());
-    if just_set("prio").is_some_and(is_off_scale)
-        || (just_set("priority").is_some() && !item.fields.contains_key("prio"))
-    {
-        lines.push("Only the field prio, as urgent, high or low, changes what is next up.".into());
+    for field in KNOWN_FIELDS {
+        let Values::Scale { advice, .. } = field.values else { continue };
+        // "medium" is how many trackers say normal.
+        let is_off_scale =
+            |it: &String| field.step_of(it).is_none() && !it.eq_ignore_ascii_case("medium");
+        let is_misnamed = just_set(&field.label.to_lowercase()).is_some()
+            && !item.fields.contains_key(field.name);
+        if just_set(field.name).is_some_and(is_off_scale) || is_misnamed {
+            lines.push(advice.into());
+        }
     }
     if let Some(typed) = item.fields.get("for").filter(|_| stays_with_asker) {
         lines.push(format!(

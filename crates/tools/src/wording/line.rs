@@ -1,6 +1,8 @@
 //! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
 
-use lists::{Agent, Assignee, ChoiceSource, HeldNeed, Item, Prio, Review, State, limits};
+use lists::{
+    Agent, Assignee, ChoiceSource, HeldNeed, Item, KNOWN_FIELDS, Prio, Review, State, limits,
+};
 
 use super::{attempts, names, room, watch};
 use crate::quote::{inline, quoted};
@@ -56,11 +58,13 @@ pub fn summaries(item: &Item) -> impl Iterator<Item = String> {
     reason.map(|reason| format!("Why: {reason}")).into_iter().chain(newest)
 }
 
-/// Every field as `name:value`, the two that have a meaning first.
+/// Every field as `name:value`, the known ones first.
 pub fn fields(item: &Item, me: &Agent) -> Vec<String> {
     let is_mine = item.assignee == Some(Assignee::Person(me.person.id));
     let mut fields: Vec<_> = item.fields.iter().collect();
-    fields.sort_by_key(|(name, _)| (*name != "prio", *name != "for"));
+    fields.sort_by_key(|(name, _)| {
+        KNOWN_FIELDS.iter().position(|it| it.name == *name).unwrap_or(usize::MAX)
+    });
     let word = |(name, value): (&String, &String)| {
         let value = if name == "for" && is_mine { "you" } else { value };
         inline(&format!("{name}:{value}"), usize::MAX)

@@ -69,7 +69,8 @@ pub fn project_started(path: &str, public_url: &str, remembered: bool) -> Reply 
         false => format!("Pass project: {path} on your calls."),
     };
     Reply::answer(format!(
-        "Started {path}. {from_now} Begin with add or import.\nIts board: {public_url}/p/{path}"
+        "Started {path}. {from_now} Begin with add or import.\nIts board: {public_url}{}",
+        addresses::project_page(path, "")
     ))
 }
 

@@ -193,11 +193,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn link(&self) -> String {
-        format!("{}/p/{}", self.public_url, self.project)
+        format!("{}{}", self.public_url, addresses::project_page(self.project, ""))
     }
 
     pub(super) fn link_to(&self, key: Key) -> String {
-        format!("{}/items/{key}", self.link())
+        format!("{}{}", self.public_url, addresses::item_page(self.project, key))
     }
 
     pub(super) fn link_to_view(&self, name: &str) -> String {

@@ -48,8 +48,8 @@ impl Agent {
             name,
             http: Client::builder().no_proxy().tls_certs_only([]).build()?,
             token: token.clone(),
-            mcp: format!("{server}/p/{project}/mcp"),
-            reports: format!("{server}/api/v1/projects/{project}/reports"),
+            mcp: format!("{server}{}", addresses::project_mcp(project)),
+            reports: format!("{server}{}", addresses::project_api(project, "/reports")),
         })
     }
 

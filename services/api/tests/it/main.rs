@@ -28,6 +28,7 @@ mod rate_limits;
 mod rest_api;
 mod retries;
 mod row_security;
+mod statements;
 mod strangers;
 mod taps;
 mod telemetry;

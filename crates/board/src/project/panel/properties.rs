@@ -1,11 +1,11 @@
 //! The panel's table of an item's status, claim, place and fields, each changed where it stands.
 
-use lists::{Item, Kind};
+use lists::{Item, KNOWN_FIELDS, Kind, KnownField, Values};
 use maud::{Markup, html};
 
 use crate::{
     look::{self, icon},
-    project::{Page, agents::free_button, picker::PRIOS, row::Standing, selection},
+    project::{Page, agents::free_button, row::Standing, selection},
     web::encode,
 };
 
@@ -37,10 +37,29 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
         html! { select.input.bare name=(name) aria-label=(label) { (options) } }
     };
     let anyone = if item.kind() == Kind::Task { "Anyone" } else { "Whoever the asker works for" };
-    let prio = Some(value_of("prio").to_lowercase()).filter(|prio| prio != "normal");
-    let prio = prio.unwrap_or_default();
-    let is_on_scale = PRIOS.iter().any(|(value, _)| *value == prio);
-    let prios = PRIOS.into_iter().chain((!is_on_scale).then_some((&*prio, value_of("prio"))));
+    let scale = |field: &KnownField| {
+        let value = value_of(field.name);
+        let chosen = field.step_of(value).map_or(value, |at| field.steps()[at]);
+        let mut steps: Vec<(&str, _)> = look::step_labels(field).collect();
+        steps.extend(field.step_of(value).is_none().then(|| (value, value.to_owned())));
+        let options =
+            look::options(steps.iter().map(|(step, label)| (*step, label.as_str())), chosen);
+        let controls = html! {
+            (look::hidden(&[("name", field.name)]))
+            (select("value", field.label, options))
+        };
+        form(field.name, "/field", controls)
+    };
+    let assignee = |field: &KnownField| {
+        let name = item.fields.get(field.name);
+        let shown = name.map_or(anyone, String::as_str);
+        html! {
+            button.input.bare.picked.faint[name.is_none()] type="button" data-pick=(field.name)
+                aria-haspopup="dialog" aria-label={ (field.label) ": " (shown) } disabled[!may_edit] {
+                (shown)
+            }
+        }
+    };
     let section = item.section.as_deref().unwrap_or_default();
     let unlisted = item.section.iter().filter(|name| !sections.contains(name));
     let names = sections.iter().chain(unlisted).map(|name| (name.as_str(), name.as_str()));
@@ -66,20 +85,13 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     dd { .line { (icon("branch")) span.clip { (branch) } } }
                 }
             }
-            dt { "Priority" }
-            dd {
-                (form("prio", "/field", html! {
-                    (look::hidden(&[("name", "prio")]))
-                    (select("value", "Priority", look::options(prios, &prio)))
-                }))
-            }
-            dt { "For" }
-            dd {
-                @let name = item.fields.get("for");
-                @let shown = name.map_or(anyone, String::as_str);
-                button.input.bare.picked.faint[name.is_none()] type="button" data-pick="for"
-                    aria-haspopup="dialog" aria-label={ "For: " (shown) } disabled[!may_edit] {
-                    (shown)
+            @for field in KNOWN_FIELDS {
+                dt { (field.label) }
+                dd {
+                    @match field.values {
+                        Values::Scale { .. } => (scale(field)),
+                        Values::Assignee => (assignee(field)),
+                    }
                 }
             }
             dt { "List" }
@@ -93,7 +105,7 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     (form("section", "/move", select("section", "Section", options)))
                 }
             }
-            @for name in item.fields.keys().filter(|name| *name != "prio" && *name != "for") {
+            @for name in item.fields.keys().filter(|name| KnownField::named(name).is_none()) {
                 (field(name, &look::sentence_case(name), "Leave empty to remove"))
             }
         }

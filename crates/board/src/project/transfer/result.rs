@@ -67,8 +67,7 @@ fn preview(page: &Page, sample: &[Item], added: usize) -> Markup {
 fn particulars(item: &Item) -> Markup {
     html! {
         @for (name, value) in &item.fields {
-            @let name = if name == "prio" { "priority" } else { name };
-            span.chip.whole { (look::sentence_case(name)) ": " (value) }
+            span.chip.whole { (look::attribute_label(name)) ": " (value) }
         }
         @if !item.needs.is_empty() { span.chip { "Needs " (plural(item.needs.len(), "item")) } }
         @if item.notes > 0 { span.chip { (plural(item.notes, "note")) } }

@@ -1,6 +1,6 @@
 //! A view's groups, as a page draws them.
 
-use lists::{Item, text::fold};
+use lists::{Item, KnownField, text::fold};
 use maud::Markup;
 
 use crate::{
@@ -45,16 +45,17 @@ pub fn value<'a>(page: &'a Page, item: &'a Item, name: &str) -> &'a str {
         "section" => item.section.as_deref().unwrap_or_default(),
         "list" => list().map_or("", |list| &list.name),
         "status" => Standing::of(item).label,
-        "prio" => item.fields.get(name).map_or("Normal", String::as_str),
-        _ => item.fields.get(name).map_or("", String::as_str),
+        _ => {
+            let scale = KnownField::named(name).filter(|field| !field.steps().is_empty());
+            item.fields.get(name).map_or(scale.map_or("", |it| it.unset), String::as_str)
+        }
     }
 }
 
 pub fn label(by: &str, value: &str) -> String {
-    match (by, value) {
-        ("prio", "") => "Normal".to_owned(),
-        ("for", "") => "For anyone".to_owned(),
-        (_, "") => format!("No {by}"),
+    match (KnownField::named(by), value) {
+        (Some(field), "") => field.unset.to_owned(),
+        (None, "") => format!("No {by}"),
         _ => sentence_case(value),
     }
 }

@@ -23,11 +23,11 @@ pub fn draw(form: &str, view: &View, choices: &Choices) -> Markup {
     let view = view.resolved();
     let field = |name, label| Field::new(form, name, label);
     let fields = || choices.fields.iter().map(String::as_str);
-    let attributes = || GROUPINGS.into_iter().chain(ORDERINGS).chain(fields());
+    let attributes = || GROUPINGS.iter().copied().chain(ORDERINGS).chain(fields());
     let group_by = view.group_by.as_deref().unwrap_or_default();
     let sort = view.sort.as_deref().unwrap_or_default();
     let (sort, order) = sort.strip_prefix('-').map_or((sort, ""), |name| (name, "-"));
-    let groupings = GROUPINGS.into_iter().chain(fields());
+    let groupings = GROUPINGS.iter().copied().chain(fields());
     let orders = [("", "Ascending"), ("-", "Descending")];
 
     let ticked = if view.layout == Layout::Table { &view.columns[..] } else { &[] };

@@ -198,11 +198,6 @@ async fn a_receiver_that_hangs_holds_up_no_other_webhook() {
     assert!(held.iter().all(|knock| !knock.answer.is_closed()));
 }
 
-async fn sql(world: &World, statement: String) {
-    let statement = sqlx::raw_sql(sqlx::AssertSqlSafe(statement));
-    statement.execute(&mut world.database.connect().await).await.unwrap();
-}
-
 async fn next_title(receiver: &mut Receiver) -> String {
     text(&receiver.answer(204).await.1["data"]["event"]["item"]["title"])
 }
@@ -210,12 +205,12 @@ async fn next_title(receiver: &mut Receiver) -> String {
 #[tokio::test]
 async fn an_upgrade_sends_what_was_queued_and_what_an_older_node_logs_and_nothing_twice() {
     const MIGRATION: &str = include_str!("../../../../../migrations/0020_log_readers.sql");
-    let (mut world, dana, mut receiver, _) = set_up("").await;
+    let (world, dana, mut receiver, _) = set_up("").await;
     for title in ["Sent before", "Queued by the trigger", "Logged by an older node"] {
         dana.add(title).await;
         assert_eq!(next_title(&mut receiver).await, title);
+        newest_delivery_is(&dana, "DELIVERED", 1).await;
     }
-    world.nodes[0].drain().await;
 
     // As 0.1.0 left it after the second event. The third comes after the migration.
     let seeding = &MIGRATION[MIGRATION.find("DO $$").unwrap()..MIGRATION.rfind("$$;").unwrap() + 3];
@@ -228,8 +223,10 @@ async fn an_upgrade_sends_what_was_queued_and_what_an_older_node_logs_and_nothin
          SET ROLE crewlist_confined; {seeding} RESET ROLE;
          UPDATE heads SET last_event = 3 WHERE last_event = 2"
     );
-    sql(&world, upgrade).await;
-    world.restart(0).await;
+    sqlx::raw_sql(sqlx::AssertSqlSafe(upgrade))
+        .execute(&mut world.database.connect().await)
+        .await
+        .unwrap();
     let mut titles = [next_title(&mut receiver).await, next_title(&mut receiver).await];
     titles.sort();
     assert_eq!(titles, ["Logged by an older node", "Queued by the trigger"]);

@@ -96,3 +96,27 @@ async fn more_decisions_than_fit_come_with_the_following_pictures() {
     }
     assert!((0..6).all(|n| all.matches(&format!("Answer {n}.")).count() == 1), "{all}");
 }
+
+#[tokio::test]
+async fn a_no_moves_with_its_project_when_a_person_imports_it() {
+    let world = World::new().await;
+    let (claude, dana) = (world.agent("claude"), Board::of(&world).await);
+    for kind in ["question", "request"] {
+        let ask = claude.ok("add", json!({ "title": "Drop the table", "kind": kind })).await.key();
+        claude.ok("add", json!({ "title": "Migrate", "needs": ask })).await;
+        dana.post(&format!("/items/{ask}/decline"), &[("reason", "It is still read")]).await;
+    }
+    let export = world.script(&world.cast.dana.token).get("export").await.ok();
+
+    dana.import("acme/web", &export).await;
+    let moved = claude.at("/p/acme/web/mcp");
+    let all = moved.ok("list", json!({ "status": "all" })).await;
+    assert_eq!(all.text.matches("(declined by a person)").count(), 2, "{all}");
+    moved.ok("list", json!({ "status": "ready" })).await.omits("Migrate");
+
+    let noor = world.outsider("claude");
+    noor.ok("import", json!({ "text": export.to_string() }))
+        .await
+        .says("was declined, and is open here");
+    noor.ok("list", json!({ "status": "all" })).await.omits("declined by a person");
+}

@@ -1,6 +1,6 @@
 //! A project's standing instructions.
 
-use testkit::{Answer, World, json};
+use testkit::{World, json};
 
 use super::{Board, Watched, has};
 
@@ -105,13 +105,7 @@ async fn an_export_has_the_rules_and_only_a_persons_import_brings_them_in() {
     let rules = async || script.get(&format!("{web}/rules")).await.ok();
     assert_eq!(rules().await, json!({ "gate": "off", "instructions": null }));
 
-    let part = |name, value: &str| {
-        format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
-    };
-    let body = part("text", &export.to_string()) + &part("confirm", "1") + "--cut--\r\n";
-    let request = dana.0.request("POST", "/p/acme/web/import").body(body);
-    let request = request.header("content-type", "multipart/form-data; boundary=cut");
-    Answer::to(request.header("accept", "application/json")).await.ok();
+    dana.import("acme/web", &export).await;
     let rules = rules().await;
     assert_eq!(json!([rules["gate"], rules["instructions"]["text"]]), json!(["failed", TEXT]));
 }

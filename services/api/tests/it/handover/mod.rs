@@ -55,6 +55,16 @@ impl Board {
         question
     }
 
+    pub async fn import(&self, project: &str, export: &Value) {
+        let part = |name, value: &str| {
+            format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
+        };
+        let body = part("text", &export.to_string()) + &part("confirm", "1") + "--cut--\r\n";
+        let request = self.0.request("POST", &format!("/p/{project}/import")).body(body);
+        let request = request.header("content-type", "multipart/form-data; boundary=cut");
+        Answer::to(request.header("accept", "application/json")).await.ok();
+    }
+
     pub async fn note(&self, key: &str, body: &str) {
         self.post(&format!("/items/{key}/notes"), &[("body", body)]).await;
     }

@@ -1,21 +1,16 @@
 //! `login` and `logout`.
 
-mod loopback;
-mod oauth;
-mod store;
-
 use std::io::IsTerminal;
 
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde_json::Value;
 
-use self::store::{Credential, Credentials};
-pub use self::store::{default_server, token};
 use crate::checkout::Checkout;
-use crate::client::{Client, Failure};
+use crate::client::credentials::{Credential, Credentials, default_server};
+use crate::client::{Client, Failure, oauth};
 use crate::link::{Link, Settings, origin};
-use crate::terminal::print;
+use crate::output::print;
 
 #[derive(clap::Args)]
 pub struct Login {
@@ -37,8 +32,9 @@ impl Login {
             None if self.device => oauth::by_device(&client).await?,
             None => oauth::by_browser(&client).await?,
         };
-        let asked =
-            client.send_as(client.request(Method::GET, "/api/v1/me"), credential.bearer()).await;
+        let asked = client
+            .send_as(client.request(Method::GET, addresses::API_ME), credential.bearer())
+            .await;
         let me: Value = match asked {
             Err(Failure::SignedOut(server)) => {
                 bail!("{server} does not know this token; make one on its Connect page")

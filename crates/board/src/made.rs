@@ -3,8 +3,10 @@
 use accounts::manage::{Keep, Made};
 use maud::{Markup, html};
 
-use super::section;
-use crate::{look, web::Params};
+use crate::{
+    look::{self, section},
+    web::Params,
+};
 
 /// A page that asks before a removal or a revocation, and posts `id` with what is ticked.
 pub struct Confirmation<'a> {

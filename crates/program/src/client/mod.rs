@@ -1,12 +1,14 @@
 //! Requests to one server, with its credential and no other.
 
+pub mod credentials;
+mod loopback;
+pub mod oauth;
+
 use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use crate::login;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -68,10 +70,10 @@ impl Client {
     /// Signs the request, refreshing the credential if need be. Any answer but 2xx is a failure.
     pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
         let again = request.try_clone();
-        let token = login::token(self, None).await?;
+        let token = credentials::token(self, None).await?;
         match (self.send_as(request, &token).await, again) {
             (Err(Failure::SignedOut(_)), Some(request)) => {
-                self.send_as(request, &login::token(self, Some(&token)).await?).await
+                self.send_as(request, &credentials::token(self, Some(&token)).await?).await
             }
             (answer, _) => answer,
         }

@@ -8,10 +8,10 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::journal::Means;
+use super::Session;
 use crate::home;
+use crate::ledger::{self, journal::Means};
 use crate::link::Link;
-use crate::session::Session;
 
 /// How long a session that has fallen quiet may still have a command running.
 const PRESENT_FOR: TimeDelta = TimeDelta::minutes(30);
@@ -26,7 +26,7 @@ struct Command {
 
 /// Notes that a command which may have written files has ended.
 pub fn command_ended(link: &Link, session: &Session, since: DateTime<Utc>) -> Result<()> {
-    let path = super::file(link, "commands");
+    let path = ledger::file(link, "commands");
     home::make_parent(&path)?;
     let line =
         serde_json::to_string(&Command { session: session.clone(), since, ended: Utc::now() })?
@@ -43,7 +43,7 @@ pub struct Authors {
 impl Authors {
     /// For a look by `looker` that began at `began`. Call it with the ledger open.
     pub fn take(link: &Link, looker: &Session, began: DateTime<Utc>, is_new: bool) -> Result<Self> {
-        let path = super::file(link, "commands");
+        let path = ledger::file(link, "commands");
         let text = home::read_text(&path)?.unwrap_or_default();
         let commands: Vec<Command> =
             text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
@@ -52,7 +52,7 @@ impl Authors {
             std::fs::remove_file(path)?;
         }
 
-        let path = super::file(link, "present.json");
+        let path = ledger::file(link, "present.json");
         let mut seen: Vec<Command> = home::read(&path).ok().flatten().unwrap_or_default();
         let last = seen.iter().map(|it| it.ended).max().unwrap_or(began);
         let from = if is_new { last } else { began } - PRESENT_FOR;

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::oauth;
-use crate::client::{Client, Failure};
+use super::{Client, Failure};
 use crate::home::{self, Lock};
 use crate::link::origin;
 
@@ -15,13 +15,13 @@ use crate::link::origin;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Credential {
+pub enum Credential {
     Token { token: String },
     Grant(Grant),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Grant {
+pub struct Grant {
     pub client_id: String,
     pub access: String,
     pub refresh: String,
@@ -43,7 +43,7 @@ impl Credential {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Credentials {
+pub struct Credentials {
     last: Option<String>,
     servers: BTreeMap<String, Credential>,
 }

@@ -15,18 +15,18 @@ use oauth2::{
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
+use super::credentials::{Credential, Grant};
 use super::loopback::Loopback;
-use super::store::{Credential, Grant};
+use super::{Client, Failure};
 use crate::browser;
-use crate::client::{Client, Failure};
 use crate::link::origin;
-use crate::terminal::print;
+use crate::output::print;
 
 type OAuth = BasicClient<EndpointSet, EndpointSet, EndpointNotSet, EndpointNotSet, EndpointSet>;
 
 const DEVICE_GRANT: &str = "urn:ietf:params:oauth:grant-type:device_code";
 
-pub(super) async fn by_browser(client: &Client) -> Result<Credential> {
+pub async fn by_browser(client: &Client) -> Result<Credential> {
     let loopback = Loopback::open().await?;
     let client_id = register(client).await?;
     let oauth = oauth(client, &client_id)?.set_redirect_uri(RedirectUrl::new(loopback.address()?)?);
@@ -48,7 +48,7 @@ pub(super) async fn by_browser(client: &Client) -> Result<Credential> {
     grant(client_id, &tokens).map(Credential::Grant)
 }
 
-pub(super) async fn by_device(client: &Client) -> Result<Credential> {
+pub async fn by_device(client: &Client) -> Result<Credential> {
     let client_id = register(client).await?;
     let oauth = oauth(client, &client_id)?;
     let asked = oauth
@@ -69,7 +69,7 @@ pub(super) async fn by_device(client: &Client) -> Result<Credential> {
         .map(Credential::Grant)
 }
 
-pub(super) async fn refresh(client: &Client, old: &Grant) -> Result<Grant, Failure> {
+pub async fn refresh(client: &Client, old: &Grant) -> Result<Grant, Failure> {
     let token = RefreshToken::new(old.refresh.clone());
     let oauth = oauth(client, &old.client_id)?;
     match oauth.exchange_refresh_token(&token).request_async(client).await {
@@ -88,7 +88,7 @@ pub(super) async fn refresh(client: &Client, old: &Grant) -> Result<Grant, Failu
 }
 
 /// By hand, because `oauth2` won't revoke over plain http, even on loopback.
-pub(super) async fn revoke(client: &Client, grant: &Grant) -> Result<()> {
+pub async fn revoke(client: &Client, grant: &Grant) -> Result<()> {
     let form = [("token", &grant.refresh), ("client_id", &grant.client_id)];
     client.request(Method::POST, "/oauth/revoke").form(&form).send().await?.error_for_status()?;
     Ok(())
@@ -131,7 +131,7 @@ fn scopes() -> [Scope; 2] {
 }
 
 fn resource(client: &Client) -> String {
-    format!("{}/mcp", client.server)
+    format!("{}{}", client.server, addresses::MCP)
 }
 
 fn grant(client_id: String, tokens: &BasicTokenResponse) -> Result<Grant> {
