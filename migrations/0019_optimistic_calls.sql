@@ -7,8 +7,12 @@ ALTER TABLE heads
     -- The last few stamps, each followed by the ids of the items that the next write changed.
     ADD trail bigint[] NOT NULL DEFAULT '{}';
 
--- Calls that share a commit have different credentials.
-CREATE POLICY shared_commit ON replies FOR INSERT WITH CHECK (org_id = (SELECT current_org()));
+-- Calls that share a statement have different credentials.
+CREATE FUNCTION current_callers() RETURNS bigint[] LANGUAGE sql STABLE AS $$
+    SELECT NULLIF(current_setting('crewlist.callers', true), '')::bigint[]
+$$;
+ALTER POLICY own ON replies USING (
+    credential_id = ANY ((SELECT current_callers() || current_credential())::bigint[]) OR (SELECT sweeping()));
 
 -- Changes with anything that a call reads of its session.
 CREATE FUNCTION session_mark(s sessions) RETURNS bigint LANGUAGE sql STABLE AS $$
@@ -20,8 +24,11 @@ $$;
 CREATE TYPE belief AS (
     credential bigint, standing text[], expires_at timestamptz, session integer, mark bigint,
     cursor bigint, listed boolean, instructed integer, inbox jsonb, last_tick timestamptz,
-    moves_seat boolean, retry bytea, at timestamptz
+    retry bytea, at timestamptz
 );
+
+-- What was found of a caller. All but `session` are NULL for one that is not admitted as believed.
+CREATE TYPE finding AS (session integer, is_same boolean, is_repeat boolean, is_due boolean, cursor bigint);
 
 -- The project as it is now, for a node that knows the state `known` or, with NULL, nothing. Being
 -- one statement, it sees one state.
@@ -53,7 +60,7 @@ BEGIN
             'events', ARRAY(
                 SELECT body FROM events
                 WHERE org_id = org AND project_id = project AND seq > greatest(
-                    h.last_event - 128, CASE WHEN place IS NULL THEN heard ELSE known_event END)
+                    h.last_event - 128, CASE WHEN place IS NULL THEN coalesce(heard, h.last_event) ELSE known_event END)
                 ORDER BY seq))
         FROM heads h, array_position(h.trail, known) place
         WHERE h.org_id = org AND h.project_id = project);
@@ -64,86 +71,95 @@ $$;
 -- reads or writes only if they do. Where one is wrong, it gives what is right.
 --
 -- `pinned` makes the project's state `known` one of the beliefs. `changes` takes the project's lock,
--- under which the callers' rights are then read. The locks come in a call's order, but for the retry
--- key, which is never waited for. `beliefs` are in the order of their sessions.
+-- under which the callers' rights are then read. `movers` is NULL if nothing is to be written, and
+-- else has the sessions whose seats are. The locks come in a call's order, but for the retry keys,
+-- which are never waited for. `beliefs` are in the order of their sessions.
+--
+-- Setting a statement up costs more than running it, so the usual path has as few as it can, however
+-- many callers there are.
 CREATE FUNCTION check_beliefs(
     org bigint, project bigint, known bigint, known_event bigint, pinned boolean, changes boolean,
-    writes boolean, lease interval, beliefs json,
-    OUT holds boolean, OUT checked_at timestamptz, OUT needs_lock boolean,
+    movers integer[], callers bigint[], lease interval, beliefs json,
+    OUT holds boolean, OUT checked_at timestamptz, OUT is_current boolean, OUT needs_lock boolean,
     OUT project_now json, OUT callers_now json[]
 ) LANGUAGE plpgsql AS $$
 DECLARE
-    ignored text := set_config('crewlist.org', org::text, true);
-    b belief;
-    is_current boolean;
-    is_repeat boolean;
-    is_same boolean;
-    renews boolean;
-    heard bigint := 9223372036854775807;
+    ignored text := set_config('crewlist.org', org::text, true) || set_config('crewlist.callers', callers::text, true);
+    keys_are_busy boolean;
+    findings finding[];
+    f finding;
+    heard bigint;
 BEGIN
     IF changes THEN
-        SELECT stamp = known, next_lapse <= clock() INTO is_current, needs_lock
-        FROM heads WHERE org_id = org AND project_id = project FOR NO KEY UPDATE;
-    ELSE
-        SELECT stamp = known, next_lapse <= clock() INTO is_current, needs_lock
-        FROM heads WHERE org_id = org AND project_id = project;
+        PERFORM FROM heads WHERE org_id = org AND project_id = project AND stamp = known FOR NO KEY UPDATE;
     END IF;
-    -- Behind a pooler that loses a connection's role, only a transaction is confined.
-    needs_lock := NOT FOUND OR needs_lock IS TRUE OR NOT row_security_active('heads'::regclass);
-    holds := NOT needs_lock AND (is_current IS TRUE OR NOT pinned);
+    IF movers IS NOT NULL AND (FOUND OR NOT changes) THEN
+        SELECT ARRAY(
+                   SELECT session_id FROM seats
+                   WHERE org_id = org AND project_id = project AND session_id = ANY (movers) FOR NO KEY UPDATE),
+               EXISTS (
+                   SELECT FROM json_populate_recordset(NULL::belief, beliefs) b
+                   WHERE NOT pg_try_advisory_xact_lock(hashtextextended(encode(b.retry, 'hex'), b.credential)))
+        INTO movers, keys_are_busy;
+    END IF;
 
-    FOR b IN SELECT * FROM json_populate_recordset(NULL::belief, beliefs) LOOP
-        is_repeat := set_config('crewlist.credential', b.credential::text, true) = ''
-            OR (b.retry IS NOT NULL
-                AND NOT pg_try_advisory_xact_lock(hashtextextended(encode(b.retry, 'hex'), b.credential)));
-        IF b.moves_seat AND holds THEN
-            PERFORM FROM seats
-            WHERE org_id = org AND project_id = project AND session_id = b.session FOR NO KEY UPDATE;
-        END IF;
+    -- Behind a pooler that loses a connection's role, only a transaction is confined. A credential whose
+    -- time of use is due to be written is left to `authorise`. A node tells the time from its last
+    -- check, and so is a little behind.
+    SELECT (h.stamp = known) IS TRUE,
+           (h.next_lapse <= clock() OR keys_are_busy OR NOT row_security_active('heads'::regclass)) IS TRUE,
+           ARRAY(
+        SELECT ROW(b.session, it.is_same, it.is_repeat, it.is_due, it.cursor)::finding
+        FROM json_populate_recordset(NULL::belief, beliefs) b LEFT JOIN LATERAL (
+            SELECT (session_mark(s), seat.cursor, seat.listed, seat.instructed, seat.inbox, seat.last_tick)
+                       IS NOT DISTINCT FROM (b.mark, b.cursor, b.listed, b.instructed, b.inbox, b.last_tick)
+                       AND (b.at IS NULL OR clock() - b.at BETWEEN interval '0' AND interval '250 ms') AS is_same,
+                   EXISTS (SELECT FROM replies WHERE credential_id = b.credential AND key = b.retry OFFSET 0) AS is_repeat,
+                   s.lease_until < clock() + lease AS is_due, seat.cursor
+            FROM credentials c, people p, reachable(c) r, sessions s, seats seat
+            WHERE c.id = b.credential AND c.revoked_at IS NULL AND p.id = c.person_id
+              AND r.org_id = org AND r.id = project
+              AND s.id = b.session AND s.credential_id = b.credential
+              AND seat.org_id = org AND seat.project_id = project AND seat.session_id = b.session
+              AND least(c.expires_at, b.expires_at, s.lease_until, c.last_used_at + interval '5 minutes') > clock()
+              AND b.standing = ARRAY[
+                  p.name, p.time_zone, c.scope, r.org_slug, r.slug, r.name, r.org_role,
+                  r.archived::text, r.viewer::text, r.calls_per_minute::text]
+            OFFSET 0) it ON true
+        WHERE (it.is_same AND NOT it.is_repeat AND NOT it.is_due) IS NOT TRUE), clock()
+    INTO is_current, needs_lock, findings, checked_at
+    FROM (SELECT) one LEFT JOIN heads h ON h.org_id = org AND h.project_id = project;
 
-        -- A credential whose time of use is due to be written is left to `authorise`.
-        SELECT (session_mark(s), seat.cursor, seat.listed, seat.instructed, seat.inbox, seat.last_tick)
-                   IS NOT DISTINCT FROM (b.mark, b.cursor, b.listed, b.instructed, b.inbox, b.last_tick),
-               is_repeat OR EXISTS (SELECT FROM replies WHERE credential_id = b.credential AND key = b.retry),
-               s.lease_until < clock() + lease, least(heard, seat.cursor)
-        INTO is_same, is_repeat, renews, heard
-        FROM credentials c, people p, reachable(c) r, sessions s, seats seat
-        WHERE c.id = b.credential AND c.revoked_at IS NULL AND p.id = c.person_id
-          AND r.org_id = org AND r.id = project
-          AND s.id = b.session AND s.credential_id = b.credential
-          AND seat.org_id = org AND seat.project_id = project AND seat.session_id = b.session
-          AND least(c.expires_at, b.expires_at, s.lease_until, c.last_used_at + interval '5 minutes') > clock()
-          AND b.standing = ARRAY[
-              p.name, p.time_zone, c.scope, r.org_slug, r.slug, r.name, r.org_role,
-              r.archived::text, r.viewer::text, r.calls_per_minute::text];
+    -- Nothing is written without its locks, which have been taken once the keys have been tried.
+    holds := NOT needs_lock AND (is_current OR NOT pinned) AND (movers IS NULL OR keys_are_busy IS NOT NULL);
+    IF holds AND findings = '{}' THEN
+        RETURN;
+    END IF;
 
+    FOREACH f IN ARRAY findings LOOP
         -- As in hear_session.
-        IF renews THEN
+        IF f.is_due THEN
             UPDATE sessions SET lease_until = clock() + lease * 1.005, heard_at = clock(), heard_on = clock()
-            WHERE id = b.session AND lease_until > clock() AND session_mark(sessions) = b.mark;
-            is_same := is_same AND FOUND;
-            IF NOT writes THEN
-                ignored := set_config('synchronous_commit', 'off', true);
-            END IF;
+            WHERE id = f.session AND lease_until > clock();
+            f.is_same := CASE WHEN FOUND THEN f.is_same END;
         END IF;
-
-        -- A node tells the time from its last check, and so is a little behind.
-        CONTINUE WHEN is_same AND NOT is_repeat
-            AND (b.at IS NULL OR clock() - b.at BETWEEN interval '0' AND interval '250 ms');
+        CONTINUE WHEN f.is_same AND NOT f.is_repeat;
         holds := false;
+        heard := least(heard, f.cursor);
         callers_now := callers_now || json_build_object(
-            'id', b.session, 'is_repeat', is_repeat IS TRUE, 'admitted', (
+            'id', f.session, 'is_repeat', f.is_repeat IS TRUE, 'admitted', (
                 SELECT json_build_object('session', s, 'mark', session_mark(s), 'seat', seat)
                 FROM sessions s, seats seat
-                WHERE is_same IS NOT NULL AND s.id = b.session
-                  AND seat.org_id = org AND seat.project_id = project AND seat.session_id = b.session));
+                WHERE f.is_same IS NOT NULL AND s.id = f.session
+                  AND seat.org_id = org AND seat.project_id = project AND seat.session_id = f.session));
     END LOOP;
 
     -- After the seats, so that no cursor is ahead of it.
-    IF is_current IS NOT TRUE AND NOT needs_lock THEN
+    IF pinned AND NOT is_current AND NOT needs_lock THEN
         project_now := project_since(org, project, known, known_event, heard);
+        needs_lock := project_now IS NULL;
     END IF;
-    IF writes AND NOT holds THEN
+    IF movers IS NULL OR NOT holds THEN
         ignored := set_config('synchronous_commit', 'off', true);
     END IF;
     checked_at := clock();

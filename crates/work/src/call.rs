@@ -27,7 +27,7 @@ use crate::{
     session::is_picture,
 };
 
-/// After so many races with other nodes' writes, a call takes the project's lock.
+/// A call whose beliefs have been wrong so often takes the locks instead.
 const OPTIMISTIC_TRIES: usize = 5;
 
 /// An agent's or a script's call.
@@ -123,7 +123,7 @@ impl Work {
                     answered => return answered,
                 }
             }
-            let session = tx.into_vouched_session().await?;
+            let session = tx.give_way().await?;
             Box::pin(self.attempt_in_transaction(attempt, &session)).await
         })
     }

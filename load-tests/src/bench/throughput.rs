@@ -71,6 +71,7 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
         ]
     };
     let mut measure = async |nodes: &[Process], floor: &Floor, rows: &[Row]| {
+        join_all(clients.iter().map(|client| client.warm_up(nodes))).await;
         for &(ref name, load, script, projects, target) in rows {
             let (mut rounds, mut cpu) = (Vec::new(), Vec::new());
             let cpu_used = || nodes.iter().map(cpu_time).sum::<Duration>();
@@ -112,6 +113,15 @@ type Row = (String, Load, &'static str, usize, f64);
 const FIRST_RELEASE: [f64; 3] = [0.3, 0.31, 0.42];
 
 impl Client {
+    /// Lets each node meet each session.
+    async fn warm_up(&self, nodes: &[Process]) {
+        for seat in &self.seats {
+            for node in nodes {
+                call(&seat.agent.on(&node.url), "list", json!({ "limit": 50 })).await;
+            }
+        }
+    }
+
     /// Calls without a pause for `period`, each time on any of the nodes, and says how often.
     async fn run(
         &mut self,

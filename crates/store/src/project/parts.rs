@@ -16,7 +16,6 @@ use crate::Fault;
 
 /// The org and the project, which all parts share.
 const SHARED: usize = 2;
-const NO_GUARD: &str = "true";
 
 pub(super) struct Parts {
     /// Each part, after a comma.
@@ -77,10 +76,6 @@ impl Parts {
         self.sql.is_empty()
     }
 
-    pub fn is_in_transaction(&self) -> bool {
-        self.guard == NO_GUARD
-    }
-
     pub fn is_guarded(&self) -> bool {
         self.is_guarded
     }
@@ -93,7 +88,7 @@ impl Parts {
 
 impl ProjectTx {
     pub(super) fn parts(&self) -> Parts {
-        Parts::guarded(self.org, self.id, NO_GUARD)
+        Parts::guarded(self.org, self.id, "true")
     }
 
     /// Runs the parts, if there are any, and leaves none.

@@ -250,19 +250,11 @@ fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Sta
 }
 
 fn keep_replies(parts: &mut Parts, records: &[&Record]) {
-    macro_rules! insert {
-        () => {
-            "INSERT INTO replies (org_id, project_id, at, credential_id, key, request, reply)
-             SELECT $1, $2, clock(), * FROM unnest($3::bigint[], $4::bytea[], $5::bytea[], $6::text[]) WHERE $0"
-        };
-    }
-    // Only a transaction gets here with a key whose expired reply has yet to be swept.
-    let replace = concat!(
-        insert!(),
-        " ON CONFLICT (credential_id, key) DO UPDATE SET org_id = $1, project_id = $2,
-              at = excluded.at, request = excluded.request, reply = excluded.reply"
-    );
-    let sql = if parts.is_in_transaction() { replace } else { insert!() };
+    // A key is free again once its reply has expired, which may be before it is swept.
+    let sql = "INSERT INTO replies (org_id, project_id, at, credential_id, key, request, reply)
+        SELECT $1, $2, clock(), * FROM unnest($3::bigint[], $4::bytea[], $5::bytea[], $6::text[]) WHERE $0
+        ON CONFLICT (credential_id, key) DO UPDATE
+        SET org_id = $1, project_id = $2, at = excluded.at, request = excluded.request, reply = excluded.reply";
     let replies = records.iter().filter_map(|record| record.reply.as_ref());
     let (credentials, keys, requests, texts): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = replies
         .map(|it| (it.credential.0, &it.key.digest[..], &it.key.request[..], &it.json[..]))

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{Arc, Mutex, PoisonError},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use chrono::SubsecRound;
@@ -14,10 +14,15 @@ use crate::Session;
 
 /// About what a seat takes with its session.
 const SEAT_BYTES: usize = 1_000;
+/// After a lost race, a project's writes take its lock for so long: on a project that several nodes
+/// keep busy, most optimistic ones would be made in vain.
+const CONTESTED_FOR: Duration = Duration::from_secs(1);
 
 pub(crate) struct Cache {
     snapshots: sync::Cache<ProjectId, Arc<Snapshot>, BySize>,
     seats: sync::Cache<(ProjectId, SessionId), Arc<(Session, Seat)>>,
+    /// The projects that have been called, each with when a write last lost a race there.
+    called: sync::Cache<ProjectId, Option<Instant>>,
     /// The database's time at the last check, and when that arrived.
     clock: Mutex<(Time, Instant)>,
     pub(super) batches: Batches,
@@ -41,9 +46,27 @@ impl Cache {
         Self {
             snapshots: sync::Cache::with_weighter(projects, for_snapshots as u64, BySize),
             seats: sync::Cache::new(for_seats / SEAT_BYTES),
+            called: sync::Cache::new(for_seats / SEAT_BYTES),
             clock: Mutex::new((Time::UNIX_EPOCH, Instant::now())),
             batches: Batches::default(),
         }
+    }
+
+    /// A snapshot pays only from a project's second call on. Asking counts as the first.
+    pub(super) fn was_called(&self, project: ProjectId) -> bool {
+        let was = self.called.get(&project).is_some();
+        if !was {
+            self.called.insert(project, None);
+        }
+        was
+    }
+
+    pub(super) fn is_contested(&self, project: ProjectId) -> bool {
+        self.called.peek(&project).flatten().is_some_and(|lost| lost.elapsed() < CONTESTED_FOR)
+    }
+
+    pub(super) fn lost_race(&self, project: ProjectId) {
+        self.called.insert(project, Some(Instant::now()));
     }
 
     pub(super) fn snapshot(&self, project: ProjectId) -> Option<Arc<Snapshot>> {

@@ -25,8 +25,8 @@ use crate::{
 };
 
 /// `check_beliefs` has so many arguments, and so many columns.
-const ARGUMENTS: usize = 9;
-const COLUMNS: usize = 5;
+const ARGUMENTS: usize = 10;
+const COLUMNS: usize = 6;
 
 #[derive(Clone)]
 pub(super) struct Target {
@@ -63,6 +63,7 @@ pub(super) struct Belief {
     mark: i64,
     #[serde(flatten)]
     seat: Option<Seat>,
+    #[serde(skip)]
     moves_seat: bool,
     pub retry: Option<String>,
     /// The time that its changes bear.
@@ -81,8 +82,10 @@ pub(super) struct Seat {
 
 pub(super) struct Checked {
     pub holds: bool,
+    /// The project's state is the one that was known.
+    pub is_current: bool,
     pub needs_lock: bool,
-    /// The project's state, if it is not the one that was known.
+    /// If it is not, and the check was pinned: the one that it has.
     pub snapshot: Option<Arc<Snapshot>>,
     /// The callers of whom something else is true than was believed.
     pub callers: Vec<CallerNow>,
@@ -154,16 +157,17 @@ impl Target {
         self.db.cache.set_clock(now);
 
         let known = check.known.as_deref();
-        let update: Option<Json<Update>> = row.try_get_unchecked(first + 3)?;
+        let update: Option<Json<Update>> = row.try_get_unchecked(first + 4)?;
         let snapshot =
             update.map(|it| Snapshot::updated(known, it.0, now).map(Arc::new)).transpose()?;
         if let Some(snapshot) = snapshot.clone() {
             self.db.cache.put_snapshot(self.project, snapshot, known.map(|it| it.stamp));
         }
-        let callers: Option<Vec<Json<CallerNow>>> = row.try_get_unchecked(first + 4)?;
+        let callers: Option<Vec<Json<CallerNow>>> = row.try_get_unchecked(first + 5)?;
         let checked = Checked {
             holds: row.try_get_unchecked(first)?,
-            needs_lock: row.try_get_unchecked(first + 2)?,
+            is_current: row.try_get_unchecked(first + 2)?,
+            needs_lock: row.try_get_unchecked(first + 3)?,
             snapshot,
             callers: callers.into_iter().flatten().map(|json| json.0).collect(),
         };
@@ -202,6 +206,9 @@ impl Target {
             }
         };
         check.beliefs.sort_by_key(|belief| belief.session);
+        let movers = check.beliefs.iter().filter(|it| it.moves_seat).map(|it| it.session);
+        let movers = writes.then(|| Vec::from_iter(movers));
+        let callers = Vec::from_iter(check.beliefs.iter().map(|it| it.credential));
         let beliefs = serde_json::to_string(&take(&mut check.beliefs)).map_err(Fault::internal)?;
         let query = sqlx::query_with(AssertSqlSafe(sql), arguments)
             .bind(self.org.0)
@@ -210,7 +217,8 @@ impl Target {
             .bind(check.known.as_ref().map(|known| known.head.last_event))
             .bind(check.pinned)
             .bind(changes)
-            .bind(writes)
+            .bind(movers)
+            .bind(callers)
             .bind(self.lease)
             .bind(beliefs);
 

@@ -50,6 +50,8 @@ pub(super) struct Optimistic {
     is_fresh: bool,
     /// The project has moved on from the snapshot, so what is loaded now does not belong in it.
     is_behind: bool,
+    /// The project has had a call before this one.
+    was_called: bool,
     /// Held while a write decides.
     turn: Option<Turn>,
 }
@@ -63,6 +65,7 @@ impl Db {
             seat: None,
             is_fresh: false,
             is_behind: false,
+            was_called: self.cache.was_called(project),
             turn: None,
             target,
             guest,
@@ -94,15 +97,20 @@ impl ProjectTx {
         }
     }
 
-    /// The session, once Postgres has vouched for the caller during this request.
-    pub async fn into_vouched_session(mut self) -> Result<Session, Fault> {
+    /// Makes way for a transaction. Gives the session, once Postgres has vouched for the caller during
+    /// this request. Keep `self` until that transaction ends: it may hold the call's turn.
+    pub async fn give_way(&mut self) -> Result<Session, Fault> {
         let this = self.optimistic()?;
-        this.turn = None;
+        let was_writing = this.turn.take().is_some();
         if this.guest.is_recalled {
-            match this.look().await {
+            match this.look(false).await {
                 Ok(()) | Err(Fault::Missed(Miss::NeedsLock)) => {}
                 Err(fault) => return Err(fault),
             }
+        }
+        // Or the node's own transactions would go on winning races against its optimistic writes.
+        if was_writing && this.cache().is_contested(this.target.project) {
+            this.turn = Some(this.cache().batches.turn(this.target.project).await);
         }
         Ok(this.guest.session.clone())
     }
@@ -115,6 +123,9 @@ impl Optimistic {
 
     async fn recall(&mut self, intent: Intent) -> Result<(Entry, Session), Fault> {
         let (project, session) = (self.target.project, self.guest.session.id);
+        if !self.was_called {
+            return Err(Miss::NeedsLock.into());
+        }
         if self.seat.is_none()
             && let Some(seated) = self.cache().seat(project, session)
         {
@@ -125,7 +136,7 @@ impl Optimistic {
         }
         if self.seat.is_none() || self.snapshot.is_none() {
             self.turn = None;
-            self.look().await?;
+            self.look(true).await?;
         }
         if intent == Intent::Write {
             let turn = match self.turn.take() {
@@ -135,6 +146,9 @@ impl Optimistic {
             let known = self.snapshot.take().into_iter().chain(self.cache().snapshot(project));
             self.snapshot = turn.snapshot().or_else(|| known.max_by_key(|snapshot| snapshot.at));
             self.turn = Some(turn);
+            if self.cache().is_contested(project) {
+                return Err(Miss::NeedsLock.into());
+            }
         }
         let (Some(snapshot), Some(seat)) = (&self.snapshot, &self.seat) else {
             return Err(Miss::NeedsLock.into());
@@ -143,9 +157,10 @@ impl Optimistic {
         Ok((snapshot.entry(seat, intent, now), self.guest.session.clone()))
     }
 
-    /// A check and nothing else.
-    async fn look(&mut self) -> Result<(), Fault> {
-        let check = Check { beliefs: vec![self.belief(None)], ..self.check() };
+    /// A check of the caller, and with `pinned` of the snapshot, and nothing else.
+    async fn look(&mut self, pinned: bool) -> Result<(), Fault> {
+        let check =
+            Check { beliefs: vec![self.belief(None)], pinned, known: self.snapshot.clone() };
         let (checked, _) = self.target.send(check, Statement::Nothing).await?;
         self.take_in(&checked)
     }
@@ -158,14 +173,14 @@ impl Optimistic {
         let is_read = self.turn.is_none();
         let beliefs = Vec::from_iter((is_read && !self.is_fresh).then(|| self.belief(None)));
         let (vouches, pinned) = (!beliefs.is_empty(), !(is_read && self.is_fresh));
-        let check = Check { beliefs, pinned, ..self.check() };
+        let check = Check { beliefs, pinned, known: self.snapshot.clone() };
         let (checked, rows) = self.target.send(check, Statement::Query(sql, arguments)).await?;
         if vouches {
             self.take_in(&checked)?;
         } else if !checked.holds {
             self.take_in_project(&checked)?;
         } else {
-            self.is_behind |= checked.snapshot.is_some();
+            self.is_behind |= !checked.is_current;
         }
         if checked.holds { Ok(rows) } else { Err(Miss::Stale.into()) }
     }
@@ -175,7 +190,7 @@ impl Optimistic {
             return Ok(());
         }
         let beliefs = vec![self.belief(Some(record))];
-        let check = Check { beliefs, pinned: !self.is_fresh, ..self.check() };
+        let check = Check { beliefs, pinned: !self.is_fresh, known: self.snapshot.clone() };
         let save = Statement::Save { records: &[record], stamp: None };
         let (checked, _) = self.target.send(check, save).await?;
         self.conclude(&checked, record)
@@ -186,6 +201,9 @@ impl Optimistic {
         let turn = self.send_earlier(turn, |turn| turn.has_room_for(&belief, &record)).await?;
         let snapshot = self.snapshot.take().ok_or(Miss::NeedsLock)?;
         let checked = turn.join(&self.target, snapshot, belief, record.clone()).await?;
+        if self.is_fresh && !checked.is_current {
+            self.cache().lost_race(self.target.project);
+        }
         self.conclude(&checked, &record)
     }
 
@@ -216,10 +234,6 @@ impl Optimistic {
             self.remember_seat();
         }
         Ok(())
-    }
-
-    fn check(&self) -> Check {
-        Check { known: self.snapshot.clone(), pinned: false, beliefs: Vec::new() }
     }
 
     fn belief(&self, record: Option<&Record>) -> Belief {

@@ -42,6 +42,7 @@ pub(super) struct Snapshot {
     events: VecDeque<Arc<Event>>,
     whole: Arc<Whole>,
     item_bytes: usize,
+    event_bytes: usize,
 }
 
 /// The sets of items that a snapshot has all of.
@@ -97,6 +98,7 @@ impl Snapshot {
             events: known.map(|it| it.events.clone()).unwrap_or_default(),
             whole: known.map(|it| it.whole.clone()).unwrap_or_default(),
             item_bytes: known.map_or(0, |it| it.item_bytes),
+            event_bytes: known.map_or(0, |it| it.event_bytes),
         };
         snapshot.learn(|it| update.items.into_iter().flatten().for_each(|row| it.put(row.0)));
         update.events.into_iter().for_each(|event| snapshot.log(event));
@@ -173,16 +175,16 @@ impl Snapshot {
 
     /// About how many bytes it takes.
     pub fn size(&self) -> usize {
-        let events: usize = self.events.iter().map(|event| event_size(event)).sum();
-        size_of::<Self>() + self.item_bytes + events + self.whole.count() * 100
+        size_of::<Self>() + self.item_bytes + self.event_bytes + self.whole.count() * 100
     }
 
     fn log(&mut self, event: Event) {
         if self.events.back().is_some_and(|last| last.seq + 1 != event.seq) {
-            self.events.clear();
+            (self.events, self.event_bytes) = Default::default();
         } else if self.events.len() == MOST_EVENTS {
-            self.events.pop_front();
+            self.event_bytes -= self.events.pop_front().map_or(0, |oldest| event_size(&oldest));
         }
+        self.event_bytes += event_size(&event);
         self.events.push_back(Arc::new(event));
     }
 }
