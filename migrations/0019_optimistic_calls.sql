@@ -137,10 +137,11 @@ BEGIN
     END IF;
 
     FOREACH f IN ARRAY findings LOOP
-        -- As in hear_session.
+        -- As in hear_session, which is left to wait for a busy row, since it holds no project.
         IF f.is_due THEN
             UPDATE sessions SET lease_until = clock() + lease * 1.005, heard_at = clock(), heard_on = clock()
-            WHERE id = f.session AND lease_until > clock();
+            WHERE id = (SELECT id FROM sessions WHERE id = f.session FOR NO KEY UPDATE SKIP LOCKED)
+              AND lease_until > clock();
             f.is_same := CASE WHEN FOUND THEN f.is_same END;
         END IF;
         CONTINUE WHEN f.is_same AND NOT f.is_repeat;

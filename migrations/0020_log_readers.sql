@@ -16,7 +16,7 @@ CREATE POLICY sweep ON log_cursors FOR SELECT USING ((SELECT sweeping()));
 CREATE POLICY sweep ON webhooks FOR SELECT USING ((SELECT sweeping()));
 
 -- Dropping a trigger locks its table until this commits, so each cursor starts exactly where its
--- trigger stopped, also while older nodes go on writing.
+-- trigger stopped.
 DROP FUNCTION flag_webhooks, queue_deliveries CASCADE;
 DROP FUNCTION queue_reminder CASCADE;
 ALTER TABLE heads DROP has_webhooks;

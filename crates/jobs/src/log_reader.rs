@@ -3,10 +3,18 @@
 //! A node reads what it has logged itself at once. Every few seconds it also looks for any cursor
 //! that is behind, which finds the events of a node that stopped before it could.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{HashSet, VecDeque},
+    pin::pin,
+    time::Duration,
+};
 
-use bus::Bus;
-use lists::Event;
+use bus::{Bus, Commits};
+use futures::{
+    Stream, StreamExt,
+    stream::{self, FuturesUnordered},
+};
+use lists::{Event, OrgId};
 use store::{
     Db, Fault, ProjectTx,
     log_cursors::{Cursor, Reader},
@@ -17,6 +25,8 @@ const SWEEP_EVERY: Duration = Duration::from_secs(10);
 /// Between two looks, so that a busy node reads many events in each.
 const PAUSE: Duration = Duration::from_millis(25);
 const EVENTS_AT_ONCE: usize = 1_000;
+/// Each takes a connection.
+const ORGS_AT_ONCE: usize = 3;
 
 pub trait LogReader: Send + Sync + 'static {
     const READER: Reader;
@@ -41,44 +51,69 @@ fn concerns<R: LogReader>(event: &Event) -> bool {
 pub(crate) fn follow<R: LogReader>(reader: R, db: Db, bus: Bus) -> impl Future<Output = ()> {
     let commits = bus.follow_commits(concerns::<R>);
     async move {
-        let mut sweeps = time::interval_at(Instant::now() + SWEEP_EVERY / 10, SWEEP_EVERY);
-        sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        // A cursor with more to read goes to the back, so that no project holds up the others.
-        let mut behind = VecDeque::new();
+        let (reader, db, bus) = (&reader, &db, &bus);
+        let mut found = pin!(cursors_behind::<R>(db, &commits));
+        let (mut backlog, mut reading) = (Backlog::default(), FuturesUnordered::new());
         loop {
-            let among = tokio::select! {
-                biased;
-                _ = sweeps.tick() => None,
-                projects = commits.next() => Some(projects),
-                () = async {}, if !behind.is_empty() => Some(Vec::new()),
-            };
-            if among.as_ref().is_none_or(|projects| !projects.is_empty()) {
-                match db.cursors_behind(R::READER, among.as_deref()).await {
-                    Ok(cursors) => queue(&mut behind, cursors, among.is_some()),
-                    Err(fault) => warn::<R>(&fault),
-                }
-            }
-            let until = Instant::now() + PAUSE;
-            while Instant::now() < until
-                && let Some(cursor) = behind.pop_front()
+            while reading.len() < ORGS_AT_ONCE
+                && let Some(cursor) = backlog.take()
             {
-                match read_on(&reader, &db, &bus, cursor).await {
-                    Ok(has_more) => behind.extend(has_more.then_some(cursor)),
-                    Err(fault) if fault.is_project_gone() => {}
-                    Err(fault) => warn::<R>(&fault),
+                reading.push(async move { (cursor, read_on(reader, db, bus, cursor).await) });
+            }
+            tokio::select! {
+                Some(cursors) = found.next() => backlog.add(cursors),
+                Some((cursor, read)) = reading.next() => {
+                    backlog.finish(cursor);
+                    match read {
+                        Ok(has_more) => backlog.add(has_more.then_some(cursor)),
+                        Err(fault) if fault.is_project_gone() => {}
+                        Err(fault) => warn::<R>(&fault),
+                    }
                 }
             }
-            time::sleep_until(until).await;
         }
     }
 }
 
-/// What was just logged goes before what a sweep found, most of which concerns nobody.
-fn queue(behind: &mut VecDeque<Cursor>, found: Vec<Cursor>, is_new: bool) {
-    let known: std::collections::HashSet<_> = found.iter().collect();
-    behind.retain(|cursor| !known.contains(cursor));
-    for cursor in found {
-        if is_new { behind.push_front(cursor) } else { behind.push_back(cursor) }
+/// What each look finds: in the projects that this node has written to, or on a sweep in all.
+fn cursors_behind<R: LogReader>(db: &Db, commits: &Commits) -> impl Stream<Item = Vec<Cursor>> {
+    let mut sweeps = time::interval_at(Instant::now() + SWEEP_EVERY / 10, SWEEP_EVERY);
+    sweeps.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    stream::unfold(sweeps, move |mut sweeps| async move {
+        time::sleep(PAUSE).await;
+        let among = tokio::select! {
+            _ = sweeps.tick() => None,
+            projects = commits.next() => Some(projects),
+        };
+        let found = db.cursors_behind(R::READER, among.as_deref()).await;
+        Some((found.inspect_err(warn::<R>).unwrap_or_default(), sweeps))
+    })
+}
+
+/// Cursors in the order in which they were found. One of an org's is read at a time, so no org holds
+/// up the others.
+#[derive(Default)]
+struct Backlog {
+    queue: VecDeque<Cursor>,
+    queued: HashSet<Cursor>,
+    busy: HashSet<OrgId>,
+}
+
+impl Backlog {
+    fn add(&mut self, cursors: impl IntoIterator<Item = Cursor>) {
+        self.queue.extend(cursors.into_iter().filter(|&cursor| self.queued.insert(cursor)));
+    }
+
+    fn take(&mut self) -> Option<Cursor> {
+        let first = self.queue.iter().position(|cursor| !self.busy.contains(&cursor.org))?;
+        let cursor = self.queue.remove(first)?;
+        self.queued.remove(&cursor);
+        self.busy.insert(cursor.org);
+        Some(cursor)
+    }
+
+    fn finish(&mut self, cursor: Cursor) {
+        self.busy.remove(&cursor.org);
     }
 }
 

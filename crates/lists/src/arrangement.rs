@@ -135,9 +135,10 @@ pub fn group_key(attribute: &str, value: &str) -> String {
     if is_none { String::new() } else { key }
 }
 
-/// A value as it sorts: numbers as numbers, then text without case or accents.
+/// A value as it sorts: a scale's steps, then numbers as numbers, then text without case or accents.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum SortKey {
+    Step(usize),
     Number(f64),
     Text(String),
     Missing,

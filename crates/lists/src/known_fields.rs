@@ -1,6 +1,6 @@
 //! The fields that Crewlist knows by name. Every other field is free text that means nothing to it.
 //!
-//! A row here gives a field its label, picker, control, lanes, order and hints in every door.
+//! A row here gives a field its label, picker, control, lanes, order and hints.
 
 use crate::text::fold;
 
@@ -20,8 +20,9 @@ pub struct KnownField {
 
 #[derive(Debug)]
 pub enum Values {
-    /// Words in their order. The empty one is having none. Any other word is kept and sorts last,
-    /// and the agent that sets it is told `advice`.
+    /// Words in their order, with the empty one where the lane and the choice for having none go.
+    /// Any other word is kept and sorts after them, and the agent that sets it is told
+    /// `advice`.
     Scale { steps: &'static [&'static str], advice: &'static str },
     /// A member or an agent.
     Assignee,

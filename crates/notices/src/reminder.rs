@@ -47,6 +47,9 @@ impl LogReader for ReminderReader {
             let Some(Assignee::Person(person)) = item.and_then(|item| item.assignee) else {
                 continue;
             };
+            if matches!(event.what, What::Moved { .. }) && !changed_list(tx, event).await? {
+                continue;
+            }
             // One job stands for all that they are asked until it runs, so they get one mail.
             let same = json!({ "project": project, "person": person });
             if tx.wanted_reminders_at(person, event.at).await?
@@ -58,6 +61,17 @@ impl LogReader for ReminderReader {
         }
         Ok(())
     }
+}
+
+/// An event names its item by the key that it has after the whole change.
+async fn changed_list(tx: &mut ProjectTx, moved: &Event) -> Result<bool, Fault> {
+    let Some(key) = moved.item.as_ref().map(|item| item.key) else { return Ok(false) };
+    // The same change may have logged an edit just before.
+    let earlier = tx.history(Some(key.id), moved.seq - 1, 2).await?.into_iter();
+    Ok(earlier
+        .filter(|event| event.at < moved.at)
+        .find_map(|event| event.item)
+        .is_none_or(|it| it.key != key))
 }
 
 pub struct Reminders {

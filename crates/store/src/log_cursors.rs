@@ -80,12 +80,14 @@ impl Db {
 impl ProjectTx {
     /// The last event that was read. No other node reads on from it until this transaction ends.
     pub async fn lock_cursor(&mut self, reader: Reader, subscriber: i64) -> Result<Seq, Fault> {
+        // The project comes first, as it does for whoever deletes it.
         let lock = self.query(
-            "INSERT INTO log_cursors AS c (org_id, project_id, reader, subscriber, seq) VALUES ($1, $2, $3, $4, 0)
+            "INSERT INTO log_cursors AS c (org_id, project_id, reader, subscriber, seq)
+             SELECT $1, $2, $3, $4, 0 FROM heads WHERE org_id = $1 AND project_id = $2 FOR KEY SHARE
              ON CONFLICT (org_id, project_id, reader, subscriber) DO UPDATE SET seq = c.seq RETURNING seq",
         );
-        let (seq,) = lock.bind(reader.name()).bind(subscriber).fetch_one(self.conn()).await?;
-        Ok(seq)
+        let seq = lock.bind(reader.name()).bind(subscriber).fetch_optional(self.conn()).await?;
+        seq.map(|(seq,)| seq).ok_or(Fault::ProjectGone)
     }
 
     pub async fn move_cursor(

@@ -300,9 +300,12 @@ impl Reader<'_> {
         let sort_key = |row: &Sortable| match sorted {
             Attribute::List => SortKey::of(list_name(row)),
             Attribute::Field(name) if !steps(name).is_empty() => {
-                let value = row.sort.as_deref().unwrap_or_default();
-                let step = KnownField::named(name).and_then(|field| field.step_of(value));
-                step.map_or_else(|| SortKey::of(Some(value)), |step| SortKey::Number(step as f64))
+                let on_scale = |value| KnownField::named(name)?.step_of(value);
+                let key = |value| match on_scale(value) {
+                    Some(step) => SortKey::Step(step),
+                    None => SortKey::of(Some(value)),
+                };
+                row.sort.as_deref().map_or(SortKey::Missing, key)
             }
             _ => SortKey::of(row.sort.as_deref()),
         };

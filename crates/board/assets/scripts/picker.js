@@ -115,7 +115,9 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (!around(target, "#picker[open]") || event.isComposing) return;
-  const isDigit = query === "of=prio" && /^\d$/.test(key);
+  // After P, the digit may come before the options do.
+  const hasDigits = query === "of=prio" || options().some(({ dataset }) => dataset.digit);
+  const isDigit = hasDigits && /^\d$/.test(key);
   if (key === "ArrowDown" || key === "ArrowUp") {
     void offered.then(() => highlight(chosen + (key === "ArrowDown" ? 1 : -1)));
   } else if (key === "Enter") void choose(() => options()[chosen]);

@@ -114,8 +114,9 @@ pub(super) fn slips(
     for field in KNOWN_FIELDS {
         let Values::Scale { advice, .. } = field.values else { continue };
         // "medium" is how many trackers say normal.
-        let is_off_scale =
-            |it: &String| field.step_of(it).is_none() && !it.eq_ignore_ascii_case("medium");
+        let is_off_scale = |it: &String| {
+            field.step_of(it).is_none() && (field.name, &*it.to_lowercase()) != ("prio", "medium")
+        };
         let is_misnamed = just_set(&field.label.to_lowercase()).is_some()
             && !item.fields.contains_key(field.name);
         if just_set(field.name).is_some_and(is_off_scale) || is_misnamed {

@@ -234,3 +234,22 @@ async fn an_upgrade_sends_what_was_queued_and_what_an_older_node_logs_and_nothin
     assert_eq!(next_title(&mut receiver).await, "After the upgrade");
     assert_eq!(webhook(&dana).await["deliveries"]["nodes"].as_array().unwrap().len(), 4);
 }
+
+#[tokio::test]
+async fn an_org_whose_cursor_is_held_up_delays_no_other_orgs_webhook() {
+    let (world, dana, mut receiver, _) = set_up("").await;
+    let (noor, mut theirs) = (world.script(&world.cast.noor.admin_token), Receiver::start().await);
+    let create =
+        format!(r#"createWebhook(org: "globex", url: "{}") {{ webhook {{ id }} }}"#, theirs.url);
+    mutate(&noor, &create).await;
+
+    let mut holder = world.database.connect().await;
+    let hold = "BEGIN; SELECT FROM log_cursors c JOIN orgs o ON o.id = c.org_id AND o.slug = 'acme' FOR UPDATE OF c";
+    sqlx::raw_sql(hold).execute(&mut holder).await.unwrap();
+    dana.add("Held up").await;
+    world.outsider("claude").add("Not held up").await;
+    assert_eq!(next_title(&mut theirs).await, "Not held up");
+    assert!(receiver.knocks.is_empty());
+    drop(holder);
+    assert_eq!(next_title(&mut receiver).await, "Held up");
+}
