@@ -10,7 +10,7 @@ use std::{
 
 use accounts::Access;
 use lists::{
-    Actor, Agent, Change, Command, Outcome, Query, ReadOnly, Refusal, SessionId,
+    Actor, Agent, Change, Command, ItemId, Outcome, Query, ReadOnly, Refusal, SessionId,
     news::Unheard,
     rules::{Changes, Turn},
 };
@@ -133,7 +133,7 @@ impl Work {
         attempt: &Attempt<'_>,
         tx: &mut ProjectTx,
     ) -> Result<Option<AnyReply>, Fault> {
-        let (entry, session) = tx.recall(attempt.intent()).await?;
+        let (entry, session) = tx.recall(attempt.intent(), attempt.subject()).await?;
         let (reply, record) = answer(attempt, &session, tx, &entry).await?;
         let record = Arc::new(record);
         tx.confirm(record.clone()).await?;
@@ -272,6 +272,13 @@ impl Attempt<'_> {
             _ if self.is_picture() && self.presenter.hears() => Intent::Picture,
             Ok(command) => intent(command),
             Err(_) => Intent::Read,
+        }
+    }
+
+    fn subject(&self) -> Option<ItemId> {
+        match &self.command {
+            Ok(Command::Write(change)) => change.subject().map(|key| key.id),
+            _ => None,
         }
     }
 

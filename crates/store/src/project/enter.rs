@@ -78,6 +78,17 @@ struct EntryRow {
     stored_project: Option<i64>,
 }
 
+macro_rules! enter {
+    ($may_write:literal, $has_unheard_decisions:literal, $has_doubts:literal) => {
+        concat!(
+            "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed, stored_reply,
+                    stored_request, stored_org, stored_project, gate, instructions_at, instructed, inbox, ",
+            $may_write, " AS may_write, ", $has_unheard_decisions, " AS has_unheard_decisions, ",
+            $has_doubts, " AS has_doubts FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL"
+        )
+    };
+}
+
 impl ProjectTx {
     /// Gives the session a seat if it has none, and makes this its latest project.
     pub async fn enter(
@@ -91,28 +102,27 @@ impl ProjectTx {
         if let Mode::Transaction { holds_lock, .. } = &mut self.mode {
             *holds_lock |= intent == Intent::Write;
         }
+        // Postgres sets up even the parts of a statement that it does not run.
+        let sql = match intent {
+            Intent::Read => enter!("false", "false", "false"),
+            Intent::Write => enter!("may_write($1, $2)", "false", "false"),
+            Intent::Picture => enter!(
+                "false",
+                "(SELECT seq FROM decisions WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
+                  ORDER BY seq LIMIT 1) IS NOT NULL",
+                "coalesce(
+                     (SELECT item FROM ticks WHERE org_id = $1 AND project_id = $2 AND lost ORDER BY at LIMIT 1),
+                     (SELECT id FROM items
+                      WHERE org_id = $1 AND project_id = $2 AND done IS NOT NULL AND open_subtasks > 0
+                      ORDER BY list, place LIMIT 1)) IS NOT NULL"
+            ),
+        };
         let row: Option<EntryRow> = self
-            .query(
-                "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed,
-                        stored_reply, stored_request, stored_org, stored_project,
-                        gate, instructions_at, instructed, inbox,
-                        CASE WHEN $3 THEN may_write($1, $2) ELSE false END AS may_write,
-                        $7 AND (SELECT seq FROM decisions
-                                WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
-                                ORDER BY seq LIMIT 1) IS NOT NULL AS has_unheard_decisions,
-                        $7 AND coalesce(
-                            (SELECT item FROM ticks WHERE org_id = $1 AND project_id = $2 AND lost
-                             ORDER BY at LIMIT 1),
-                            (SELECT id FROM items
-                             WHERE org_id = $1 AND project_id = $2 AND done IS NOT NULL AND open_subtasks > 0
-                             ORDER BY list, place LIMIT 1)) IS NOT NULL AS has_doubts
-                 FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL",
-            )
+            .query(sql)
             .bind(intent == Intent::Write)
             .bind(session.map(|session| session.id.0))
             .bind(session_changes)
             .bind(retry.map(|key| &key.digest[..]))
-            .bind(intent == Intent::Picture)
             .fetch_optional(self.conn())
             .await?;
         let row = row.ok_or(Fault::ProjectGone)?;

@@ -16,6 +16,7 @@ use crate::Fault;
 
 /// The org and the project, which all parts share.
 const SHARED: usize = 2;
+const NO_GUARD: &str = "true";
 
 pub(super) struct Parts {
     /// Each part, after a comma.
@@ -76,6 +77,10 @@ impl Parts {
         self.sql.is_empty()
     }
 
+    pub fn is_in_transaction(&self) -> bool {
+        self.guard == NO_GUARD
+    }
+
     pub fn is_guarded(&self) -> bool {
         self.is_guarded
     }
@@ -88,7 +93,7 @@ impl Parts {
 
 impl ProjectTx {
     pub(super) fn parts(&self) -> Parts {
-        Parts::guarded(self.org, self.id, "true")
+        Parts::guarded(self.org, self.id, NO_GUARD)
     }
 
     /// Runs the parts, if there are any, and leaves none.

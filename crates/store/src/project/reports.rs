@@ -44,9 +44,21 @@ impl ProjectTx {
         Ok(())
     }
 
+    /// False if no session's program has a report here.
+    pub async fn may_have_reports(&mut self) -> Result<bool, Fault> {
+        if let Some(known) = self.recalled_has_reports() {
+            return Ok(known);
+        }
+        let first = self.query(
+            "SELECT at FROM reports WHERE org_id = $1 AND project_id = $2 ORDER BY counts_for, at LIMIT 1",
+        );
+        let first: Option<(Time,)> = first.fetch_optional(self.conn()).await?;
+        Ok(first.is_some())
+    }
+
     /// The newest `limit` reports of a span, oldest first.
     pub async fn reports_in(&mut self, span: &Span, limit: usize) -> Result<Vec<Report>, Fault> {
-        if !self.may_have_reports() {
+        if self.recalled_has_reports() == Some(false) {
             return Ok(Vec::new());
         }
         let query = self.query(

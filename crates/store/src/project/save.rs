@@ -218,14 +218,32 @@ fn add_events(parts: &mut Parts, events: &[&Event]) {
 }
 
 fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Stamp) {
-    // A new claim can lapse no later than its holder's lease, or at once if that has ended.
-    let sql = "UPDATE heads SET last_event = coalesce($3, last_event), keys_used = coalesce($4, keys_used),
-            lists = coalesce($5, lists), stamp = $6,
-            trail = coalesce((trail || stamp || $7::bigint[])[cardinality(trail) + $8:], '{}'),
-            next_lapse = least(next_lapse, (
-                SELECT min(CASE WHEN term = ($10::integer[])[array_position($9, id)] THEN lease_until ELSE clock() END)
-                FROM sessions WHERE id = ANY ($9::integer[])))
-        WHERE org_id = $1 AND project_id = $2 AND $0";
+    macro_rules! update {
+        ($more:literal) => {
+            concat!(
+                "UPDATE heads SET last_event = coalesce($3, last_event), keys_used = coalesce($4, keys_used),
+                     lists = coalesce($5, lists), stamp = $6,
+                     trail = coalesce((trail || stamp || $7::bigint[])[cardinality(trail) + $8:], '{}')",
+                $more,
+                " WHERE org_id = $1 AND project_id = $2 AND $0"
+            )
+        };
+    }
+    let claimant = |Record { turn, changes, .. }: &&Record| {
+        let me = turn.actor.session()?;
+        changes.items.iter().any(|item| item.holder() == Some(me)).then_some((me.0, turn.term))
+    };
+    let (sessions, terms): (Vec<_>, Vec<_>) = records.iter().filter_map(claimant).unzip();
+    let sql = match sessions.is_empty() {
+        true => update!(""),
+        // A new claim can lapse no later than its holder's lease, or at once if that has ended.
+        false => update!(
+            ", next_lapse = least(next_lapse, (
+                 SELECT min(CASE WHEN term = ($10::integer[])[array_position($9::integer[], id)]
+                                 THEN lease_until ELSE clock() END)
+                 FROM sessions WHERE id = ANY ($9)))"
+        ),
+    };
     let newest = || records.iter().rev().map(|record| &record.changes);
     parts.add(sql).bind(newest().find_map(|it| it.events.last()).map(|event| event.seq));
     parts.bind(newest().find_map(|it| it.keys_used));
@@ -236,17 +254,16 @@ fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Sta
         !(it.sections.is_empty() && it.removed_sections.is_empty() && it.removed_lists.is_empty())
             || it.erased_note.is_some()
     };
-    let can_follow = items.len() < TRAIL && !newest().any(changes_more);
-    let ids = can_follow.then(|| Vec::from_iter(items.iter().map(|item| i64::from(item.id.0))));
+    let can_follow = items.len() + 1 < TRAIL && !newest().any(changes_more);
+    let ids = items.iter().map(|item| i64::from(item.id.0));
+    let ids =
+        can_follow.then(|| Vec::from_iter(ids.chain(parts.is_in_transaction().then_some(-1))));
     let first_kept = ids.as_ref().map(|ids| ids.len() as i32 + 2 - TRAIL as i32);
     parts.bind(ids).bind(first_kept);
 
-    let claimant = |Record { turn, changes, .. }: &&Record| {
-        let me = turn.actor.session()?;
-        changes.items.iter().any(|item| item.holder() == Some(me)).then_some((me.0, turn.term))
-    };
-    let (sessions, terms): (Vec<_>, Vec<_>) = records.iter().filter_map(claimant).unzip();
-    parts.bind(sessions).bind(terms);
+    if !sessions.is_empty() {
+        parts.bind(sessions).bind(terms);
+    }
 }
 
 fn keep_replies(parts: &mut Parts, records: &[&Record]) {

@@ -16,6 +16,8 @@ use super::{
 };
 use crate::quote::{inline, quoted};
 
+const LIKELY_TO_FIT: usize = 100;
+
 pub fn word(listing: &Listing, reader: &Reader, room: usize) -> Vec<String> {
     let mut done_under: HashMap<ItemId, Vec<&Item>> = HashMap::new();
     for subtask in &listing.done_subtasks {
@@ -27,6 +29,13 @@ pub fn word(listing: &Listing, reader: &Reader, room: usize) -> Vec<String> {
         family.iter().map(|item| total(&item_lines(item, reader, 0, in_place))).sum()
     };
 
+    // Most pages fit whole, and then no line has to be worded twice. Several lists share their room.
+    if matches!(&listing.shelves[..], [only] if only.items.len() <= LIKELY_TO_FIT) {
+        let whole = page_lines(listing, &listing.page(room, |_| 0), &done_under, reader);
+        if total(&whole) <= room {
+            return whole;
+        }
+    }
     // What headings, indents and the cursor cost depends on the page, so shrink it until it fits.
     let mut budget = room;
     loop {

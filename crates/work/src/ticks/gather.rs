@@ -25,7 +25,7 @@ pub(crate) async fn gather_wanted(
     let task = |want: &Want| if let Want::Reports(id) = want { Some(*id) } else { None };
     let tasks: Vec<ItemId> = wants.iter().filter_map(task).collect();
     let Some(me) = turn.actor.session().filter(|_| !tasks.is_empty()) else { return Ok(()) };
-    if !tx.may_have_reports() && turn.watch.unwatched() == Some(Unwatched::NoProgram) {
+    if turn.watch.unwatched() == Some(Unwatched::NoProgram) && !tx.may_have_reports().await? {
         return Ok(());
     }
     let last_tick = tx.last_tick(me).await?;

@@ -145,7 +145,13 @@ impl Batch {
             writes.into_iter().map(|it| (it.belief, it.record, it.outcome)).collect();
         let records: Vec<_> = records.iter().map(Arc::as_ref).collect();
         let stamp = (after.stamp != before.stamp).then_some(Stamp(after.stamp));
-        let check = Check { known: Some(before.clone()), pinned: true, beliefs };
+        let check = Check {
+            known: Some(before.clone()),
+            pinned: true,
+            beliefs,
+            reader: None,
+            subject: None,
+        };
         let sent = target.send(check, Statement::Save { records: &records, stamp }).await;
 
         let outcome = sent.map_err(Arc::new).map(|(mut checked, _)| {

@@ -21,11 +21,19 @@ const CONTESTED_FOR: Duration = Duration::from_secs(1);
 pub(crate) struct Cache {
     snapshots: sync::Cache<ProjectId, Arc<Snapshot>, BySize>,
     seats: sync::Cache<(ProjectId, SessionId), Arc<(Session, Seat)>>,
-    /// The projects that have been called, each with when a write last lost a race there.
-    called: sync::Cache<ProjectId, Option<Instant>>,
+    /// The projects that have been called.
+    called: sync::Cache<ProjectId, Company>,
     /// The database's time at the last check, and when that arrived.
     clock: Mutex<(Time, Instant)>,
     pub(super) batches: Batches,
+}
+
+/// What a node's writes have seen of others' in a project.
+#[derive(Clone, Copy, Default)]
+struct Company {
+    /// So many of its next writes are to look for others' first.
+    looks: u8,
+    lost_race: Option<Instant>,
 }
 
 #[derive(Clone)]
@@ -56,17 +64,36 @@ impl Cache {
     pub(super) fn was_called(&self, project: ProjectId) -> bool {
         let was = self.called.get(&project).is_some();
         if !was {
-            self.called.insert(project, None);
+            self.called.insert(project, Company::default());
         }
         was
     }
 
     pub(super) fn is_contested(&self, project: ProjectId) -> bool {
-        self.called.peek(&project).flatten().is_some_and(|lost| lost.elapsed() < CONTESTED_FOR)
+        self.company(project).lost_race.is_some_and(|lost| lost.elapsed() < CONTESTED_FOR)
     }
 
     pub(super) fn lost_race(&self, project: ProjectId) {
-        self.called.insert(project, Some(Instant::now()));
+        self.called
+            .insert(project, Company { lost_race: Some(Instant::now()), ..self.company(project) });
+    }
+
+    /// Where others have written lately, a look costs less than the write that it would save.
+    pub(super) fn expects_others(&self, project: ProjectId) -> bool {
+        self.company(project).looks > 0
+    }
+
+    /// Notes whether a write found that others had written since the last.
+    pub(super) fn met_others(&self, project: ProjectId, met: bool) {
+        let company = self.company(project);
+        let looks = if met { 2 } else { company.looks.saturating_sub(1) };
+        if looks != company.looks {
+            self.called.insert(project, Company { looks, ..company });
+        }
+    }
+
+    fn company(&self, project: ProjectId) -> Company {
+        self.called.peek(&project).unwrap_or_default()
     }
 
     pub(super) fn snapshot(&self, project: ProjectId) -> Option<Arc<Snapshot>> {

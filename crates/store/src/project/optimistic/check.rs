@@ -2,7 +2,7 @@
 
 use std::{mem::take, sync::Arc, time::Duration};
 
-use lists::{OrgId, ProjectId, Seq, Time, news::Told};
+use lists::{ItemId, OrgId, ProjectId, Seq, SessionId, Time, news::Told};
 use serde::{Deserialize, Serialize};
 use sqlx::{
     AssertSqlSafe, Row,
@@ -12,7 +12,7 @@ use sqlx::{
 
 use super::{
     Guest,
-    snapshot::{Snapshot, Update},
+    snapshot::{Flags, Snapshot, Update},
 };
 use crate::{
     Db, Fault, Miss, Record, Session,
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// `check_beliefs` has so many arguments, and so many columns.
-const ARGUMENTS: usize = 10;
+const ARGUMENTS: usize = 12;
 const COLUMNS: usize = 6;
 
 #[derive(Clone)]
@@ -41,6 +41,9 @@ pub(super) struct Check {
     /// It holds only if `known` is still the project's state.
     pub pinned: bool,
     pub beliefs: Vec<Belief>,
+    /// If the project has moved on, this session's seat and this item come with the news of that.
+    pub reader: Option<SessionId>,
+    pub subject: Option<ItemId>,
 }
 
 pub(super) enum Statement<'a> {
@@ -87,6 +90,8 @@ pub(super) struct Checked {
     pub needs_lock: bool,
     /// If it is not, and the check was pinned: the one that it has.
     pub snapshot: Option<Arc<Snapshot>>,
+    /// The reader's seat in that state.
+    pub seat: Option<Seat>,
     /// The callers of whom something else is true than was believed.
     pub callers: Vec<CallerNow>,
 }
@@ -157,11 +162,12 @@ impl Target {
         self.db.cache.set_clock(now);
 
         let known = check.known.as_deref();
-        let update: Option<Json<Update>> = row.try_get_unchecked(first + 4)?;
-        let snapshot =
-            update.map(|it| Snapshot::updated(known, it.0, now).map(Arc::new)).transpose()?;
-        if let Some(snapshot) = snapshot.clone() {
-            self.db.cache.put_snapshot(self.project, snapshot, known.map(|it| it.stamp));
+        let (mut snapshot, mut seat) = (None, None);
+        let moved_on: Option<Json<(Update, Option<Flags>)>> = row.try_get_unchecked(first + 4)?;
+        if let Some(Json((mut update, flags))) = moved_on {
+            seat = update.seat.take();
+            let newer = snapshot.insert(Arc::new(Snapshot::updated(known, update, flags, now)?));
+            self.db.cache.put_snapshot(self.project, newer.clone(), known.map(|it| it.stamp));
         }
         let callers: Option<Vec<Json<CallerNow>>> = row.try_get_unchecked(first + 5)?;
         let checked = Checked {
@@ -169,6 +175,7 @@ impl Target {
             is_current: row.try_get_unchecked(first + 2)?,
             needs_lock: row.try_get_unchecked(first + 3)?,
             snapshot,
+            seat,
             callers: callers.into_iter().flatten().map(|json| json.0).collect(),
         };
         if first == 0 || row.try_get_unchecked::<Option<bool>, _>(first - 1)?.is_none() {
@@ -220,6 +227,8 @@ impl Target {
             .bind(movers)
             .bind(callers)
             .bind(self.lease)
+            .bind(check.reader.map(|session| session.0))
+            .bind(check.subject.map(|item| item.0))
             .bind(beliefs);
 
         let _share = self.db.share_of(self.org).await?;

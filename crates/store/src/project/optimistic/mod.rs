@@ -16,7 +16,7 @@ mod snapshot;
 
 use std::{sync::Arc, time::Duration};
 
-use lists::{CredentialId, OrgId, ProjectId, Time};
+use lists::{CredentialId, ItemId, OrgId, ProjectId, Time};
 use sqlx::postgres::{PgArguments, PgRow};
 
 use self::{
@@ -52,6 +52,8 @@ pub(super) struct Optimistic {
     is_behind: bool,
     /// The project has had a call before this one.
     was_called: bool,
+    /// The item that the call is about.
+    subject: Option<ItemId>,
     /// Held while a write decides.
     turn: Option<Turn>,
 }
@@ -65,6 +67,7 @@ impl Db {
             seat: None,
             is_fresh: false,
             is_behind: false,
+            subject: None,
             was_called: self.cache.was_called(project),
             turn: None,
             target,
@@ -83,8 +86,14 @@ impl ProjectTx {
     }
 
     /// What [`Self::enter`] would find, and the session, as the node believes them to be.
-    pub async fn recall(&mut self, intent: Intent) -> Result<(Entry, Session), Fault> {
-        self.optimistic()?.recall(intent).await
+    pub async fn recall(
+        &mut self,
+        intent: Intent,
+        subject: Option<ItemId>,
+    ) -> Result<(Entry, Session), Fault> {
+        let this = self.optimistic()?;
+        this.subject = subject;
+        this.recall(intent).await
     }
 
     /// Saves what the call did, if all that it rested on still holds.
@@ -145,9 +154,16 @@ impl Optimistic {
             };
             let known = self.snapshot.take().into_iter().chain(self.cache().snapshot(project));
             self.snapshot = turn.snapshot().or_else(|| known.max_by_key(|snapshot| snapshot.at));
-            self.turn = Some(turn);
+            let is_first = self.turn.insert(turn).is_empty();
             if self.cache().is_contested(project) {
                 return Err(Miss::NeedsLock.into());
+            }
+            if is_first && !self.is_fresh && self.cache().expects_others(project) {
+                let (checked, _) =
+                    self.target.send(self.check(true, None), Statement::Nothing).await?;
+                self.cache().met_others(project, !checked.is_current);
+                self.take_in_project(&checked)?;
+                self.is_fresh = true;
             }
         }
         let (Some(snapshot), Some(seat)) = (&self.snapshot, &self.seat) else {
@@ -159,8 +175,7 @@ impl Optimistic {
 
     /// A check of the caller, and with `pinned` of the snapshot, and nothing else.
     async fn look(&mut self, pinned: bool) -> Result<(), Fault> {
-        let check =
-            Check { beliefs: vec![self.belief(None)], pinned, known: self.snapshot.clone() };
+        let check = self.check(pinned, Some(self.belief(None)));
         let (checked, _) = self.target.send(check, Statement::Nothing).await?;
         self.take_in(&checked)
     }
@@ -171,13 +186,14 @@ impl Optimistic {
             self.turn = Some(self.send_earlier(turn, Turn::is_empty).await?);
         }
         let is_read = self.turn.is_none();
-        let beliefs = Vec::from_iter((is_read && !self.is_fresh).then(|| self.belief(None)));
-        let (vouches, pinned) = (!beliefs.is_empty(), !(is_read && self.is_fresh));
-        let check = Check { beliefs, pinned, known: self.snapshot.clone() };
+        let (vouches, pinned) = (is_read && !self.is_fresh, !(is_read && self.is_fresh));
+        let check = self.check(pinned, vouches.then(|| self.belief(None)));
         let (checked, rows) = self.target.send(check, Statement::Query(sql, arguments)).await?;
         if vouches {
             self.take_in(&checked)?;
         } else if !checked.holds {
+            self.cache().met_others(self.target.project, true);
+            self.is_fresh = true;
             self.take_in_project(&checked)?;
         } else {
             self.is_behind |= !checked.is_current;
@@ -189,8 +205,7 @@ impl Optimistic {
         if self.is_fresh && record.is_empty() {
             return Ok(());
         }
-        let beliefs = vec![self.belief(Some(record))];
-        let check = Check { beliefs, pinned: !self.is_fresh, known: self.snapshot.clone() };
+        let check = self.check(!self.is_fresh, Some(self.belief(Some(record))));
         let save = Statement::Save { records: &[record], stamp: None };
         let (checked, _) = self.target.send(check, save).await?;
         self.conclude(&checked, record)
@@ -201,8 +216,10 @@ impl Optimistic {
         let turn = self.send_earlier(turn, |turn| turn.has_room_for(&belief, &record)).await?;
         let snapshot = self.snapshot.take().ok_or(Miss::NeedsLock)?;
         let checked = turn.join(&self.target, snapshot, belief, record.clone()).await?;
-        if self.is_fresh && !checked.is_current {
-            self.cache().lost_race(self.target.project);
+        match (checked.is_current, self.is_fresh) {
+            (true, _) => {}
+            (false, true) => self.cache().lost_race(self.target.project),
+            (false, false) => self.cache().met_others(self.target.project, true),
         }
         self.conclude(&checked, &record)
     }
@@ -236,6 +253,19 @@ impl Optimistic {
         Ok(())
     }
 
+    fn check(&self, pinned: bool, belief: Option<Belief>) -> Check {
+        let known = self.snapshot.clone();
+        let subject =
+            self.subject.filter(|&id| known.as_ref().is_none_or(|it| it.item(id).is_none()));
+        Check {
+            known,
+            pinned,
+            beliefs: Vec::from_iter(belief),
+            reader: Some(self.guest.session.id),
+            subject,
+        }
+    }
+
     fn belief(&self, record: Option<&Record>) -> Belief {
         Belief::new(&self.guest, self.seat.clone(), record)
     }
@@ -261,6 +291,10 @@ impl Optimistic {
     fn take_in_project(&mut self, checked: &Checked) -> Result<(), Fault> {
         if let Some(snapshot) = &checked.snapshot {
             (self.snapshot, self.is_behind) = (Some(snapshot.clone()), false);
+        }
+        if let Some(seat) = &checked.seat {
+            self.seat = Some(seat.clone());
+            self.remember_seat();
         }
         if checked.needs_lock { Err(Miss::NeedsLock.into()) } else { Ok(()) }
     }

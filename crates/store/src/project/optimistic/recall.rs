@@ -175,9 +175,8 @@ impl ProjectTx {
         it.seat.as_ref().filter(|_| it.guest.session.id == session).map(|seat| seat.last_tick)
     }
 
-    /// False where the program is known never to have reported anything.
-    pub fn may_have_reports(&self) -> bool {
-        self.recalled(|it| Some(it.has_reports)).unwrap_or(true)
+    pub(in crate::project) fn recalled_has_reports(&self) -> Option<bool> {
+        self.recalled(|it| Some(it.flags.has_reports))
     }
 
     fn recalled<T>(&self, find: impl FnOnce(&Snapshot) -> Option<T>) -> Option<T> {

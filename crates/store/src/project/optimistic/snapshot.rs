@@ -33,10 +33,7 @@ pub(super) struct Snapshot {
     pub at: Time,
     pub head: Head,
     has_instructions: bool,
-    /// This one and the next may be true in vain.
-    has_unheard_decisions: bool,
-    has_doubts: bool,
-    pub has_reports: bool,
+    pub flags: Flags,
     items: HashMap<ItemId, Arc<Item>>,
     /// The end of the log, without a gap.
     events: VecDeque<Arc<Event>>,
@@ -60,7 +57,15 @@ pub(super) struct Whole {
     pub sections: HashMap<(Letter, String), Section>,
 }
 
-/// What `project_since` gives.
+/// What spares a call a query that would find nothing. Each may be true in vain.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Flags {
+    has_unheard_decisions: bool,
+    has_doubts: bool,
+    pub has_reports: bool,
+}
+
+/// What `project_since` gives, beside the flags if a transaction may have changed them.
 #[derive(Deserialize)]
 pub(super) struct Update {
     stamp: i64,
@@ -70,12 +75,10 @@ pub(super) struct Update {
     lists: Vec<List>,
     gate: String,
     has_instructions: bool,
-    has_unheard_decisions: bool,
-    has_doubts: bool,
-    has_reports: bool,
     /// `items` has all that changed since the known state.
     follows: bool,
-    items: Option<Vec<ItemRow>>,
+    pub seat: Option<Seat>,
+    items: Vec<ItemRow>,
     events: Vec<Event>,
 }
 
@@ -83,7 +86,12 @@ impl Snapshot {
     /// About what one with [`MOST_ITEMS`] takes.
     pub const LARGE_BYTES: usize = 1 << 20;
 
-    pub fn updated(known: Option<&Self>, update: Update, at: Time) -> Result<Self, Fault> {
+    pub fn updated(
+        known: Option<&Self>,
+        update: Update,
+        flags: Option<Flags>,
+        at: Time,
+    ) -> Result<Self, Fault> {
         let Update { stamp, last_event, key_seed, keys_used, lists, .. } = update;
         let known = known.filter(|_| update.follows);
         let mut snapshot = Self {
@@ -91,16 +99,16 @@ impl Snapshot {
             at,
             head: Head { last_event, key_seed, keys_used, lists, gate: parsed(&update.gate)? },
             has_instructions: update.has_instructions,
-            has_unheard_decisions: update.has_unheard_decisions,
-            has_doubts: update.has_doubts,
-            has_reports: update.has_reports,
+            flags: flags
+                .or(known.map(|it| it.flags))
+                .ok_or_else(|| Fault::corrupt("a project's flags"))?,
             items: known.map(|it| it.items.clone()).unwrap_or_default(),
             events: known.map(|it| it.events.clone()).unwrap_or_default(),
             whole: known.map(|it| it.whole.clone()).unwrap_or_default(),
             item_bytes: known.map_or(0, |it| it.item_bytes),
             event_bytes: known.map_or(0, |it| it.event_bytes),
         };
-        snapshot.learn(|it| update.items.into_iter().flatten().for_each(|row| it.put(row.0)));
+        snapshot.learn(|it| update.items.into_iter().for_each(|row| it.put(row.0)));
         update.events.into_iter().for_each(|event| snapshot.log(event));
         Ok(snapshot)
     }
@@ -114,7 +122,6 @@ impl Snapshot {
         if let Some(lists) = &changes.lists {
             head.lists.clone_from(lists);
         }
-        self.has_doubts |= changes.items.iter().any(Item::is_done_over_open_subtasks);
         self.learn(|it| changes.items.iter().for_each(|item| it.put(item.clone())));
         changes.events.iter().for_each(|event| self.log(event.clone()));
     }
@@ -130,8 +137,8 @@ impl Snapshot {
             instructed: seat.instructed,
             has_instructions: self.has_instructions,
             inbox: seat.inbox.clone().unwrap_or_default(),
-            has_unheard_decisions: intent == Intent::Picture && self.has_unheard_decisions,
-            has_doubts: intent == Intent::Picture && self.has_doubts,
+            has_unheard_decisions: intent == Intent::Picture && self.flags.has_unheard_decisions,
+            has_doubts: intent == Intent::Picture && self.flags.has_doubts,
             stored: None,
         }
     }
@@ -167,6 +174,7 @@ impl Snapshot {
     }
 
     pub fn put(&mut self, item: Item) {
+        self.flags.has_doubts |= item.is_done_over_open_subtasks();
         self.item_bytes += item_size(&item);
         if let Some(old) = self.items.insert(item.id, Arc::new(item)) {
             self.item_bytes -= item_size(&old);
