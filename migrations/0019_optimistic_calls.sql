@@ -48,10 +48,11 @@ BEGIN
         'items', ARRAY(
             SELECT i FROM items i WHERE org_id = org AND project_id = project
               AND id = ANY (h.trail[known_at:] || subject::bigint)),
+        -- Under row-level security, `greatest` bounds an index scan only from a subquery.
         'events', ARRAY(
             SELECT body FROM events
-            WHERE org_id = org AND project_id = project AND seq > greatest(
-                h.last_event - 128, CASE WHEN known_at IS NULL THEN coalesce(seat.cursor, h.last_event) ELSE known_event END)
+            WHERE org_id = org AND project_id = project AND seq > (SELECT greatest(
+                h.last_event - 128, CASE WHEN known_at IS NULL THEN coalesce(seat.cursor, h.last_event) ELSE known_event END))
             ORDER BY seq))
     INTO changed, since
     FROM heads h CROSS JOIN array_position(h.trail, known) known_at
