@@ -9,13 +9,14 @@ use tracing_subscriber::{Layer, layer::Context, prelude::*};
 
 use super::{acme, mutate, nodes, text};
 
-/// Counts the statements that sqlx logs, but for the one that sets up a new connection.
+/// Counts the statements that sqlx logs, but for those that set up a new connection.
 struct Statements(Arc<AtomicUsize>);
 
 impl<S: Subscriber> Layer<S> for Statements {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        let text = format!("{event:?}");
         let counts = event.metadata().target() == "sqlx::query"
-            && !format!("{event:?}").contains("SET plan_cache_mode");
+            && !["SET ROLE", "SET plan_cache_mode"].iter().any(|set_up| text.contains(set_up));
         self.0.fetch_add(usize::from(counts), Relaxed);
     }
 }
