@@ -155,7 +155,19 @@ impl World {
     /// Drains a node, and starts a new one at its address.
     pub async fn restart(&mut self, node: usize) {
         self.nodes[node].drain().await;
+        self.replace(node).await;
+    }
+
+    /// Starts a new node at the address of one that has been drained.
+    pub async fn replace(&mut self, node: usize) {
         self.nodes[node] = start_node(&self.flags, self.nodes[node].address()).await;
+    }
+
+    /// One more node on the database, with none of the others' settings.
+    pub async fn plain_node(&self) -> Node {
+        let database = format!("--database-url={}", self.database.url());
+        let flags = [database, format!("--secret-key={SECRET_KEY}")];
+        start_node(&flags, format!("127.0.0.1:{}", free_port())).await
     }
 
     pub fn redis(&mut self) -> &mut Redis {

@@ -75,16 +75,15 @@ impl Services {
     pub(crate) fn worker(&self) -> Worker {
         let Self { db, bus, accounts, .. } = self.clone();
         let mut worker = Worker::new(db.clone(), bus.clone());
+        // A node that can't send mail leaves these to one that can.
         if accounts.mailer().is_on() {
             worker.handle(accounts.mailer().clone());
+            let db = DirectoryDb::new(db.clone(), bus);
+            worker.handle(Reminders { db, accounts: accounts.clone() });
         }
         worker.read_log(webhooks::DeliveryReader);
         worker.read_log(ReminderReader);
         worker.handle(webhooks::Sender::new(self.webhooks.clone()));
-        worker.handle(Reminders {
-            db: DirectoryDb::new(db.clone(), bus),
-            accounts: accounts.clone(),
-        });
         self.work.schedule(&mut worker);
         worker.every(SAVE_USAGE_EVERY, "saving of usage", accounts, |it| it.save_usage().boxed());
         worker.every(DELETE_EXPIRED_EVERY, "deleting of expired rows", db, |db| {

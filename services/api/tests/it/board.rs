@@ -293,7 +293,7 @@ async fn sign_up_and_reset_go_by_mail() {
 #[tokio::test]
 async fn one_mail_tells_of_what_has_waited_five_minutes() {
     let mut mailbox = Mailbox::start().await;
-    let world = World::with().flags(mailbox.flags()).start().await;
+    let mut world = World::with().flags(mailbox.flags()).start().await;
     let mut dana = Browser::of(&world, &world.cast.dana).await;
     dana.post("/settings/verify", &[]).await;
     dana.post("/verify", &[("code", &code(mailbox.letter().await.link()))]).await;
@@ -319,8 +319,14 @@ async fn one_mail_tells_of_what_has_waited_five_minutes() {
     }
     assert!(!letter.text.contains("Answered in time") && !letter.text.contains("Asked before"));
 
+    // This one falls due while the only node has no mail settings, and looks for jobs twice.
     ask("Which font?", "question").await;
-    world.advance(Duration::from_secs(301)).await;
+    world.nodes[0].drain().await;
+    let mut mute = world.plain_node().await;
+    mute.services().db.advance_clock(Duration::from_secs(301)).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(2_500)).await;
+    mute.drain().await;
+    world.replace(0).await;
     let letter = mailbox.letter().await;
     assert!(letter.text.contains("Which font?") && !letter.text.contains("Which database?"));
 }
