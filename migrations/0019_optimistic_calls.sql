@@ -25,7 +25,7 @@ $$;
 CREATE TYPE belief AS (
     credential bigint, standing text[], expires_at timestamptz, session integer, mark bigint,
     cursor bigint, listed boolean, instructed integer, inbox jsonb, last_tick timestamptz,
-    retry bytea, at timestamptz
+    retry bytea, at timestamptz, arrives_by timestamptz
 );
 
 -- What was found of a caller. All but `session` are NULL for one that is not admitted as believed.
@@ -129,7 +129,7 @@ BEGIN
             FROM json_populate_recordset(NULL::belief, beliefs) b LEFT JOIN LATERAL (
                 SELECT (session_mark(s), seat.cursor, seat.listed, seat.instructed, seat.inbox, seat.last_tick)
                            IS NOT DISTINCT FROM (b.mark, b.cursor, b.listed, b.instructed, b.inbox, b.last_tick)
-                           AND (b.at IS NULL OR clock() - b.at BETWEEN interval '0' AND interval '250 ms') AS is_same,
+                           AND (b.at IS NULL OR clock() BETWEEN b.at AND b.arrives_by) AS is_same,
                        EXISTS (SELECT FROM replies WHERE credential_id = b.credential AND key = b.retry OFFSET 0) AS is_repeat,
                        s.lease_until < clock() + lease AS is_due
                 FROM credentials c, people p, reachable(c) r, sessions s, seats seat

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{Fault, Miss, Record, project::save::Stamp};
 
-/// The first of them has to be sent while the time that it bears is still good.
+/// The first of them waits while all the others decide.
 const MOST_WRITES: usize = 32;
 
 /// Each lives only as long as a write holds it or waits for it.

@@ -1,7 +1,7 @@
 //! What a node remembers of projects. Every entry is a guess, so any may be dropped or overwritten.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -17,15 +17,25 @@ const SEAT_BYTES: usize = 1_000;
 /// After a lost race, a project's writes take its lock for so long: on a project that several nodes
 /// keep busy, most optimistic ones would be made in vain.
 const CONTESTED_FOR: Duration = Duration::from_secs(1);
+/// After others have written, so many writes in a row must find no more before the node stops looking.
+const LOOKS: u8 = 4;
+const CLOCK_TOLERANCE: Duration = Duration::from_millis(250);
 
 pub(crate) struct Cache {
     snapshots: sync::Cache<ProjectId, Arc<Snapshot>, BySize>,
     seats: sync::Cache<(ProjectId, SessionId), Arc<(Session, Seat)>>,
     /// The projects that have been called.
     called: sync::Cache<ProjectId, Company>,
-    /// The database's time at the last check, and when that arrived.
-    clock: Mutex<(Time, Instant)>,
+    clock: Mutex<Reading>,
     pub(super) batches: Batches,
+}
+
+/// The database's time at the last check.
+#[derive(Clone, Copy)]
+struct Reading {
+    time: Time,
+    arrived: Instant,
+    round_trip: Duration,
 }
 
 /// What a node's writes have seen of others' in a project.
@@ -55,7 +65,11 @@ impl Cache {
             snapshots: sync::Cache::with_weighter(projects, for_snapshots as u64, BySize),
             seats: sync::Cache::new(for_seats / SEAT_BYTES),
             called: sync::Cache::new(for_seats / SEAT_BYTES),
-            clock: Mutex::new((Time::UNIX_EPOCH, Instant::now())),
+            clock: Mutex::new(Reading {
+                time: Time::UNIX_EPOCH,
+                arrived: Instant::now(),
+                round_trip: Duration::ZERO,
+            }),
             batches: Batches::default(),
         }
     }
@@ -86,7 +100,7 @@ impl Cache {
     /// Notes whether a write found that others had written since the last.
     pub(super) fn met_others(&self, project: ProjectId, met: bool) {
         let company = self.company(project);
-        let looks = if met { 2 } else { company.looks.saturating_sub(1) };
+        let looks = if met { LOOKS } else { company.looks.saturating_sub(1) };
         if looks != company.looks {
             self.called.insert(project, Company { looks, ..company });
         }
@@ -123,11 +137,21 @@ impl Cache {
 
     /// The database's time, late by the way that its last answer took, and as exact as it stores one.
     pub(super) fn now(&self) -> Time {
-        let (then, arrived) = *self.clock.lock().unwrap_or_else(PoisonError::into_inner);
-        (then + arrived.elapsed()).trunc_subsecs(6)
+        let Reading { time, arrived, .. } = *self.clock();
+        (time + arrived.elapsed()).trunc_subsecs(6)
     }
 
-    pub(super) fn set_clock(&self, now: Time) {
-        *self.clock.lock().unwrap_or_else(PoisonError::into_inner) = (now, Instant::now());
+    /// How far the database's clock may be past [`Self::now`] when a statement gets there. One that is
+    /// new to its connection takes two round trips.
+    pub(super) fn leeway(&self) -> Duration {
+        2 * self.clock().round_trip + CLOCK_TOLERANCE
+    }
+
+    pub(super) fn set_clock(&self, time: Time, round_trip: Duration) {
+        *self.clock() = Reading { time, arrived: Instant::now(), round_trip };
+    }
+
+    fn clock(&self) -> MutexGuard<'_, Reading> {
+        self.clock.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

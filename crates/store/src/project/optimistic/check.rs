@@ -1,6 +1,10 @@
 //! One round trip: `check_beliefs`, and the query or the writes that depend on its answer.
 
-use std::{mem::take, sync::Arc, time::Duration};
+use std::{
+    mem::take,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use lists::{ItemId, OrgId, ProjectId, Seq, SessionId, Time, news::Told};
 use serde::{Deserialize, Serialize};
@@ -71,6 +75,11 @@ pub(super) struct Belief {
     pub retry: Option<String>,
     /// The time that its changes bear.
     at: Option<Time>,
+    /// When the node took that to be the time.
+    #[serde(skip)]
+    timed: Instant,
+    /// If it was right, the database's clock is no later than this.
+    arrives_by: Option<Time>,
 }
 
 /// A session's row in `seats`.
@@ -119,7 +128,7 @@ impl Admitted {
 }
 
 impl Belief {
-    pub fn new(guest: &Guest, seat: Option<Seat>, record: Option<&Record>) -> Self {
+    pub fn new(guest: &Guest, seat: Option<Seat>, record: Option<&Record>, timed: Instant) -> Self {
         Self {
             credential: guest.credential.0,
             standing: guest.standing.clone(),
@@ -130,6 +139,8 @@ impl Belief {
             moves_seat: record.is_some_and(|it| it.moves_seat() || !it.heard.told.is_empty()),
             retry: guest.retry.as_ref().map(|key| format!("\\x{}", hex::encode(key.digest))),
             at: record.filter(|it| !it.changes.is_empty()).map(|it| it.turn.now),
+            timed,
+            arrives_by: None,
         }
     }
 }
@@ -155,11 +166,11 @@ impl Target {
         mut check: Check,
         statement: Statement<'_>,
     ) -> Result<(Checked, Vec<PgRow>), Fault> {
-        let mut rows = self.run(&mut check, statement).await?;
+        let (mut rows, round_trip) = self.run(&mut check, statement).await?;
         let row = rows.first().ok_or(sqlx::Error::RowNotFound)?;
         let first = row.len() - COLUMNS;
         let now = row.try_get_unchecked(first + 1)?;
-        self.db.cache.set_clock(now);
+        self.db.cache.set_clock(now, round_trip);
 
         let known = check.known.as_deref();
         let (mut snapshot, mut seat) = (None, None);
@@ -184,8 +195,12 @@ impl Target {
         Ok((checked, rows))
     }
 
-    /// Each row ends with the check's columns.
-    async fn run(&self, check: &mut Check, statement: Statement<'_>) -> Result<Vec<PgRow>, Fault> {
+    /// Each row ends with the check's columns. Also gives how long Postgres took to answer.
+    async fn run(
+        &self,
+        check: &mut Check,
+        statement: Statement<'_>,
+    ) -> Result<(Vec<PgRow>, Duration), Fault> {
         let (mut changes, mut writes) = (false, false);
         let (sql, arguments) = match statement {
             Statement::Nothing => (format!("SELECT * FROM {}", call(0)), PgArguments::default()),
@@ -216,6 +231,13 @@ impl Target {
         let movers = check.beliefs.iter().filter(|it| it.moves_seat).map(|it| it.session);
         let movers = writes.then(|| Vec::from_iter(movers));
         let callers = Vec::from_iter(check.beliefs.iter().map(|it| it.credential));
+
+        let _share = self.db.share_of(self.org).await?;
+        let mut conn = self.db.conn().await?;
+        let leeway = self.db.cache.leeway();
+        for belief in &mut check.beliefs {
+            belief.arrives_by = belief.at.map(|at| at + belief.timed.elapsed() + leeway);
+        }
         let beliefs = serde_json::to_string(&take(&mut check.beliefs)).map_err(Fault::internal)?;
         let query = sqlx::query_with(AssertSqlSafe(sql), arguments)
             .bind(self.org.0)
@@ -231,11 +253,10 @@ impl Target {
             .bind(check.subject.map(|item| item.0))
             .bind(beliefs);
 
-        let _share = self.db.share_of(self.org).await?;
-        let mut conn = self.db.conn().await?;
+        let sent = Instant::now();
         let rows = query.fetch_all(&mut *conn).await?;
         conn.give_back();
-        Ok(rows)
+        Ok((rows, sent.elapsed()))
     }
 }
 

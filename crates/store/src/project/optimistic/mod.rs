@@ -14,7 +14,10 @@ mod executor;
 mod recall;
 mod snapshot;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use lists::{CredentialId, ItemId, OrgId, ProjectId, Time};
 use sqlx::postgres::{PgArguments, PgRow};
@@ -54,6 +57,8 @@ pub(super) struct Optimistic {
     was_called: bool,
     /// The item that the call is about.
     subject: Option<ItemId>,
+    /// When it last told the time.
+    timed: Instant,
     /// Held while a write decides.
     turn: Option<Turn>,
 }
@@ -69,6 +74,7 @@ impl Db {
             is_behind: false,
             subject: None,
             was_called: self.cache.was_called(project),
+            timed: Instant::now(),
             turn: None,
             target,
             guest,
@@ -169,6 +175,7 @@ impl Optimistic {
         let (Some(snapshot), Some(seat)) = (&self.snapshot, &self.seat) else {
             return Err(Miss::NeedsLock.into());
         };
+        self.timed = Instant::now();
         let now = self.cache().now().max(snapshot.at);
         Ok((snapshot.entry(seat, intent, now), self.guest.session.clone()))
     }
@@ -267,7 +274,7 @@ impl Optimistic {
     }
 
     fn belief(&self, record: Option<&Record>) -> Belief {
-        Belief::new(&self.guest, self.seat.clone(), record)
+        Belief::new(&self.guest, self.seat.clone(), record, self.timed)
     }
 
     /// Corrects the beliefs by a check that had this caller in it.

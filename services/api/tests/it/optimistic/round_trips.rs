@@ -1,8 +1,11 @@
 //! Each statement is one round trip, so these count the statements that requests send.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
 use futures::future::join_all;
@@ -47,7 +50,7 @@ impl Statements {
     }
 }
 
-/// A write that took over a quarter of a second goes again, so the best of several rounds counts.
+/// A write that the machine held up for a quarter of a second goes again, so the best of several rounds counts.
 async fn fewest<const N: usize>(mut round: impl AsyncFnMut() -> [usize; N]) -> [usize; N] {
     let mut fewest = [usize::MAX; N];
     for _ in 0..8 {
@@ -82,6 +85,18 @@ async fn a_warm_read_takes_one_and_a_warm_write_one_or_two() {
     let [list, list_with_news, show, add, edit, claim, tick] = counts.await;
     assert_eq!([list, list_with_news, show], [1, 1, 1]);
     assert_eq!([add, edit, claim, tick], [2, 1, 1, 1]);
+}
+
+#[tokio::test]
+async fn a_slow_link_adds_none() {
+    let (statements, _counting) = Statements::counting();
+    let world = World::with().proxy().start().await;
+    let claude = warmed(world.agent("claude")).await;
+    claude.add("So that the list has an end to add to").await;
+    world.proxy().slow_down(Duration::from_millis(300));
+
+    let add = async || [statements.of(&claude, "add", json!({ "title": "Dark theme" })).await.0];
+    assert_eq!(fewest(add).await, [2]);
 }
 
 #[tokio::test]
