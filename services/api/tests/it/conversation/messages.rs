@@ -131,6 +131,25 @@ async fn writing_to_an_ended_session_says_so_and_it_hears_if_it_resumes() {
 }
 
 #[tokio::test]
+async fn a_session_that_has_lost_the_project_is_not_said_to_hear() {
+    for loss in [
+        "DELETE FROM members WHERE role = 'admin'",
+        "UPDATE members SET role = 'member' WHERE role = 'admin'",
+        "UPDATE credentials SET expires_at = clock() WHERE person_id IN (SELECT id FROM people WHERE name = 'Sam')",
+    ] {
+        let world = World::new().await;
+        let (claude, bot) = (world.agent("claude"), world.agent("bot"));
+        bot.with_token(&world.cast.sam.token).ok("news", json!({})).await;
+        let message = json!({ "to": "bot", "text": "Hi" });
+        claude.ok("message", message.clone()).await.says("Sent to");
+
+        let lost = sqlx::query(loss).execute(&mut world.database.connect().await).await.unwrap();
+        assert!(lost.rows_affected() > 0, "{loss}");
+        claude.refused("message", message).await;
+    }
+}
+
+#[tokio::test]
 async fn a_long_thread_is_read_a_page_at_a_time_and_only_in_its_project() {
     let world = World::new().await;
     let (claude, dana) = (world.agent("claude"), Board::of(&world, &world.cast.dana).await);
