@@ -58,22 +58,23 @@ impl ProjectTx {
             .await
     }
 
-    /// The live sessions with a seat here, and `also` even if it is not; newest first. One whose
-    /// credential no longer reaches the project is not live in it, whatever its lease.
+    /// The live sessions with a seat here, and `also` even if it has ended; newest first. One whose
+    /// credential no longer reaches the project is never among them.
     pub async fn crew(&mut self, also: Option<SessionId>) -> Result<Vec<Crewmate>, Fault> {
         let crew: Vec<CrewRow> = self
             .query(
                 "SELECT s.id, s.agent, s.checkout, s.branch, p.id AS person_id, p.name AS person_name,
-                        s.lease_until > clock() AND p.has_access AS live, s.heard_at, seat.cursor,
+                        s.lease_until > clock() AS live, s.heard_at, seat.cursor,
                         s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
                  FROM seats seat,
                       LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s,
-                      LATERAL (SELECT p.id, p.name, (c.expires_at <= clock()) IS NOT TRUE AND EXISTS (
-                                   SELECT FROM reachable(c) r WHERE r.org_id = $1 AND r.id = $2 OFFSET 0) AS has_access
-                               FROM credentials c JOIN people p ON p.id = c.person_id
-                               WHERE c.id = s.credential_id OFFSET 0) p
+                      LATERAL (SELECT p.id, p.name FROM credentials c JOIN people p ON p.id = c.person_id
+                               WHERE c.id = s.credential_id AND c.revoked_at IS NULL
+                                 AND (c.expires_at <= clock()) IS NOT TRUE
+                                 AND EXISTS (SELECT FROM reachable(c) r WHERE r.org_id = $1 AND r.id = $2 OFFSET 0)
+                               OFFSET 0) p
                  WHERE seat.org_id = $1 AND seat.project_id = $2
-                   AND (s.lease_until > (SELECT clock()) OR s.id = $3) AND (p.has_access OR s.id = $3)
+                   AND (s.lease_until > (SELECT clock()) OR s.id = $3)
                  ORDER BY s.started_at DESC",
             )
             .bind(also.map(|session| session.0))

@@ -141,11 +141,15 @@ async fn a_session_that_has_lost_the_project_is_not_said_to_hear() {
         let (claude, bot) = (world.agent("claude"), world.agent("bot"));
         bot.with_token(&world.cast.sam.token).ok("news", json!({})).await;
         let message = json!({ "to": "bot", "text": "Hi" });
-        claude.ok("message", message.clone()).await.says("Sent to");
+        let sent = claude.ok("message", message.clone()).await;
+        let id = sent.says("Sent to").text.split_once("(session ").unwrap().1[..8].to_owned();
+        let by_id = json!({ "to": id, "text": "Hi" });
+        claude.ok("message", by_id.clone()).await;
 
         let lost = sqlx::query(loss).execute(&mut world.database.connect().await).await.unwrap();
         assert!(lost.rows_affected() > 0, "{loss}");
         claude.refused("message", message).await;
+        claude.refused("message", by_id).await;
     }
 }
 
