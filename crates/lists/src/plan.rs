@@ -65,6 +65,8 @@ pub struct Exported {
     /// None for a row that was added to the file.
     pub key: Option<Key>,
     pub answer: Option<ExportedAnswer>,
+    /// A person said no, at `done_at`.
+    pub is_declined: bool,
     pub added_at: Option<Time>,
     pub done_at: Option<Time>,
 }

@@ -41,7 +41,7 @@ pub struct Count {
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub next_up: Option<Mention>,
-    /// How many items the project has that are done.
+    /// How many items the project has that are done or declined.
     pub done: i64,
     /// Some of the claimed items. Loaded for a session's first picture only.
     pub taken: Vec<Item>,

@@ -2,7 +2,7 @@
 
 use lists::{Branch, ChoiceSource, Item, Letter, List, Note, Proof};
 
-use super::{Frame, Writer, list_name};
+use super::{DECLINED, Frame, Writer, list_name};
 use crate::markdown::inline::plain;
 
 /// Between the key, the fields and the needs of an item.
@@ -42,6 +42,7 @@ impl Writer for Checklist {
 
     fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
         let mut facts = vec![item.key().to_string()];
+        facts.extend(item.is_declined().then(|| DECLINED.to_owned()));
         facts.extend(item.fields.iter().map(|(name, value)| format!("{name}: {value}")));
         facts.extend(item.needs.iter().map(|need| format!("needs {need}")));
         facts.extend(item.lost_branch().map(Branch::words));

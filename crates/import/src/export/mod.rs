@@ -13,6 +13,9 @@ pub(crate) use self::checklist::{FACT_GAP, unescaped};
 pub(crate) use self::json::{is_about_sessions, without_sessions};
 pub(crate) use self::sheet::{NOTE_GAP, is_formula};
 
+/// What CSV and Markdown say of a question or request to which a person said no.
+pub(crate) const DECLINED: &str = "declined";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ExportFormat {
     /// The whole project, to import again.

@@ -2,7 +2,7 @@
 
 use lists::{Item, List, Note, Proof, Time};
 
-use super::{Frame, Writer, list_name};
+use super::{DECLINED, Frame, Writer, list_name};
 
 /// The fields that have a column of their own, and its name.
 const FIELDS: [(&str, &str); 5] = [
@@ -51,10 +51,15 @@ impl Writer for Sheet {
             item.fields.iter().filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
         let question = item.question.clone().unwrap_or_default();
         let recommended = question.recommended.and_then(|index| question.options.get(index));
+        let (status, closed) = match item.counted_done() {
+            _ if item.is_declined() => (DECLINED, item.done.as_ref()),
+            Some(done) => ("done", Some(done)),
+            None => ("open", None),
+        };
         let before = [
             item.key().to_string(),
             item.title.clone(),
-            if item.counted_done().is_some() { "done" } else { "open" }.to_owned(),
+            status.to_owned(),
             list_name(&self.lists, item),
             item.section.clone().unwrap_or_default(),
             item.parent_key().map(|key| key.to_string()).unwrap_or_default(),
@@ -65,7 +70,7 @@ impl Writer for Sheet {
             question.choice.map(|choice| choice.text).unwrap_or_default(),
             notes.iter().map(whole).collect::<Vec<_>>().join(NOTE_GAP),
             time(item.added_at),
-            item.counted_done().map(|done| time(done.at)).unwrap_or_default(),
+            closed.map(|done| time(done.at)).unwrap_or_default(),
             question.options.join("\n"),
             recommended.cloned().unwrap_or_default(),
         ];

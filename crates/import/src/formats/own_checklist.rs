@@ -4,7 +4,7 @@
 use lists::{ExportedAnswer, Key};
 
 use crate::Unreadable;
-use crate::export::{FACT_GAP, unescaped};
+use crate::export::{DECLINED, FACT_GAP, unescaped};
 use crate::markdown::outline::{Block, Bullet};
 use crate::row::{Comment, Link, Own, Row, Rows, filled};
 use crate::state::State;
@@ -87,7 +87,9 @@ fn detail(row: &mut Row, bullet: &Bullet) {
     if key.is_some() {
         own.exported.key = key;
         row.id = key.map(|key| key.to_string());
-        return bullet.text.split(FACT_GAP).skip(1).for_each(|it| fact(row, &unescaped(it)));
+        let facts = bullet.text.split(FACT_GAP).skip(1);
+        own.exported.is_declined = facts.clone().any(|it| it == DECLINED);
+        return facts.filter(|&it| it != DECLINED).for_each(|it| fact(row, &unescaped(it)));
     }
     let line = unescaped(&bullet.text);
     let answer = |text: &str, is_assumed| Some(ExportedAnswer { text: text.into(), is_assumed });

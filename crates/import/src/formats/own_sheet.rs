@@ -4,7 +4,7 @@ use lists::{Exported, ExportedAnswer};
 
 use crate::Unreadable;
 use crate::dates::moment;
-use crate::export::NOTE_GAP;
+use crate::export::{DECLINED, NOTE_GAP};
 use crate::row::{Comment, Own, Row, Rows, filled};
 use crate::sheet::{Cells, Column, Sheet};
 use crate::state::State;
@@ -21,6 +21,10 @@ pub(crate) fn read(sheet: &Sheet) -> Result<Rows, Unreadable> {
             [("prio", "priority"), ("for", "for")].map(|(to, from)| (to, cells.named(from)));
         let (others, notes) = (cells.named("otherfields"), cells.named("notes"));
         let (answer, due) = (filled(cells.named("answer")), cells.named("due"));
+        // In other files this word marks a row to skip, which would free all that needs it.
+        own.exported.is_declined = cells
+            .named_if("status", |it| it.eq_ignore_ascii_case(DECLINED).then_some(()))
+            .is_some();
         let mut row = cells.row(|column| !matches!(column, Column::Bookkeeping | Column::Done));
         fields.iter().for_each(|(name, value)| row.field(name, value));
         row.field("due", due);

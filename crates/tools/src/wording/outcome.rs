@@ -1,7 +1,7 @@
 //! The tool's own answer, for each kind of outcome.
 
 use itertools::Itertools;
-use lists::{Agent, Cursor, How, List, Mention, Outcome, View};
+use lists::{Agent, Cursor, How, Kind, List, Mention, Outcome, View};
 
 use super::{Reader, change, detail, history, import, names, picture, room::fit};
 use crate::quote::{inline, quoted};
@@ -69,7 +69,9 @@ fn arranged(thing: &str, name: &str, how: &How) -> String {
 
 fn all_lists(lists: &[List]) -> Vec<String> {
     let line = |List { letter, name, open, done }: &List| {
-        format!("  {letter}  {}  ({open} open, {done} done)", names::name(name))
+        // A No closes a question or request too.
+        let closed = if letter.kind() == Kind::Task { "done" } else { "closed" };
+        format!("  {letter}  {}  ({open} open, {done} {closed})", names::name(name))
     };
     let last = "See one with list and kind.".to_owned();
     ["Lists:".to_owned()].into_iter().chain(lists.iter().map(line)).chain([last]).collect()

@@ -136,7 +136,7 @@ fn nothing(listing: &Listing) -> String {
                 .into()
         }
         Some(picture) => format!(
-            "Nothing is open; {} done (list with status: done). Record new work with add.",
+            "Nothing is open; {} closed (list with status: done). Record new work with add.",
             names::counted(picture.done, "item")
         ),
         None if listing.filter.find.as_ref().is_some_and(|find| find.parse::<Key>().is_ok()) => {

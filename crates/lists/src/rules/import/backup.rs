@@ -154,24 +154,15 @@ impl Draft<'_> {
         // Whether a tick rests on an answer goes by their order, so that has to survive.
         let renumbered =
             |seq: Seq| before + numbers.partition_point(|&number| number <= seq) as Seq;
-        let mut unvouched = Vec::new();
         for (past, id) in pasts {
             let needs = past.reopened_needs.iter().filter_map(|need| ids.get(&need.id));
             let needs = needs.filter_map(|&need| self.loaded(need)).map(Item::key).collect();
             self.touch(id)?.reopened_needs = needs;
             self.restore_past(id, past, renumbered)?;
-            let Some(no) = past.declined.clone() else { continue };
-            let (vouches, item) = (self.turn.actor.is_human(), self.touch(id)?);
-            // Only a person says no, and an agent could have written this file.
-            if item.kind() != Kind::Task && item.done.is_none() && vouches {
-                item.done = Some(Done { seq: renumbered(no.seq), ..no });
-            } else if item.kind() != Kind::Task && item.done.is_none() {
-                unvouched.push(item.key());
+            if let Some(no) = past.declined.clone() {
+                run.warnings.extend(self.import_no(id, Done { seq: renumbered(no.seq), ..no })?);
             }
         }
-        run.warnings.extend(unvouched.iter().map(|key| {
-            format!("{key} was declined, and is open here: only an import by a person, on the board, brings a No in")
-        }));
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! An imported item's content. What passes a limit is kept in a note, not refused.
 
 use crate::{
-    Actor, Fields, ItemId, Kind, PlanItem, PlanNote, limits,
+    Actor, Done, Fields, ItemId, Kind, PlanItem, PlanNote, limits,
     rules::{Draft, Step},
     text,
 };
@@ -22,8 +22,13 @@ impl Draft<'_> {
                 .push(format!("\"{title}\" is for no member of this project, so it waits for you"));
         }
         let is_question = self.item(id)?.kind() == Kind::Question;
-        if given.exported.is_some() {
+        if let Some(exported) = &given.exported {
             self.fill_exported(id, given, source)?;
+            if exported.is_declined && !given.done {
+                let at = exported.done_at.unwrap_or(self.turn.now);
+                let no = Done::new(Actor::imported(source.to_owned()), at, self.next_seq());
+                warnings.extend(self.import_no(id, no)?);
+            }
         } else if is_question || !given.options.is_empty() {
             self.set_options(id, Some(&given.options), given.recommended.as_deref())?;
         }

@@ -37,8 +37,9 @@ impl Draft<'_> {
                     name != "source-id" && item.fields.get(name) != Some(value)
                 };
                 let has_edited_field = row.fields.iter().any(is_edited);
-                differing +=
-                    usize::from(item.title != row.title || is_done != row.done || has_edited_field);
+                let is_declined = row.exported.as_ref().is_some_and(|it| it.is_declined);
+                let has_state = (is_done, item.is_declined()) == (row.done, is_declined);
+                differing += usize::from(item.title != row.title || !has_state || has_edited_field);
             }
         }
         if differing > 0 {
@@ -61,6 +62,22 @@ impl Draft<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Only a person says no, and an agent could have written the file. Gives the warning if so.
+    pub(super) fn import_no(&mut self, id: ItemId, no: Done) -> Step<Option<String>> {
+        let (vouches, item) = (self.turn.actor.is_human(), self.touch(id)?);
+        if item.kind() == Kind::Task || item.done.is_some() {
+            return Ok(None);
+        }
+        if !vouches {
+            return Ok(Some(format!(
+                "{} was declined, and is open here: only an import by a person, on the board, brings a No in",
+                item.key()
+            )));
+        }
+        item.done = Some(Done { declined: true, ..no });
+        Ok(None)
     }
 
     pub(super) fn fill_exported(&mut self, id: ItemId, given: &PlanItem, source: &str) -> Step<()> {

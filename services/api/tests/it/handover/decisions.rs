@@ -99,24 +99,30 @@ async fn more_decisions_than_fit_come_with_the_following_pictures() {
 
 #[tokio::test]
 async fn a_no_moves_with_its_project_when_a_person_imports_it() {
-    let world = World::new().await;
-    let (claude, dana) = (world.agent("claude"), Board::of(&world).await);
-    for kind in ["question", "request"] {
-        let ask = claude.ok("add", json!({ "title": "Drop the table", "kind": kind })).await.key();
-        claude.ok("add", json!({ "title": "Migrate", "needs": ask })).await;
-        dana.post(&format!("/items/{ask}/decline"), &[("reason", "It is still read")]).await;
+    for format in ["json", "csv", "markdown"] {
+        let world = World::new().await;
+        let (claude, dana) = (world.agent("claude"), Board::of(&world).await);
+        for kind in ["question", "request"] {
+            let ask = json!({ "title": "Drop the table", "kind": kind });
+            let ask = claude.ok("add", ask).await.key();
+            claude.ok("add", json!({ "title": "Migrate", "needs": ask })).await;
+            dana.post(&format!("/items/{ask}/decline"), &[("reason", "It is still read")]).await;
+        }
+        claude.ok("lists", json!({})).await.says("requests  (0 open, 1 closed)");
+        let url = world.url(&format!("/api/v1/projects/acme/ledger/export?format={format}"));
+        let export = world.http.get(url).bearer_auth(&world.cast.dana.token).send().await;
+        let export = export.unwrap().text().await.unwrap();
+
+        dana.import("acme/web", &export).await;
+        let moved = claude.at("/p/acme/web/mcp");
+        let all = moved.ok("list", json!({ "status": "all" })).await;
+        assert_eq!(all.text.matches("(declined by a person)").count(), 2, "{format}: {all}");
+        moved.ok("list", json!({ "status": "ready" })).await.omits("Migrate");
+        claude.ok("import", json!({ "text": export })).await.omits("another title, state");
+
+        let noor = world.outsider("claude");
+        noor.ok("import", json!({ "text": export })).await.says("was declined, and is open here");
+        noor.ok("list", json!({ "status": "all" })).await.omits("declined by a person");
+        noor.ok("list", json!({ "status": "ready" })).await.omits("Migrate");
     }
-    let export = world.script(&world.cast.dana.token).get("export").await.ok();
-
-    dana.import("acme/web", &export).await;
-    let moved = claude.at("/p/acme/web/mcp");
-    let all = moved.ok("list", json!({ "status": "all" })).await;
-    assert_eq!(all.text.matches("(declined by a person)").count(), 2, "{all}");
-    moved.ok("list", json!({ "status": "ready" })).await.omits("Migrate");
-
-    let noor = world.outsider("claude");
-    noor.ok("import", json!({ "text": export.to_string() }))
-        .await
-        .says("was declined, and is open here");
-    noor.ok("list", json!({ "status": "all" })).await.omits("declined by a person");
 }

@@ -55,7 +55,7 @@ impl Board {
         question
     }
 
-    pub async fn import(&self, project: &str, export: &Value) {
+    pub async fn import(&self, project: &str, export: impl ToString) {
         let part = |name, value: &str| {
             format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
         };
