@@ -29,7 +29,7 @@ BEGIN
     FOR org IN SELECT id FROM orgs LOOP
         PERFORM switch_org(org);
         INSERT INTO log_cursors (org_id, project_id, reader, subscriber, seq)
-        SELECT org, project_id, 'reminders', 0, last_event FROM heads WHERE org_id = org
+        SELECT org, project_id, 'notices', 0, last_event FROM heads WHERE org_id = org
         UNION ALL
         SELECT org, h.project_id, 'webhooks', w.id, h.last_event FROM heads h, webhooks w
         WHERE h.org_id = org AND w.org_id = org AND coalesce(w.project_id, h.project_id) = h.project_id;
@@ -37,6 +37,3 @@ BEGIN
     PERFORM switch_org(NULL);
 END
 $$;
-
--- What a person was asked before they wanted reminders gets none, however late the log is read.
-ALTER TABLE people ADD reminders_since timestamptz NOT NULL DEFAULT '-infinity';

@@ -63,6 +63,22 @@ need_pgbouncer() {
   has openssl || install_package OpenSSL openssl openssl openssl openssl
 }
 
+need_tmux() {
+  has tmux || install_package tmux tmux tmux tmux tmux
+}
+
+# Debian 12 and Fedora have no ntfy, so without one on PATH it goes to tests/.ntfy, from conda-forge.
+need_ntfy() {
+  if has ntfy || [ -x tests/.ntfy/bin/ntfy ]; then
+    return
+  elif ! has micromamba; then
+    echo "ntfy's server is missing. Install it (https://docs.ntfy.sh/install/) or micromamba, then run this again." >&2
+    return 1
+  fi
+  echo "ntfy is missing; installing it." >&2
+  micromamba create --yes --quiet --prefix "$PWD/tests/.ntfy" --channel conda-forge ntfy >&2
+}
+
 need_git() {
   has git || install_package Git git git git git
 }

@@ -13,6 +13,7 @@ import { becomes, Stage } from "./stage.js";
 const TABLE = new URL("../../crates/board/src/routes.rs", import.meta.url);
 const ROUTES = [...readFileSync(TABLE, "utf8").matchAll(/\bpost\(\s*"([^"]+)"/g)].map(([, path]) => path);
 const [P, ITEM, O] = ["/p/{org}/{project}", "/p/{org}/{project}/items/{key}", "/o/{org}"];
+const NOTICES = "/settings/notices";
 const PASSWORD = "a few words in a row";
 
 /**
@@ -39,7 +40,13 @@ const FORMS = {
   "/logout": async () => ({ ...(await member()), at: "/" }),
   "/settings/verify": async () => ({ ...(await member()), at: "/settings", count: mails }),
   "/verify": async () => ({ guest: true, at: await mailedLink("/settings/verify", {}) }),
-  "/settings/reminders": () => ({ guest: true, at: "/settings", fill: { wanted: true }, count: onGuestsPage("/settings", /checked/g) }),
+  "/settings/notices/mail": () => ({ guest: true, at: NOTICES }),
+  "/settings/notices/test": () => ({ guest: true, at: NOTICES, count: () => mailed(/A test from Crewlist/).length }),
+  "/settings/notices/kinds": () => ({ guest: true, at: NOTICES, fill: { message: false }, count: onGuestsPage(NOTICES, /name="message" value="yes">/g) }),
+  "/settings/notices/remove": () => ({ guest: true, at: NOTICES }),
+  "/settings/notices/ntfy": () => ({ guest: true, at: NOTICES, fill: { server: host.url, topic: "a-topic", token: "tk_test" } }),
+  "/settings/notices/slack": () => ({ guest: true, at: NOTICES, count: () => guest.locator("#revealed code").count() }),
+  "/settings/notices/quiet": () => ({ guest: true, at: NOTICES, fill: { from: "22:00", until: "07:00" }, count: onGuestsPage(NOTICES, /value="22:00"/g) }),
   "/settings/name": () => ({ guest: true, at: "/settings", fill: { name: "Samira" }, count: onGuestsPage("/settings", /value="Samira"/g) }),
   "/settings/time-zone": () => ({ guest: true, at: "/settings", fill: { zone: "Asia/Tokyo" }, count: onGuestsPage("/settings", /value="Asia\/Tokyo" selected/g) }),
   "/settings/password": () => ({ guest: true, at: "/settings" }),
@@ -47,6 +54,8 @@ const FORMS = {
   "/login/{provider}/remove": () => ({ guest: true, at: "/settings" }),
   [`${O}/leave`]: () => ({ guest: true, at: "/o/local" }),
   "/settings/delete": async () => ({ ...(await member()), at: "/settings", fill: { confirm: newest.email } }),
+  [`${P}/mute`]: () => ({ at: NOTICES, fill: { muted: true }, count: async () => (await text(stage.page.request, NOTICES)).match(/name="muted" value="yes" checked/g)?.length ?? 0 }),
+  [`${O}/notices`]: () => ({ at: "/o/local", fill: { titles: false } }),
   "/oauth/authorize": async () => ({ at: await consentPage() }),
   "/device": async () => ({ at: (await device()).page }),
   "/settings/connections/revoke": async () => ({ at: await connected("/settings/connections") }),
@@ -127,6 +136,9 @@ const settings = () => ({
   CREWLIST_ALLOW_PRIVATE_URLS: "on",
   CREWLIST_SMTP_URL: relay.url,
   CREWLIST_MAIL_FROM: "crewlist@example.com",
+  CREWLIST_SLACK_URL: host.url,
+  CREWLIST_SLACK_BOT_TOKEN: "token",
+  CREWLIST_SLACK_SIGNING_SECRET: "secret",
   CREWLIST_GITHUB_URL: host.url,
   CREWLIST_GITHUB_CLIENT_ID: "id",
   CREWLIST_GITHUB_CLIENT_SECRET: "secret",

@@ -1,6 +1,7 @@
 // One public address that hands requests to its nodes in turn.
 import { once } from "node:events";
 import { createServer, request } from "node:http";
+import { pipeline } from "node:stream";
 
 /**
  * Starts a server on a free loopback port, and gives its address.
@@ -24,7 +25,7 @@ export class Balancer {
     const { method, url: path = "/", rawHeaders: headers } = incoming;
     this.requests.push({ node, path });
     const onward = request(node, { method, path, headers, agent: false }, (response) => {
-      response.pipe(outgoing.writeHead(response.statusCode ?? 502, response.rawHeaders));
+      pipeline(response, outgoing.writeHead(response.statusCode ?? 502, response.rawHeaders), () => {});
     });
     incoming.pipe(onward.on("error", () => outgoing.destroy()));
   });

@@ -16,12 +16,18 @@ function find(browser, names) {
   return found;
 }
 
-export function launchBrowser() {
-  return chromium.launch({
-    executablePath: find("Chromium", ["chromium", "chromium-browser", "google-chrome"]),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"],
-  });
-}
+const chromiumOptions = () => ({
+  executablePath: find("Chromium", ["chromium", "chromium-browser", "google-chrome"]),
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"],
+});
+
+export const launchBrowser = () => chromium.launch(chromiumOptions());
+
+/**
+ * With a profile on disk, without which Chromium shows no notification.
+ * @param {string} baseURL
+ */
+export const launchProfile = (baseURL) => chromium.launchPersistentContext("", { ...chromiumOptions(), baseURL });
 
 /** Playwright drives only its own build of Firefox. Puppeteer speaks WebDriver BiDi to any. */
 export async function launchFirefox() {

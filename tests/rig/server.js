@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 const target = process.env.CARGO_TARGET_DIR ?? resolve(import.meta.dirname, "../../target");
 
 /** @param {string} name A binary of the workspace. */
-export const built = (name) => join(target, "debug", name);
+export const built = (name) => join(target, process.env.CREWLIST_PROFILE ?? "debug", name);
 
 /** The caller's own settings must not point a test at a real database. */
 const inherited = Object.fromEntries(

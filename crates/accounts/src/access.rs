@@ -3,7 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use lists::{
-    OrgId, ProjectId, ReadOnly, Time,
+    CredentialId, OrgId, ProjectId, ReadOnly, Time,
     text::{fold, one_line},
 };
 use store::{
@@ -11,7 +11,7 @@ use store::{
     directory::{LiveCredential, NewAuditEntry, Presented, ReachedProject, Standing, Wanted},
 };
 
-use crate::{Accounts, Caller, Fault, OrgRole, Scope};
+use crate::{Accounts, Caller, DirectoryDb, Fault, OrgRole, Scope};
 use secrets::Prefix;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -203,6 +203,23 @@ impl Accounts {
         let reached = with_standing(&live, reached);
         let fresh = Caller { token_ends: caller.token_ends, ..Caller::new(live, caller.address) };
         Ok(reached.into_iter().map(|project| Access::new(fresh.clone(), project)).collect())
+    }
+}
+
+impl DirectoryDb {
+    /// The holder of a credential that nobody presents, and their access to a project. A channel's
+    /// buttons act so, once their own proof has been checked.
+    pub async fn behind(
+        &self,
+        credential: CredentialId,
+        project: Option<ProjectId>,
+    ) -> Result<Authenticated, Fault> {
+        let wanted = project.map_or(Wanted::None, Wanted::Id);
+        Ok(self.authorise(Presented::Id(credential), wanted).await?.map(|(live, reached)| {
+            let reached = with_standing(&live, reached).pop();
+            let caller = Caller::new(live, None);
+            (caller.clone(), reached.map(|project| Access::new(caller, project)))
+        }))
     }
 }
 

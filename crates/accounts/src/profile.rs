@@ -1,9 +1,9 @@
-//! What a person sets about themselves: their name, their time zone, and whether we mail them.
+//! What a person sets about themselves: their name and their time zone.
 
 use lists::Zone;
 use serde_json::json;
 
-use crate::{Accounts, Caller, Error, Fault, Reach, names};
+use crate::{Accounts, Caller, Error, Reach, names};
 
 impl Accounts {
     /// What they did before stays in history under the name that they had then.
@@ -30,18 +30,6 @@ impl Accounts {
         caller.require_login()?;
         let mut directory = self.db().directory(None).await?;
         directory.choose_time_zone(caller.person.id, zone.map(Zone::name)).await?;
-        Ok(self.db().commit(directory).await?)
-    }
-
-    /// Whether the person gets mail about questions and requests that have waited for them.
-    pub async fn wants_reminders(&self, caller: &Caller) -> Result<bool, Fault> {
-        self.db().directory(None).await?.wants_reminders(caller.person.id).await
-    }
-
-    pub async fn set_reminders(&self, caller: &Caller, wanted: bool) -> Result<(), Error> {
-        caller.require_login()?;
-        let mut directory = self.db().directory(None).await?;
-        directory.set_reminders(caller.person.id, wanted).await?;
         Ok(self.db().commit(directory).await?)
     }
 }

@@ -13,6 +13,9 @@ pub const API_PROJECTS: &str = "/api/v1/projects";
 
 pub const LOGIN: &str = "/login";
 pub const SETTINGS: &str = "/settings";
+pub const NOTICE_SETTINGS: &str = "/settings/notices";
+/// Where ntfy posts a button's secret.
+pub const NTFY_TAP: &str = "/ntfy/tap";
 /// Where a person types the code that a device shows.
 pub const DEVICE: &str = "/device";
 
@@ -43,4 +46,9 @@ pub fn project_api(project: impl Display, rest: &str) -> String {
 
 pub fn org_api(org: &str, rest: &str) -> String {
     format!("{API}/orgs/{org}{rest}")
+}
+
+/// The small page on which a question or request is answered.
+pub fn answer_page(project: impl Display, key: impl Display) -> String {
+    project_page(project, &format!("/answer/{key}"))
 }

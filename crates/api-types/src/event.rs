@@ -59,6 +59,7 @@ fn details(what: &What) -> Map<String, Value> {
         What::Claimed { taken_from: Some(from) } => Some(("taken_from", agent(from))),
         What::Lapsed { holder, .. } => Some(("holder", agent(holder))),
         What::HandedOver { to } | What::HandedBack { to } => Some(("to", agent(to))),
+        What::Receipt { reader, .. } => Some(("reader", agent(reader))),
         What::SameFile { editors, .. } => Some(("editors", editors.iter().map(editor).collect())),
         // These three are all told as `arranged`.
         What::ListChanged { .. } => Some(("what", "list".into())),

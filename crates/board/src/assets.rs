@@ -74,6 +74,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "paste.js", SCRIPT),
     asset!("scripts/", "picker.js", SCRIPT),
     asset!("scripts/", "presence.js", SCRIPT),
+    asset!("scripts/", "push.js", SCRIPT),
     asset!("scripts/", "rows.js", SCRIPT),
     asset!("scripts/", "selection.js", SCRIPT),
     asset!("scripts/", "steady.js", SCRIPT),
@@ -107,4 +108,12 @@ pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Resp
     // During an upgrade, a page from one node may ask another for its assets.
     let keep = if version == *VERSION { "public, max-age=31536000, immutable" } else { "no-store" };
     Ok(([(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, keep)], asset.bytes).into_response())
+}
+
+/// It has an address of its own, which is both its scope and what browsers know it by.
+pub async fn service_worker() -> impl IntoResponse {
+    (
+        [(CONTENT_TYPE, SCRIPT), (CACHE_CONTROL, "no-cache")],
+        include_str!("../assets/service-worker.js"),
+    )
 }

@@ -32,6 +32,7 @@ pub struct Features {
     pub sign_in: sign_in::SignIn,
     pub grants: grants::Grants,
     pub webhooks: webhooks::Webhooks,
+    pub notices: notices::Notices,
 }
 
 /// Every route in [`routes`], and the page for an address that no door knows.

@@ -12,12 +12,15 @@ use crate::{
     entry::{consent, device, invitation, login, recovery, sign_up, sso},
     home,
     project::{
-        absence, activity, agents,
+        absence, activity, agents, answer,
         changes::{arrange, bulk, edit, notes, state, undo},
         connect, list, live, messages, needs_you, picker, plan, review, rules, search, selection,
         transfer, views,
     },
-    settings::{account, connections, members, org, projects, records, tokens, webhooks, zone},
+    settings::{
+        account, connections, members, notices, org, projects, push, records, tokens, webhooks,
+        zone,
+    },
 };
 
 /// The least that a caller must be. Only a login counts: no bearer credential opens the board.
@@ -59,6 +62,7 @@ pub fn routes() -> Vec<Route> {
     use Who::*;
     vec![
         get("/assets/{version}/{name}", Anyone, assets::serve),
+        get("/service-worker.js", Anyone, assets::service_worker),
 
         get("/login", Anyone, login::show),
         post("/login", Anyone, login::send),
@@ -97,6 +101,8 @@ pub fn routes() -> Vec<Route> {
         get("/p/{org}/{project}/plan", ProjectViewer, plan::show),
         get("/p/{org}/{project}/lists/{list}", ProjectViewer, list::show),
         get("/p/{org}/{project}/items/{key}", ProjectViewer, list::show_item),
+        get("/p/{org}/{project}/answer/{key}", ProjectViewer, answer::show),
+        post("/p/{org}/{project}/mute", ProjectViewer, notices::mute),
         get("/p/{org}/{project}/views", ProjectViewer, views::index),
         get("/p/{org}/{project}/views/{name}", ProjectViewer, views::show),
         get("/p/{org}/{project}/search", ProjectViewer, search::options),
@@ -138,10 +144,20 @@ pub fn routes() -> Vec<Route> {
         post("/settings/name", SignedIn, account::rename),
         post("/settings/password", SignedIn, account::set_password),
         post("/settings/verify", SignedIn, account::verify),
-        post("/settings/reminders", SignedIn, account::set_reminders),
         post("/settings/time-zone", SignedIn, zone::choose),
         put("/settings/time-zone/browser", SignedIn, zone::learn),
         post("/settings/delete", SignedIn, account::delete),
+        get("/settings/notices", SignedIn, notices::show),
+        post("/settings/notices/ntfy", SignedIn, notices::add_ntfy),
+        post("/settings/notices/slack", SignedIn, notices::link_slack),
+        post("/settings/notices/mail", SignedIn, notices::add_mail),
+        post("/settings/notices/kinds", SignedIn, notices::set_kinds),
+        post("/settings/notices/test", SignedIn, notices::test),
+        post("/settings/notices/remove", SignedIn, notices::remove),
+        post("/settings/notices/quiet", SignedIn, notices::set_quiet_hours),
+        put("/settings/notices/push", SignedIn, push::subscribe),
+        put("/settings/notices/tap", SignedIn, push::tap),
+        put("/settings/notices/touch", SignedIn, push::note_touch),
         get("/settings/tokens", SignedIn, tokens::show),
         post("/settings/tokens", SignedIn, tokens::create),
         post("/settings/tokens/revoke", SignedIn, tokens::revoke),
@@ -150,6 +166,7 @@ pub fn routes() -> Vec<Route> {
 
         get("/o/{org}", OrgMember, org::show),
         post("/o/{org}", OrgAdmin, org::rename),
+        post("/o/{org}/notices", OrgAdmin, org::allow_titles),
         post("/o/{org}/delete", OrgOwner, org::delete),
         get("/o/{org}/members", OrgMember, members::show),
         post("/o/{org}/members/role", OrgAdmin, members::set_role),

@@ -12,7 +12,7 @@ mod watch;
 
 use std::{sync::Arc, time::Duration};
 
-use lists::{Event, OrgId, ProjectId, Seq};
+use lists::{Event, OrgId, ProjectId, Seq, SessionId};
 use tokio::sync::Notify;
 
 use crate::{
@@ -88,6 +88,25 @@ impl Bus {
     /// Watches a project's log, and access. Make the watch first, then look at the database.
     pub fn watch(&self, org: OrgId, project: ProjectId) -> Watch {
         Watch::new(&self.topics, org, Topic::Project(org, project))
+    }
+
+    /// Says on all nodes that the event `seq` is for this session. Call it after the commit.
+    pub fn announce_wake(&self, project: ProjectId, session: SessionId, seq: Seq) {
+        self.publish(Topic::Session(project, session), Some(seq));
+    }
+
+    /// The same on this node alone, if `seq` is higher than any heard of so far.
+    pub fn wake_session(&self, project: ProjectId, session: SessionId, seq: Seq) {
+        self.topics.wake(Topic::Session(project, session), Some(seq));
+    }
+
+    /// Watches for the events that are for one session, and access.
+    pub fn watch_session(&self, org: OrgId, project: ProjectId, session: SessionId) -> Watch {
+        Watch::new(&self.topics, org, Topic::Session(project, session))
+    }
+
+    pub fn has_watched_sessions(&self) -> bool {
+        self.topics.has_watched_sessions()
     }
 
     /// Spares a job that this node has just queued the wait for the next poll.

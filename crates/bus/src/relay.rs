@@ -13,7 +13,7 @@ use std::{
 };
 
 use futures::{StreamExt, future::try_join_all};
-use lists::{OrgId, ProjectId, Seq};
+use lists::{OrgId, ProjectId, Seq, SessionId};
 use redis::{
     Client, Msg, RedisResult,
     aio::{PubSub, PubSubSink},
@@ -189,6 +189,7 @@ impl Shared {
         let prefix = &self.prefix;
         match topic {
             Topic::Project(org, project) => format!("{prefix}project:{org}:{project}"),
+            Topic::Session(project, session) => format!("{prefix}session:{project}:{}", session.0),
             Topic::Audit(org) => format!("{prefix}audit:{org}"),
             Topic::Access(org) => format!("{prefix}access:{org}"),
             // One channel for all calls, or each wait would cost a subscription.
@@ -199,9 +200,10 @@ impl Shared {
     fn topic(&self, channel: &str, number: &str) -> Option<Topic> {
         let mut parts = channel.strip_prefix(&self.prefix)?.split(':');
         let kind = parts.next()?;
-        let mut id = || parts.next()?.parse().ok();
+        let mut id = || parts.next()?.parse::<i64>().ok();
         match kind {
             "project" => Some(Topic::Project(OrgId(id()?), ProjectId(id()?))),
+            "session" => Some(Topic::Session(ProjectId(id()?), SessionId(id()?.try_into().ok()?))),
             "audit" => Some(Topic::Audit(OrgId(id()?))),
             "access" => Some(Topic::Access(OrgId(id()?))),
             "cancel" => number.parse().ok().map(Topic::Cancel),

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use lists::{OrgId, ProjectId, Seq};
+use lists::{OrgId, ProjectId, Seq, SessionId};
 use tokio::sync::{
     Notify,
     watch::{Receiver, Sender},
@@ -20,6 +20,8 @@ const PRUNE_EVERY: Duration = Duration::from_secs(60);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Topic {
     Project(OrgId, ProjectId),
+    /// The wakes of one session in a project.
+    Session(ProjectId, SessionId),
     Audit(OrgId),
     Access(OrgId),
     /// The cancelling of one call.
@@ -91,9 +93,17 @@ impl Topics {
         watched
             .filter_map(|(topic, _)| match *topic {
                 Topic::Project(org, project) => Some((org, project)),
-                Topic::Audit(_) | Topic::Access(_) | Topic::Cancel(_) => None,
+                _ => None,
             })
             .collect()
+    }
+
+    pub(crate) fn has_watched_sessions(&self) -> bool {
+        let state = self.state();
+        state
+            .senders
+            .iter()
+            .any(|(it, sender)| matches!(it, Topic::Session(..)) && !sender.is_closed())
     }
 
     /// Marks every topic as new, for a connection that has no subscriptions yet.

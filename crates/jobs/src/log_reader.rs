@@ -31,8 +31,16 @@ const ORGS_AT_ONCE: usize = 3;
 pub trait LogReader: Send + Sync + 'static {
     const READER: Reader;
 
+    /// What [`Self::read`] leaves for [`Self::committed`].
+    type Found: Send;
+
     /// An imported history concerns no reader, whatever this says.
     fn concerns(event: &Event) -> bool;
+
+    /// Whether an event that concerns it is read at once. Any other may wait for the next sweep.
+    fn is_urgent(_: &Event) -> bool {
+        true
+    }
 
     /// Gets each event that concerns it once and in order: what it writes commits with its cursor.
     fn read(
@@ -40,7 +48,9 @@ pub trait LogReader: Send + Sync + 'static {
         tx: &mut ProjectTx,
         subscriber: i64,
         events: &[Event],
-    ) -> impl Future<Output = Result<(), Fault>> + Send;
+    ) -> impl Future<Output = Result<Self::Found, Fault>> + Send;
+
+    fn committed(&self, _: Self::Found) {}
 }
 
 fn concerns<R: LogReader>(event: &Event) -> bool {
@@ -49,7 +59,7 @@ fn concerns<R: LogReader>(event: &Event) -> bool {
 
 /// Never returns.
 pub(crate) fn follow<R: LogReader>(reader: R, db: Db, bus: Bus) -> impl Future<Output = ()> {
-    let commits = bus.follow_commits(concerns::<R>);
+    let commits = bus.follow_commits(|event| R::is_urgent(event) && concerns::<R>(event));
     async move {
         let (reader, db, bus) = (&reader, &db, &bus);
         let mut found = pin!(cursors_behind::<R>(db, &commits));
@@ -127,13 +137,13 @@ async fn read_on<R: LogReader>(reader: &R, db: &Db, bus: &Bus, at: Cursor) -> Re
         tx.move_cursor(R::READER, at.subscriber, last.seq).await?;
     }
     events.retain(concerns::<R>);
-    if !events.is_empty() {
-        reader.read(&mut tx, at.subscriber, &events).await?;
+    if events.is_empty() {
+        return tx.commit().await.map(|()| has_more);
     }
+    let found = reader.read(&mut tx, at.subscriber, &events).await?;
     tx.commit().await?;
-    if !events.is_empty() {
-        bus.announce_job();
-    }
+    bus.announce_job();
+    reader.committed(found);
     Ok(has_more)
 }
 

@@ -27,9 +27,11 @@ pub struct Agent {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "is", rename_all = "snake_case")]
 pub enum Actor {
-    /// Someone signed in to the board. Only this one is ever shown as `(human)`.
+    /// Someone signed in to the board, or known by their linked Slack user. Only this one is ever shown as `(human)`.
     Person(Person),
     Agent(Agent),
+    /// Whoever had a button of this person's ntfy notice, which anyone who reads the topic does.
+    NtfyButton(Person),
     /// A name from an imported file, which nobody vouches for.
     Imported {
         name: String,
@@ -60,13 +62,19 @@ impl Actor {
     /// The person who acts, or whom the agent acts for.
     pub fn person(&self) -> Option<&Person> {
         match self {
-            Self::Person(person) | Self::Agent(Agent { person, .. }) => Some(person),
+            Self::Person(person) | Self::NtfyButton(person) => Some(person),
+            Self::Agent(agent) => Some(&agent.person),
             _ => None,
         }
     }
 
     pub fn is_human(&self) -> bool {
         matches!(self, Self::Person(_))
+    }
+
+    /// Whether it took somebody's tap, be that only on a notice's button.
+    pub fn is_by_hand(&self) -> bool {
+        matches!(self, Self::Person(_) | Self::NtfyButton(_))
     }
 
     /// A person here, or by the word of an imported file.
@@ -79,13 +87,19 @@ impl Actor {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Crewmate {
     pub agent: Agent,
-    /// Whether its lease still runs.
+    /// Whether its lease still runs, or its program waits to wake it.
     pub live: bool,
     /// It has only used the REST API, whose replies carry no news.
     pub is_script: bool,
     pub heard_at: crate::Time,
     /// It has been told the news up to this event.
     pub cursor: crate::Seq,
+    /// Its program waits to wake it, or did when its present turn began.
+    pub can_be_woken: bool,
+    /// News for it waits, since [agents have woken it too often](crate::wake::MOST_UNATTENDED).
+    pub is_capped: bool,
+    /// The sessions that have yet to hear a message of its own.
+    pub unheard_by: Vec<SessionId>,
 }
 
 /// Whom an item is for.

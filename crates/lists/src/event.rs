@@ -155,6 +155,17 @@ pub enum What {
         /// The name of the agent that `to` stood for, if that is a session's id or a key.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         agent: Option<String>,
+        /// The readers whose own message the sender had yet to hear.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        crossed: Vec<SessionId>,
+    },
+    /// What became of an agent's message to another. Only its sender hears it.
+    Receipt {
+        message: Seq,
+        /// How the message began.
+        excerpt: String,
+        reader: Agent,
+        reception: Reception,
     },
     Imported {
         added: usize,
@@ -193,6 +204,16 @@ pub enum LapseCause {
     Freed,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reception {
+    Heard,
+    /// The reader ended first.
+    Unheard,
+    /// The reader ended after its program had fetched the message, which may have shown it.
+    Unknown,
+}
+
 impl What {
     /// One word for the kind of event, in the past tense.
     pub fn verb(&self) -> &'static str {
@@ -223,6 +244,7 @@ impl What {
             Self::Chosen { source: ChoiceSource::Assumed, .. } => "assumed",
             Self::Chosen { .. } => "answered",
             Self::Message { .. } => "messaged",
+            Self::Receipt { .. } => "receipted",
             Self::Imported { .. } => "imported",
             Self::ListChanged { .. } | Self::SectionChanged { .. } | Self::ViewChanged { .. } => {
                 "arranged"
@@ -245,7 +267,7 @@ impl Event {
     /// Whether a person answered a question, did a request, or said no to either.
     pub fn is_decision(&self) -> bool {
         let kind = self.item.as_ref().map(|item| item.key.list.kind());
-        self.actor.is_human()
+        self.actor.is_by_hand()
             && matches!(
                 (&self.what, kind),
                 (What::Chosen { .. } | What::Declined { .. }, _)

@@ -35,6 +35,7 @@ pub mod text;
 mod undo;
 mod version;
 mod view;
+pub mod wake;
 mod watch;
 mod words;
 mod work_count;

@@ -41,7 +41,7 @@ pub struct Told {
     pub notes: BTreeSet<(ItemId, i32)>,
     /// The events of people's decisions.
     pub decisions: BTreeSet<Seq>,
-    /// The events of people's messages.
+    /// The events of people's messages, and of those that agents sent to this session.
     #[serde(default)]
     pub messages: BTreeSet<Seq>,
 }

@@ -32,6 +32,8 @@ pub enum Outcome {
         to: Vec<Agent>,
         /// The session has ended, and hears the message only if it calls again.
         ended: bool,
+        /// One of them had written to the sender, who had yet to hear that.
+        crossed: bool,
     },
     SentToPerson(crate::Person),
     ListChanged {

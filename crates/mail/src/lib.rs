@@ -53,20 +53,13 @@ impl Mailer {
         let sealed = self.secret_key.seal(SealedMail::KIND, &plain)?;
         jobs::enqueue(directory, &SealedMail(STANDARD.encode(sealed))).await
     }
-}
 
-impl Handler for Mailer {
-    type Job = SealedMail;
-
-    async fn run(&self, job: SealedMail, attempt: Attempt) -> Result<Outcome, Fault> {
+    /// Hands the message over now. False if the SMTP server refused it for good.
+    pub async fn send(&self, mail: Mail, id: i64) -> Result<bool, Fault> {
         let smtp = self.smtp.as_ref().ok_or_else(|| Fault::internal("no SMTP server is set"))?;
-        let sealed = STANDARD.decode(job.0).map_err(Fault::corrupt)?;
-        let plain = self.secret_key.open(SealedMail::KIND, &sealed)?;
-        let mail: Mail = serde_json::from_slice(&plain).map_err(Fault::corrupt)?;
-
         // The same id on every attempt lets a mailbox drop a repeat.
         let message = Message::builder()
-            .message_id(Some(format!("<{}@{}>", attempt.job_id, smtp.from.email.domain())))
+            .message_id(Some(format!("<{}@{}>", id, smtp.from.email.domain())))
             .from(smtp.from.clone())
             .to(Mailbox::new(None, mail.to.parse().map_err(Fault::corrupt)?))
             .subject(lists::text::one_line(&mail.subject))
@@ -75,12 +68,24 @@ impl Handler for Mailer {
             .map_err(Fault::internal)?;
         let transport = smtp.transport(&self.public_url).map_err(Fault::internal)?;
         match transport.send(message).await {
-            Ok(_) => Ok(Outcome::Done),
+            Ok(_) => Ok(true),
             Err(error) if is_hopeless(&error) => {
                 tracing::warn!(%error, "the SMTP server refused a message for good");
-                Ok(Outcome::Done)
+                Ok(false)
             }
             Err(error) => Err(Fault::internal(format!("the SMTP server took no mail: {error}"))),
         }
+    }
+}
+
+impl Handler for Mailer {
+    type Job = SealedMail;
+
+    async fn run(&self, job: SealedMail, attempt: Attempt) -> Result<Outcome, Fault> {
+        let sealed = STANDARD.decode(job.0).map_err(Fault::corrupt)?;
+        let plain = self.secret_key.open(SealedMail::KIND, &sealed)?;
+        let mail: Mail = serde_json::from_slice(&plain).map_err(Fault::corrupt)?;
+
+        self.send(mail, attempt.job_id).await.map(|_| Outcome::Done)
     }
 }

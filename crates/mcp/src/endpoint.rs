@@ -22,6 +22,7 @@ use crate::{
     admissions::Key,
     client::{CLAUDE_CODE, Hosted},
     dispatch::{Admitted, Visit},
+    events,
     identity::{self, SESSION, Sender, TRANSPORT_ID, Transport},
     message::{Message, Posted},
     protocol,
@@ -233,6 +234,9 @@ impl Door {
             None => self.transport(&caller, &parts.headers).await?,
         };
 
+        if message.method().starts_with("events/") && !id.is_null() {
+            return Box::pin(self.events(&caller, access, &message)).await.map(Accepted::Answered);
+        }
         let sender = Sender::new(&caller, &parts.headers, &message, transport);
         let address = if access.is_some() { Address::Project } else { Address::Account };
         if let Some(call) = ToolCall::read(address, &parts.headers, &message) {
@@ -245,6 +249,10 @@ impl Door {
         }
         let mut response =
             Box::pin(protocol::answer(address, steered, parts, message.envelope())).await?;
+        if message.method() == "server/discover" && response.status() == StatusCode::OK && !steered
+        {
+            response = events::advertise(response).await?;
+        }
         if let Some((caller, client)) = opens.filter(|_| response.status() == StatusCode::OK) {
             let id = match Hosted::named(&client) {
                 Some(hosted) => hosted.transport_id(),

@@ -1,14 +1,15 @@
 //! The MCP door: transport and session identity.
 //!
 //! A request passes `origin` and `endpoint`, which authenticate it and keep the transport's
-//! ids. A tool call (`tool_call`) goes through `run` to `dispatch`, and rmcp answers all else
-//! (`protocol`). A caller who was here just now is not looked up again (`admissions`).
+//! ids. A tool call (`tool_call`) goes through `run` to `dispatch`, `events` serves that extension, and rmcp
+//! answers all else (`protocol`). A caller who was here just now is not looked up again (`admissions`).
 
 mod admissions;
 mod batch;
 mod client;
 mod dispatch;
 mod endpoint;
+mod events;
 mod identity;
 mod message;
 mod origin;
@@ -23,6 +24,7 @@ mod waits;
 use std::sync::Arc;
 
 use axum::{Router, middleware::from_fn_with_state, routing::any};
+use wakes::Wakes;
 use work::Work;
 
 use crate::{admissions::Admissions, origin::Origins};
@@ -39,12 +41,13 @@ pub struct Options {
 #[derive(Clone)]
 struct Door {
     work: Work,
+    wakes: Wakes,
     options: Options,
     admissions: Admissions,
 }
 
 /// Serves `/mcp` and `/p/{org}/{project}/mcp`.
-pub fn router(work: Work, options: Options) -> Router {
+pub fn router(work: Work, wakes: Wakes, options: Options) -> Router {
     let origins = Arc::new(Origins::new(work.accounts().public_url()));
     let of_project = addresses::project_mcp("{org}/{project}");
     // People paste these addresses, with or without a slash, and clients follow no redirect.
@@ -55,5 +58,5 @@ pub fn router(work: Work, options: Options) -> Router {
         .route(&format!("{of_project}/"), any(endpoint::project))
         .route_layer(origin::cors())
         .route_layer(from_fn_with_state(origins, origin::guard))
-        .with_state(Door { work, options, admissions: Admissions::new(options.cache_bytes) })
+        .with_state(Door { work, wakes, options, admissions: Admissions::new(options.cache_bytes) })
 }

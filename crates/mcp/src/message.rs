@@ -91,6 +91,10 @@ impl Message {
         self.envelope["jsonrpc"] == "2.0" && self.method() == method
     }
 
+    pub fn params(&self) -> &Value {
+        &self.envelope["params"]
+    }
+
     pub fn param(&self, name: &str) -> &Value {
         &self.envelope["params"][name]
     }

@@ -1,6 +1,8 @@
 //! The guard on every request to a URL that a user gave: public addresses only, checked when the
 //! connection is made, no redirects, and limits on time and size.
 
+mod signed;
+
 use std::{
     error::Error as _,
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -10,11 +12,12 @@ use std::{
 
 use ipnet::IpNet;
 use reqwest::{
-    Client, Method,
+    Client,
     dns::{Addrs, Name, Resolve, Resolving},
     redirect::Policy,
 };
-pub use reqwest::{StatusCode, header::HeaderMap};
+pub use reqwest::{Method, StatusCode, header::HeaderMap};
+pub use signed::Signed;
 use url::{Host, Url};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);

@@ -1,10 +1,14 @@
 //! The commands and their flags.
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output;
-use crate::{bridge, doctor, hook, init, install, login, statusline, sync, terminal, transfer};
+use crate::{
+    bridge, doctor, hook, init, install, login, statusline, sync, terminal, transfer, wake,
+};
 
 /// One shared work list for people and their AI agents.
 #[derive(Parser)]
@@ -34,6 +38,8 @@ enum Command {
     Doctor,
     /// Send waiting reports, and the state of branches and pull requests
     Sync(sync::Sync),
+    /// Show or set where idle agents are woken, and by whom
+    Wake(wake::settings::Wake),
     /// Show the open items, or one in full
     List(terminal::List),
     /// Add an item
@@ -57,13 +63,18 @@ enum Command {
         #[arg(value_parser = ["claude", "codex"])]
         agent: String,
     },
+    /// Wait for news for an idle session, and wake it (agents start this)
+    #[command(subcommand)]
+    Wait(wake::Waiter),
     /// Print Claude Code's status line
     Statusline,
 }
 
 impl Cli {
-    pub async fn run(self) -> Result<()> {
-        match self.command {
+    pub async fn run(self) -> Result<ExitCode> {
+        let done = match self.command {
+            Command::Wait(waiter) => return Ok(waiter.run().await),
+            Command::Wake(wake) => wake.run(),
             Command::Login(login) => login.run().await,
             Command::Logout(logout) => logout.run().await,
             Command::Init(init) => init.run().await,
@@ -88,6 +99,7 @@ impl Cli {
                 Ok(tokio::task::spawn_blocking(move || hook::run(&agent)).await?)
             }
             Command::Statusline => statusline::run().await,
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }

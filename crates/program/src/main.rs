@@ -25,6 +25,7 @@ mod terminal;
 mod toml_file;
 mod transfer;
 mod visits;
+mod wake;
 
 use std::process::ExitCode;
 
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     match block_on(cli::Cli::parse().run()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             eprintln!("crewlist: {error:#}");
             ExitCode::FAILURE

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use api_types as json;
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::DefaultBodyLimit,
     http::{StatusCode, Uri},
     response::{Html, Response},
@@ -42,7 +42,7 @@ const LARGEST_BODY: usize = 1 << 20;
 type Routes = OpenApiRouter<Work>;
 type Answer = Result<Response, Problem>;
 
-pub fn router(work: Work) -> Router {
+pub fn router(work: Work, wakes: wakes::Wakes) -> Router {
     let (routes, _) = described().split_for_parts();
     // No cookie is read here, so a page of any origin may call.
     let cors = CorsLayer::new()
@@ -56,7 +56,7 @@ pub fn router(work: Work) -> Router {
         .route("/api/{*unknown}", any(no_route))
         .route("/openapi.json", get(async || Json(openapi())))
         .route("/api", get(async || (reference::POLICY, Html(reference::page(&openapi())))))
-        .route_layer((cors, DefaultBodyLimit::max(LARGEST_BODY)))
+        .route_layer((cors, Extension(wakes), DefaultBodyLimit::max(LARGEST_BODY)))
         .with_state(work)
 }
 

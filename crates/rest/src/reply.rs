@@ -44,7 +44,7 @@ impl Reply {
                 let views = views.iter().map(|view| json::View::new(view, lists)).collect();
                 Self::json(&json::Views { views }, false)
             }
-            Outcome::Sent { to, ended } => {
+            Outcome::Sent { to, ended, .. } => {
                 Self::json(&json::Sent { to: all(to), ended: *ended, person: None }, false)
             }
             Outcome::SentToPerson(person) => {

@@ -58,14 +58,19 @@ impl ProjectTx {
         Ok(())
     }
 
-    /// Whether a job whose payload contains `part` waits for its first run.
-    pub async fn has_waiting_job(&mut self, kind: &str, part: &Value) -> Result<bool, Fault> {
-        let any = self.query(
-            "SELECT EXISTS (
-                 SELECT FROM jobs WHERE org_id = $1 AND kind = $3 AND attempts = 0 AND payload @> $4)",
+    /// Deletes the jobs just like this one that wait for their first run.
+    pub async fn dequeue(
+        &mut self,
+        kind: &str,
+        payload: &(impl Serialize + Sync),
+    ) -> Result<(), Fault> {
+        let delete = self.statement(
+            "DELETE FROM jobs WHERE id = ANY (ARRAY(
+                 SELECT id FROM jobs WHERE org_id = $1 AND kind = $3 AND attempts = 0 AND payload = $4
+                 FOR UPDATE SKIP LOCKED))",
         );
-        let (any,) = any.bind(kind).bind(part).fetch_one(self.conn()).await?;
-        Ok(any)
+        delete.bind(kind).bind(Json(payload)).execute(self.conn()).await?;
+        Ok(())
     }
 }
 

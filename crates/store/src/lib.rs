@@ -19,6 +19,7 @@ mod watchdog;
 
 pub use db::Db;
 pub use fault::{Fault, Miss};
+pub use project::{Addressee, Letterhead, Notice, Subscription, Unheeded, WakeFilter};
 pub use project::{
     AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectStats, ProjectTx,
     RetryKey, Selection, Span, StoredReply, Tick,

@@ -90,6 +90,15 @@ impl ProjectTx {
         seq.map(|(seq,)| seq).ok_or(Fault::ProjectGone)
     }
 
+    /// The last event that a reader of all projects has read.
+    pub async fn cursor_of(&mut self, reader: Reader) -> Result<Seq, Fault> {
+        let cursor = self.query(
+            "SELECT seq FROM log_cursors
+             WHERE org_id = $1 AND project_id = $2 AND reader = $3 AND subscriber = 0",
+        );
+        Ok(cursor.bind(reader.name()).fetch_optional(self.conn()).await?.map_or(0, |(seq,)| seq))
+    }
+
     pub async fn move_cursor(
         &mut self,
         reader: Reader,

@@ -1,6 +1,8 @@
 //! What looks across orgs for the nodes' background work. It reads only ids and counters.
 
-use lists::{OrgId, ProjectId, Seq};
+use std::time::Duration;
+
+use lists::{OrgId, ProjectId, Seq, SessionId};
 
 use crate::{
     Db, Fault,
@@ -8,7 +10,13 @@ use crate::{
 };
 
 /// Each deletes up to `$1` rows that nothing can use any more.
-const SWEEPS: [&str; 5] = [
+const SWEEPS: [&str; 7] = [
+    "DELETE FROM wakes WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM wakes WHERE found_at < (SELECT clock() - interval '30 days')
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
+    "DELETE FROM subscriptions WHERE ctid = ANY (ARRAY(
+         SELECT ctid FROM subscriptions WHERE expires_at < (SELECT clock())
+         LIMIT $1 FOR UPDATE SKIP LOCKED))",
     "DELETE FROM undo_steps WHERE ctid = ANY (ARRAY(
          SELECT ctid FROM undo_steps WHERE at < (SELECT clock() - interval '7 days')
          LIMIT $1 FOR UPDATE SKIP LOCKED))",
@@ -62,7 +70,36 @@ impl Db {
         Ok(project_ids(due))
     }
 
-    /// Deletes stored replies after a day, steps to undo after a week, sessions and transport ids
+    /// Projects in which a session has ended, for which a message waited.
+    pub async fn projects_with_ended_readers(&self) -> Result<Vec<(OrgId, ProjectId)>, Fault> {
+        let mut tx = self.sweep().await?;
+        let due = sqlx::query_as(
+            "SELECT DISTINCT org_id, project_id FROM receipts r WHERE has_reader_ended(r) LIMIT 500",
+        );
+        let due = due.fetch_all(tx.conn()).await?;
+        tx.commit().await?;
+        Ok(project_ids(due))
+    }
+
+    /// The sessions for which a wake was found in the last while, each with its latest event.
+    pub async fn recent_wakes(
+        &self,
+        within: Duration,
+    ) -> Result<Vec<(ProjectId, SessionId, Seq)>, Fault> {
+        let mut tx = self.sweep().await?;
+        let recent = sqlx::query_as(
+            "SELECT project_id, session_id, max(seq) FROM wakes
+             WHERE found_at > (SELECT clock() - $1::interval) GROUP BY 1, 2",
+        );
+        let recent = recent.bind(within).fetch_all(tx.conn()).await?;
+        tx.commit().await?;
+        Ok(recent
+            .into_iter()
+            .map(|(id, session, seq)| (ProjectId(id), SessionId(session), seq))
+            .collect())
+    }
+
+    /// Deletes stored replies after a day, steps to undo after a week, wakes, sessions and transport ids
     /// after 30 idle days, and reports after a year.
     pub async fn sweep_sessions(&self) -> Result<(), Fault> {
         for sweep in SWEEPS {

@@ -11,6 +11,8 @@ pub struct DeliveryReader;
 impl LogReader for DeliveryReader {
     const READER: Reader = Reader::OfWebhooks;
 
+    type Found = ();
+
     fn concerns(_: &Event) -> bool {
         true
     }

@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use accounts::manage::webhooks::audit_entry;
-use aws_lc_rs::hmac;
-use base64::{Engine, prelude::BASE64_STANDARD};
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use jobs::{Attempt, Handler, Job, Outcome, SHARE_OF_A_LANE, back_off};
 use lists::{Event, OrgId};
-use outbound::{Failure, StatusCode};
+use outbound::{Failure, Signed, StatusCode};
 use serde::{Deserialize, Serialize};
 use store::{
     Directory, Fault,
@@ -90,20 +88,10 @@ impl Sender {
         pending: &PendingDelivery,
         event: &Event,
     ) -> Result<Result<StatusCode, Failure>, Fault> {
-        let body = api_types::webhook_body(&pending.path, event);
-        // The receiver compares this with its own clock, which knows nothing of the database's.
-        let (id, sent_at) = (format!("msg_{delivery}"), Utc::now().timestamp().to_string());
+        let json = api_types::webhook_body(&pending.path, event);
         let key = self.webhooks.accounts.secret_key().open(SEALED_AS, &pending.sealed_secret)?;
-        let signed = format!("{id}.{sent_at}.{body}");
-        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), signed.as_bytes());
-        let signature = format!("v1,{}", BASE64_STANDARD.encode(tag));
-        let headers = [
-            ("content-type", "application/json"),
-            ("webhook-id", &id),
-            ("webhook-timestamp", &sent_at),
-            ("webhook-signature", &signature),
-        ];
-        let reply = self.webhooks.outbound.post(&pending.url, &headers, body.into_bytes()).await;
+        let signed = Signed { key: &key, id: &format!("msg_{delivery}"), json };
+        let reply = self.webhooks.outbound.post_signed(&pending.url, &[], signed).await;
         Ok(reply.map(|reply| reply.status))
     }
 

@@ -1,7 +1,7 @@
 //! A command without a session: a signed-in person's, or anyone's read. It hears no news.
 
 use accounts::Access;
-use lists::{Actor, Command, Key, Outcome, Refusal, Seq, Shown, rules::Turn};
+use lists::{Actor, Change, Command, Key, Outcome, Refusal, Seq, Shown, rules::Turn};
 use store::Record;
 
 use crate::{
@@ -29,16 +29,41 @@ impl Work {
         agreed: Option<&str>,
     ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
         let caller = access.caller();
+        if matches!(command, Command::Write(_))
+            && !caller.is_human()
+            && access.read_only().is_none()
+        {
+            return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
+        }
+        self.act_as(Actor::Person(caller.person.clone()), access, command, shown, agreed).await
+    }
+
+    /// A tap on a notice's button. Its channel has found out who the `actor` is.
+    pub async fn act_on_notice(
+        &self,
+        actor: Actor,
+        access: &Access,
+        change: Change,
+        shown: (Key, Shown),
+    ) -> Result<Result<Outcome, Refusal>, Fault> {
+        let done = self.act_as(actor, access, change.into(), Some(shown), None).await?;
+        Ok(done.map(|(outcome, _)| outcome))
+    }
+
+    async fn act_as(
+        &self,
+        actor: Actor,
+        access: &Access,
+        command: Command,
+        shown: Option<(Key, Shown)>,
+        agreed: Option<&str>,
+    ) -> Result<Result<(Outcome, Option<Seq>), Refusal>, Fault> {
         let command = match permit(access, command) {
-            Ok(Command::Write(_)) if !caller.is_human() => {
-                return Ok(Err(Refusal::invalid("A change by a token needs a session.")));
-            }
             Ok(command) => command,
             Err(refusal) => return Ok(Err(refusal)),
         };
         let _ticket = self.queues.join(access.project(), &command).await?;
         let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
-        let actor = Actor::Person(caller.person.clone());
         let turn = Turn::without_session(actor, entry.now);
         if let Err(stale) = crate::decide::as_shown(&mut tx, &entry.head, &turn, shown).await? {
             return tx.commit().await.map(|()| Err(stale));
@@ -48,7 +73,7 @@ impl Work {
             return tx.commit().await.map(|()| Err(Refusal::Unconfirmed(changes.side_effects)));
         }
         if let Some(step) = &changes.undo {
-            tx.push_undo_step(caller.person.id, step).await?;
+            tx.push_undo_step(access.caller().person.id, step).await?;
         }
         let record = Record::new(turn, changes);
         self.finish(tx, &record).await?;

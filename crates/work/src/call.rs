@@ -138,6 +138,7 @@ impl Work {
         let record = Arc::new(record);
         tx.confirm(record.clone()).await?;
         self.bus.announce(tx.org(), tx.id(), &record.changes.events);
+        self.after_hearing(tx.org(), tx.id(), &record).await;
         Ok(reply)
     }
 
@@ -160,7 +161,9 @@ impl Work {
             return tx.commit().await.map(|()| Some(reply));
         }
         let (reply, record) = answer(attempt, session, &mut tx, &entry).await?;
-        self.finish(tx, &record).await.map(|()| reply)
+        self.finish(tx, &record).await?;
+        self.after_hearing(access.project().org, access.project().id, &record).await;
+        Ok(reply)
     }
 }
 

@@ -20,6 +20,7 @@ mod presenter;
 mod program;
 mod queue;
 mod read;
+mod receipts;
 mod retry;
 mod search;
 mod session;

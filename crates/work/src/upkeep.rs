@@ -14,6 +14,7 @@ impl Work {
         let poll = self.options.poll;
         worker.every(poll, "poll", self.clone(), |work| work.poll().boxed());
         worker.every(poll, "lapse sweep", self.clone(), |work| work.sweep_lapses().boxed());
+        worker.every(poll, "receipt sweep", self.clone(), |work| work.sweep_receipts().boxed());
         worker.every(SWEEP_EVERY, "sweep", self.db.clone(), |db| db.sweep_sessions().boxed());
     }
 

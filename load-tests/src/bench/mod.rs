@@ -15,6 +15,7 @@ mod peers;
 mod program;
 mod scale;
 mod shapes;
+mod sleepers;
 mod soak;
 mod stdio;
 mod table;
@@ -68,6 +69,8 @@ enum Benchmark {
     Wake,
     /// Memory and latency with 10,000 agents waiting
     Waiters,
+    /// Memory with 10,000 idle sessions that wait to be woken
+    Sleepers,
     /// One tenant's latency while another works hard
     Fairness,
     /// A large import, beside one a tenth of its size
@@ -82,9 +85,12 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 12] = {
+const USUAL: [Benchmark; 13] = {
     use Benchmark::*;
-    [Idle, Throughput, Scale, Shapes, Bulk, Crowds, Wake, Waiters, Fairness, Import, Board, Program]
+    [
+        Idle, Throughput, Scale, Shapes, Bulk, Crowds, Wake, Waiters, Sleepers, Fairness, Import,
+        Board, Program,
+    ]
 };
 
 impl Options {
@@ -113,6 +119,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Crowds => crowds::run(&rig, &options, &mut table).await,
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
+            Benchmark::Sleepers => sleepers::run(&rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,

@@ -15,14 +15,20 @@ use crate::{
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
 pub(crate) fn router(services: &Services, settings: &Settings) -> Router {
-    let Services { db, work, sign_in, grants, webhooks, .. } = services.clone();
-    let features = board::Features { sign_in, grants: grants.clone(), webhooks: webhooks.clone() };
+    let Services { db, work, sign_in, grants, webhooks, wakes, notices, .. } = services.clone();
+    let features = board::Features {
+        sign_in,
+        grants: grants.clone(),
+        webhooks: webhooks.clone(),
+        notices: notices.clone(),
+    };
     Router::new()
         .merge(health::router(db))
-        .merge(mcp::router(work.clone(), settings.mcp()))
+        .merge(mcp::router(work.clone(), wakes.clone(), settings.mcp()))
         .merge(board::router(work.clone(), features))
         .merge(oauth::router(grants.clone()))
-        .merge(rest::router(work.clone()))
+        .merge(rest::router(work.clone(), wakes))
+        .merge(taps::router(notices))
         .merge(admin::router(admin::Services { work, grants, webhooks }))
         .layer((
             map_request_with_state(

@@ -8,10 +8,11 @@ use bus::Bus;
 use futures::FutureExt;
 use grants::Grants;
 use jobs::Worker;
-use notices::{ReminderReader, Reminders};
+use notices::Notices;
 use outbound::Outbound;
 use sign_in::SignIn;
 use store::Db;
+use wakes::Wakes;
 use webhooks::Webhooks;
 use work::Work;
 
@@ -30,6 +31,8 @@ pub struct Services {
     pub sign_in: SignIn,
     pub grants: Grants,
     pub webhooks: Webhooks,
+    pub wakes: Wakes,
+    pub notices: Notices,
 }
 
 impl Services {
@@ -60,10 +63,18 @@ impl Services {
         accounts.check_secret_key().await?;
         let mut grants = Grants::new(directory.clone(), accounts.clone(), outbound.clone());
         grants.takes_client_documents = settings.sign_in.client_documents;
+        let work = Work::new(db.clone(), bus.clone(), accounts.clone(), timing);
         Ok(Self {
-            work: Work::new(db.clone(), bus.clone(), accounts.clone(), timing),
+            notices: Notices::new(
+                directory.clone(),
+                work.clone(),
+                outbound.clone(),
+                settings.slack.app()?,
+            ),
+            wakes: Wakes::new(directory.clone(), work.clone(), outbound.clone()),
             sign_in: SignIn::new(directory.clone(), accounts.clone(), ways_in),
             webhooks: Webhooks::new(directory, accounts.clone(), outbound),
+            work,
             grants,
             accounts,
             bus,
@@ -74,17 +85,16 @@ impl Services {
     /// Every job that a node takes, and every schedule that it keeps.
     pub(crate) fn worker(&self) -> Worker {
         let Self { db, bus, accounts, .. } = self.clone();
-        let mut worker = Worker::new(db.clone(), bus.clone());
-        // A node that can't send mail leaves these to one that can.
+        let mut worker = Worker::new(db.clone(), bus);
+        // A node that can't send mail leaves that to one that can.
         if accounts.mailer().is_on() {
             worker.handle(accounts.mailer().clone());
-            let db = DirectoryDb::new(db.clone(), bus);
-            worker.handle(Reminders { db, accounts: accounts.clone() });
         }
         worker.read_log(webhooks::DeliveryReader);
-        worker.read_log(ReminderReader);
         worker.handle(webhooks::Sender::new(self.webhooks.clone()));
         self.work.schedule(&mut worker);
+        self.wakes.schedule(&mut worker);
+        self.notices.schedule(&mut worker);
         worker.every(SAVE_USAGE_EVERY, "saving of usage", accounts, |it| it.save_usage().boxed());
         worker.every(DELETE_EXPIRED_EVERY, "deleting of expired rows", db, |db| {
             db.delete_expired().boxed()

@@ -10,6 +10,7 @@ import "./live.js";
 import "./palette.js";
 import "./paste.js";
 import "./presence.js";
+import "./push.js";
 import "./untick.js";
 
 document.dispatchEvent(new Event("board:drawn"));

@@ -6,6 +6,8 @@ import { refresh } from "./visits.js";
 const REPEAT_MS = 60_000;
 /** A board that was left open on a desk is not being looked at. */
 const IDLE_MS = 5 * 60_000;
+/** Well within the time for which a touch holds notices back. */
+const TOUCH_MS = 20_000;
 
 /**
  * The project that the person is at, and the last event that they had in front of them.
@@ -16,6 +18,7 @@ let lastInput = Date.now();
 /** @type {Promise<unknown>} */
 let reporting = Promise.resolve();
 let hasToldZone = false;
+let lastTouchTold = 0;
 
 /** @type {(address: string, values: Record<string, string>) => Promise<boolean>} */
 const put = (address, values) =>
@@ -62,6 +65,16 @@ async function tellZone() {
   if (await put("/settings/time-zone/browser", { zone })) await refresh();
 }
 
+/** A pointer that only passes over the page is no sign that anybody looks at it. */
+function touch() {
+  if (Date.now() - lastTouchTold < TOUCH_MS) return;
+  lastTouchTold = Date.now();
+  void put("/settings/notices/touch", {});
+}
+
+for (const input of ["pointerdown", "keydown", "wheel"]) {
+  document.addEventListener(input, touch, { capture: true, passive: true });
+}
 for (const input of ["pointerdown", "pointermove", "keydown", "wheel"]) {
   document.addEventListener(input, stir, { capture: true, passive: true });
 }

@@ -41,6 +41,7 @@ pub fn name(actor: &Actor) -> &str {
     match actor {
         Actor::Person(person) => &person.name,
         Actor::Agent(agent) => &agent.name,
+        Actor::NtfyButton(_) => "An ntfy button",
         Actor::Imported { name, .. } => name,
         Actor::Crewlist => "Crewlist",
     }
@@ -53,6 +54,7 @@ pub fn byline(actor: &Actor) -> Markup {
         b { (name(actor)) }
         @match actor {
             Actor::Agent(agent) => span { "for " (agent.person.name) },
+            Actor::NtfyButton(person) => span { "of " (person.name) "’s, with no sign-in" },
             Actor::Imported { .. } => span { "(imported)" },
             _ => {}
         }

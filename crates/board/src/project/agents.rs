@@ -1,12 +1,12 @@
 //! Agents: who is at work, on what, what was said to them, and the means to reach or stop them.
 
-use lists::{Agent, Item, Seq, SessionId, Time};
+use lists::{Agent, Item, Seq, SessionId, Time, wake::MOST_UNATTENDED};
 use maud::{Markup, html};
 use work::Message;
 
 use super::{Page, messages, row};
 use crate::{
-    look::{self, Sheet, icon},
+    look::{self, Sheet, Tone, icon},
     web::{Drawn, InProject, PageError},
 };
 
@@ -23,6 +23,8 @@ struct Session {
     /// None once it has ended.
     heard_at: Option<Time>,
     is_script: bool,
+    can_be_woken: bool,
+    is_capped: bool,
 }
 
 /// In the order of the page.
@@ -36,7 +38,14 @@ enum Group {
 
 impl Session {
     fn ended(agent: Agent) -> Self {
-        Self { agent, held: Vec::new(), heard_at: None, is_script: false }
+        Self {
+            agent,
+            held: Vec::new(),
+            heard_at: None,
+            is_script: false,
+            can_be_woken: false,
+            is_capped: false,
+        }
     }
 
     fn group(&self) -> Group {
@@ -76,6 +85,8 @@ pub async fn show(page: Page) -> Drawn {
         held,
         heard_at: Some(mate.heard_at),
         is_script: mate.is_script,
+        can_be_woken: mate.can_be_woken,
+        is_capped: mate.is_capped,
     });
     let live: Vec<_> = live.collect();
     let content = match page.here.parsed("session")? {
@@ -212,8 +223,18 @@ fn card(page: &Page, session: &Session, with_id: bool, claims: usize, thread: &T
                             span.chip { (icon("branch")) span.clip { (branch) } }
                         }
                         @if session.is_script { span.chip { "Script" } }
+                        @if session.can_be_woken && !session.is_capped {
+                            span.chip { "Wakes on news for it" }
+                        }
                     }
                 }
+            }
+            @if session.is_capped {
+                (look::notice(Tone::Warn, format!(
+                    "Agents woke it {MOST_UNATTENDED} times in a row, so their news now waits. \
+                     A message from {}, or a prompt in its terminal, sets it going again.",
+                    agent.person.name
+                )))
             }
             @if !held.is_empty() {
                 ul {

@@ -1,6 +1,6 @@
 //! Events in words.
 
-use lists::{ChoiceSource, Event, How, LapseCause, SessionId, What, rules::ERASED};
+use lists::{ChoiceSource, Event, How, LapseCause, Reception, SessionId, What, rules::ERASED};
 use maud::{Markup, html};
 
 use super::changes::notes::erase_form;
@@ -116,6 +116,14 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
             }
             What::Message { to, agent, .. } => {
                 "sent a message to " (agent.as_deref().unwrap_or_else(|| addressee(to)))
+            }
+            What::Receipt { reader, reception, .. } => {
+                "saw that " (reader.name)
+                @match reception {
+                    Reception::Heard => " heard a message",
+                    Reception::Unheard => " ended without hearing a message",
+                    Reception::Unknown => " ended, and may not have heard a message",
+                }
             }
             What::Imported { added, source } => {
                 "imported " (look::plural(added, "item")) " from " (source)

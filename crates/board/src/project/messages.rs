@@ -184,9 +184,10 @@ pub async fn send(visit: InProject, sent: Sent) -> Done {
     let outcome = visit.act(message).await.at("text")?;
     if !read.is_empty() {
         visit.work.mark_messages_read(&visit.access, &read).await?;
+        visit.notices().refresh(&visit.access).await?;
     }
     Ok(Reply::say(match outcome {
-        Outcome::Sent { to, ended: true } => format!(
+        Outcome::Sent { to, ended: true, .. } => format!(
             "{}’s session has ended, and hears this only if it resumes. To reach the next agent, \
              add a note to a task.",
             to[0].name
@@ -200,6 +201,7 @@ pub async fn send(visit: InProject, sent: Sent) -> Done {
 
 pub async fn mark_read(visit: InProject, sent: Sent) -> Done {
     visit.work.mark_messages_read(&visit.access, &numbers(&sent)?).await?;
+    visit.notices().refresh(&visit.access).await?;
     Ok(Reply::done())
 }
 

@@ -3,6 +3,7 @@
 pub mod absence;
 pub mod activity;
 pub mod agents;
+pub mod answer;
 mod archived;
 mod asides;
 mod attempts;

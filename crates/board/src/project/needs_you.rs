@@ -7,7 +7,8 @@ use work::{Hearing, Waiting, Whose};
 use super::{Page, asides::Asides, lost, question, row};
 use crate::{
     look::{self, Sheet, Tone, icon},
-    web::{Drawn, shown},
+    settings::push,
+    web::Drawn,
 };
 
 pub async fn show(page: Page) -> Drawn {
@@ -56,6 +57,7 @@ pub async fn show(page: Page) -> Drawn {
             }
         }
         @if is_clear { (nothing(&page)) }
+        @if !(needs.waiting.is_empty() && needs.settled.is_empty()) { (push::offer(&page).await?) }
     };
     let tabs = page.whose_tabs(page.overview.waiting);
     page.draw(Sheet::column("Needs you", content).actions(tabs)).await
@@ -110,14 +112,8 @@ fn card(page: &Page, waiting: &Waiting) -> Markup {
                     }))
                 }
                 (question::answering(page, item, question, rests_on_it, "ask"))
-            } @else if page.may_edit() {
-                form id={ "ask-done-" (item.id.0) } .inline-form method="post"
-                    action=(page.item_url(item.key(), "/tick")) {
-                    (shown::field(item))
-                    input.input name="note" autocomplete="off" placeholder="A note, if you like…"
-                        aria-label={ "A note on: " (item.title) };
-                    button.button.approve { (icon("check")) "Tick as done" }
-                }
+            } @else {
+                (question::ticking(page, item, "ask"))
             }
             (question::declining(page, item, "ask"))
         }

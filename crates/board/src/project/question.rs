@@ -70,6 +70,21 @@ pub fn answering(
     }
 }
 
+/// The way to mark a request done.
+pub fn ticking(visit: &InProject, item: &Item, place: &str) -> Markup {
+    html! {
+        @if visit.may_edit() {
+            form id={ (place) "-done-" (item.id.0) } .inline-form method="post"
+                action=(visit.item_url(item.key(), "/tick")) {
+                (shown::field(item))
+                input.input name="note" autocomplete="off" placeholder="A note, if you like…"
+                    aria-label={ "A note on: " (item.title) };
+                button.button.approve { (icon("check")) "Tick as done" }
+            }
+        }
+    }
+}
+
 /// The finished work that a different answer would open again.
 pub fn resting(visit: &InProject, work: &[Item]) -> Markup {
     html! {
@@ -126,6 +141,7 @@ pub fn choice_line(question: &Question) -> Markup {
             (look::name(&choice.by))
             @match choice.source {
                 ChoiceSource::Given => " answered ",
+                ChoiceSource::Relayed if choice.by.is_by_hand() => " gave, with no sign-in, the answer ",
                 ChoiceSource::Relayed => " relayed, from the chat, the answer ",
                 ChoiceSource::Assumed => " assumed ",
             }

@@ -14,7 +14,6 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let (accounts, caller) = (visit.accounts(), &visit.caller);
     let email = caller.email.as_deref().unwrap_or_default();
     let has_password = visit.sign_in().has_password(caller).await?;
-    let wants_reminders = accounts.wants_reminders(caller).await?;
     let orgs = accounts.orgs(caller).await?;
     let profile = html! {
         .fields {
@@ -45,11 +44,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
                     button.button { "Send a link" }
                 }
             } @else {
-                form #reminders method="post" action="/settings/reminders" data-autosave {
-                    label.check {
-                        input type="checkbox" name="wanted" value="yes" checked[wants_reminders];
-                        "Mail me when a question or request has waited five minutes for me"
-                    }
+                p {
+                    "Your address is verified. Choose what you get mail about under "
+                    a.link href=(addresses::NOTICE_SETTINGS) { "Notices" } "."
                 }
             }
         }
@@ -131,11 +128,6 @@ pub async fn set_password(visit: SignedIn, sent: Sent) -> Done {
 pub async fn verify(visit: SignedIn) -> Done {
     visit.sign_in().request_verification(&visit.caller).await?;
     Ok(Reply::say("A link is on its way to your address"))
-}
-
-pub async fn set_reminders(visit: SignedIn, sent: Sent) -> Done {
-    visit.accounts().set_reminders(&visit.caller, sent.has("wanted")).await?;
-    Ok(Reply::say("Saved"))
 }
 
 pub async fn delete(visit: SignedIn, sent: Sent) -> Done {

@@ -10,6 +10,7 @@ pub fn draw(entry: &AuditEntry) -> Markup {
     let through = match entry.credential_kind {
         Some(CredentialKind::Token) => Some("token"),
         Some(CredentialKind::Grant) => Some("app"),
+        Some(CredentialKind::Channel) => Some("channel"),
         Some(CredentialKind::Login) | None => None,
     };
     html! {
@@ -77,6 +78,12 @@ fn sentence(entry: &AuditEntry) -> Markup {
                 @if !text("invited_by").is_empty() { ", invited by " (text("invited_by")) }
             }
             "org.create" => { "started the organisation " (it) }
+            "org.notice_titles" => {
+                @if entry.details["allowed"] == true { "let titles into notices" }
+                @else { "kept titles out of notices" }
+            }
+            "channel.add" => { "began to get notices by " (it) }
+            "channel.remove" => { "stopped getting notices by " (it) }
             "org.rename" => {
                 "renamed the organisation from " (text("from")) " to " b { (text("to")) }
             }

@@ -4,8 +4,10 @@ pub mod account;
 mod audit_entry;
 pub mod connections;
 pub mod members;
+pub mod notices;
 pub mod org;
 pub mod projects;
+pub mod push;
 mod reach;
 pub mod records;
 mod roles;
@@ -62,6 +64,7 @@ pub async fn draw(
         #nav-account {
             .group { h2 { "You" } }
             (link("person", "Account", "/settings".into()))
+            (link("bell", "Notices", addresses::NOTICE_SETTINGS.into()))
             (link("key", "Tokens", "/settings/tokens".into()))
             (link("plug", "Connections", "/settings/connections".into()))
         }

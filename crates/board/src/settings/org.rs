@@ -25,6 +25,15 @@ pub async fn show(visit: InOrg) -> Drawn {
     let content = html! {
         @if visit.access.is_admin() {
             (section("name", "Organisation", "", form("org", &visit.url(""), fields, "Save")))
+            (section("notices", "Notices", "These leave the server, for phones, ntfy, Slack and mail.", html! {
+                form #titles .card.padded.small method="post" action=(visit.url("/notices")) data-autosave {
+                    label.check {
+                        input type="checkbox" name="titles" value="yes"
+                            checked[visit.notices().allows_titles(&visit.access).await?];
+                        "Show titles, options and messages in notices. Otherwise they have only a key and a link."
+                    }
+                }
+            }))
         }
         (section("membership", "Your membership", "", html! {
             .card.entries {
@@ -60,6 +69,11 @@ pub async fn create(visit: SignedIn, sent: Sent) -> Done {
 
 pub async fn rename(visit: InOrg, sent: Sent) -> Done {
     visit.accounts().rename_org(&visit.access, sent.text("name")).await.at("name")?;
+    Ok(Reply::say("Saved"))
+}
+
+pub async fn allow_titles(visit: InOrg, sent: Sent) -> Done {
+    visit.notices().allow_titles(&visit.access, sent.has("titles")).await?;
     Ok(Reply::say("Saved"))
 }
 

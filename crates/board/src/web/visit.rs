@@ -43,6 +43,10 @@ impl Visit {
         &self.features.webhooks
     }
 
+    pub fn notices(&self) -> &notices::Notices {
+        &self.features.notices
+    }
+
     /// The person who is signed in, if one is.
     pub async fn caller(&self) -> Result<Option<Caller>, PageError> {
         Ok(self.authenticate(None).await?.map(|(caller, _)| caller))

@@ -94,6 +94,24 @@ pub struct Receipt {
     pub text: Option<String>,
 }
 
+/// The body of `POST wakes`, by which the program of an idle session waits for news for it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct Wait {
+    /// The `through` of the last nudge that reached the agent.
+    pub after: i64,
+    /// A person has typed a prompt since the last wait.
+    pub prompted: bool,
+    /// The program has fetched news from this time on, and has not shown it.
+    pub unshown_since: Option<DateTime<Utc>>,
+    /// Who else may wake it, also through their agents: e-mail addresses, or `everyone`.
+    pub trusts: Vec<String>,
+}
+
+/// Among those whom a [`Wait`] trusts, stands for all who may write to the project.
+pub const EVERYONE: &str = "everyone";
+
 /// The answer to `GET status`, for the status line. Asking does not keep a claim alive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(as = StatusLine))]

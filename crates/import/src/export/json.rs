@@ -120,13 +120,14 @@ pub(crate) fn is_about_sessions(what: &What) -> bool {
             | What::HandedOver { .. }
             | What::HandedBack { .. }
             | What::SameFile { .. }
+            | What::Receipt { .. }
     )
 }
 
 /// What happened, without the agents that it names by session and person.
 pub(crate) fn without_sessions(mut what: Value) -> Value {
     if let Some(fields) = what.as_object_mut() {
-        fields.retain(|_, value| value.get("session").is_none());
+        fields.retain(|name, value| name != "crossed" && value.get("session").is_none());
     }
     what
 }

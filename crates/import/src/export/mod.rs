@@ -129,6 +129,7 @@ fn name_of(actor: &Actor) -> String {
     match actor {
         Actor::Person(person) => person.name.clone(),
         Actor::Agent(agent) => format!("{} for {}", agent.name, agent.person.name),
+        Actor::NtfyButton(person) => format!("ntfy button for {}", person.name),
         Actor::Imported { name, .. } => name.clone(),
         Actor::Crewlist => "Crewlist".to_owned(),
     }

@@ -221,8 +221,8 @@ fn event(given: archive::Event<Box<RawValue>>) -> Option<Event> {
         .map(|text| shorten(&lines(text), limits::MESSAGE.most));
     tame(&mut what);
     let what = match serde_json::from_value(without_sessions(what)).ok()? {
-        What::Message { to, text, agent } => {
-            What::Message { to, text: message.unwrap_or(text), agent }
+        What::Message { to, text, agent, .. } => {
+            What::Message { to, text: message.unwrap_or(text), agent, crossed: Vec::new() }
         }
         What::InstructionsChanged { text } => {
             What::InstructionsChanged { text: message.unwrap_or(text) }

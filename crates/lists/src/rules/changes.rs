@@ -6,8 +6,8 @@ use evidence::Evidence;
 
 use super::{Draft, Origin, Step};
 use crate::{
-    Done, Event, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Section, Seq,
-    UndoStep, View,
+    Agent, Done, Event, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Section,
+    Seq, SessionId, UndoStep, View,
     terms::{self, Part, Terms},
 };
 
@@ -53,6 +53,8 @@ pub struct Changes {
     /// Set for a person's change.
     pub undo: Option<Box<UndoStep>>,
     pub thread_entries: Vec<super::ThreadEntry>,
+    /// Each message's number, sender and reader, for the sender to learn what became of it.
+    pub awaited_receipts: Vec<(Seq, SessionId, Agent)>,
     pub work_counts: crate::WorkCounts,
     /// What stands beside each new tick, with the tick's number.
     pub ticks: Vec<(ItemId, Seq, Gathered)>,

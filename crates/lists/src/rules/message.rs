@@ -39,10 +39,13 @@ impl Draft<'_> {
         let is_ours = |key: &Key| self.lists.iter().any(|list| list.letter == key.list);
         if let Some(key) = to.parse::<Key>().ok().filter(is_ours) {
             let holder = self.holder_to_hear(key)?;
+            self.need([Want::Crew(None)])?;
             self.add_to_threads([&holder]);
-            let what = What::Message { to, text, agent: Some(holder.name.clone()) };
-            self.log(Some(key.id), what).audience = Some(vec![holder.session]);
-            return Ok(Outcome::Sent { to: vec![holder], ended: false });
+            let (agent, readers) = (Some(holder.name.clone()), vec![holder]);
+            let crossed = self.await_receipts(&readers);
+            let what = What::Message { to, text, agent, crossed: crossed.clone() };
+            self.log(Some(key.id), what).audience = Some(vec![readers[0].session]);
+            return Ok(Outcome::Sent { to: readers, ended: false, crossed: !crossed.is_empty() });
         }
 
         let name = text::fold(&to);
@@ -62,16 +65,30 @@ impl Draft<'_> {
         self.add_to_threads(listeners.map(|mate| &mate.agent));
         let audience = (!is_for_all).then(|| crew.iter().map(|mate| mate.agent.session).collect());
         let agent = session.map(|_| crew[0].agent.name.clone());
-        self.log(None, What::Message { to, text, agent }).audience = audience;
         let ended = crew.iter().all(|mate| !mate.live);
-        Ok(Outcome::Sent { to: crew.into_iter().map(|mate| mate.agent).collect(), ended })
+        let readers: Vec<_> = crew.into_iter().map(|mate| mate.agent).collect();
+        let crossed = if is_for_all || ended { Vec::new() } else { self.await_receipts(&readers) };
+        let sent = Outcome::Sent { to: readers, ended, crossed: !crossed.is_empty() };
+        self.log(None, What::Message { to, text, agent, crossed }).audience = audience;
+        Ok(sent)
+    }
+
+    /// For the next event, if an agent sends it. Gives the readers whose own message it crosses.
+    fn await_receipts(&mut self, readers: &[Agent]) -> Vec<SessionId> {
+        let Some(me) = self.session() else { return Vec::new() };
+        let seq = self.next_seq();
+        self.changes.awaited_receipts.extend(readers.iter().map(|it| (seq, me, it.clone())));
+        let writers = self.others().filter(|mate| mate.unheard_by.contains(&me));
+        let writers = writers.map(|mate| mate.agent.session);
+        writers.filter(|&writer| readers.iter().any(|it| it.session == writer)).collect()
     }
 
     fn message_person(&mut self, agent: Agent, person: Person, text: String) -> Outcome {
         let (seq, at) = (self.next_seq(), self.turn.now);
         let entry = ThreadEntry { seq, at, agent, person: person.id, to_person: true };
         self.changes.thread_entries.push(entry);
-        let what = What::Message { to: person.name.clone(), text, agent: None };
+        let what =
+            What::Message { to: person.name.clone(), text, agent: None, crossed: Vec::new() };
         self.log(None, what).audience = Some(Vec::new());
         Outcome::SentToPerson(person)
     }

@@ -14,7 +14,15 @@ fn event(seq: Seq, (by, what, item): (i32, u8, i32)) -> Event {
     let key = Key { list: Letter::BACKLOG, id: ItemId(item) };
     let subject = Subject { key, title: "Title".into(), holder: (item == 0).then_some(ME) };
     let (what, item) = match what {
-        0 => (What::Message { to: "all".into(), text: "Hello".into(), agent: None }, None),
+        0 => (
+            What::Message {
+                to: "all".into(),
+                text: "Hello".into(),
+                agent: None,
+                crossed: Vec::new(),
+            },
+            None,
+        ),
         1..=4 => (What::Added, Some(subject)),
         _ => (What::Released, Some(subject)),
     };

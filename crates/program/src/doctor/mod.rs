@@ -9,6 +9,7 @@ mod settings;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use reqwest::Method;
 use serde_json::Value;
 
 use crate::checkout::Checkout;
@@ -19,7 +20,7 @@ use crate::install::Agent;
 use crate::link::Link;
 use crate::output;
 use crate::session::{self, trail};
-use crate::{home, login};
+use crate::{home, login, wake};
 
 #[derive(Default)]
 struct Findings {
@@ -60,6 +61,30 @@ impl Findings {
             _ => note(name, "set up, but its ticks carry no evidence until the above is mended"),
         }
         false
+    }
+
+    async fn waking(&mut self, link: &Link, has_codex: bool) {
+        let settings = match wake::settings::Settings::read() {
+            Ok(settings) => settings,
+            Err(error) => return self.check("Waking", Err(error)),
+        };
+        if !settings.is_on(link) {
+            return note("Waking", &settings.describe(link));
+        }
+        // Without a session's name the server answers at once, if it wakes agents at all.
+        let ask = async {
+            let client = Client::new(&link.settings.server)?;
+            let answer = client.send(client.request(Method::POST, &link.api("wakes"))).await;
+            answer
+                .context("the server wakes no agent; have it upgraded, or run `crewlist wake off`")
+        };
+        self.check("Waking", ask.await.map(|_| settings.describe(link)));
+        if has_codex && wake::codex::Daemon::connect().await.is_err() {
+            note(
+                "Waking",
+                "Codex's daemon does not answer; Codex is woken only while it runs in a terminal",
+            );
+        }
     }
 }
 
@@ -103,8 +128,11 @@ pub async fn run() -> Result<()> {
         note("Agents", "found none of Claude Code, Codex and Cursor");
     }
     let (ready, mut evidence) = (findings.faults == 0, false);
-    for agent in agents {
+    for &agent in &agents {
         evidence |= findings.agent(agent, link.as_ref(), ready);
+    }
+    if let Some(link) = link.filter(|_| evidence) {
+        findings.waking(&link, agents.contains(&Agent::Codex)).await;
     }
     if let Some((age, text)) = trail::last_trouble().filter(|(age, _)| age.as_secs() < 86_400) {
         note("Last trouble", &format!("{} ago: {text}", span(age)));

@@ -1,22 +1,24 @@
 //! `hook`: every event from Claude Code and Codex. It never fails and never keeps the agent waiting.
 
 mod ending;
+mod event;
 mod payload;
 mod record;
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
 
+pub use self::event::Event;
 use self::payload::Payload;
 use crate::client::Client;
 use crate::link::Link;
-use crate::session::{Identity, LookupKey, Session, Whereabouts, trail};
-use crate::{home, sync};
+use crate::session::{LookupKey, Session, Whereabouts, trail};
+use crate::{home, sync, wake};
 
 /// How long after its start a hook stops waiting for the server. The rest of 300 ms and 2 s is
 /// for leaving.
@@ -40,56 +42,21 @@ pub fn run(agent: &str) {
 
 fn handle(agent: &str) -> Result<()> {
     let started = Instant::now();
-    let mut input = Vec::new();
-    std::io::stdin().read_to_end(&mut input)?;
-    ensure!(
-        matches!(agent, "claude" | "codex"),
-        "a hook was started for the unknown agent {agent:?}"
-    );
-    let input = without_lone_surrogates(&input);
-    if payload::is_from_cursor(&input) {
+    let Some(Event { identity, folder, home, payload }) = Event::read(agent)? else {
         return Ok(());
-    }
-    // The parser's own message may quote the payload.
-    let payload: Payload = serde_json::from_str(&input)
-        .ok()
-        .with_context(|| format!("{agent} sent a hook event that could not be read"))?;
-    let identity = Identity {
-        agent: agent.to_owned(),
-        conversation: payload.session_id.clone(),
-        subagent: payload.agent_id.clone(),
     };
-    let Some((folder, home)) = home_of(&identity, &payload) else { return Ok(()) };
     let session = Session::new(&home, identity);
-    let link =
-        if folder == payload.cwd { home } else { session.link_at(&payload.cwd).unwrap_or(home) };
-    Hook { session, link, folder, payload, started }.handle()
-}
-
-/// The linked folder that a conversation began in. It decides the project, wherever commands run.
-fn home_of(identity: &Identity, payload: &Payload) -> Option<(PathBuf, Link)> {
-    let begins =
-        payload.hook_event_name == "SessionStart" && payload.source.as_deref() != Some("compact");
-    let parent = Identity { subagent: None, ..identity.clone() };
-    let known = if begins { None } else { LookupKey::Session(&parent).find() };
-    let mut folders = known.map(|known| known.folder).into_iter().chain([payload.cwd.clone()]);
-    folders.find_map(|folder| Link::at(&folder).ok().map(|link| (folder, link)))
-}
-
-/// JavaScript cuts long output in the middle of a character, and its JSON then holds half of one.
-fn without_lone_surrogates(input: &[u8]) -> String {
-    let text = String::from_utf8_lossy(input);
-    if !text.contains("\\ud") || serde_json::from_str::<serde_json::Value>(&text).is_ok() {
-        return text.into_owned();
-    }
-    text.replace("\\ud", "\\u2")
+    let elsewhere = (folder != payload.cwd).then(|| session.link_at(&payload.cwd)).flatten();
+    let link = elsewhere.unwrap_or_else(|| home.clone());
+    Hook { session, link, home, folder, payload, started }.handle()
 }
 
 struct Hook {
     /// Of the checkout that the event is from.
     link: Link,
-    /// Where the conversation began.
+    /// Where the conversation began, and the link there.
     folder: PathBuf,
+    home: Link,
     session: Session,
     payload: Payload,
     started: Instant,
@@ -101,8 +68,13 @@ impl Hook {
             "SessionStart" | "SubagentStart" => self.start(),
             "UserPromptSubmit" => {
                 self.introduce()?;
+                self.session.change(|state| state.waking.begin_turn(self.payload.is_typed()))?;
                 self.record_background_endings()?;
                 self.session.look(&self.link)?;
+                // Text from this hook would join the user's turn, and nobody is there to vouch for it.
+                if self.payload.is_nudge() {
+                    return Ok(());
+                }
                 self.contact(true, PATIENCE);
                 self.show()
             }
@@ -116,6 +88,9 @@ impl Hook {
                 self.after_tool()
             }
             "Stop" => {
+                if self.session.identity.agent == "codex" && self.payload.agent_id.is_none() {
+                    wake::codex::wait_later(&self.home, &self.payload.session_id);
+                }
                 self.session.look_everywhere(&self.link)?;
                 self.contact(false, PATIENCE);
                 Ok(())

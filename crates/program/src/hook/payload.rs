@@ -34,6 +34,18 @@ impl Payload {
         self.tool_name.as_ref().is_some_and(|name| name.starts_with("mcp__crewlist__"))
     }
 
+    /// Whether the prompt is a person's, and not Claude Code's word that something has ended.
+    pub fn is_typed(&self) -> bool {
+        self.prompt
+            .as_ref()
+            .is_some_and(|it| !it.is_empty() && !it.starts_with("<task-notification>"))
+    }
+
+    pub fn is_nudge(&self) -> bool {
+        !self.is_typed()
+            && self.prompt.as_ref().is_none_or(|it| it.is_empty() || it.contains(tools::NUDGE))
+    }
+
     pub fn command(&self) -> Option<&str> {
         self.tool_input["command"].as_str().filter(|_| self.tool_name.as_deref() == Some("Bash"))
     }

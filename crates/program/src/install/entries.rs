@@ -19,6 +19,10 @@ const EVENTS: &[&str] = &[
     "SessionEnd",
 ];
 const CLAUDE_EVENTS: &[&str] = &["PreToolUse", "PostToolUseFailure"];
+/// After these a session is idle.
+const IDLE_EVENTS: &[&str] = &["SessionStart", "Stop"];
+/// Claude Code ends a hook after its timeout, in seconds.
+const LONGEST_IDLE: u32 = 14 * 24 * 3600;
 
 #[derive(Clone, Copy)]
 pub enum Part {
@@ -55,6 +59,12 @@ impl Part {
             json.put(&["hooks", event], &entry, is_our_hook)?;
         }
         if claude {
+            let waiter = json!({"hooks": [{
+                "type": "command", "command": command("wait claude"), "asyncRewake": true, "timeout": LONGEST_IDLE,
+            }]});
+            for event in IDLE_EVENTS {
+                json.put(&["hooks", event], &waiter, is_our_waiter)?;
+            }
             json.put(&["permissions", "allow"], &json!(PERMISSION), |entry| entry == PERMISSION)?;
             if json.get(&["statusLine"]).is_none_or(|line| runs_us(&line, "statusline")) {
                 let line = json!({"type": "command", "command": command("statusline"), "refreshInterval": 15});
@@ -77,7 +87,7 @@ impl Part {
         let (json, before) = (Json::parse(text)?, Json::parse(before)?);
         let mut had_hooks = false;
         for event in EVENTS.iter().chain(CLAUDE_EVENTS) {
-            had_hooks |= json.take(&["hooks", event], is_our_hook);
+            had_hooks |= json.take(&["hooks", event], |it| is_our_hook(it) || is_our_waiter(it));
         }
         let allowed = before.get(&["permissions", "allow"]).unwrap_or_default();
         let was_allowed = allowed.as_array().is_some_and(|all| all.contains(&json!(PERMISSION)));
@@ -95,6 +105,10 @@ impl Part {
 pub fn is_our_hook(entry: &Value) -> bool {
     matches!(entry["hooks"].as_array().map(Vec::as_slice), Some([hook])
         if runs_us(hook, "hook claude") || runs_us(hook, "hook codex"))
+}
+
+fn is_our_waiter(entry: &Value) -> bool {
+    matches!(entry["hooks"].as_array().map(Vec::as_slice), Some([hook]) if runs_us(hook, "wait claude"))
 }
 
 fn runs_us(entry: &Value, arguments: &str) -> bool {

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use evidence::wire::{Batch, Report, Workplace};
 use evidence::{Content, Seen};
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,7 @@ pub use self::look::Looked;
 pub use self::lookup::{LookupKey, Whereabouts};
 use crate::home::{self, Lock};
 use crate::link::Link;
+use crate::wake::Waking;
 
 /// Who a session is to the server.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +85,7 @@ pub struct State {
     inbox: Vec<String>,
     /// The server's clock minus ours.
     skew_ms: i64,
+    pub waking: Waking,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,6 +138,9 @@ impl State {
             length <= longest
         });
         let count = fitting.count().max(1).min(self.inbox.len());
+        if count == self.inbox.len() && self.outgoing.is_none() {
+            self.waking.caught_up = Some(Utc::now() + TimeDelta::milliseconds(self.skew_ms));
+        }
         (count > 0).then(|| self.inbox.drain(..count).collect::<Vec<_>>().join("\n\n"))
     }
 }

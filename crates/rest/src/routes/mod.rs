@@ -13,6 +13,7 @@ mod program;
 mod sessions;
 mod transfer;
 mod views;
+mod wakes;
 mod working;
 
 use crate::Routes;
@@ -30,5 +31,6 @@ pub(crate) fn all() -> Routes {
         .merge(sessions::routes())
         .merge(transfer::routes())
         .merge(views::routes())
+        .merge(wakes::routes())
         .merge(working::routes())
 }

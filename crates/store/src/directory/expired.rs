@@ -4,6 +4,8 @@ use crate::{Db, Fault};
 
 const DELETIONS: &[&str] = &[
     "DELETE FROM links WHERE expires_at < (SELECT clock())",
+    "DELETE FROM slack_codes WHERE expires_at < (SELECT clock())",
+    "DELETE FROM notices WHERE at < (SELECT clock()) - interval '30 days'",
     "DELETE FROM submissions WHERE expires_at < (SELECT clock())",
     "DELETE FROM throttles WHERE expires_at < (SELECT clock())",
     // An admin should still see for a while that an invitation ran out.

@@ -2,11 +2,13 @@
 
 mod audit;
 mod authorise;
+mod channels;
 mod credentials;
 mod expired;
 mod identities;
 mod invitations;
 mod links;
+mod notice_settings;
 mod orgs;
 mod people;
 mod profile;
@@ -17,9 +19,11 @@ pub(crate) mod words;
 
 pub use audit::*;
 pub use authorise::*;
+pub use channels::*;
 pub use credentials::*;
 pub use invitations::*;
 pub use links::*;
+pub use notice_settings::*;
 pub use orgs::*;
 pub use people::*;
 pub use submissions::*;

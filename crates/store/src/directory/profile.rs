@@ -32,18 +32,4 @@ impl Directory {
         set.bind(id.0).bind(zone).execute(self.conn()).await?;
         Ok(())
     }
-
-    pub async fn wants_reminders(&mut self, id: PersonId) -> Result<bool, Fault> {
-        let wants = sqlx::query_scalar("SELECT wants_reminders FROM people WHERE id = $1");
-        Ok(wants.bind(id.0).fetch_optional(self.conn()).await?.unwrap_or(false))
-    }
-
-    pub async fn set_reminders(&mut self, id: PersonId, wanted: bool) -> Result<(), Fault> {
-        let set = sqlx::query(
-            "UPDATE people SET wants_reminders = $2, reminders_since = clock()
-             WHERE id = $1 AND wants_reminders <> $2",
-        );
-        set.bind(id.0).bind(wanted).execute(self.conn()).await?;
-        Ok(())
-    }
 }

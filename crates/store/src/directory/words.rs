@@ -67,7 +67,23 @@ words!(CredentialKind {
     Token = "token",
     /// An app connected by OAuth.
     Grant = "grant",
+    /// A channel for notices, whose buttons act.
+    Channel = "channel",
 });
+
+words!(NoticeKind {
+    /// A question or request for the person.
+    Ask = "ask",
+    /// Their agent's work came to review with a failed check.
+    FailedCheck = "failed_check",
+    /// Their agent's work was lost in git, or dropped without a tick.
+    LostWork = "lost_work",
+    Message = "message",
+});
+
+impl NoticeKind {
+    pub const ALL: [Self; 4] = [Self::Ask, Self::FailedCheck, Self::LostWork, Self::Message];
+}
 
 impl CredentialKind {
     /// What the APIs call it.

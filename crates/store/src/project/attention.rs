@@ -91,29 +91,4 @@ impl ProjectTx {
             query.bind(last_event - RECENT_EVENTS).bind(since).fetch_all(self.conn()).await?;
         Ok(ids.into_iter().map(|(id,)| ItemId(id)).collect())
     }
-
-    pub async fn wanted_reminders_at(&mut self, person: PersonId, at: Time) -> Result<bool, Fault> {
-        let query = self
-            .query("SELECT wants_reminders AND reminders_since <= $4 FROM people WHERE id = $3");
-        let wanted = query.bind(person.0).bind(at).fetch_optional(self.conn()).await?;
-        Ok(wanted.is_some_and(|(wanted,)| wanted))
-    }
-
-    /// Where to remind this person, and the project's path and name, if they still want that and
-    /// are still on it.
-    pub async fn reminder_heading(
-        &mut self,
-        person: PersonId,
-    ) -> Result<Option<(String, String, String)>, Fault> {
-        let query = self.query(
-            "SELECT who.email, o.slug || '/' || p.slug, p.name
-             FROM people who, members m, projects p, orgs o
-             WHERE who.id = $3 AND who.wants_reminders AND who.email_verified_at IS NOT NULL
-               AND m.org_id = $1 AND m.person_id = $3 AND o.id = $1 AND o.suspended_at IS NULL
-               AND p.org_id = $1 AND p.id = $2 AND p.archived_at IS NULL
-               AND (m.role <> 'member' OR EXISTS (
-                   SELECT FROM project_members WHERE org_id = $1 AND project_id = $2 AND person_id = $3))",
-        );
-        Ok(query.bind(person.0).fetch_optional(self.conn()).await?)
-    }
 }

@@ -9,6 +9,34 @@ use sqlx::FromRow;
 use super::{ProjectTx, rows};
 use crate::Fault;
 
+/// Selects [`CrewRow`]s of the org `$1`, newest first. `z` is the session's sleeper, if it is connected.
+macro_rules! crew_where {
+    ($condition:literal) => {
+        concat!(
+            "SELECT seat.project_id, s.id, s.agent, s.checkout, s.branch, p.id AS person_id, p.name AS person_name,
+                    s.lease_until > clock() OR z.session_id IS NOT NULL AS live, s.heard_at, seat.cursor,
+                    z.session_id IS NOT NULL AS can_be_woken, z.is_capped IS TRUE AS is_capped,
+                    ARRAY(SELECT reader FROM receipts r
+                          WHERE r.org_id = $1 AND r.project_id = seat.project_id AND r.sender = s.id
+                            AND reception(r) = 'unheard') AS unheard_by,
+                    s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
+             FROM seats seat LEFT JOIN LATERAL (
+                      SELECT session_id, is_capped FROM sleepers
+                      WHERE org_id = $1 AND project_id = seat.project_id AND session_id = seat.session_id
+                        AND connected_until > (SELECT clock()) OFFSET 0) z ON true,
+                  LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s,
+                  LATERAL (SELECT p.id, p.name FROM credentials c JOIN people p ON p.id = c.person_id
+                           WHERE c.id = s.credential_id AND c.revoked_at IS NULL
+                             AND (c.expires_at <= clock()) IS NOT TRUE
+                             AND EXISTS (
+                                 SELECT FROM reachable(c) r WHERE r.org_id = $1 AND r.id = seat.project_id OFFSET 0)
+                           OFFSET 0) p
+             WHERE seat.org_id = $1 AND ", $condition, " ORDER BY s.started_at DESC"
+        )
+    };
+}
+pub(super) use crew_where;
+
 #[derive(FromRow)]
 pub(super) struct CrewRow {
     id: i32,
@@ -22,6 +50,9 @@ pub(super) struct CrewRow {
     listens: bool,
     heard_at: Time,
     cursor: Seq,
+    can_be_woken: bool,
+    is_capped: bool,
+    unheard_by: Vec<i32>,
 }
 
 impl From<CrewRow> for Crewmate {
@@ -38,6 +69,9 @@ impl From<CrewRow> for Crewmate {
             is_script: !row.listens,
             heard_at: row.heard_at,
             cursor: row.cursor,
+            can_be_woken: row.can_be_woken,
+            is_capped: row.is_capped,
+            unheard_by: row.unheard_by.into_iter().map(SessionId).collect(),
         }
     }
 }
@@ -61,25 +95,12 @@ impl ProjectTx {
     /// The live sessions with a seat here, and `also` even if it has ended; newest first. One whose
     /// credential no longer reaches the project is never among them.
     pub async fn crew(&mut self, also: Option<SessionId>) -> Result<Vec<Crewmate>, Fault> {
-        let crew: Vec<CrewRow> = self
-            .query(
-                "SELECT s.id, s.agent, s.checkout, s.branch, p.id AS person_id, p.name AS person_name,
-                        s.lease_until > clock() AS live, s.heard_at, seat.cursor,
-                        s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
-                 FROM seats seat,
-                      LATERAL (SELECT * FROM sessions WHERE id = seat.session_id OFFSET 0) s,
-                      LATERAL (SELECT p.id, p.name FROM credentials c JOIN people p ON p.id = c.person_id
-                               WHERE c.id = s.credential_id AND c.revoked_at IS NULL
-                                 AND (c.expires_at <= clock()) IS NOT TRUE
-                                 AND EXISTS (SELECT FROM reachable(c) r WHERE r.org_id = $1 AND r.id = $2 OFFSET 0)
-                               OFFSET 0) p
-                 WHERE seat.org_id = $1 AND seat.project_id = $2
-                   AND (s.lease_until > (SELECT clock()) OR s.id = $3)
-                 ORDER BY s.started_at DESC",
-            )
-            .bind(also.map(|session| session.0))
-            .fetch_all(self.conn())
-            .await?;
+        let sql = crew_where!(
+            "seat.project_id = $2
+             AND (s.lease_until > (SELECT clock()) OR z.session_id IS NOT NULL OR s.id = $3)"
+        );
+        let query = self.query(sql).bind(also.map(|session| session.0));
+        let crew: Vec<CrewRow> = query.fetch_all(self.conn()).await?;
         Ok(crew.into_iter().map(Crewmate::from).collect())
     }
 

@@ -1,6 +1,6 @@
 //! Reading the event log.
 
-use lists::{Count, Event, ItemId, Seq};
+use lists::{Count, Event, ItemId, Seq, Time};
 use sqlx::{Postgres, postgres::PgArguments, query::QueryAs, types::Json};
 
 use super::{ProjectTx, capped, rows};
@@ -15,6 +15,11 @@ impl ProjectTx {
         query: QueryAs<'_, Postgres, (Json<Event>,), PgArguments>,
     ) -> Result<Vec<Event>, Fault> {
         Ok(query.fetch_all(self.conn()).await?.into_iter().map(|(event,)| event.0).collect())
+    }
+
+    /// By the database's clock.
+    pub async fn now(&mut self) -> Result<Time, Fault> {
+        Ok(sqlx::query_scalar("SELECT clock()").fetch_one(self.conn()).await?)
     }
 
     pub async fn last_event(&mut self) -> Result<Seq, Fault> {

@@ -32,20 +32,25 @@ mod listing;
 mod messages;
 mod news;
 mod note_history;
+mod notices;
 mod optimistic;
 mod parts;
 mod policy;
 mod ranking;
+mod receipts;
 mod record;
 mod reindex;
 mod reports;
 mod row;
 mod save;
 mod search;
+mod sleepers;
 mod stats;
+mod subscriptions;
 mod ticks;
 mod undo;
 mod visits;
+mod wakes;
 
 use lists::{Item, OrgId, ProjectId};
 use sqlx::{
@@ -61,6 +66,7 @@ pub use export::Listed;
 pub use hearing::Heard;
 pub use listing::{Selection, Span};
 pub use messages::Message;
+pub use notices::{Letterhead, Notice};
 pub(crate) use optimistic::Cache;
 pub use optimistic::Guest;
 use optimistic::{Link, Optimistic};
@@ -69,9 +75,12 @@ pub use record::{Record, Reply};
 pub use reports::Overlap;
 use row::ItemRow;
 pub use search::AnyOf;
+pub use sleepers::Unheeded;
 pub use stats::{Attention, ProjectStats};
+pub use subscriptions::Subscription;
 pub use ticks::Tick;
 pub use visits::{Bookmark, Fate, LastVisit};
+pub use wakes::{Addressee, WakeFilter};
 
 use crate::{Fault, Tenant, directory::NewAuditEntry};
 

@@ -87,6 +87,7 @@ impl<'a> Plan<'a> {
         plan.add_rows(all().flat_map(|it| &it.added_notes), add_notes);
         plan.add_rows(events(), add_events);
         plan.add_rows(all().flat_map(|it| &it.thread_entries), messages::add);
+        plan.add_rows(all().flat_map(|it| &it.awaited_receipts), super::receipts::add);
         plan.add(move |parts| {
             count_work(parts, records.iter().map(|record| &record.changes.work_counts));
             ticks::add_ticks(parts, records);

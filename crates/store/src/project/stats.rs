@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use lists::{Crewmate, Item, Key, List, PersonId, Prio, ProjectId};
 use sqlx::{FromRow, Postgres, Row, postgres::PgRow};
 
-use super::{claims::CrewRow, row::ItemRow, rows};
+use super::{
+    claims::{CrewRow, crew_where},
+    row::ItemRow,
+    rows,
+};
 use crate::{Fault, Tenant};
 
 /// Where a project stands.
@@ -48,13 +52,9 @@ impl Tenant {
         for (project, lists) in self.lists_of(projects).await? {
             all_stats.entry(project).or_default().lists = lists;
         }
-        let crew = "
-            SELECT seat.project_id, s.id, s.agent, s.checkout, s.branch, p.id AS person_id,
-                   p.name AS person_name, true AS live, s.heard_at, seat.cursor,
-                   s.briefed OR s.briefings > 0 OR s.watch IS NOT NULL AS listens
-            FROM seats seat JOIN sessions s ON s.id = seat.session_id
-            JOIN credentials c ON c.id = s.credential_id JOIN people p ON p.id = c.person_id
-            WHERE seat.org_id = $1 AND seat.project_id = ANY ($2) AND s.lease_until > (SELECT clock())";
+        let crew = crew_where!(
+            "seat.project_id = ANY ($2) AND (s.lease_until > (SELECT clock()) OR z.session_id IS NOT NULL)"
+        );
         for (project, row) in self.by_project::<CrewRow>(crew, &ids).await? {
             all_stats.entry(project).or_default().crew.push(row.into());
         }

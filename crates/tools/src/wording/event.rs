@@ -1,6 +1,6 @@
 //! One event in words, for news, history, the REST API and the board.
 
-use lists::{Actor, ChoiceSource, Event, How, LapseCause, SessionId, What, limits};
+use lists::{Actor, ChoiceSource, Event, How, LapseCause, Reception, SessionId, What, limits};
 
 use super::{names, watch};
 use crate::quote::{disarm, indented, inline, quoted};
@@ -120,6 +120,19 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
             format!("{who} {did} {item}{was}: {}", inline(text, limits::ANSWER.most))
         }
         What::Message { to, .. } => format!("{who} wrote to {}", names::name(to)),
+        What::Receipt { excerpt, reader, reception, .. } => {
+            let whose = if me.is_some() { "your" } else { "the" };
+            let (reader, message) = (names::agent(reader), quoted(excerpt, 80));
+            match reception {
+                Reception::Heard => format!("{reader} heard {whose} message {message}"),
+                Reception::Unheard => {
+                    format!("{reader} ended without hearing {whose} message {message}")
+                }
+                Reception::Unknown => {
+                    format!("{reader} ended, and may not have heard {whose} message {message}")
+                }
+            }
+        }
         What::Imported { added, source } if source == crate::request::OWN_PLAN => {
             format!("{who} imported a plan of {}", names::counted(*added, "item"))
         }
@@ -175,6 +188,7 @@ fn edits(parts: &[String], values: &[String]) -> String {
 fn chose(actor: &Actor, source: ChoiceSource) -> String {
     match (source, actor.person()) {
         (ChoiceSource::Given, _) => "answered".into(),
+        _ if actor.is_by_hand() => "answered".into(),
         (ChoiceSource::Assumed, _) => "assumed an answer to".into(),
         (ChoiceSource::Relayed, None) => "relayed an answer to".into(),
         (ChoiceSource::Relayed, Some(person)) => {

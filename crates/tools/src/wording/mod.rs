@@ -16,6 +16,7 @@ mod line;
 mod names;
 mod news;
 mod note;
+mod nudge;
 mod outcome;
 mod picture;
 mod projects;
@@ -27,6 +28,7 @@ mod watch;
 
 pub use event::tell;
 pub use news::Elsewhere;
+pub use nudge::{NUDGE, nudge};
 pub use projects::{ProjectSummary, no_such_project, project_started, projects, which_project};
 pub use refusal::explain;
 pub use reply::{RULES, Reader, Reply, Scene};

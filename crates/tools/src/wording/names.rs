@@ -36,6 +36,7 @@ pub fn actor(actor: &Actor) -> String {
     match actor {
         Actor::Person(person) => format!("{} (human)", name(&person.name)),
         Actor::Agent(who) => agent(who),
+        Actor::NtfyButton(person) => format!("{}'s ntfy button (no sign-in)", name(&person.name)),
         Actor::Imported { name, .. } => format!("{} (imported)", quoted(name, NAME)),
         Actor::Crewlist => "Crewlist".into(),
     }

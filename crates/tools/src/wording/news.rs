@@ -51,8 +51,9 @@ pub fn word(unheard: &Unheard, elsewhere: &[Elsewhere], me: SessionId, room: usi
         let whole = unheard.notes.get(&event.seq).filter(|it| note::body_size(it) <= LONGEST_NOTE);
         told.notes.extend(event.item.as_ref().zip(whole).map(|(on, it)| (on.key.id, it.number)));
         told.decisions.extend(event.is_decision().then_some(event.seq));
-        let is_persons = event.actor.is_human() && matches!(event.what, What::Message { .. });
-        told.messages.extend(is_persons.then_some(event.seq));
+        let is_tracked = event.actor.is_human() || event.audience.is_some();
+        let is_message = matches!(event.what, What::Message { .. });
+        told.messages.extend((is_message && is_tracked).then_some(event.seq));
     }
     News { block, told }
 }
@@ -70,6 +71,12 @@ fn line(line: &Line, unheard: &Unheard, me: SessionId) -> String {
             let said = event::sentence_about(first, items, Some(me));
             let cut = cut_mark(first).unwrap_or_default();
             format!("- {said} ({}){cut}", some_of(named, *count))
+        }
+        Line::Run { verb: "receipted", count, .. } => {
+            format!(
+                "- {} of your messages were heard, or their readers ended; see list with history",
+                names::number(*count)
+            )
         }
         Line::Run { actor, verb, count, named } if named.is_empty() => {
             format!("- {} {verb} things {}", names::actor(actor), names::counted(*count, "time"))
@@ -118,13 +125,14 @@ fn some_of(named: &[&lists::Subject], count: usize) -> String {
 
 /// `note` is what a person wrote with the event.
 fn one(event: &Event, note: Option<&Note>, me: SessionId) -> String {
-    if let What::Message { to, text, .. } = &event.what {
+    if let What::Message { to, text, crossed, .. } = &event.what {
         let about = match &event.item {
             Some(item) => format!(" about {}", item.key),
             None if to.trim().eq_ignore_ascii_case("all") => " to all".into(),
             None => String::new(),
         };
-        let heading = format!("Message from {}{about}", names::actor(&event.actor));
+        let crossed = if crossed.contains(&me) { ", written before it heard yours" } else { "" };
+        let heading = format!("Message from {}{about}{crossed}", names::actor(&event.actor));
         let from = match &event.actor {
             Actor::Person(person) => Some(names::name(&person.name)),
             actor => actor.session().map(|session| session.to_string()),

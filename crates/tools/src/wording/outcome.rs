@@ -22,8 +22,11 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
             vec![nothing_to_claim(*tasks, *requests, *questions)]
         }
         Outcome::ReleasedAll(items) => vec![released(items)],
-        Outcome::Sent { to, ended: false } => vec![sent(to)],
-        Outcome::Sent { to, ended: true } => vec![format!(
+        Outcome::Sent { to, crossed: true, .. } => {
+            vec![sent(to), "It crossed a message of theirs, which is in your news.".into()]
+        }
+        Outcome::Sent { to, ended: false, .. } => vec![sent(to)],
+        Outcome::Sent { to, ended: true, .. } => vec![format!(
             "The agent {} has ended, and hears this only if it resumes. To reach the next, leave \
              a note on an item: edit with add_note.",
             names::some(to.iter().map(names::agent), 12)

@@ -84,7 +84,7 @@ pub fn event(seq: Seq, what: What) -> Event {
 }
 
 pub fn message(seq: Seq, text: String) -> Event {
-    event(seq, What::Message { to: "all".into(), text, agent: None })
+    event(seq, What::Message { to: "all".into(), text, agent: None, crossed: Vec::new() })
 }
 
 pub fn detail(item: Item, related: Vec<Item>, notes: Vec<Note>) -> Outcome {
@@ -217,8 +217,8 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         Outcome::Lists(vec![list; 26]),
         Outcome::Views(vec![view.clone(); count as usize]),
         Outcome::ViewChanged { view, how: How::Renamed { from: text(60) } },
-        Outcome::Sent { to: (0..count).map(agent).collect(), ended: false },
-        Outcome::Sent { to: vec![agent(0)], ended: true },
+        Outcome::Sent { to: (0..count).map(agent).collect(), ended: false, crossed: true },
+        Outcome::Sent { to: vec![agent(0)], ended: true, crossed: false },
         Outcome::SentToPerson(agent(0).person),
         Outcome::ReleasedAll(mentions.clone()),
         Outcome::News,

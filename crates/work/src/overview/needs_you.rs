@@ -133,7 +133,7 @@ impl Work {
 }
 
 async fn hearing(tx: &mut ProjectTx, item: &Item) -> Result<Hearing, Fault> {
-    let Some(done) = item.done.as_ref().filter(|done| done.by.is_human()) else {
+    let Some(done) = item.done.as_ref().filter(|done| done.by.is_by_hand()) else {
         return Ok(Hearing::NoAgentAsked);
     };
     let asker = tx.adders(&[item.id]).await?.remove(&item.id);

@@ -40,7 +40,7 @@ impl Work {
     }
 
     /// Logs and commits what was found.
-    async fn learn(
+    pub(crate) async fn learn(
         &self,
         mut tx: ProjectTx,
         entry: &Entry,

@@ -64,6 +64,9 @@ impl Work {
         if batch.want == Want::Brief {
             tx.unbrief(session.id).await?;
         }
+        if batch.ended {
+            tx.forget_sleeper(session.id).await?;
+        }
         let mut reports = in_the_past(&batch.reports, entry.now);
         reports.retain(|report| !(outdated && report.seen.run().is_some()));
         let mut findings = Vec::new();

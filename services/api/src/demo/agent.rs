@@ -6,6 +6,7 @@ use evidence::{
     Seen,
     wire::{Batch, Receipt, Report, Workplace},
 };
+use lists::wake::Nudge;
 use reqwest::{Client, Response};
 use serde_json::{Value, json};
 
@@ -20,6 +21,7 @@ pub(super) struct Agent {
     token: Secret,
     mcp: String,
     reports: String,
+    wakes: String,
 }
 
 /// The first line of a tool's answer.
@@ -50,6 +52,7 @@ impl Agent {
             token: token.clone(),
             mcp: format!("{server}{}", addresses::project_mcp(project)),
             reports: format!("{server}{}", addresses::project_api(project, "/reports")),
+            wakes: format!("{server}{}", addresses::project_api(project, "/wakes")),
         })
     }
 
@@ -84,6 +87,22 @@ impl Agent {
             is_asked |= heard.starts_with("Message from ");
         }
         Ok((answer, is_asked))
+    }
+
+    /// Ends its turn, and waits as the `crewlist` program would until there is news for it.
+    pub(super) async fn idle(&self) -> anyhow::Result<()> {
+        say(format_args!(
+            "{:<7}idles  Nothing more happens until there is news for it.",
+            self.name
+        ));
+        loop {
+            if let Some(Nudge { causes, .. }) =
+                self.post(&self.wakes, &json!({})).await?.json().await?
+            {
+                say(format_args!("{:<7}wakes  {}", self.name, tools::nudge(&causes)));
+                return Ok(());
+            }
+        }
     }
 
     /// Sends what the `crewlist` program would, had it seen this on a branch.

@@ -11,7 +11,7 @@ use sign_in::SignIn;
 use tokio::time::sleep;
 
 use crate::{
-    Node, Settings,
+    Node, Services, Settings,
     database::Database,
     first_start::{LocalAccount, make_local_account},
     node::listen,
@@ -43,19 +43,26 @@ pub(crate) async fn run(wanted: SocketAddr, pace: Duration) -> anyhow::Result<()
         let sign_in = node.services().sign_in.clone();
         let claude = Agent::new(&node.url(), &project, &token, "claude")?;
         let codex = Agent::new(&node.url(), &project, &token, "codex")?;
+        let idler = Agent::new(&node.url(), &project, &token, "gemini")?;
+        let services = node.services().clone();
         let welcome = format!(
             "\nThis is a demo. Its data is in {}, until you press Ctrl-C.\n\
-             Two scripted agents start work when you open the board:\n\n  Board: {}\n\n",
+             Two scripted agents start work when you open the board. Turn on notices there, and a \
+             third asks by one.\n\n  Board: {}\n\n",
             folder.path().display(),
             link.expose()
         );
         let crew = async {
             story::plan(&claude).await?;
             until_opened(&sign_in, &link).await?;
-            story::play(&claude, &codex, pace).await
+            let by_notice = async {
+                until_notices_are_on(&services, &token).await?;
+                story::ask_by_notice(&idler, pace).await
+            };
+            Ok(tokio::try_join!(story::play(&claude, &codex, pace), by_notice)?.0)
         };
         let crew = async {
-            let Err(error) = crew.await;
+            let Err::<_, anyhow::Error>(error) = crew.await;
             say(format_args!("The agents have stopped: {error:#}"));
         };
         until_stopped(node, &database, signals, &welcome, crew).await;
@@ -69,6 +76,15 @@ async fn until_opened(sign_in: &SignIn, link: &Secret) -> anyhow::Result<()> {
     let (_, code) = link.expose().rsplit_once('=').context("the link has no code")?;
     while sign_in.read_link(code).await?.is_some() {
         sleep(Duration::from_millis(250)).await;
+    }
+    Ok(())
+}
+
+async fn until_notices_are_on(services: &Services, token: &Secret) -> anyhow::Result<()> {
+    let found = services.accounts.authenticate(token.expose(), None, None).await?;
+    let (caller, _) = found.context("the demo's token does not work")?;
+    while services.notices.channels(&caller).await?.is_empty() {
+        sleep(Duration::from_millis(500)).await;
     }
     Ok(())
 }

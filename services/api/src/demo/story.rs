@@ -11,6 +11,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::agent::Agent;
+use crate::serve::say;
 
 const TODO: &str = "\
 ## This week
@@ -127,6 +128,25 @@ async fn ask(agent: &Agent, pace: Duration) -> anyhow::Result<()> {
         agent.call("add", task).await?;
     }
     Ok(())
+}
+
+/// For a person who has just turned on notices: a question that they can answer from one.
+pub(super) async fn ask_by_notice(agent: &Agent, pace: Duration) -> anyhow::Result<()> {
+    let task = json!({ "title": "Set the invoices' font", "fields": { "for": "gemini" } });
+    let task = agent.call("add", task).await?;
+    agent.call("claim", json!({ "key": task.key() })).await?;
+    let question = json!({ "kind": "question", "title": "Which font for invoices?", "options": ["Serif", "Sans"] });
+    agent.call("add", question).await?;
+    say(format_args!(
+        "\nLook away from the board. Since you have just used it, the notice comes in half a minute.\n"
+    ));
+    agent.idle().await?;
+    agent.call("news", json!({})).await?;
+    sleep(pace).await;
+    agent
+        .call("tick", json!({ "key": task.key(), "note": "In the font that you chose." }))
+        .await
+        .map(drop)
 }
 
 /// A refusal, as after the person deleted the task, only moves the agent on to the next.

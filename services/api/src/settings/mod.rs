@@ -1,5 +1,6 @@
 //! What the operator decides: environment variables, each also a flag.
 
+mod slack;
 mod ways_in;
 
 use std::{net::SocketAddr, path::PathBuf, time::Duration};
@@ -61,6 +62,9 @@ pub struct Settings {
 
     #[command(flatten)]
     pub(crate) sign_in: SignInSettings,
+
+    #[command(flatten)]
+    pub(crate) slack: slack::SlackSettings,
 
     /// Let webhooks and other outbound requests reach private and loopback addresses
     #[arg(long, env = "CREWLIST_ALLOW_PRIVATE_URLS", value_parser = BoolishValueParser::new())]
@@ -125,6 +129,7 @@ impl Settings {
             bail!("DATABASE_URL must look like postgres://user:password@host:5432/database");
         }
         self.sign_in.check()?;
+        self.slack.app()?;
         self.secret_key().map(drop)
     }
 

@@ -125,7 +125,7 @@ fn client(
     }
 }
 
-fn web_address<'a>(setting: &str, text: &'a str) -> anyhow::Result<&'a str> {
+pub(super) fn web_address<'a>(setting: &str, text: &'a str) -> anyhow::Result<&'a str> {
     let is_web = Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
     ensure!(is_web, "{setting} must look like https://id.example.com");
     Ok(text)

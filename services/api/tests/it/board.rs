@@ -1,4 +1,4 @@
-//! The board over plain HTTP: signing in, what guards it, and reminders. What a person does on it
+//! The board over plain HTTP: signing in, what guards it, and notices by mail. What a person does on it
 //! is tested in a browser, under `tests/board`.
 
 use std::time::Duration;
@@ -302,18 +302,19 @@ async fn one_mail_tells_of_what_has_waited_five_minutes() {
         claude.ok("add", json!({ "title": title, "kind": kind })).await.key()
     };
     ask("Asked before she wanted mail?", "question").await;
-    dana.post("/settings/reminders", &[("wanted", "yes")]).await;
+    dana.post("/settings/notices/mail", &[]).await;
 
     let answered = ask("Answered in time?", "question").await;
     let waits = ask("Which database?", "question").await;
     ask("Buy the domain", "request").await;
     dana.post(&format!("{LEDGER}/items/{answered}/answer"), &[("answer", "Yes")]).await;
+    crate::notices::settled(&world).await;
     assert!(mailbox.is_empty());
     world.advance(Duration::from_secs(301)).await;
     let letter = mailbox.letter().await;
     assert_eq!(letter.to, "dana@acme.test");
     for words in
-        ["Question: Which database?", "Request: Buy the domain", &format!("/items/{waits}")]
+        ["Question: Which database?", "Request: Buy the domain", &format!("/answer/{waits}")]
     {
         assert!(letter.text.contains(words), "{}", letter.text);
     }
@@ -321,12 +322,14 @@ async fn one_mail_tells_of_what_has_waited_five_minutes() {
 
     // This one falls due while the only node has no mail settings, and looks for jobs twice.
     ask("Which font?", "question").await;
+    crate::notices::settled(&world).await;
     world.nodes[0].drain().await;
     let mut mute = world.plain_node().await;
     mute.services().db.advance_clock(Duration::from_secs(301)).await.unwrap();
     tokio::time::sleep(Duration::from_millis(2_500)).await;
     mute.drain().await;
     world.replace(0).await;
+    world.advance(Duration::from_secs(60)).await;
     let letter = mailbox.letter().await;
     assert!(letter.text.contains("Which font?") && !letter.text.contains("Which database?"));
 }

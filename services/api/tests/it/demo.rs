@@ -3,7 +3,7 @@
 use std::fs;
 
 use reqwest::Url;
-use testkit::{Database, eventually, http};
+use testkit::{Database, PushService, eventually, http};
 
 use crate::operator::installation_on;
 
@@ -44,6 +44,22 @@ async fn the_demos_agents_work_and_go_on_after_an_answer_and_no_real_data_is_tou
     let message = message.form(&[("to", "codex"), ("text", "How is it going?")]);
     message.send().await.unwrap().error_for_status().unwrap();
     shows("", "I heard you").await;
+
+    // With the project muted nothing is sent, and the channel only sets the third agent off.
+    let mut subscription = PushService::start().await.subscription();
+    subscription[0].1 = "https://push.invalid/".into();
+    let put = |path| http.put(format!("{origin}/settings/notices/{path}")).header("cookie", login);
+    post("/p/local/ledger/mute")
+        .header("cookie", login)
+        .form(&[("muted", "yes")])
+        .send()
+        .await
+        .unwrap();
+    put("push").form(&subscription).send().await.unwrap().error_for_status().unwrap();
+    shows("", "Which font for invoices?").await;
+    let action = question.find(&page("").await).unwrap().as_str().to_owned();
+    post(&action).header("cookie", login).form(&[("answer", "Sans")]).send().await.unwrap();
+    shows("/review", "In the font that you chose.").await;
 
     let folder = demo.printed.split_whitespace().find(|word| word.starts_with("/tmp/")).unwrap();
     let folder = folder.trim_end_matches(',').to_owned();

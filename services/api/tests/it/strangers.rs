@@ -19,6 +19,7 @@ const PUBLIC: &[&str] = &[
     "/login/{provider}",
     "/login/{provider}/callback",
     "/logout",
+    "/ntfy/tap",
     "/oauth/authorize",
     "/oauth/device",
     "/oauth/jwks",
@@ -28,6 +29,7 @@ const PUBLIC: &[&str] = &[
     "/openapi.json",
     "/readyz",
     "/reset",
+    "/service-worker.js",
     "/sign-up",
     "/welcome",
 ];

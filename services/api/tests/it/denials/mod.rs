@@ -55,6 +55,8 @@ const OPEN: &[&str] = &[
     "/oauth/token",
     "/oauth/revoke",
     "/oauth/device",
+    "/ntfy/tap",
+    "/slack",
 ];
 
 /// The addresses of the tools and of the GraphQL fields.

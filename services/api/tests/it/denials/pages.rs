@@ -31,6 +31,7 @@ pub async fn walk(stage: &Stage, pass: Pass) {
             ("{org}", "acme"),
             ("{project}", "ledger"),
             ("{list}", "backlog"),
+            ("answer/{key}", "answer/$QUESTION"),
             ("{key}", "$HELD"),
             ("{name}", "Mine"),
         ];

@@ -28,6 +28,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (READS, "GET ~/branches", ""),
     (READS, "GET ~/status", ""),
     (WRITES, "POST ~/branches", r#"{"tasks": []}"#),
+    (WRITES, "POST ~/wakes", ""),
     (WRITES, "POST ~/reports", r#"{"watching": true}"#),
     (
         WRITES,

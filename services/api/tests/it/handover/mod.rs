@@ -36,6 +36,12 @@ impl Board {
         Answer::to(request.header("accept", "application/json").form(form)).await
     }
 
+    /// As the board's script does, at an address outside the project.
+    pub async fn tell(&self, method: &str, path: &str, form: &impl serde::Serialize) -> Answer {
+        Answer::to(self.0.request(method, path).header("accept", "application/json").form(form))
+            .await
+    }
+
     pub async fn post(&self, path: &str, form: &[(&str, &str)]) {
         self.send(path, form).await.ok();
     }

@@ -1,0 +1,79 @@
+// Shows the notices that the server pushes, and sends back a tap on one's buttons.
+
+/**
+ * @typedef {object} Post
+ * @property {string} tag The same for every change to one post.
+ * @property {number} count How many notices it stands for. With none, it is withdrawn.
+ * @property {string} title
+ * @property {string} body
+ * @property {string} link
+ * @property {{ label: string, secret: string }[]} buttons
+ * @property {boolean} isUpdate
+ */
+
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+const GLIMPSE_MS = 1500;
+const PATIENCE_MS = 15_000;
+
+/** @type {(post: Post) => Promise<void>} */
+async function show(post) {
+  const { tag, title, body, buttons, isUpdate } = post;
+  // A few of the options would pass for the whole choice.
+  const room = /** @type {{ maxActions?: number }} */ (Notification).maxActions ?? 0;
+  const actions = buttons.length <= room ? buttons.map(({ label }, at) => ({ action: `${at}`, title: label })) : [];
+  const options = { tag, body, actions, data: post, silent: isUpdate, requireInteraction: true };
+  await worker.registration.showNotification(title, options);
+  await badge();
+}
+
+/**
+ * A browser punishes a push that shows nothing, so the last word stays for a moment.
+ * @type {(tag: string, title: string) => Promise<void>}
+ */
+async function dismiss(tag, title) {
+  await worker.registration.showNotification(title, { tag, silent: true });
+  await badge();
+  setTimeout(async () => {
+    for (const shown of await worker.registration.getNotifications({ tag })) if (!shown.data) shown.close();
+  }, GLIMPSE_MS);
+}
+
+async function badge() {
+  const shown = await worker.registration.getNotifications();
+  const count = shown.reduce((sum, { data }) => sum + (data?.count ?? 0), 0);
+  await worker.navigator.setAppBadge?.(count).catch(() => {});
+}
+
+/** @type {(post: Post, button: number) => Promise<unknown>} */
+async function tap(post, button) {
+  const response = await fetch("/settings/notices/tap", {
+    method: "PUT",
+    body: new URLSearchParams({ secret: post.buttons[button].secret }),
+    headers: { Accept: "application/json" },
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  }).catch(() => null);
+  const reply = await response?.json().catch(() => null);
+  if (reply?.done) return dismiss(post.tag, reply.done);
+  if (response?.status === 401) return worker.clients.openWindow(post.link);
+  if (response?.status === 403 || response?.status === 409) {
+    // Under a tag of its own, which the post's withdrawal leaves be.
+    const options = { tag: `${post.tag}-late`, body: reply?.problem.message, data: { link: post.link } };
+    return worker.registration.showNotification("Nothing was changed", options);
+  }
+  return show({ ...post, title: "The server did not answer. Tap again.", isUpdate: false });
+}
+
+worker.addEventListener("install", () => worker.skipWaiting());
+
+worker.addEventListener("push", (event) => {
+  /** @type {Post | undefined} */
+  const post = event.data?.json();
+  if (post) event.waitUntil(post.count > 0 ? show(post) : dismiss(post.tag, "Dealt with"));
+});
+
+worker.addEventListener("notificationclick", (event) => {
+  const { notification, action } = event;
+  notification.close();
+  if (action) event.waitUntil(tap(notification.data, Number(action)));
+  else if (notification.data) event.waitUntil(worker.clients.openWindow(notification.data.link));
+});
