@@ -35,7 +35,13 @@ export async function startRedis() {
 }
 
 export async function startNtfy() {
-  const args = (/** @type {string} */ port, /** @type {string} */ folder) => ["serve", "--listen-http", `127.0.0.1:${port}`, "--cache-file", join(folder, "cache.db")];
+  const args = (/** @type {string} */ port, /** @type {string} */ folder) => [
+    "serve",
+    `--listen-http=127.0.0.1:${port}`,
+    `--cache-file=${join(folder, "cache.db")}`,
+    // A test that polls would use up the server's share of requests.
+    "--visitor-request-limit-exempt-hosts=127.0.0.1",
+  ];
   const { port, close } = await start("ntfy", args);
   return { url: `http://127.0.0.1:${port}`, close };
 }

@@ -91,8 +91,8 @@ export class PushService {
   /** Each notification that Chromium shows: its title, its body and its buttons. */
   shown() {
     return this.#worker.evaluate(async () => {
-      /** @type {any[]} */
-      const all = await /** @type {any} */ (self).registration.getNotifications();
+      /** @type {any[]} Under the worker's own lock. */
+      const all = await navigator.locks.request("notifications", () => /** @type {any} */ (self).registration.getNotifications());
       return all.map((it) => [it.title, it.body, ...it.actions.map((/** @type {any} */ action) => action.title)]);
     });
   }
@@ -104,7 +104,7 @@ export class PushService {
   tap(label) {
     return this.#worker.evaluate(async (label) => {
       const worker = /** @type {any} */ (self);
-      for (const notification of await worker.registration.getNotifications()) {
+      for (const notification of await navigator.locks.request("notifications", () => worker.registration.getNotifications())) {
         const button = notification.actions.find((/** @type {any} */ it) => it.title === label);
         if (button) worker.tapped = { notification, action: button.action };
       }

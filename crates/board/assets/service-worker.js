@@ -15,6 +15,13 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const GLIMPSE_MS = 1500;
 const PATIENCE_MS = 15_000;
 
+// Chromium forgets a notification that is on its way to the screen while they are listed.
+const LOCK = "notifications";
+/** @type {(title: string, options: NotificationOptions) => Promise<void>} */
+const display = async (title, options) => navigator.locks.request(LOCK, () => worker.registration.showNotification(title, options));
+/** @type {(filter?: { tag: string }) => Promise<Notification[]>} */
+const displayed = async (filter) => navigator.locks.request(LOCK, () => worker.registration.getNotifications(filter));
+
 /** @type {(post: Post) => Promise<void>} */
 async function show(post) {
   const { tag, title, body, buttons, isUpdate } = post;
@@ -22,7 +29,7 @@ async function show(post) {
   const room = /** @type {{ maxActions?: number }} */ (Notification).maxActions ?? 0;
   const actions = buttons.length <= room ? buttons.map(({ label }, at) => ({ action: `${at}`, title: label })) : [];
   const options = { tag, body, actions, data: post, silent: isUpdate, requireInteraction: true };
-  await worker.registration.showNotification(title, options);
+  await display(title, options);
   await badge();
 }
 
@@ -31,15 +38,15 @@ async function show(post) {
  * @type {(tag: string, title: string) => Promise<void>}
  */
 async function dismiss(tag, title) {
-  await worker.registration.showNotification(title, { tag, silent: true });
+  await display(title, { tag, silent: true });
   await badge();
   setTimeout(async () => {
-    for (const shown of await worker.registration.getNotifications({ tag })) if (!shown.data) shown.close();
+    for (const shown of await displayed({ tag })) if (!shown.data) shown.close();
   }, GLIMPSE_MS);
 }
 
 async function badge() {
-  const shown = await worker.registration.getNotifications();
+  const shown = await displayed();
   const count = shown.reduce((sum, { data }) => sum + (data?.count ?? 0), 0);
   await worker.navigator.setAppBadge?.(count).catch(() => {});
 }
@@ -58,7 +65,7 @@ async function tap(post, button) {
   if (response?.status === 403 || response?.status === 409) {
     // Under a tag of its own, which the post's withdrawal leaves be.
     const options = { tag: `${post.tag}-late`, body: reply?.problem.message, data: { link: post.link } };
-    return worker.registration.showNotification("Nothing was changed", options);
+    return display("Nothing was changed", options);
   }
   return show({ ...post, title: "The server did not answer. Tap again.", isUpdate: false });
 }
