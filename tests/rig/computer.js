@@ -14,6 +14,8 @@ const PROGRAMS = {
   codex: join(MODULES, "@openai/codex/bin/codex.js"),
   crewlist: built("crewlist"),
 };
+/** Without what npm adds, where both agents lie. */
+const INSTALLED = `${process.env.PATH}`.split(":").filter((folder) => !folder.includes("node_modules"));
 
 export class Computer {
   /** @param {"claude" | "codex"} agent @param {string} home @param {Model} model */
@@ -24,7 +26,7 @@ export class Computer {
     this.repository = join(home, "ledger");
     this.env = {
       HOME: home,
-      PATH: [join(home, "bin"), dirname(process.execPath), process.env.PATH].join(":"),
+      PATH: [join(home, "bin"), dirname(process.execPath), ...INSTALLED].join(":"),
       SHELL: "/bin/sh",
       LANG: "C.UTF-8",
       TERM: "xterm-256color",

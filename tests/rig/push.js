@@ -20,7 +20,7 @@ export class PushService {
   #auth = randomBytes(16);
   #serverKey = "";
   /** @type {(data: string) => Promise<unknown>} */
-  #deliver = async () => {};
+  #deliver = () => Promise.resolve();
   /** @type {import("playwright-core").BrowserContext | undefined} */
   #browser;
 
