@@ -47,6 +47,7 @@ const FORMS = {
   "/settings/notices/ntfy": () => ({ guest: true, at: NOTICES, fill: { server: host.url, topic: "a-topic", token: "tk_test" } }),
   "/settings/notices/slack": () => ({ guest: true, at: NOTICES, count: () => guest.locator("#revealed code").count() }),
   "/settings/notices/quiet": () => ({ guest: true, at: NOTICES, fill: { from: "22:00", until: "07:00" }, count: onGuestsPage(NOTICES, /value="22:00"/g) }),
+  "/settings/calendar": () => ({ guest: true, at: "/upcoming" }),
   "/settings/name": () => ({ guest: true, at: "/settings", fill: { name: "Samira" }, count: onGuestsPage("/settings", /value="Samira"/g) }),
   "/settings/time-zone": () => ({ guest: true, at: "/settings", fill: { zone: "Asia/Tokyo" }, count: onGuestsPage("/settings", /value="Asia\/Tokyo" selected/g) }),
   "/settings/password": () => ({ guest: true, at: "/settings" }),
@@ -88,6 +89,7 @@ const FORMS = {
   [`${ITEM}/field`]: async () => ({ at: await item(), has: "[name=name]:not([type=hidden])", fill: { name: "area" }, adds: true }),
   [`${ITEM}/notes`]: async () => ({ at: await item(), adds: true }),
   [`${ITEM}/needs`]: async () => ({ at: await item(), first: pickNeed, press: (page) => page.getByRole("option", { name: /Needed/ }).dblclick() }),
+  [`${ITEM}/transfer`]: async () => ({ at: await item(), adds: true, count: async () => (await text(stage.page.request, `${path}/lists/backlog?status=deleted`)).match(/Moved to /g)?.length ?? 0 }),
   [`${ITEM}/move`]: async () => ({ at: await item(), fill: { list: "R" }, adds: true }),
 
   "/settings/tokens": () => ({ at: "/settings/tokens" }),

@@ -97,6 +97,20 @@ export class Computer {
     await this.#tmux("send-keys", "Enter");
   }
 
+  /** Presses Esc in the middle of a turn. */
+  async interrupt() {
+    await this.#tmux("send-keys", "Escape");
+    await becomes(async () => /interrupted/i.test(await this.screen()), true);
+    Object.assign(this.model.turns[this.model.turns.length - 1], { isOver: true });
+  }
+
+  /** @param {string} prompt */
+  async type(prompt) {
+    await this.#tmux("send-keys", "-l", prompt);
+    await becomes(async () => (await this.screen()).includes(prompt), true);
+    await this.#tmux("send-keys", "Enter");
+  }
+
   /** @param {number} count Waits until so many turns have ended. */
   async ends(count) {
     await becomes(async () => this.model.ended, count).catch(async (error) => {

@@ -66,7 +66,7 @@ after(async () => {
 
 test("ntfy's button answers once, is marked as what it is, and the other notices go", async () => {
   const { key, fromNtfy, inSlack } = await ask();
-  assert.deepEqual([fromNtfy.message, ...fromNtfy.actions.map(({ label }) => label)], [TITLE, "Yes", "No"]);
+  assert.deepEqual([fromNtfy.message, ...fromNtfy.actions.map(({ label }) => label)], [`${TITLE}\nYes: today`, "Yes", "No"]);
   const [yes, no] = fromNtfy.actions;
   for (const preview of [yes.url, `${yes.url}?${yes.body}`, fromNtfy.click]) await fetch(preview);
   assert.match(await claude.call("news"), /No news/);
@@ -110,4 +110,12 @@ test("the small page answers, and a second tap on a push says that it changed no
   await site.push.tap("No");
   await site.push.tap();
   await becomes(() => site.push.shown(), [["Nothing was changed", `${key} was already answered by Dana. This tap changed nothing.`]]);
+});
+
+test("signing out takes this browser's notices off its screen", async () => {
+  await ask();
+  await site.page.goto("/settings/notices");
+  await site.page.getByText("Notices are on here.").waitFor();
+  await site.page.locator('form[action="/logout"] button').dispatchEvent("click");
+  await becomes(async () => (await site.push.shown()).some(([title]) => title === "Question in Work"), false);
 });

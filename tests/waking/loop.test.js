@@ -40,7 +40,7 @@ for (const agent of ["claude", "codex"]) {
       [["news"], ["tick", { key: task }]],
     ];
     await untilIdle(() => computer.start().then(() => computer.ends(1)));
-    await becomes(() => site.push.shown(), [["Question in Work", "How to round?", "Per line", "On the total"]]);
+    await becomes(() => site.push.shown(), [["Question in Work", "How to round?\nPer line: as others do", "Per line", "On the total"]]);
     assert.match(await computer.run("crewlist", ["doctor"]), /ok +Waking: on/);
     await site.push.tap("On the total");
     await untilIdle(() => computer.ends(2));
@@ -52,11 +52,30 @@ for (const agent of ["claude", "codex"]) {
     await holder.stop("SIGKILL");
     site.balancer.nodes = site.balancer.nodes.filter((url) => url !== holder.url);
     t.after(() => holder.resume().then(() => site.balancer.nodes.push(holder.url)));
-    await becomes(() => site.push.shown(), [["Question in Work", "And for refunds?", "Per line", "On the total"]]);
+    await becomes(() => site.push.shown(), [["Question in Work", "And for refunds?\nPer line: as others do", "Per line", "On the total"]]);
     await site.push.tap("Per line");
     await computer.ends(3);
     assert.match(await planner.call("list", { key: task }), new RegExp(`Done by ${agent}`));
     await becomes(() => site.push.shown(), []);
+  });
+}
+
+for (const agent of ["claude", "codex"]) {
+  test(`a wait that ${agent} gives up uses up no answer, though the proxy keeps it open`, async (t) => {
+    const computer = await computerFor(agent, t);
+    const title = `Which way, ${agent}?`;
+    computer.model.script = [[["add", { kind: "question", title, options: ["Left", "Right"] }], ["news", { wait: 45 }]], [["news"]]];
+    await computer.start();
+    await becomes(async () => (await site.push.shown()).some((shown) => shown[1] === title), true);
+    await becomes(async () => /news/i.test(await computer.screen()), true);
+    const calls = () => site.balancer.requests.filter(({ path }) => path.endsWith("/mcp")).length;
+    const earlier = calls();
+    await computer.interrupt();
+    await becomes(async () => calls() > earlier, true);
+    await site.push.tap("Right");
+    await computer.type("Go on");
+    await computer.ends(2);
+    assert.match(JSON.stringify(computer.model.turns[1].told), /Dana \(human\) answered[^"]*"Which way[^:]*: Right/);
   });
 }
 

@@ -39,6 +39,11 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// As of when the credential was checked.
+    pub fn now(&self) -> lists::Now {
+        lists::Now { time: self.checked_at, zone: self.zone.clone() }
+    }
+
     pub(crate) fn new(live: LiveCredential, address: Option<IpAddr>) -> Self {
         Self {
             person: Person { id: live.person_id, name: live.person_name },

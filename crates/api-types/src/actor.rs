@@ -15,7 +15,7 @@ pub struct Actor {
     person: Option<String>,
 }
 
-/// Only a `person` is someone at the board. Every token, connected app and ntfy button is an `agent`.
+/// Only a `person` is someone at the board. Every token, connected app, chat card and ntfy button is an `agent`.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum ActorType {
@@ -31,6 +31,7 @@ impl From<&lists::Actor> for Actor {
             lists::Actor::Person(person) => (ActorType::Person, person.name.as_str()),
             lists::Actor::Agent(agent) => (ActorType::Agent, agent.name.as_str()),
             lists::Actor::NtfyButton(_) => (ActorType::Agent, "ntfy button"),
+            lists::Actor::Card { .. } => (ActorType::Agent, "chat card"),
             lists::Actor::Imported { name, .. } => (ActorType::Imported, name.as_str()),
             lists::Actor::Crewlist => (ActorType::Crewlist, "Crewlist"),
         };

@@ -34,6 +34,8 @@ impl From<&lists::List> for List {
 /// A heading in a list.
 #[derive(Serialize, ToSchema)]
 pub struct Section {
+    /// None of its tasks is ready.
+    pub parked: bool,
     pub list: String,
     pub name: String,
 }

@@ -61,6 +61,25 @@ pub struct Item {
     question: Option<Question>,
     added_at: DateTime<Utc>,
     changed_at: DateTime<Utc>,
+    /// Set while it is not ready for its own `start`, an ancestor's or a parked section: a day, or `someday`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_before: Option<String>,
+    /// What the checks of an agent's tick came to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, example = "checks_passed")]
+    verdict: Option<evidence::Verdict>,
+    /// Set if it is deleted here because it went to another project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_to: Option<Location>,
+}
+
+/// An item of some project.
+#[derive(Serialize, ToSchema)]
+pub struct Location {
+    #[schema(example = "acme/ledger")]
+    pub project: String,
+    #[schema(example = "B-7m2d")]
+    pub key: String,
 }
 
 impl Item {
@@ -96,6 +115,15 @@ impl Item {
             question: item.question.as_ref().map(Question::from),
             added_at: item.added_at,
             changed_at: item.changed_at,
+            not_before: item.derived.starts.filter(|_| item.is_open()).map(|starts| match starts {
+                lists::Start::On { day, .. } => day.to_string(),
+                lists::Start::Someday => lists::SOMEDAY.into(),
+            }),
+            verdict: item.verdict(),
+            moved_to: item
+                .moved_to
+                .as_ref()
+                .map(|to| Location { project: to.project.clone(), key: to.key.to_string() }),
         }
     }
 }

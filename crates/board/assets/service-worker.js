@@ -6,6 +6,7 @@
  * @property {number} count How many notices it stands for. With none, it is withdrawn.
  * @property {string} title
  * @property {string} body
+ * @property {string[]} reasons What the options say beyond their labels.
  * @property {string} link
  * @property {{ label: string, secret: string }[]} buttons
  * @property {boolean} isUpdate
@@ -24,7 +25,8 @@ const displayed = async (filter) => navigator.locks.request(LOCK, () => worker.r
 
 /** @type {(post: Post) => Promise<void>} */
 async function show(post) {
-  const { tag, title, body, buttons, isUpdate } = post;
+  const { tag, title, buttons, isUpdate } = post;
+  const body = [post.body, ...post.reasons].join("\n");
   // A few of the options would pass for the whole choice.
   const room = /** @type {{ maxActions?: number }} */ (Notification).maxActions ?? 0;
   const actions = buttons.length <= room ? buttons.map(({ label }, at) => ({ action: `${at}`, title: label })) : [];
@@ -71,6 +73,10 @@ async function tap(post, button) {
 }
 
 worker.addEventListener("install", () => worker.skipWaiting());
+
+worker.addEventListener("message", (event) => {
+  if (event.data === "signed out") event.waitUntil(displayed().then((all) => all.forEach((it) => it.close())).then(badge));
+});
 
 worker.addEventListener("push", (event) => {
   /** @type {Post | undefined} */

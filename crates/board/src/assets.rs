@@ -8,8 +8,11 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
+use drawing::assets::{BASE_STYLES, ICONS, ICONS_VERSION, ITEM_STYLES};
+
 use crate::web::PageError;
 
+#[derive(Clone, Copy)]
 struct Asset {
     name: &'static str,
     media_type: &'static str,
@@ -33,28 +36,22 @@ macro_rules! styles {
 }
 
 /// Later sheets win over earlier ones.
-const STYLES: &str = styles!(
-    "tokens",
-    "base",
-    "controls",
-    "shell",
-    "overlays",
-    "cards",
-    "evidence",
-    "rows",
-    "finding",
-    "panel",
-    "prose",
-    "conversation",
-    "diagrams",
-    "selection",
-    "entry",
-    "touch"
-);
+static STYLES: LazyLock<String> = LazyLock::new(|| {
+    let rest = styles!(
+        "finding",
+        "panel",
+        "prose",
+        "conversation",
+        "diagrams",
+        "selection",
+        "entry",
+        "touch"
+    );
+    [styles!("font"), BASE_STYLES, styles!("shell", "overlays"), ITEM_STYLES, rest].concat()
+});
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 const ASSETS: &[Asset] = &[
-    Asset { name: "board.css", media_type: "text/css; charset=utf-8", bytes: STYLES.as_bytes() },
     asset!("scripts/", "adding.js", SCRIPT),
     asset!("scripts/", "arrivals.js", SCRIPT),
     asset!("scripts/", "board.js", SCRIPT),
@@ -82,16 +79,25 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "untick.js", SCRIPT),
     asset!("scripts/", "visits.js", SCRIPT),
     asset!("fonts/", "inter.woff2", "font/woff2"),
-    asset!("", "icons.svg", "image/svg+xml"),
+    Asset { name: "icons.svg", media_type: "image/svg+xml", bytes: ICONS.as_bytes() },
     asset!("", "mark.svg", "image/svg+xml"),
     asset!("", "app-icon.png", "image/png"),
     asset!("", "manifest.json", "application/manifest+json"),
 ];
 
+fn all() -> impl Iterator<Item = Asset> {
+    let styles = Asset {
+        name: "board.css",
+        media_type: "text/css; charset=utf-8",
+        bytes: STYLES.as_bytes(),
+    };
+    ASSETS.iter().copied().chain([styles])
+}
+
 /// Changes with any asset. It is in every asset's address, so browsers may keep them for good.
 pub static VERSION: LazyLock<String> = LazyLock::new(|| {
     let mut hasher = crc32fast::Hasher::new();
-    ASSETS.iter().for_each(|asset| hasher.update(asset.bytes));
+    all().for_each(|asset| hasher.update(asset.bytes));
     format!("{:08x}", hasher.finalize())
 });
 
@@ -104,9 +110,10 @@ pub fn scripts() -> impl Iterator<Item = String> {
 }
 
 pub async fn serve(Path((version, name)): Path<(String, String)>) -> Result<Response, PageError> {
-    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or_else(PageError::not_found)?;
+    let asset = all().find(|asset| asset.name == name).ok_or_else(PageError::not_found)?;
     // During an upgrade, a page from one node may ask another for its assets.
-    let keep = if version == *VERSION { "public, max-age=31536000, immutable" } else { "no-store" };
+    let is_current = version == *VERSION || (name == "icons.svg" && version == *ICONS_VERSION);
+    let keep = if is_current { "public, max-age=31536000, immutable" } else { "no-store" };
     Ok(([(CONTENT_TYPE, asset.media_type), (CACHE_CONTROL, keep)], asset.bytes).into_response())
 }
 

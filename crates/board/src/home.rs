@@ -82,7 +82,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
         within: None,
         waiting: attention.values().map(|project| project.waiting).sum(),
         nav: html! {
-            #nav-home { (link("home", "Home", "/".into())) }
+            (crate::agenda::links("/"))
             #nav-projects {
                 @if !seen.is_empty() { .group { h2 { "Projects" } } }
                 @for (access, glance) in &seen {

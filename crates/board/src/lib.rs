@@ -3,7 +3,9 @@
 //! Pages are drawn whole on the server. A stream tells an open page that its project has moved on,
 //! and the page fetches itself again and morphs (`assets/scripts`).
 
+mod agenda;
 mod assets;
+mod calendar;
 mod entry;
 mod home;
 mod look;

@@ -8,7 +8,7 @@ use axum::{
 use work::Work;
 
 use crate::{
-    assets,
+    agenda, assets, calendar,
     entry::{consent, device, invitation, login, recovery, sign_up, sso},
     home,
     project::{
@@ -89,6 +89,11 @@ pub fn routes() -> Vec<Route> {
         post("/device", SignedIn, device::decide),
 
         get("/", SignedIn, home::show),
+        get("/today", SignedIn, agenda::today),
+        get("/upcoming", SignedIn, agenda::upcoming),
+        get("/search", SignedIn, search::elsewhere),
+        get("/calendar.ics", Anyone, calendar::feed),
+        post("/settings/calendar", SignedIn, calendar::replace),
         post("/projects", SignedIn, home::start_project),
         post("/orgs", SignedIn, org::create),
 
@@ -138,6 +143,7 @@ pub fn routes() -> Vec<Route> {
         post("/p/{org}/{project}/items/{key}/notes", ProjectEditor, notes::post),
         post("/p/{org}/{project}/items/{key}/needs", ProjectEditor, edit::needs),
         post("/p/{org}/{project}/items/{key}/move", ProjectEditor, edit::relocate),
+        post("/p/{org}/{project}/items/{key}/transfer", ProjectEditor, edit::transfer),
         post("/p/{org}/{project}/items/{key}/free", ProjectEditor, state::free),
 
         get("/settings", SignedIn, account::show),

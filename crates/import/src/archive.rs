@@ -45,6 +45,8 @@ pub(crate) struct List {
     pub name: String,
     #[serde(default)]
     pub sections: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parked_sections: Vec<String>,
 }
 
 /// Items are in the order of the lists, each before its subtasks. The key's letter gives the list.

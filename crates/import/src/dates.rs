@@ -86,14 +86,15 @@ pub(crate) fn is_date(text: &str) -> bool {
         || serial_day(text).is_some()
 }
 
-/// Writes each `due` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
+/// Writes each `due` and `start` field as `2026-01-31`, so that it sorts. Whether `01/02/2026` is in January
 /// is decided by the file's other dates; if they don't tell, it stays as typed, with a warning.
-pub(crate) fn settle_due_dates<'a>(
+pub(crate) fn settle_days<'a>(
     fields: impl Iterator<Item = &'a mut (String, String)>,
     warnings: &mut Vec<String>,
 ) {
     let (mut unsure, mut timed) = (Vec::new(), 0);
-    for (_, value) in fields.filter(|(name, _)| name == "due") {
+    for (_, value) in fields.filter(|(name, _)| name == "due" || name.eq_ignore_ascii_case("start"))
+    {
         let clock = value.find(':').and_then(|colon| value.get(colon.checked_sub(2)?..colon + 3));
         timed += usize::from(
             is_date(value) && clock.is_some_and(|it| !["00:00", "0:00"].contains(&it.trim())),
@@ -107,7 +108,7 @@ pub(crate) fn settle_due_dates<'a>(
         }
     }
     if timed > 0 {
-        warnings.push(format!("Left out the time of day of {}.", counted(timed, "due date")));
+        warnings.push(format!("Left out the time of day of {}.", counted(timed, "date")));
     }
     let read_all =
         |layouts| unsure.iter().map(|value| day(value, layouts)).collect::<Option<Vec<_>>>();
@@ -117,7 +118,7 @@ pub(crate) fn settle_due_dates<'a>(
         _ => {
             let example = lists::text::excerpt(unsure[0]);
             warnings.push(format!(
-                "Due dates such as {example:?} could start with the day or the month, so they were kept as typed."
+                "Dates such as {example:?} could start with the day or the month, so they were kept as typed."
             ));
             return;
         }

@@ -8,6 +8,7 @@ mod archive;
 mod bullets;
 mod dates;
 mod decode;
+mod deferred;
 mod detect;
 pub mod export;
 mod files;

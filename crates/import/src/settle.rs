@@ -17,9 +17,10 @@ const SUMMARY: usize = 120;
 
 /// Adds a file's rows to the plan.
 pub(crate) fn settle(mut rows: Rows, format: Format, plan: &mut Plan) {
+    rows.rows.iter_mut().for_each(crate::deferred::settle_start);
     // Our own exports hold a field as it was typed here.
     let foreign = rows.rows.iter_mut().filter(|row| row.own.is_none());
-    dates::settle_due_dates(foreign.flat_map(|row| &mut row.fields), &mut rows.warnings);
+    dates::settle_days(foreign.flat_map(|row| &mut row.fields), &mut rows.warnings);
     ids::settle(&mut rows);
     let Rows { mut rows, mut warnings, left_out, .. } = rows;
     for row in rows.iter_mut().filter(|row| !matches!(row.state, State::Skipped(_))) {
@@ -143,8 +144,8 @@ fn joined(given: impl Iterator<Item = (String, String)>) -> Fields {
         if !seen.insert((name.clone(), value.clone())) {
             continue;
         }
-        // These two are sorted by, so they hold one value.
-        let is_taken = (name == "prio" || name == "due") && fields.contains_key(&name);
+        // These are sorted by, so they hold one value.
+        let is_taken = matches!(&*name, "prio" | "due" | "start") && fields.contains_key(&name);
         let name = if is_taken { format!("other-{name}") } else { name };
         let joined = fields.entry(name).or_default();
         match joined.is_empty() {

@@ -32,6 +32,11 @@ pub enum Actor {
     Agent(Agent),
     /// Whoever had a button of this person's ntfy notice, which anyone who reads the topic does.
     NtfyButton(Person),
+    /// A tap in the card that this person's chat app shows. Its model could have sent the same.
+    Card {
+        person: Person,
+        app: String,
+    },
     /// A name from an imported file, which nobody vouches for.
     Imported {
         name: String,
@@ -48,6 +53,18 @@ impl Actor {
         Self::Imported { name, is_person: false }
     }
 
+    /// By name only, for where ids mean nothing.
+    pub fn full_name(&self) -> String {
+        match self {
+            Self::Person(person) => person.name.clone(),
+            Self::Agent(agent) => format!("{} for {}", agent.name, agent.person.name),
+            Self::NtfyButton(person) => format!("ntfy button for {}", person.name),
+            Self::Card { person, app } => format!("card in {app} for {}", person.name),
+            Self::Imported { name, .. } => name.clone(),
+            Self::Crewlist => "Crewlist".to_owned(),
+        }
+    }
+
     pub fn session(&self) -> Option<SessionId> {
         self.agent().map(|agent| agent.session)
     }
@@ -62,7 +79,9 @@ impl Actor {
     /// The person who acts, or whom the agent acts for.
     pub fn person(&self) -> Option<&Person> {
         match self {
-            Self::Person(person) | Self::NtfyButton(person) => Some(person),
+            Self::Person(person) | Self::NtfyButton(person) | Self::Card { person, .. } => {
+                Some(person)
+            }
             Self::Agent(agent) => Some(&agent.person),
             _ => None,
         }
@@ -72,9 +91,9 @@ impl Actor {
         matches!(self, Self::Person(_))
     }
 
-    /// Whether it took somebody's tap, be that only on a notice's button.
+    /// Whether it took somebody's tap, be that only on a notice's button or in a chat's card.
     pub fn is_by_hand(&self) -> bool {
-        matches!(self, Self::Person(_) | Self::NtfyButton(_))
+        matches!(self, Self::Person(_) | Self::NtfyButton(_) | Self::Card { .. })
     }
 
     /// A person here, or by the word of an imported file.

@@ -3,7 +3,7 @@
 use std::{cmp::Ordering, sync::LazyLock};
 
 use crate::{
-    Filter, KNOWN_FIELDS, KnownField, Layout, Status, View,
+    Filter, KNOWN_FIELDS, KnownField, Layout, Status, Values, View,
     text::{field_name, fold},
 };
 
@@ -15,8 +15,9 @@ pub fn attribute_name(name: &str) -> String {
 
 /// What every item can be grouped by, whatever its fields.
 pub static GROUPINGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-    let (scales, others): (Vec<_>, Vec<_>) =
-        KNOWN_FIELDS.iter().partition(|it| !it.steps().is_empty());
+    let (scales, others): (Vec<_>, Vec<_>) = (KNOWN_FIELDS.iter())
+        .filter(|it| !matches!(it.values, Values::Day | Values::Rhythm))
+        .partition(|it| !it.steps().is_empty());
     let [scales, others] = [scales, others].map(|fields| fields.into_iter().map(|it| it.name));
     ["status"].into_iter().chain(scales).chain(["section", "list"]).chain(others).collect()
 });
@@ -79,7 +80,7 @@ impl Filter {
 /// The lanes of a board by status, in order. Every item is in exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
-    /// For a need, or for its subtasks.
+    /// For a need, its start or its subtasks.
     Waiting,
     Ready,
     Claimed,

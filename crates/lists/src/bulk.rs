@@ -92,6 +92,8 @@ pub struct BulkChanged {
     /// What the program saw, with the ticked tasks that it stands beside.
     pub evidence: Vec<(Evidence, Vec<Key>)>,
     /// After an agent's tick.
+    /// The copies that repeating items made.
+    pub next_turns: Vec<Mention>,
     pub next_up: Option<Mention>,
 }
 

@@ -40,6 +40,8 @@ pub enum Change {
         key: Option<KeyAt>,
         force: bool,
     },
+    /// Takes the next task among some.
+    ClaimAmong(Aim),
     /// Without a key, lets go of all that the session holds.
     Release {
         key: Option<KeyAt>,
@@ -107,6 +109,15 @@ impl Change {
             _ => None,
         }
     }
+}
+
+/// The tasks that meet all that is given.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Aim {
+    pub section: Option<String>,
+    /// Its subtasks at any depth, and then itself.
+    pub parent: Option<Key>,
+    pub fields: Fields,
 }
 
 /// What becomes of finished work when the answer that it rests on changes.
@@ -232,6 +243,7 @@ pub struct SectionChange {
     pub name: String,
     pub rename: Option<String>,
     pub beside: Option<(Side, String)>,
+    pub park: Option<bool>,
     pub remove: bool,
 }
 

@@ -140,6 +140,10 @@ pub enum What {
         path: String,
         editors: Box<[Editor; 2]>,
     },
+    /// Its start has come.
+    Started,
+    /// It is the morning of its due day.
+    FellDue,
     Deleted,
     Restored,
     /// A question was answered or assumed.
@@ -239,6 +243,8 @@ impl What {
             Self::CountedDone => "accepted",
             Self::LateEvidence { .. } => "reported",
             Self::SameFile { .. } => "overlapped",
+            Self::Started => "started",
+            Self::FellDue => "due",
             Self::Deleted => "deleted",
             Self::Restored => "restored",
             Self::Chosen { source: ChoiceSource::Assumed, .. } => "assumed",

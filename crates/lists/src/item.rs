@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
 use evidence::Verdict;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Actor, Agent, Assignee, Branch, HeldNeed, Interruption, ItemId, Key, KeyAt, Kind, Letter,
-    PersonId, Place, Question, Reopening, Revision, Seq, SessionId, Time,
+    PersonId, Place, Question, Reopening, Revision, Schedule, Seq, SessionId, Start, Time,
 };
 
 /// Lower-case names to values as typed.
@@ -21,6 +22,7 @@ pub struct Item {
     pub serial: i32,
     pub list: Letter,
     pub section: Option<String>,
+    pub in_parked_section: bool,
     pub place: Place,
     /// A subtask is always in its parent's list and section.
     pub parent: Option<ItemId>,
@@ -30,6 +32,7 @@ pub struct Item {
     /// is for whom its parent is, until the parent is claimed. A request or question is always a
     /// person's, so it is also its asker's when the field names no member.
     pub assignee: Option<Assignee>,
+    pub schedule: Schedule,
     pub needs: Vec<Key>,
     /// Present exactly when the item is a question.
     pub question: Option<Question>,
@@ -47,6 +50,8 @@ pub struct Item {
     pub reopened_needs: Vec<Key>,
     /// The item whose deletion hid this one: itself, or an ancestor.
     pub deleted_with: Option<ItemId>,
+    /// Set if it is deleted here because it lives on in another project.
+    pub moved_to: Option<Box<Forwarding>>,
     pub notes: i32,
     /// The highest number that a note of it has had.
     pub last_note: i32,
@@ -69,6 +74,10 @@ pub struct Derived {
     pub held_needs: Vec<HeldNeed>,
     /// The holder of the nearest claimed ancestor, who alone is offered this task.
     pub reserved_for: Option<SessionId>,
+    /// The latest start that is yet to come: its own, an ancestor's or its section's.
+    pub starts: Option<Start>,
+    /// The earliest day that is near or past on which it or an ancestor is due.
+    pub due_soon: Option<NaiveDate>,
     pub open_subtasks: i32,
     pub done_subtasks: i32,
     /// Whether it has ever had a subtask; if not, there are none to load.
@@ -192,6 +201,7 @@ impl Item {
         self.is_open()
             && self.kind() == Kind::Task
             && self.derived.waits_on.is_empty()
+            && self.derived.starts.is_none()
             && self.derived.open_subtasks == 0
     }
 
@@ -227,6 +237,11 @@ impl Item {
         self.assignee.as_ref().filter(|_| !self.inherits_assignee())
     }
 
+    /// What the checks of an agent's tick came to.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.done.as_ref()?.verdict.or(self.review.map(|_| Verdict::NothingReported))
+    }
+
     pub fn holder(&self) -> Option<SessionId> {
         self.claim.as_ref().map(|claim| claim.holder.session)
     }
@@ -243,6 +258,14 @@ impl Item {
     pub fn mention(&self) -> Mention {
         Mention { key: self.key_at(), title: self.title.clone() }
     }
+}
+
+/// Where an item went.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Forwarding {
+    /// `org/project`
+    pub project: String,
+    pub key: Key,
 }
 
 /// An item named in passing.

@@ -26,6 +26,10 @@ pub enum Values {
     Scale { steps: &'static [&'static str], advice: &'static str },
     /// A member or an agent.
     Assignee,
+    /// A day, kept as `2027-01-31`.
+    Day,
+    /// A [`Repeat`](crate::Repeat).
+    Rhythm,
 }
 
 /// In the order in which lines and panels show them.
@@ -49,6 +53,30 @@ pub const KNOWN_FIELDS: &[KnownField] = &[
         values: Values::Assignee,
         unset: "For anyone",
     },
+    KnownField {
+        name: "start",
+        label: "Start",
+        aliases: &["startdate", "defer", "deferuntil", "notbefore", "snooze"],
+        example: "monday",
+        values: Values::Day,
+        unset: "No start",
+    },
+    KnownField {
+        name: "due",
+        label: "Due",
+        aliases: &["duedate", "deadline"],
+        example: "2030-01-31",
+        values: Values::Day,
+        unset: "No due date",
+    },
+    KnownField {
+        name: "repeat",
+        label: "Repeat",
+        aliases: &["recur", "recurring", "recurrence", "rrule", "every"],
+        example: "every monday",
+        values: Values::Rhythm,
+        unset: "No repeat",
+    },
 ];
 
 impl KnownField {
@@ -67,7 +95,7 @@ impl KnownField {
     pub fn steps(&self) -> &'static [&'static str] {
         match self.values {
             Values::Scale { steps, .. } => steps,
-            Values::Assignee => &[],
+            Values::Assignee | Values::Day | Values::Rhythm => &[],
         }
     }
 

@@ -4,11 +4,13 @@
 //! the rule asks for, and gets an [`Outcome`] with changes and events, or a [`Refusal`].
 
 mod actor;
+mod agenda;
 mod arrangement;
 mod attempts;
 mod bad_input;
 mod bulk;
 mod command;
+mod dates;
 mod event;
 mod excerpt;
 mod ids;
@@ -26,7 +28,9 @@ mod query;
 mod question;
 mod reading;
 mod refusal;
+mod repeat;
 pub mod rules;
+mod schedule;
 mod shown;
 mod side_effects;
 mod stint;
@@ -42,11 +46,13 @@ mod work_count;
 mod zone;
 
 pub use actor::*;
+pub use agenda::*;
 pub use arrangement::*;
 pub use attempts::*;
 pub use bad_input::*;
 pub use bulk::*;
 pub use command::*;
+pub use dates::*;
 pub use event::*;
 pub use excerpt::*;
 pub use ids::*;
@@ -62,6 +68,8 @@ pub use query::*;
 pub use question::*;
 pub use reading::*;
 pub use refusal::*;
+pub use repeat::*;
+pub use schedule::*;
 pub use shown::*;
 pub use side_effects::*;
 pub use stint::*;

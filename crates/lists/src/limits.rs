@@ -57,6 +57,7 @@ pub const ITEMS: Limit =
 pub const BULK: Limit = Limit::new("one change", 10_000, "items", IN_PARTS);
 pub const BULK_TEXT: Limit =
     Limit::new("one change", 2_000_000, "bytes of notes and fields over all its items", IN_PARTS);
+pub const REPEATS: Limit = Limit::new("one change", 200, "repeating items", IN_PARTS);
 pub const LISTS: Limit = Limit::new("a project", 26, "lists", "Remove one, or use a section.");
 pub const VIEWS: Limit = Limit::new("a project", 100, "views", "Remove one first.");
 pub const NAME: Limit = Limit::new("a name", 60, "characters", SHORTER);

@@ -122,4 +122,7 @@ pub struct Section {
     pub list: Letter,
     pub name: String,
     pub rank: Rank,
+    /// Its items are not ready, as if each had `start: someday`.
+    #[serde(default)]
+    pub is_parked: bool,
 }

@@ -23,6 +23,8 @@ pub enum Outcome {
         requests: i32,
         questions: i32,
     },
+    /// The same, for a `claim` that was aimed.
+    NothingThere,
     /// `release` without a key; empty if the session held nothing.
     ReleasedAll(Vec<Mention>),
     Imported(Imported),
@@ -43,6 +45,7 @@ pub enum Outcome {
     SectionChanged {
         list: List,
         name: String,
+        is_parked: bool,
         how: How,
     },
     ViewChanged {
@@ -109,6 +112,8 @@ pub enum Did {
         /// Its parent, if the caller holds that and this was its last open subtask.
         own_parent: Option<Mention>,
         next_up: Option<Mention>,
+        /// The copy that its `repeat` made.
+        next_turn: Option<Box<Item>>,
         evidence: Option<Box<Evidence>>,
     },
     Reopen,
@@ -152,9 +157,17 @@ pub enum How {
     Added,
     Renamed { from: String },
     Moved,
+    Parked,
+    Unparked,
     Changed,
     Removed,
     Unchanged,
+}
+
+impl How {
+    pub fn parking(is_parked: bool) -> Self {
+        if is_parked { Self::Parked } else { Self::Unparked }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,9 @@ use evidence::Evidence;
 
 use crate::{Choice, Done, Event, Fields, Gate, Key, Letter, Reopening, Time, Version, View};
 
+/// The format of a plan that an agent wrote itself.
+pub const OWN_PLAN: &str = "items";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plan {
     /// The name of the format that it was read from; `items` for a plan that an agent wrote.
@@ -117,6 +120,7 @@ pub struct BackupList {
     pub name: String,
     /// In order, empty ones included.
     pub sections: Vec<String>,
+    pub parked_sections: Vec<String>,
 }
 
 /// What an item was in the project that it was exported from.

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr, time::Duration};
 
+use evidence::Verdict;
 use serde::{Deserialize, Serialize};
 
 use crate::{Fields, Key, Letter, Malformed, Place, Seq};
@@ -40,9 +41,45 @@ pub struct Filter {
     pub section: Option<String>,
     pub find: Option<String>,
     pub fields: Fields,
+    /// As typed. Done items were ticked since then, and others changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
 }
 
 impl Filter {
+    /// The status that it comes to.
+    pub fn status_meant(&self) -> Status {
+        match (self.status, self.verdict(), &self.since) {
+            (Some(status), ..) => status,
+            (None, Some(_), None) => Status::Review,
+            (None, Some(_), Some(_)) => Status::Done,
+            (None, None, None) => Status::Open,
+            (None, None, Some(_)) => Status::All,
+        }
+    }
+
+    /// Whether it lists finished work, of which `by` and `verdict` among the fields ask about the tick.
+    pub fn is_of_ticks(&self) -> bool {
+        matches!(self.status_meant(), Status::Done | Status::Review)
+    }
+
+    pub fn ticked_by(&self) -> Option<&str> {
+        self.fields.get("by").map(|name| name.trim()).filter(|_| self.is_of_ticks())
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        let may_ask = matches!(self.status, None | Some(Status::Done | Status::Review));
+        let word = self.fields.get("verdict").filter(|_| may_ask)?.trim().to_lowercase();
+        Some(match word.as_str() {
+            "failed" | "check_failed" => Verdict::CheckFailed,
+            "changed" | "changed_since" => Verdict::ChangedSince,
+            "untested" | "no_test_run_seen" => Verdict::NoTestRunSeen,
+            "unreported" | "nothing_reported" => Verdict::NothingReported,
+            "passed" | "checks_passed" => Verdict::ChecksPassed,
+            _ => return None,
+        })
+    }
+
     /// Whether it asks for the priority that an item has without a `prio`.
     pub fn asks_for_normal_prio(&self) -> bool {
         let is_normal = |(name, value): (&String, &String)| {
@@ -58,7 +95,7 @@ impl Filter {
 pub enum Status {
     Open,
     Ready,
-    /// Open, with a need that is not met.
+    /// Open, with a need that is not met or a start that has not come.
     Waiting,
     Claimed,
     /// Held by the caller's session, or for the caller.

@@ -10,6 +10,8 @@ use crate::{Cursor, Event, Filter, Item, ItemId, Kind, List, Mention, Note, Rati
 #[derive(Clone, Debug)]
 pub struct Listing {
     pub filter: Filter,
+    /// What the filter's `since` was understood to mean.
+    pub since: Option<crate::Time>,
     pub limit: usize,
     pub shelves: Vec<Shelf>,
     /// A search pages by rating, and then in the order that items were added; anything else in the

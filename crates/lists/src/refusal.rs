@@ -30,6 +30,16 @@ pub enum Refusal {
         lists: Vec<String>,
     },
     /// `sections` has the first few of the list's.
+    /// It is parked, or its start has not come.
+    Deferred {
+        item: Mention,
+        starts: crate::Start,
+        instead: Option<Mention>,
+    },
+    Moved {
+        item: Mention,
+        to: Box<crate::Forwarding>,
+    },
     UnknownSection {
         asked: String,
         sections: Vec<String>,
@@ -164,6 +174,8 @@ impl Refusal {
             Self::TooLarge(_) => "too_large",
             Self::UnknownKey { .. } | Self::ImportedId { .. } => "unknown_key",
             Self::UnknownList { .. } => "unknown_list",
+            Self::Deferred { .. } => "deferred",
+            Self::Moved { .. } => "moved",
             Self::UnknownSection { .. } => "unknown_section",
             Self::UnknownView { .. } => "unknown_view",
             Self::UnknownOption { .. } => "unknown_option",

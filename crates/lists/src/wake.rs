@@ -26,6 +26,8 @@ pub enum Reason {
     Note,
     Reopened,
     Overturned,
+    /// An answer to it, or the tick of its request, was taken back.
+    Withdrawn,
     /// What a program makes of a newer server's reason.
     #[serde(other)]
     Other,
@@ -34,7 +36,7 @@ pub enum Reason {
 impl Reason {
     /// Whether the session asked for it, and so takes it from anyone.
     pub fn is_reply(self) -> bool {
-        matches!(self, Self::Answered | Self::Declined | Self::RequestDone)
+        matches!(self, Self::Answered | Self::Declined | Self::RequestDone | Self::Withdrawn)
     }
 }
 
@@ -70,6 +72,7 @@ pub fn parties(event: &Event) -> Vec<(Party, Reason)> {
         What::Reopened { .. } | What::Overturned { .. } if kind == Some(Kind::Task) => {
             vec![(TICKER, Reason::Reopened)]
         }
+        What::Reopened { .. } => vec![(ASKER, Reason::Withdrawn)],
         What::Noted { .. } | What::NoteEdited { .. } if event.actor.is_human() => {
             let holder = event.item.as_ref().and_then(|item| item.holder).map(Party::Session);
             let otherwise = if kind == Some(Kind::Task) { TICKER } else { ASKER };

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use jiff::{
-    Timestamp,
+    Span, Timestamp,
     civil::Date,
     tz::{TimeZone, TimeZoneDatabase},
 };
@@ -51,11 +51,22 @@ impl Zone {
 
     /// The first moment of a day, which is not midnight where the clocks skip that.
     pub fn start_of(&self, day: NaiveDate) -> Time {
-        let start = || {
+        self.hour_of(day, 0)
+    }
+
+    /// When the zone's clocks show this hour.
+    pub fn hour_of(&self, day: NaiveDate, hour: i8) -> Time {
+        let moment = || {
             let day = Date::new(day.year().try_into().ok()?, day.month() as i8, day.day() as i8);
-            let start = self.0.to_timestamp(day.ok()?.into()).ok()?;
-            Time::from_timestamp(start.as_second(), 0)
+            let moment = self.0.to_timestamp(day.ok()?.at(hour, 0, 0, 0)).ok()?;
+            Time::from_timestamp(moment.as_second(), 0)
         };
-        start().unwrap_or_else(|| day.and_time(NaiveTime::MIN).and_utc())
+        moment().unwrap_or_else(|| day.and_time(NaiveTime::MIN).and_utc())
+    }
+
+    /// By the zone's calendar, in which a day need not have 24 hours.
+    pub(crate) fn after(&self, time: Time, span: Span) -> Option<Time> {
+        let from = Timestamp::from_second(time.timestamp()).ok()?.to_zoned_datetime(self.0.clone());
+        Time::from_timestamp(from.checked_add(span).ok()?.timestamp().as_second(), 0)
     }
 }

@@ -42,7 +42,16 @@ impl Key {
     /// None for a call that does something before `work` has checked it, or that may wait.
     pub fn of(parts: &Parts, message: &Message, tool: &Tool) -> Option<Self> {
         let Message { arguments, .. } = message;
-        if !tool.acts_in_a_project() || tool.name == "import" || arguments.contains_key("wait") {
+        let reaches_further = ["since", "to_project", crate::card::ARGUMENT]
+            .iter()
+            .any(|it| arguments.contains_key(*it))
+            || (tool.name == "list"
+                && ["find", "fields"].iter().any(|it| arguments.contains_key(*it)));
+        if !tool.acts_in_a_project()
+            || tool.name == "import"
+            || arguments.contains_key("wait")
+            || reaches_further
+        {
             return None;
         }
         let headers = [header::AUTHORIZATION, header::USER_AGENT, SESSION, TRANSPORT_ID];

@@ -1,9 +1,9 @@
 //! One tool call: its session, its project, its command, and its reply.
 
-use std::{ops::ControlFlow, sync::Arc};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use accounts::{Access, Caller, RateLimited};
-use lists::{Change, Command, Import, ImportOptions, Query, Refusal};
+use lists::{Change, Command, Import, ImportOptions, Query, Refusal, rules::Transfer};
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 use tools::{Address, Reply, Request, Tool};
@@ -44,9 +44,11 @@ pub enum Stop {
 }
 
 /// What a tool that acts in a project asks for.
-enum ProjectRequest {
+pub enum ProjectRequest {
     Command(Command),
     ImportText { text: String, format: Option<String>, options: ImportOptions },
+    Digest { since: String },
+    Transfer { transfer: Transfer, to: String },
 }
 
 /// A call that is ready for its project.
@@ -73,6 +75,9 @@ impl Visit {
         arguments: Map<String, Value>,
         cancel: CancellationToken,
     ) -> Result<Reply, Stop> {
+        if arguments.contains_key(crate::card::ARGUMENT) {
+            return Box::pin(self.call_from_card(tool, arguments)).await;
+        }
         // The steps before and after the call are boxed, so that one that waits holds none of them.
         let prepared = Box::pin(self.prepare(tool, arguments)).await?;
         let Ready { access, session, command, retry, presenter, is_unambiguous } = match prepared {
@@ -123,9 +128,18 @@ impl Visit {
             Ok(Request::ImportText { text, format, options }) => {
                 Ok(ProjectRequest::ImportText { text, format, options })
             }
+            Ok(Request::Digest { since }) => Ok(ProjectRequest::Digest { since }),
+            Ok(Request::Transfer { transfer, to }) => Ok(ProjectRequest::Transfer { transfer, to }),
             Err(refusal) => Err(refusal),
         };
-        let access = match self.choose_project(&session, asked.project.as_deref()).await? {
+        let chosen = self.choose_project(&session, asked.project.as_deref()).await?;
+        let is_open_ended = self.address() == Address::Account && asked.project.is_none();
+        if let (true, Ok(request)) = (is_open_ended, &request)
+            && let Some(reply) = self.in_all_projects(request, chosen.is_ok()).await?
+        {
+            return self.without_project(reply, &session).await;
+        }
+        let access = match chosen {
             Ok(access) => access,
             Err(no_project) => {
                 let refusal = request.err().unwrap_or(no_project);
@@ -137,7 +151,23 @@ impl Visit {
             self.work.accounts().pace_org(&access)?;
         }
         let is_unambiguous = asked.project.is_none_or(|named| named == access.project().path());
-        let command = self.command(tool, request, &access).await?;
+        // What is done apart from the call leaves it only the news to bring.
+        let apart = match &request {
+            Ok(ProjectRequest::Digest { since }) => {
+                self.digest(std::slice::from_ref(&access), since).await?
+            }
+            Ok(ProjectRequest::Transfer { transfer, to }) => {
+                self.transfer(&session, &access, transfer, to).await?
+            }
+            Ok(ProjectRequest::Command(command)) if is_open_ended => {
+                Ok(self.in_other_projects(command, &access).await?)
+            }
+            _ => Ok(Vec::new()),
+        };
+        let (command, more) = match apart {
+            Ok(more) => (self.command(tool, request, &access).await?, more),
+            Err(refusal) => (Err(refusal), Vec::new()),
+        };
         let presenter = ToolPresenter {
             address: self.address(),
             public_url: self.work.accounts().public_url(),
@@ -146,6 +176,7 @@ impl Visit {
                 _ => None,
             },
             elsewhere: self.elsewhere(&session, Some(&access)).await?,
+            more,
         };
         Ok(ControlFlow::Continue(Box::new(Ready {
             access,
@@ -165,6 +196,9 @@ impl Visit {
     ) -> Result<Result<Command, Refusal>, Fault> {
         Ok(match (request, access.read_only().filter(|_| !tool.only_reads())) {
             (Ok(ProjectRequest::Command(command)), _) => Ok(command),
+            (Ok(ProjectRequest::Digest { .. } | ProjectRequest::Transfer { .. }), _) => {
+                Ok(Query::News { wait: Duration::ZERO }.into())
+            }
             // Neither mending the arguments nor reading the file would get the caller anywhere.
             (_, Some(reason)) => Err(Refusal::ReadOnly(reason)),
             (Ok(ProjectRequest::ImportText { text, format, options }), None) => {

@@ -247,8 +247,10 @@ impl Door {
             let pending = Pending { id, wait, visit, call, arguments: message.arguments };
             return Ok(Accepted::Call(Box::new(pending)));
         }
-        let mut response =
-            Box::pin(protocol::answer(address, steered, parts, message.envelope())).await?;
+        let shows_apps =
+            message.declares(crate::card::EXTENSION) || Hosted::named(client).is_some();
+        let handler = protocol::Handler { address, steered, shows_apps };
+        let mut response = Box::pin(protocol::answer(handler, parts, message.envelope())).await?;
         if message.method() == "server/discover" && response.status() == StatusCode::OK && !steered
         {
             response = events::advertise(response).await?;

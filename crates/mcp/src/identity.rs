@@ -36,7 +36,7 @@ pub struct Sender {
     /// The first two ways to a session, which outrank the `session` argument.
     own_key: Option<SessionKey>,
     pub transport: Option<Transport>,
-    agent: String,
+    pub agent: String,
     idempotency_key: Option<String>,
     call_id: Option<String>,
 }

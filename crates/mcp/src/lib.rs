@@ -4,8 +4,10 @@
 //! ids. A tool call (`tool_call`) goes through `run` to `dispatch`, `events` serves that extension, and rmcp
 //! answers all else (`protocol`). A caller who was here just now is not looked up again (`admissions`).
 
+mod across;
 mod admissions;
 mod batch;
+mod card;
 mod client;
 mod dispatch;
 mod endpoint;
@@ -15,6 +17,7 @@ mod message;
 mod origin;
 mod presenter;
 mod projects;
+mod prompts;
 mod protocol;
 mod rejection;
 mod run;

@@ -112,6 +112,16 @@ impl Message {
         infos.into_iter().find_map(|info| info["name"].as_str())
     }
 
+    /// Whether the client says here that it has this extension.
+    pub fn declares(&self, extension: &str) -> bool {
+        let params = self.params();
+        let all = [
+            &params["capabilities"],
+            &params["_meta"]["io.modelcontextprotocol/clientCapabilities"],
+        ];
+        all.iter().any(|capabilities| capabilities["extensions"][extension].is_object())
+    }
+
     pub fn envelope(&self) -> Bytes {
         self.envelope.to_string().into()
     }

@@ -10,6 +10,7 @@ pub struct ToolPresenter<'a> {
     pub public_url: &'a str,
     pub from: Option<Cursor>,
     pub elsewhere: Vec<Elsewhere>,
+    pub more: Vec<String>,
 }
 
 /// What is stored for a retry.
@@ -32,6 +33,7 @@ impl Presenter for ToolPresenter<'_> {
             agent: context.me,
             project: &context.project.path(),
             address: self.address,
+            now: context.now,
             public_url: self.public_url,
         };
         let (reply, told) = reader.reply(&tools::Scene {
@@ -42,6 +44,7 @@ impl Presenter for ToolPresenter<'_> {
             handed_out: context.handed,
             unheard: context.news,
             elsewhere: &self.elsewhere,
+            more: &self.more,
         });
         let unknown_key = match context.result {
             Err(Refusal::UnknownKey { key, .. }) => Some(*key),

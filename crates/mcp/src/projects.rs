@@ -2,12 +2,12 @@
 
 use accounts::Access;
 use lists::{Key, Refusal};
-use tools::{Address, Elsewhere, ProjectSummary, Reply};
+use tools::{Address, Elsewhere, ProjectSummary, Reply, agenda};
 use work::{Fault, Retry, Session};
 
 use crate::dispatch::{Admitted, Visit};
 
-fn paths(projects: &[Access]) -> Vec<String> {
+pub fn paths(projects: &[Access]) -> Vec<String> {
     projects.iter().map(|access| access.project().path()).collect()
 }
 
@@ -59,7 +59,11 @@ impl Visit {
             current: session.last_project == Some(access.project().id),
             lists: lists.remove(&access.project().id).unwrap_or_default(),
         };
-        Ok(tools::projects(all.iter().map(summary).collect()))
+        let now = self.caller.now();
+        let today = self.work.today(&all, now.today(), agenda::NAMED / 2).await?;
+        let paths = crate::across::paths_by_id(&all);
+        let today = |room| agenda::today(&today.groups, &today.messages, &paths, &now, room);
+        Ok(tools::projects(today, all.iter().map(summary).collect()))
     }
 
     pub async fn new_project(

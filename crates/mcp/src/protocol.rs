@@ -14,18 +14,21 @@ use lists::text::shorten;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+        CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+        GetPromptResult, Implementation, ListPromptsResult, ListToolsResult,
+        PaginatedRequestParams, PromptMessage, ProtocolVersion, ReadResourceRequestParams,
+        ReadResourceResponse, ReadResourceResult, Role, ServerConfig,
     },
     service::RequestContext,
     transport::streamable_http_server::{
         StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
     },
 };
+use serde_json::json;
 use tools::{Address, Tool};
 use work::Fault;
 
-use crate::{message, rejection::Rejection};
+use crate::{card, message, prompts, rejection::Rejection};
 
 /// Oldest first. Only the last has no session id.
 pub static REVISIONS: [ProtocolVersion; 4] = [
@@ -39,19 +42,22 @@ static ACCOUNT_TOOLS: LazyLock<Vec<rmcp::model::Tool>> = LazyLock::new(|| listed
 static PROJECT_TOOLS: LazyLock<Vec<rmcp::model::Tool>> = LazyLock::new(|| listed(Address::Project));
 
 fn listed(address: Address) -> Vec<rmcp::model::Tool> {
-    serde_json::from_value(tools::definitions(address).into()).expect("valid tool definitions")
+    let mut tools = tools::definitions(address);
+    tools.iter_mut().for_each(card::offer);
+    serde_json::from_value(tools.into()).expect("valid tool definitions")
 }
 
 #[derive(Clone, Copy)]
-struct Handler {
-    address: Address,
-    steered: bool,
+pub struct Handler {
+    pub address: Address,
+    /// The client is not offered the newest revision.
+    pub steered: bool,
+    /// No other client is told of resources, for which it would give its model more tools.
+    pub shows_apps: bool,
 }
 
-/// A `steered` client is not offered the newest revision.
 pub async fn answer(
-    address: Address,
-    steered: bool,
+    handler: Handler,
     mut parts: Parts,
     envelope: Bytes,
 ) -> Result<Response, Rejection> {
@@ -61,7 +67,6 @@ pub async fn answer(
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     let request = Request::from_parts(parts, Body::from(envelope));
 
-    let handler = Handler { address, steered };
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -86,7 +91,12 @@ pub async fn answer(
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let server = Implementation::new("crewlist", env!("CARGO_PKG_VERSION"));
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let mut capabilities = json!({ "tools": {}, "prompts": {} });
+        if self.shows_apps {
+            capabilities["resources"] = json!({});
+            capabilities["extensions"] = json!({ card::EXTENSION: {} });
+        }
+        ServerConfig::new(serde_json::from_value(capabilities).expect("valid capabilities"))
             .with_server_info(server.with_title("Crewlist"))
             .with_instructions(tools::INSTRUCTIONS)
     }
@@ -104,6 +114,43 @@ impl ServerHandler for Handler {
             Address::Account => ACCOUNT_TOOLS.clone(),
             Address::Project => PROJECT_TOOLS.clone(),
         }))
+    }
+
+    async fn list_prompts(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(
+            serde_json::from_value(prompts::list()).expect("valid prompts"),
+        ))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let text =
+            prompts::text(&request.name, self.address, &request.arguments.unwrap_or_default());
+        let text = text.map_err(|names| {
+            ErrorData::invalid_params(format!("No such prompt. Use one of: {names}."), None)
+        })?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let content = card::resource(&request.uri).ok_or_else(|| {
+            ErrorData::invalid_params("No such resource. A tool's _meta names the only one.", None)
+        })?;
+        Ok(ReadResourceResult::new(vec![
+            serde_json::from_value(content).expect("a valid resource"),
+        ])
+        .into())
     }
 
     async fn call_tool(

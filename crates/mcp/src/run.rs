@@ -43,7 +43,7 @@ pub async fn run(
             Err(fault.into())
         }
         Err(Stop::Fault(fault)) => {
-            Ok(Reply { blocks: vec![span.in_scope(|| report(&fault))], refused: true })
+            Ok(Reply { refused: true, ..Reply::answer(span.in_scope(|| report(&fault))) })
         }
     })
 }

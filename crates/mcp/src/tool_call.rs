@@ -14,7 +14,7 @@ use rmcp::model::{
     RequestMetaObject,
 };
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tools::{Address, Reply, Tool};
 
 use crate::{identity::TRANSPORT_ID, message::Message, protocol::REVISIONS};
@@ -60,6 +60,10 @@ impl ToolCall {
         // Text only: given structured content, several clients hide the text from the model.
         let content = reply.blocks.into_iter().map(ContentBlock::text).collect();
         let mut result = CallToolResult::success(content);
+        // No model sees this. It tells the card which project to draw.
+        let project = reply.project.filter(|_| self.tool.name == "list");
+        result.meta = project
+            .and_then(|path| serde_json::from_value(json!({ "crewlist/project": path })).ok());
         result.is_error = Some(reply.refused);
         result.result_type = result.result_type.filter(|_| self.is_self_contained);
         Json(JsonRpcResponse { jsonrpc: JsonRpcVersion2_0, id: self.id.clone(), result })

@@ -9,6 +9,7 @@ use store::{Letterhead, Notice, directory::NoticeKind};
 
 /// Characters of a title or a message. With this, a post fits a push in any script.
 const LONGEST: usize = 200;
+const LONGEST_REASONS: usize = 300;
 const LONGEST_LABEL: usize = 40;
 /// How many notices of a burst are named.
 const NAMED: usize = 10;
@@ -34,6 +35,8 @@ pub struct Content {
     /// Where a tap leads.
     pub link: String,
     pub buttons: Vec<Button>,
+    /// What the options say beyond their buttons' labels, a line for each.
+    pub reasons: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -88,7 +91,11 @@ impl Content {
                 (format!("{} things wait for you in {name}", notices.len()), link, Vec::new())
             }
         };
-        Self { heading, entries, count: notices.len(), link, buttons }
+        let reasons = match notices {
+            [Standing { about: About::Item(item), .. }] if !buttons.is_empty() => reasons(item),
+            _ => Vec::new(),
+        };
+        Self { heading, entries, count: notices.len(), link, buttons, reasons }
     }
 
     /// For a person who wants to see that a channel works.
@@ -102,6 +109,7 @@ impl Content {
             count: 1,
             link,
             buttons: Vec::new(),
+            reasons: Vec::new(),
         }
     }
 
@@ -114,6 +122,11 @@ impl Content {
         let line = |entry: &Entry| format!("{}: {}", entry.kind, shorten(&entry.words, 80));
         let more = (self.count > SHOWN).then(|| format!("and {} more", self.count - SHOWN));
         Vec::from_iter(self.entries.iter().take(SHOWN).map(line).chain(more)).join("\n")
+    }
+
+    /// The text, and under it what a tap would choose.
+    pub fn text_with_reasons(&self) -> String {
+        [&[self.text()], &self.reasons[..]].concat().join("\n")
     }
 
     pub fn digest(&self) -> String {
@@ -132,6 +145,7 @@ fn entry(Standing { notice, about }: &Standing, project: &Letterhead, server: &s
         }
         About::Item(item) => {
             let kind = match notice.kind {
+                NoticeKind::Due => "Due",
                 NoticeKind::FailedCheck => "Failed check",
                 NoticeKind::LostWork if item.is_lost() => "Lost work",
                 NoticeKind::LostWork => "Dropped work",
@@ -166,5 +180,19 @@ fn buttons(Standing { notice, about }: &Standing, room: Room) -> Vec<Button> {
         None => Vec::from_iter(room.is_personal.then(|| button("Done", None))),
     };
     let is_whole = |button: &Button| button.label.chars().count() <= LONGEST_LABEL;
-    if all.len() <= room.buttons && all.iter().all(is_whole) { all } else { Vec::new() }
+    let reasons_fit = reasons(item).concat().chars().count() <= LONGEST_REASONS;
+    if all.len() <= room.buttons && all.iter().all(is_whole) && reasons_fit {
+        all
+    } else {
+        Vec::new()
+    }
+}
+
+fn reasons(item: &Item) -> Vec<String> {
+    let Some(question) = &item.question else { return Vec::new() };
+    let line = |(at, option): (usize, &String)| match question.recommended == Some(at) {
+        true => Some(format!("{option} (recommended)")),
+        false => (option != question.name_of(at)).then(|| option.clone()),
+    };
+    question.options.iter().enumerate().filter_map(line).collect()
 }

@@ -9,11 +9,18 @@ pub fn raised_by(event: &Event) -> Option<NoticeKind> {
     let is_task = event.item.as_ref()?.key.list.kind() == Kind::Task;
     match &event.what {
         What::Edited { parts, .. } if !is_task => {
-            parts.iter().any(|part| part == "for").then_some(NoticeKind::Ask)
+            parts.iter().any(|part| part == "for" || part == "start").then_some(NoticeKind::Ask)
         }
-        What::Added | What::Moved { .. } | What::Reopened { .. } | What::Restored if !is_task => {
+        What::Added
+        | What::Moved { .. }
+        | What::Reopened { .. }
+        | What::Restored
+        | What::Started
+            if !is_task =>
+        {
             Some(NoticeKind::Ask)
         }
+        What::FellDue => Some(NoticeKind::Due),
         What::Ticked { .. } | What::LateEvidence { .. } if is_task => Some(NoticeKind::FailedCheck),
         What::Git { .. } | What::Lapsed { .. } | What::Released if is_task => {
             Some(NoticeKind::LostWork)
@@ -28,7 +35,7 @@ pub fn whom(kind: NoticeKind, item: &Item) -> Option<PersonId> {
     match kind {
         NoticeKind::Ask => match item.assignee {
             Some(Assignee::Person(person)) if item.kind() != Kind::Task => {
-                (item.is_open() && !item.meets_need()).then_some(person)
+                (item.is_open() && !item.meets_need() && !item.is_deferred()).then_some(person)
             }
             _ => None,
         },
@@ -43,6 +50,14 @@ pub fn whom(kind: NoticeKind, item: &Item) -> Option<PersonId> {
             let last =
                 item.interruptions.last().filter(|_| item.is_open() && item.claim.is_none())?;
             matches!(last.cause, Quiet | Closed | Released).then_some(last.holder.person.id)
+        }
+        NoticeKind::Due => {
+            let has_come = item.is_open() && item.schedule.due?.tell_at.is_none();
+            match item.assignee {
+                Some(Assignee::Person(person)) => Some(person),
+                _ => item.added_by,
+            }
+            .filter(|_| has_come)
         }
         NoticeKind::Message => None,
     }

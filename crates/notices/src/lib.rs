@@ -5,6 +5,7 @@
 //! `content` words it, and one of the `media` delivers it. A button comes back as a `tap`.
 
 mod content;
+mod feed;
 mod kinds;
 mod manage;
 mod media;

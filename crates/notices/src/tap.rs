@@ -89,7 +89,7 @@ impl Notices {
                 "Ticked as done".into(),
             ),
         };
-        let acted = self.work.act_on_notice(actor, &access, change, (key, shown)).await?;
+        let acted = self.work.act_on_tap(actor, &access, change, (key, shown)).await?;
         let mut tx = open().await?;
         let tapped = match acted {
             Ok(_) => {

@@ -55,8 +55,9 @@ impl Reply {
             Outcome::ViewChanged { view, how } => {
                 Self::arranged(&json::View::new(view, lists), how)
             }
-            Outcome::SectionChanged { list, name, how } => {
-                Self::arranged(&json::Section { list: list.name.clone(), name: name.clone() }, how)
+            Outcome::SectionChanged { list, name, is_parked, how } => {
+                let (list, name) = (list.name.clone(), name.clone());
+                Self::arranged(&json::Section { list, name, parked: *is_parked }, how)
             }
             _ => Self::NoContent,
         }

@@ -24,7 +24,7 @@ pub use project::{
     AnyOf, Attention, Day, Entry, Heard, Intent, Listed, Overlap, ProjectStats, ProjectTx,
     RetryKey, Selection, Span, StoredReply, Tick,
 };
-pub use project::{Asked, Attribute, Node, Sortable};
+pub use project::{Asked, Attribute, Dated, Node, Ranked, Sortable, TermRange};
 pub use project::{Bookmark, Fate, LastVisit, Message};
 pub use project::{Guest, Record, Reply};
 pub use sessions::{NewSession, Session, SessionKind, Unread};

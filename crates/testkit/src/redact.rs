@@ -10,13 +10,14 @@ use regex::{Captures, Regex};
 use crate::reply::KEY;
 
 static SESSION: LazyLock<Regex> = LazyLock::new(|| regex(r"\b[0-9a-f]{8}\b"));
-static FIXED: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+static FIXED: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
     [
         (regex(r"(127\.0\.0\.1|localhost):\d+"), "$1:[port]"),
         (regex(r"\bcrw_\w+"), "[token]"),
         (regex(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?( UTC|Z|\+00:00)?"), "[time]"),
         (regex(r"\b\d\d:\d\d(:\d\d)? UTC"), "[time]"),
         (regex(r"\b\d{4}-\d\d-\d\d\b"), "[date]"),
+        (regex(r"\b[A-Z][a-z]{2} \d\d? [A-Z][a-z]{2} (\d{4}|\d\d:\d\d)\b"), "[day]"),
     ]
 });
 

@@ -55,45 +55,41 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "add",
         title: "Add an item",
-        description: "Add a task, a request (a chore that takes a person, spelled out step by \
-            step) or a question (a choice that is a person's to make).",
+        description: "Add a task, a request (a chore for a person, step by step) or a question (a \
+            person's choice).",
         effect: Effect::Adds,
         in_project: true,
         arguments: &[
-            TITLE.required().about("One line"),
+            TITLE.required(),
             KIND.about("task (default), request, question, or a list's name"),
-            SECTION.about("A heading; made if new"),
+            SECTION.about("A heading"),
             SUMMARY.about("First note, in one line"),
-            BODY.about("First note, in full (Markdown)"),
+            BODY.about("That note in full"),
             OPTIONS.about("A question's, each \"Label: why\""),
-            RECOMMENDED.about("An option's number or label"),
+            RECOMMENDED,
             NEEDS.about("Keys it waits on"),
             FIELDS.about(
-                "Any words. prio: urgent, high or low. for: you (your human), a member or an agent",
+                "Any. prio: urgent, high, low. for: you (your human), a name. start, due: a day. \
+                 start: someday. repeat: every monday",
             ),
-            Key.named("parent").about("Key of the task it is part of"),
-            SUBTASKS.about("Titles, or objects with title, summary, body, needs, fields, subtasks"),
+            Key.named("parent").about("A key"),
+            SUBTASKS.about("Titles, or objects like this one"),
         ],
         request: request::add,
     },
     Tool {
         name: "answer",
         title: "Record an answer",
-        description: "Relay the answer that the human gave you in the chat to a question. Never \
-            your own choice: for that, use assume.",
+        description: "Relay the human's answer from the chat. For your own choice, use assume.",
         effect: Effect::Sets,
         in_project: true,
-        arguments: &[
-            KEY,
-            Label.named("answer").required().about("An option's number or label, or free words"),
-        ],
+        arguments: &[KEY, Label.named("answer").required().about("An option, or free words")],
         request: request::answer,
     },
     Tool {
         name: "assume",
         title: "Assume an answer",
-        description: "When nobody can be asked, go on with one of a question's options. Work that \
-            needs it becomes ready; the human confirms or overturns it later.",
+        description: "When nobody can be asked, go on with an option. The human may overturn it.",
         effect: Effect::Sets,
         in_project: true,
         arguments: &[
@@ -106,13 +102,16 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "claim",
         title: "Claim an item",
-        description: "Take a task before you work on it, so that no other agent does. Without \
-            key, takes the next ready one. Answers with the notes and decisions the work needs.",
+        description: "Take a task before you work on it. Without key, the next ready one: anywhere, \
+            or by section, parent or fields.",
         effect: Effect::Adds,
         in_project: true,
         arguments: &[
             Key.named("key"),
-            FORCE.about("Even if it is held, waiting or someone else's"),
+            SECTION,
+            Key.named("parent"),
+            FIELDS,
+            FORCE,
             Flag.named("release").about("Let it go instead"),
             Text.named("note").about("With release: how far you got"),
         ],
@@ -121,45 +120,41 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "edit",
         title: "Change or delete an item",
-        description: "Change, move, delete or add a note to an item: all changes or none. To \
-            finish it, use tick.",
+        description: "Change, move, delete or add a note to items. To finish one, use tick.",
         effect: Effect::Removes,
         in_project: true,
         arguments: &[
-            KEYS.about("One or several, with the version you read: B-7m2d@2, B-g3ke@1"),
+            KEYS.about("One or several: B-7m2d@2, B-g3ke@1"),
             TITLE,
             KIND.about("Move to this list"),
-            SECTION.blank(Clears).about("Empty for none"),
-            FIELDS.about("Merged in; an empty value removes one"),
-            NEEDS.blank(Clears).about("Replaces the keys it waits on"),
-            Text.named("add_note").about("A new note's body (Markdown)"),
+            SECTION.blank(Clears),
+            FIELDS.about("Merged in; empty removes"),
+            NEEDS.blank(Clears).about("Replaces them"),
+            Text.named("add_note"),
             SUMMARY.about("That note in one line"),
-            Whole.named("remove_note").about("A note's number"),
+            Whole.named("remove_note"),
             OPTIONS.blank(Clears),
             RECOMMENDED,
-            Key.named("parent").blank(Clears).about("A key; empty for none"),
-            Key.named("before").about("Place it before this key"),
+            Key.named("parent").blank(Clears),
+            Key.named("before").about("A key"),
             Key.named("after"),
-            Flag.named("delete").blank(Restores).about("With its subtasks; false restores"),
-            FORCE.about("Delete what another session holds"),
+            Flag.named("delete").blank(Restores).about("false restores"),
+            FORCE,
         ],
         request: request::edit,
     },
     Tool {
         name: "import",
         title: "Bring in work kept elsewhere",
-        description: "Add many items at once, from a file's text (Markdown, CSV or another \
-            tracker's export) or from your own plan as items. Importing again doubles nothing.",
+        description: "Add many items, from a file's text (Markdown, CSV, a tracker's export) or your \
+            plan as items. Safe to repeat.",
         effect: Effect::Sets,
         in_project: true,
         arguments: &[
             Text.named("text").about("The file's content, unchanged"),
-            Text.named("format").about("Detected if left out"),
-            PlanItems.named("items").about(
-                "Each takes what add takes, plus done, and a ref that others' needs and parent \
-                can name",
-            ),
-            Label.named("source").about("Where it comes from, such as the file's path"),
+            Text.named("format"),
+            PlanItems.named("items").about("As for add, plus done, and a ref for needs and parent"),
+            Label.named("source").about("The file's path"),
             KIND,
             SECTION,
             Flag.named("dry_run"),
@@ -169,28 +164,28 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "list",
         title: "See the lists",
-        description: "See the open tasks, requests and questions, who is on what, and what is \
-            next. With key, one item in full. Start here.",
+        description: "See what is open, who is on what and what is next. With key, one item in full. \
+            Start here.",
         effect: Effect::Reads,
         in_project: true,
         arguments: &[
-            KIND.about("task, request, question, or a list's name"),
+            KIND,
             Status.named("status"),
             SECTION,
             Key.named("key"),
-            Label.named("find").about("Words or their starts; best first"),
-            FIELDS,
-            Cursor.named("from").about("From a cut reply, to go on"),
-            Whole.named("limit").about("Default 100"),
-            Flag.named("history").about("What changed, in key or the project"),
+            Label.named("find"),
+            FIELDS.about("Also by: a name, verdict: failed"),
+            Label.named("since").about("monday, 7d. Alone: a digest"),
+            Cursor.named("from"),
+            Whole.named("limit"),
+            Flag.named("history"),
         ],
         request: request::list,
     },
     Tool {
         name: "lists",
         title: "Lists of your own",
-        description: "Show the lists with counts. With name, add, rename or remove a list (ideas, \
-            bugs), only when the human asks. For items, use list.",
+        description: "Show the lists. With name, add, rename or remove one, only if asked.",
         effect: Effect::Removes,
         in_project: true,
         arguments: &[NAME, RENAME, REMOVE],
@@ -199,14 +194,11 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "message",
         title: "Send a message",
-        description: "Write to an agent (heard under its next reply) or a person (on the board).",
+        description: "Write to an agent or a person.",
         effect: Effect::Adds,
         in_project: true,
         arguments: &[
-            Label
-                .named("to")
-                .required()
-                .about("A key (whoever is on it), a session id, a name, you (your human), or all"),
+            Label.named("to").required().about("A key, session, name, you (your human) or all"),
             Text.named("text").required(),
         ],
         request: request::message,
@@ -214,25 +206,25 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "news",
         title: "What changed",
-        description: "Hear what others did since your last call. News also comes under every \
-            reply, so use this to wait for an answer or a message.",
+        description: "Hear what others did, or wait for an answer. Every reply has news too.",
         effect: Effect::Reads,
         in_project: true,
-        arguments: &[Seconds.named("wait").about("Seconds to wait for some, at most 45")],
+        arguments: &[Seconds.named("wait").about("Seconds, up to 45")],
         request: request::news,
     },
     Tool {
         name: "section",
         title: "Headings in a list",
-        description: "Rename, move or remove a heading. Removing one keeps its items.",
+        description: "Rename, move, park or remove a heading. Its items stay.",
         effect: Effect::Removes,
         in_project: true,
         arguments: &[
-            KIND.about("Its list"),
+            KIND,
             NAME.required(),
             RENAME,
-            Label.named("before").about("Another heading"),
+            Label.named("before"),
             Label.named("after"),
+            Flag.named("park").blank(Restores),
             REMOVE,
         ],
         request: request::section,
@@ -240,23 +232,22 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "tick",
         title: "Mark an item done",
-        description: "Finish a task or request, and free it. Answers with what became ready and \
-            what is next.",
+        description: "Finish a task or request.",
         effect: Effect::Sets,
         in_project: true,
         arguments: &[
             KEYS.about("One or several"),
             Text.named("note").about("What you did, and how you checked it"),
             Flag.named("done").blank(Counts).about("false opens it again"),
-            FORCE.about("Even if another holds it; ticks open subtasks too"),
+            FORCE,
         ],
         request: request::tick,
     },
     Tool {
         name: "view",
         title: "Views of the lists",
-        description: "Show the saved views of the human's board. With name, make, change or \
-            remove one, only when they ask. Answers with its link.",
+        description: "Show the board's saved views. With name, make, change or remove one, only if \
+            asked.",
         effect: Effect::Removes,
         in_project: true,
         arguments: &[
@@ -266,11 +257,9 @@ pub static TOOLS: [Tool; 15] = [
             Status.named("status"),
             FIELDS.blank(Clears),
             Label.named("find").blank(Clears),
-            Text.named("group_by").blank(Clears).about("A field, section, list or status"),
-            Text.named("sort")
-                .blank(Clears)
-                .about("A field, title, added or changed; -title reverses"),
-            Labels.named("columns").blank(Clears).about("A table's fields, or a board's values"),
+            Text.named("group_by").blank(Clears),
+            Text.named("sort").blank(Clears).about("-title reverses"),
+            Labels.named("columns").blank(Clears),
             RENAME,
             REMOVE,
         ],
@@ -279,8 +268,8 @@ pub static TOOLS: [Tool; 15] = [
     Tool {
         name: "projects",
         title: "Your projects",
-        description: "List your projects and what is open in each. Other tools take one as \
-            project, and remember it.",
+        description: "Today in all your projects: what waits for the human, is due or failed, and who \
+            is at work. Other tools take one as project, and remember it.",
         effect: Effect::Reads,
         in_project: false,
         arguments: &[],

@@ -37,6 +37,11 @@ impl Given {
         self.take(name).filter(|text: &String| !text.trim().is_empty())
     }
 
+    /// Whether all that was given has been taken, but for what says where the call goes.
+    pub fn is_used_up(&self) -> bool {
+        self.values.keys().all(|name| ["project", "session"].contains(name))
+    }
+
     pub fn key(&mut self, name: &str) -> Option<KeyAt> {
         self.take::<Option<KeyAt>>(name).flatten()
     }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lists::{KNOWN_FIELDS, KnownField};
 use lists::{Status, text::excerpt};
 
-use crate::argument::Argument;
+use crate::{TOOLS, argument::Argument};
 
 /// Words that models use for one thing. The hint is the first of a row that the tool takes.
 const SYNONYMS: &[&[&str]] = &[
@@ -23,19 +23,19 @@ const SYNONYMS: &[&[&str]] = &[
     &["from", "cursor", "offset", "page", "next"],
     &["limit", "max", "count"],
     &["wait", "timeout", "seconds"],
-    &["to", "recipient", "agent", "key", "target"],
+    &["to", "recipient", "agent", "target"],
     &["remove", "delete", "release", "unclaim"],
     &["rename", "newname"],
     &["items", "tasks", "plan"],
     &["ref", "id"],
     &["done", "completed", "checked"],
     &["status", "state"],
+    &["since", "after", "period", "days"],
 ];
 
 /// Words that are free fields, each with the field to use and a value for it.
 const FIELD_WORDS: &[(&[&str], &str, &str)] = &[
     (&["labels", "label", "tags", "tag"], "labels", "ui, bug"),
-    (&["due", "duedate", "deadline"], "due", "2030-01-31"),
     (&["size", "estimate", "effort"], "size", "small"),
 ];
 
@@ -85,7 +85,11 @@ fn hint(owner: &str, declared: &[Argument], sent: &str) -> Option<String> {
     }
     let rows = SYNONYMS.iter().filter(|row| row.iter().any(|name| bare(name) == word));
     let synonym = rows.flat_map(|row| row.iter().copied()).find(|name| takes(name));
-    synonym.or_else(|| nearest(word, declared.iter().map(|argument| argument.name))).map(instead)
+    // What another tool takes is no slip of the pen, however like one of ours it looks.
+    let is_a_word = TOOLS.iter().flat_map(|tool| tool.arguments).any(|it| bare(it.name) == word);
+    let slip =
+        || nearest(word, declared.iter().map(|argument| argument.name)).filter(|_| !is_a_word);
+    synonym.or_else(slip).map(instead)
 }
 
 fn other_tool(owner: &str, word: &str) -> Option<&'static str> {
@@ -99,6 +103,14 @@ fn other_tool(owner: &str, word: &str) -> Option<&'static str> {
         ("lists" | "view", "key" | "id") | ("lists", "kind" | "status" | "find") => {
             "To see items, use list."
         }
+        ("edit", "to" | "move" | "moveto" | "destination") => {
+            "To move it, give section, kind or parent; to give it to someone, the field for."
+        }
+        ("edit", "toproject") => {
+            "This connection is to one project. Move it on the board, or by /mcp."
+        }
+        ("message", "key") => "For key, use to.",
+        ("tick" | "answer" | "assume", "section" | "kind") => "To move an item, use edit.",
         (_, "version") => "A version goes after the key, as in B-7m2d@2.",
         ("new_project", "project") => "For project, use name.",
         ("projects", "project") => "To see one project, use list.",

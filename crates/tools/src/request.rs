@@ -1,8 +1,9 @@
 //! From checked arguments to what the caller asks for.
 
 use lists::{
-    Bulk, Change, Command, Edit, Fields, Filter, Import, ImportOptions, KeyAt, ListChange, NewItem,
-    Page, Plan, PlanItem, PlanNote, Query, Refusal, SectionChange, Side, ViewChange, limits,
+    Aim, Bulk, Change, Command, Edit, Fields, Filter, Import, ImportOptions, KeyAt, ListChange,
+    NewItem, OWN_PLAN, Page, Plan, PlanItem, PlanNote, Query, Refusal, SectionChange, Side,
+    ViewChange, limits, rules::Transfer,
 };
 use serde_json::{Map, Value};
 
@@ -10,9 +11,6 @@ use crate::{
     Address, Tool,
     check::{self, Given},
 };
-
-/// The format of a plan that an agent wrote itself.
-pub(crate) const OWN_PLAN: &str = "items";
 
 /// A call's arguments, read. A refused call still has its session and project, to hear their news.
 #[derive(Debug)]
@@ -30,6 +28,15 @@ pub enum Request {
         text: String,
         format: Option<String>,
         options: ImportOptions,
+    },
+    /// What happened since then, by item.
+    Digest {
+        since: String,
+    },
+    /// A move to the project that `to` names.
+    Transfer {
+        transfer: Transfer,
+        to: String,
     },
     Projects,
     NewProject {
@@ -112,7 +119,17 @@ pub(crate) fn assume(mut given: Given) -> Asked {
 
 pub(crate) fn claim(mut given: Given) -> Asked {
     let (key, force) = (given.key("key"), given.get("force"));
+    let aim = Aim {
+        section: given.filled("section"),
+        parent: given.key("parent").map(|at| at.key),
+        fields: without_blanks(given.get("fields")),
+    };
+    let is_aimed = aim != Aim::default();
     match (given.get("release"), given.filled("note")) {
+        (release, _) if is_aimed && (release || key.is_some()) => Err(Refusal::invalid(
+            "section, parent and fields choose among the ready tasks. Leave them out, or leave out key and release.",
+        )),
+        (false, None) if is_aimed => ask(Change::ClaimAmong(aim)),
         (true, note) => ask(Change::Release { key, note, force }),
         (false, None) => ask(Change::Claim { key, force }),
         (false, Some(_)) => Err(Refusal::invalid(
@@ -124,6 +141,15 @@ pub(crate) fn claim(mut given: Given) -> Asked {
 pub(crate) fn edit(mut given: Given) -> Asked {
     let place = beside(given.key("before"), given.key("after"))?;
     let keys: Vec<KeyAt> = given.get("key");
+    if let Some(to) = given.filled("to_project") {
+        let transfer = Transfer { keys, force: given.get("force") };
+        return match (given.is_used_up(), place) {
+            (true, None) => Ok(Request::Transfer { transfer, to }),
+            _ => Err(Refusal::invalid(
+                "to_project goes with key alone. Move it first, and then edit it there.",
+            )),
+        };
+    }
     let edit = Edit {
         key: keys[0],
         title: given.take("title"),
@@ -234,14 +260,22 @@ pub(crate) fn list(mut given: Given) -> Asked {
         section: given.filled("section"),
         find: given.filled("find"),
         fields: without_blanks(given.get("fields")),
+        since: given.filled("since"),
     };
     // No reply has room for more than a page, and a cut one says how to go on.
     let limit = given.take("limit").unwrap_or(Page::default().limit).min(limits::PAGE.most);
     let page = Page { from: given.get("from"), limit };
-    match (given.key("key").map(|at| at.key), given.get("history")) {
+    let key = given.key("key").map(|at| at.key);
+    if let Some(since) = filter.since.clone()
+        && key.is_none()
+        && (Filter { since: None, ..filter.clone() }) == Filter::default()
+    {
+        return Ok(Request::Digest { since });
+    }
+    match (key, given.get("history")) {
         (Some(_), _) if filter != Filter::default() => Err(Refusal::invalid(
-            "key shows one item whole, with its subtasks. Leave out kind, status, section, find \
-             and fields, or leave out key.",
+            "key shows one item whole, with its subtasks. Leave out kind, status, section, find, \
+             fields and since, or leave out key.",
         )),
         (None, true) if filter != Filter::default() => Err(Refusal::invalid(
             "history is of the whole project, or with key of one item. Leave out kind, status, \
@@ -276,6 +310,7 @@ pub(crate) fn section(mut given: Given) -> Asked {
         name: given.get("name"),
         rename: given.filled("rename"),
         beside: beside(given.filled("before"), given.filled("after"))?,
+        park: given.take("park"),
         remove: given.get("remove"),
     }))
 }

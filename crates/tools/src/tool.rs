@@ -8,7 +8,9 @@ use crate::{
     check::Given,
 };
 
-const SESSION: Argument = Label.named("session").about("Only if a reply gave you one");
+/// The reply that hands one out says what to do with it.
+const SESSION: Argument = Label.named("session");
+const TO_PROJECT: Argument = Label.named("to_project").about("Move it there");
 const PROJECT: Argument = Label.named("project").about("org/project");
 
 /// Where a client connects.
@@ -68,7 +70,8 @@ impl Tool {
 
     pub(crate) fn arguments_at(&self, address: Address) -> Vec<Argument> {
         let project = (self.in_project && address == Address::Account).then_some(PROJECT);
-        self.arguments.iter().copied().chain(project).chain([SESSION]).collect()
+        let to_project = (self.name == "edit" && address == Address::Account).then_some(TO_PROJECT);
+        self.arguments.iter().copied().chain(to_project).chain(project).chain([SESSION]).collect()
     }
 
     fn definition(&self, address: Address) -> Value {
@@ -81,20 +84,16 @@ impl Tool {
         if !required.is_empty() {
             schema["required"] = required.into();
         }
-        json!({
-            "name": self.name,
+        // Clients assume the worst of a hint that is left out. Every revision reads a title here.
+        let mut hints = json!({
             "title": self.title,
-            "description": self.description,
-            "inputSchema": schema,
-            // Clients assume the worst of a hint that is left out, and the oldest revision has
-            // no other place for the title.
-            "annotations": {
-                "title": self.title,
-                "readOnlyHint": self.only_reads(),
-                "destructiveHint": self.effect == Effect::Removes,
-                "idempotentHint": matches!(self.effect, Effect::Reads | Effect::Sets),
-                "openWorldHint": false,
-            },
-        })
+            "readOnlyHint": self.only_reads(),
+            "destructiveHint": self.effect == Effect::Removes,
+            "openWorldHint": false,
+        });
+        if self.effect == Effect::Sets {
+            hints["idempotentHint"] = true.into();
+        }
+        json!({ "name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints })
     }
 }

@@ -76,7 +76,7 @@ pub fn definition(takes_project: bool) -> Value {
             "properties": {
                 "project": text("org/project"),
                 "session": text("The session that it is for"),
-                "reason": text("answered, declined, request_done, message, note, reopened or overturned"),
+                "reason": text("answered, declined, request_done, withdrawn, message, note, reopened or overturned"),
                 "key": { "type": ["string", "null"] },
                 "text": text("What to do next"),
             },

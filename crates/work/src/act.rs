@@ -38,8 +38,9 @@ impl Work {
         self.act_as(Actor::Person(caller.person.clone()), access, command, shown, agreed).await
     }
 
-    /// A tap on a notice's button. Its channel has found out who the `actor` is.
-    pub async fn act_on_notice(
+    /// A tap away from the board: on a notice's button, or in a chat's card. Its door has found out who
+    /// the `actor` is.
+    pub async fn act_on_tap(
         &self,
         actor: Actor,
         access: &Access,
@@ -64,7 +65,7 @@ impl Work {
         };
         let _ticket = self.queues.join(access.project(), &command).await?;
         let (mut tx, entry) = self.enter(access, intent(&command), None, None).await?;
-        let turn = Turn::without_session(actor, entry.now);
+        let turn = Turn::without_session(actor, entry.now).in_zone(&access.caller().zone);
         if let Err(stale) = crate::decide::as_shown(&mut tx, &entry.head, &turn, shown).await? {
             return tx.commit().await.map(|()| Err(stale));
         }

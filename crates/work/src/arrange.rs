@@ -84,7 +84,8 @@ impl Work {
         };
         let (mut tx, entry) = self.enter(access, Intent::Read, None, None).await?;
         let actor = Actor::Person(access.caller().person.clone());
-        let arranged = Reader::new(&mut tx, &entry.head, &actor).arrange(asked).await;
+        let arranged =
+            Reader::new(&mut tx, &entry.head, &actor, access.caller().now()).arrange(asked).await;
         let arranged = Stop::split(arranged)?;
         tx.commit().await.map(|()| arranged)
     }
@@ -92,7 +93,7 @@ impl Work {
 
 impl Arrangement<'_> {
     fn status(&self) -> Status {
-        self.filter.status.unwrap_or(Status::Open)
+        self.filter.status_meant()
     }
 
     fn is_search(&self) -> bool {

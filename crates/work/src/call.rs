@@ -184,6 +184,7 @@ fn answer<'a>(
             term: session.term,
             watch: session.watch.clone(),
             now: entry.now,
+            zone: access.caller().zone.clone(),
         };
         let first_picture = pictured && presenter.hears() && (is_shared || !entry.listed);
 
@@ -225,6 +226,7 @@ fn answer<'a>(
             project: access.project(),
             lists: &entry.head.lists,
             me: &me,
+            now: &turn.local(),
             result: &result,
             rules_due,
             instructions: instructions.as_ref(),
@@ -302,6 +304,7 @@ impl Attempt<'_> {
             project: self.access.project(),
             lists: &[],
             me: &agent(&self.access, &self.session),
+            now: &self.access.caller().now(),
             result: &Err(refusal),
             rules_due: false,
             instructions: None,
@@ -324,7 +327,12 @@ pub(crate) fn perform<'a>(
             let decided_by = entry.has_unheard_decisions.then_some(entry.cursor);
             let (head, actor) = (&entry.head, &turn.actor);
             let has_doubts = entry.has_doubts;
-            let reader = Reader { tx, head, actor, first_picture, has_doubts, decided_by };
+            let reader = Reader {
+                first_picture,
+                has_doubts,
+                decided_by,
+                ..Reader::new(tx, head, actor, turn.local())
+            };
             Ok((reader.read(query).await?, Changes::default()))
         }),
         Command::Write(_) if intent(command) == Intent::Write && !entry.may_write => {

@@ -3,7 +3,9 @@
 //! Every door comes through [`Work::call`] or [`Work::act`], so the rules, the refusals and the
 //! news are the same whichever way a change arrives.
 
+mod across;
 mod act;
+mod agenda;
 mod arrange;
 mod call;
 mod crew;
@@ -27,6 +29,7 @@ mod session;
 mod stats;
 mod ticks;
 mod transaction;
+mod transfer;
 mod undo;
 mod upkeep;
 mod wait;
@@ -40,6 +43,8 @@ use queue::Queues;
 use store::Db;
 use tokio_util::sync::CancellationToken;
 
+pub use across::Across;
+pub use agenda::Today;
 pub use arrange::{Arranged, Arrangement, GROUPS_AT_ONCE, Group, Window};
 pub use call::Call;
 pub use excerpts::Match;
@@ -62,7 +67,8 @@ pub use program::Reported;
 pub use retry::Retry;
 pub use session::{Identity, SessionKey};
 pub use store::{Attention, Day, Fault, Miss, ProjectStats, Session, SessionKind, Unread};
-pub use store::{Bookmark, Fate, Message};
+pub use store::{Bookmark, Dated, Fate, Message};
+pub use transfer::Transferred;
 pub use undo::Undo;
 
 /// A large step of a call. Behind a pointer it is compiled once, here, and not again in each door,

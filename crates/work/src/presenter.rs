@@ -44,6 +44,7 @@ pub struct ReplyContext<'a> {
     pub lists: &'a [List],
     /// The session that the call acted as.
     pub me: &'a Agent,
+    pub now: &'a lists::Now,
     pub result: &'a Result<Outcome, Refusal>,
     pub rules_due: bool,
     /// The project's standing instructions, when they are due.

@@ -100,7 +100,7 @@ pub(crate) fn is_costly(command: &Command) -> bool {
             change => matches!(change, Change::Import(_)),
         },
         Command::Read(Query::Items { filter, .. }) => {
-            filter.find.is_some() || !filter.fields.is_empty()
+            filter.find.is_some() || !filter.fields.is_empty() || filter.since.is_some()
         }
         Command::Read(_) => false,
     }

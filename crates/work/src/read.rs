@@ -2,7 +2,7 @@
 
 use lists::{
     Actor, Assignee, Count, Cursor, Decision, Detail, Filter, History, Item, Key, Letter, List,
-    Listing, Outcome, Page, Picture, Place, Prio, Query, Refusal, Seq, Shelf, Status, limits,
+    Listing, Now, Outcome, Page, Picture, Place, Prio, Query, Refusal, Seq, Shelf, Status, limits,
     rules::Head, text,
 };
 use store::{ProjectTx, Selection, Span};
@@ -21,6 +21,7 @@ pub(crate) struct Reader<'a> {
     pub tx: &'a mut ProjectTx,
     pub head: &'a Head,
     pub actor: &'a Actor,
+    pub now: Now,
     pub first_picture: bool,
     /// The picture is to name lost work, and parents that are done over open subtasks.
     pub has_doubts: bool,
@@ -62,8 +63,8 @@ pub(crate) fn misplaced_cursor() -> Stop {
 
 impl<'a> Reader<'a> {
     /// For a read that has no picture.
-    pub fn new(tx: &'a mut ProjectTx, head: &'a Head, actor: &'a Actor) -> Self {
-        Self { tx, head, actor, first_picture: false, has_doubts: false, decided_by: None }
+    pub fn new(tx: &'a mut ProjectTx, head: &'a Head, actor: &'a Actor, now: Now) -> Self {
+        Self { tx, head, actor, now, first_picture: false, has_doubts: false, decided_by: None }
     }
 
     pub async fn read(mut self, query: &Query) -> Result<Result<Outcome, Refusal>, Fault> {
@@ -79,8 +80,15 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) async fn selection(&mut self, filter: &Filter) -> Result<Selection, Stop> {
+        let me = self.actor.person().map(|person| person.name.as_str());
+        let ticked_by = filter
+            .ticked_by()
+            .map(|name| me.filter(|_| ["you", "me"].contains(&name)).unwrap_or(name));
         Ok(Selection {
-            status: filter.status.unwrap_or(Status::Open),
+            status: filter.status_meant(),
+            since: filter.since.as_deref().map(|typed| self.now.since(typed)).transpose()?,
+            ticked_by: ticked_by.map(text::one_line),
+            verdict: filter.verdict(),
             session: self.actor.session(),
             assignee: Assignee::of(self.actor),
             prio: filter.asks_for_normal_prio().then_some(Prio::Normal),
@@ -92,7 +100,7 @@ impl<'a> Reader<'a> {
         limits::PAGE.check(page.limit)?;
         let limit = page.limit.max(1);
         let selection = self.selection(filter).await?;
-        let from = page.from.as_ref();
+        let (from, since) = (page.from.as_ref(), selection.since);
         let (shelves, ratings) = match self.search_of(filter).await? {
             Some(search) => {
                 let (shelves, ratings) = self.search(selection, &search, from, limit).await?;
@@ -107,13 +115,22 @@ impl<'a> Reader<'a> {
         if filter.status.is_none()
             && ratings.is_none()
             && filter.fields.is_empty()
+            && since.is_none()
             && !parents.is_empty()
         {
             done_subtasks = self.tx.done_subtasks(&parents).await?;
         }
         let is_picture = *filter == Filter::default() && page.from.is_none();
         let picture = if is_picture { Some(self.picture().await?) } else { None };
-        Ok(Listing { filter: filter.clone(), limit, shelves, ratings, done_subtasks, picture })
+        Ok(Listing {
+            filter: filter.clone(),
+            since,
+            limit,
+            shelves,
+            ratings,
+            done_subtasks,
+            picture,
+        })
     }
 
     /// The stretches of the lists that `kind` and `section` leave.
@@ -151,7 +168,7 @@ impl<'a> Reader<'a> {
             None => {}
         }
         let stored = |list: &List| match selection.status {
-            _ if selection.prio.is_some() => None,
+            _ if selection.is_narrowed() => None,
             Status::Open => Some(list.open),
             Status::Done => Some(list.done),
             Status::All => Some(list.open + list.done),

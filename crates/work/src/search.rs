@@ -62,6 +62,14 @@ impl Reader<'_> {
             if attribute_name(&name) == "prio" && filter.asks_for_normal_prio() {
                 continue;
             }
+            if (name == "by" && filter.ticked_by().is_some())
+                || (name == "verdict" && filter.verdict().is_some())
+            {
+                continue;
+            }
+            // A day is kept as it was understood.
+            let day = self.now.day_ahead(&value).filter(|_| name == "start" || name == "due");
+            let value = day.map_or(value, |day| day.to_string());
             fields.push(if name == "for" {
                 let members = self.tx.members().await?;
                 vec![terms::assignee(&Assignee::resolve(&value, self.actor.person(), &members).0)]

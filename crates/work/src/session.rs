@@ -103,7 +103,9 @@ impl Work {
             Command::Read(query) if is_picture(query) => {
                 return Ok((shared.clone(), Some(self.hand_out(access, shared, true).await?.id)));
             }
-            Command::Write(change) if matches!(**change, Change::Claim { .. }) => {
+            Command::Write(change)
+                if matches!(**change, Change::Claim { .. } | Change::ClaimAmong(_)) =>
+            {
                 let own = self.hand_out(access, shared, false).await?;
                 return Ok((own.clone(), Some(own.id)));
             }

@@ -65,7 +65,9 @@ impl Work {
 }
 
 /// Each org's projects, with the access to one of them.
-fn by_org(projects: &[Access]) -> Vec<(&Access, Vec<ProjectId>)> {
+pub(crate) fn by_org<'a>(
+    projects: impl IntoIterator<Item = &'a Access>,
+) -> Vec<(&'a Access, Vec<ProjectId>)> {
     let mut orgs = BTreeMap::new();
     for access in projects {
         let project = access.project();

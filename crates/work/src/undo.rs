@@ -37,7 +37,7 @@ impl Work {
             return tx.commit().await.map(|()| Ok(Undo::Nothing));
         };
         let actor = Actor::Person(person.clone());
-        let turn = Turn::without_session(actor, entry.now);
+        let turn = Turn::without_session(actor, entry.now).in_zone(&access.caller().zone);
         let rule =
             |facts: &_| crate::decide::aside(facts, false, || rules::undo(facts, &turn, &step));
         let decided = decide(&mut tx, &entry.head, &turn, rule).await?;

@@ -21,6 +21,7 @@ mod stdio;
 mod table;
 mod tasks;
 mod throughput;
+mod today;
 mod waiters;
 mod wake;
 
@@ -63,6 +64,8 @@ enum Benchmark {
     Shapes,
     /// One change to 1,000 items, beside one
     Bulk,
+    /// What is pressing today in 200 projects, beside 20
+    Today,
     /// The Agents page with many sessions, and a webhook beside one that hangs
     Crowds,
     /// From a write on one node to a waiting agent on another
@@ -85,11 +88,11 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 13] = {
+const USUAL: [Benchmark; 14] = {
     use Benchmark::*;
     [
-        Idle, Throughput, Scale, Shapes, Bulk, Crowds, Wake, Waiters, Sleepers, Fairness, Import,
-        Board, Program,
+        Idle, Throughput, Scale, Shapes, Bulk, Today, Crowds, Wake, Waiters, Sleepers, Fairness,
+        Import, Board, Program,
     ]
 };
 
@@ -116,6 +119,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Scale => scale::run(&rig, &options, &mut table).await,
             Benchmark::Shapes => shapes::run(&rig, &options, &mut table).await,
             Benchmark::Bulk => bulk::run(&rig, &options, &mut table).await,
+            Benchmark::Today => today::run(&rig, &options, &mut table).await,
             Benchmark::Crowds => crowds::run(&rig, &options, &mut table).await,
             Benchmark::Wake => wake::run(&rig, &options, &mut table).await,
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,

@@ -30,7 +30,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Watch two scripted agents work, on a throw-away server
+    /// Watch scripted agents work, on a throw-away server
     Demo {
         /// The pause between an agent's steps
         #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = seconds)]

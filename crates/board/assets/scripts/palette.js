@@ -29,17 +29,15 @@ function commands(words) {
   });
 }
 
-/** @type {(words: string, show: string, signal: AbortSignal) => Promise<Entry[]>} */
-async function items(words, show, signal) {
-  const { project } = document.body.dataset;
-  if (!project || !words) return [];
-  const query = new URLSearchParams({ find: words, show });
-  const response = await fetch(`${project}/search?${query}`, { signal });
-  if (!response.ok) return [];
-  return all("li", parse(await response.text())).map((option) => {
-    const { item, show: more } = option.dataset;
+/** @type {(address: string, query: Record<string, string>, signal: AbortSignal) => Promise<Entry[]>} */
+async function items(address, query, signal) {
+  const response = await fetch(`${address}?${new URLSearchParams(query)}`, { signal }).catch(() => null);
+  const found = response?.ok ? await response.text().catch(() => "") : "";
+  return all("li", parse(found)).map((option) => {
+    const { item, page, show } = option.dataset;
     if (item) return { option, run: () => void openItem(item) };
-    return { option, run: () => void search(words, more), staysOpen: true };
+    if (page) return { option, run: () => location.assign(page) };
+    return { option, run: () => void search(query.find, show), staysOpen: true };
   });
 }
 
@@ -68,9 +66,14 @@ async function search(words, show = "") {
   searching.abort();
   const { signal } = (searching = new AbortController());
   if (!show) list(commands(words), 0);
-  const found = await items(words, show, signal).catch(() => []);
+  const { project = "" } = document.body.dataset;
+  const own = project && words ? await items(`${project}/search`, { find: words, show }, signal) : [];
   if (signal.aborted) return;
-  list([...commands(words), ...found], chosen);
+  list([...commands(words), ...own], chosen);
+  // The other projects' come later and below, so that nothing moves under the choice.
+  const others = words ? await items("/search", { find: words, except: project }, signal) : [];
+  if (signal.aborted) return;
+  if (others.length > 0) list([...entries, ...others], chosen);
   one("#palette p")?.toggleAttribute("hidden", entries.length > 0);
 }
 

@@ -8,6 +8,8 @@ const LATER = "crewlist-push-later";
 const LATER_MS = 14 * 24 * 3600_000;
 const root = document.documentElement;
 let isTurningOn = false;
+/** @type {ServiceWorkerRegistration | undefined} */
+let worker;
 
 /** A name by which its owner knows this browser among their others. */
 function browserName() {
@@ -36,7 +38,8 @@ async function tell(subscription, more = {}) {
 
 async function findState() {
   if (Notification.permission !== "granted") return Notification.permission === "denied" ? "denied" : "off";
-  const subscription = await (await navigator.serviceWorker.getRegistration())?.pushManager.getSubscription();
+  worker = await navigator.serviceWorker.getRegistration();
+  const subscription = await worker?.pushManager.getSubscription();
   return subscription && (await tell(subscription, { resume: "yes" })) ? "on" : "off";
 }
 
@@ -47,7 +50,7 @@ async function turnOn(applicationServerKey) {
     throw new Error("Allow this site’s notifications in the browser, then try again.");
   }
   await navigator.serviceWorker.register("/service-worker.js");
-  const { pushManager } = await navigator.serviceWorker.ready;
+  const { pushManager } = (worker = await navigator.serviceWorker.ready);
   // An old one may be somebody else's, or for a key that the server no longer has.
   await (await pushManager.getSubscription())?.unsubscribe();
   await tell(await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey }));
@@ -82,4 +85,9 @@ document.addEventListener("click", async ({ target }) => {
     return look();
   });
   isTurningOn = false;
+});
+
+// No withdrawal reaches a browser that has signed out, and the next person there is not to read them.
+document.addEventListener("submit", ({ target }) => {
+  if (around(target, 'form[action="/logout"]')) worker?.active?.postMessage("signed out");
 });

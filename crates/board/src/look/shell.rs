@@ -128,6 +128,8 @@ impl Shell<'_> {
                     a.menu-item href="/" data-command="Home" data-keys="g h" {
                         (icon("home")) "Home"
                     }
+                    a.menu-item href="/today" data-command="Today" data-keys="g t" { (icon("clock")) "Today" }
+                    a.menu-item href="/upcoming" data-command="Upcoming" data-keys="g u" { (icon("calendar")) "Upcoming" }
                     @for project in self.projects.iter().map(Access::project) {
                         a.menu-item href=(project_url(project, "")) data-command={
                             "Project: " (project.name) " (" (project.org_slug) ")"

@@ -29,6 +29,10 @@ pub fn local(time: Time) -> NaiveDateTime {
     zone().local(time)
 }
 
+pub fn today() -> NaiveDate {
+    local(Utc::now()).date()
+}
+
 /// For a narrow column: `5m`, `3h`, `2d`, then a date.
 pub fn age(time: Time) -> Markup {
     element(time, elapsed(time).unwrap_or_else(|| day(time)))
@@ -61,7 +65,7 @@ pub fn moment(time: Time) -> Markup {
 
 /// `today`, `yesterday`, `Monday 3 Mar`
 pub fn day_name(day: NaiveDate) -> String {
-    let today = local(Utc::now()).date();
+    let today = today();
     match (today - day).num_days() {
         0 => "today".to_owned(),
         1 => "yesterday".to_owned(),

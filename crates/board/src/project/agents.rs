@@ -224,7 +224,7 @@ fn card(page: &Page, session: &Session, with_id: bool, claims: usize, thread: &T
                         }
                         @if session.is_script { span.chip { "Script" } }
                         @if session.can_be_woken && !session.is_capped {
-                            span.chip { "Wakes on news for it" }
+                            span.chip title="Unless its turn was interrupted" { "Wakes for " (agent.person.name) ", and for answers" }
                         }
                     }
                 }

@@ -2,6 +2,7 @@
 
 use lists::{Kind, State};
 use maud::html;
+use work::Hearing;
 
 use super::question;
 use crate::{
@@ -26,8 +27,13 @@ pub async fn show(visit: InProject) -> Drawn {
             .as_ref()
             .map(|done| html! { (look::name(&done.by)) " did this " (look::ago(done.at)) "." }),
     };
+    let hearing = visit.work.hearing(&visit.access, item).await?;
     let card = html! {
         @if let Some(settled) = &settled { (look::notice(Tone::Good, html! { p role="status" { (settled) } })) }
+        // The page does not refresh, so it says only what will not change in a moment.
+        @if matches!(hearing, Hearing::Gone) {
+            p.faint { "The agent that asked has stopped. The next to look at the lists is told." }
+        }
         @for note in &detail.notes { (look::note_start(note)) }
         @if settled.is_none() {
             @match &item.question {

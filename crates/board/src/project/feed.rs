@@ -102,6 +102,8 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
                 "told " (editors[0].agent.name) " and " (editors[1].agent.name)
                 " that both edit " code { (path) }
             }
+            What::Started => { "saw the start of " (item) " come" }
+            What::FellDue => { "saw " (item) " fall due" }
             What::Deleted => { "deleted " (item) }
             What::Restored => { "restored " (item) }
             What::Chosen { text, source, was } => {
@@ -163,6 +165,8 @@ fn arranged(noun: &str, name: &str, how: &How) -> Markup {
         How::Added => "added",
         How::Renamed { .. } => "renamed",
         How::Moved => "moved",
+        How::Parked => "parked",
+        How::Unparked => "took up",
         How::Changed | How::Unchanged => "changed",
         How::Removed => "removed",
     };

@@ -68,6 +68,10 @@ async fn draw(page: &Page, list: &List) -> Drawn {
     let shown: Vec<_> = found.items.iter().chain(&elsewhere).collect();
     let asides = Asides::load(page, &shown, filter.find.as_deref()).await?;
     let all_sections = page.work.sections(&page.access, list.letter).await?;
+    let parked = match all_sections.is_empty() {
+        true => Vec::new(),
+        false => page.work.parked_sections(&page.access, list.letter).await?,
+    };
     let groups = groups(&found, &all_sections, is_whole && found.is_first);
     let content = html! {
         @if page.may_edit() && status.is_none() { (adder(page, list)) }
@@ -83,7 +87,7 @@ async fn draw(page: &Page, list: &List) -> Drawn {
             section id={ "section-" (encode(section)) @if is_repeat { "/" (at) } } data-ordered[is_whole]
                 data-drop=[is_whole.then(|| format!("section={}", encode(section)))] {
                 @if !section.is_empty() && !is_repeat {
-                    (section_head(page, list, section, &all_sections))
+                    (section_head(page, list, section, &all_sections, parked.iter().any(|it| it == section)))
                 }
                 ul { (listing::rows(page, items.iter(), &asides)) }
             }
@@ -175,7 +179,13 @@ fn adder(page: &Page, list: &List) -> Markup {
     }
 }
 
-fn section_head(page: &Page, list: &List, name: &str, sections: &[String]) -> Markup {
+fn section_head(
+    page: &Page,
+    list: &List,
+    name: &str,
+    sections: &[String],
+    is_parked: bool,
+) -> Markup {
     let (letter, action) = (list.letter.to_string(), page.url("/sections"));
     let id = format!("{letter}-{}", encode(name));
     let at = sections.iter().position(|other| other == name);
@@ -201,11 +211,17 @@ fn section_head(page: &Page, list: &List, name: &str, sections: &[String]) -> Ma
         hr;
         @if let Some(above) = neighbour(-1) { (entry(("before", above), "up", "Move up")) }
         @if let Some(below) = neighbour(1) { (entry(("after", below), "down", "Move down")) }
+        @if is_parked {
+            (entry(("park", "false"), "ready", "Take up again"))
+        } @else {
+            (entry(("park", "true"), "waiting", "Park"))
+        }
         (entry(("remove", "yes"), "trash", "Remove, keeping its items"))
     };
     html! {
         .section-head {
             h2.grow.clip { (name) }
+            @if is_parked { span.chip { "Parked" } }
             @if page.may_edit() {
                 (look::menu("plus", &format!("Add to {name}"), add))
                 (look::menu("more", &format!("Change the section {name}"), change))

@@ -21,7 +21,6 @@ mod page;
 mod panel;
 pub mod picker;
 pub mod plan;
-mod proof;
 mod question;
 pub mod review;
 mod row;
@@ -31,5 +30,6 @@ pub mod selection;
 pub mod transfer;
 pub mod views;
 
+use drawing::proof;
 pub use page::Page;
 pub use row::{Standing, prio as prio_chip};

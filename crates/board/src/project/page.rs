@@ -44,11 +44,11 @@ impl FromRequestParts<Work> for Page {
 
 impl Page {
     pub async fn draw(&self, sheet: Sheet) -> Drawn {
+        let projects = self.accounts().projects(&self.caller).await?;
         let panel = match self.opened {
-            Some(key) => Some(panel::draw(self, key).await?),
+            Some(key) => Some(panel::draw(self, key, &projects).await?),
             None => None,
         };
-        let projects = self.accounts().projects(&self.caller).await?;
         let project = self.access.project();
         let link = |symbol, label, rest| self.link(symbol, label, self.url(rest));
         let Overview { waiting, to_review, agents, .. } = self.overview;

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use chrono::TimeDelta;
 use lists::{
-    Assignee, Filter, Item, KNOWN_FIELDS, Key, Kind, KnownField, Letter, Outcome, Query, Values,
+    Assignee, Filter, Item, KNOWN_FIELDS, Key, Kind, KnownField, Letter, Now, Outcome, Query,
+    Repeat, SOMEDAY, Values,
     text::{self, fold},
 };
 use maud::{Markup, Render, html};
@@ -81,6 +83,8 @@ pub async fn options(visit: InProject) -> Drawn {
             let choices = match field.values {
                 Values::Scale { .. } => steps(field, &typed),
                 Values::Assignee => assignees(&visit, list, &typed).await?,
+                Values::Day => days(field, &visit.caller.now(), &typed),
+                Values::Rhythm => rhythms(field, &visit.caller.now(), &typed),
             };
             (field.label.into(), choices)
         }
@@ -110,6 +114,49 @@ fn steps(field: &KnownField, typed: &str) -> Vec<Choice> {
         ..Choice::field(label, field.name, value)
     };
     narrowed((1..).zip(look::step_labels(field)).map(choice), typed)
+}
+
+/// Only what is understood is offered, with the day that it was taken for.
+fn days(field: &KnownField, now: &Now, typed: &str) -> Vec<Choice> {
+    let on = |words: &str| {
+        let day = now.day_ahead(words)?;
+        let label = format!("{} · {}", look::sentence_case(words), lists::day_in_words(day));
+        Some(Choice::field(label, field.name, &day.to_string()).marked(icon("calendar")))
+    };
+    let weekdays =
+        (2..7).map(|days| (now.today() + TimeDelta::days(days)).format("%A").to_string());
+    let later = ["next week", "in 2 weeks", "end of month", "next month"].map(String::from);
+    let usual = ["today", "tomorrow"].map(String::from).into_iter().chain(weekdays).chain(later);
+    let someday = Choice::field("Someday: park it", field.name, SOMEDAY).marked(icon("waiting"));
+    let others = (field.name == "start").then_some(someday).into_iter().chain([unset(field)]);
+    match on(typed) {
+        Some(understood) => vec![understood],
+        None => narrowed(usual.filter_map(|words| on(&words)).chain(others), typed),
+    }
+}
+
+fn rhythms(field: &KnownField, now: &Now, typed: &str) -> Vec<Choice> {
+    let weekday = now.today().format("every %A").to_string();
+    let usual = [
+        "every day",
+        "every weekday",
+        &weekday,
+        "every week",
+        "every 2 weeks",
+        "every month",
+        "every year",
+    ];
+    let every = |words: &str| {
+        Choice::field(look::sentence_case(words), field.name, words).marked(icon("undo"))
+    };
+    match Repeat::read(typed, now.today()) {
+        Some(_) => vec![every(typed)],
+        None => narrowed(usual.map(every).into_iter().chain([unset(field)]), typed),
+    }
+}
+
+fn unset(field: &KnownField) -> Choice {
+    Choice::field(field.unset, field.name, "").marked(icon("close"))
 }
 
 /// Nothing here takes free text, so a slip of the finger can't give an item to nobody.

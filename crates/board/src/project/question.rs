@@ -1,6 +1,6 @@
 //! A question's options as buttons, and what became of its answer.
 
-use lists::{ChoiceSource, Item, Question, SideEffect, SideEffects, State, option_label};
+use lists::{ChoiceSource, Item, Question, SideEffect, SideEffects, State};
 use maud::{Markup, html};
 use work::Hearing;
 
@@ -39,14 +39,7 @@ pub fn answering(
                 @for (at, option) in question.options.iter().enumerate() {
                     button.option.favoured[favoured == Some(at)] name="answer" value=(option)
                         disabled[!may_answer] {
-                        span.number aria-hidden="true" { (at + 1) }
-                        span.grow {
-                            b { (option_label(option)) }
-                            @if let Some((_, why)) = option.split_once(": ") {
-                                " " span.why { (why) }
-                            }
-                        }
-                        @if favoured == Some(at) { span.tag { (tag) } }
+                        (drawing::item::option(at, option, (favoured == Some(at)).then_some(tag)))
                     }
                 }
             }
@@ -139,8 +132,10 @@ pub fn choice_line(question: &Question) -> Markup {
     html! {
         @if let Some(choice) = &question.choice {
             (look::name(&choice.by))
+            @if let lists::Actor::Card { person, app } = &choice.by { " of " (person.name) "’s, in " (app) "," }
             @match choice.source {
                 ChoiceSource::Given => " answered ",
+                ChoiceSource::Relayed if matches!(choice.by, lists::Actor::Card { .. }) => " gave the answer ",
                 ChoiceSource::Relayed if choice.by.is_by_hand() => " gave, with no sign-in, the answer ",
                 ChoiceSource::Relayed => " relayed, from the chat, the answer ",
                 ChoiceSource::Assumed => " assumed ",

@@ -1,6 +1,7 @@
 //! An item in brief: a row of a list, a tile on a board, or a mention.
 
-use lists::{ChoiceSource, Item, Kind, Letter, Prio, Review, Shown, State};
+pub use drawing::item::{Standing, prio};
+use lists::{ChoiceSource, Item, Kind, KnownField, Letter, Review, Shown, State};
 use maud::{Markup, html};
 
 use super::{Page, asides::Asides, attempts};
@@ -12,50 +13,6 @@ use crate::{
 /// Deeper subtasks are indented no further, to leave room for their titles.
 const DEEPEST: usize = 5;
 const FIELDS_SHOWN: usize = 2;
-
-/// Where an item stands, as its icon shows it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Standing {
-    pub label: &'static str,
-    symbol: &'static str,
-    class: &'static str,
-}
-
-impl Standing {
-    pub const READY: Self = Self::new("Ready", "ready", "");
-    pub const WAITING: Self = Self::new("Waiting", "waiting", "");
-    pub const CLAIMED: Self = Self::new("Claimed", "claimed", "claimed");
-    pub const DONE: Self = Self::new("Done", "done", "done");
-
-    const fn new(label: &'static str, symbol: &'static str, class: &'static str) -> Self {
-        Self { label, symbol, class }
-    }
-
-    pub fn of(item: &Item) -> Self {
-        match (item.state(), item.kind()) {
-            (State::Deleted, _) => Self::new("Deleted", "deleted", ""),
-            _ if item.is_declined() => Self::new("Declined", "close", ""),
-            (State::Done, Kind::Question) => Self::new("Answered", "done", "done"),
-            (State::Done, _) => Self::DONE,
-            _ if item.claim.is_some() => Self::CLAIMED,
-            (_, Kind::Question) if item.meets_need() => Self::new("Assumed", "question", "assumed"),
-            (_, Kind::Question) => Self::new("Needs an answer", "question", "asks"),
-            (_, Kind::Request) => Self::new("Needs a person", "request", "asks"),
-            _ if !item.derived.waits_on.is_empty() => Self::WAITING,
-            _ if item.derived.open_subtasks > 0 => Self::new("Open", "ready", ""),
-            _ => Self::READY,
-        }
-    }
-
-    pub fn mark(self) -> Markup {
-        html! {
-            span class={ "state " (self.class) } role="img" aria-label=(self.label)
-                title=(self.label) {
-                (icon(self.symbol))
-            }
-        }
-    }
-}
 
 pub fn list_symbol(list: Letter) -> &'static str {
     match list.kind() {
@@ -124,6 +81,8 @@ pub fn row(page: &Page, item: &Item, depth: usize, asides: &Asides) -> Markup {
             (look::age(item.changed_at))
             @if movable {
                 (more(item))
+            } @else if let Some(to) = &item.moved_to {
+                a.chip href=(addresses::item_page(&to.project, to.key)) { span.clip { "Moved to " (to.project) } }
             } @else if page.may_edit() {
                 (look::post(&page.item_url(item.key(), "/restore"), &[], html! {
                     (shown::field(item))
@@ -166,22 +125,11 @@ fn more(item: &Item) -> Markup {
     }
 }
 
-pub fn prio(item: &Item) -> Markup {
-    html! {
-        @match item.prio() {
-            Prio::Urgent => span.chip.bad { "Urgent" },
-            Prio::High => span.chip.warn { "High" },
-            Prio::Low => span.chip.minor { "Low" },
-            Prio::Normal => {}
-        }
-    }
-}
-
 /// What is worth knowing at a glance. Those marked `minor` give way on a narrow page.
 fn marks(item: &Item, asides: &Asides) -> Markup {
     let derived = &item.derived;
     let subtasks = derived.open_subtasks + derived.done_subtasks;
-    let fields = item.fields.iter().filter(|(name, _)| *name != "prio" && *name != "for");
+    let fields = item.fields.iter().filter(|(name, _)| KnownField::named(name).is_none());
     let choice = item.question.as_ref().and_then(|question| question.choice.as_ref());
     html! {
         @for (name, value) in fields.take(FIELDS_SHOWN) {
@@ -199,6 +147,7 @@ fn marks(item: &Item, asides: &Asides) -> Markup {
             span.chip.minor { span.clip { "For " (name) } }
         }
         (asides.waits_on(item))
+        (drawing::item::dates(item, look::today()))
         @if let Some(choice) = choice {
             @let assumed = choice.source == ChoiceSource::Assumed;
             span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }

@@ -1,10 +1,14 @@
 //! The items that the command palette offers.
 
+use accounts::Access;
 use lists::{Count, Filter, Item, Page, Status};
 use maud::html;
 
 use super::{asides::Asides, listing, row::Standing};
-use crate::web::{Drawn, InProject, PageError};
+use crate::{
+    look::project_url,
+    web::{Drawn, InProject, PageError, SignedIn, encode},
+};
 
 /// How many are offered at first, how many more on request, and at most.
 const OFFERED: usize = 12;
@@ -27,6 +31,43 @@ pub async fn options(visit: InProject) -> Drawn {
             li.menu-item.faint data-show=(MOST.min(shown + STEP)) {
                 (left.number) @if left.at_least { "+" } " more. "
                 @if shown < MOST { "Show more" } @else { "Add a word, or search a list." }
+            }
+        }
+    })
+}
+
+/// Matches in the person's projects but the one at the address `except`, open ones first.
+pub async fn elsewhere(visit: SignedIn) -> Drawn {
+    let mut projects = visit.accounts().projects(&visit.caller).await?;
+    projects.retain(|access| project_url(access.project(), "") != visit.here.text("except"));
+    let filter =
+        Filter { find: visit.here.owned("find"), status: Some(Status::All), ..Filter::default() };
+    let Some(find) = &filter.find else { return Ok(html! {}) };
+    let across = visit.work.across(&projects, &filter, OFFERED).await?.unwrap_or_default();
+    let mut found = Vec::new();
+    for (access, listing) in &across.found {
+        let items = listing.shelves.iter().flat_map(|shelf| &shelf.items);
+        found.extend(
+            items.map(|item| ((!item.is_open(), listing.found_at(item)), access.project(), item)),
+        );
+    }
+    found.sort_by_key(|&(order, ..)| order);
+    let left = found.split_off(found.len().min(OFFERED));
+    let mut with_more = Vec::from_iter(left.iter().map(|&(_, project, _)| project));
+    with_more.extend(across.unsearched.iter().map(Access::project));
+    with_more.sort_by_key(|project| project.path());
+    with_more.dedup();
+    Ok(html! {
+        @for (_, project, item) in found {
+            li.menu-item data-page=(addresses::item_page(project.path(), item.key())) {
+                (Standing::of(item).mark())
+                span.grow.clip { (item.title) }
+                span.faint.small { (project.name) } span.key { (item.key()) }
+            }
+        }
+        @for project in with_more {
+            li.menu-item.faint data-page={ (project_url(project, "/lists/backlog?find=")) (encode(find)) } {
+                "More in " (project.name)
             }
         }
     })

@@ -8,7 +8,8 @@ use std::sync::{Arc, OnceLock};
 
 use axum::{http::HeaderValue, response::Response};
 use lists::{
-    ChoiceSource, Command, Difference, Item, Key, Outcome, Query, Refusal, Shown, State, text,
+    Actor, ChoiceSource, Command, Difference, Item, Key, Outcome, Query, Refusal, Shown, State,
+    text,
 };
 use maud::Markup;
 
@@ -107,7 +108,11 @@ fn standing(item: &Item) -> (String, Option<String>) {
         (State::Deleted, ..) => ("was deleted".to_owned(), None),
         (_, Some(choice), ..) => {
             let verb = if choice.source == ChoiceSource::Assumed { "assumed" } else { "answered" };
-            (format!("was {verb} by {}", look::name(&choice.by)), Some(choice.text.clone()))
+            let by = match choice.by {
+                Actor::NtfyButton(_) | Actor::Card { .. } => look::name(&choice.by).to_lowercase(),
+                _ => look::name(&choice.by).to_owned(),
+            };
+            (format!("was {verb} by {by}"), Some(choice.text.clone()))
         }
         (_, _, Some(done), _) => {
             let by = look::name(&done.by);

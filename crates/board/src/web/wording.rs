@@ -51,6 +51,17 @@ pub fn for_people(refusal: &Refusal) -> String {
             let next = if is_done { "Look that over in To review" } else { "Finish that" };
             format!("{} waits on {}. {next} first.", named(item), all(on, ", "))
         }
+        Refusal::Deferred { item, .. } => {
+            format!("{} is parked, or yet to start. Change its start first.", named(item))
+        }
+        Refusal::Moved { item, to } => {
+            format!(
+                "{} has moved to {}, where it is {}. Change it there.",
+                named(item),
+                to.project,
+                to.key
+            )
+        }
         Refusal::UnheardNotes { item, .. } => {
             format!("{} has notes that are new to you. Read them first.", named(item))
         }

@@ -4,7 +4,7 @@ use lists::{Event, Item, Key, Note, Proof, What};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Frame, Org, Writer, name_of};
+use super::{Frame, Org, Writer};
 use crate::archive::{self, VERSION};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,8 +67,15 @@ impl Writer for Json {
         };
         let lists = frame.lists.iter().map(|list| {
             let sections = frame.sections.iter().filter(|section| section.list == list.letter);
+            let parked = sections.clone().filter(|section| section.is_parked);
+            let parked_sections = parked.map(|section| section.name.clone()).collect();
             let sections = sections.map(|section| section.name.clone()).collect();
-            archive::List { letter: list.letter, name: list.name.clone(), sections }
+            archive::List {
+                letter: list.letter,
+                name: list.name.clone(),
+                sections,
+                parked_sections,
+            }
         });
         put("{\"crewlist\":", &VERSION, out);
         put(",\n\"project\":", &project, out);
@@ -90,7 +97,7 @@ impl Writer for Json {
         let event = archive::Event {
             number: event.seq,
             at: event.at,
-            by: name_of(&event.actor),
+            by: event.actor.full_name(),
             key: event.item.as_ref().map(|item| item.key),
             title: event.item.as_ref().map(|item| item.title.clone()),
             what: without_sessions(serde_json::to_value(&event.what).unwrap_or_default()),
@@ -137,7 +144,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
     let note = |note: &Note| archive::Note {
         summary: note.summary.clone(),
         body: note.body.clone(),
-        by: name_of(&note.author),
+        by: note.author.full_name(),
         by_person: Some(note.author.may_be_person()),
         at: note.at,
     };
@@ -154,21 +161,21 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         recommended: question.recommended.and_then(|index| question.options.get(index).cloned()),
         options: question.options,
         choice: question.choice.map(|choice| archive::Choice {
-            by: name_of(&choice.by),
+            by: choice.by.full_name(),
             text: choice.text,
             source: choice.source,
             at: choice.at,
             event: choice.since,
         }),
         done: item.counted_done().cloned().map(|done| archive::Done {
-            by: name_of(&done.by),
+            by: done.by.full_name(),
             at: done.at,
             event: done.seq,
             note: done.note,
             evidence: proof.evidence.as_ref().and_then(|seen| serde_json::to_value(seen).ok()),
         }),
         declined: item.done.clone().filter(|done| done.declined).map(|no| archive::Done {
-            by: name_of(&no.by),
+            by: no.by.full_name(),
             at: no.at,
             event: no.seq,
             note: no.note,
@@ -176,7 +183,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         }),
         reverted: item.lost_branch().is_some_and(|branch| branch.reverted),
         reopened: item.reopened.clone().map(|again| archive::Reopening {
-            by: name_of(&again.by),
+            by: again.by.full_name(),
             at: again.at,
             reason: again.reason,
             notes_before: notes.iter().filter(|note| note.number <= again.notes_before).count(),

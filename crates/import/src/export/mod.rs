@@ -6,7 +6,7 @@ mod sheet;
 
 use std::str::FromStr;
 
-use lists::{Actor, Event, Item, List, Note, Policy, Proof, Section, Time, View};
+use lists::{Event, Item, List, Note, Policy, Proof, Section, Time, View};
 use serde::Serialize;
 
 pub(crate) use self::checklist::{FACT_GAP, unescaped};
@@ -122,17 +122,6 @@ pub trait Writer: Send {
     fn item(&mut self, item: &Item, notes: &[Note], proof: &Proof, out: &mut Vec<u8>);
     fn event(&mut self, _event: &Event, _out: &mut Vec<u8>) {}
     fn end(&mut self, _out: &mut Vec<u8>) {}
-}
-
-/// Who did something, by name only: ids mean nothing outside this server.
-fn name_of(actor: &Actor) -> String {
-    match actor {
-        Actor::Person(person) => person.name.clone(),
-        Actor::Agent(agent) => format!("{} for {}", agent.name, agent.person.name),
-        Actor::NtfyButton(person) => format!("ntfy button for {}", person.name),
-        Actor::Imported { name, .. } => name.clone(),
-        Actor::Crewlist => "Crewlist".to_owned(),
-    }
 }
 
 fn list_name(lists: &[List], item: &Item) -> String {

@@ -103,6 +103,7 @@ fn plan(archive: Archive) -> Plan {
                 letter: list.letter,
                 name: list.name,
                 sections: list.sections,
+                parked_sections: list.parked_sections,
             })
             .collect(),
         views: archive.views,

@@ -68,6 +68,6 @@ fn of_two_columns_that_disagree_neither_is_dropped() {
 fn the_time_of_a_due_date_is_counted() {
     assert_items(
         "Bug,Due\nDig,2027-02-01 14:30\nSow,2027-02-01 00:00\n",
-        "[ ] Dig  due:2027-02-01\n[ ] Sow  due:2027-02-01\nwarning: Left out the time of day of 1 due date.\n",
+        "[ ] Dig  due:2027-02-01\n[ ] Sow  due:2027-02-01\nwarning: Left out the time of day of 1 date.\n",
     );
 }

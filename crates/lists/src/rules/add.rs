@@ -2,8 +2,8 @@
 
 use super::{Draft, Step, Want, invalid, placing::Home, refuse};
 use crate::{
-    Assignee, Derived, Did, Fields, Item, ItemId, Key, Kind, Letter, NewItem, Outcome, Question,
-    Refusal, Revision, What,
+    Assignee, Derived, Did, Fields, Item, ItemId, Key, Kind, Letter, NewItem, Outcome, Place,
+    Question, Refusal, Revision, Schedule, What,
     limits::{self, Limit},
     terms, text,
 };
@@ -72,7 +72,10 @@ impl Draft<'_> {
 
     /// Makes a bare open item at the end of `home`.
     pub fn create(&mut self, home: &Home, title: String) -> Step<ItemId> {
-        let place = self.last_place(home)?;
+        self.create_at(home, self.last_place(home)?, title)
+    }
+
+    pub fn create_at(&mut self, home: &Home, place: Place, title: String) -> Step<ItemId> {
         limits::DEPTH.check(place.depth())?;
         KEYS.check(self.keys_used.unsigned_abs() as usize + 1)?;
         let serial = self.keys_used;
@@ -84,11 +87,13 @@ impl Draft<'_> {
             serial,
             list: home.list,
             section: home.section.clone(),
+            in_parked_section: home.is_parked,
             place,
             parent: home.parent,
             title,
             fields: Fields::new(),
             assignee: None,
+            schedule: Schedule::default(),
             needs: Vec::new(),
             question: (home.list.kind() == Kind::Question).then(Question::default),
             revision: Revision::first(self.turn.author),
@@ -99,6 +104,7 @@ impl Draft<'_> {
             reopened: None,
             reopened_needs: Vec::new(),
             deleted_with: None,
+            moved_to: None,
             notes: 0,
             last_note: 0,
             had_persons_note: false,
@@ -117,15 +123,16 @@ impl Draft<'_> {
     /// Merges fields in, and gives the names of those that changed.
     pub fn merge_fields(&mut self, id: ItemId, given: &Fields) -> Step<Vec<String>> {
         let mut changed = Vec::new();
-        for (name, mut value) in text::fields(given)? {
-            let mut assignee = None;
+        for (name, value) in text::fields(given)? {
+            let (mut value, mut assignee) = (self.as_kept(&name, value), None);
             if name == "for" && !value.is_empty() {
                 let (who, shown) = self.resolve_for(&value)?;
                 (assignee, value) = (Some(self.stand_in(self.item(id)?, who)), shown);
             }
             let item = self.item(id)?;
             let is_same = item.fields.get(&name).map_or("", String::as_str) == value;
-            if is_same && (assignee.is_none() || assignee == item.assignee) {
+            let is_resolved = assignee.is_none() || assignee == item.assignee;
+            if is_same && is_resolved && !self.is_unread(item, &name) {
                 continue;
             }
             let item = self.revise(id)?;
@@ -140,6 +147,7 @@ impl Draft<'_> {
         if changed.iter().any(|name| name == "for") {
             self.assign(id)?;
         }
+        self.reschedule(id, &changed)?;
         Ok(changed)
     }
 

@@ -35,7 +35,8 @@ impl Draft<'_> {
             Bulk::Tick { note, force, .. } => {
                 // A parent takes no force when its open subtasks are named too.
                 let keys = self.sorted(&keys, |item| Reverse(item.place.depth()));
-                self.each(keys, |it, key| it.apply_tick(key.into(), note.as_deref(), *force))?;
+                self.each(&keys, |it, &key| it.apply_tick(key.into(), note.as_deref(), *force))?;
+                self.each(&keys, |it, key| it.repeat_if_ticked(key.id))?;
                 "ticked"
             }
             Bulk::Reopen { note, .. } => {
@@ -190,6 +191,11 @@ impl Draft<'_> {
             ready: self.made_ready(|id| named.contains(&id)),
             held: items.iter().filter(|_| ticks).filter(is_held).map(|it| it.mention()).collect(),
             evidence,
+            next_turns: keys
+                .iter()
+                .filter_map(|key| self.next_turn(key.id))
+                .map(Item::mention)
+                .collect(),
             next_up: if offers { self.mention_next_up()? } else { None },
             items: items.into_iter().cloned().zip(changed).collect(),
         })))

@@ -56,6 +56,10 @@ impl Draft<'_> {
             let (kind, who, instead) = (item.kind(), self.owner(item)?, self.mention_next_up()?);
             return refuse(Refusal::NotYours { item: item.mention(), kind, who, instead });
         }
+        if let Some(starts) = item.derived.starts {
+            let instead = self.mention_next_up()?;
+            return refuse(Refusal::Deferred { item: item.mention(), starts, instead });
+        }
         if !item.derived.waits_on.is_empty() {
             let needs = item.derived.waits_on.iter().map(|need| need.id);
             self.need_items(needs.clone())?;

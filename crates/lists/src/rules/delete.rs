@@ -23,6 +23,7 @@ impl Draft<'_> {
 
     /// Gives how many subtasks came back with it.
     pub fn restore(&mut self, id: ItemId) -> Step<usize> {
+        self.item(id)?.refuse_if_moved()?;
         if let Some(parent) = self.ancestors(id)?.iter().rfind(|item| item.deleted_with.is_some()) {
             return refuse(Refusal::IsDeleted { item: parent.mention() });
         }

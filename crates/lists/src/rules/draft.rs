@@ -25,6 +25,10 @@ pub(super) struct Draft<'a> {
     pub new_notes: HashMap<ItemId, Vec<Note>>,
     /// Done parents that this change has opened, each before its own parent.
     pub reopened_parents: Vec<ItemId>,
+    /// The repeating items that this change has ticked, each with its copy if it has another turn.
+    pub repeated: Vec<(ItemId, Option<ItemId>)>,
+    /// Dates come from a file, whose "monday" is not the next one.
+    pub takes_only_iso_days: bool,
     /// Whatever needs no comparing with the facts goes here at once.
     pub changes: Changes,
 }
@@ -43,6 +47,8 @@ impl<'a> Draft<'a> {
             last_new_section: HashMap::new(),
             new_notes: HashMap::new(),
             reopened_parents: Vec::new(),
+            repeated: Vec::new(),
+            takes_only_iso_days: false,
             changes: Changes::default(),
         }
     }
@@ -85,6 +91,7 @@ impl<'a> Draft<'a> {
     /// Like [`Self::find`], but refuses a deleted item.
     pub fn find_live(&self, key: Key) -> Step<&Item> {
         let item = self.find(key)?;
+        item.refuse_if_moved()?;
         match item.deleted_with {
             Some(_) => refuse(Refusal::IsDeleted { item: item.mention() }),
             None => Ok(item),

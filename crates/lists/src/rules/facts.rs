@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Taker;
+use super::{Taker, Target};
 use crate::{
     Crewmate, Gate, Gathered, Instructions, Item, ItemId, Letter, List, Note, Person, Place,
     Section, Seq, SessionId, View, text,
@@ -59,6 +59,8 @@ pub enum Want {
     Namesake(String),
     /// The task to offer, leaving out the given ones.
     NextUp(Taker, Vec<ItemId>),
+    /// The same within a target.
+    NextIn(Taker, Target),
     HeldBy(SessionId),
     /// Its note with this number.
     Note(ItemId, i32),

@@ -5,6 +5,7 @@
 //! So a call loads only what its rule looked at, and the rules need no database to be tested.
 
 mod add;
+mod aim;
 mod briefing;
 mod bulk;
 mod changes;
@@ -27,15 +28,19 @@ mod parents;
 mod placing;
 mod policy;
 mod reopen;
+mod repeating;
+mod scheduling;
 mod sections;
 mod settle;
 mod shown;
 mod tick;
+mod transfer;
 mod undo;
 mod urgency;
 mod views;
 mod watch;
 
+pub use aim::Target;
 pub use changes::{Changes, ItemTerms};
 pub use departure::Departure;
 use draft::Draft;
@@ -44,10 +49,13 @@ pub use message::{Correspondent, ThreadEntry};
 pub use next_up::Taker;
 pub use notes::ERASED;
 pub use shown::check_shown;
+pub use transfer::{Belongings, Transfer, arrive, leave, leaving};
 pub use undo::undo;
 pub use watch::{Finding, learn};
 
-use crate::{Actor, Change, ItemId, LapseCause, Outcome, Refusal, SessionId, Time, Watch};
+use crate::{
+    Actor, Change, ItemId, LapseCause, Now, Outcome, Refusal, SessionId, Time, Watch, Zone,
+};
 
 /// Who is changing the project, and when.
 #[derive(Clone, Debug)]
@@ -59,13 +67,23 @@ pub struct Turn {
     /// The term of the session's lease.
     pub term: i32,
     pub now: Time,
+    /// That of the person who acts, or whom the agent acts for.
+    pub zone: Zone,
     pub watch: Watch,
 }
 
 impl Turn {
     /// For a person, and for [`Actor::Crewlist`], the system writing as itself.
     pub fn without_session(actor: Actor, now: Time) -> Self {
-        Self { actor, author: None, term: 0, now, watch: Watch::default() }
+        Self { actor, author: None, term: 0, now, zone: Zone::default(), watch: Watch::default() }
+    }
+
+    pub fn in_zone(self, zone: &Zone) -> Self {
+        Self { zone: zone.clone(), ..self }
+    }
+
+    pub fn local(&self) -> Now {
+        Now { time: self.now, zone: self.zone.clone() }
     }
 }
 
@@ -107,6 +125,7 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
         }
         Change::Bulk(bulk) => draft.bulk(bulk),
         Change::Claim { key, force } => draft.claim(*key, *force),
+        Change::ClaimAmong(aim) => draft.claim_among(aim),
         Change::Release { key: Some(key), note, force } => {
             draft.release(*key, note.as_deref(), *force)
         }
@@ -136,15 +155,18 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
     Ok((outcome, draft.into_changes()?))
 }
 
-/// Frees claims whose lease has ended, and tells each holder. Also hands on what people have left.
+/// Frees claims whose lease has ended, and tells each holder. Also hands on what people have left, and
+/// moves on the items whose [alarm](crate::Schedule::alarm) has come.
 pub fn lapse(
     facts: &Facts,
     turn: &Turn,
     lapsed: &[(ItemId, LapseCause)],
     departure: Option<&Departure>,
+    alarms: &[ItemId],
 ) -> Result<Changes, Halt> {
     let mut draft = Draft::new(facts, turn);
     departure.map_or(Ok(()), |departure| draft.hand_on(departure))?;
+    draft.ring(alarms)?;
     draft.lapse(lapsed)?;
     draft.into_changes()
 }

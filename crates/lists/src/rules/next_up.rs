@@ -1,7 +1,9 @@
 //! Which task an agent is offered.
 
+use chrono::NaiveDate;
+
 use super::{Draft, Step, Want};
-use crate::{Actor, Assignee, Item, Letter, Mention, SessionId};
+use crate::{Actor, Assignee, Item, Letter, Mention, Place, Prio, SessionId};
 
 /// Whom a task is offered to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +18,13 @@ impl Taker {
     }
 
     pub fn is_offered(&self, item: &Item) -> bool {
-        item.is_on_offer()
+        item.list == Letter::BACKLOG && self.may_take(item)
+    }
+
+    /// In whichever list it is.
+    pub fn may_take(&self, item: &Item) -> bool {
+        item.is_ready()
+            && item.claim.is_none()
             && !item.was_freed_from(self.session)
             && (item.assignee.is_none() || item.assignee == self.assignee)
             && item.derived.reserved_for.is_none_or(|holder| Some(holder) == self.session)
@@ -27,6 +35,11 @@ impl Item {
     /// Whether it can be Next up for anyone.
     pub fn is_on_offer(&self) -> bool {
         self.list == Letter::BACKLOG && self.is_ready() && self.claim.is_none()
+    }
+
+    /// The least is offered first.
+    pub fn offer_order(&self) -> (Prio, NaiveDate, &Place) {
+        (self.derived.urgency, self.derived.due_soon.unwrap_or(NaiveDate::MAX), &self.place)
     }
 }
 
@@ -39,7 +52,7 @@ impl Draft<'_> {
         touched.sort_unstable();
         self.need([Want::NextUp(taker.clone(), touched)])?;
         let offered = self.all_loaded().filter(|item| taker.is_offered(item));
-        Ok(offered.min_by_key(|&item| (item.derived.urgency, &item.place)))
+        Ok(offered.min_by_key(|&item| item.offer_order()))
     }
 
     pub fn mention_next_up(&self) -> Step<Option<Mention>> {

@@ -11,6 +11,8 @@ use crate::{
 pub(super) struct Home {
     pub list: Letter,
     pub section: Option<String>,
+    /// Of the section.
+    pub is_parked: bool,
     pub parent: Option<ItemId>,
     pub place: Place,
 }
@@ -18,7 +20,13 @@ pub(super) struct Home {
 impl Home {
     pub fn of(item: &Item) -> Self {
         let (section, place) = (item.section.clone(), item.place.container());
-        Self { list: item.list, section, parent: item.parent, place }
+        Self {
+            list: item.list,
+            section,
+            is_parked: item.in_parked_section,
+            parent: item.parent,
+            place,
+        }
     }
 
     pub fn under(parent: &Item) -> Self {
@@ -27,7 +35,14 @@ impl Home {
 
     pub fn in_section(list: Letter, section: Option<&Section>) -> Self {
         let place = Place::of_section(section.map(|section| &section.rank));
-        Self { list, section: section.map(|section| section.name.clone()), parent: None, place }
+        let is_parked = section.is_some_and(|section| section.is_parked);
+        Self {
+            list,
+            section: section.map(|section| section.name.clone()),
+            is_parked,
+            parent: None,
+            place,
+        }
     }
 
     /// What must be loaded to add at its end.
@@ -171,6 +186,7 @@ impl Draft<'_> {
             let item = self.touch(id)?;
             item.place = item.place.carried(&from, place);
             item.section.clone_from(&home.section);
+            item.in_parked_section = home.is_parked;
             limits::DEPTH.check(item.place.depth())?;
             self.link(id);
         }

@@ -34,14 +34,15 @@ impl Draft<'_> {
             Some(rank) => Some(rank),
             None => self.sections_of(list)?.map(|section| &section.rank).max(),
         };
-        let section = Section { list, name: name.to_owned(), rank: Rank::between(last, None) };
+        let rank = Rank::between(last, None);
+        let section = Section { list, name: name.to_owned(), rank, is_parked: false };
         self.last_new_section.insert(list, section.rank.clone());
         self.new_places.insert((list, Place::of_section(Some(&section.rank))));
         self.sections.insert((list, text::name_key(name)), Some(section.clone()));
         Ok(section)
     }
 
-    fn known_section(&self, list: Letter, name: &str) -> Step<Section> {
+    pub fn known_section(&self, list: Letter, name: &str) -> Step<Section> {
         if let Some(section) = self.section(list, name)? {
             return Ok(section);
         }
@@ -53,8 +54,12 @@ impl Draft<'_> {
 
     pub fn change_section(&mut self, change: &SectionChange) -> Step<Outcome> {
         let name = checked_name(&change.name, "name")?;
-        if change.remove && (change.rename.is_some() || change.beside.is_some()) {
-            return invalid("remove goes alone. Leave out rename, before and after, or remove.");
+        if change.remove
+            && (change.rename.is_some() || change.beside.is_some() || change.park == Some(true))
+        {
+            return invalid(
+                "remove goes alone. Leave out rename, before, after and park, or remove.",
+            );
         }
         let list = match &change.kind {
             Some(kind) => self.list(kind)?.letter,
@@ -74,11 +79,12 @@ impl Draft<'_> {
             let (list, name, how) = (list.name.clone(), name.clone(), how.clone());
             self.log(None, What::SectionChanged { list, name, how });
         }
-        Ok(Outcome::SectionChanged { list, name, how })
+        let is_parked = self.section(list.letter, &name)?.is_some_and(|it| it.is_parked);
+        Ok(Outcome::SectionChanged { list, name, is_parked, how })
     }
 
     /// The first list that has such a section, or else the backlog.
-    fn list_with_section(&self, name: &str) -> Step<Letter> {
+    pub fn list_with_section(&self, name: &str) -> Step<Letter> {
         self.need(self.lists.iter().map(|list| Want::Sections(list.letter)))?;
         let has = |&list: &Letter| self.facts.sections.contains_key(&(list, text::name_key(name)));
         Ok(self.lists.iter().map(|list| list.letter).find(has).unwrap_or(Letter::BACKLOG))
@@ -95,7 +101,8 @@ impl Draft<'_> {
             Some(_) => self.known_section(list, name)?,
             None => self.section_or_new(list, name)?,
         };
-        let mut after = before.clone();
+        let mut after =
+            Section { is_parked: change.park.unwrap_or(before.is_parked), ..before.clone() };
         if let Some(rename) = &change.rename {
             after.name = checked_name(rename, "rename")?;
             if self.section(list, &after.name)?.is_some_and(|other| other != before) {
@@ -113,18 +120,19 @@ impl Draft<'_> {
             () if is_new => How::Added,
             () if after.name != before.name => How::Renamed { from: before.name },
             () if after.rank != before.rank => How::Moved,
+            () if after.is_parked != before.is_parked => How::parking(after.is_parked),
             () => How::Unchanged,
         };
         Ok((after.name, how))
     }
 
-    /// Gives a section, and so its items, another name or rank.
+    /// Gives a section, and so its items, another name, rank or state.
     pub fn replace_section(&mut self, before: &Section, after: &Section) -> Step<()> {
         let [from, to] = [before, after].map(|section| Place::of_section(Some(&section.rank)));
         for id in self.items_within(before.list, &from)? {
             let item = self.touch(id)?;
             item.place = item.place.carried(&from, &to);
-            item.section = Some(after.name.clone());
+            (item.section, item.in_parked_section) = (Some(after.name.clone()), after.is_parked);
         }
         self.sections.insert((before.list, text::name_key(&before.name)), None);
         self.sections.insert((after.list, text::name_key(&after.name)), Some(after.clone()));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Draft, Step};
-use crate::{HeldNeed, Item, ItemId, Key, Review, State, limits};
+use crate::{HeldNeed, Item, ItemId, Key, Review, Start, State, limits};
 
 impl Draft<'_> {
     /// Every rule that changes an item calls this once, after its last change.
@@ -27,6 +27,7 @@ impl Draft<'_> {
         let inputs = |a: &Item, b: &Item| {
             (&a.needs, a.parent, a.holder(), &a.assignee)
                 != (&b.needs, b.parent, b.holder(), &b.assignee)
+                || (&a.schedule, a.in_parked_section) != (&b.schedule, b.in_parked_section)
         };
         let needs: Vec<_> = touched.iter().filter(|id| differs(id, &as_need)).copied().collect();
         let mut stale: BTreeMap<usize, BTreeSet<ItemId>> = BTreeMap::new();
@@ -54,7 +55,7 @@ impl Draft<'_> {
         self.spread_urgency()
     }
 
-    /// Works out what the item waits on, and whom it is for and reserved for. True if its subtasks
+    /// Works out what the item waits on and until when, and whom it is for and reserved for. True if its subtasks
     /// may now inherit something else.
     fn derive(&mut self, id: ItemId) -> Step<bool> {
         let item = self.item(id)?;
@@ -80,8 +81,13 @@ impl Draft<'_> {
                 held.extend(hold.map(|why| HeldNeed { key: need.key(), why }));
             }
         }
+        let parked = item.in_parked_section.then_some(Start::Someday);
+        let starts = item.schedule.start.max(parked).max(parent.and_then(|it| it.derived.starts));
+        let due_soon = [item.schedule.due_soon(), parent.and_then(|it| it.derived.due_soon)];
+        let due_soon = due_soon.into_iter().flatten().min();
         let same = (&waits_on, &held, reserved_for)
-            == (&item.derived.waits_on, &item.derived.held_needs, item.derived.reserved_for);
+            == (&item.derived.waits_on, &item.derived.held_needs, item.derived.reserved_for)
+            && (starts, due_soon) == (item.derived.starts, item.derived.due_soon);
         let same_hands = self
             .stored(id)
             .is_none_or(|before| (before.holder(), &before.assignee) == (item.holder(), &assignee));
@@ -92,6 +98,7 @@ impl Draft<'_> {
             item.derived.waits_on = waits_on;
             item.derived.held_needs = held;
             item.derived.reserved_for = reserved_for;
+            (item.derived.starts, item.derived.due_soon) = (starts, due_soon);
         }
         // Work in hand or up for review was built on the need as it was, so its flag outlasts the
         // need's second tick.

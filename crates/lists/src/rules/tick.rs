@@ -31,18 +31,32 @@ impl Draft<'_> {
 
     pub fn tick(&mut self, key: KeyAt, note: Option<&str>, force: bool) -> Step<Outcome> {
         let (id, subtasks) = (key.key.id, self.apply_tick(key, note, force)?);
+        self.repeat_if_ticked(id)?;
         self.settle()?;
         let parent = self.item(id)?.parent.map(|parent| self.item(parent)).transpose()?;
         let is_own = |item: &&Item| item.holder().is_some() && item.holder() == self.session();
         let own_parent =
             parent.filter(|parent| parent.is_ready()).filter(is_own).map(Item::mention);
         let next_up = self.mention_next_up()?;
+        let next_turn = self.next_turn(id).cloned().map(Box::new);
         let evidence = self.facts.gathered.get(&id).map(|it| Box::new(it.evidence.clone()));
         self.changed_with(
             note,
             id,
-            Did::Tick { subtasks: subtasks.len(), own_parent, next_up, evidence },
+            Did::Tick { subtasks: subtasks.len(), own_parent, next_up, next_turn, evidence },
         )
+    }
+
+    /// A subtask that is ticked with its parent has no next turn of its own, which would open that again.
+    pub fn repeat_if_ticked(&mut self, id: ItemId) -> Step<()> {
+        let is_ticked = |id| {
+            self.stored(id).is_some_and(Item::is_open)
+                && self.loaded(id).is_some_and(|it| !it.is_open())
+        };
+        match is_ticked(id) && !self.item(id)?.parent.is_some_and(is_ticked) {
+            true => self.repeat(id),
+            false => Ok(()),
+        }
     }
 
     pub fn find_tickable(&self, key: KeyAt) -> Step<&Item> {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bulk;
+mod dates;
 mod digest;
 mod gate;
 mod order;

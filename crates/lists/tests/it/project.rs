@@ -69,6 +69,7 @@ impl Project {
         rule: impl Fn(&Facts, &Turn) -> Result<(T, Changes), Halt>,
     ) -> Result<T, Refusal> {
         let turn = Turn {
+            zone: Default::default(),
             author: actor.session(),
             actor,
             term: 1,

@@ -95,7 +95,7 @@ impl Medium for Ntfy {
         let action = |SealedButton { label, secret }: &SealedButton| json!({ "action": "http", "label": label, "url": self.tap_url, "method": "POST", "body": secret, "clear": true });
         let message = json!({
             "topic": to.topic, "sequence_id": delivery.id.to_string(),
-            "title": content.heading, "message": content.text(), "click": content.link,
+            "title": content.heading, "message": content.text_with_reasons(), "click": content.link,
             "priority": if delivery.is_update { QUIET } else { LOUD },
             "actions": Vec::from_iter(delivery.buttons.iter().map(action)),
         });

@@ -149,7 +149,7 @@ impl Medium for Push {
         let message = json!({
             "tag": delivery.id.to_string(), "title": content.heading, "body": content.text(),
             "link": content.link, "count": content.count, "buttons": delivery.buttons,
-            "isUpdate": delivery.is_update,
+            "reasons": content.reasons, "isUpdate": delivery.is_update,
         });
         Ok(Posted { reference: None, is_final: self.send(delivery, message).await? })
     }

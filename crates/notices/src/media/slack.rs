@@ -125,7 +125,8 @@ impl Medium for Slack {
         let button = |(at, SealedButton { label, secret }): (usize, &SealedButton)| json!({ "type": "button", "action_id": format!("tap-{at}"), "text": plain_text(label), "value": secret });
         let open = json!({ "type": "button", "action_id": "open", "text": plain_text("Open"), "url": content.link });
         let buttons = Vec::from_iter(delivery.buttons.iter().enumerate().map(button).chain([open]));
-        let mut message = Self::plain(&format!("{}\n{}", content.heading, content.text()));
+        let mut message =
+            Self::plain(&format!("{}\n{}", content.heading, content.text_with_reasons()));
         message["blocks"] =
             json!([message["blocks"][0], { "type": "actions", "elements": buttons }]);
         let answer = match sent(delivery) {

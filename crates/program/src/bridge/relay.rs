@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use reqwest::RequestBuilder;
 use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock};
 use serde_json::{Value, json};
+use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::account::AccountSession;
@@ -22,6 +24,33 @@ const LONGEST_CALL: Duration = Duration::from_secs(55);
 enum Sender<'a> {
     Linked(&'a Session),
     Account(&'a AccountSession),
+}
+
+impl Sender<'_> {
+    fn request(self, client: &Client, key: &str) -> RequestBuilder {
+        let request = match self {
+            Self::Linked(session) => {
+                session.request(client, &addresses::project_mcp(&session.project), key)
+            }
+            Self::Account(session) => session.request(client, key),
+        };
+        request
+            .header("Accept", "application/json, text/event-stream")
+            .header("MCP-Protocol-Version", "2025-11-25")
+            .timeout(LONGEST_CALL)
+    }
+}
+
+/// Sent if a wait is given up. To hang up is not enough: a proxy may keep the request open, and the
+/// wait would then use up news that nobody reads.
+struct Cancellation(Option<RequestBuilder>);
+
+impl Drop for Cancellation {
+    fn drop(&mut self) {
+        if let Some((request, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
+            runtime.spawn(request.send());
+        }
+    }
 }
 
 pub async fn call(
@@ -92,6 +121,10 @@ async fn persist(
     call: &CallToolRequestParams,
 ) -> Result<CallToolResult, Failure> {
     let key = home::random_id();
+    let farewell = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": key}});
+    let farewell =
+        (call.name == "news").then(|| sender.request(client, &home::random_id()).json(&farewell));
+    let mut cancellation = Cancellation(farewell);
     let start = Instant::now();
     let mut pause = Duration::from_millis(100);
     loop {
@@ -99,7 +132,10 @@ async fn persist(
             Err(failure) if failure.is_passing() && start.elapsed() < RETRY_FOR => {
                 sleep(pause).await;
             }
-            answer => return answer,
+            answer => {
+                cancellation.0 = None;
+                return answer;
+            }
         }
         pause = (pause * 2).min(Duration::from_secs(2));
     }
@@ -111,26 +147,18 @@ async fn attempt(
     call: &CallToolRequestParams,
     key: &str,
 ) -> Result<CallToolResult, Failure> {
-    let request = match sender {
-        Sender::Linked(session) => {
-            // Any other failure will meet the call too, and be better worded there.
-            if let Err(failure) = session.deliver(client, false).await
-                && failure.is_passing()
-            {
-                return Err(failure);
-            }
-            session.request(client, &addresses::project_mcp(&session.project), key)
-        }
-        Sender::Account(session) => session.request(client, key),
-    };
+    // Any other failure will meet the call too, and be better worded there.
+    if let Sender::Linked(session) = sender
+        && let Err(failure) = session.deliver(client, false).await
+        && failure.is_passing()
+    {
+        return Err(failure);
+    }
     // The client's `_meta` stays here: it holds local paths.
     let params =
         json!({"name": call.name, "arguments": call.arguments.clone().unwrap_or_default()});
-    let request = request
-        .header("Accept", "application/json, text/event-stream")
-        .header("MCP-Protocol-Version", "2025-11-25")
-        .timeout(LONGEST_CALL)
-        .json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
+    let body = json!({"jsonrpc": "2.0", "id": key, "method": "tools/call", "params": params});
+    let request = sender.request(client, key).json(&body);
     let mut answer: Value = client.json(request).await?;
     if let Some(message) = answer["error"]["message"].as_str() {
         return Err(anyhow::anyhow!("{message}").into());

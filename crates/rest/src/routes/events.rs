@@ -27,6 +27,8 @@ struct EventQuery {
     /// and a stream at the next.
     #[param(minimum = 0)]
     after: Option<i64>,
+    /// In place of `after`: `monday`, `7d`, a date or a time, in the caller's zone.
+    since: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 100)]
     limit: Option<usize>,
 }
@@ -45,9 +47,13 @@ struct EventPage {
 #[utoipa::path(get, path = "/projects/{org}/{project}/events", tag = "Events", params(EventQuery),
     responses((status = 200, description = "Events, oldest first",
         content((EventPage = "application/json"), (String = "text/event-stream")))))]
-async fn list_events(project: InProject, Params(query): Params<EventQuery>) -> Answer {
+async fn list_events(project: InProject, Params(mut query): Params<EventQuery>) -> Answer {
     if query.after.is_some_and(Seq::is_negative) {
         return Err(Problem::malformed("`after` must be 0 or more."));
+    }
+    if let Some(typed) = query.since.as_deref().filter(|_| query.after.is_none()) {
+        let since = project.access.caller().now().since(typed)?;
+        query.after = Some(project.work.last_event_before(&project.access, since).await?);
     }
     let accept = header(&project.headers, "accept").unwrap_or_default();
     if accept.contains("text/event-stream") && !accept.contains("application/json") {

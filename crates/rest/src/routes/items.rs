@@ -24,9 +24,13 @@ struct ItemQuery {
     section: Option<String>,
     /// Words, or their beginnings, that must all be in the item. The best matches come first.
     find: Option<String>,
-    /// `name:value`, such as `prio:high`. Repeat it for more fields.
+    /// `name:value`, such as `prio:high`. Repeat it for more fields. Of finished work, `by:codex` and
+    /// `verdict:failed` ask about the tick.
     #[serde(default)]
     fields: Vec<String>,
+    /// `monday`, `7d`, a date or a time, in the caller's zone. Done items were ticked since then, and
+    /// others changed. With it, `status` is `all` by default.
+    since: Option<String>,
     /// The `next` of the page before.
     from: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 100)]
@@ -37,9 +41,10 @@ struct ItemQuery {
 #[utoipa::path(get, path = "/projects/{org}/{project}/items", tag = "Items", params(ItemQuery),
     responses((status = 200, description = "A page of items", body = json::ItemPage)))]
 async fn list_items(project: InProject, Params(query): Params<ItemQuery>) -> Answer {
-    let ItemQuery { list, status, section, find, fields, from, limit } = query;
-    let status = status.or(Some(Status::Open));
-    let filter = Filter { kind: list, status, section, find, fields: field_filter(&fields)? };
+    let ItemQuery { list, status, section, find, fields, since, from, limit } = query;
+    let mut filter =
+        Filter { kind: list, status, section, find, fields: field_filter(&fields)?, since };
+    filter.status = Some(filter.status_meant());
     project.read(Query::Items { filter, page: input::page(from.as_deref(), limit)? }).await
 }
 

@@ -74,7 +74,11 @@ async fn list_sections(project: InProject) -> Result<Json<json::Sections>, Probl
     let (lists, sections) = project.work.outline(&project.access).await?;
     let sections = sections.into_iter().filter_map(|section| {
         let list = lists.iter().find(|list| list.letter == section.list)?;
-        Some(json::Section { list: list.name.clone(), name: section.name })
+        Some(json::Section {
+            list: list.name.clone(),
+            name: section.name,
+            parked: section.is_parked,
+        })
     });
     Ok(Json(json::Sections { sections: sections.collect() }))
 }
@@ -117,9 +121,11 @@ struct SectionEdit {
     before: Option<String>,
     /// The section to put it after.
     after: Option<String>,
+    /// While it is parked, none of its tasks is ready.
+    park: Option<bool>,
 }
 
-/// Rename or move a section
+/// Rename, move or park a section
 #[utoipa::path(patch, path = "/projects/{org}/{project}/sections/{name}", tag = "Lists",
     params(InList), request_body = SectionEdit,
     responses((status = 200, description = "The section as it now is", body = json::Section)))]
@@ -129,10 +135,19 @@ async fn edit_section(
     Body { form, bytes }: Body<SectionEdit>,
 ) -> Answer {
     let (rename, beside) = (form.rename, beside(form.before, form.after)?);
-    if rename.is_none() && beside.is_none() {
-        return Err(Problem::invalid("Nothing to change. Give `rename`, `before` or `after`."));
+    if rename.is_none() && beside.is_none() && form.park.is_none() {
+        return Err(Problem::invalid(
+            "Nothing to change. Give `rename`, `before`, `after` or `park`.",
+        ));
     }
-    let change = SectionChange { kind: list, name: project.name(), rename, beside, remove: false };
+    let change = SectionChange {
+        kind: list,
+        name: project.name(),
+        rename,
+        beside,
+        park: form.park,
+        remove: false,
+    };
     project.write(Change::Section(change), &bytes).await
 }
 

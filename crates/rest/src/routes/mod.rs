@@ -8,6 +8,7 @@ mod editing;
 mod events;
 mod items;
 mod lists;
+mod moving;
 mod policy;
 mod program;
 mod sessions;
@@ -23,6 +24,7 @@ pub(crate) fn all() -> Routes {
         .merge(account::routes())
         .merge(bulk::routes())
         .merge(editing::routes())
+        .merge(moving::routes())
         .merge(events::routes())
         .merge(items::routes())
         .merge(lists::routes())

@@ -96,6 +96,7 @@ impl Presenter for HookPresenter<'_> {
     fn word(&self, context: ReplyContext<'_>) -> Worded<Option<String>> {
         let project = &context.project.path();
         let reader = Reader {
+            now: context.now,
             agent: context.me,
             project,
             address: Address::Project,
@@ -109,6 +110,7 @@ impl Presenter for HookPresenter<'_> {
             handed_out: None,
             unheard: context.news,
             elsewhere: &[],
+            more: &[],
         };
         let (reply, told) = reader.reply_within(&to_tell, ROOM);
         let silent = matches!(context.result, Ok(Outcome::News)) && context.news.events.is_empty();

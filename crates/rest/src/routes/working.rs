@@ -1,6 +1,8 @@
 //! Doing the work: claiming, ticking, answering, and telling other agents.
 
-use lists::Change;
+use std::collections::BTreeMap;
+
+use lists::{Aim, Change, Key};
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -19,7 +21,15 @@ pub(super) fn routes() -> Routes {
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-struct ClaimNext {}
+struct ClaimNext {
+    /// Only a task in this section.
+    section: Option<String>,
+    /// Only a subtask of this key, at any depth, and then the task itself.
+    #[schema(value_type = Option<String>)]
+    parent: Option<Key>,
+    /// Only a task with these values.
+    fields: Option<BTreeMap<String, String>>,
+}
 
 /// Claim the next task
 ///
@@ -28,8 +38,13 @@ struct ClaimNext {}
     request_body = Option<ClaimNext>,
     responses((status = 200, description = "The claimed task", body = json::ChangedItem),
         (status = 204, description = "No task is ready")))]
-async fn claim_next(project: InProject, body: Body<ClaimNext>) -> Answer {
-    project.write(Change::Claim { key: None, force: false }, &body.bytes).await
+async fn claim_next(project: InProject, Body { form, bytes }: Body<ClaimNext>) -> Answer {
+    let aim =
+        Aim { section: form.section, parent: form.parent, fields: form.fields.unwrap_or_default() };
+    let is_aimed = aim != Aim::default();
+    let change =
+        if is_aimed { Change::ClaimAmong(aim) } else { Change::Claim { key: None, force: false } };
+    project.write(change, &bytes).await
 }
 
 #[derive(Deserialize, ToSchema)]

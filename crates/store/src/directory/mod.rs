@@ -2,6 +2,7 @@
 
 mod audit;
 mod authorise;
+mod calendar_feeds;
 mod channels;
 mod credentials;
 mod expired;

@@ -79,10 +79,13 @@ words!(NoticeKind {
     /// Their agent's work was lost in git, or dropped without a tick.
     LostWork = "lost_work",
     Message = "message",
+    /// It is the due day of something of theirs.
+    Due = "due",
 });
 
 impl NoticeKind {
-    pub const ALL: [Self; 4] = [Self::Ask, Self::FailedCheck, Self::LostWork, Self::Message];
+    pub const ALL: [Self; 5] =
+        [Self::Ask, Self::FailedCheck, Self::LostWork, Self::Message, Self::Due];
 }
 
 impl CredentialKind {

@@ -73,7 +73,7 @@ fn conditions(selection: &Selection, lane: Option<Progress>) -> &'static [&'stat
         Some(Progress::Waiting) => &[
             "i.waiting AND i.holder IS NULL",
             "i.open_subtasks > 0 AND i.waits_on IS NULL AND i.done IS NULL AND i.deleted_with IS NULL
-             AND i.holder IS NULL",
+             AND i.holder IS NULL AND i.starts IS NULL",
         ],
         Some(Progress::Ready) => &["i.ready AND i.holder IS NULL"],
         Some(Progress::Claimed) => &["i.holder IS NOT NULL"],
@@ -113,13 +113,33 @@ impl ProjectTx {
         lane: Option<Progress>,
         limit: usize,
     ) -> Result<Vec<ItemId>, Fault> {
-        let rest = format!("{} ORDER BY place LIMIT $8", selection.and_prio());
+        let rest = format!("{} ORDER BY place LIMIT $8", selection.narrowing());
         let sql = format!(
             "SELECT i.id FROM {} ORDER BY array_position($3::text[], span.list), i.place LIMIT $8",
             in_spans(conditions(selection, lane), "id, place", &rest)
         );
         let query = self.select(sql, selection, &selection.spans).bind(rows(limit));
         Ok(ids(query.fetch_all(self.conn()).await?))
+    }
+
+    /// The first items that wait on a need, in the order of these lists.
+    pub async fn first_with_unmet_needs(
+        &mut self,
+        lists: &[Letter],
+        limit: usize,
+    ) -> Result<Vec<ItemId>, Fault> {
+        let query = self.query(
+            "SELECT i.id FROM unnest($3::text[]) WITH ORDINALITY asked (list, nth), LATERAL (
+                 SELECT id, place FROM items
+                 WHERE org_id = $1 AND project_id = $2 AND waiting AND list = asked.list AND waits_on IS NOT NULL
+                 ORDER BY place LIMIT $4) i
+             ORDER BY asked.nth, i.place LIMIT $4",
+        );
+        Ok(ids(query
+            .bind(super::facts::letters(lists))
+            .bind(rows(limit))
+            .fetch_all(self.conn())
+            .await?))
     }
 
     /// The done items within the selection's spans that were finished last.
@@ -131,7 +151,7 @@ impl ProjectTx {
         let newest = in_spans(
             &["i.done IS NOT NULL AND i.deleted_with IS NULL"],
             r#"id, serial, rtrim(done ->> 'at', 'Z') COLLATE "C" AS at"#,
-            &format!("{} ORDER BY at DESC, serial DESC LIMIT $8", selection.and_prio()),
+            &format!("{} ORDER BY at DESC, serial DESC LIMIT $8", selection.narrowing()),
         );
         let sql = format!("SELECT i.id FROM {newest} ORDER BY i.at DESC, i.serial DESC LIMIT $8");
         let query = self.select(sql, selection, &selection.spans).bind(rows(limit));
@@ -144,7 +164,7 @@ impl ProjectTx {
         selection: &Selection,
         lane: Option<Progress>,
     ) -> Result<usize, Fault> {
-        let all = in_spans(conditions(selection, lane), "1", &selection.and_prio());
+        let all = in_spans(conditions(selection, lane), "1", &selection.narrowing());
         let query = self.select(format!("SELECT count(*) FROM {all}"), selection, &selection.spans);
         let (count,): (i64,) = query.fetch_one(self.conn()).await?;
         Ok(count as usize)
@@ -169,7 +189,7 @@ impl ProjectTx {
             ),
             None => format!(
                 "SELECT i.* FROM {}",
-                in_spans(selection.conditions(), &columns, &selection.and_prio())
+                in_spans(selection.conditions(), &columns, &selection.narrowing())
             ),
         };
         let query = self.select(sql, selection, &selection.spans);
@@ -187,7 +207,7 @@ impl ProjectTx {
              WHERE ({}) {} AND {IN_SPAN}",
             item_with_id!("asked.id"),
             selection.conditions().join(" OR "),
-            selection.and_prio(),
+            selection.narrowing(),
         );
         let query = self.select(sql, selection, &selection.spans).bind(id.0);
         Ok(!ids(query.fetch_all(self.conn()).await?).is_empty())

@@ -31,19 +31,22 @@ impl ProjectTx {
                     text::name_key(&section.name),
                     &section.name[..],
                     &section.rank.0[..],
+                    section.is_parked,
                 )
             });
-            let (lists, keys, names, ranks): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = columns.collect();
+            let (lists, keys, names, ranks, parked): (Vec<_>, Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+                columns.collect();
             self.statement(
-                "INSERT INTO sections (org_id, project_id, list, name_key, name, rank)
-                 SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::bytea[])
+                "INSERT INTO sections (org_id, project_id, list, name_key, name, rank, is_parked)
+                 SELECT $1, $2, * FROM unnest($3::text[], $4::text[], $5::text[], $6::bytea[], $7::boolean[])
                  ON CONFLICT (org_id, project_id, list, name_key)
-                 DO UPDATE SET name = excluded.name, rank = excluded.rank",
+                 DO UPDATE SET name = excluded.name, rank = excluded.rank, is_parked = excluded.is_parked",
             )
             .bind(lists)
             .bind(keys)
             .bind(names)
             .bind(ranks)
+            .bind(parked)
             .execute(self.conn())
             .await?;
         }

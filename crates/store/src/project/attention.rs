@@ -10,18 +10,19 @@ use crate::Fault;
 
 // Each is a subquery `i` with at most `$4` items from each index. `$3` is a person's id.
 const FOR_PERSON: &str = "(
-    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned AND starts IS NULL
        AND assignee = 'person:' || $3::bigint::text AND list IN ('Q', 'R')
      ORDER BY list, place LIMIT $4)
     UNION ALL
-    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned AND starts IS NULL
        AND assignee = 'person:' || $3::bigint::text AND list NOT IN ('Q', 'R')
      ORDER BY list, place LIMIT $4)) i";
 const FOR_PEOPLE: &str = "(
     (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND state = 'open' AND list IN ('Q', 'R')
+       AND starts IS NULL
      ORDER BY list, place LIMIT $4)
     UNION ALL
-    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned
+    (SELECT * FROM items WHERE org_id = $1 AND project_id = $2 AND assigned AND starts IS NULL
        AND assignee > 'person:' AND assignee < 'person;' AND list NOT IN ('Q', 'R')
      ORDER BY assignee, list, place LIMIT $4)) i";
 const TICKED_FOR_PERSON: &str = "(

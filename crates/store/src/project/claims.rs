@@ -164,6 +164,24 @@ impl ProjectTx {
         Ok(lapsed.into_iter().map(|(id, term)| (ItemId(id), cause(term))).collect())
     }
 
+    /// Up to `limit` items whose alarm has come. Call it after [`Self::find_lapses`], since it brings
+    /// the project's next lapse forward to the earliest of the other alarms.
+    pub async fn find_alarms(&mut self, now: Time, limit: usize) -> Result<Vec<ItemId>, Fault> {
+        let query = self.query(
+            "WITH first AS (
+                 SELECT id, alarm, alarm <= $3 AND row_number() OVER (ORDER BY alarm) <= $4 AS rings FROM (
+                     SELECT id, alarm FROM items WHERE org_id = $1 AND project_id = $2 AND alarm IS NOT NULL
+                     ORDER BY alarm LIMIT $4 + 1) first
+             ), moved AS (
+                 UPDATE heads SET next_lapse = least(next_lapse, (SELECT min(alarm) FROM first WHERE NOT rings))
+                 WHERE org_id = $1 AND project_id = $2
+             )
+             SELECT id FROM first WHERE rings ORDER BY alarm, id",
+        );
+        let found = query.bind(now).bind(rows(limit)).fetch_all(self.conn()).await?;
+        Ok(found.into_iter().map(|(id,)| ItemId(id)).collect())
+    }
+
     /// Marks a session's claims, or an item's, to be freed. True if there were any.
     pub async fn void_claims(
         &mut self,

@@ -27,6 +27,22 @@ impl ProjectTx {
         Ok(last.fetch_optional(self.conn()).await?.map_or(0, |(seq,)| seq))
     }
 
+    pub async fn last_event_before(&mut self, moment: Time) -> Result<Seq, Fault> {
+        let query = self.query("SELECT last_event_before($1, $2, $3)").bind(moment);
+        query.fetch_one(self.conn()).await.map(|(seq,)| seq).map_err(Into::into)
+    }
+
+    /// Every event of these items, oldest first.
+    pub async fn events_of(&mut self, items: &[ItemId]) -> Result<Vec<Event>, Fault> {
+        let query = self.query(
+            "SELECT e.body FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT seq, body FROM events WHERE org_id = $1 AND project_id = $2 AND item = asked.id
+                 ORDER BY item, seq OFFSET 0) e
+             ORDER BY e.seq",
+        );
+        self.fetch_events(query.bind(super::items::numbers(items))).await
+    }
+
     /// Up to `limit` events after `after`, in order.
     pub async fn events(&mut self, after: Seq, limit: usize) -> Result<Vec<Event>, Fault> {
         let query = self.query(

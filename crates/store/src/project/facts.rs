@@ -59,6 +59,7 @@ impl ProjectTx {
                 }
                 Want::Namesake(term) => items.extend(self.first_open_with(term).await?),
                 Want::NextUp(taker, except) => items.extend(self.next_up(taker, except).await?),
+                Want::NextIn(taker, target) => items.extend(self.next_in(taker, target).await?),
                 Want::HeldBy(session) => items.extend(self.claimed(Some(*session), None).await?),
                 Want::Section(list, key) => sections.extend(self.section(*list, key).await?),
                 Want::Unreviewed => items.extend(self.unreviewed_needs().await?),
@@ -117,7 +118,7 @@ impl ProjectTx {
     /// All sections of these lists, in order.
     pub async fn sections(&mut self, lists: &[Letter]) -> Result<Vec<Section>, Fault> {
         let all = self.query(
-            "SELECT list, name, rank FROM sections
+            "SELECT list, name, rank, is_parked FROM sections
              WHERE org_id = $1 AND project_id = $2 AND list = ANY ($3) ORDER BY list, rank",
         );
         all.bind(letters(lists)).fetch_all(self.conn()).await?.into_iter().map(section).collect()
@@ -138,6 +139,12 @@ impl ProjectTx {
         Ok(names.into_iter().map(|(name,)| name).collect())
     }
 
+    pub async fn parked_sections(&mut self, list: Letter) -> Result<Vec<String>, Fault> {
+        let parked = self.query("SELECT name FROM sections WHERE org_id = $1 AND project_id = $2 AND list = $3 AND is_parked");
+        let names: Vec<(String,)> = parked.bind(list.to_string()).fetch_all(self.conn()).await?;
+        Ok(names.into_iter().map(|(name,)| name).collect())
+    }
+
     /// The sections of these lists that have this [`name_key`](lists::text::name_key).
     pub async fn sections_named(
         &mut self,
@@ -146,7 +153,7 @@ impl ProjectTx {
     ) -> Result<Vec<Section>, Fault> {
         let named = self.query(
             "SELECT s.* FROM unnest($3::text[]) asked (list), LATERAL (
-                 SELECT list, name, rank FROM sections
+                 SELECT list, name, rank, is_parked FROM sections
                  WHERE org_id = $1 AND project_id = $2 AND list = asked.list AND name_key = $4 OFFSET 0) s",
         );
         let named = named.bind(letters(lists)).bind(key).fetch_all(self.conn()).await?;
@@ -201,6 +208,8 @@ pub(super) fn letters(lists: &[Letter]) -> Vec<String> {
     lists.iter().map(Letter::to_string).collect()
 }
 
-fn section((list, name, rank): (String, String, Vec<u8>)) -> Result<Section, Fault> {
-    Ok(Section { list: parsed(&list)?, name, rank: Rank(rank) })
+fn section(
+    (list, name, rank, is_parked): (String, String, Vec<u8>, bool),
+) -> Result<Section, Fault> {
+    Ok(Section { list: parsed(&list)?, name, rank: Rank(rank), is_parked })
 }

@@ -1,10 +1,10 @@
 //! Items by id, by relation and by place, and their notes.
 
 use lists::{
-    Actor, Assignee, Item, ItemId, Letter, Note, Place, Time,
-    rules::{Edge, Taker},
+    Actor, Assignee, Item, ItemId, Letter, Note, Place, Prio, Time,
+    rules::{Edge, Taker, Target},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use sqlx::{FromRow, types::Json};
 
 use super::{ProjectTx, rows};
@@ -56,6 +56,13 @@ pub(super) fn numbers(ids: &[ItemId]) -> Vec<i32> {
 
 fn place_columns<'a>(places: &[(Letter, &'a Place)]) -> (Vec<String>, Vec<&'a [u8]>) {
     places.iter().map(|(list, place)| (list.to_string(), &place.0[..])).unzip()
+}
+
+/// The assignees whose tasks the taker is offered, its session, and the mark of a claim freed from it.
+fn taker_columns(taker: &Taker) -> (Vec<String>, Option<i32>, Json<Value>) {
+    let assignees = taker.assignee.iter().map(Assignee::code).chain([String::new()]).collect();
+    let freed = json!([{ "cause": "freed", "holder": { "session": taker.session } }]);
+    (assignees, taker.session.map(|session| session.0), Json(freed))
 }
 
 impl ProjectTx {
@@ -180,14 +187,38 @@ impl ProjectTx {
                  WHERE org_id = $1 AND project_id = $2 AND offered AND assignee = taker.assignee
                    AND (reserved_for IS NULL OR reserved_for = $4) AND id <> ALL ($5)
                    AND (interruptions IS NULL OR NOT interruptions @> $6)
-                 ORDER BY urgency, place LIMIT 1) i
-             ORDER BY i.urgency, i.place LIMIT 1"
+                 ORDER BY urgency, due_soon, place LIMIT 1) i
+             ORDER BY i.urgency, i.due_soon, i.place LIMIT 1"
         );
-        let assignees: Vec<_> =
-            taker.assignee.iter().map(Assignee::code).chain([String::new()]).collect();
-        let query = self.query(sql).bind(assignees).bind(taker.session.map(|session| session.0));
-        let freed = json!([{ "cause": "freed", "holder": { "session": taker.session } }]);
-        Ok(self.fetch_items(query.bind(numbers(except)).bind(Json(freed))).await?.pop())
+        let (assignees, session, freed) = taker_columns(taker);
+        let query = self.query(sql).bind(assignees).bind(session).bind(numbers(except));
+        Ok(self.fetch_items(query.bind(freed)).await?.pop())
+    }
+
+    /// It passes over every ready task of the target's list, section or parent.
+    pub(super) async fn next_in(
+        &mut self,
+        taker: &Taker,
+        target: &Target,
+    ) -> Result<Option<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ", item_columns!(), " FROM (
+                 SELECT * FROM items
+                 WHERE org_id = $1 AND project_id = $2 AND ready AND list = $6 AND place >= $7 AND place < $8
+                 ORDER BY place OFFSET 0) i
+             WHERE holder IS NULL AND assignee = ANY ($3) AND (reserved_for IS NULL OR reserved_for = $4)
+               AND (interruptions IS NULL OR NOT interruptions @> $5) AND prio = coalesce($9, prio)
+               AND NOT EXISTS (SELECT FROM unnest($10::text[]) asked (term) WHERE NOT EXISTS (
+                   SELECT FROM terms WHERE org_id = $1 AND project_id = $2 AND term = asked.term AND serial = i.serial
+                   OFFSET 0) OFFSET 0)
+             ORDER BY urgency, due_soon, place LIMIT 1"
+        );
+        let (assignees, session, freed) = taker_columns(taker);
+        let query = self.query(sql).bind(assignees).bind(session).bind(freed);
+        let query =
+            query.bind(target.list.to_string()).bind(&target.within.0).bind(target.within.end().0);
+        let prio = target.is_of_normal_prio.then_some(Prio::Normal as i16);
+        Ok(self.fetch_items(query.bind(prio).bind(&target.terms)).await?.pop())
     }
 
     /// Up to `limit` parents that are done over an open subtask.

@@ -1,6 +1,7 @@
 //! Items by status, in the order of their lists.
 
-use lists::{Assignee, Count, Item, Letter, Place, Prio, SessionId, Status};
+use evidence::Verdict;
+use lists::{Assignee, Count, Item, Letter, Place, Prio, SessionId, Status, Time};
 use sqlx::{AssertSqlSafe, Postgres, postgres::PgArguments, query::QueryAs};
 
 use super::{ProjectTx, capped, rows};
@@ -14,6 +15,11 @@ pub struct Selection {
     pub session: Option<SessionId>,
     pub assignee: Option<Assignee>,
     pub prio: Option<Prio>,
+    /// Ticked since then if the status is of done work, and otherwise changed.
+    pub since: Option<Time>,
+    /// An agent's name, or a person's full or first name.
+    pub ticked_by: Option<String>,
+    pub verdict: Option<Verdict>,
     pub spans: Vec<Span>,
 }
 
@@ -39,6 +45,20 @@ pub(super) const IN_SPAN: &str =
     "i.list = span.list AND i.place >= span.from_place AND i.place < span.to_place";
 
 impl Selection {
+    /// For a status that means the same to everyone.
+    pub fn of(status: Status, spans: Vec<Span>) -> Self {
+        Self {
+            status,
+            session: None,
+            assignee: None,
+            prio: None,
+            since: None,
+            ticked_by: None,
+            verdict: None,
+            spans,
+        }
+    }
+
     /// Conditions that no item meets two of, each served by one index.
     pub(super) fn conditions(&self) -> &'static [&'static str] {
         match self.status {
@@ -52,23 +72,48 @@ impl Selection {
             Status::Review => &["i.review = 'pending'"],
             Status::Mine => &[
                 "i.holder = $6",
-                "i.assigned AND i.assignee = $7 AND NOT coalesce(i.holder = $6, false)",
+                "i.assigned AND i.assignee = ($7::text[])[1] AND NOT coalesce(i.holder = $6, false)",
             ],
         }
     }
 
+    /// Whether it asks more than a status.
+    pub fn is_narrowed(&self) -> bool {
+        !self.narrowing().is_empty()
+    }
+
     /// To follow any of the conditions.
-    pub(super) fn and_prio(&self) -> String {
-        self.prio.map(|prio| format!("AND i.prio = {}", prio as u8)).unwrap_or_default()
+    pub(super) fn narrowing(&self) -> String {
+        let since = match self.status {
+            Status::Done | Status::Review => {
+                "(i.done ->> 'at')::timestamptz >= ($7::text[])[2]::timestamptz"
+            }
+            _ => "i.changed_at >= ($7::text[])[2]::timestamptz",
+        };
+        // A field of the project's own that is called so counts too.
+        let by = "lower(($7::text[])[3]) IN (
+            lower(i.done #>> '{by,name}'), lower(split_part(i.done #>> '{by,name}', ' ', 1)),
+            lower(i.done #>> '{by,person,name}'), lower(split_part(i.done #>> '{by,person,name}', ' ', 1)),
+            lower(i.fields ->> 'by'))";
+        let verdict = "coalesce(i.done ->> 'verdict', CASE WHEN i.review IS NOT NULL THEN 'nothing_reported' END)
+            = ($7::text[])[4]";
+        let prio = self.prio.map(|prio| format!("i.prio = {}", prio as u8));
+        let all = [
+            prio.as_deref(),
+            self.since.map(|_| since),
+            self.ticked_by.as_ref().map(|_| by),
+            self.verdict.map(|_| verdict),
+        ];
+        all.into_iter().flatten().map(|condition| format!(" AND {condition}")).collect()
     }
 
     /// For each span, a subquery `i` of up to `$8` items under each condition.
     fn first_in_spans(&self, columns: &str) -> String {
-        let and_prio = self.and_prio();
+        let narrowing = self.narrowing();
         let part = |condition| {
             format!(
                 "(SELECT {columns} FROM items i
-                  WHERE org_id = $1 AND project_id = $2 AND {condition} {and_prio} AND {IN_SPAN}
+                  WHERE org_id = $1 AND project_id = $2 AND {condition} {narrowing} AND {IN_SPAN}
                   ORDER BY place LIMIT $8)"
             )
         };
@@ -95,7 +140,12 @@ impl ProjectTx {
             .bind(from)
             .bind(to)
             .bind(selection.session.map(|session| session.0))
-            .bind(selection.assignee.as_ref().map(Assignee::code))
+            .bind([
+                selection.assignee.as_ref().map(Assignee::code),
+                selection.since.map(|since| since.to_rfc3339()),
+                selection.ticked_by.clone(),
+                selection.verdict.and_then(|it| serde_json::json!(it).as_str().map(str::to_owned)),
+            ])
     }
 
     pub(super) async fn load_spans(

@@ -16,6 +16,7 @@ macro_rules! item_with_id {
 mod columns;
 
 mod activity;
+mod agenda;
 mod arranged;
 mod arrangement;
 mod attention;
@@ -60,6 +61,7 @@ use sqlx::{
 };
 
 pub use activity::Day;
+pub use agenda::{Dated, Ranked, TermRange};
 pub use arranged::{Attribute, Sortable};
 pub use enter::{Entry, Intent, RetryKey, StoredReply};
 pub use export::Listed;
@@ -117,6 +119,12 @@ impl ProjectTx {
 
     pub fn id(&self) -> ProjectId {
         self.id
+    }
+
+    /// Goes on in another project of the org, within the same transaction. Every project that it turns to
+    /// has to be entered with the same intent.
+    pub fn turn_to(&mut self, id: ProjectId) {
+        self.id = id;
     }
 
     /// Writes to the org's audit log.

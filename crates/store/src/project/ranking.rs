@@ -16,7 +16,7 @@ const HOLDS_UP: &str = concat!(
          SELECT asked.id, false, false
          UNION
          SELECT i.id, next.is_start,
-                NOT next.is_start AND i.list NOT IN ('Q', 'R') AND (i.waiting OR i.was_needed)
+                NOT next.is_start AND i.list NOT IN ('Q', 'R') AND (i.waits_on IS NOT NULL OR i.was_needed)
          FROM held, LATERAL (
              SELECT held.id AS item, false AS is_start WHERE held.is_start
              UNION ALL
@@ -86,6 +86,7 @@ impl ProjectTx {
                          SELECT id, urgency, serial, was_needed OR parent IS NOT NULL AS matters,
                                 question ->> 'choice' IS NOT NULL AS is_assumed
                          FROM items WHERE org_id = $1 AND project_id = $2 AND {whose} AND list = kind.list
+                           AND starts IS NULL
                          ORDER BY place OFFSET 0) asked) ranked
                  ORDER BY {order} LIMIT $4) ranked, {item}
              ORDER BY {order}",
@@ -109,6 +110,7 @@ impl ProjectTx {
         let sql = format!(
             "SELECT {} FROM items i
              WHERE org_id = $1 AND project_id = $2 AND assigned AND {whose} AND list NOT IN ('Q', 'R')
+               AND starts IS NULL
              ORDER BY urgency, list, place LIMIT $4",
             item_columns!()
         );

@@ -1,8 +1,10 @@
 //! An item as a row, in both directions. `columns` lists what a row has.
 
+use chrono::NaiveDate;
 use lists::{
-    Assignee, Claim, Derived, Done, Fields, HeldNeed, Interruption, Item, ItemId, Key, PersonId,
-    Place, Prio, Question, Reopening, Review, Revision, SessionId, Time, Version,
+    Assignee, Claim, Derived, Done, Fields, Forwarding, HeldNeed, Interruption, Item, ItemId, Key,
+    PersonId, Place, Prio, Question, Reopening, Review, Revision, Schedule, SessionId, Start, Time,
+    Version,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error, ser::SerializeMap};
 use sqlx::{FromRow, Row, error::BoxDynError, postgres::PgRow, types::Json};
@@ -122,11 +124,13 @@ impl ItemRow {
             serial: row.serial,
             list: parsed(row.list).map_err(undecodable)?,
             section: row.section,
+            in_parked_section: row.in_parked_section.unwrap_or_default(),
             place: Place(row.place.0),
             parent: row.parent.map(ItemId),
             title: row.title,
             fields: json(row.fields).unwrap_or_default(),
             assignee: Assignee::from_code(&row.assignee),
+            schedule: json(row.schedule).unwrap_or_default(),
             needs: keys(row.needs)?,
             question: json(row.question),
             revision: Revision {
@@ -138,6 +142,7 @@ impl ItemRow {
             done: json(row.done),
             review: row.review.map(review).transpose()?,
             deleted_with: row.deleted_with.map(ItemId),
+            moved_to: json(row.moved_to),
             notes: row.notes,
             last_note: row.last_note,
             summary: row.summary,
@@ -147,6 +152,8 @@ impl ItemRow {
             derived: Derived {
                 waits_on: keys(row.waits_on)?,
                 reserved_for: row.reserved_for.map(SessionId),
+                starts: json(row.starts),
+                due_soon: row.due_soon,
                 open_subtasks: row.open_subtasks,
                 done_subtasks: row.done_subtasks,
                 had_subtasks: row.had_subtasks,

@@ -220,13 +220,14 @@ fn add_events(parts: &mut Parts, events: &[&Event]) {
 
 fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Stamp) {
     macro_rules! update {
-        ($more:literal) => {
+        ($claims:literal) => {
             concat!(
                 "UPDATE heads SET last_event = coalesce($3, last_event), keys_used = coalesce($4, keys_used),
                      lists = coalesce($5, lists), stamp = $6,
-                     trail = coalesce((trail || stamp || $7::bigint[])[cardinality(trail) + $8:], '{}')",
-                $more,
-                " WHERE org_id = $1 AND project_id = $2 AND $0"
+                     trail = coalesce((trail || stamp || $7::bigint[])[cardinality(trail) + $8:], '{}'),
+                     next_lapse = least(next_lapse, $9::timestamptz",
+                $claims,
+                ") WHERE org_id = $1 AND project_id = $2 AND $0"
             )
         };
     }
@@ -239,10 +240,9 @@ fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Sta
         true => update!(""),
         // A new claim can lapse no later than its holder's lease, or at once if that has ended.
         false => update!(
-            ", next_lapse = least(next_lapse, (
-                 SELECT min(CASE WHEN term = ($10::integer[])[array_position($9::integer[], id)]
+            ", (SELECT min(CASE WHEN term = ($11::integer[])[array_position($10::integer[], id)]
                                  THEN lease_until ELSE clock() END)
-                 FROM sessions WHERE id = ANY ($9)))"
+                 FROM sessions WHERE id = ANY ($10))"
         ),
     };
     let newest = || records.iter().rev().map(|record| &record.changes);
@@ -260,7 +260,7 @@ fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Sta
     let ids =
         can_follow.then(|| Vec::from_iter(ids.chain(parts.is_in_transaction().then_some(-1))));
     let first_kept = ids.as_ref().map(|ids| ids.len() as i32 + 2 - TRAIL as i32);
-    parts.bind(ids).bind(first_kept);
+    parts.bind(ids).bind(first_kept).bind(items.iter().filter_map(|it| it.schedule.alarm()).min());
 
     if !sessions.is_empty() {
         parts.bind(sessions).bind(terms);

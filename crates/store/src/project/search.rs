@@ -122,11 +122,11 @@ impl ProjectTx {
         let sql = format!(
             "SELECT found.item FROM (
                  SELECT * FROM ({walk} OFFSET 0) first WHERE {has} ORDER BY serial OFFSET 0) found, {item}
-             WHERE ({conditions}) {and_prio} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
+             WHERE ({conditions}) {narrowing} AND EXISTS (SELECT FROM {SPANS} WHERE {IN_SPAN} OFFSET 0)
              ORDER BY found.serial LIMIT $9",
             item = item_with_id!("found.item"),
             conditions = selection.conditions().join(" OR "),
-            and_prio = selection.and_prio(),
+            narrowing = selection.narrowing(),
         );
         let query = self.select(sql, selection, &selection.spans).bind(from).bind(rows(limit));
         let found: Vec<(i32,)> = query.bind(statement.texts).fetch_all(self.conn()).await?;

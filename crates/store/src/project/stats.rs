@@ -37,7 +37,7 @@ struct ListsRow {
     lists: Vec<List>,
 }
 
-fn numbers(projects: &[ProjectId]) -> Vec<i64> {
+pub(super) fn numbers(projects: &[ProjectId]) -> Vec<i64> {
     projects.iter().map(|id| id.0).collect()
 }
 
@@ -105,7 +105,7 @@ impl Tenant {
             "SELECT asked.id,
                  (SELECT count(*) FROM (
                       SELECT FROM items WHERE org_id = $1 AND project_id = asked.id AND assigned
-                        AND assignee = 'person:' || $3::bigint::text
+                        AND assignee = 'person:' || $3::bigint::text AND starts IS NULL
                       ORDER BY list, place LIMIT $4) open)
                  + (SELECT count(*) FROM (
                       SELECT FROM messages
@@ -121,7 +121,7 @@ impl Tenant {
                          WHERE seat.org_id = $1 AND seat.project_id = asked.id AND s.lease_until > (SELECT clock())
                          OFFSET 0),
                  coalesce((SELECT urgency FROM items WHERE org_id = $1 AND project_id = asked.id AND assigned
-                             AND done IS NULL AND assignee = 'person:' || $3::bigint::text
+                             AND done IS NULL AND assignee = 'person:' || $3::bigint::text AND starts IS NULL
                            ORDER BY urgency LIMIT 1), 2::smallint)
              FROM unnest($2::bigint[]) asked (id)",
         );

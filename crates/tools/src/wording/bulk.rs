@@ -45,6 +45,12 @@ pub fn word(bulk: &BulkChanged, reader: &Reader, room: usize) -> Vec<String> {
         let held = names::items(&bulk.held);
         lines.push(format!("By this project's gate, what needs these waits for a person: {held}."));
     }
+    if !bulk.next_turns.is_empty() {
+        lines.push(format!(
+            "The next turns of those that repeat: {}.",
+            names::items(&bulk.next_turns)
+        ));
+    }
     if bulk.verb == "ticked" {
         lines.push(change::next_up(bulk.next_up.as_ref()));
     }

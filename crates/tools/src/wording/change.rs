@@ -6,7 +6,7 @@ use lists::{
     Removed, Values, limits,
 };
 
-use super::{Reader, briefing, line, names, room::total, watch};
+use super::{Reader, briefing, dates, line, names, room::total, watch};
 use crate::quote::{inline, quoted};
 
 pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
@@ -64,7 +64,11 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     if !ready.is_empty() {
         lines.push(format!("Now ready: {}.", names::items(ready)));
     }
-    if let Did::Tick { own_parent, next_up, .. } = did {
+    if let Did::Tick { own_parent, next_up, next_turn, .. } = did {
+        lines.extend(next_turn.as_ref().map(|copy| {
+            let day = copy.own_day().map(lists::day_in_words).unwrap_or_default();
+            format!("It repeats: {} is the next turn, for {day}.", copy.key_at())
+        }));
         lines.extend(hold.map(|why| {
             let why = why.words();
             format!("It is {why}, so by this project's gate what needs it waits for a person.")
@@ -96,7 +100,7 @@ pub(super) fn reopened(parents: &[Mention]) -> Option<String> {
     }
 }
 
-/// Fields are free, so one that was just set is kept even if it won't do what was surely meant.
+/// What the fields that were just set were taken for. One is kept even if it won't do what was surely meant.
 pub(super) fn slips(
     item: &Item,
     did: &Did,
@@ -112,6 +116,9 @@ pub(super) fn slips(
     };
     let mut lines = Vec::new();
     for field in KNOWN_FIELDS {
+        lines.extend(
+            just_set(field.name).and_then(|_| dates::understood(item, field.name, reader.now)),
+        );
         let Values::Scale { advice, .. } = field.values else { continue };
         // "medium" is how many trackers say normal.
         let is_off_scale = |it: &String| {

@@ -78,6 +78,7 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
         first.append(&mut fields);
     }
     first.extend(line::standing(item, me));
+    first.extend(super::dates::lateness(item, reader.now));
 
     let section = item.section.iter().map(|name| format!(" / {}", inline(name, usize::MAX)));
     let (list, section) = (names::name(&detail.list.name), section.collect::<String>());
@@ -145,7 +146,10 @@ pub fn choice(choice: &Choice) -> String {
 
 fn next_step(item: &Item, reader: &Reader) -> Option<String> {
     match (item.state(), item.kind()) {
-        (State::Deleted, _) => Some("To bring it back, edit with delete: false.".into()),
+        (State::Deleted, _) => Some(match &item.moved_to {
+            Some(to) => format!("It {}", names::moved(to)),
+            None => "To bring it back, edit with delete: false.".into(),
+        }),
         (State::Done, _) => None,
         (State::Open, Kind::Task) => (item.is_ready() && item.claim.is_none())
             .then(|| "It is ready. Take it with claim.".into()),

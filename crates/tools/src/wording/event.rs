@@ -44,6 +44,8 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
         What::Added | What::Released | What::Deleted | What::Restored => {
             format!("{who} {} {item}", event.what.verb())
         }
+        What::Started => format!("The start of {item} has come"),
+        What::FellDue => format!("{item} is due"),
         What::Claimed { taken_from: None } => format!("{who} claimed {item}"),
         What::Claimed { taken_from: Some(holder) } if Some(holder.session) == me => {
             format!("{who} took {item} from you by force. Stop work on it, or message them.")
@@ -133,7 +135,7 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
                 }
             }
         }
-        What::Imported { added, source } if source == crate::request::OWN_PLAN => {
+        What::Imported { added, source } if source == lists::OWN_PLAN => {
             format!("{who} imported a plan of {}", names::counted(*added, "item"))
         }
         What::Imported { added, source } => {
@@ -203,6 +205,8 @@ fn arranged(thing: &str, name: &str, how: &How) -> String {
         How::Added => format!("added the {thing} {name}"),
         How::Renamed { from } => format!("renamed the {thing} {} to {name}", quoted(from, 200)),
         How::Moved => format!("moved the {thing} {name}"),
+        How::Parked => format!("parked the {thing} {name}"),
+        How::Unparked => format!("took up the {thing} {name} again"),
         How::Changed | How::Unchanged => format!("changed the {thing} {name}"),
         How::Removed => format!("removed the {thing} {name}"),
     }

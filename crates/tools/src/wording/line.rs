@@ -1,10 +1,10 @@
 //! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
 
 use lists::{
-    Agent, Assignee, ChoiceSource, HeldNeed, Item, KNOWN_FIELDS, Prio, Review, State, limits,
+    Agent, Assignee, ChoiceSource, HeldNeed, Item, KNOWN_FIELDS, Prio, Review, Start, State, limits,
 };
 
-use super::{attempts, names, room, watch};
+use super::{Reader, attempts, dates, names, room, watch};
 use crate::quote::{inline, quoted};
 
 /// Past this, a line only counts its other fields.
@@ -15,12 +15,16 @@ const FIELD_ROOM: usize = 240;
 pub struct Shown {
     pub parent: bool,
     pub subtasks: usize,
+    /// Who ticked it and when, which only a listing of finished work needs.
+    pub tick: bool,
 }
 
-pub fn whole(item: &Item, me: &Agent, shown: Shown) -> String {
+pub fn whole(item: &Item, Reader { agent: me, now, .. }: &Reader, shown: Shown) -> String {
     let mut parts = vec![start(item, limits::TITLE.most)];
     parts.extend(fields_in_brief(item, me));
     parts.extend(standing(item, me));
+    parts.extend(dates::lateness(item, now));
+    parts.extend(dates::tick(item, now).filter(|_| !shown.tick));
     if let Some(parent) = item.parent_key().filter(|_| !shown.parent) {
         parts.push(format!("(part of {parent})"));
     }
@@ -84,7 +88,9 @@ pub fn fields_in_brief(item: &Item, me: &Agent) -> Vec<String> {
 pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
     let mut remarks = Vec::new();
     if item.state() == State::Deleted {
-        remarks.push("(deleted)".into());
+        let moved =
+            item.moved_to.as_ref().map(|to| format!("(moved to {} as {})", to.project, to.key));
+        remarks.push(moved.unwrap_or("(deleted)".into()));
     }
     if item.is_declined() {
         remarks.push("(declined by a person)".into());
@@ -112,6 +118,11 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
     }
     if item.is_done_over_open_subtasks() {
         remarks.push("(done, but with open subtasks)".into());
+    }
+    match item.derived.starts.filter(|_| item.is_open()) {
+        Some(Start::On { day, .. }) => remarks.push(format!("(not before {day})")),
+        Some(Start::Someday) => remarks.push("(parked)".into()),
+        None => {}
     }
     if item.is_open() && !item.derived.waits_on.is_empty() {
         remarks.push(format!("(waits on {})", waits_on(item)));

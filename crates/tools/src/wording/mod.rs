@@ -3,10 +3,12 @@
 //! Sizes are in characters. Each part is worded for the room that it is given, and says what it
 //! left out and how to get it.
 
+pub mod agenda;
 mod attempts;
 mod briefing;
 mod bulk;
 mod change;
+mod dates;
 mod decisions;
 mod detail;
 mod event;
@@ -29,7 +31,9 @@ mod watch;
 pub use event::tell;
 pub use news::Elsewhere;
 pub use nudge::{NUDGE, nudge};
-pub use projects::{ProjectSummary, no_such_project, project_started, projects, which_project};
+pub use projects::{
+    ProjectSummary, no_such_project, project_started, projects, transferred, which_project,
+};
 pub use refusal::explain;
 pub use reply::{RULES, Reader, Reply, Scene};
 pub use unheard::notes_in_full;

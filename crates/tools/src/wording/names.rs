@@ -37,6 +37,9 @@ pub fn actor(actor: &Actor) -> String {
         Actor::Person(person) => format!("{} (human)", name(&person.name)),
         Actor::Agent(who) => agent(who),
         Actor::NtfyButton(person) => format!("{}'s ntfy button (no sign-in)", name(&person.name)),
+        Actor::Card { person, app } => {
+            format!("{}'s card in {} (not proved human)", name(&person.name), name(app))
+        }
         Actor::Imported { name, .. } => format!("{} (imported)", quoted(name, NAME)),
         Actor::Crewlist => "Crewlist".into(),
     }
@@ -53,6 +56,11 @@ pub fn item(item: &Mention) -> String {
 
 pub fn items(items: &[Mention]) -> String {
     some(items.iter().map(item), 6)
+}
+
+/// What follows the name of an item that is in another project now.
+pub fn moved(to: &lists::Forwarding) -> String {
+    format!("has moved to {}, where it is {}. Use that project and key.", to.project, to.key)
 }
 
 /// The line that offers the next task.

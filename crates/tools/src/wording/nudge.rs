@@ -21,6 +21,7 @@ fn cause(Cause { reason, key }: &Cause) -> String {
         Reason::Note => format!("a person's note on {key}"),
         Reason::Reopened => format!("your work on {key} was opened again"),
         Reason::Overturned => format!("your assumption on {key} was overturned"),
+        Reason::Withdrawn => format!("the reply to {key} was taken back"),
         Reason::Other => format!("a change to {key}"),
     }
 }

@@ -21,6 +21,9 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
         Outcome::NothingToClaim { tasks, requests, questions } => {
             vec![nothing_to_claim(*tasks, *requests, *questions)]
         }
+        Outcome::NothingThere => vec![
+            "Nothing to claim: no such task is ready for you. See why with list, or claim any by giving no arguments.".into(),
+        ],
         Outcome::ReleasedAll(items) => vec![released(items)],
         Outcome::Sent { to, crossed: true, .. } => {
             vec![sent(to), "It crossed a message of theirs, which is in your news.".into()]
@@ -42,8 +45,13 @@ pub fn word(outcome: &Outcome, from: Option<&Cursor>, reader: &Reader, room: usi
                 _ => format!("{said} Its letter is {0}; add to it with kind: {0}.", list.letter),
             }]
         }
-        Outcome::SectionChanged { list, name, how } => {
-            let kept = if *how == How::Removed { " Its items stay." } else { "" };
+        Outcome::SectionChanged { list, name, is_parked, how } => {
+            let kept = match how {
+                How::Removed => " Its items stay.",
+                How::Parked => "",
+                _ if *is_parked => " It is parked.",
+                _ => "",
+            };
             let section = format!("In {}, section", names::name(&list.name));
             vec![format!("{}{kept}", arranged(&section, name, how))]
         }
@@ -64,6 +72,8 @@ fn arranged(thing: &str, name: &str, how: &How) -> String {
         How::Added => format!("{thing} {name} added."),
         How::Renamed { from } => format!("{thing} {} is now {name}.", quoted(from, usize::MAX)),
         How::Moved => format!("{thing} {name} moved."),
+        How::Parked => format!("{thing} {name} is parked: none of its tasks is ready."),
+        How::Unparked => format!("{thing} {name} is parked no more."),
         How::Changed => format!("{thing} {name} changed."),
         How::Removed => format!("{thing} {name} removed."),
         How::Unchanged => format!("{thing} {name} is already there, unchanged."),

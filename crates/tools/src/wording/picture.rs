@@ -23,7 +23,8 @@ pub fn word(listing: &Listing, reader: &Reader, room: usize) -> Vec<String> {
     for subtask in &listing.done_subtasks {
         done_under.entry(subtask.parent.unwrap_or(subtask.id)).or_default().push(subtask);
     }
-    let in_place = Shown { parent: true, subtasks: usize::MAX };
+    let in_place =
+        Shown { parent: true, subtasks: usize::MAX, tick: !listing.filter.is_of_ticks() };
     let cost = |item: &Item| {
         let family = with_done_subtasks(item, &done_under);
         family.iter().map(|item| total(&item_lines(item, reader, 0, in_place))).sum()
@@ -64,10 +65,17 @@ fn page_lines(
     reader: &Reader,
 ) -> Vec<String> {
     let mut lines = vec![heading(reader)];
+    lines.extend(
+        listing.since.map(|since| format!("Since {}:", super::dates::moment(since, reader.now))),
+    );
     for (list, items) in &page.shelves {
         let items = items.iter().flat_map(|item| with_done_subtasks(item, done_under));
         lines.push(list_heading(list));
-        lines.extend(shelf_lines(&items.sorted_by_key(|item| &item.place).collect_vec(), reader));
+        lines.extend(shelf_lines(
+            &items.sorted_by_key(|item| &item.place).collect_vec(),
+            listing,
+            reader,
+        ));
     }
     if page.shelves.is_empty() {
         lines.push(nothing(listing));
@@ -102,7 +110,7 @@ fn list_heading(list: &List) -> String {
     }
 }
 
-fn shelf_lines(items: &[&Item], reader: &Reader) -> Vec<String> {
+fn shelf_lines(items: &[&Item], listing: &Listing, reader: &Reader) -> Vec<String> {
     let subtasks_shown = items.iter().filter_map(|item| item.parent).counts();
     let mut lines = Vec::new();
     let mut section = None;
@@ -114,7 +122,8 @@ fn shelf_lines(items: &[&Item], reader: &Reader) -> Vec<String> {
         }
         while ancestors.pop_if(|last| Some(*last) != item.parent).is_some() {}
         let subtasks = subtasks_shown.get(&item.id).copied().unwrap_or_default();
-        let shown = Shown { parent: !ancestors.is_empty(), subtasks };
+        let shown =
+            Shown { parent: !ancestors.is_empty(), subtasks, tick: !listing.filter.is_of_ticks() };
         lines.extend(item_lines(item, reader, ancestors.len(), shown));
         ancestors.push(item.id);
     }
@@ -124,7 +133,7 @@ fn shelf_lines(items: &[&Item], reader: &Reader) -> Vec<String> {
 fn item_lines(item: &Item, reader: &Reader, depth: usize, shown: Shown) -> Vec<String> {
     let indent = "  ".repeat(depth + 1);
     let summary = line::summaries(item).map(|summary| format!("{indent}    {summary}"));
-    let own = format!("{indent}{}", line::whole(item, reader.agent, shown));
+    let own = format!("{indent}{}", line::whole(item, reader, shown));
     [own].into_iter().chain(summary).collect()
 }
 
@@ -142,7 +151,10 @@ fn nothing(listing: &Listing) -> String {
         None if listing.filter.find.as_ref().is_some_and(|find| find.parse::<Key>().is_ok()) => {
             "No item mentions that key. To see the item itself, give it as key.".into()
         }
-        None if listing.filter.status.is_none() && listing.filter != Filter::default() => {
+        None if listing.filter.fields.contains_key("verdict") && listing.filter.verdict().is_none() => {
+            "No item matches. A tick's verdict is one of failed, changed, untested, unreported, passed.".into()
+        }
+        None if listing.filter.status.is_none() && listing.filter.status_meant() == lists::Status::Open => {
             "No open item matches. Try fewer filters, or status: all to take in what is done."
                 .into()
         }

@@ -1,10 +1,10 @@
 //! The account's address: the caller's projects, and choosing among them.
 
-use lists::{Letter, List, Refusal, limits};
+use lists::{Key, Letter, List, Mention, Refusal, limits};
 
 use super::{
     Reply, names,
-    room::{fit, size},
+    room::{fit, size, total},
 };
 use crate::quote::quoted;
 
@@ -21,9 +21,13 @@ pub struct ProjectSummary {
 
 const NO_PROJECT: &str = "You are on no project yet. Start one with new_project.";
 
-/// The answer of `projects`. If not all fit, those in which something waits for a person go first.
-pub fn projects(mut projects: Vec<ProjectSummary>) -> Reply {
-    const ROOM: usize = limits::REPLY - 2_200;
+/// The answer of `projects`, under the lines that `today` fits into the room that it is given.
+/// If not all fit, those in which something waits for a person go first.
+pub fn projects(
+    today: impl FnOnce(usize) -> Vec<String>,
+    mut projects: Vec<ProjectSummary>,
+) -> Reply {
+    const ROOM: usize = limits::REPLY - 4_000;
     if projects.is_empty() {
         return Reply::answer(NO_PROJECT.into());
     }
@@ -38,8 +42,12 @@ pub fn projects(mut projects: Vec<ProjectSummary>) -> Reply {
     let lines = fit(projects.iter().map(summary).collect(), ROOM, |left| {
         format!("And {left} more, which the human can see on the board.")
     });
+    // Twenty projects and their day fit 3 KB together.
+    let today = today(2_600_usize.saturating_sub(total(&lines)).clamp(1_000, 1_600)).join("\n");
     let lines = lines.join("\n");
-    Reply::answer(format!("Your projects:\n{lines}\nTo work in one, call list with project."))
+    Reply::answer(format!(
+        "{today}\nYour projects:\n{lines}\nTo work in one, call list with project."
+    ))
 }
 
 fn summary(project: &ProjectSummary) -> String {
@@ -72,6 +80,17 @@ pub fn project_started(path: &str, public_url: &str, remembered: bool) -> Reply 
         "Started {path}. {from_now} Begin with add or import.\nIts board: {public_url}{}",
         addresses::project_page(path, "")
     ))
+}
+
+/// `keys` has each item as it was, with its key in `project`.
+pub fn transferred(keys: &[(Mention, Key)], subtasks: usize, project: &str) -> String {
+    let each =
+        names::some(keys.iter().map(|(was, key)| format!("{} is now {key}", was.key.key)), 100);
+    let with = match subtasks {
+        0 => String::new(),
+        _ => format!(", with {}", names::counted(subtasks, "subtask")),
+    };
+    format!("Moved to {project}{with}: {each}.")
 }
 
 /// For a call that could be meant for any of `choices`.

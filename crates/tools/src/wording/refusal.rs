@@ -46,6 +46,13 @@ pub fn explain(refusal: &Refusal) -> String {
             format!("{item} is {what} {who}. {other} If you were told to do it, pass force: true.")
         }
         Refusal::Waits { item, on, held, instead } => waits(item, on, held, instead.as_ref()),
+        Refusal::Deferred { item, starts, instead } => format!(
+            "{} {}. {} If you were told to do it now, pass force: true.",
+            named(item),
+            super::dates::deferral(*starts),
+            take_instead(instead.as_ref())
+        ),
+        Refusal::Moved { item, to } => format!("{} {}", named(item), names::moved(to)),
         Refusal::UnheardNotes { item, notes } => format!(
             "{} is not ticked: a person wrote {} that you have not heard. Do as it says, and tick \
              again only if the work is still done.",

@@ -42,6 +42,7 @@ pub struct Reader<'a> {
     /// `org/project`
     pub project: &'a str,
     pub address: Address,
+    pub now: &'a lists::Now,
     /// Without a slash at the end.
     pub public_url: &'a str,
 }
@@ -59,6 +60,8 @@ pub struct Scene<'a> {
     pub handed_out: Option<SessionId>,
     pub unheard: &'a Unheard,
     pub elsewhere: &'a [Elsewhere],
+    /// What was read before the call, such as in other projects. For news, it is the whole answer.
+    pub more: &'a [String],
 }
 
 /// Text blocks of at most [`limits::REPLY`] characters in all.
@@ -66,11 +69,14 @@ pub struct Scene<'a> {
 pub struct Reply {
     pub blocks: Vec<String>,
     pub refused: bool,
+    /// The project that it is about, as `org/project`.
+    #[serde(default)]
+    pub project: Option<String>,
 }
 
 impl Reply {
     pub fn answer(text: String) -> Self {
-        Self { blocks: vec![text], refused: false }
+        Self { blocks: vec![text], refused: false, project: None }
     }
 
     /// Adds the rules and the pointer line under a reply that is about no project.
@@ -90,7 +96,11 @@ impl Reply {
 
     /// A refusal with nothing under it.
     pub fn refusal(refusal: &Refusal) -> Self {
-        Self { blocks: vec![format!("Refused: {}", explain(refusal))], refused: true }
+        Self {
+            blocks: vec![format!("Refused: {}", explain(refusal))],
+            refused: true,
+            project: None,
+        }
     }
 }
 
@@ -115,7 +125,7 @@ impl Reader<'_> {
         let mut closing = self.closing_lines(scene);
         if let Err(refusal @ (Refusal::ReadOnly(_) | Refusal::KeyReused)) = scene.result {
             let lines = [Reply::refusal(refusal).blocks, closing].concat();
-            return (Reply { blocks: vec![lines.join("\n")], refused: true }, Told::default());
+            return (Reply { refused: true, ..Reply::answer(lines.join("\n")) }, Told::default());
         }
 
         let rules = self.rules(scene);
@@ -125,6 +135,7 @@ impl Reader<'_> {
         };
         let mut told = Told::default();
         let (mut answer, news) = match scene.result {
+            Ok(Outcome::News) if !scene.more.is_empty() => (Vec::new(), tell(&told, room)),
             Ok(Outcome::News) => {
                 let mut news = tell(&told, room);
                 let none = || outcome::word(&Outcome::News, None, self, room);
@@ -166,7 +177,7 @@ impl Reader<'_> {
         let blocks = [answer.join("\n")].into_iter().chain(rules).chain(news.block).collect();
         told.through = news.told.through;
         told.add(news.told);
-        (Reply { blocks, refused: scene.result.is_err() }, told)
+        (Reply { blocks, refused: scene.result.is_err(), project: Some(self.project.into()) }, told)
     }
 
     /// The block of the rules and the standing instructions, as far as they are due.
@@ -189,7 +200,8 @@ impl Reader<'_> {
         let unnamed = !matches!(scene.result, Ok(Outcome::Items(_)));
         let project = (unnamed && self.address == Address::Account)
             .then(|| format!("Project: {}", self.project));
-        session.into_iter().chain(project).collect()
+        let more = scene.more.iter().filter(|_| scene.result.is_ok()).cloned();
+        more.chain(session).chain(project).collect()
     }
 
     pub(super) fn link(&self) -> String {

@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 
 fn read(tool: &str, arguments: &Value) -> Result<Request, String> {
     let tool = Tool::find(tool, Address::Account).unwrap();
-    let address = if tool.acts_in_a_project() { Address::Project } else { Address::Account };
+    let is_in_one = tool.acts_in_a_project() && arguments.get("to_project").is_none();
+    let address = if is_in_one { Address::Project } else { Address::Account };
     tool.read(address, arguments.as_object().unwrap()).request.map_err(|no| explain(&no))
 }
 

@@ -11,7 +11,7 @@ fn names_where(hint: &str) -> Vec<String> {
 
 #[test]
 fn the_tool_list_keeps_to_its_budget() {
-    for (address, tools, budget) in [(Address::Project, 13, 12_000), (Address::Account, 15, 14_000)]
+    for (address, tools, budget) in [(Address::Project, 13, 9_000), (Address::Account, 15, 11_000)]
     {
         let listed = definitions(address);
         assert_eq!(listed.len(), tools);

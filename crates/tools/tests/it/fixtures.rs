@@ -32,6 +32,9 @@ pub fn item(id: i32, size: usize) -> Item {
     let (since, at, cause) = (Time::UNIX_EPOCH, Time::UNIX_EPOCH, InterruptionCause::Taken);
     let interruption = Interruption { holder: agent(2), since, at, cause, note: Some(3) };
     Item {
+        in_parked_section: false,
+        moved_to: None,
+        schedule: Default::default(),
         id: ItemId(id),
         serial: id,
         list: Letter::BACKLOG,
@@ -173,6 +176,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
     };
     vec![
         Outcome::Items(Listing {
+            since: None,
             filter: Filter::default(),
             limit: 100,
             shelves: vec![Shelf { list: list.clone(), items: all.clone(), total }],
@@ -190,12 +194,14 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         changed(Did::Claim { taken_from: Some(agent(2)), briefing: Box::new(briefing) }),
         changed(Did::Add { subtasks: mentions.clone(), namesake: mentions.first().cloned() }),
         changed(Did::Tick {
+            next_turn: None,
             subtasks: 3,
             evidence: Some(Box::new(seen)),
             own_parent: mentions.first().cloned(),
             next_up: mentions.first().cloned(),
         }),
         Outcome::BulkChanged(Box::new(BulkChanged {
+            next_turns: Vec::new(),
             verb: "ticked",
             items: all.iter().map(|item| (item.clone(), item.serial % 2 == 0)).collect(),
             subtasks: 3,

@@ -15,6 +15,7 @@ fn reply(
     let project = format!("{0}/{0}", "p".repeat(60));
     let elsewhere = vec![Elsewhere { project: project.clone(), messages: 100, changes: 900 }; 9];
     let reader = Reader {
+        now: &lists::Now { time: Default::default(), zone: Default::default() },
         agent: &fixtures::agent(1),
         project: &project,
         address: Address::Account,
@@ -25,6 +26,7 @@ fn reply(
     let standing = Instructions { text, by: fixtures::agent(1).person, at: Default::default() };
     let instructions = Some(&standing).filter(|_| !matches!(result, Ok(Outcome::News)));
     let scene = Scene {
+        more: &[],
         result,
         from,
         rules_due: true,

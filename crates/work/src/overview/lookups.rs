@@ -1,7 +1,7 @@
 //! What a page looks up beside its items: others by id, and the names of fields.
 
 use accounts::Access;
-use lists::{Item, ItemId, terms};
+use lists::{Item, ItemId, Proof, Seq, Time, terms};
 
 use crate::{Fault, Work};
 
@@ -17,6 +17,20 @@ impl Work {
         let (mut tx, _) = self.look(access).await?;
         let items = tx.items(ids).await?;
         tx.commit().await.map(|()| items)
+    }
+
+    /// What stands beside these tasks' ticks, in their order.
+    pub async fn proofs(&self, access: &Access, ids: &[ItemId]) -> Result<Vec<Proof>, Fault> {
+        let mut tx = self.open(access).await?;
+        let proofs = tx.proofs(ids).await?;
+        tx.commit().await.map(|()| proofs)
+    }
+
+    /// The number of the project's last event before this moment.
+    pub async fn last_event_before(&self, access: &Access, moment: Time) -> Result<Seq, Fault> {
+        let mut tx = self.open(access).await?;
+        let seq = tx.last_event_before(moment).await?;
+        tx.commit().await.map(|()| seq)
     }
 
     /// The first names of the fields that the project's items have.

@@ -119,7 +119,18 @@ impl Work {
         tx.commit().await.map(|()| names)
     }
 
-    async fn look(&self, access: &Access) -> Result<(ProjectTx, Entry), Fault> {
+    /// The names of a list's parked sections.
+    pub async fn parked_sections(
+        &self,
+        access: &Access,
+        list: Letter,
+    ) -> Result<Vec<String>, Fault> {
+        let mut tx = self.open(access).await?;
+        let names = tx.parked_sections(list).await?;
+        tx.commit().await.map(|()| names)
+    }
+
+    pub(crate) async fn look(&self, access: &Access) -> Result<(ProjectTx, Entry), Fault> {
         self.enter(access, Intent::Read, None, None).await
     }
 }

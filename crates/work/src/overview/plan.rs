@@ -6,8 +6,8 @@ use std::{
 };
 
 use accounts::Access;
-use lists::{Item, ItemId, Place, Status};
-use store::{Node, Selection, Span};
+use lists::{Item, ItemId};
+use store::Node;
 
 use crate::{Fault, Work};
 
@@ -35,15 +35,8 @@ impl Work {
     /// The first `most` waiting items with the chains that lead to them, from their starts.
     pub async fn plan(&self, access: &Access, most: usize) -> Result<Plan, Fault> {
         let (mut tx, entry) = self.look(access).await?;
-        let spans = entry.head.lists.iter().map(|list| Span::of(list.letter, Place::default()));
-        let waiting = Selection {
-            status: Status::Waiting,
-            session: None,
-            assignee: None,
-            prio: None,
-            spans: spans.collect(),
-        };
-        let mut waiting = tx.first_in_lane(&waiting, None, most + 1).await?;
+        let lists = Vec::from_iter(entry.head.lists.iter().map(|list| list.letter));
+        let mut waiting = tx.first_with_unmet_needs(&lists, most + 1).await?;
         let is_cut = waiting.len() > most;
         waiting.truncate(most);
 

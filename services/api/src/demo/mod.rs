@@ -1,4 +1,4 @@
-//! `crewlist-server demo`: a throw-away server on which two scripted agents work.
+//! `crewlist-server demo`: a throw-away server on which scripted agents work.
 
 mod agent;
 mod story;

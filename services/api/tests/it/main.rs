@@ -37,3 +37,4 @@ mod tools;
 mod transfer;
 mod undo;
 mod waking;
+mod week;

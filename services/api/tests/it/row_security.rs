@@ -8,6 +8,7 @@ use testkit::{Agent, Database, World, json};
 /// Tables that belong to no org, and so have no `org_id`. A new one has to be named here.
 const GLOBAL: &[&str] = &[
     "_sqlx_migrations",
+    "calendar_feeds",
     "channels",
     "credentials",
     "device_codes",

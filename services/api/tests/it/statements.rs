@@ -115,7 +115,9 @@ async fn misfits(postgres: &mut PgConnection) -> Vec<String> {
     assert!(all.len() > 250, "only {} statements were found", all.len());
     for (path, sql) in all {
         let project = [(); 2].map(|()| <i64 as Type<Postgres>>::type_info());
-        let is_of_project = path.contains("/project/") && !path.ends_with("stats.rs");
+        let is_of_project = path.contains("/project/")
+            && !path.ends_with("stats.rs")
+            && !path.ends_with("agenda.rs");
         let known = if is_of_project { &project[..] } else { &[] };
         let text = AssertSqlSafe(sql.replace("$0", "true")).into_sql_str();
         // The type of a parameter that goes unused is asked for last, when all else has passed.

@@ -10,6 +10,7 @@ const PUBLIC: &[&str] = &[
     "/api",
     "/api/{*unknown}",
     "/assets/{version}/{name}",
+    "/calendar.ics",
     "/forgot",
     "/graphql/explorer.css",
     "/graphql/explorer.js",

@@ -38,11 +38,15 @@ pub async fn section(visit: InProject, sent: Sent) -> Done {
         name: sent.text("name").to_owned(),
         rename: rename(&sent),
         beside: before.or(sent.owned("after").map(|name| (Side::After, name))),
+        park: sent.parsed("park")?,
         remove: sent.has("remove"),
     };
     Ok(match visit.act(Change::Section(change)).await.at(typed(&sent))? {
         Outcome::SectionChanged { name, how: How::Added, .. } => {
             Reply::say(format!("Added the section “{name}” at the end"))
+        }
+        Outcome::SectionChanged { name, how: How::Parked, .. } => {
+            Reply::say(format!("Parked “{name}”. No agent is offered its tasks."))
         }
         Outcome::SectionChanged { name, how: How::Removed, .. } => {
             Reply::say(format!("Removed the section “{name}”, and kept its items"))

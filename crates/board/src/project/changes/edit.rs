@@ -1,6 +1,6 @@
 //! Changing an item's text, fields, notes, needs and place.
 
-use lists::{Change, Edit, Fields, Item, Key, Refusal, Shown, Side, text};
+use lists::{Change, Edit, Fields, Item, Key, Refusal, Shown, Side, rules::Transfer, text};
 
 use super::{about_parents, named, state};
 use crate::web::{AtField, Done, InProject, PageError, Reply, Sent};
@@ -86,4 +86,17 @@ pub async fn relocate(visit: InProject, sent: Sent) -> Done {
     };
     let moved = visit.act(Change::Edit(edit)).await?;
     Ok(Reply::say(format!("Moved {}{}", named(&moved), about_parents(&moved))))
+}
+
+/// To another project. Moving it back is the way to undo that.
+pub async fn transfer(visit: InProject, sent: Sent) -> Done {
+    let found = visit.accounts().find_projects(&visit.caller, sent.text("project")).await?;
+    let [to] = &found[..] else {
+        return Err(PageError::invalid("That project is not yours any more. Choose another."))
+            .at("project");
+    };
+    let transfer = Transfer { keys: vec![visit.key()?.into()], force: false };
+    let moved = visit.work.transfer((&visit.access, to), None, &transfer).await?.at("project")?;
+    let page = addresses::item_page(to.project().path(), moved.keys[0].1);
+    Ok(Reply::go(page).saying(format!("Moved to {}", to.project().name)))
 }

@@ -15,7 +15,8 @@ use crate::{
 
 const HISTORY: usize = 20;
 
-pub async fn draw(page: &Page, key: Key) -> Drawn {
+/// `projects` are all the person's.
+pub async fn draw(page: &Page, key: Key, projects: &[accounts::Access]) -> Drawn {
     let from = page.here.parsed("notes")?.map(|number| Cursor::Note { number, offset: 0 });
     let detail = page.detail(key, from).await?;
     let item = &detail.item;
@@ -41,6 +42,7 @@ pub async fn draw(page: &Page, key: Key) -> Drawn {
                     (answer)
                     (outcome(page, &detail))
                     (properties::draw(page, item, &sections, may_edit))
+                    @if may_edit { (properties::moving(page, item, projects)) }
                     (relations::draw(page, &detail, may_edit))
                     (notes.rest())
                     (history)
@@ -63,7 +65,7 @@ fn bar(page: &Page, detail: &Detail, may_edit: bool) -> Markup {
             .cluster.end {
                 @if may_edit && item.is_open() && item.kind() != Kind::Question {
                     (post("/tick", html! { button.button { (icon("check")) "Tick as done" } }))
-                } @else if page.may_edit() && item.state() == State::Deleted {
+                } @else if page.may_edit() && item.state() == State::Deleted && item.moved_to.is_none() {
                     (post("/restore", html! { button.button { (icon("undo")) "Restore" } }))
                 } @else if may_edit && item.review.is_none() && item.kind() != Kind::Question {
                     (post("/reopen", html! { button.button { (icon("undo")) "Open again" } }))

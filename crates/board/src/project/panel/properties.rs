@@ -1,5 +1,6 @@
 //! The panel's table of an item's status, claim, place and fields, each changed where it stands.
 
+use accounts::Access;
 use lists::{Item, KNOWN_FIELDS, Kind, KnownField, Values};
 use maud::{Markup, html};
 
@@ -50,15 +51,27 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
         };
         form(field.name, "/field", controls)
     };
-    let assignee = |field: &KnownField| {
+    let picked = |field: &KnownField, unset: &str| {
         let name = item.fields.get(field.name);
-        let shown = name.map_or(anyone, String::as_str);
+        let day =
+            name.and_then(|it| lists::iso_day(it)).filter(|_| matches!(field.values, Values::Day));
+        let shown = day.map(lists::day_in_words).or(name.cloned()).unwrap_or(unset.into());
         html! {
             button.input.bare.picked.faint[name.is_none()] type="button" data-pick=(field.name)
                 aria-haspopup="dialog" aria-label={ (field.label) ": " (shown) } disabled[!may_edit] {
                 (shown)
             }
         }
+    };
+    // A year that is half typed is below `min`, and so is not sent.
+    let calendar = |field: &KnownField| {
+        let value = value_of(field.name);
+        let controls = html! {
+            (look::hidden(&[("name", field.name), ("was", value)]))
+            input.calendar type="date" name="value" value=[lists::iso_day(value)] min="1900-01-01" max="2999-12-31"
+                aria-label={ (field.label) ", from a calendar" } title="Choose from a calendar";
+        };
+        form(&format!("calendar-{}", field.name), "/field", controls)
     };
     let section = item.section.as_deref().unwrap_or_default();
     let unlisted = item.section.iter().filter(|name| !sections.contains(name));
@@ -69,6 +82,10 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
             data-state=(selection::state(item)) {
             dt { "Status" }
             dd { .mention { (standing.mark()) (standing.label) } }
+            @if let Some(to) = &item.moved_to {
+                dt { "Moved to" }
+                dd { .line { a.link href=(addresses::item_page(&to.project, to.key)) { (to.project) " " (to.key) } } }
+            }
             @if let Some(claim) = &item.claim {
                 dt { "Claimed by" }
                 dd {
@@ -90,7 +107,9 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                 dd {
                     @match field.values {
                         Values::Scale { .. } => (scale(field)),
-                        Values::Assignee => (assignee(field)),
+                        Values::Assignee => (picked(field, anyone)),
+                        Values::Day => .line { (picked(field, field.unset)) @if may_edit { (calendar(field)) } },
+                        Values::Rhythm => (picked(field, field.unset)),
                     }
                 }
             }
@@ -120,6 +139,27 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
                     input.input name="value" required autocomplete="off" aria-label="Field’s value"
                         placeholder="Value";
                     button.button { "Add" }
+                }
+            }
+        }
+    }
+}
+
+/// The way to the org's other projects that the person may change.
+pub fn moving(page: &Page, item: &Item, projects: &[Access]) -> Markup {
+    let here = page.access.project();
+    let open = projects.iter().filter(|access| access.read_only().is_none()).map(Access::project);
+    let others = Vec::from_iter(open.filter(|other| other.org == here.org && other.id != here.id));
+    html! {
+        @if !others.is_empty() {
+            details #panel-transfer .fold {
+                summary.button.quiet { (icon("folder")) "Move to another project" }
+                form id={ "transfer-" (item.id.0) } .inline-form method="post"
+                    action=(page.item_url(item.key(), "/transfer")) {
+                    select.input name="project" aria-label="Project" data-first {
+                        @for project in others { option value=(project.path()) { (project.name) } }
+                    }
+                    button.button { "Move" }
                 }
             }
         }

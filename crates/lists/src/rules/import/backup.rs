@@ -55,8 +55,14 @@ impl Draft<'_> {
         limits::ITEMS.check(backup.lists.iter().map(|list| list.sections.len()).sum())?;
         for list in &backup.lists {
             let Some(letter) = self.counterpart(list) else { continue };
+            let parked: HashSet<_> = list.parked_sections.iter().collect();
             for name in &list.sections {
-                self.home_in(letter, Some(name))?;
+                let home = self.home_in(letter, Some(name))?;
+                let key = (letter, text::name_key(&home.section.unwrap_or_default()));
+                // One that was here before stays as it is.
+                if let Some(Some(new)) = self.sections.get_mut(&key) {
+                    new.is_parked = parked.contains(name);
+                }
             }
         }
         Ok(())

@@ -50,6 +50,7 @@ impl Draft<'_> {
             return bad_input(BadInput::NothingToImport);
         }
         let source = text::optional_line(options.source.as_deref().unwrap_or(""), limits::SOURCE)?;
+        self.takes_only_iso_days = plan.format != crate::OWN_PLAN;
         let mut warnings = plan.warnings.clone();
         let list = options.kind.as_deref().and_then(|kind| List::find(&self.lists, kind).ok());
         let scope = Scope {

@@ -92,14 +92,21 @@ impl Draft<'_> {
                 (Some(now), Some(after)) if before.rank == after.rank => now.rank.clone(),
                 _ => self.free_rank_at(before)?,
             };
-            let section = Section { rank, ..before.clone() };
+            let has_parked =
+                after.as_ref().is_some_and(|after| after.is_parked != before.is_parked);
+            let is_parked = now.as_ref().filter(|_| !has_parked).unwrap_or(before).is_parked;
+            let section = Section { rank, is_parked, ..before.clone() };
             match &now {
                 Some(now) => self.replace_section(now, &section)?,
                 None => {
                     self.sections.insert((section.list, name_key(&section.name)), Some(section));
                 }
             }
-            let how = how(Some(&before.name), after.as_ref().map(|it| &*it.name), How::Moved);
+            let how = how(
+                Some(&before.name),
+                after.as_ref().map(|it| &*it.name),
+                if has_parked { How::parking(is_parked) } else { How::Moved },
+            );
             self.log_section(before, how)?;
         }
         Ok(())

@@ -64,6 +64,9 @@ impl ItemChange {
 impl Draft<'_> {
     pub(super) fn check_items(&self, step: &UndoStep) -> Step<()> {
         for change in &step.items {
+            if self.item(change.id)?.moved_to.is_some() {
+                return self.overtaken(change.id, "has gone to another project");
+            }
             if let Some(has) = change.overtaken_by(&self.item(change.id)?.snapshot()) {
                 return self.overtaken(change.id, &has);
             }
@@ -129,6 +132,7 @@ impl Draft<'_> {
             }
             edits.push((name.clone(), value.unwrap_or_default()));
         }
+        self.reschedule(id, &Vec::from_iter(change.fields().cloned()))?;
         if before.needs != after.needs {
             let needs = before.needs.iter().map(|&need| self.item(need).map(Item::key));
             let needs = needs.collect::<Step<Vec<_>>>()?;

@@ -128,6 +128,8 @@ fn doing(what: &What) -> String {
             How::Added => "adding",
             How::Renamed { .. } => "renaming",
             How::Moved => "moving",
+            How::Parked => "parking",
+            How::Unparked => "taking up",
             How::Changed | How::Unchanged => "changing",
             How::Removed => "removing",
         };

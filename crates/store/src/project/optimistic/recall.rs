@@ -73,17 +73,20 @@ impl ProjectTx {
         Ok(items)
     }
 
-    /// The task that [`Taker::is_offered`] and the order of urgency and place put first.
+    /// The task that [`Taker::is_offered`] and [`Item::offer_order`] put first.
     pub async fn next_up(
         &mut self,
         taker: &Taker,
         except: &[ItemId],
     ) -> Result<Option<Item>, Fault> {
-        let order = |item: &Item| (item.derived.urgency, item.place.clone());
+        let order = |item: &Item| {
+            let (urgency, due, place) = item.offer_order();
+            (urgency, due, place.clone())
+        };
         let best = |it: &Snapshot| {
             let through = it.whole().offered.get(taker)?.as_ref();
             let offered = it.items().filter(|i| taker.is_offered(i) && !except.contains(&i.id));
-            let best = offered.min_by_key(|item| (item.derived.urgency, &item.place));
+            let best = offered.min_by_key(|&item| item.offer_order());
             let is_sure = through.is_none_or(|last| best.is_some_and(|best| order(best) <= *last));
             is_sure.then(|| best.cloned())
         };
@@ -107,7 +110,7 @@ impl ProjectTx {
         selection: &Selection,
         limit: usize,
     ) -> Result<Vec<Item>, Fault> {
-        if selection.status != Status::Open || selection.prio.is_some() {
+        if selection.status != Status::Open || selection.is_narrowed() {
             return self.load_spans(selection, limit).await;
         }
         let first = |it: &Snapshot| {

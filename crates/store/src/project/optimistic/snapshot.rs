@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use chrono::NaiveDate;
 use lists::{
     Event, Item, ItemId, Letter, List, Place, Prio, Section, Seq, Time, What,
     rules::{Head, Taker},
@@ -50,7 +51,7 @@ pub(super) struct Whole {
     /// The items before a place, back to and with another.
     pub before: HashMap<(Letter, Place), Place>,
     /// The tasks on offer to a taker, up to and with this one in their order, or else all.
-    pub offered: HashMap<Taker, Option<(Prio, Place)>>,
+    pub offered: HashMap<Taker, Option<(Prio, NaiveDate, Place)>>,
     pub subtasks: HashSet<ItemId>,
     pub dependents: HashSet<ItemId>,
     /// Some sections, by [`lists::text::name_key`]. A change to any ends the snapshot.

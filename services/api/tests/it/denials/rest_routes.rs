@@ -46,6 +46,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (WRITES, "DELETE ~/items/$TASK", ""),
     (WRITES, "POST ~/items/$OTHER_QUESTION/assume", ""),
     (WRITES, "POST ~/items/$OTHER_QUESTION/answer", r#"{"answer": 1}"#),
+    (WRITES, "POST ~/items/$OTHER_QUESTION/move", r#"{"project": "acme/web"}"#),
     (WRITES, "POST ~/messages", r#"{"to": "all", "text": "Hello"}"#),
     (WRITES, "DELETE ~/sessions/00000000", ""),
     (WRITES, "POST ~/lists", r#"{"name": "ideas"}"#),

@@ -67,8 +67,11 @@ async fn projects_shows_what_is_open_and_what_is_read_only() {
     claude.ok("add", json!({"title": "Dark theme", "project": "ledger"})).await;
     claude.ok("add", json!({"title": "Buy the domain", "kind": "request"})).await;
     assert_eq!(
-        claude.ok("projects", json!({})).await.text,
-        "Your projects:\n  \
+        world.redact(claude.ok("projects", json!({})).await.text),
+        "Today, [day] (UTC):\n\
+         Waiting for the human (1):\n  \
+         acme/ledger  [ ] R-0001@1  Buy the domain\n\
+         Your projects:\n  \
          acme/ledger  \"Ledger\"  1 open task  1 request for the human  (current)\n  \
          acme/web  \"Web\"  0 open tasks\n\
          To work in one, call list with project."

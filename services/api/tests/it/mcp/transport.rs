@@ -114,7 +114,14 @@ async fn each_revision_is_served_and_only_the_older_ones_get_an_id() {
     let body = response.bytes().await.unwrap();
     assert!(body.len() < 12_000, "{} bytes", body.len());
     let listed: Value = serde_json::from_slice(&body).unwrap();
-    assert_eq!(listed["result"]["tools"], json!(tools::definitions(tools::Address::Project)));
+    let mut tools = listed["result"]["tools"].clone();
+    assert!(tools.to_string().len() < 9_000, "{} bytes", tools.to_string().len());
+    tools
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|it| _ = it.as_object_mut().unwrap().remove("_meta"));
+    assert_eq!(tools, json!(tools::definitions(tools::Address::Project)));
 
     let mismatched = client.with_header("mcp-name", "tick");
     let response = post_newest(&mismatched, "test", "tools/call", json!({"name": "list"})).await;

@@ -34,7 +34,7 @@ async fn two_agents_that_keep_messaging_each_other_stop_until_a_person_steps_in(
         assert_eq!(codex.woken(wait).await, ["message -"]);
         let page = dana.page("/agents").await;
         lacks(&page, CAPPED);
-        has(&page, "Wakes on news for it");
+        has(&page, "Wakes for Dana, and for answers");
         dana.post("/messages", &[("to", "claude"), ("text", "You too")]).await;
         claude.next().await;
     }

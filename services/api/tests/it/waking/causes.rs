@@ -121,3 +121,15 @@ async fn a_session_with_no_stream_left_is_woken_when_it_asks_again() {
     settled(&world).await;
     assert_eq!(claude.next().await, [format!("answered {question}")]);
 }
+
+#[tokio::test]
+async fn an_answer_that_is_taken_back_wakes_its_asker_again() {
+    let world = World::new().await;
+    let (claude, dana) =
+        (Sleeper::of(&world, &world.cast.dana, "claude").await, Board::of(&world).await);
+    let key = claude.ask("question").await;
+    dana.post(&format!("/items/{key}/answer"), &[("answer", "Left")]).await;
+    assert_eq!(claude.next().await, [format!("answered {key}")]);
+    dana.post("/undo", &[]).await;
+    assert_eq!(claude.next().await, [format!("withdrawn {key}")]);
+}

@@ -5,12 +5,12 @@ use std::fmt::Display;
 use lists::Actor;
 use maud::{Markup, Render, html};
 
-use crate::assets;
+use crate::assets::ICONS_VERSION;
 
 /// `name` is a symbol in `assets/icons.svg`.
 pub fn icon(name: &str) -> Markup {
     html! {
-        svg.icon aria-hidden="true" { use href={ (assets::url("icons.svg")) "#" (name) } {} }
+        svg.icon aria-hidden="true" { use href={ "/assets/" (*ICONS_VERSION) "/icons.svg#" (name) } {} }
     }
 }
 
@@ -42,6 +42,7 @@ pub fn name(actor: &Actor) -> &str {
         Actor::Person(person) => &person.name,
         Actor::Agent(agent) => &agent.name,
         Actor::NtfyButton(_) => "An ntfy button",
+        Actor::Card { .. } => "A chat’s card",
         Actor::Imported { name, .. } => name,
         Actor::Crewlist => "Crewlist",
     }
@@ -55,6 +56,7 @@ pub fn byline(actor: &Actor) -> Markup {
         @match actor {
             Actor::Agent(agent) => span { "for " (agent.person.name) },
             Actor::NtfyButton(person) => span { "of " (person.name) "’s, with no sign-in" },
+            Actor::Card { person, app } => span { "of " (person.name) "’s, in " (app) },
             Actor::Imported { .. } => span { "(imported)" },
             _ => {}
         }
@@ -76,21 +78,6 @@ pub fn plural(number: impl Display, noun: &str) -> String {
         "1" => format!("1 {noun}"),
         number => format!("{number} {noun}s"),
     }
-}
-
-/// A name, with its address after it if another of `all` names looks the same.
-pub fn distinct<'a>(name: &str, address: &str, all: impl IntoIterator<Item = &'a str>) -> String {
-    let folded = lists::text::fold(name);
-    match all.into_iter().filter(|other| lists::text::fold(other) == folded).count() {
-        0 | 1 => name.to_owned(),
-        _ => format!("{name} ({address})"),
-    }
-}
-
-/// A project's name, told apart from its namesakes in the person's other orgs.
-pub fn project_name(project: &accounts::Project, all: &[accounts::Access]) -> String {
-    let names = all.iter().map(|access| access.project().name.as_str());
-    distinct(&project.name, &project.org_slug, names)
 }
 
 pub fn sentence_case(text: &str) -> String {

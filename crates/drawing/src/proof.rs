@@ -6,7 +6,7 @@ use evidence::{Ci, Diff, Evidence, GitState, Line, Outcome, PullRequest, Verdict
 use lists::{Branch, Item, Proof};
 use maud::{Markup, html};
 
-use crate::look::{self, Tone, icon};
+use crate::marks::{Tone, icon, notice, plural};
 
 const COMMITS_NAMED: usize = 5;
 const FILES_NAMED: usize = 5;
@@ -58,7 +58,7 @@ pub fn proof(item: &Item, proof: &Proof) -> Markup {
     let diff = item.branch().zip(proof.diff.as_ref());
     html! {
         @if let Some(lost) = &proof.redone {
-            (look::notice(Tone::Warn, html! { "Redone after " (lost.words()) "." }))
+            (notice(Tone::Warn, html! { "Redone after " (lost.words()) "." }))
         }
         @if proof.evidence.is_some() || diff.is_some() {
             ul.evidence aria-label="Evidence" {
@@ -142,7 +142,7 @@ fn pull_request(pull: &PullRequest) -> Markup {
 }
 
 fn files(files: &BTreeSet<String>) -> Markup {
-    let count = look::plural(files.len(), "file");
+    let count = plural(files.len(), "file");
     html! {
         @if files.len() <= FILES_NAMED {
             span.grow { (count) " changed: " (named(files)) }
