@@ -17,14 +17,17 @@ export class Balancer {
   url = "";
   /** @type {string[]} The nodes' addresses. */
   nodes = [];
-  /** @type {{ node: string, path: string }[]} Every request so far. */
+  /** @type {{ node: string, path: string, status?: number }[]} Every request so far. */
   requests = [];
 
   #server = createServer((incoming, outgoing) => {
     const node = this.nodes[this.requests.length % this.nodes.length];
     const { method, url: path = "/", rawHeaders: headers } = incoming;
-    this.requests.push({ node, path });
+    /** @type {Balancer["requests"][number]} */
+    const logged = { node, path };
+    this.requests.push(logged);
     const onward = request(node, { method, path, headers, agent: false }, (response) => {
+      logged.status = response.statusCode;
       pipeline(response, outgoing.writeHead(response.statusCode ?? 502, response.rawHeaders), () => {});
     });
     incoming.pipe(onward.on("error", () => outgoing.destroy()));

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 import { becomes } from "../board/stage.js";
@@ -108,7 +109,10 @@ export class Computer {
   async type(prompt) {
     await this.#tmux("send-keys", "-l", prompt);
     await becomes(async () => (await this.screen()).includes(prompt), true);
-    await this.#tmux("send-keys", "Enter");
+    const turns = this.model.turns.length;
+    // Codex takes an Enter that follows other keys at once for a part of a paste.
+    const submit = () => sleep(300).then(() => this.#tmux("send-keys", "Enter"));
+    await becomes(() => submit().then(() => this.model.turns.length > turns), true);
   }
 
   /** @param {number} count Waits until so many turns have ended. */

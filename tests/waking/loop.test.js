@@ -36,7 +36,7 @@ for (const agent of ["claude", "codex"]) {
     const question = (title) => ["add", { kind: "question", title, options: ["Per line: as others do", "On the total"] }];
     computer.model.script = [
       [["claim", { key: task }], question("How to round?")],
-      [["news"], question("And for refunds?")],
+      [["list"], question("And for refunds?")],
       [["news"], ["tick", { key: task }]],
     ];
     await untilIdle(() => computer.start().then(() => computer.ends(1)));
@@ -45,7 +45,8 @@ for (const agent of ["claude", "codex"]) {
     await site.push.tap("On the total");
     await untilIdle(() => computer.ends(2));
     const { told } = computer.model.turns[1];
-    assert.match(JSON.stringify(told), /Crewlist has news for you: your question Q-\w{4} was answered.*Dana \(human\) answered.*On the total/);
+    // `list` has a card for other hosts. These must still get its answer, and the news under it, as text.
+    assert.match(JSON.stringify(told), /Crewlist has news for you: your question Q-\w{4} was answered.*backlog.*Round the tax.*Dana \(human\) answered.*On the total/);
     assert.doesNotMatch(asTheUser(told), /Dana \(human\) answered/);
 
     const holder = site.nodes.find((node) => node.url === site.waits().at(-1));
@@ -65,13 +66,13 @@ for (const agent of ["claude", "codex"]) {
     const computer = await computerFor(agent, t);
     const title = `Which way, ${agent}?`;
     computer.model.script = [[["add", { kind: "question", title, options: ["Left", "Right"] }], ["news", { wait: 45 }]], [["news"]]];
+    const earlier = site.balancer.requests.length;
+    const calls = async () => site.balancer.requests.slice(earlier).filter(({ path }) => path.endsWith("/mcp")).map(({ status }) => status);
     await computer.start();
+    await becomes(calls, [200, undefined]);
     await becomes(async () => (await site.push.shown()).some((shown) => shown[1] === title), true);
-    await becomes(async () => /news/i.test(await computer.screen()), true);
-    const calls = () => site.balancer.requests.filter(({ path }) => path.endsWith("/mcp")).length;
-    const earlier = calls();
     await computer.interrupt();
-    await becomes(async () => calls() > earlier, true);
+    await becomes(calls, [200, 200, 202]);
     await site.push.tap("Right");
     await computer.type("Go on");
     await computer.ends(2);

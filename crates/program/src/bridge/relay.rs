@@ -43,12 +43,12 @@ impl Sender<'_> {
 
 /// Sent if a wait is given up. To hang up is not enough: a proxy may keep the request open, and the
 /// wait would then use up news that nobody reads.
-struct Cancellation(Option<RequestBuilder>);
+struct Cancellation(Option<(Client, RequestBuilder)>);
 
 impl Drop for Cancellation {
     fn drop(&mut self) {
-        if let Some((request, runtime)) = self.0.take().zip(Handle::try_current().ok()) {
-            runtime.spawn(request.send());
+        if let Some(((client, request), runtime)) = self.0.take().zip(Handle::try_current().ok()) {
+            runtime.spawn(async move { client.send(request).await });
         }
     }
 }
@@ -124,7 +124,7 @@ async fn persist(
     let farewell = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": key}});
     let farewell =
         (call.name == "news").then(|| sender.request(client, &home::random_id()).json(&farewell));
-    let mut cancellation = Cancellation(farewell);
+    let mut cancellation = Cancellation(farewell.map(|request| (client.clone(), request)));
     let start = Instant::now();
     let mut pause = Duration::from_millis(100);
     loop {
