@@ -69,7 +69,7 @@ async function show(name, args, t) {
 
 test("the card greets its host, fits a phone in both themes, and its answer reaches the agent", async (t) => {
   await call("add", { kind: "question", title: NASTY, options: ["<b>Left</b>: shorter", "Right"], recommended: "2" });
-  const { card, page, bridge, seen, result } = await show("list", {}, t);
+  const { card, bridge, seen, result } = await show("list", {}, t);
   assert.match(result.content[0].text, /Export invoices/);
   assert.equal(result.structuredContent, undefined);
 

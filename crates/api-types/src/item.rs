@@ -115,10 +115,7 @@ impl Item {
             question: item.question.as_ref().map(Question::from),
             added_at: item.added_at,
             changed_at: item.changed_at,
-            not_before: item.derived.starts.filter(|_| item.is_open()).map(|starts| match starts {
-                lists::Start::On { day, .. } => day.to_string(),
-                lists::Start::Someday => lists::SOMEDAY.into(),
-            }),
+            not_before: item.derived.starts.filter(|_| item.is_open()).map(lists::Start::as_field),
             verdict: item.verdict(),
             moved_to: item
                 .moved_to

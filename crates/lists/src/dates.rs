@@ -103,6 +103,8 @@ fn day(words: &str, today: NaiveDate, looking: Looking) -> Option<NaiveDate> {
         ("next week", _) => monday + week,
         ("next month", _) => first + month,
         ("end month" | "end this month", _) => (first + month).pred_opt()?,
+        ("end week" | "end this week", Looking::Ahead) => today.max(monday + Days::new(4)),
+        ("next year", _) => first.with_month(1)? + Months::new(12),
         ("this week", Looking::Back) => monday,
         ("last week", Looking::Back) => monday - week,
         ("this month", Looking::Back) => first,

@@ -80,6 +80,8 @@ pub enum Did {
         subtasks: Vec<Mention>,
         /// An open item with the same title.
         namesake: Option<Mention>,
+        /// Subtasks' dates and repeats that were not understood, by the field's name.
+        unread: Vec<(Key, &'static str)>,
     },
     /// Answered or assumed; the item's question has the choice.
     Choose {

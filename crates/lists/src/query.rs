@@ -53,6 +53,7 @@ impl Filter {
             (Some(status), ..) => status,
             (None, Some(_), None) => Status::Review,
             (None, Some(_), Some(_)) => Status::Done,
+            (None, None, _) if self.fields.contains_key("by") => Status::Done,
             (None, None, None) => Status::Open,
             (None, None, Some(_)) => Status::All,
         }

@@ -50,11 +50,11 @@ fn of_phrase(words: &str, first: NaiveDate) -> Option<String> {
         [number, rest @ ..] if !rest.is_empty() && number.parse::<u16>().is_ok() => (*number, rest),
         all => ("1", all),
     };
+    let code = |name: &&str| {
+        let day: Weekday = name.trim_end_matches('s').parse().ok()?;
+        Some(day.to_string()[..2].to_uppercase())
+    };
     let weekdays = |names: &[&str]| {
-        let code = |name: &&str| {
-            let day: Weekday = name.trim_end_matches('s').parse().ok()?;
-            Some(day.to_string()[..2].to_uppercase())
-        };
         Some(format!(
             "WEEKLY;BYDAY={}",
             names.iter().map(code).collect::<Option<Vec<_>>>()?.join(",")
@@ -74,10 +74,22 @@ fn of_phrase(words: &str, first: NaiveDate) -> Option<String> {
             "MONTHLY;BYMONTHDAY=-1".into()
         }
         ["month" | "months" | "monthly", day] => format!("MONTHLY;{}", on_day(day.parse().ok()?)?),
+        ["quarter" | "quarters" | "quarterly"] => {
+            let months = interval.parse::<u16>().ok()?.checked_mul(3)?;
+            return Some(format!("FREQ=MONTHLY;{};INTERVAL={months}", on_day(first.day())?));
+        }
+        [which, day, "month"] if let Some(nth) = place_in_month(which) => {
+            format!("MONTHLY;BYDAY={nth}{}", code(day)?)
+        }
         ["year" | "years" | "yearly" | "annually"] => {
             format!("YEARLY;BYMONTH={};{}", first.month(), on_day(first.day())?)
         }
         ["week" | "weeks" | "weekly", names @ ..] | names => weekdays(names)?,
     };
     Some(format!("FREQ={rule};INTERVAL={interval}"))
+}
+
+fn place_in_month(word: &str) -> Option<i8> {
+    let places = [("first", 1), ("second", 2), ("third", 3), ("fourth", 4), ("last", -1)];
+    places.into_iter().find_map(|(name, nth)| (name == word).then_some(nth))
 }

@@ -48,6 +48,8 @@ pub struct Series {
     /// The day that turns are counted from, so that February does not move the 31st for good.
     pub first: NaiveDate,
     pub zone: String,
+    /// How many days before its turn a copy is to start, which a late one can't show by its dates.
+    pub lead: Option<i64>,
 }
 
 impl Start {
@@ -55,6 +57,13 @@ impl Start {
     pub fn on(day: NaiveDate, now: &Now) -> Option<Self> {
         let at = now.zone.start_of(day);
         (at > now.time).then_some(Self::On { at, day })
+    }
+
+    pub fn as_field(self) -> String {
+        match self {
+            Self::On { day, .. } => day.to_string(),
+            Self::Someday => SOMEDAY.into(),
+        }
     }
 
     pub fn at(self) -> Option<Time> {
@@ -90,6 +99,17 @@ impl Item {
     /// The day of its own `start`, be that past.
     pub fn start_day(&self) -> Option<NaiveDate> {
         iso_day(self.fields.get("start")?)
+    }
+
+    /// Those of `start`, `due` and `repeat` that it has only as text.
+    pub fn unread_dates(&self) -> impl Iterator<Item = &'static str> {
+        let Schedule { start, due, series } = &self.schedule;
+        let has_start = start.is_some() || self.start_day().is_some();
+        let read = [("start", has_start), ("due", due.is_some()), ("repeat", series.is_some())];
+        let unread = |(name, is_read): (_, bool)| {
+            (!is_read && self.fields.contains_key(name)).then_some(name)
+        };
+        read.into_iter().filter_map(unread)
     }
 
     /// Whether it is open, and parked or yet to start.

@@ -20,10 +20,12 @@ pub fn paths_by_id(projects: &[Access]) -> Paths {
     projects.iter().map(|access| (access.project().id, access.project().path())).collect()
 }
 
-/// The filter of a listing's first page. A cursor is of one project.
-fn filter_of(command: &Command) -> Option<&Filter> {
+/// The filter and limit of a listing's first page. A cursor is of one project.
+fn filter_of(command: &Command) -> Option<(&Filter, usize)> {
     match command {
-        Command::Read(Query::Items { filter, page }) if page.from.is_none() => Some(filter),
+        Command::Read(Query::Items { filter, page }) if page.from.is_none() => {
+            Some((filter, page.limit))
+        }
         _ => None,
     }
 }
@@ -39,7 +41,7 @@ impl Visit {
         let filter = match request {
             ProjectRequest::Digest { .. } => None,
             ProjectRequest::Command(command) => {
-                let spans = |filter: &&Filter| {
+                let spans = |(filter, _): &(&Filter, usize)| {
                     let is_narrow = filter.find.is_some()
                         || !filter.fields.is_empty()
                         || filter.status.is_some_and(|it| it != Status::Open);
@@ -71,7 +73,7 @@ impl Visit {
         command: &Command,
         own: &Access,
     ) -> Result<Vec<String>, Fault> {
-        let Some(filter) = filter_of(command).filter(|filter| filter.find.is_some()) else {
+        let Some(filter) = filter_of(command).filter(|(filter, _)| filter.find.is_some()) else {
             return Ok(Vec::new());
         };
         let mut others = self.work.accounts().projects(&self.caller).await?;
@@ -82,7 +84,12 @@ impl Visit {
         Ok(self.matches(&others, filter, true).await?.unwrap_or_default())
     }
 
-    async fn matches(&self, projects: &[Access], filter: &Filter, are_others: bool) -> Lines {
+    async fn matches(
+        &self,
+        projects: &[Access],
+        (filter, limit): (&Filter, usize),
+        are_others: bool,
+    ) -> Lines {
         Ok(self.work.across(projects, filter, agenda::NAMED).await?.map(|across| {
             let found = across
                 .found
@@ -90,7 +97,7 @@ impl Visit {
                 .map(|(access, listing)| (access.project().path(), listing))
                 .collect();
             let matches =
-                Matches { filter, found, unsearched: paths(&across.unsearched), are_others };
+                Matches { filter, found, unsearched: paths(&across.unsearched), are_others, limit };
             agenda::matches(matches, &self.caller.now())
         }))
     }

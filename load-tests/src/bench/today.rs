@@ -8,7 +8,10 @@ use super::{
     table::{Pair, Table, Target},
     tasks,
 };
-use crate::{rig::Rig, site::Site};
+use crate::{
+    rig::Rig,
+    site::{Site, Team},
+};
 
 const CALLS: usize = 30;
 
@@ -16,7 +19,9 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
     let site = Site::new(rig).await;
     let node = site.installation.serve().await;
     let (many, few) = (options.size(200, 4), options.size(20, 2));
-    let (large, small) = (chat(&site, &node.url, many).await, chat(&site, &node.url, few).await);
+    let teams = site.teams(many + few, many).await;
+    let (large, small) = teams.split_at(many);
+    let (large, small) = (chat(&site, &node.url, large).await, chat(&site, &node.url, small).await);
     site.settle().await;
     let cost = async |chat: &Agent| {
         let mut times = Vec::new();
@@ -37,10 +42,9 @@ pub async fn run(rig: &Rig, options: &Options, table: &mut Table) {
     );
 }
 
-/// Connects to `/mcp` for the owner of an org with so many projects.
-async fn chat(site: &Site, node: &str, projects: usize) -> Agent {
-    let teams = site.teams(projects, projects).await;
-    for team in &teams {
+/// Connects to `/mcp` for the owner of an org with these projects.
+async fn chat(site: &Site, node: &str, teams: &[Team]) -> Agent {
+    for team in teams {
         let agent = site.agent(node, team, "claude");
         let keys =
             call(&agent, "import", json!({ "items": Vec::from_iter((0..50).map(tasks::title)) }))
@@ -55,6 +59,8 @@ async fn chat(site: &Site, node: &str, projects: usize) -> Agent {
         .agent(node, &teams[0], "chatgpt")
         .with_token(&site.admin_token(&teams[0]).await)
         .at("/mcp");
-    call(&chat, "projects", json!({})).await.says(&format!("Waiting for the human ({projects})"));
+    call(&chat, "projects", json!({}))
+        .await
+        .says(&format!("Waiting for the human ({})", teams.len()));
     chat
 }

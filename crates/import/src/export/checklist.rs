@@ -43,7 +43,9 @@ impl Writer for Checklist {
     fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
         let mut facts = vec![item.key().to_string()];
         facts.extend(item.is_declined().then(|| DECLINED.to_owned()));
-        facts.extend(item.fields.iter().map(|(name, value)| format!("{name}: {value}")));
+        facts.extend(
+            super::flat_fields(item).iter().map(|(name, value)| format!("{name}: {value}")),
+        );
         facts.extend(item.needs.iter().map(|need| format!("needs {need}")));
         facts.extend(item.lost_branch().map(Branch::words));
         let facts: Vec<_> =

@@ -6,7 +6,7 @@ mod sheet;
 
 use std::str::FromStr;
 
-use lists::{Event, Item, List, Note, Policy, Proof, Section, Time, View};
+use lists::{Event, Fields, Item, List, Note, Policy, Proof, SOMEDAY, Section, Time, View};
 use serde::Serialize;
 
 pub(crate) use self::checklist::{FACT_GAP, unescaped};
@@ -15,6 +15,15 @@ pub(crate) use self::sheet::{NOTE_GAP, is_formula};
 
 /// What CSV and Markdown say of a question or request to which a person said no.
 pub(crate) const DECLINED: &str = "declined";
+
+/// CSV and Markdown can't say that a section is parked, so they say it of each item.
+fn flat_fields(item: &Item) -> Fields {
+    let mut fields = item.fields.clone();
+    if item.in_parked_section && item.is_open() && item.parent.is_none() {
+        fields.entry("start".into()).or_insert_with(|| SOMEDAY.into());
+    }
+    fields
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ExportFormat {

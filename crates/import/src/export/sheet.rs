@@ -47,8 +47,9 @@ impl Writer for Sheet {
 
     fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
         let time = |at: Time| at.format("%Y-%m-%d %H:%M:%S").to_string();
-        let others =
-            item.fields.iter().filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
+        let others = super::flat_fields(item)
+            .into_iter()
+            .filter(|(name, _)| FIELDS.iter().all(|(own, _)| own != name));
         let question = item.question.clone().unwrap_or_default();
         let recommended = question.recommended.and_then(|index| question.options.get(index));
         let (status, closed) = match item.counted_done() {

@@ -29,8 +29,10 @@ impl Draft<'_> {
         self.add_with_subtasks(new, &home, &mut added)?;
         self.refuse_loops(&added)?;
         self.settle()?;
-        let subtasks = added[1..].iter().filter_map(|&id| self.loaded(id)).map(Item::mention);
-        self.changed(added[0], Did::Add { subtasks: subtasks.collect(), namesake })
+        let subtasks = added[1..].iter().filter_map(|&id| self.loaded(id));
+        let unread = subtasks.clone().flat_map(|it| it.unread_dates().map(|name| (it.key(), name)));
+        let (unread, subtasks) = (unread.collect(), subtasks.map(Item::mention).collect());
+        self.changed(added[0], Did::Add { subtasks, namesake, unread })
     }
 
     pub fn home_of_new(&mut self, new: &NewItem) -> Step<Home> {

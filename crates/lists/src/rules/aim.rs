@@ -60,7 +60,7 @@ impl Draft<'_> {
                         &Assignee::resolve(&value, me, &self.facts.members).0,
                     ));
                 }
-                name => terms.push(terms::field(name, &value)),
+                name => terms.push(terms::field(name, &self.as_kept(name, value))),
             }
         }
         Ok(Target { list, within, terms, is_of_normal_prio })

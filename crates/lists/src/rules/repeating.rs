@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::{NaiveDate, TimeDelta};
 
 use super::{Draft, Step, Want, placing::Home};
-use crate::{Due, Item, ItemId, Now, Repeat, Start, What, Zone, limits};
+use crate::{Due, Item, ItemId, Now, Repeat, Series, Start, What, Zone, limits};
 
 impl Draft<'_> {
     /// Hands the item's `repeat` on to a copy, so that opening it again and ticking it makes no second.
@@ -52,12 +52,13 @@ impl Draft<'_> {
             self.set_needs(copies[&id], &Vec::from_iter(needs.map(Item::key)))?;
         }
 
+        let lead = series.lead.or(item.start_day().map(|start| (last - start).num_days()));
         // Were it ready today, the agent that ticked would take it at once, and again and again.
-        let start = self.item(copy)?.start_day().unwrap_or(next).max(today + TimeDelta::days(1));
+        let start = (next - TimeDelta::days(lead.unwrap_or(0))).max(today + TimeDelta::days(1));
         let made = self.touch(copy)?;
         made.set_start(start, &now);
         made.fields.insert("repeat".into(), rule.clone());
-        made.schedule.series = Some(series);
+        made.schedule.series = Some(Series { lead: lead.or(Some(0)), ..series });
         let done = self.touch(id)?;
         (_, done.schedule.series) = (done.fields.remove("repeat"), None);
         self.repeated.push((id, Some(copy)));

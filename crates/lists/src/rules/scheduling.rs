@@ -47,13 +47,16 @@ impl Draft<'_> {
     fn schedule_with(&self, item: &Item, name: &str) -> Schedule {
         let (mut schedule, now) = (item.schedule.clone(), self.turn.local());
         let value = item.fields.get(name).map_or("", String::as_str);
+        if let Some(series) = schedule.series.as_mut().filter(|_| name == "start") {
+            series.lead = None;
+        }
         match name {
             "start" if value == SOMEDAY => schedule.start = Some(Start::Someday),
             "start" => schedule.start = iso_day(value).and_then(|day| Start::on(day, &now)),
             "due" => schedule.due = iso_day(value).map(|day| Due::on(day, &now)),
             "repeat" => {
                 let first = item.own_day().unwrap_or(now.today());
-                let series = Series { first, zone: now.zone.name().into() };
+                let series = Series { first, zone: now.zone.name().into(), lead: None };
                 schedule.series = Repeat::read(value, first).map(|_| series);
             }
             _ => {}

@@ -7,7 +7,7 @@ use evidence::Evidence;
 use super::{Changes, Draft, Facts, Halt, Step, Turn, Want, invalid, placing::Home, refuse};
 use crate::{
     Actor, Derived, Event, Forwarding, Item, ItemId, Key, KeyAt, Letter, List, Note, Refusal,
-    Revision, Seq, What, limits, text,
+    Revision, Seq, Start, What, limits, text,
 };
 
 #[derive(Clone, Debug)]
@@ -155,6 +155,7 @@ impl Item {
 
 impl Draft<'_> {
     /// The list and section that are called as the item's were. Those that are missing are made.
+    /// A section that would park the item is passed over.
     fn home_like(&mut self, old: &Item, lists: &[List]) -> Step<Home> {
         let name = lists.iter().find(|list| list.letter == old.list).map_or("", |list| &list.name);
         let named = |it: &Self| {
@@ -169,13 +170,12 @@ impl Draft<'_> {
         let list =
             Some(old.list).filter(|it| it.is_built_in()).or(named(self)).unwrap_or(Letter::BACKLOG);
         let key = old.section.as_deref().map(|name| (list, text::name_key(name)));
-        let is_new = old
-            .section
-            .as_deref()
-            .map(|name| self.section(list, name))
-            .transpose()?
-            .flatten()
-            .is_none();
+        let namesake = old.section.as_deref().map(|name| self.section(list, name));
+        let is_parked = namesake.transpose()?.flatten().map(|section| section.is_parked);
+        if is_parked == Some(true) && old.is_open() && old.derived.starts != Some(Start::Someday) {
+            return self.home_in(list, None);
+        }
+        let is_new = is_parked.is_none();
         self.home_in(list, old.section.as_deref())?;
         if let Some(Some(section)) =
             key.filter(|_| is_new).and_then(|key| self.sections.get_mut(&key))
@@ -241,6 +241,12 @@ impl Draft<'_> {
             parent: bare.parent,
             ..old.clone()
         };
+        // What its parent or section held back stays held back without them.
+        let is_on_its_own = new.is_open() && new.parent.is_none() && !new.in_parked_section;
+        if let Some(start) = old.derived.starts.filter(|_| is_on_its_own) {
+            new.fields.insert("start".into(), start.as_field());
+            new.schedule.start = Some(start);
+        }
         if let Some(choice) = new.question.as_mut().and_then(|question| question.choice.as_mut()) {
             choice.since = renumbered(choice.since);
         }

@@ -140,6 +140,7 @@ impl Visit {
         }
         let filter = match request {
             Some(Request::Command(lists::Command::Read(Query::Items { filter, .. }))) => filter,
+            Some(Request::Digest { since }) => Filter { since: Some(since), ..Filter::default() },
             _ => Filter::default(),
         };
         let listings = match projects {

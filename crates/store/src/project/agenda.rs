@@ -145,7 +145,8 @@ impl Tenant {
         Ok(found.into_iter().map(|(id, count)| (ProjectId(id), count as usize)).collect())
     }
 
-    /// By [`lists::Upshot`], the latest first. It passes over the events since then.
+    /// By [`lists::Upshot`], the latest first. It passes over the events since then. An import has one
+    /// event for all that it adds, so after one it passes over the project's items too.
     pub async fn upshots(
         &mut self,
         projects: &[ProjectId],
@@ -155,7 +156,7 @@ impl Tenant {
         let sql = first_of_each_group!(
             "SELECT asked.id, i.id,
                     CASE WHEN i.state = 'deleted' THEN 7
-                         WHEN i.state = 'done' AND NOT e.was_closed THEN 6
+                         WHEN i.state = 'done' AND NOT e.was_closed THEN CASE WHEN e.was_added THEN 5 ELSE 6 END
                          WHEN i.state = 'done' AND i.list IN ('Q', 'R') THEN 2
                          WHEN i.done ->> 'verdict' = 'check_failed' THEN 0
                          WHEN i.state = 'done' AND i.done #>> '{branch,state}' IS DISTINCT FROM 'lost' THEN 1
@@ -164,10 +165,14 @@ impl Tenant {
                          WHEN e.was_added THEN 5 ELSE 6 END,
                     -date_part('epoch', e.at)::bigint
              FROM unnest($2::bigint[]) asked (id), last_event_before($1, asked.id, $4) before, LATERAL (
+                 WITH span AS MATERIALIZED (
+                     SELECT item, at, verb FROM events
+                     WHERE org_id = $1 AND project_id = asked.id AND seq > before ORDER BY seq)
                  SELECT item, max(at) AS at, bool_or(verb IN ('ticked', 'answered', 'declined')) AS was_closed,
                         bool_or(verb = 'claimed') AS was_claimed, bool_or(verb = 'added') AS was_added
-                 FROM (SELECT * FROM events WHERE org_id = $1 AND project_id = asked.id AND seq > before
-                       ORDER BY seq OFFSET 0) span
+                 FROM (TABLE span UNION ALL
+                       SELECT id, added_at, 'added' FROM items WHERE org_id = $1 AND project_id = asked.id
+                         AND EXISTS (SELECT FROM span WHERE verb = 'imported')) happened
                  WHERE item IS NOT NULL AND at >= $4 GROUP BY item) e, LATERAL (
                  SELECT * FROM items WHERE org_id = $1 AND project_id = asked.id AND id = e.item OFFSET 0) i"
         );

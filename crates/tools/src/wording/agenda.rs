@@ -46,6 +46,9 @@ pub fn today(
     let mut lines =
         vec![format!("Today, {} ({}):", lists::day_in_words(now.today()), now.zone.name())];
     lines.extend(fitted(groups.iter().map(block).collect(), room));
+    if groups.iter().map(|group| group.total + 1).sum::<usize>() >= lines.len() {
+        lines.push("For the rest, list with project, or with status: review.".into());
+    }
     if !messages.is_empty() {
         let each = messages.iter().map(|(project, count)| format!("{count} in {}", paths[project]));
         lines.push(format!(
@@ -90,10 +93,12 @@ pub struct Matches<'a> {
     pub unsearched: Vec<String>,
     /// They follow the listing of the session's own project.
     pub are_others: bool,
+    /// The most items to show, of all projects together.
+    pub limit: usize,
 }
 
 pub fn matches(
-    Matches { filter, found, unsearched, are_others }: Matches,
+    Matches { filter, found, unsearched, are_others, limit }: Matches,
     now: &Now,
 ) -> Vec<String> {
     let since = found.first().and_then(|(_, listing)| listing.since);
@@ -123,7 +128,13 @@ pub fn matches(
     let whole: usize = blocks.iter().map(|block| block.total + 1).sum();
     // A project that is shown has room for a line at least. The rest are only named.
     let firsts = Vec::from_iter(blocks.iter().map(|it| format!("{}  {}", it.heading, it.lines[0])));
-    let rest = blocks.split_off(fitting(&firsts, BRIEF - 400).max(1));
+    let mut left = limit;
+    for block in &mut blocks {
+        block.lines.truncate(left);
+        left -= block.lines.len();
+    }
+    let with_lines = blocks.iter().filter(|block| !block.lines.is_empty()).count();
+    let rest = blocks.split_off(fitting(&firsts, BRIEF - 400).min(with_lines).max(1));
     let others = Vec::from_iter(rest.into_iter().map(|block| block.heading).chain(unsearched));
     let others =
         (!others.is_empty()).then(|| format!("Also in {}.", names::some(others.into_iter(), 12)));
@@ -196,6 +207,7 @@ fn entry(item: &Item, path: Option<&str>, now: &Now) -> String {
     let remarks = urgency
         .into_iter()
         .chain(dates::lateness(item, now))
+        .chain(dates::put_off(item))
         .chain(options)
         .chain(choice)
         .chain(holder)

@@ -18,7 +18,7 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
         _ => format!(", with {}", names::counted(subtasks, "subtask")),
     };
     let mut lines = match did {
-        Did::Add { subtasks, namesake } => added(item, subtasks, namesake.as_ref(), reader),
+        Did::Add { subtasks, namesake, .. } => added(item, subtasks, namesake.as_ref(), reader),
         Did::Choose { overturned, reopened } => chosen(changed, overturned.as_deref(), reopened),
         Did::Claim { taken_from, briefing } => {
             claimed(changed, taken_from.as_ref(), briefing, reader, room)
@@ -129,6 +129,15 @@ pub(super) fn slips(
         if just_set(field.name).is_some_and(is_off_scale) || is_misnamed {
             lines.push(advice.into());
         }
+    }
+    if matches!(did, Did::Add { .. } | Did::Edit { .. }) {
+        lines.extend(dates::put_off_with_others(item));
+    }
+    if let Did::Add { unread, .. } = did
+        && !unread.is_empty()
+    {
+        let each = unread.iter().map(|(key, name)| format!("{name} of {key}"));
+        lines.push(format!("Not understood, and so only text: {}.", names::some(each, 10)));
     }
     if let Some(typed) = item.fields.get("for").filter(|_| stays_with_asker) {
         lines.push(format!(

@@ -1,6 +1,6 @@
 //! Starts, due dates and repeats in words, by the reader's own calendar.
 
-use lists::{Item, Now, Repeat, SOMEDAY, Start, Time, day_in_words, iso_day};
+use lists::{Item, Kind, Now, Repeat, SOMEDAY, Start, Time, day_in_words, iso_day};
 
 use super::names;
 use crate::quote::quoted;
@@ -11,6 +11,21 @@ pub fn deferral(starts: Start) -> String {
         Start::On { day, .. } => format!("starts on {day}"),
         Start::Someday => "is parked".into(),
     }
+}
+
+pub fn put_off(item: &Item) -> Option<String> {
+    Some(match item.derived.starts.filter(|_| item.is_open())? {
+        Start::On { day, .. } => format!("(not before {day})"),
+        Start::Someday => "(parked)".into(),
+    })
+}
+
+/// What holds an item back that its own fields don't show.
+pub fn put_off_with_others(item: &Item) -> Option<String> {
+    let starts =
+        item.derived.starts.filter(|&it| item.is_open() && Some(it) > item.schedule.start)?;
+    let cause = if item.in_parked_section { "section" } else { "parent" };
+    Some(format!("It {}, with its {cause}.", deferral(starts)))
 }
 
 pub fn lateness(item: &Item, now: &Now) -> Option<String> {
@@ -66,8 +81,14 @@ pub fn understood(item: &Item, name: &str, now: &Now) -> Option<String> {
             now.zone.name()
         ),
         ("start", None) => unread("holds nothing back", "monday, 3d, 2027-01-31 or someday"),
+        ("due", Some(day)) if item.start_day().is_some_and(|start| start > day) => {
+            format!("It is due on {}, which is before its start.", day_in_words(day))
+        }
         ("due", Some(day)) => format!("It is due on {}.", day_in_words(day)),
         ("due", None) => unread("never falls due", "friday, 2w or 2027-01-31"),
+        ("repeat", _) if item.kind() == Kind::Question => {
+            "A question does not repeat. Give repeat to a request or a task.".into()
+        }
         ("repeat", _) => {
             match item.schedule.series.as_ref().and_then(|it| Repeat::read(typed, it.first)) {
                 None => {

@@ -1,7 +1,7 @@
 //! An item's line: box, key@version, title, then fields and remarks, two spaces apart.
 
 use lists::{
-    Agent, Assignee, ChoiceSource, HeldNeed, Item, KNOWN_FIELDS, Prio, Review, Start, State, limits,
+    Agent, Assignee, ChoiceSource, HeldNeed, Item, KNOWN_FIELDS, Prio, Review, State, limits,
 };
 
 use super::{Reader, attempts, dates, names, room, watch};
@@ -119,11 +119,7 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
     if item.is_done_over_open_subtasks() {
         remarks.push("(done, but with open subtasks)".into());
     }
-    match item.derived.starts.filter(|_| item.is_open()) {
-        Some(Start::On { day, .. }) => remarks.push(format!("(not before {day})")),
-        Some(Start::Someday) => remarks.push("(parked)".into()),
-        None => {}
-    }
+    remarks.extend(dates::put_off(item));
     if item.is_open() && !item.derived.waits_on.is_empty() {
         remarks.push(format!("(waits on {})", waits_on(item)));
     }

@@ -192,7 +192,11 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             next: None,
         }),
         changed(Did::Claim { taken_from: Some(agent(2)), briefing: Box::new(briefing) }),
-        changed(Did::Add { subtasks: mentions.clone(), namesake: mentions.first().cloned() }),
+        changed(Did::Add {
+            subtasks: mentions.clone(),
+            namesake: mentions.first().cloned(),
+            unread: Vec::new(),
+        }),
         changed(Did::Tick {
             next_turn: None,
             subtasks: 3,

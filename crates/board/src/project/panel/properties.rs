@@ -80,11 +80,12 @@ pub fn draw(page: &Page, item: &Item, sections: &[String], may_edit: bool) -> Ma
     html! {
         dl #panel-properties .properties data-subject=[may_edit.then(|| item.key_at())]
             data-state=(selection::state(item)) {
-            dt { "Status" }
-            dd { .mention { (standing.mark()) (standing.label) } }
             @if let Some(to) = &item.moved_to {
                 dt { "Moved to" }
                 dd { .line { a.link href=(addresses::item_page(&to.project, to.key)) { (to.project) " " (to.key) } } }
+            } @else {
+                dt { "Status" }
+                dd { .mention { (standing.mark()) (standing.label) } }
             }
             @if let Some(claim) = &item.claim {
                 dt { "Claimed by" }

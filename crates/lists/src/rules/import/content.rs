@@ -21,6 +21,13 @@ impl Draft<'_> {
             warnings
                 .push(format!("\"{title}\" is for no member of this project, so it waits for you"));
         }
+        // A file's reader has told of its dates.
+        for name in self.item(id)?.unread_dates().filter(|_| !self.takes_only_iso_days) {
+            let title = text::excerpt(&given.title);
+            warnings.push(format!(
+                "\"{title}\" has a {name} that was not understood, so it is only text"
+            ));
+        }
         let is_question = self.item(id)?.kind() == Kind::Question;
         if let Some(exported) = &given.exported {
             self.fill_exported(id, given, source)?;

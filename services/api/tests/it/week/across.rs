@@ -192,3 +192,19 @@ async fn a_refusal_does_not_guess_at_another_tools_word() {
         .says("give section");
     claude.refused("edit", json!({ "key": key, "sectoin": "Later" })).await.says("use section");
 }
+
+#[tokio::test]
+async fn a_digest_has_what_an_import_added_and_a_limit_holds_over_all_projects() {
+    let world = World::new().await;
+    let claude = roaming(&world, "claude");
+    for project in ["ledger", "web"] {
+        let items = json!(["Bulb one", "Bulb two", { "title": "Bulb three", "done": true }]);
+        claude.ok("import", json!({ "project": project, "items": items })).await;
+    }
+    claude.ok("list", json!({ "since": "1h" })).await.says("Added (6)");
+    let listed = claude.ok("list", json!({ "since": "1h", "status": "open", "limit": 3 })).await;
+    assert_eq!(listed.answer().matches("Bulb").count(), 3);
+    let key = claude.ok("claim", json!({})).await.key();
+    claude.ok("tick", json!({ "key": key })).await;
+    claude.ok("list", json!({ "fields": { "by": "claude" } })).await.says(&key);
+}

@@ -196,3 +196,44 @@ async fn of_the_fields_stored_before_only_iso_dates_gain_a_meaning() {
     be_at(&world, "2060-03-05T00:00:01Z").await;
     assert_eq!(item(&world, &keys[2][1]).await["ready"], true);
 }
+
+#[tokio::test]
+async fn a_reply_tells_of_each_date_that_it_did_not_understand_and_of_parking_with_others() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let vague = json!({ "title": "Vague", "fields": { "start": "Q3" } });
+    let added =
+        claude.ok("add", json!({ "title": "Plan", "section": "Later", "subtasks": [vague] })).await;
+    added.says(&format!("only text: start of {}.", added.keys()[1]));
+    claude.ok("import", json!({ "items": [vague] })).await.says("start that was not understood");
+    let ask = json!({ "kind": "question", "title": "Go?", "fields": { "repeat": "weekly" } });
+    claude.ok("add", ask).await.says("A question does not repeat");
+
+    claude.ok("section", json!({ "name": "Later", "park": true })).await;
+    let late = json!({ "title": "Late", "section": "Later", "fields": { "due": "yesterday" } });
+    claude.ok("add", late).await.says("It is parked, with its section.");
+    claude.at("/mcp").ok("projects", json!({})).await.says("(1 day overdue)  (parked)");
+}
+
+#[tokio::test]
+async fn a_claim_reads_a_typed_day_as_a_listing_does() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    be_at(&world, "2060-03-24T12:00:00Z").await;
+    let key = add(&claude, "Invoice", json!({ "due": "2060-03-26" })).await;
+    assert_eq!(claude.ok("claim", json!({ "fields": { "due": "friday" } })).await.key(), key);
+}
+
+#[tokio::test]
+async fn a_parked_sections_work_stays_parked_through_csv_and_markdown() {
+    for format in ["csv", "markdown"] {
+        let world = World::new().await;
+        let claude = world.agent("claude");
+        claude.ok("add", json!({ "title": "Rewrite", "section": "Later" })).await;
+        claude.ok("section", json!({ "name": "Later", "park": true })).await;
+        let export = Board::of(&world).await.page(&format!("/export?format={format}")).await;
+        let there = world.agent("codex").at("/p/acme/web/mcp");
+        there.ok("import", json!({ "text": export })).await;
+        there.ok("list", json!({})).await.says("Rewrite").says("(parked)");
+    }
+}

@@ -85,3 +85,26 @@ async fn a_move_cuts_no_need_takes_no_claim_and_leaves_no_org() {
     claude.ok("edit", to(&both, "web")).await;
     claude.ok("list", json!({ "project": "web" })).await.says("Waits  (waits on");
 }
+
+#[tokio::test]
+async fn a_move_neither_parks_nor_unparks() {
+    let world = World::new().await;
+    let claude = roaming(&world, "claude");
+    let add = async |project: &str, title: &str| {
+        let new = json!({ "project": project, "title": title, "section": "Later" });
+        claude.ok("add", new).await.key()
+    };
+    let (parked, ready) = (add("ledger", "Parked").await, add("web", "Ready").await);
+    claude.ok("section", json!({ "project": "ledger", "name": "Later", "park": true })).await;
+    let parent =
+        json!({ "title": "Parent", "fields": { "start": "2160-01-01" }, "subtasks": ["Child"] });
+    let child = claude.ok("add", parent).await.keys().swap_remove(1);
+
+    claude
+        .ok("edit", json!({ "project": "ledger", "key": [parked, child], "to_project": "web" }))
+        .await;
+    claude.ok("edit", json!({ "project": "web", "key": ready, "to_project": "ledger" })).await;
+    let web = claude.ok("list", json!({ "project": "web" })).await;
+    web.says("Parked  start:someday  (parked)").says("(not before 2160-01-01)").omits("Next up");
+    claude.ok("claim", json!({ "project": "ledger" })).await.says("Ready");
+}

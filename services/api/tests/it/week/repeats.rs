@@ -61,6 +61,9 @@ async fn the_31st_survives_february_and_missed_turns_do_not_pile_up() {
         ("2060-01-30T12:00:00Z", "2060-02-26", "2060-02-29"),
         ("2060-02-29T12:00:00Z", "2060-03-28", "2060-03-31"),
         ("2060-07-10T12:00:00Z", "2060-07-28", "2060-07-31"),
+        // A late turn starts tomorrow, and the next has its three days again.
+        ("2060-08-29T12:00:00Z", "2060-08-30", "2060-08-31"),
+        ("2060-08-31T12:00:00Z", "2060-09-27", "2060-09-30"),
     ] {
         be_at(&world, ticked_at).await;
         claude.ok("tick", json!({ "key": open(&world).await[0]["key"] })).await;
