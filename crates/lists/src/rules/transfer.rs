@@ -131,14 +131,22 @@ pub fn leave(
     draft.need_items(items.iter().map(|item| item.id))?;
     for item in items {
         let key = keys[&item.id];
-        if draft.item(item.id)?.deleted_with.is_none() {
+        let is_live = draft.item(item.id)?.deleted_with.is_none();
+        // A subtask has gone with its parent, but its holder needs its new key.
+        if is_live || item.claim.is_some() {
             draft.log(Some(item.id), What::Moved { to: format!("{project}, as {key}") });
+        }
+        if is_live {
             draft.delete(item.id, true)?;
         }
         let gone = draft.touch(item.id)?;
         gone.moved_to = Some(Box::new(Forwarding { project: project.into(), key }));
         // It waits for that where it now is.
         gone.review = None;
+    }
+    // Scripts that follow the log see the items go. To an agent that would sound like their end.
+    for event in draft.changes.events.iter_mut().filter(|event| event.what == What::Deleted) {
+        event.audience = Some(Vec::new());
     }
     draft.settle()?;
     draft.into_changes()

@@ -32,14 +32,15 @@ pub fn projects(
         return Reply::answer(NO_PROJECT.into());
     }
     projects.sort_by(|a, b| a.path.cmp(&b.path));
-    if projects.iter().map(|project| size(&summary(project))).sum::<usize>() > ROOM {
-        projects.sort_by_key(|project| {
+    let mut projects = Vec::from_iter(projects.iter().map(|project| (project, summary(project))));
+    if projects.iter().map(|(_, line)| size(line)).sum::<usize>() > ROOM {
+        projects.sort_by_cached_key(|(project, _)| {
             let open = || project.lists.iter().filter(|list| list.open > 0);
             let asks = open().any(|list| list.letter.kind() != lists::Kind::Task);
             (!project.current, !asks, open().next().is_none())
         });
     }
-    let lines = fit(projects.iter().map(summary).collect(), ROOM, |left| {
+    let lines = fit(projects.into_iter().map(|(_, line)| line).collect(), ROOM, |left| {
         format!("And {left} more, which the human can see on the board.")
     });
     // Twenty projects and their day fit 3 KB together.

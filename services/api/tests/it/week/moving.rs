@@ -108,3 +108,17 @@ async fn a_move_neither_parks_nor_unparks() {
     web.says("Parked  start:someday  (parked)").says("(not before 2160-01-01)").omits("Next up");
     claude.ok("claim", json!({ "project": "ledger" })).await.says("Ready");
 }
+
+#[tokio::test]
+async fn the_holder_of_a_subtask_hears_where_it_went_and_of_no_deletion() {
+    let world = World::new().await;
+    let (claude, codex) = (roaming(&world, "claude"), world.agent("codex"));
+    let new = json!({ "project": "ledger", "title": "Mobile", "subtasks": ["One"] });
+    let keys = claude.ok("add", new).await.keys();
+    codex.ok("claim", json!({ "key": keys[1] })).await;
+    claude.ok("edit", json!({ "key": keys[0], "to_project": "web", "force": true })).await;
+    let news = codex.ok("news", json!({})).await;
+    news.says(&format!("moved {} \"One\": acme/web, as B-", keys[1]))
+        .says("For you")
+        .omits("deleted");
+}
