@@ -60,18 +60,18 @@ test("a match shows the text that matched, as text", async () => {
 
 test("the palette says when there is more, and shows it", async () => {
   const { path, claude } = await stage.project();
-  const items = Array.from({ length: 20 }, (_, n) => ({ title: `Zebra ${n}`, done: n > 14 }));
+  const items = Array.from({ length: 20 }, (_, n) => ({ title: `Okapi ${n}`, done: n > 14 }));
   await claude.call("import", { items });
   const page = await stage.visit(path);
   await page.keyboard.press("Control+k");
-  await page.keyboard.type("zebra");
+  await page.keyboard.type("okapi");
   await becomes(() => texts("#palette [data-show]"), ["8 more. Show more"]);
   await page.keyboard.press("ArrowUp");
   await page.keyboard.press("Enter");
   await becomes(async () => (await texts("#palette mark")).length, 20);
   await page.keyboard.press("Enter");
   await page.locator("#panel").waitFor();
-  assert.equal(await page.locator("#panel").getByLabel("Title").inputValue(), "Zebra 12");
+  assert.equal(await page.locator("#panel").getByLabel("Title").inputValue(), "Okapi 12");
 });
 
 test("rows name what they wait on", async () => {

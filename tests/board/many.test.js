@@ -264,8 +264,8 @@ test("a table's cells are changed in place", async () => {
   await cell(0).getByText("High").waitFor();
   await cell(2).click();
   assert.deepEqual(await violations(), []);
-  await page.keyboard.type("Friday\n");
-  await cell(2).getByText("Friday").waitFor();
+  await page.keyboard.type("1 June 2135\n");
+  await cell(2).getByText("2135").waitFor();
   await cell(1).click();
   await page.keyboard.type("never");
   await press("Escape", "Enter");
@@ -278,7 +278,7 @@ test("a table's cells are changed in place", async () => {
   await link("Export").press("e");
   await page.keyboard.type("Export CSV\n");
   await link("Export CSV").waitFor();
-  assert.match(await claude.call("list"), /Export CSV {2}prio:high +due:Friday +size:big/);
+  assert.match(await claude.call("list"), /Export CSV {2}prio:high +due:2135-06-01 +size:big/);
 });
 
 test("J and K turn an open panel, also past an item that has left the list", async () => {
