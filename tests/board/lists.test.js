@@ -119,7 +119,7 @@ test("all of it can be done by keyboard", async () => {
 
   await press("Control+k");
   await page.keyboard.type("three");
-  await page.getByRole("option", { name: /Three/ }).waitFor();
+  await page.getByRole("option", { name: /Three B-/ }).waitFor();
   await press("Enter");
   await page.locator("#panel:focus").waitFor();
   assert.match(page.url(), /lists\/backlog\?item=B-/);
