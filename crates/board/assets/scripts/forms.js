@@ -215,7 +215,9 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.getAttribute("method") !== "post") return applyFilter(form, "push");
   const sent = sending.get(form);
-  const isAnother = sent?.isAnswered && sent.request !== requestOf(form, event.submitter);
+  // A second Z sends what the first did, and means the change before it.
+  const isRepeatable = form.hasAttribute("data-repeatable");
+  const isAnother = sent?.isAnswered && (isRepeatable || sent.request !== requestOf(form, event.submitter));
   if (!sent || isAnother) void submit(form, event.submitter);
   else if (!sent.isAnswered && form.hasAttribute("data-autosave")) overtaken.add(form);
 });

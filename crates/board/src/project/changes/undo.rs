@@ -33,7 +33,7 @@ fn named(Undoable { doing, item, .. }: &Undoable) -> String {
 /// For Z, and for the command palette.
 pub fn command(visit: &InProject) -> Markup {
     html! {
-        form #undo method="post" action=(visit.url("/undo")) hidden {
+        form #undo method="post" action=(visit.url("/undo")) hidden data-repeatable {
             button data-command="Undo my last change" data-keys="z" { (look::icon("undo")) }
         }
     }
