@@ -52,13 +52,14 @@ impl Draft<'_> {
             self.set_needs(copies[&id], &Vec::from_iter(needs.map(Item::key)))?;
         }
 
-        let lead = series.lead.or(item.start_day().map(|start| (last - start).num_days()));
+        let own_lead = item.start_day().map_or(0, |start| (last - start).num_days());
+        let lead = series.lead.unwrap_or(own_lead);
         // Were it ready today, the agent that ticked would take it at once, and again and again.
-        let start = (next - TimeDelta::days(lead.unwrap_or(0))).max(today + TimeDelta::days(1));
+        let start = (next - TimeDelta::days(lead)).max(today + TimeDelta::days(1));
         let made = self.touch(copy)?;
         made.set_start(start, &now);
         made.fields.insert("repeat".into(), rule.clone());
-        made.schedule.series = Some(Series { lead: lead.or(Some(0)), ..series });
+        made.schedule.series = Some(Series { lead: Some(lead), ..series });
         let done = self.touch(id)?;
         (_, done.schedule.series) = (done.fields.remove("repeat"), None);
         self.repeated.push((id, Some(copy)));

@@ -177,20 +177,20 @@ impl Draft<'_> {
         }
         let list =
             Some(old.list).filter(|it| it.is_built_in()).or(named(self)).unwrap_or(Letter::BACKLOG);
-        let key = old.section.as_deref().map(|name| (list, text::name_key(name)));
-        let namesake = old.section.as_deref().map(|name| self.section(list, name));
-        let is_parked = namesake.transpose()?.flatten().map(|section| section.is_parked);
-        if is_parked == Some(true) && old.is_open() && old.derived.starts != Some(Start::Someday) {
-            return self.home_in(list, None);
+        let Some(name) = old.section.as_deref() else { return self.home_in(list, None) };
+        match self.section(list, name)?.map(|section| section.is_parked) {
+            Some(true) if old.is_open() && old.derived.starts != Some(Start::Someday) => {
+                return self.home_in(list, None);
+            }
+            Some(_) => {}
+            None => {
+                self.section_or_new(list, name)?;
+                if let Some(Some(made)) = self.sections.get_mut(&(list, text::name_key(name))) {
+                    made.is_parked = old.in_parked_section;
+                }
+            }
         }
-        let is_new = is_parked.is_none();
-        self.home_in(list, old.section.as_deref())?;
-        if let Some(Some(section)) =
-            key.filter(|_| is_new).and_then(|key| self.sections.get_mut(&key))
-        {
-            section.is_parked = old.in_parked_section;
-        }
-        self.home_in(list, old.section.as_deref())
+        self.home_in(list, Some(name))
     }
 
     /// Logs an event of the other project as history, which is news to nobody.

@@ -46,7 +46,7 @@ pub fn today(
     let mut lines =
         vec![format!("Today, {} ({}):", lists::day_in_words(now.today()), now.zone.name())];
     lines.extend(fitted(groups.iter().map(block).collect(), room));
-    if groups.iter().map(|group| group.total + 1).sum::<usize>() >= lines.len() {
+    if leaves_out(groups, &lines[1..]) {
         lines.push("For the rest, list with project, or with status: review.".into());
     }
     if !messages.is_empty() {
@@ -79,7 +79,7 @@ pub fn digest(
     let blocks = groups.iter().map(|group| grouped(group.kind.heading(), group, paths, now));
     let mut lines = vec![format!("Since {since}{place}, by item:")];
     lines.extend(fitted(blocks.collect(), if paths.is_some() { BRIEF } else { FULL }));
-    if groups.iter().map(|group| group.total + 1).sum::<usize>() >= lines.len() {
+    if leaves_out(groups, &lines[1..]) {
         let project = if paths.is_some() { "project, " } else { "" };
         lines.push(format!("For all of them, list with {project}since, and status: done or all."));
     }
@@ -148,6 +148,11 @@ pub fn matches(
             .chain(is_cut.then(|| "For all of one project's, list again with project.".into())),
     );
     lines
+}
+
+/// Whether the lines are fewer than each group's heading and all of its items.
+fn leaves_out<Kind>(groups: &[Grouped<Kind>], lines: &[String]) -> bool {
+    lines.len() < groups.iter().map(|group| group.total + 1).sum()
 }
 
 fn grouped<Kind>(heading: &str, group: &Grouped<Kind>, paths: Option<&Paths>, now: &Now) -> Block {
