@@ -67,16 +67,24 @@ need_tmux() {
   has tmux || install_package tmux tmux tmux tmux tmux
 }
 
-# Debian 12 and Fedora have no ntfy, so without one on PATH it goes to tests/.ntfy, from conda-forge.
-need_ntfy() {
-  if has ntfy || [ -x tests/.ntfy/bin/ntfy ]; then
+# need_from_conda NAME HELP: Debian 12 and Fedora lack these, so without one on PATH it goes to tests/.NAME.
+need_from_conda() {
+  if has "$1" || [ -x "tests/.$1/bin/$1" ]; then
     return
   elif ! has micromamba; then
-    echo "ntfy's server is missing. Install it (https://docs.ntfy.sh/install/) or micromamba, then run this again." >&2
+    echo "$1 is missing. Install it ($2) or micromamba, then run this again." >&2
     return 1
   fi
-  echo "ntfy is missing; installing it." >&2
-  micromamba create --yes --quiet --prefix "$PWD/tests/.ntfy" --channel conda-forge ntfy >&2
+  echo "$1 is missing; installing it." >&2
+  micromamba create --yes --quiet --prefix "$PWD/tests/.$1" --channel conda-forge "$1" >&2
+}
+
+need_ntfy() {
+  need_from_conda ntfy https://docs.ntfy.sh/install/
+}
+
+need_gitea() {
+  need_from_conda gitea https://docs.gitea.com/installation/install-from-binary
 }
 
 need_git() {

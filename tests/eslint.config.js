@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "**/node_modules/", "**/.venv/", "**/.ntfy/", "**/vendor/", "**/*.min.js"] },
+  { ignores: ["target/", "**/node_modules/", "**/.venv/", "**/.ntfy/", "**/.gitea/", "**/vendor/", "**/*.min.js"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["crates/**"], languageOptions: { globals: globals.browser } },

@@ -95,7 +95,7 @@ test("a project's pages", async () => {
 });
 
 test("settings", async () => {
-  const ofOrg = ["members", "projects", "projects/ledger", "access", "webhooks", "usage", "audit"];
+  const ofOrg = ["members", "projects", "projects/ledger", "access", "forges", "webhooks", "usage", "audit"];
   await checkPages([
     ...["/settings", "/settings/tokens", "/settings/connections", "/o/local"],
     ...ofOrg.map((rest) => `/o/local/${rest}`),

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 
+import { startGitea } from "../rig/daemons.js";
 import { startHost, startRelay } from "../rig/outside.js";
 import { Server } from "../rig/server.js";
 import { deliver, SlowLink } from "../rig/slow-link.js";
@@ -14,6 +15,7 @@ const TABLE = new URL("../../crates/board/src/routes.rs", import.meta.url);
 const ROUTES = [...readFileSync(TABLE, "utf8").matchAll(/\bpost\(\s*"([^"]+)"/g)].map(([, path]) => path);
 const [P, ITEM, O] = ["/p/{org}/{project}", "/p/{org}/{project}/items/{key}", "/o/{org}"];
 const NOTICES = "/settings/notices";
+const FORGES = "/o/local/forges";
 const PASSWORD = "a few words in a row";
 
 /**
@@ -106,6 +108,14 @@ const FORMS = {
   [`${O}/webhooks/redeliver`]: async () => ({ at: await delivered() }),
   [`${O}/webhooks/switch`]: () => ({ at: "/o/local/webhooks" }),
   [`${O}/webhooks/delete`]: () => ({ at: "/o/local/webhooks" }),
+  [`${O}/forges/gitea`]: () => ({ at: FORGES, fill: { url: gitea.url, token: gitea.token } }),
+  [`${O}/forges/map`]: () => ({ at: FORGES, fill: { name: "dana/ledger", project: path.split("/").pop(), label: "crew" } }),
+  [`${ITEM}/accept`]: async () => ({ at: await outsidersIssue() }),
+  [`${O}/forges/reconcile`]: async () => ({ at: await labelled("dana", "Missed").then(() => FORGES), count: async () => (await claude.call("list")).match(/Missed/g)?.length ? 1 : 0 }),
+  [`${O}/forges/update`]: () => ({ at: FORGES }),
+  [`${O}/forges/unmap`]: () => ({ at: FORGES }),
+  [`${O}/forges/disconnect`]: () => ({ at: FORGES }),
+  [`${O}/forges/github`]: () => ({ at: FORGES, fill: { url: host.url } }),
   [`${O}/projects/{project}`]: () => ({ at: "/o/local/projects/work", fill: { name: "Play" } }),
   [`${O}/projects/{project}/members`]: async () => ({ has: `[value="${await service()}"]`, at: "/o/local/projects/work", fill: { role: "viewer" } }),
   [`${O}/projects/{project}/archive`]: () => ({ at: "/o/local/projects/work" }),
@@ -115,11 +125,11 @@ const FORMS = {
   [`${O}/delete`]: () => ({ at: "/o/other", fill: { confirm: "other" } }),
 };
 
-let stage, link, sibling, fresh, relay, host, guest, path, claude, newest;
+let stage, link, sibling, fresh, relay, host, gitea, guest, path, claude, newest;
 let made = 0;
 
 before(async () => {
-  [relay, host] = await Promise.all([startRelay(), startHost()]);
+  [relay, host, gitea] = await Promise.all([startRelay(), startHost(), startGitea()]);
   stage = await Stage.open(settings());
   [link, sibling] = [await SlowLink.to(stage.server.url), await stage.server.sibling(settings())];
   guest = await (await stage.browser.newContext({ baseURL: stage.server.url })).newPage();
@@ -129,7 +139,7 @@ before(async () => {
 
 after(async () => {
   for (const outside of [link, relay, host]) outside.close();
-  await Promise.all([sibling.stop(), fresh?.close()]);
+  await Promise.all([sibling.stop(), fresh?.close(), gitea.close()]);
   await stage.close();
 });
 
@@ -264,6 +274,23 @@ async function delivered() {
   await item();
   await becomes(async () => /Delivered/.test(await text(stage.context.request, "/o/local/webhooks")), true);
   return "/o/local/webhooks";
+}
+
+/** An issue with the label, of which Gitea tells nobody. */
+async function labelled(user, title) {
+  const { number } = await gitea.ask("POST", `issues?sudo=${user}`, { title });
+  await gitea.ask("POST", `issues/${number}/labels`, { labels: ["crew"] });
+}
+
+async function outsidersIssue() {
+  await gitea.ask("POST", "/admin/users", { username: "kim", email: "kim@example.com", password: PASSWORD, must_change_password: false });
+  await gitea.ask("POST", "labels", { name: "crew", color: "#00aabb" });
+  await labelled("kim", "It crashes");
+  const { organization } = await graphql(`{ organization(slug: "local") { forges { nodes { id } } } }`);
+  await graphql(`mutation { reconcileForge(org: "local", id: "${organization.forges.nodes[0].id}") { id } }`);
+  const key = async () => (await claude.call("list")).match(/(B-\w{4})@\w+ +It crashes/)?.[1];
+  await becomes(async () => Boolean(await key()), true);
+  return `${path}/items/${await key()}`;
 }
 
 /** 1 once the page no longer has the mark. */

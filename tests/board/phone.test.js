@@ -90,7 +90,7 @@ test("the same with the phone on its side", async (t) => {
 });
 
 test("settings", () => {
-  const ofOrg = ["members", "projects", "projects/ledger", "access", "webhooks", "usage", "audit"];
+  const ofOrg = ["members", "projects", "projects/ledger", "access", "forges", "webhooks", "usage", "audit"];
   return checkPages([
     ...["/settings", "/settings/tokens", "/settings/connections", "/o/local"],
     ...ofOrg.map((rest) => `/o/local/${rest}`),

@@ -1,4 +1,4 @@
-// Real Redis and ntfy, on loopback.
+// Real Redis, ntfy and Gitea, on loopback.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -44,4 +44,23 @@ export async function startNtfy() {
   ];
   const { port, close } = await start("ntfy", args);
   return { url: `http://127.0.0.1:${port}`, close };
+}
+
+/** Its admin, dana, has the repository `dana/ledger`. */
+export async function startGitea() {
+  const { port, close } = await start(resolve(import.meta.dirname, "gitea"), (port, folder) => [folder, port]);
+  const url = `http://127.0.0.1:${port}`;
+  /** @type {(method: string, path: string, body: object) => Promise<any>} A path without a slash is the repository's. */
+  const ask = async (method, path, body) => {
+    const headers = { authorization: `Basic ${btoa("dana:a long test password")}`, "content-type": "application/json" };
+    const address = `${url}/api/v1${path.startsWith("/") ? "" : "/repos/dana/ledger/"}${path}`;
+    const response = await fetch(address, { method, headers, body: JSON.stringify(body) });
+    if (!response.ok) throw new Error(`Gitea answered ${path} with ${await response.text()}`);
+    return response.json();
+  };
+  await ask("POST", "/user/repos", { name: "ledger", auto_init: true, default_branch: "main" });
+  const scopes = ["read:user", "read:repository", "read:issue"];
+  /** @type {string} */
+  const token = (await ask("POST", "/users/dana/tokens", { name: "crewlist", scopes })).sha1;
+  return { url, token, ask, close };
 }

@@ -52,3 +52,13 @@ pub fn org_api(org: &str, rest: &str) -> String {
 pub fn answer_page(project: impl Display, key: impl Display) -> String {
     project_page(project, &format!("/answer/{key}"))
 }
+
+/// Where a forge posts its deliveries.
+pub fn forge_deliveries(org_id: impl Display, forge: impl Display) -> String {
+    format!("/forges/{org_id}/{forge}")
+}
+
+/// A page on the way to a GitHub App.
+pub fn forge_page(org: &str, forge: impl Display, rest: &str) -> String {
+    org_page(org, &format!("/forges/{forge}{rest}"))
+}

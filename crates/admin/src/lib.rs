@@ -38,6 +38,7 @@ pub struct Services {
     pub work: Work,
     pub grants: grants::Grants,
     pub webhooks: webhooks::Webhooks,
+    pub forges: forges::Forges,
 }
 
 pub fn router(services: Services) -> Router {

@@ -22,6 +22,7 @@ const CONNECTIONS_AT_ONCE: usize = 2;
 pub(crate) struct Visit {
     pub work: Work,
     pub caller: Caller,
+    pub forges: forges::Forges,
     grants: grants::Grants,
     webhooks: webhooks::Webhooks,
     turns: Semaphore,
@@ -30,10 +31,17 @@ pub(crate) struct Visit {
 impl Visit {
     /// Admits one operation of a caller whose credential has just been checked.
     pub fn new(services: &Services, caller: Caller) -> Result<Self> {
-        let Services { work, grants, webhooks } = services.clone();
+        let Services { work, grants, webhooks, forges } = services.clone();
         work.accounts().pace(&caller)?;
         caller.require_admin_scope()?;
-        Ok(Self { work, grants, webhooks, caller, turns: Semaphore::new(CONNECTIONS_AT_ONCE) })
+        Ok(Self {
+            work,
+            grants,
+            webhooks,
+            forges,
+            caller,
+            turns: Semaphore::new(CONNECTIONS_AT_ONCE),
+        })
     }
 
     pub fn of<'a>(ctx: &Context<'a>) -> &'a Self {

@@ -23,16 +23,19 @@ enum ActorType {
     Agent,
     Imported,
     Crewlist,
+    Forge,
 }
 
 impl From<&lists::Actor> for Actor {
     fn from(actor: &lists::Actor) -> Self {
+        let full_name = actor.full_name();
         let (kind, name) = match actor {
             lists::Actor::Person(person) => (ActorType::Person, person.name.as_str()),
             lists::Actor::Agent(agent) => (ActorType::Agent, agent.name.as_str()),
             lists::Actor::NtfyButton(_) => (ActorType::Agent, "ntfy button"),
             lists::Actor::Card { .. } => (ActorType::Agent, "chat card"),
             lists::Actor::Imported { name, .. } => (ActorType::Imported, name.as_str()),
+            lists::Actor::Forge { .. } => (ActorType::Forge, full_name.as_str()),
             lists::Actor::Crewlist => (ActorType::Crewlist, "Crewlist"),
         };
         Self {

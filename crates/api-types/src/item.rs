@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::{
     Actor, Agent, Evidence, Git, all,
     attempts::{HeldNeed, Interruption, Reopening},
+    forge::{Criterion, ForgeIssue, ForgePull},
 };
 
 /// A task, a request or a question.
@@ -71,6 +72,8 @@ pub struct Item {
     /// Set if it is deleted here because it went to another project.
     #[serde(skip_serializing_if = "Option::is_none")]
     moved_to: Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    issue: Option<ForgeIssue>,
 }
 
 /// An item of some project.
@@ -117,6 +120,7 @@ impl Item {
             changed_at: item.changed_at,
             not_before: item.derived.starts.filter(|_| item.is_open()).map(lists::Start::as_field),
             verdict: item.verdict(),
+            issue: item.issue.as_deref().map(ForgeIssue::from),
             moved_to: item
                 .moved_to
                 .as_ref()
@@ -146,6 +150,13 @@ pub struct ItemDetail {
     /// For a task that was ticked while the `crewlist` program was watching.
     #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    pull_requests: Vec<ForgePull>,
+    /// For a task that an agent ticked, unmet first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    criteria: Vec<Criterion>,
     /// Pass it as `from` for the rest of the notes.
     next: Option<String>,
 }
@@ -167,6 +178,8 @@ impl From<&lists::Detail> for ItemDetail {
                 .as_ref()
                 .and_then(|proof| proof.evidence.as_ref())
                 .map(|seen| Evidence::new(seen, detail.item.came_in_done())),
+            pull_requests: all(&detail.pulls),
+            criteria: all(detail.proof.iter().flat_map(|proof| &proof.criteria)),
             next: detail.next_note.map(|number| Cursor::Note { number, offset: 0 }.to_string()),
         }
     }

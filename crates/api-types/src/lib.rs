@@ -5,6 +5,7 @@ mod actor;
 mod arrangement;
 mod attempts;
 mod event;
+mod forge;
 mod imported;
 mod item;
 mod proof;

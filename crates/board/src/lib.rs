@@ -35,6 +35,7 @@ pub struct Features {
     pub grants: grants::Grants,
     pub webhooks: webhooks::Webhooks,
     pub notices: notices::Notices,
+    pub forges: forges::Forges,
 }
 
 /// Every route in [`routes`], and the page for an address that no door knows.

@@ -35,7 +35,12 @@ impl Standing {
             (_, Kind::Question) => Self::new("Needs an answer", "question", "asks"),
             (_, Kind::Request) => Self::new("Needs a person", "request", "asks"),
             _ if item.derived.starts == Some(Start::Someday) => Self::new("Parked", "waiting", ""),
-            _ if item.is_deferred() || !item.derived.waits_on.is_empty() => Self::WAITING,
+            _ if item.is_deferred()
+                || item.awaits_acceptance()
+                || !item.derived.waits_on.is_empty() =>
+            {
+                Self::WAITING
+            }
             _ if item.derived.open_subtasks > 0 => Self::new("Open", "ready", ""),
             _ => Self::READY,
         }

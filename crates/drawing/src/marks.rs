@@ -44,6 +44,7 @@ pub fn name(actor: &Actor) -> &str {
         Actor::NtfyButton(_) => "An ntfy button",
         Actor::Card { .. } => "A chat’s card",
         Actor::Imported { name, .. } => name,
+        Actor::Forge { forge, user, .. } => user.as_ref().unwrap_or(forge),
         Actor::Crewlist => "Crewlist",
     }
 }
@@ -58,6 +59,7 @@ pub fn byline(actor: &Actor) -> Markup {
             Actor::NtfyButton(person) => span { "of " (person.name) "’s, with no sign-in" },
             Actor::Card { person, app } => span { "of " (person.name) "’s, in " (app) },
             Actor::Imported { .. } => span { "(imported)" },
+            Actor::Forge { forge, user: Some(_), is_outsider } => span { "on " (forge) @if *is_outsider { ", an outsider" } },
             _ => {}
         }
     }

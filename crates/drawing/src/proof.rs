@@ -21,11 +21,12 @@ pub fn group(verdict: Verdict) -> (&'static str, &'static str) {
         Verdict::NothingReported => (
             "unreported",
             "The Crewlist program was not there to see these agents’ checks, or its hooks did not \
-             run. Tests may well have run.",
+             run, and no pull request has a result. Tests may well have run.",
         ),
-        Verdict::ChecksPassed => {
-            ("passed", "Tests passed on the work as it was ticked, and no failure stands.")
-        }
+        Verdict::ChecksPassed => (
+            "passed",
+            "Tests passed on the work as it was ticked, or every check of its pull request did, and no failure stands.",
+        ),
     }
 }
 
@@ -60,8 +61,11 @@ pub fn proof(item: &Item, proof: &Proof) -> Markup {
         @if let Some(lost) = &proof.redone {
             (notice(Tone::Warn, html! { "Redone after " (lost.words()) "." }))
         }
+        (crate::criteria::criteria(&proof.criteria))
+        (crate::forge::pulls(&proof.pulls))
         @if proof.evidence.is_some() || diff.is_some() {
             ul.evidence aria-label="Evidence" {
+                @if !proof.pulls.is_empty() { li.faint { "From the agent’s own computer" } }
                 @if let Some(evidence) = &proof.evidence { (seen(evidence)) }
                 @if let Some((branch, diff)) = diff { (changes(branch, diff)) }
             }

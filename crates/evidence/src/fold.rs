@@ -19,6 +19,9 @@ pub struct Line {
     pub failures: u32,
     /// The kinds that failed on this line, and that no pass has covered since.
     pub standing: BTreeSet<Kind>,
+    /// The latest run was not seen to be on the code that was ticked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_outdated: bool,
 }
 
 impl Line {
@@ -106,6 +109,7 @@ pub(crate) fn fold<'a>(runs: &[&'a Run], is_current: impl Fn(&Check) -> bool) ->
     let mut lines: Vec<(&Run, Line, Vec<Failure>)> = Vec::new();
     for &run in runs {
         let (mut line, mut failures) = (first_line(run, repositories.len() > 1), Vec::new());
+        line.is_outdated = run.checks.iter().any(|it| it.scope.is_some() && !is_current(it));
         let is_absorbed = |earlier: &Run| {
             earlier.checks.iter().all(|old| run.checks.iter().any(|new| new.repeats(old)))
         };
@@ -152,5 +156,6 @@ fn first_line(run: &Run, with_repository: bool) -> Line {
         runs: 1,
         failures: u32::from(run.outcome() == Outcome::Failed),
         standing: BTreeSet::new(),
+        is_outdated: false,
     }
 }

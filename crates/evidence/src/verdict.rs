@@ -73,6 +73,12 @@ impl Verdict {
         evidence.map_or(Self::NothingReported, Evidence::verdict)
     }
 
+    /// The worse of what two sources say. One that has nothing to report has no say.
+    pub fn worse(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        let said = [one, other].into_iter().flatten().filter(|it| *it != Self::NothingReported);
+        said.min().or(one).or(other)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::CheckFailed => "A check failed",

@@ -88,6 +88,13 @@ pub(crate) struct Item {
     pub reverted: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_with: Option<Key>,
+    /// The forge's issue that it came from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub issue: Option<lists::Issue>,
+    /// Its pull requests in their stored form, for the record. No import reads them, since a file
+    /// could say anything in the forge's name.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub pulls: Vec<lists::Link>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
     pub added_at: Time,

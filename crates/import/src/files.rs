@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use lists::Plan;
 
 use crate::formats::backlog_md::{self, Config};
+use crate::formats::kiro_requirements::Requirements;
 use crate::limits::{MAX_BYTES, MAX_FILES, most_bytes};
 use crate::links::Cases;
 use crate::planner::Planner;
@@ -46,7 +47,15 @@ pub fn read_files(files: &[File<'_>], format: Option<Format>) -> Result<Plan, Un
         let (items, warnings, skipped) =
             (plan.items.len(), plan.warnings.len(), plan.skipped.clone());
         let mut is_empty = true;
-        for (format, rows) in planner.read(file.bytes).map_err(in_file)? {
+        for (format, mut rows) in planner.read(file.bytes).map_err(in_file)? {
+            let beside = file.path.strip_suffix("tasks.md").filter(|_| format == Format::Kiro);
+            let is_beside = |paper: &&&File<'_>| {
+                beside.is_some() && paper.path.strip_suffix("requirements.md") == beside
+            };
+            if let Some(paper) = papers.iter().find(is_beside) {
+                let text = Text::of(paper.bytes).map_err(|error| error.in_file(paper.path))?;
+                Requirements::read(&text.content).attach(&mut rows);
+            }
             if format == Format::Json && rows.is_one_of_many {
                 let folder = file.path.rsplit_once(['/', '\\']).map_or("", |(folder, _)| folder);
                 lone_tasks.entry(folder).or_default().push((numbers_in_name(file.path), rows));

@@ -44,6 +44,15 @@ pub enum Actor {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         is_person: bool,
     },
+    /// A forge by its name, or one of its users, whose words these are.
+    Forge {
+        forge: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        user: Option<String>,
+        /// The user can't write to the repository.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        is_outsider: bool,
+    },
     /// Crewlist itself, as when a claim lapses.
     Crewlist,
 }
@@ -61,6 +70,10 @@ impl Actor {
             Self::NtfyButton(person) => format!("ntfy button for {}", person.name),
             Self::Card { person, app } => format!("card in {app} for {}", person.name),
             Self::Imported { name, .. } => name.clone(),
+            Self::Forge { forge, user: None, .. } => forge.clone(),
+            Self::Forge { forge, user: Some(user), is_outsider } => {
+                format!("{user} on {forge}{}", if *is_outsider { ", an outsider" } else { "" })
+            }
             Self::Crewlist => "Crewlist".to_owned(),
         }
     }

@@ -91,9 +91,11 @@ pub struct BulkChanged {
     pub held: Vec<Mention>,
     /// What the program saw, with the ticked tasks that it stands beside.
     pub evidence: Vec<(Evidence, Vec<Key>)>,
-    /// After an agent's tick.
+    /// Each ticked task's criteria, and its pull requests on which a check has failed.
+    pub judged: Vec<(Key, Vec<crate::criteria::Judged>, Vec<crate::Pull>)>,
     /// The copies that repeating items made.
     pub next_turns: Vec<Mention>,
+    /// After an agent's tick.
     pub next_up: Option<Mention>,
 }
 

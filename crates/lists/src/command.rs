@@ -23,6 +23,10 @@ impl From<Change> for Command {
 #[derive(Clone, Debug)]
 pub enum Change {
     Add(NewItem),
+    /// A person accepts an outsider's text.
+    Admit {
+        key: KeyAt,
+    },
     /// An option's label or text, or free words. An agent may also give an option's number.
     Answer {
         key: KeyAt,
@@ -95,7 +99,8 @@ impl Change {
     /// The item that the change is about, if it names one.
     pub fn subject(&self) -> Option<Key> {
         match self {
-            Self::Answer { key, .. }
+            Self::Admit { key }
+            | Self::Answer { key, .. }
             | Self::Assume { key, .. }
             | Self::Decline { key, .. }
             | Self::Tick { key, .. }

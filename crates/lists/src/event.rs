@@ -131,6 +131,19 @@ pub enum What {
     PullRequest {
         pull: PullRequest,
     },
+    /// The forge tells of a change to one of the task's pull requests.
+    ForgePull {
+        pull: PullRequest,
+        /// None if it is the task's no more.
+        tie: Option<crate::Tie>,
+        review: Option<crate::PullReview>,
+        /// A check has just failed on work that an agent ticked.
+        fails_tick: bool,
+    },
+    /// A person accepted an outsider's text, or took that back.
+    Admitted {
+        accepted: bool,
+    },
     /// A check after the tick, or a late report, changed its verdict.
     LateEvidence {
         verdict: Verdict,
@@ -239,7 +252,8 @@ impl What {
             Self::Moved { .. } => "moved",
             Self::Reviewed { .. } => "reviewed",
             Self::HandedOver { .. } | Self::HandedBack { .. } => "handed",
-            Self::Git { .. } | Self::PullRequest { .. } => "tracked",
+            Self::Git { .. } | Self::PullRequest { .. } | Self::ForgePull { .. } => "tracked",
+            Self::Admitted { .. } => "admitted",
             Self::CountedDone => "accepted",
             Self::LateEvidence { .. } => "reported",
             Self::SameFile { .. } => "overlapped",

@@ -57,6 +57,11 @@ pub struct Item {
     pub last_note: i32,
     /// Whether a person has ever written a note on it; if not, there are none to load.
     pub had_persons_note: bool,
+    /// Whether a note of it may ever have had criteria; if not, there are none to load.
+    pub had_criteria: bool,
+    /// The same for pull requests.
+    pub had_pulls: bool,
+    pub issue: Option<Box<crate::Issue>>,
     /// The newest note's summary.
     pub summary: Option<String>,
     pub added_by: Option<PersonId>,
@@ -122,9 +127,12 @@ pub struct Done {
     /// Set when the program reported the branch that the work is on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<Branch>,
-    /// What the evidence says of the work, if the program reported any.
+    /// What the evidence says of the work, if the program or the forge reported any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// Set if the forge has a say in `verdict`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
     /// A person said no to the question or request, so it meets no need.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub declined: bool,
@@ -133,8 +141,37 @@ pub struct Done {
 impl Done {
     /// With no note, and nothing known from the program.
     pub fn new(by: Actor, at: Time, seq: Seq) -> Self {
-        Self { by, at, seq, note: None, branch: None, verdict: None, declined: false }
+        Self {
+            by,
+            at,
+            seq,
+            note: None,
+            branch: None,
+            verdict: None,
+            sources: None,
+            declined: false,
+        }
     }
+
+    /// The program's own verdict.
+    pub fn reported(&self) -> Option<Verdict> {
+        self.sources.map_or(self.verdict, |sources| sources.program)
+    }
+
+    pub fn by_forge(&self) -> Option<Verdict> {
+        self.sources.map(|sources| sources.forge)
+    }
+
+    pub fn judge(&mut self, program: Option<Verdict>, forge: Option<Verdict>) {
+        self.sources = forge.map(|forge| Sources { program, forge });
+        self.verdict = Verdict::worse(program, forge);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sources {
+    pub program: Option<Verdict>,
+    pub forge: Verdict,
 }
 
 /// Where a task that an agent ticked stands with the people.
@@ -203,6 +240,7 @@ impl Item {
             && self.derived.waits_on.is_empty()
             && self.derived.starts.is_none()
             && self.derived.open_subtasks == 0
+            && !self.awaits_acceptance()
     }
 
     /// No change makes such a parent, but an import or an upgrade may bring one.

@@ -117,6 +117,9 @@ pub enum Did {
         /// The copy that its `repeat` made.
         next_turn: Option<Box<Item>>,
         evidence: Option<Box<Evidence>>,
+        criteria: Vec<crate::criteria::Judged>,
+        /// Its pull requests on which a check has failed.
+        red: Vec<crate::Pull>,
     },
     Reopen,
     Review,
@@ -150,6 +153,11 @@ pub struct Briefing {
     pub unmerged: Vec<Item>,
     /// What was seen of those who had it before.
     pub evidence: Option<Evidence>,
+    pub criteria: Vec<crate::criteria::Criterion>,
+    /// The pull requests that hold its work so far.
+    pub pulls: Vec<crate::Pull>,
+    /// A name by which the project's forge will know its branch.
+    pub branch: Option<String>,
 }
 
 /// What happened to a list, a section or a view.

@@ -135,6 +135,7 @@ pub struct Past {
     /// A No to a question or request.
     pub declined: Option<Done>,
     pub evidence: Option<Evidence>,
+    pub issue: Option<crate::Issue>,
     pub choice: Option<Choice>,
     pub reopened: Option<Reopening>,
     pub reopened_needs: Vec<Key>,

@@ -172,6 +172,7 @@ pub struct Detail {
     pub continues_at: Option<usize>,
     /// Set for a task that an agent ticked, or that was imported with evidence.
     pub proof: Option<crate::Proof>,
+    pub pulls: Vec<crate::Link>,
 }
 
 /// Events, newest first.

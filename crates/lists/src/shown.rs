@@ -24,7 +24,7 @@ pub enum Difference {
     /// It was ticked, answered, opened again, deleted or restored, or its evidence or branch now
     /// says something else.
     Standing,
-    /// Its title, kind or options.
+    /// Its title, kind or options, or the text of its issue.
     Words,
     /// An agent holds it that did not. A claim that merely ended makes no difference.
     Claim,
@@ -35,6 +35,10 @@ impl Shown {
         let question = item.question.as_ref();
         let choice = question.and_then(|question| question.choice.as_ref());
         let words = (item.id.0, item.kind().word(), &item.title, question.map(|it| &it.options));
+        let words = match &item.issue {
+            Some(issue) => digest((words, &issue.words)),
+            None => digest(words),
+        };
         let standing = (
             item.done.as_ref().map(|done| (done.seq, done.verdict)),
             item.reopened.as_ref().map(|again| again.at.timestamp_micros()),
@@ -43,7 +47,7 @@ impl Shown {
         );
         let claim =
             item.claim.as_ref().map(|it| (it.holder.session.0, it.since.timestamp_micros()));
-        Self { words: digest(words), standing: digest(standing), claim: claim.map_or(0, digest) }
+        Self { words, standing: digest(standing), claim: claim.map_or(0, digest) }
     }
 
     pub fn difference(self, item: &Item) -> Option<Difference> {

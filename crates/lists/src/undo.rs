@@ -89,6 +89,9 @@ pub struct Snapshot {
     pub claim: Option<Claim>,
     pub interruptions: Vec<Interruption>,
     pub reopened_needs: Vec<Key>,
+    /// The words of its issue that a member accepted.
+    #[serde(default)]
+    pub accepted: Option<[String; 2]>,
 }
 
 /// Where an item is among its siblings. Unlike a place, it stays the same when its parent or its
@@ -130,6 +133,7 @@ impl Item {
             claim: self.claim.clone(),
             interruptions: self.interruptions.clone(),
             reopened_needs: self.reopened_needs.clone(),
+            accepted: self.issue.as_ref().and_then(|issue| issue.accepted.clone()),
         }
     }
 

@@ -28,6 +28,7 @@ pub enum Reason {
     Overturned,
     /// An answer to it, or the tick of its request, was taken back.
     Withdrawn,
+    CheckFailed,
     /// What a program makes of a newer server's reason.
     #[serde(other)]
     Other,
@@ -72,6 +73,7 @@ pub fn parties(event: &Event) -> Vec<(Party, Reason)> {
         What::Reopened { .. } | What::Overturned { .. } if kind == Some(Kind::Task) => {
             vec![(TICKER, Reason::Reopened)]
         }
+        What::ForgePull { fails_tick: true, .. } => vec![(TICKER, Reason::CheckFailed)],
         What::Reopened { .. } => vec![(ASKER, Reason::Withdrawn)],
         What::Noted { .. } | What::NoteEdited { .. } if event.actor.is_human() => {
             let holder = event.item.as_ref().and_then(|item| item.holder).map(Party::Session);

@@ -101,11 +101,17 @@ pub struct Proof {
     /// The branch on which an earlier try at this task was lost.
     pub redone: Option<Branch>,
     pub diff: Option<Diff>,
+    /// What the checks of its pull requests come to.
+    pub by_forge: Option<Verdict>,
+    /// Unmet first.
+    pub criteria: Vec<crate::criteria::Judged>,
+    pub pulls: Vec<crate::Link>,
 }
 
 impl Proof {
     pub fn verdict(&self) -> Verdict {
-        Verdict::of(self.evidence.as_ref())
+        let reported = self.evidence.as_ref().map(Evidence::verdict);
+        Verdict::worse(reported, self.by_forge).unwrap_or(Verdict::NothingReported)
     }
 }
 

@@ -46,6 +46,7 @@ impl Key {
             .iter()
             .any(|it| arguments.contains_key(*it))
             || (tool.name == "list"
+                && parts.uri.path().trim_end_matches('/') == addresses::MCP
                 && ["find", "fields"].iter().any(|it| arguments.contains_key(*it)));
         if !tool.acts_in_a_project()
             || tool.name == "import"

@@ -45,7 +45,7 @@ pub enum Failure {
 pub struct Reply {
     pub status: StatusCode,
     pub headers: HeaderMap,
-    /// At most the first 64 KiB.
+    /// At most the first 64 KiB, or what [`Outbound::reading_up_to`] allows.
     pub body: Vec<u8>,
     pub is_cut: bool,
 }
@@ -53,13 +53,18 @@ pub struct Reply {
 #[derive(Clone)]
 pub struct Outbound {
     allow_private: bool,
+    largest_body: usize,
     /// Built on first use: loading the trusted roots would slow every start.
     client: Arc<OnceLock<Result<Client, Failure>>>,
 }
 
 impl Outbound {
     pub fn new(allow_private: bool) -> Self {
-        Self { allow_private, client: Arc::default() }
+        Self { allow_private, largest_body: LARGEST_BODY, client: Arc::default() }
+    }
+
+    pub fn reading_up_to(self, bytes: usize) -> Self {
+        Self { largest_body: bytes, ..self }
     }
 
     pub fn allows_private(&self) -> bool {
@@ -113,13 +118,13 @@ impl Outbound {
         }
         let mut response = request.send().await?;
         let mut body = Vec::new();
-        while body.len() <= LARGEST_BODY
+        while body.len() <= self.largest_body
             && let Some(chunk) = response.chunk().await?
         {
             body.extend_from_slice(&chunk);
         }
-        let is_cut = body.len() > LARGEST_BODY;
-        body.truncate(LARGEST_BODY);
+        let is_cut = body.len() > self.largest_body;
+        body.truncate(self.largest_body);
         Ok(Reply { status: response.status(), headers: response.headers().clone(), body, is_cut })
     }
 

@@ -4,6 +4,7 @@ pub mod connection;
 mod db;
 pub mod directory;
 mod fault;
+pub mod forges;
 pub mod jobs;
 pub mod keyed_semaphore;
 pub mod log_cursors;
@@ -27,5 +28,6 @@ pub use project::{
 pub use project::{Asked, Attribute, Dated, Node, Ranked, Sortable, TermRange};
 pub use project::{Bookmark, Fate, LastVisit, Message};
 pub use project::{Guest, Record, Reply};
+pub use project::{KnownPull, QueuedRefresh};
 pub use sessions::{NewSession, Session, SessionKind, Unread};
 pub use transaction::{Directory, Sweep, Tenant};

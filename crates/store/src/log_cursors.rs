@@ -11,6 +11,8 @@ pub enum Reader {
     OfAll(&'static str),
     /// It reads for each webhook that is switched on.
     OfWebhooks,
+    /// It reads for each repository that is mapped to the project.
+    OfRepositories,
 }
 
 /// One reader's place in one project.
@@ -20,7 +22,7 @@ pub struct Cursor {
     pub org: OrgId,
     #[sqlx(try_from = "i64")]
     pub project: ProjectId,
-    /// A webhook's id, or 0.
+    /// A webhook's or a repository's id, or 0.
     pub subscriber: i64,
 }
 
@@ -29,6 +31,7 @@ impl Reader {
         match self {
             Self::OfAll(name) => name,
             Self::OfWebhooks => "webhooks",
+            Self::OfRepositories => "repositories",
         }
     }
 }
@@ -50,6 +53,8 @@ macro_rules! behind {
             behind!($heads, "LATERAL (
                 SELECT id FROM webhooks w WHERE w.org_id = h.org_id AND w.disabled_reason IS NULL
                   AND coalesce(w.project_id, h.project_id) = h.project_id) s"),
+            behind!($heads, "LATERAL (
+                SELECT id FROM repositories r WHERE h.has_forge AND (r.org_id, r.project_id) = (h.org_id, h.project_id)) s"),
         ]
     };
 }
@@ -61,14 +66,18 @@ impl Db {
         reader: Reader,
         among: Option<&[(OrgId, ProjectId)]>,
     ) -> Result<Vec<Cursor>, Fault> {
-        let [of_all, of_webhooks] = match among {
+        let [of_all, of_webhooks, of_repositories] = match among {
             None => behind!("heads h"),
             Some(_) => behind!(
                 "unnest($2::bigint[], $3::bigint[]) asked (org, project), LATERAL (
                      SELECT * FROM heads WHERE org_id = asked.org AND project_id = asked.project OFFSET 0) h"
             ),
         };
-        let sql = if reader == Reader::OfWebhooks { of_webhooks } else { of_all };
+        let sql = match reader {
+            Reader::OfAll(_) => of_all,
+            Reader::OfWebhooks => of_webhooks,
+            Reader::OfRepositories => of_repositories,
+        };
         let (orgs, projects) = id_columns(among.unwrap_or_default());
         let mut sweep = self.sweep().await?;
         let behind = sqlx::query_as(sql).bind(reader.name()).bind(orgs).bind(projects);

@@ -10,6 +10,8 @@
 
 mod agent;
 mod cast;
+mod gitea;
+mod github;
 mod mailbox;
 mod pooler;
 mod ports;
@@ -26,6 +28,8 @@ mod world;
 
 pub use agent::{Agent, Failure, http};
 pub use cast::{Cast, Member, SECRET_KEY};
+pub use gitea::Gitea;
+pub use github::{Delivery, GitHub, Hub};
 pub use mailbox::{Letter, Mailbox};
 pub use pooler::Pooler;
 pub use ports::free_port;

@@ -78,7 +78,11 @@ fn wake(event: &Event, session: SessionId, addressee: &Addressee, reason: Reason
     // A subagent is gone by the time that anyone is idle, so its parent takes what it can hear.
     let session = addressee.parent.filter(|&parent| event.is_news_to(parent)).unwrap_or(session);
     let cause = Cause { reason, key: event.item.as_ref().map(|item| item.key) };
-    let by = event.actor.person()?.id;
+    // An admin has connected the forge, and a nudge holds none of its words.
+    let by = match reason {
+        Reason::CheckFailed => addressee.person,
+        _ => event.actor.person()?.id,
+    };
     event.is_news_to(session).then(|| Wake {
         session,
         seq: event.seq,

@@ -218,7 +218,7 @@ fn answer<'a>(
         let rules_due = briefs || (tells_rules && is_shared && pictured);
         let briefings = session.briefings + i32::from(briefs);
         let instructs = tells_rules && entry.instructed < briefings;
-        let instructions = match entry.has_instructions && (instructs || rules_due) {
+        let instructions = match entry.head.has_instructions && (instructs || rules_due) {
             true => tx.instructions().await?,
             false => None,
         };

@@ -134,7 +134,7 @@ impl Work {
     ) -> Result<(), Fault> {
         let mut tx = self.reopen(access).await?;
         let items = tx.items(&batch.iter().map(|item| item.id).collect::<Vec<_>>()).await?;
-        let proofs = tx.proofs(&items.iter().map(|item| item.id).collect::<Vec<_>>()).await?;
+        let proofs = crate::proofs::load(&mut tx, None, &items).await?;
         let noted: Vec<_> =
             items.iter().filter(|item| item.notes > 0).map(|item| (item.id, usize::MAX)).collect();
         let mut notes: HashMap<ItemId, Vec<Note>> = HashMap::new();

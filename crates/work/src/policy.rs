@@ -51,6 +51,6 @@ impl Work {
 }
 
 pub(crate) async fn read(tx: &mut ProjectTx, entry: &Entry) -> Result<Policy, Fault> {
-    let instructions = if entry.has_instructions { tx.instructions().await? } else { None };
+    let instructions = if entry.head.has_instructions { tx.instructions().await? } else { None };
     Ok(Policy { gate: entry.head.gate, instructions })
 }

@@ -268,13 +268,15 @@ impl<'a> Reader<'a> {
         if item.notes > 0 {
             notes = self.tx.notes_from(item.id, first_note, NOTES_AT_ONCE + 1).await?;
         }
-        let proof = match item.review {
-            Some(_) => self.tx.proofs(&[item.id]).await?.pop(),
-            None if item.came_in_done() => {
-                self.tx.proofs(&[item.id]).await?.pop().filter(|proof| proof.evidence.is_some())
-            }
-            None => None,
-        };
+        let mut proof = None;
+        if item.review.is_some() || item.came_in_done() || item.had_pulls {
+            proof = crate::proofs::load(self.tx, Some(self.head), std::slice::from_ref(&item))
+                .await?
+                .pop();
+        }
+        let pulls = proof.as_ref().map(|proof| proof.pulls.clone()).unwrap_or_default();
+        let proof = proof
+            .filter(|it| item.review.is_some() || (item.came_in_done() && it.evidence.is_some()));
         let next_note = notes.get(NOTES_AT_ONCE).map(|note| note.number);
         notes.truncate(NOTES_AT_ONCE);
         let detail = Detail {
@@ -288,6 +290,7 @@ impl<'a> Reader<'a> {
             next_note,
             continues_at,
             proof,
+            pulls,
         };
         Ok(Box::new(detail))
     }

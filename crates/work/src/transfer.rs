@@ -133,8 +133,9 @@ async fn belongings(
     for (id, note) in tx.newest_notes(&every_note).await?.into_iter().rev() {
         all.notes.entry(id).or_default().push(note);
     }
-    let proofs = ids.iter().zip(tx.proofs(&ids).await?);
-    all.evidence = proofs.filter_map(|(&id, proof)| Some((id, proof.evidence?))).collect();
+    let ticks = tx.ticks(&ids).await?.into_iter();
+    all.evidence = ticks.filter_map(|tick| Some((tick.item, tick.evidence?))).collect();
+    all.pulls = tx.links(&ids).await?;
     all.history = tx.events_of(&ids).await?;
     Ok(all)
 }

@@ -8,6 +8,7 @@ mod bulk;
 mod crowds;
 mod fairness;
 mod floor;
+mod forge;
 mod idle;
 mod import;
 mod measure;
@@ -76,6 +77,8 @@ enum Benchmark {
     Sleepers,
     /// One tenant's latency while another works hard
     Fairness,
+    /// From a forge's delivery to the board, and a burst of 10,000
+    Forge,
     /// A large import, beside one a tenth of its size
     Import,
     /// The board's pages in a large project, beside a small one, and their weight
@@ -88,11 +91,11 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 14] = {
+const USUAL: [Benchmark; 15] = {
     use Benchmark::*;
     [
         Idle, Throughput, Scale, Shapes, Bulk, Today, Crowds, Wake, Waiters, Sleepers, Fairness,
-        Import, Board, Program,
+        Forge, Import, Board, Program,
     ]
 };
 
@@ -125,6 +128,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
             Benchmark::Sleepers => sleepers::run(&rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
+            Benchmark::Forge => forge::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,
             Benchmark::Program => program::run(&rig, &options, &mut table).await,

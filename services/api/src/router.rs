@@ -15,12 +15,14 @@ use crate::{
 
 /// Each request carries `ConnectInfo<SocketAddr>`.
 pub(crate) fn router(services: &Services, settings: &Settings) -> Router {
-    let Services { db, work, sign_in, grants, webhooks, wakes, notices, .. } = services.clone();
+    let Services { db, work, sign_in, grants, webhooks, wakes, notices, forges, .. } =
+        services.clone();
     let features = board::Features {
         sign_in,
         grants: grants.clone(),
         webhooks: webhooks.clone(),
         notices: notices.clone(),
+        forges: forges.clone(),
     };
     Router::new()
         .merge(health::router(db))
@@ -29,7 +31,8 @@ pub(crate) fn router(services: &Services, settings: &Settings) -> Router {
         .merge(oauth::router(grants.clone()))
         .merge(rest::router(work.clone(), wakes))
         .merge(taps::router(notices))
-        .merge(admin::router(admin::Services { work, grants, webhooks }))
+        .merge(forge_hooks::router(forges.clone()))
+        .merge(admin::router(admin::Services { work, grants, webhooks, forges }))
         .layer((
             map_request_with_state(
                 settings.trusted_proxies.clone().unwrap_or_default(),

@@ -5,6 +5,7 @@ use std::{net::SocketAddr, time::Duration};
 use accounts::{Accounts, DirectoryDb};
 use anyhow::Context;
 use bus::Bus;
+use forges::Forges;
 use futures::FutureExt;
 use grants::Grants;
 use jobs::Worker;
@@ -32,6 +33,7 @@ pub struct Services {
     pub grants: Grants,
     pub webhooks: Webhooks,
     pub wakes: Wakes,
+    pub forges: Forges,
     pub notices: Notices,
 }
 
@@ -72,6 +74,7 @@ impl Services {
                 settings.slack.app()?,
             ),
             wakes: Wakes::new(directory.clone(), work.clone(), outbound.clone()),
+            forges: Forges::new(directory.clone(), work.clone(), outbound.clone()),
             sign_in: SignIn::new(directory.clone(), accounts.clone(), ways_in),
             webhooks: Webhooks::new(directory, accounts.clone(), outbound),
             work,
@@ -94,6 +97,7 @@ impl Services {
         worker.handle(webhooks::Sender::new(self.webhooks.clone()));
         self.work.schedule(&mut worker);
         self.wakes.schedule(&mut worker);
+        self.forges.schedule(&mut worker);
         self.notices.schedule(&mut worker);
         worker.every(SAVE_USAGE_EVERY, "saving of usage", accounts, |it| it.save_usage().boxed());
         worker.every(DELETE_EXPIRED_EVERY, "deleting of expired rows", db, |db| {

@@ -7,6 +7,7 @@ use serde_json::json;
 use store::{
     Directory,
     directory::{Author, NewAuditEntry},
+    forges::Forge,
     manage::Maker,
 };
 
@@ -27,6 +28,11 @@ pub enum Made {
         org: OrgId,
         slug: String,
         webhook: Webhook,
+    },
+    Forge {
+        org: OrgId,
+        slug: String,
+        forge: Forge,
     },
     Invitation {
         org: OrgId,
@@ -67,6 +73,7 @@ impl Made {
             Self::App(app) => app.id.to_string(),
             Self::SignIn { key, .. } => key.clone(),
             Self::Webhook { webhook, .. } => webhook.id.to_string(),
+            Self::Forge { forge, .. } => forge.id.to_string(),
             Self::Invitation { invitation, .. } => invitation.id.to_string(),
         }
     }
@@ -77,6 +84,7 @@ impl Made {
             Self::App(app) => Some(app.created_at),
             Self::SignIn { .. } => None,
             Self::Webhook { webhook, .. } => Some(webhook.created_at),
+            Self::Forge { forge, .. } => Some(forge.created_at),
             Self::Invitation { invitation, .. } => Some(invitation.created_at),
         }
     }
@@ -108,6 +116,9 @@ impl fmt::Display for Made {
             Self::Webhook { slug, webhook, .. } => {
                 write!(f, "Webhook of {slug} to {}", webhooks::host(webhook))
             }
+            Self::Forge { slug, forge, .. } => {
+                write!(f, "Connection of {slug} to {}", forge.host())
+            }
             Self::Invitation { slug, invitation, .. } => {
                 write!(f, "Invitation of {} to {slug}", invitation.email)
             }
@@ -134,6 +145,11 @@ pub async fn in_org(
     for webhook in directory.webhooks().await? {
         if webhook.makers.include(maker) && webhook.disabled_reason.is_none() {
             made.push(Made::Webhook { org, slug: slug.to_owned(), webhook });
+        }
+    }
+    for forge in directory.forges().await? {
+        if forge.makers.include(maker) && forge.disabled_reason.is_none() {
+            made.push(Made::Forge { org, slug: slug.to_owned(), forge });
         }
     }
     for invitation in directory.open_invitations().await? {
@@ -197,6 +213,13 @@ impl Closing {
                     let entry = webhooks::audit_entry(by, "webhook.disable", &webhook);
                     directory.audit(*org, &self.explain(entry)).await?;
                     directory.update_webhook(&webhook).await?;
+                }
+                Made::Forge { org, forge, .. } => {
+                    directory
+                        .audit(*org, &self.explain(by.did("forge.disable", forge.host())))
+                        .await?;
+                    let disabled_reason = Some(self.reason.clone());
+                    directory.update_forge(&Forge { disabled_reason, ..forge.clone() }).await?;
                 }
                 Made::Invitation { org, invitation, .. } => {
                     let entry = by.did("invitation.revoke", &invitation.email);

@@ -1,6 +1,7 @@
 //! The mutations. `org` and `project` are slugs. One that fails is null, and has changed nothing.
 
 mod credentials;
+mod forges;
 mod members;
 mod organizations;
 mod projects;
@@ -13,4 +14,5 @@ pub(crate) struct Mutation(
     projects::Projects,
     credentials::Credentials,
     webhooks::Webhooks,
+    forges::Forges,
 );

@@ -11,13 +11,14 @@ enum MadeKind {
     Token,
     Webhook,
     Invitation,
+    Forge,
 }
 
 /// Something that lets someone in or events out.
 #[derive(SimpleObject)]
 pub(crate) struct Made {
     kind: MadeKind,
-    /// The token's, webhook's or invitation's.
+    /// The token's, webhook's, invitation's or forge's.
     id: ID,
     description: String,
     created_at: Time,
@@ -35,6 +36,7 @@ impl Made {
         let kind = match made {
             manage::Made::Token(_) => MadeKind::Token,
             manage::Made::Webhook { .. } => MadeKind::Webhook,
+            manage::Made::Forge { .. } => MadeKind::Forge,
             manage::Made::Invitation { .. } => MadeKind::Invitation,
             manage::Made::App(_) | manage::Made::SignIn { .. } => return None,
         };

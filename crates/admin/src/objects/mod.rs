@@ -1,6 +1,7 @@
 //! The types of the schema.
 
 mod credentials;
+mod forge;
 mod items;
 mod logs;
 mod made;
@@ -11,6 +12,7 @@ mod rules;
 mod webhook;
 
 pub(crate) use credentials::*;
+pub(crate) use forge::*;
 pub(crate) use items::*;
 pub(crate) use logs::*;
 pub(crate) use made::*;

@@ -6,7 +6,8 @@ use chrono::Datelike;
 use lists::Time;
 
 use super::{
-    AuditEntry, ConnectedApp, Invitation, Made, Member, OrgRole, Project, Token, Usage, Webhook,
+    AuditEntry, ConnectedApp, Forge, Invitation, Made, Member, OrgRole, Project, Repository, Token,
+    Usage, Webhook,
 };
 use crate::{
     error::{Fallible, Result},
@@ -132,6 +133,31 @@ impl Organization {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         let webhooks = visit.load(visit.webhooks().all(&self.0)).await?;
         Ok(Some(Webhook::page(&self.0, &paging, webhooks)))
+    }
+
+    /// Oldest first. For admins.
+    async fn forges(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Forge>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let all = visit.load(visit.forges.all(&self.0)).await?;
+        let cut = paging.cut(all, |it| by_age(it.created_at, it.id));
+        Ok(Some(cut.into_page(|forge| Forge::new(visit, &self.0, forge))))
+    }
+
+    /// Those that are mapped to projects, by name. For admins.
+    async fn repositories(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Repository>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let all = visit.load(visit.forges.repositories(&self.0)).await?;
+        Ok(Some(paging.cut(all, |it| format!("{} {}", it.name, it.id)).into_page(Repository::from)))
     }
 
     /// What a member has made, which their removal or demotion closes. Oldest first. For admins.

@@ -95,6 +95,14 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
             What::PullRequest { pull } => {
                 "saw pull request #" (pull.number) " of " (item) ": " (pull.words())
             }
+            What::ForgePull { pull, tie: None, .. } => { "saw that pull request #" (pull.number) " no longer names " (item) }
+            What::ForgePull { pull, tie, review, .. } => {
+                "saw pull request #" (pull.number)
+                @if *tie == Some(lists::Tie::Mention) { ", which mentions " } @else { " of " } (item) ": " (pull.words())
+                @if let Some(review) = review { ", " (review.words()) }
+            }
+            What::Admitted { accepted: true } => { "accepted the outsider’s text of " (item) }
+            What::Admitted { accepted: false } => { "no longer accepts the outsider’s text of " (item) }
             What::LateEvidence { verdict } => {
                 "got a late report, which moves " (item) " to " b { (verdict.title()) }
             }

@@ -11,6 +11,7 @@ mod cell;
 pub mod changes;
 pub mod connect;
 mod feed;
+pub mod forge;
 pub mod list;
 mod listing;
 pub mod live;

@@ -21,10 +21,14 @@ pub async fn show(page: Page) -> Drawn {
     let messages = super::messages::unread(&page).await?;
     let is_clear = needs.waiting.is_empty()
         && messages.0.is_empty()
-        && [&needs.tasks, &needs.lost, &needs.done_too_soon].iter().all(|all| all.is_empty());
-    let rows: Vec<_> = needs.tasks.iter().chain(&needs.done_too_soon).collect();
+        && [&needs.tasks, &needs.lost, &needs.done_too_soon, &needs.unaccepted]
+            .iter()
+            .all(|all| all.is_empty());
+    let rows: Vec<_> =
+        needs.tasks.iter().chain(&needs.done_too_soon).chain(&needs.unaccepted).collect();
     let asides = Asides::load(&page, &rows, None).await?;
     let content = html! {
+        (super::forge::failures(&page).await?)
         @if !needs.settled.is_empty() {
             ul #settled .card.entries aria-label="Just settled" {
                 @for (item, hearing) in &needs.settled { (settled(&page, item, hearing)) }
@@ -49,6 +53,15 @@ pub async fn show(page: Page) -> Drawn {
                     p.faint.small { "Tick or delete the subtasks, or open the parent again." }
                 }
                 ul.card.rows { @for item in &needs.done_too_soon { (row::row(&page, item, 0, &asides)) } }
+            }
+        }
+        @if !needs.unaccepted.is_empty() {
+            section #unaccepted .stack {
+                div {
+                    h2.heading { "From outsiders" }
+                    p.faint.small { "Open each to read and accept it. Until then no agent can claim it." }
+                }
+                ul.card.rows { @for item in &needs.unaccepted { (row::row(&page, item, 0, &asides)) } }
             }
         }
         @if needs.more {

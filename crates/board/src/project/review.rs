@@ -17,9 +17,13 @@ pub async fn show(page: Page) -> Drawn {
     }
     let (ticked, more) = page.work.to_review(&page.access, page.whose()).await?;
     let content = html! {
+        (super::forge::failures(&page).await?)
         @if !ticked.is_empty() {
             #source {
-                (look::notice(Tone::Plain, "Evidence is reported by the agent’s own computer."))
+                (look::notice(Tone::Plain, html! {
+                    "Evidence is reported by the agent’s own computer"
+                    @if ticked.iter().any(|it| !it.proof.pulls.is_empty()) { ", unless it is marked as from the forge" } "."
+                }))
             }
         }
         @for verdict in Verdict::ALL { (group(&page, verdict, &ticked, more)) }

@@ -153,6 +153,7 @@ fn marks(item: &Item, asides: &Asides) -> Markup {
             span.chip.warn[assumed] { span.clip { @if assumed { "Assumed: " } (choice.text) } }
         }
         (attempts::chips(item))
+        (super::forge::chip(item))
         @if item.is_lost() {
             span.chip.bad {
                 @if item.branch().is_some_and(|it| it.reverted) { "Reverted" } @else { "Deleted unmerged" }

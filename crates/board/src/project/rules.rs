@@ -19,6 +19,12 @@ pub async fn show(page: Page) -> Drawn {
             instructions(&page, policy.instructions.as_ref()),
         ))
         (section(
+            "criteria",
+            "Done when",
+            "These hold for every task. List them in the standing instructions, under a line “Done when:”.",
+            criteria(policy.instructions.as_ref()),
+        ))
+        (section(
             "gate",
             "Gate",
             "Work that the gate holds frees nothing that needs it, until a person says that it \
@@ -50,6 +56,17 @@ fn instructions(page: &Page, stored: Option<&Instructions>) -> Markup {
                 }
                 @if page.may_edit() { button.button.primary { "Save" } }
             }
+        }
+    }
+}
+
+fn criteria(stored: Option<&Instructions>) -> Markup {
+    let all = lists::criteria::read(stored.map_or("", |stored| &stored.text));
+    html! {
+        @if all.is_empty() {
+            (look::snippet("the example", "Done when:\n- `cargo test` passes\n- CI is green"))
+        } @else {
+            ul.card.entries { @for criterion in &all { li dir="auto" { (criterion.text) } } }
         }
     }
 }

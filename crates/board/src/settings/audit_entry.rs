@@ -118,6 +118,16 @@ fn sentence(entry: &AuditEntry) -> Markup {
             "webhook.disable" => { "switched off the webhook to " (it) }
             "webhook.delete" => { "deleted the webhook to " (it) }
             "webhook.redeliver" => { "sent an event again to " (it) }
+            "forge.connect" => { "added a connection to " (it) }
+            "forge.install" => { "confirmed the App of " (text("account")) " on " (it) }
+            "forge.update" => {
+                "changed the connection to " (it) ", which "
+                @if entry.details["may_write"] == true { "may close issues" } @else { "only reads" }
+            }
+            "forge.disable" => { "switched off the connection to " (it) }
+            "forge.disconnect" => { "removed the connection to " (it) }
+            "repository.map" => { "mapped " (it) " to " (text("project")) }
+            "repository.unmap" => { "unmapped " (it) " from " (text("project")) }
             // A later release, on another node, may have written it.
             other => { "did “" (other.replace(['.', '_'], " ")) "” to " (it) }
         }

@@ -3,6 +3,8 @@
 pub mod account;
 mod audit_entry;
 pub mod connections;
+pub mod forges;
+pub mod github_app;
 pub mod members;
 pub mod notices;
 pub mod org;
@@ -27,11 +29,12 @@ use crate::{
 };
 
 /// An org's pages: icon, label, path, and the least role that has a use for it.
-const ORG_PAGES: [(&str, &str, &str, OrgRole); 7] = [
+const ORG_PAGES: [(&str, &str, &str, OrgRole); 8] = [
     ("settings", "General", "", OrgRole::Member),
     ("person", "Members", "/members", OrgRole::Member),
     ("folder", "Projects", "/projects", OrgRole::Member),
     ("key", "Access", "/access", OrgRole::Admin),
+    ("branch", "Forges", "/forges", OrgRole::Admin),
     ("send", "Webhooks", "/webhooks", OrgRole::Admin),
     ("chart", "Usage", "/usage", OrgRole::Admin),
     ("clock", "Audit log", "/audit", OrgRole::Admin),

@@ -43,6 +43,10 @@ impl Visit {
         &self.features.webhooks
     }
 
+    pub fn forges(&self) -> &forges::Forges {
+        &self.features.forges
+    }
+
     pub fn notices(&self) -> &notices::Notices {
         &self.features.notices
     }

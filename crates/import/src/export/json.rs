@@ -192,6 +192,8 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         reopened_needs: item.derived.waits_on.iter().copied().filter(was_reopened).collect(),
         lost_on: item.lost_branch().map(|branch| branch.name.clone()),
         deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
+        issue: item.issue.as_deref().cloned(),
+        pulls: proof.pulls.clone(),
         notes: notes.iter().map(note).collect(),
         added_at: item.added_at,
         changed_at: item.changed_at,

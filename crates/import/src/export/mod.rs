@@ -16,11 +16,15 @@ pub(crate) use self::sheet::{NOTE_GAP, is_formula};
 /// What CSV and Markdown say of a question or request to which a person said no.
 pub(crate) const DECLINED: &str = "declined";
 
-/// CSV and Markdown can't say that a section is parked, so they say it of each item.
+/// CSV and Markdown can't say that a section is parked, or that an outsider's text is yet to be accepted.
+/// So they park the item itself, and keep its own start as `was-start`.
 fn flat_fields(item: &Item) -> Fields {
     let mut fields = item.fields.clone();
-    if item.in_parked_section && item.is_open() && item.parent.is_none() {
-        fields.entry("start".into()).or_insert_with(|| SOMEDAY.into());
+    if (item.in_parked_section && item.is_open() && item.parent.is_none())
+        || item.awaits_acceptance()
+    {
+        let own = fields.insert("start".into(), SOMEDAY.into()).filter(|own| own != SOMEDAY);
+        fields.extend(own.map(|own| ("was-start".into(), own)));
     }
     fields
 }

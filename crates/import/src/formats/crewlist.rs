@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use lists::text::{excerpt, lines, one_line, shorten};
 use lists::{
-    Actor, Backup, BackupList, Choice, Done, Event, Key, Letter, Past, Plan, PlanItem, PlanNote,
-    Reopening, Subject, Version, What, limits,
+    Actor, Backup, BackupList, Choice, Done, Event, Issue, Key, Letter, Past, Plan, PlanItem,
+    PlanNote, Reopening, Subject, Version, What, limits,
 };
 use regex::Regex;
 use serde::Deserialize;
@@ -205,11 +205,31 @@ fn item(mut given: archive::Item, warnings: &mut Vec<String>) -> PlanItem {
             done,
             declined,
             evidence,
+            issue: given.issue.map(issue),
             choice,
             reopened,
             reopened_needs: given.reopened_needs,
             deleted_with: given.deleted_with,
         })),
+    }
+}
+
+/// It keeps its mark as an outsider's, and is tied to no repository.
+fn issue(given: Issue) -> Issue {
+    let is_link = ["https://", "http://"].iter().any(|start| given.url.starts_with(start));
+    let digests = |words: [String; 2]| words.map(|digest| excerpt(&digest));
+    Issue {
+        forge: excerpt(&given.forge),
+        repository: String::new(),
+        url: if is_link {
+            shorten(&one_line(&given.url), limits::FIELD_VALUE.most)
+        } else {
+            String::new()
+        },
+        author: excerpt(&given.author),
+        words: digests(given.words),
+        accepted: given.accepted.map(digests),
+        ..given
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod github;
 pub(crate) mod jira;
 mod jira_markup;
 pub(crate) mod kiro;
+pub(crate) mod kiro_requirements;
 pub(crate) mod linear;
 pub(crate) mod own_checklist;
 pub(crate) mod own_sheet;

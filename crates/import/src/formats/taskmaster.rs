@@ -82,7 +82,7 @@ fn row(task: &Json) -> Row {
     for (heading, name) in [
         ("Details", "details"),
         ("Acceptance criteria", "acceptanceCriteria"),
-        ("Test strategy", "testStrategy"),
+        ("Done when (test strategy)", "testStrategy"),
     ] {
         row.describe_under(heading, &task.get(name).map(Json::to_markdown).unwrap_or_default());
     }

@@ -1,6 +1,7 @@
 //! The readers, through the crate's two entry points.
 
 mod accounting;
+mod criteria;
 mod damage;
 mod export;
 mod json;

@@ -1,7 +1,7 @@
 //! What a claim's answer holds, to save the agent a second call.
 
 use super::{Draft, Step, Want};
-use crate::{Briefing, Item, ItemId, Kind, limits::BRIEFED_NOTES};
+use crate::{Briefing, Item, ItemId, Kind, Round, limits::BRIEFED_NOTES, suggested_branch};
 
 impl Draft<'_> {
     pub fn briefing(&self, id: ItemId) -> Step<Briefing> {
@@ -20,7 +20,8 @@ impl Draft<'_> {
         let with_notes = item.parent.into_iter().chain([id]).map(|id| (id, BRIEFED_NOTES));
         let with_notes = with_notes.chain(of_kind(Kind::Request).map(|request| (request.id, 1)));
         let with_notes = with_notes.chain(of_kind(Kind::Task).map(|task| (task.id, findings)));
-        self.need(with_notes.filter_map(|(id, count)| self.want_notes(id, count)))?;
+        let wanted = with_notes.filter_map(|(id, count)| self.want_notes(id, count));
+        self.need(wanted.chain(self.want_criteria(id)).chain(self.want_links(id)))?;
         let notes = |id, count| -> Step<Vec<_>> {
             Ok(self.notes(id, count)?.into_iter().cloned().collect())
         };
@@ -33,6 +34,10 @@ impl Draft<'_> {
             self.need([Want::Reports(id)])?;
             briefing.evidence = self.facts.gathered.get(&id).map(|it| it.evidence.clone());
         }
+        briefing.criteria = self.criteria(id)?;
+        briefing.pulls = Round::of(item, self.links(id)?).counted().into_iter().cloned().collect();
+        let is_begun = briefing.pulls.iter().any(|pull| pull.ended_at.is_none());
+        briefing.branch = (self.facts.head.has_forge && !is_begun).then(|| suggested_branch(item));
         briefing.questions = of_kind(Kind::Question).cloned().collect();
         briefing.unmerged =
             of_kind(Kind::Task).filter(|task| task.unmerged().is_some()).cloned().collect();

@@ -181,6 +181,9 @@ impl Draft<'_> {
         }
         let parents = self.reopened_parents.iter().filter_map(|&id| self.loaded(id));
         let offers = ticks && self.session().is_some();
+        let ticked = keys.iter().filter(|_| offers);
+        self.need(ticked.clone().flat_map(|key| self.want_criteria(key.id)))?;
+        let judged = ticked.map(|&key| self.judge_tick(key.id).map(|(all, red)| (key, all, red)));
         Ok(Outcome::BulkChanged(Box::new(BulkChanged {
             verb,
             subtasks: went_along.count(),
@@ -191,6 +194,7 @@ impl Draft<'_> {
             ready: self.made_ready(|id| named.contains(&id)),
             held: items.iter().filter(|_| ticks).filter(is_held).map(|it| it.mention()).collect(),
             evidence,
+            judged: judged.collect::<Step<_>>()?,
             next_turns: keys
                 .iter()
                 .filter_map(|key| self.next_turn(key.id))

@@ -58,6 +58,8 @@ pub struct Changes {
     pub work_counts: crate::WorkCounts,
     /// What stands beside each new tick, with the tick's number.
     pub ticks: Vec<(ItemId, Seq, Gathered)>,
+    /// All the pull requests of each task that has a change to one.
+    pub pulls: std::collections::HashMap<ItemId, Vec<crate::Link>>,
     /// What an import brought beside a task's tick.
     pub imported_evidence: Vec<(ItemId, Done, Evidence)>,
 }

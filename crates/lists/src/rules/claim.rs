@@ -40,6 +40,13 @@ impl Draft<'_> {
         if item.done.is_some() {
             return refuse(Refusal::IsDone { item: item.mention() });
         }
+        if item.awaits_acceptance() {
+            return invalid(format!(
+                "{} is an outsider's text, and no member has accepted it. Ask your human to, on the \
+                 board. Meanwhile take another task: claim without a key.",
+                item.key()
+            ));
+        }
         if force {
             return Ok(());
         }

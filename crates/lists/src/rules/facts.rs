@@ -18,6 +18,9 @@ pub struct Head {
     /// In the order that they are shown.
     pub lists: Vec<List>,
     pub gate: Gate,
+    pub has_instructions: bool,
+    /// A repository is mapped to it. A read is not told.
+    pub has_forge: bool,
 }
 
 /// Where a session was last seen at work.
@@ -66,6 +69,9 @@ pub enum Want {
     Note(ItemId, i32),
     /// So many of its newest notes.
     Notes(ItemId, usize),
+    /// Those of its notes that may have criteria.
+    Criteria(ItemId),
+    Pulls(ItemId),
     /// The notes on it by people that this session has not been told.
     UnheardNotes(ItemId, SessionId),
     /// The tasks that wait for review, and that any item has needed.
@@ -117,6 +123,7 @@ pub struct Facts {
     pub whereabouts: HashMap<SessionId, Whereabouts>,
     pub instructions: Option<Instructions>,
     pub gathered: HashMap<ItemId, Gathered>,
+    pub pulls: HashMap<ItemId, Vec<crate::Link>>,
 }
 
 impl Facts {
@@ -138,6 +145,7 @@ impl Facts {
             whereabouts: HashMap::new(),
             instructions: None,
             gathered: HashMap::new(),
+            pulls: HashMap::new(),
         }
     }
 

@@ -19,6 +19,7 @@ mod edit;
 mod facts;
 mod import;
 mod interrupt;
+mod issues;
 mod lists;
 mod loops;
 mod message;
@@ -27,6 +28,7 @@ mod notes;
 mod parents;
 mod placing;
 mod policy;
+mod pulls;
 mod reopen;
 mod repeating;
 mod scheduling;
@@ -45,9 +47,11 @@ pub use changes::{Changes, ItemTerms};
 pub use departure::Departure;
 use draft::Draft;
 pub use facts::{Edge, Facts, Head, Origin, Want, Whereabouts};
+pub use issues::{IssueSighting, origin_of_issue, see_issue};
 pub use message::{Correspondent, ThreadEntry};
 pub use next_up::Taker;
 pub use notes::ERASED;
+pub use pulls::{Reported, Sighting, see_pull, weigh_pulls};
 pub use shown::check_shown;
 pub use transfer::{Belongings, Transfer, arrive, leave, leaving};
 pub use undo::undo;
@@ -119,6 +123,7 @@ pub fn decide(facts: &Facts, turn: &Turn, change: &Change) -> Result<(Outcome, C
     let mut draft = Draft::new(facts, turn);
     let outcome = match change {
         Change::Add(new) => draft.add(new),
+        Change::Admit { key } => draft.admit(*key),
         Change::Answer { key, answer, resting } => draft.answer(*key, answer, *resting),
         Change::Assume { key, option, why } => {
             draft.assume(*key, option.as_deref(), why.as_deref())

@@ -3,7 +3,7 @@
 use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
     Actor, BadInput, Did, ItemId, Key, Note, NoteChange, NoteRef, Outcome, Refusal, Time, What,
-    text,
+    criteria, text,
 };
 
 /// Stands in the history for the summary of an erased note.
@@ -54,6 +54,7 @@ impl<'a> Draft<'a> {
         item.notes += 1;
         item.last_note += 1;
         item.had_persons_note |= author.is_human();
+        item.had_criteria |= criteria::may_have(&summary) || criteria::may_have(&body);
         item.summary = Some(summary.clone());
         let note = Note { number: item.last_note, summary, body, author, at };
         self.new_notes.entry(id).or_default().push(note);
@@ -159,7 +160,8 @@ impl<'a> Draft<'a> {
         let old = self.stored_note(id, note.number).map(|old| (id, old.clone()));
         self.changes.replaced_notes.extend(old);
         self.changes.removed_notes.push((id, note.number));
-        self.touch(id)?;
+        self.touch(id)?.had_criteria |=
+            criteria::may_have(&note.summary) || criteria::may_have(&note.body);
         let summary = note.summary.clone();
         self.new_notes.entry(id).or_default().push(note);
         self.log_with_note(id, What::NoteEdited { summary });

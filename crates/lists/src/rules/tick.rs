@@ -2,7 +2,8 @@
 
 use super::{Draft, Step, bad_input, invalid, refuse};
 use crate::{
-    BadInput, Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, What, text,
+    BadInput, Branch, Did, Done, Item, ItemId, KeyAt, Kind, Outcome, Refusal, Review, Round, What,
+    text,
 };
 
 impl Draft<'_> {
@@ -40,10 +41,11 @@ impl Draft<'_> {
         let next_up = self.mention_next_up()?;
         let next_turn = self.next_turn(id).cloned().map(Box::new);
         let evidence = self.facts.gathered.get(&id).map(|it| Box::new(it.evidence.clone()));
+        let (subtasks, (criteria, red)) = (subtasks.len(), self.judge_tick(id)?);
         self.changed_with(
             note,
             id,
-            Did::Tick { subtasks: subtasks.len(), own_parent, next_up, next_turn, evidence },
+            Did::Tick { subtasks, own_parent, next_up, next_turn, evidence, criteria, red },
         )
     }
 
@@ -73,7 +75,9 @@ impl Draft<'_> {
         let item = self.item(id)?;
         let subtasks = self.open_descendants(item, force)?;
         self.refuse_if_unheard(id, &subtasks)?;
-        self.need_reports(subtasks.iter().copied().chain(item.is_open().then_some(id)))?;
+        let ticked = subtasks.iter().copied().chain(item.is_open().then_some(id));
+        self.need_reports(ticked.clone())?;
+        self.need(ticked.filter_map(|id| self.want_links(id)))?;
         for &subtask in subtasks.iter().rev() {
             self.finish(subtask, None)?;
         }
@@ -98,15 +102,19 @@ impl Draft<'_> {
         Ok(open)
     }
 
-    fn finish(&mut self, id: ItemId, note: Option<String>) -> Step<()> {
+    pub fn finish(&mut self, id: ItemId, note: Option<String>) -> Step<()> {
         let (turn, seq) = (self.turn, self.next_seq());
-        let gathered = self.facts.gathered.get(&id);
-        let branch = gathered.and_then(|it| it.followed(seq)).as_ref().map(Branch::from);
-        let verdict = gathered.map(|it| it.evidence.verdict());
+        let (gathered, round) =
+            (self.facts.gathered.get(&id), Round::of(self.item(id)?, self.links(id)?));
+        let followed = gathered.and_then(|it| it.followed(seq)).as_ref().map(Branch::from);
+        let branch = followed.or(round.branch().filter(|branch| !branch.reverted));
+        let mut done =
+            Done { note: note.clone(), branch, ..Done::new(turn.actor.clone(), turn.now, seq) };
+        let by_forge = round.verdict().filter(|_| turn.actor.agent().is_some());
+        done.judge(gathered.map(|it| it.evidence.verdict()), by_forge);
         self.changes.ticks.extend(gathered.map(|it| (id, seq, it.clone())));
         let item = self.revise(id)?;
-        let (by, at) = (turn.actor.clone(), turn.now);
-        item.done = Some(Done { note: note.clone(), branch, verdict, ..Done::new(by, at, seq) });
+        item.done = Some(done);
         item.claim = None;
         let is_agents_task = item.kind() == Kind::Task && turn.actor.agent().is_some();
         item.review = is_agents_task.then_some(Review::Pending);

@@ -27,6 +27,8 @@ pub struct Belongings {
     pub items: Vec<Item>,
     pub notes: HashMap<ItemId, Vec<Note>>,
     pub evidence: HashMap<ItemId, Evidence>,
+    /// As they were last seen: the repository is mapped to the project that they leave.
+    pub pulls: HashMap<ItemId, Vec<crate::Link>>,
     /// Oldest first.
     pub history: Vec<Event>,
 }
@@ -264,6 +266,7 @@ impl Draft<'_> {
             self.changes.imported_evidence.extend(seen.map(|seen| (id, done.clone(), seen)));
         }
         self.items.insert(id, new);
+        self.changes.pulls.extend(all.pulls.get(&old.id).map(|links| (id, links.clone())));
         self.new_notes.insert(id, all.notes.get(&old.id).cloned().unwrap_or_default());
         self.assign(id)?;
         self.set_needs(id, &here(&old.needs)).map(drop)

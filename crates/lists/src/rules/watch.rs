@@ -28,7 +28,10 @@ pub fn learn(facts: &Facts, turn: &Turn, findings: &[Finding]) -> Result<Changes
     for finding in findings {
         match finding {
             Finding::Branch(id, branch) => draft.move_branch(*id, branch.as_ref())?,
-            Finding::Verdict(id, verdict) => draft.change_verdict(*id, *verdict)?,
+            Finding::Verdict(id, verdict) => {
+                let by_forge = draft.item(*id)?.done.as_ref().and_then(|done| done.by_forge());
+                draft.judge(*id, Some(*verdict), by_forge)?;
+            }
             Finding::News { item, what, audience } => {
                 draft.log(*item, what.clone()).audience.clone_from(audience);
             }
@@ -55,7 +58,7 @@ impl Draft<'_> {
         )
     }
 
-    fn move_branch(&mut self, id: ItemId, branch: Option<&Branch>) -> Step<()> {
+    pub(super) fn move_branch(&mut self, id: ItemId, branch: Option<&Branch>) -> Step<()> {
         let is_lost = branch.is_some_and(|branch| branch.state == GitState::Lost);
         let counts_differently = self.item(id)?.lost_branch().is_some() != is_lost;
         let item = if counts_differently { self.revise(id)? } else { self.touch(id)? };
@@ -68,10 +71,18 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn change_verdict(&mut self, id: ItemId, verdict: Verdict) -> Step<()> {
-        if let Some(done) = &mut self.touch(id)?.done
-            && done.verdict.replace(verdict) != Some(verdict)
-        {
+    pub(super) fn judge(
+        &mut self,
+        id: ItemId,
+        program: Option<Verdict>,
+        forge: Option<Verdict>,
+    ) -> Step<()> {
+        let Some(done) = &mut self.touch(id)?.done else { return Ok(()) };
+        let before = done.verdict;
+        done.judge(program, forge);
+        let [before, verdict] =
+            [before, done.verdict].map(|it| it.unwrap_or(Verdict::NothingReported));
+        if before != verdict {
             self.log(Some(id), What::LateEvidence { verdict });
         }
         Ok(())

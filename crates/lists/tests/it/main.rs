@@ -3,9 +3,11 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod bulk;
+mod criteria;
 mod dates;
 mod digest;
 mod gate;
+mod naming;
 mod order;
 mod project;
 mod rules;

@@ -35,6 +35,8 @@ impl Project {
     pub fn new() -> Self {
         Self {
             head: Head {
+                has_instructions: false,
+                has_forge: false,
                 last_event: 0,
                 key_seed: 7,
                 keys_used: 0,

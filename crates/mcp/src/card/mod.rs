@@ -132,7 +132,7 @@ impl Visit {
             };
             proofs.extend(
                 self.work
-                    .proofs(access, &[item.id])
+                    .proofs(access, std::slice::from_ref(item))
                     .await?
                     .pop()
                     .map(|it| ((*project, item.id), it)),

@@ -1,4 +1,4 @@
-//! Who made a token, a webhook or an invitation, and with which tokens.
+//! Who made a token, a webhook, an invitation or a connection to a forge, and with which tokens.
 
 use lists::{CredentialId, PersonId};
 use sqlx::AssertSqlSafe;
@@ -33,6 +33,7 @@ pub enum MadeRow {
     Token(CredentialId),
     Webhook(i64),
     Invitation(i64),
+    Forge(i64),
 }
 
 impl Directory {
@@ -43,6 +44,7 @@ impl Directory {
             MadeRow::Token(id) => ("credentials", id.0),
             MadeRow::Webhook(id) => ("webhooks", id),
             MadeRow::Invitation(id) => ("invitations", id),
+            MadeRow::Forge(id) => ("forges", id),
         };
         let record = sqlx::query(AssertSqlSafe(format!(
             "UPDATE {table} made

@@ -62,6 +62,16 @@ impl ProjectTx {
         self.fetch_items(query.bind(person.map(|person| person.0)).bind(rows(limit))).await
     }
 
+    /// The open tasks with an outsider's text that no member has accepted.
+    pub async fn unaccepted(&mut self, limit: usize) -> Result<Vec<Item>, Fault> {
+        let sql = concat!(
+            "SELECT ",
+            item_columns!(),
+            " FROM items i WHERE org_id = $1 AND project_id = $2 AND unaccepted ORDER BY list, place LIMIT $3"
+        );
+        self.fetch_items(self.query(sql).bind(rows(limit))).await
+    }
+
     /// Who added each of these. An imported item has no such event.
     pub async fn adders(&mut self, ids: &[ItemId]) -> Result<HashMap<ItemId, Actor>, Fault> {
         let query = self.query(

@@ -45,7 +45,6 @@ pub struct Entry {
     pub listed: bool,
     /// The count of the session's briefings when it was last given the project's instructions.
     pub instructed: i32,
-    pub has_instructions: bool,
     /// What the program has fetched for the session, and may not have shown it yet.
     pub inbox: Told,
     /// Only [`Intent::Picture`] sets it.
@@ -72,6 +71,7 @@ struct EntryRow {
     has_unheard_decisions: bool,
     has_doubts: bool,
     may_write: bool,
+    has_forge: bool,
     stored_reply: Option<String>,
     stored_request: Option<Vec<u8>>,
     stored_org: Option<i64>,
@@ -79,11 +79,12 @@ struct EntryRow {
 }
 
 macro_rules! enter {
-    ($may_write:literal, $has_unheard_decisions:literal, $has_doubts:literal) => {
+    ($may_write:literal, $has_forge:literal, $has_unheard_decisions:literal, $has_doubts:literal) => {
         concat!(
             "SELECT now, last_event, key_seed, keys_used, next_lapse, lists, cursor, listed, stored_reply,
                     stored_request, stored_org, stored_project, gate, instructions_at, instructed, inbox, ",
-            $may_write, " AS may_write, ", $has_unheard_decisions, " AS has_unheard_decisions, ",
+            $may_write, " AS may_write, ", $has_forge, " AS has_forge, ",
+            $has_unheard_decisions, " AS has_unheard_decisions, ",
             $has_doubts, " AS has_doubts FROM enter_project($1, $2, $3, $4, $5, $6) WHERE last_event IS NOT NULL"
         )
     };
@@ -104,9 +105,10 @@ impl ProjectTx {
         }
         // Postgres sets up even the parts of a statement that it does not run.
         let sql = match intent {
-            Intent::Read => enter!("false", "false", "false"),
-            Intent::Write => enter!("may_write($1, $2)", "false", "false"),
+            Intent::Read => enter!("false", "false", "false", "false"),
+            Intent::Write => enter!("may_write($1, $2)", "(SELECT has_forge FROM heads WHERE org_id = $1 AND project_id = $2) IS TRUE", "false", "false"),
             Intent::Picture => enter!(
+                "false",
                 "false",
                 "(SELECT seq FROM decisions WHERE org_id = $1 AND project_id = $2 AND heard_by IS NULL
                   ORDER BY seq LIMIT 1) IS NOT NULL",
@@ -138,8 +140,15 @@ impl ProjectTx {
             org: OrgId(org),
             project: ProjectId(project),
         });
-        let head =
-            Head { last_event, key_seed, keys_used, lists: row.lists.0, gate: parsed(&row.gate)? };
+        let head = Head {
+            last_event,
+            key_seed,
+            keys_used,
+            lists: row.lists.0,
+            gate: parsed(&row.gate)?,
+            has_instructions: row.instructions_at.is_some(),
+            has_forge: row.has_forge,
+        };
         Ok(Entry {
             now,
             head,
@@ -148,7 +157,6 @@ impl ProjectTx {
             cursor,
             listed,
             instructed: row.instructed.unwrap_or_default(),
-            has_instructions: row.instructions_at.is_some(),
             inbox: row.inbox.map(|json| json.0).unwrap_or_default(),
             has_unheard_decisions: row.has_unheard_decisions,
             has_doubts: row.has_doubts,

@@ -23,6 +23,8 @@ struct Batches<'a> {
     moments: Vec<(ItemId, lists::rules::Edge)>,
     before: Vec<(Letter, &'a Place)>,
     notes: Vec<(ItemId, usize)>,
+    criteria: Vec<ItemId>,
+    pulls: Vec<ItemId>,
     unheard: HashMap<SessionId, Vec<ItemId>>,
     sessions: Vec<i32>,
     lists: Vec<Letter>,
@@ -41,6 +43,8 @@ impl ProjectTx {
                 Want::Upstream(id, edge) => many.moments.push((*id, *edge)),
                 Want::Before(list, place) => many.before.push((*list, place)),
                 Want::Notes(id, count) => many.notes.push((*id, *count)),
+                Want::Criteria(id) => many.criteria.push(*id),
+                Want::Pulls(id) => many.pulls.push(*id),
                 Want::UnheardNotes(id, by) => many.unheard.entry(*by).or_default().push(*id),
                 Want::Whereabouts(session) => many.sessions.push(session.0),
                 Want::Sections(list) => many.lists.push(*list),
@@ -93,6 +97,10 @@ impl ProjectTx {
                 facts.add_note(item, note);
             }
         }
+        for (item, note) in self.notes_with_criteria(&many.criteria).await? {
+            facts.add_note(item, note);
+        }
+        facts.pulls.extend(self.links(&many.pulls).await?);
         for (session, items) in many.unheard {
             facts.unheard_notes.extend(self.unheard_notes(&items, session).await?);
         }
@@ -190,7 +198,7 @@ impl ProjectTx {
         Ok((people.into_iter().map(person).collect(), viewers))
     }
 
-    async fn origins(&mut self, asked: &[&[u8]]) -> Result<Vec<(Origin, ItemId)>, Fault> {
+    pub async fn origins(&mut self, asked: &[&[u8]]) -> Result<Vec<(Origin, ItemId)>, Fault> {
         let found: Vec<(Origin, i32)> = self
             .query(
                 "SELECT o.* FROM unnest($3::bytea[]) asked (origin), LATERAL (

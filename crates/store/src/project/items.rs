@@ -253,6 +253,25 @@ impl ProjectTx {
         Ok(notes.into_iter().map(|row| <(ItemId, Note)>::from(row).1).collect())
     }
 
+    /// Those of these items' notes that may have criteria, oldest first.
+    pub async fn notes_with_criteria(
+        &mut self,
+        items: &[ItemId],
+    ) -> Result<Vec<(ItemId, Note)>, Fault> {
+        if items.is_empty() {
+            return Ok(Vec::new());
+        }
+        let query = self.query(
+            "SELECT n.* FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT item, number, summary, body, author, at FROM notes
+                 WHERE org_id = $1 AND project_id = $2 AND item = asked.id AND summary || ' ' || body ~* $4
+                 ORDER BY number OFFSET 0) n",
+        );
+        let query = query.bind(numbers(items)).bind(lists::criteria::MENTIONS.join("|"));
+        let notes: Vec<NoteRow> = query.fetch_all(self.conn()).await?;
+        Ok(notes.into_iter().map(Into::into).collect())
+    }
+
     /// So many of each item's newest notes, newest first.
     pub async fn newest_notes(
         &mut self,

@@ -7,7 +7,7 @@ use super::ProjectTx;
 use crate::Fault;
 
 impl ProjectTx {
-    pub async fn instructions(&mut self) -> Result<Option<Instructions>, Fault> {
+    pub(super) async fn load_instructions(&mut self) -> Result<Option<Instructions>, Fault> {
         let query =
             self.query("SELECT body FROM instructions WHERE org_id = $1 AND project_id = $2");
         Ok(query.fetch_optional(self.conn()).await?.map(|(Json(body),)| body))

@@ -167,6 +167,9 @@ impl ItemRow {
             reopened: json(row.reopened),
             reopened_needs: keys(row.reopened_needs)?,
             had_persons_note: row.had_persons_note,
+            had_criteria: row.had_criteria.unwrap_or_default(),
+            had_pulls: row.had_pulls.unwrap_or_default(),
+            issue: json(row.issue),
         }))
     }
 }

@@ -53,6 +53,7 @@ impl ProjectTx {
         self.save_policy(changes).await?;
         self.save_note_history(changes).await?;
         self.save_undone(changes).await?;
+        self.save_links(changes).await?;
         self.mend_ticks(changes).await
     }
 }
@@ -254,6 +255,7 @@ fn move_head(parts: &mut Parts, records: &[&Record], items: &[&Item], stamp: Sta
     let changes_more = |it: &Changes| {
         !(it.sections.is_empty() && it.removed_sections.is_empty() && it.removed_lists.is_empty())
             || it.erased_note.is_some()
+            || it.instructions.is_some()
     };
     let can_follow = items.len() + 1 < TRAIL && !newest().any(changes_more);
     let ids = items.iter().map(|item| i64::from(item.id.0));

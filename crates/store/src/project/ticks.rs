@@ -2,7 +2,7 @@
 
 use evidence::{Evidence, GitState, PullState, Verdict, wire::Followed};
 use lists::{
-    Branch, Done, Event, Item, ItemId, Kind, PersonId, Proof, Seq, SessionId, Stint, Time, What,
+    Branch, Done, Event, Item, ItemId, Kind, PersonId, Seq, SessionId, Stint, Time, What,
     rules::Changes,
 };
 use serde_json::json;
@@ -145,20 +145,34 @@ impl ProjectTx {
         Ok(())
     }
 
-    /// What stands beside each of these tasks' ticks, in the order asked.
-    pub async fn proofs(&mut self, items: &[ItemId]) -> Result<Vec<Proof>, Fault> {
+    /// Those of these tasks that have a row.
+    pub async fn ticks(&mut self, items: &[ItemId]) -> Result<Vec<Tick>, Fault> {
         let query = self
             .query("SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = ANY ($3)");
-        let mut ticks = self.fetch_ticks(query.bind(numbers(items))).await?;
-        let proof = |id: &ItemId| {
-            let tick = ticks.iter_mut().find(|tick| tick.item == *id);
-            tick.map(|tick| Proof {
-                evidence: tick.evidence.take(),
-                redone: tick.redone.take(),
-                diff: tick.followed.take().and_then(|followed| followed.diff),
-            })
-        };
-        Ok(items.iter().map(proof).map(Option::unwrap_or_default).collect())
+        self.fetch_ticks(query.bind(numbers(items))).await
+    }
+
+    /// The ticks on a branch of this name that the program still follows.
+    pub async fn ticks_on(&mut self, branch: &str) -> Result<Vec<Tick>, Fault> {
+        let query = self.query(
+            "SELECT * FROM ticks WHERE org_id = $1 AND project_id = $2 AND following AND followed ->> 'branch' = $3",
+        );
+        self.fetch_ticks(query.bind(branch)).await
+    }
+
+    /// For a tick that no program follows, and whose work the forge has shown to be lost, or back.
+    pub async fn mark_lost(
+        &mut self,
+        item: ItemId,
+        done: &Done,
+        is_lost: bool,
+    ) -> Result<(), Fault> {
+        let mark = self.statement(
+            "INSERT INTO ticks (org_id, project_id, item, seq, at, following, lost) VALUES ($1, $2, $3, $4, $5, false, $6)
+             ON CONFLICT (org_id, project_id, item) DO UPDATE SET lost = $6",
+        );
+        mark.bind(item.0).bind(done.seq).bind(done.at).bind(is_lost).execute(self.conn()).await?;
+        Ok(())
     }
 
     /// Of all tasks to review that this person's agents ticked, or anyone's: the worst first, and then
@@ -171,7 +185,8 @@ impl ProjectTx {
         let whose = if person.is_some() { "ticked_for = $3::bigint" } else { "review = 'pending'" };
         let sql = format!(
             "SELECT {} FROM (
-                 SELECT id, (done ->> 'seq')::bigint AS seq, ($5::integer[])[1 + coalesce((
+                 SELECT id, (done ->> 'seq')::bigint AS seq, ($5::integer[])[1 + coalesce(
+                     array_position($7::text[], CASE WHEN done ? 'sources' THEN done ->> 'verdict' END) - 1, (
                      SELECT verdict FROM ticks WHERE org_id = $1 AND project_id = $2 AND item = items.id), $6)] AS rank
                  FROM items WHERE org_id = $1 AND project_id = $2 AND {whose}
                  ORDER BY rank, seq DESC LIMIT $4) ranked, {}
@@ -183,7 +198,8 @@ impl ProjectTx {
         let unreported = STORED_VERDICTS.iter().position(|it| *it == Verdict::NothingReported);
         let query = self.query(sqlx::AssertSqlSafe(sql)).bind(person.map(|person| person.0));
         let query = query.bind(rows(limit)).bind(ranks).bind(unreported.map(|at| at as i32));
-        self.fetch_items(query).await
+        let names = STORED_VERDICTS.map(|it| json!(it).as_str().map(str::to_owned));
+        self.fetch_items(query.bind(names)).await
     }
 
     /// The ticks that new reports may bear on: those since `time` that one of `sessions` worked
@@ -299,7 +315,8 @@ fn put_ticks(parts: &mut Parts, ticks: &[Tick]) {
         ON CONFLICT (org_id, project_id, item) DO UPDATE
         SET seq = excluded.seq, at = excluded.at, stint = excluded.stint, evidence = excluded.evidence,
             followed = excluded.followed, verdict = excluded.verdict,
-            following = excluded.following, lost = excluded.lost, content = excluded.content";
+            following = excluded.following, content = excluded.content,
+            lost = excluded.lost OR (ticks.lost AND ticks.followed IS NULL AND excluded.followed IS NULL)";
     if !ticks.is_empty() {
         parts.add(sql).bind_records(ticks.iter().map(Tick::record));
     }

@@ -90,9 +90,10 @@ fn about(item: &Item) -> String {
     names::item(&item.mention())
 }
 
-fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entry<'a>>; 7] {
+fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entry<'a>>; 8] {
     let (mut earlier, placed) = earlier_tries(item, &briefing.notes, reader);
     earlier.extend(briefing.evidence.iter().flat_map(super::watch::left_behind).map(Entry::plain));
+    earlier.extend(briefing.pulls.iter().flat_map(super::forge::pull).map(Entry::plain));
     let parent = briefing.parent.iter().flat_map(|(parent, notes)| {
         let heading = Entry::plain(format!("It is part of {}.", about(parent)));
         [heading].into_iter().chain(notes_of(parent, notes, &[]))
@@ -138,6 +139,7 @@ fn groups<'a>(item: &Item, briefing: &'a Briefing, reader: &Reader) -> [Vec<Entr
     [
         earlier,
         notes_of(item, &briefing.notes, &placed),
+        super::criteria::asked(&briefing.criteria).into_iter().map(Entry::plain).collect(),
         parent.collect(),
         questions.collect(),
         requests.collect(),

@@ -36,6 +36,10 @@ pub fn word(bulk: &BulkChanged, reader: &Reader, room: usize) -> Vec<String> {
         let keys = names::some(keys.iter().map(ToString::to_string), 8);
         lines.extend(watch::talk_back(evidence).map(|said| format!("{keys}: {said}")));
     }
+    for (key, criteria, red) in &bulk.judged {
+        let said = super::forge::red(red).into_iter().chain(super::criteria::unmet(criteria));
+        lines.extend(said.map(|said| format!("{key}: {said}")));
+    }
     lines.extend(change::reopened(&bulk.reopened_parents));
     lines.extend(slips(bulk, reader));
     if !bulk.ready.is_empty() {

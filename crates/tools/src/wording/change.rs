@@ -47,6 +47,9 @@ pub fn word(changed: &Changed, reader: &Reader, room: usize) -> Vec<String> {
     if let Did::Tick { evidence: Some(evidence), .. } = did {
         lines.extend(watch::talk_back(evidence));
     }
+    if let Did::Tick { criteria, red, .. } = did {
+        lines.extend(super::forge::red(red).into_iter().chain(super::criteria::unmet(criteria)));
+    }
     let verdict = item.done.as_ref().and_then(|done| done.verdict);
     if *already
         && matches!(
@@ -230,6 +233,13 @@ fn claimed(
     let mut first = vec![format!("{} {is} yours: {title}", item.key_at())];
     first.extend(line::fields_in_brief(item, reader.agent));
     let mut lines = vec![first.join("  ")];
+    lines.extend(item.issue.as_deref().map(super::forge::issue));
+    lines.extend(
+        briefing
+            .branch
+            .iter()
+            .map(|name| format!("Call your branch {name}, which links its pull request.")),
+    );
     lines.extend(taken_from.map(|holder| {
         format!("You took it from {}, who will be told.", names::agent_at_work(holder))
     }));

@@ -95,7 +95,10 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
         let did = if done.declined { "Declined" } else { "Done" };
         lines.push(format!("{did} by {}, {}.", names::actor(&done.by), names::time(done.at)));
     }
+    lines.extend(item.issue.as_deref().map(super::forge::issue));
     lines.extend(super::watch::proof(item, detail.proof.as_ref()));
+    lines.extend(super::forge::links(&detail.pulls));
+    lines.extend(detail.proof.iter().flat_map(|proof| super::criteria::judged(&proof.criteria)));
     lines.extend(item.question.iter().flat_map(|question| &question.choice).map(choice));
 
     let briefly = |items: &[Item]| items.iter().map(|item| line::brief(item, me)).collect();

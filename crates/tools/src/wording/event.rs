@@ -80,6 +80,20 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
         What::PullRequest { pull } => {
             format!("Pull request #{} of {item}: {}", pull.number, watch::pull_state(pull))
         }
+        What::ForgePull { pull, tie, review, fails_tick } => {
+            let next = if *fails_tick {
+                ". Whoever ticked it is to push a fix; list with its key has the logs."
+            } else {
+                ""
+            };
+            super::forge::event(&item, pull, *tie, *review) + next
+        }
+        What::Admitted { accepted: true } => {
+            format!("{who} accepted the outsider's text of {item}")
+        }
+        What::Admitted { accepted: false } => {
+            format!("{who} no longer accepts the outsider's text of {item}")
+        }
         What::LateEvidence { verdict } => {
             format!("A later report moved {item} to: {}", verdict.title())
         }

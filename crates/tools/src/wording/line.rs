@@ -92,6 +92,7 @@ pub fn standing(item: &Item, me: &Agent) -> Vec<String> {
             item.moved_to.as_ref().map(|to| format!("(moved to {} as {})", to.project, to.key));
         remarks.push(moved.unwrap_or("(deleted)".into()));
     }
+    remarks.extend(super::forge::remark(item).map(String::from));
     if item.is_declined() {
         remarks.push("(declined by a person)".into());
     }

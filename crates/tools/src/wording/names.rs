@@ -41,6 +41,11 @@ pub fn actor(actor: &Actor) -> String {
             format!("{}'s card in {} (not proved human)", name(&person.name), name(app))
         }
         Actor::Imported { name, .. } => format!("{} (imported)", quoted(name, NAME)),
+        Actor::Forge { forge, user: None, .. } => name(forge),
+        Actor::Forge { forge, user: Some(user), is_outsider } => {
+            let mark = if *is_outsider { " (outsider)" } else { "" };
+            format!("{} on {}{mark}", quoted(user, NAME), name(forge))
+        }
         Actor::Crewlist => "Crewlist".into(),
     }
 }

@@ -22,6 +22,7 @@ fn cause(Cause { reason, key }: &Cause) -> String {
         Reason::Reopened => format!("your work on {key} was opened again"),
         Reason::Overturned => format!("your assumption on {key} was overturned"),
         Reason::Withdrawn => format!("the reply to {key} was taken back"),
+        Reason::CheckFailed => format!("a check failed on the pull request of {key}"),
         Reason::Other => format!("a change to {key}"),
     }
 }

@@ -36,8 +36,10 @@ pub fn proof(item: &Item, proof: Option<&Proof>) -> Vec<String> {
             lines.push(format!("Evidence, as {how}: {}", seen.verdict().title()));
             lines.extend(evidence(seen).into_iter().map(|line| format!("  {line}")));
         }
+        None if proof.by_forge.is_some() => {}
         None => lines.push(format!("Evidence: {}.", Verdict::NothingReported.title())),
     }
+    lines.extend(proof.by_forge.map(|it| format!("Evidence, from the forge: {}.", it.title())));
     lines
 }
 

@@ -63,6 +63,19 @@ pub fn item(id: i32, size: usize) -> Item {
         notes: 30,
         last_note: 30,
         had_persons_note: false,
+        had_criteria: true,
+        had_pulls: true,
+        issue: Some(Box::new(Issue {
+            forge: text(80),
+            repository: String::new(),
+            number: 1,
+            url: text(size),
+            author: text(size),
+            is_outsiders: true,
+            state: IssueState::Open,
+            words: Default::default(),
+            accepted: None,
+        })),
         summary: Some(text(size)),
         added_by: None,
         added_at: Time::UNIX_EPOCH,
@@ -90,9 +103,35 @@ pub fn message(seq: Seq, text: String) -> Event {
     event(seq, What::Message { to: "all".into(), text, agent: None, crossed: Vec::new() })
 }
 
+fn pull(count: usize, size: usize) -> Pull {
+    let check = PullCheck { name: text(size), state: CheckState::Failed, url: Some(text(size)) };
+    Pull {
+        forge: text(80),
+        repository: String::new(),
+        number: 1,
+        url: text(size),
+        title: text(size),
+        branch: text(size),
+        head: text(size),
+        state: evidence::PullState::Open,
+        ended_at: None,
+        has_landed: false,
+        size: None,
+        commits: Vec::new(),
+        review: None,
+        checks: vec![check; count],
+    }
+}
+
 pub fn detail(item: Item, related: Vec<Item>, notes: Vec<Note>) -> Outcome {
     Outcome::Item(Box::new(Detail {
         proof: None,
+        pulls: vec![Link {
+            pull: pull(related.len(), 300),
+            named: Some(Tie::Work),
+            given: None,
+            seen_ended: None,
+        }],
         item,
         list: List::new(Letter::BACKLOG, text(60)),
         parent: related.first().cloned(),
@@ -144,11 +183,25 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         counting_line: Some(text(size)),
         runs: 1,
         failures: 1,
+        is_outdated: false,
         standing: [evidence::Kind::Test].into(),
     };
     let files = (0..count).map(|number| format!("{number}{}", text(size))).collect();
     let seen = Evidence { lines: vec![line; count as usize], files, ..Evidence::default() };
+    let pulls = vec![pull(count as usize, size); count as usize];
+    let unmet = criteria::Judged {
+        text: text(size),
+        standing: criteria::Standing::Unmet,
+        proof: text(size),
+    };
+    let judged = vec![unmet; count as usize];
     let briefing = Briefing {
+        criteria: vec![
+            criteria::Criterion { text: text(size), is_left_open: false };
+            count as usize
+        ],
+        pulls: pulls.clone(),
+        branch: Some("b".repeat(40)),
         evidence: Some(seen.clone()),
         unmerged: Vec::new(),
         notes: notes.clone(),
@@ -199,6 +252,8 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
         }),
         changed(Did::Tick {
             next_turn: None,
+            criteria: judged.clone(),
+            red: pulls.clone(),
             subtasks: 3,
             evidence: Some(Box::new(seen)),
             own_parent: mentions.first().cloned(),
@@ -216,6 +271,7 @@ pub fn outcomes(count: i32, size: usize) -> Vec<Outcome> {
             ready: mentions.clone(),
             held: mentions.clone(),
             evidence: Vec::new(),
+            judged: vec![(key(0), judged, pulls); 3],
             next_up: mentions.first().cloned(),
         })),
         Outcome::Imported(Imported {

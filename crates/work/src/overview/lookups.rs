@@ -20,9 +20,9 @@ impl Work {
     }
 
     /// What stands beside these tasks' ticks, in their order.
-    pub async fn proofs(&self, access: &Access, ids: &[ItemId]) -> Result<Vec<Proof>, Fault> {
-        let mut tx = self.open(access).await?;
-        let proofs = tx.proofs(ids).await?;
+    pub async fn proofs(&self, access: &Access, items: &[Item]) -> Result<Vec<Proof>, Fault> {
+        let (mut tx, entry) = self.look(access).await?;
+        let proofs = crate::proofs::load(&mut tx, Some(&entry.head), items).await?;
         tx.commit().await.map(|()| proofs)
     }
 

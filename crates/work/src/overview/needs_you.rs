@@ -22,6 +22,8 @@ pub struct NeedsYou {
     pub lost: Vec<Item>,
     /// Parents that came in done over an open subtask.
     pub done_too_soon: Vec<Item>,
+    /// Outsiders' text that no member has accepted.
+    pub unaccepted: Vec<Item>,
     /// There are more of any.
     pub more: bool,
     /// What the caller answered or did just now, newest first.
@@ -68,9 +70,12 @@ impl Work {
         let mut tasks = tx.most_urgent_tasks(person, SHOWN + 1).await?;
         let mut lost = tx.lost_work(whose.person(access), SHOWN + 1).await?;
         let mut done_too_soon = tx.done_too_soon(SHOWN + 1).await?;
-        let more =
-            [tasks.len(), asked.len(), lost.len(), done_too_soon.len()].iter().any(|&n| n > SHOWN);
+        let mut unaccepted = tx.unaccepted(SHOWN + 1).await?;
+        let more = [tasks.len(), asked.len(), lost.len(), done_too_soon.len(), unaccepted.len()]
+            .iter()
+            .any(|&n| n > SHOWN);
         done_too_soon.truncate(SHOWN);
+        unaccepted.truncate(SHOWN);
         lost.truncate(SHOWN);
         tasks.truncate(SHOWN);
         asked.truncate(SHOWN);
@@ -115,7 +120,15 @@ impl Work {
             let hearing = hearing(&mut tx, &item).await?;
             settled.push((item, hearing));
         }
-        tx.commit().await.map(|()| NeedsYou { waiting, tasks, lost, done_too_soon, more, settled })
+        tx.commit().await.map(|()| NeedsYou {
+            waiting,
+            tasks,
+            lost,
+            done_too_soon,
+            unaccepted,
+            more,
+            settled,
+        })
     }
 
     pub async fn hearing(&self, access: &Access, item: &Item) -> Result<Hearing, Fault> {

@@ -25,12 +25,11 @@ impl Work {
         access: &Access,
         whose: Whose,
     ) -> Result<(Vec<Ticked>, bool), Fault> {
-        let (mut tx, _) = self.look(access).await?;
+        let (mut tx, entry) = self.look(access).await?;
         let mut items = tx.worst_to_review(whose.person(access), SHOWN + 1).await?;
         let more = items.len() > SHOWN;
-        let ids = |items: &[Item]| items.iter().map(|item| item.id).collect::<Vec<_>>();
         items.truncate(SHOWN);
-        let proofs = tx.proofs(&ids(&items)).await?;
+        let proofs = crate::proofs::load(&mut tx, Some(&entry.head), &items).await?;
         let noted = items.iter().filter(|item| item.notes > 0).map(|item| (item.id, NOTES));
         let notes = tx.newest_notes(&noted.collect::<Vec<_>>()).await?;
         tx.commit().await?;

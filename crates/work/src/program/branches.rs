@@ -47,10 +47,15 @@ impl Work {
         }
         let numbers: Vec<Seq> = found.tasks.iter().map(|task| task.tick).collect();
         let mut ticks = tx.followed_ticks(&numbers).await?;
+        let links = match entry.head.has_forge {
+            true => tx.links(&Vec::from_iter(ticks.iter().map(|tick| tick.item))).await?,
+            false => Default::default(),
+        };
         let mut findings = Vec::new();
         for tick in &mut ticks {
             if let Some(found) = found.tasks.iter().find(|task| task.tick == tick.seq) {
-                findings.extend(take_in(tick, found));
+                let links = links.get(&tick.item).map_or(&[][..], Vec::as_slice);
+                findings.extend(take_in(tick, found, links));
             }
         }
         tx.save_ticks(&ticks).await?;
@@ -59,7 +64,7 @@ impl Work {
     }
 }
 
-fn take_in(tick: &mut Tick, found: &Followed) -> Vec<Finding> {
+fn take_in(tick: &mut Tick, found: &Followed, links: &[lists::Link]) -> Vec<Finding> {
     let verdict = tick.verdict();
     let Some(known) = &mut tick.followed else { return Vec::new() };
     if found.empty && known.state == GitState::OnBranch {
@@ -71,11 +76,17 @@ fn take_in(tick: &mut Tick, found: &Followed) -> Vec<Finding> {
         found.pull_request.as_ref().filter(|_| found.pull_request != known.pull_request)
     {
         known.pull_request = Some(pull.clone());
-        if let Some(evidence) = &mut tick.evidence {
-            evidence.pull_request = Some(pull.clone());
+        // The forge itself has the last word on a pull request that it tells of.
+        if !links
+            .iter()
+            .any(|link| link.tie() > lists::Tie::Mention && link.pull.is_told_of_by(pull))
+        {
+            if let Some(evidence) = &mut tick.evidence {
+                evidence.pull_request = Some(pull.clone());
+            }
+            let what = What::PullRequest { pull: pull.clone() };
+            findings.push(Finding::News { item: Some(tick.item), what, audience: None });
         }
-        let what = What::PullRequest { pull: pull.clone() };
-        findings.push(Finding::News { item: Some(tick.item), what, audience: None });
     }
     let (was, now) = (Branch::from(&*known), Branch::from(found));
     // Merged work stays so for a finding that was made before the merge was known.

@@ -12,6 +12,7 @@ mod conversation;
 mod demo;
 mod denials;
 mod faults;
+mod forges;
 mod handover;
 mod leases;
 mod limits;

@@ -11,6 +11,7 @@ const PUBLIC: &[&str] = &[
     "/api/{*unknown}",
     "/assets/{version}/{name}",
     "/calendar.ics",
+    "/forges/{org}/{forge}",
     "/forgot",
     "/graphql/explorer.css",
     "/graphql/explorer.js",

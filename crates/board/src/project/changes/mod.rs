@@ -10,7 +10,7 @@ pub mod undo;
 use lists::{Did, Outcome};
 
 /// An item as a toast names it.
-fn named(outcome: &Outcome) -> String {
+pub(super) fn named(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Changed(changed) => format!("“{}”", lists::text::shorten(&changed.item.title, 48)),
         _ => "it".to_owned(),

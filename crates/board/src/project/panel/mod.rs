@@ -38,6 +38,7 @@ pub async fn draw(page: &Page, key: Key, projects: &[accounts::Access]) -> Drawn
                         (title(page, item, may_edit))
                     }
                     (attempts::notices(page, item))
+                    (super::forge::issue(page, item))
                     (notes.opening())
                     (answer)
                     (outcome(page, &detail))
@@ -146,13 +147,20 @@ fn outcome(page: &Page, detail: &Detail) -> Markup {
                 }
                 @if let Some(proof) = &detail.proof {
                     p.small { b { (proof.verdict().title()) }
-                        @if proof.evidence.is_some() {
+                        @if proof.by_forge.is_some() {
+                            span.faint { @if proof.evidence.is_some() { ", by the forge and the agent’s own computer" } @else { ", by the forge" } }
+                        } @else if proof.evidence.is_some() {
                             span.faint { ", as reported by the agent’s own computer" }
                         }
                     }
                     (proof::proof(item, proof))
                 }
                 (review::buttons(page, item, "panel"))
+            }
+        } @else if !detail.pulls.is_empty() {
+            section #panel-pulls .stack.tight aria-label="Pull requests" {
+                @if item.branch().is_some() { .byline { (proof::branch(item)) } }
+                (drawing::forge::pulls(&detail.pulls))
             }
         }
     }

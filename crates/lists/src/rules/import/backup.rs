@@ -202,6 +202,9 @@ impl Draft<'_> {
         let item = self.touch(id)?;
         item.revision = Revision { current: past.version, author: None, base: past.version };
         (item.added_at, item.changed_at) = (past.added_at, past.changed_at);
+        item.issue = past.issue.clone().map(|issue| {
+            Box::new(crate::Issue { accepted: issue.accepted.clone().filter(|_| vouches), ..issue })
+        });
         item.deleted_with = match past.deleted_with {
             Some(key) if key.id == past.key.id => Some(id),
             Some(_) => with_parent.or(Some(id)),

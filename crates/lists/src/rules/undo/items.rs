@@ -52,6 +52,7 @@ impl ItemChange {
                 "has been ticked or opened again"
             }
             () if clash(all.map(|it| &it.review)) => "has been reviewed",
+            () if clash(all.map(|it| &it.accepted)) => "has been accepted anew",
             () if now.claim != after.claim && (closes || before.claim != after.claim) => {
                 "has been claimed"
             }
@@ -153,6 +154,9 @@ impl Draft<'_> {
             self.revise(id)?.deleted_with = before.deleted_with;
             let what = if before.deleted_with.is_some() { What::Deleted } else { What::Restored };
             self.log(Some(id), what);
+        }
+        if before.accepted != after.accepted {
+            self.set_acceptance(id, before.accepted.clone())?;
         }
         if before.question != after.question {
             self.revise(id)?.question.clone_from(&before.question);

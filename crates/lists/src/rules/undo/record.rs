@@ -153,6 +153,7 @@ fn doing(what: &What) -> String {
         What::NoteRemoved { .. } => "removing a note from",
         What::Moved { .. } => "moving",
         What::Reviewed { .. } => "reviewing",
+        What::Admitted { .. } => "accepting",
         What::Deleted => "deleting",
         What::Restored => "restoring",
         What::Chosen { .. } => "answering",

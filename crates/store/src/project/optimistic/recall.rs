@@ -161,6 +161,15 @@ impl ProjectTx {
         Ok(section)
     }
 
+    pub async fn instructions(&mut self) -> Result<Option<lists::Instructions>, Fault> {
+        if let Some(known) = self.recalled(|it| it.whole().instructions.clone()) {
+            return Ok(Some(known));
+        }
+        let instructions = self.load_instructions().await?;
+        self.remember(&[], |whole| whole.instructions.clone_from(&instructions));
+        Ok(instructions)
+    }
+
     /// Those of the events after `seq` that `is_wanted`, if they are all remembered.
     pub(in crate::project) fn recalled_events(
         &self,

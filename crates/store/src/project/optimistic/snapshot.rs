@@ -33,7 +33,6 @@ pub(super) struct Snapshot {
     /// No earlier than anything in it.
     pub at: Time,
     pub head: Head,
-    has_instructions: bool,
     pub flags: Flags,
     items: HashMap<ItemId, Arc<Item>>,
     /// The end of the log, without a gap.
@@ -56,6 +55,8 @@ pub(super) struct Whole {
     pub dependents: HashSet<ItemId>,
     /// Some sections, by [`lists::text::name_key`]. A change to any ends the snapshot.
     pub sections: HashMap<(Letter, String), Section>,
+    /// A change to them ends the snapshot too.
+    pub instructions: Option<lists::Instructions>,
 }
 
 /// What spares a call a query that would find nothing. Each may be true in vain.
@@ -76,6 +77,7 @@ pub(super) struct Update {
     lists: Vec<List>,
     gate: String,
     has_instructions: bool,
+    has_forge: bool,
     /// `items` has all that changed since the known state.
     follows: bool,
     pub seat: Option<Seat>,
@@ -93,13 +95,29 @@ impl Snapshot {
         flags: Option<Flags>,
         at: Time,
     ) -> Result<Self, Fault> {
-        let Update { stamp, last_event, key_seed, keys_used, lists, .. } = update;
+        let Update {
+            stamp,
+            last_event,
+            key_seed,
+            keys_used,
+            lists,
+            has_instructions,
+            has_forge,
+            ..
+        } = update;
         let known = known.filter(|_| update.follows);
         let mut snapshot = Self {
             stamp,
             at,
-            head: Head { last_event, key_seed, keys_used, lists, gate: parsed(&update.gate)? },
-            has_instructions: update.has_instructions,
+            head: Head {
+                last_event,
+                key_seed,
+                keys_used,
+                lists,
+                gate: parsed(&update.gate)?,
+                has_instructions,
+                has_forge,
+            },
             flags: flags
                 .or(known.map(|it| it.flags))
                 .ok_or_else(|| Fault::corrupt("a project's flags"))?,
@@ -136,7 +154,6 @@ impl Snapshot {
             cursor: seat.cursor,
             listed: seat.listed,
             instructed: seat.instructed,
-            has_instructions: self.has_instructions,
             inbox: seat.inbox.clone().unwrap_or_default(),
             has_unheard_decisions: intent == Intent::Picture && self.flags.has_unheard_decisions,
             has_doubts: intent == Intent::Picture && self.flags.has_doubts,
@@ -200,7 +217,7 @@ impl Snapshot {
 
 impl Whole {
     fn count(&self) -> usize {
-        let Self { open, before, offered, subtasks, dependents, sections } = self;
+        let Self { open, before, offered, subtasks, dependents, sections, instructions: _ } = self;
         open.len()
             + before.len()
             + offered.len()

@@ -45,7 +45,12 @@ async fn a_page_of_fifty_projects_costs_as_many_queries_as_a_page_of_five() {
         let count = Arc::new(AtomicUsize::new(0));
         let counter = tracing_subscriber::registry().with(Statements(count.clone()));
         let server::Services { work, grants, webhooks, .. } = world.nodes[0].services().clone();
-        let door = admin::router(admin::Services { work, grants, webhooks });
+        let door = admin::router(admin::Services {
+            forges: world.nodes[0].services().forges.clone(),
+            work,
+            grants,
+            webhooks,
+        });
         let response = door.oneshot(request.unwrap()).with_subscriber(counter).await.unwrap();
         let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap();
         assert_eq!(String::from_utf8_lossy(&body).matches(r#""name":"Dana""#).count(), size);

@@ -57,6 +57,8 @@ const OPEN: &[&str] = &[
     "/oauth/device",
     "/ntfy/tap",
     "/slack",
+    // Its denials are in `forges::guards`.
+    "/forges/{org}/{forge}",
 ];
 
 /// The addresses of the tools and of the GraphQL fields.

@@ -34,6 +34,9 @@ pub async fn walk(stage: &Stage, pass: Pass) {
             ("answer/{key}", "answer/$QUESTION"),
             ("{key}", "$HELD"),
             ("{name}", "Mine"),
+            ("{forge}/made", "$FORGE/made?$STATE"),
+            ("{forge}/installed", "$FORGE/installed?$STATE"),
+            ("{forge}", "$FORGE"),
         ];
         let path = stage.fill(
             &parts
@@ -41,7 +44,8 @@ pub async fn walk(stage: &Stage, pass: Pass) {
                 .fold(route.path.to_owned(), |path, (part, value)| path.replace(part, value)),
         );
 
-        for (caller, expected) in pass.callers(row, false) {
+        // GitHub's answer is only for the admin who set out, who is the first that may.
+        for (caller, expected) in pass.callers(row, path.contains("state=")) {
             let browser = match &stage.cookies[caller] {
                 Some(cookie) => stage.world.script("").with("cookie", cookie),
                 None => stage.world.script(&stage.tokens[caller]),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use accounts::{NewUser, OrgRole, Scope};
-use testkit::{Value, World, json};
+use testkit::{GitHub, Gitea, Value, World, json};
 
 pub const CALLERS: [&str; 11] = [
     "a stranger",
@@ -31,6 +31,7 @@ pub struct Stage {
     pub wrong: RefCell<Vec<String>>,
     /// What each `$NAME` in a request stands for.
     names: Vec<(&'static str, String)>,
+    _forges: (GitHub, Gitea),
 }
 
 impl Stage {
@@ -94,7 +95,28 @@ impl Stage {
                 &world.script(&cast.sam.admin_token).data(&create).await["createToken"]["token"]["id"],
             )
         };
+        let (github, gitea) = tokio::join!(GitHub::start(), Gitea::start());
+        let forge = mutate(format!(
+            r#"connectGitHub(org: "acme", url: "{}") {{ id setupUrl }}"#,
+            github.url
+        ))
+        .await;
+        let sam =
+            cookies[CALLERS.iter().position(|it| *it == "an admin").unwrap()].as_ref().unwrap();
+        let installed = github.install(&id(&forge["setupUrl"]), sam).await;
+        world.http.get(&installed).header("cookie", sam).send().await.unwrap();
+        let mapping = format!(
+            r#"org: "acme", project: "ledger", forge: {}, name: "Codertocat/Hello-World""#,
+            forge["id"]
+        );
+        let repository = mutate(format!("mapRepository({mapping}) {{ id }}")).await;
         let names = vec![
+            ("$FORGE", id(&forge["id"])),
+            ("$REPOSITORY", id(&repository["id"])),
+            ("$STATE", installed.rsplit('&').next().unwrap().to_owned()),
+            ("$URL_OF_GITHUB", github.url.clone()),
+            ("$URL_OF_GITEA", gitea.url.clone()),
+            ("$GITEA_TOKEN", gitea.token("dana", "crewlist", &["read:user"]).await),
             ("$TASK", task),
             ("$HELD", id(&held["key"])),
             ("$QUESTION", ask().await),
@@ -110,7 +132,7 @@ impl Stage {
             ("$OWN_CONNECTION", connect_app(&world, cast.sam.email).await),
             ("$URL", world.url("/nowhere")),
         ];
-        Self { world, tokens, cookies, wrong: RefCell::default(), names }
+        Self { world, tokens, cookies, wrong: RefCell::default(), names, _forges: (github, gitea) }
     }
 
     pub fn fill(&self, request: &str) -> String {

@@ -31,6 +31,18 @@ impl Board {
         self.0.get(&format!("/p/acme/ledger{path}")).await.ok().as_str().unwrap().to_owned()
     }
 
+    /// Also if it is JSON.
+    pub async fn page_text(&self, path: &str) -> String {
+        self.0
+            .request("GET", &format!("/p/acme/ledger{path}"))
+            .send()
+            .await
+            .unwrap()
+            .text()
+            .await
+            .unwrap()
+    }
+
     pub async fn send(&self, path: &str, form: &[(&str, &str)]) -> Answer {
         let request = self.0.request("POST", &format!("/p/acme/ledger{path}"));
         Answer::to(request.header("accept", "application/json").form(form)).await

@@ -12,14 +12,14 @@ use reqwest::Response;
 use testkit::{Agent, Member, Script, Value, World, json, soon};
 
 /// An agent, and the program that waits for it.
-struct Sleeper {
-    agent: Agent,
+pub struct Sleeper {
+    pub agent: Agent,
     program: Script,
     nudged: AtomicI64,
 }
 
 impl Sleeper {
-    async fn of(world: &World, member: &Member, name: &str) -> Self {
+    pub async fn of(world: &World, member: &Member, name: &str) -> Self {
         let agent =
             world.agent(name).with_token(&member.token).with_header("crewlist-session", name);
         agent.ok("news", json!({})).await;
@@ -52,7 +52,7 @@ impl Sleeper {
         causes.map(|it| format!("{} {}", word(&it["reason"]), word(&it["key"]))).collect()
     }
 
-    async fn next(&self) -> Vec<String> {
+    pub async fn next(&self) -> Vec<String> {
         self.woken(self.sleep(json!({})).await).await
     }
 }

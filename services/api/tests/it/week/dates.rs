@@ -230,10 +230,16 @@ async fn a_parked_sections_work_stays_parked_through_csv_and_markdown() {
         let world = World::new().await;
         let claude = world.agent("claude");
         claude.ok("add", json!({ "title": "Rewrite", "section": "Later" })).await;
+        claude.ok("add", json!({ "title": "Begun", "section": "Later", "fields": { "start": "2020-01-01" } })).await;
         claude.ok("section", json!({ "name": "Later", "park": true })).await;
         let export = Board::of(&world).await.page(&format!("/export?format={format}")).await;
         let there = world.agent("codex").at("/p/acme/web/mcp");
         there.ok("import", json!({ "text": export })).await;
-        there.ok("list", json!({})).await.says("Rewrite").says("(parked)");
+        there
+            .ok("list", json!({}))
+            .await
+            .says("(parked)")
+            .says("was-start:2020-01-01")
+            .omits("Next up");
     }
 }
