@@ -88,7 +88,7 @@ test("a project's pages", async () => {
   const { path, keys } = sample;
   const pages = [
     ...["", "/review", "/agents", "/activity", "/plan", "/connect", "/import", "/lists/backlog"],
-    ...["/rules", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
+    ...["/rules", "/runs", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
     ...[keys.refunds, keys.dates, keys.retry].map((key) => `/items/${key}`),
   ];
   await checkPages(["/", "/p/local/work", ...pages.map((rest) => path + rest)]);

@@ -71,6 +71,8 @@ const FORMS = {
   [`${P}/import`]: () => ({ at: `${path}/import`, first: preview, press: (page) => page.getByRole("button", { name: "Import 1 item" }).dblclick() }),
   [`${P}/lists`]: () => ({ at: path, fill: { name: "ideas" } }),
   [`${P}/sections`]: () => ({ at: `${path}/lists/backlog` }),
+  [`${P}/runs`]: async () => ({ at: await claude.call("section", { name: "Night" }).then(() => claude.add("Tonight", { section: "Night" })).then(() => `${path}/lists/backlog`), has: '[value="Night"]' }),
+  [`${P}/runs/stop`]: () => ({ at: `${path}/runs` }),
   [`${P}/views`]: () => ({ at: `${path}/views` }),
   [`${P}/items`]: () => ({ at: `${path}/lists/backlog` }),
   [`${P}/messages`]: async () => ({ at: await item().then(() => `${path}/agents`) }),

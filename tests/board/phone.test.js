@@ -76,7 +76,7 @@ function projectPages() {
   const { path, keys } = sample;
   return [
     ...["", "/review", "/agents", "/activity", "/plan", "/connect", "/import", "/lists/backlog"],
-    ...["/lists/backlog?status=done", "/rules", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
+    ...["/lists/backlog?status=done", "/rules", "/runs", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
     ...[keys.refunds, keys.dates, keys.retry, keys.tax].map((key) => `/items/${key}`),
   ].map((rest) => path + rest);
 }

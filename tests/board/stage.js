@@ -116,8 +116,8 @@ function showArrivalsIn(browser) {
  * @param {() => Promise<unknown>} read
  * @param {unknown} expected
  */
-export async function becomes(read, expected) {
-  for (let tries = 600; ; tries--) {
+export async function becomes(read, expected, seconds = 60) {
+  for (let tries = seconds * 10; ; tries--) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {

@@ -1,6 +1,8 @@
 // A new user's computer: the program, a linked repository, and real Claude Code or Codex in a terminal.
-import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { execFile, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { appendFile, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -19,6 +21,9 @@ const PROGRAMS = {
 const INSTALLED = `${process.env.PATH}`.split(":").filter((folder) => !folder.includes("node_modules"));
 
 export class Computer {
+  /** @type {import("node:child_process").ChildProcess[]} */
+  #children = [];
+
   /** @param {"claude" | "codex"} agent @param {string} home @param {Model} model */
   constructor(agent, home, model) {
     this.agent = agent;
@@ -79,6 +84,27 @@ export class Computer {
     return (await running).stdout;
   }
 
+  /** Starts a program that runs until `close`. @param {string} program @param {string[]} args */
+  spawn(program, args) {
+    const child = spawn(program, args, { env: this.env, cwd: this.repository });
+    let printed = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (printed += text));
+    this.#children.push(child);
+    return { printed: () => printed };
+  }
+
+  /** Writes what Codex does when a person trusts its hooks. */
+  async trustHooks() {
+    if (this.agent !== "codex") return;
+    const file = join(this.home, ".codex/hooks.json");
+    for (const [event, [{ hooks }]] of Object.entries(JSON.parse(await readFile(file, "utf8")).hooks)) {
+      const name = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+      const entry = { event_name: name, hooks: [{ async: false, command: hooks[0].command, timeout: hooks[0].timeout, type: "command" }] };
+      const hash = createHash("sha256").update(JSON.stringify(entry)).digest("hex");
+      await appendFile(join(this.home, ".codex/config.toml"), `\n[hooks.state."${file}:${name}:0:0"]\ntrusted_hash = "sha256:${hash}"\n`);
+    }
+  }
+
   /** @param {string[]} args */
   #tmux(...args) {
     return this.run("tmux", ["-S", join(this.home, "tmux"), ...args]);
@@ -137,6 +163,7 @@ export class Computer {
   }
 
   async close() {
+    await Promise.all(this.#children.filter((child) => child.kill()).map((child) => once(child, "exit")));
     await this.quit();
     this.model.close();
     await rm(this.home, { recursive: true, force: true, maxRetries: 10 });

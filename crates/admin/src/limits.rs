@@ -16,7 +16,7 @@ const ALIASES: usize = 20;
 const SELECTIONS: usize = 1_000;
 /// The fields in the largest answer that the document could get.
 const COST: u64 = 100_000;
-/// What `items` and `rules` count as, since no loader can share their reads between projects.
+/// What `items`, `rules` and the fields on runs count as, since no loader can share their reads between projects.
 const COST_OF_A_READ: u64 = 500;
 /// What a field with a page or a look-up behind it counts as, however few fields it returns.
 const COST_OF_A_LOAD: u64 = 25;
@@ -124,7 +124,7 @@ impl Walk<'_> {
         let inner = self.cost(&field.selection_set.node, depth + 1, 0, self.page_size(field))?;
         let entries = if matches!(field.name.node.as_str(), "nodes" | "edges") { page } else { 1 };
         let own = match field.name.node.as_str() {
-            "items" | "rules" => COST_OF_A_READ,
+            "items" | "rules" | "runs" | "runners" | "runUsage" => COST_OF_A_READ,
             "organization" | "organizations" | "project" | "projects" | "members" | "tokens"
             | "connections" | "invitations" | "webhooks" | "deliveries" | "auditLog" | "usage"
             | "madeBy" | "madeWith"

@@ -61,6 +61,7 @@ fn details(what: &What) -> Map<String, Value> {
         What::HandedOver { to } | What::HandedBack { to } => Some(("to", agent(to))),
         What::Receipt { reader, .. } => Some(("reader", agent(reader))),
         What::SameFile { editors, .. } => Some(("editors", editors.iter().map(editor).collect())),
+        What::Ran { usage, .. } => Some(("usage", json!(super::RunUsage::from(*usage)))),
         // These three are all told as `arranged`.
         What::ListChanged { .. } => Some(("what", "list".into())),
         What::SectionChanged { .. } => Some(("what", "section".into())),

@@ -9,6 +9,7 @@ mod forge;
 mod imported;
 mod item;
 mod proof;
+mod run;
 
 pub use actor::*;
 pub use arrangement::*;
@@ -16,6 +17,7 @@ pub use event::*;
 pub use imported::*;
 pub use item::*;
 pub use proof::*;
+pub use run::*;
 
 pub fn all<'a, T: 'a, U: From<&'a T>>(values: impl IntoIterator<Item = &'a T>) -> Vec<U> {
     values.into_iter().map(U::from).collect()

@@ -14,7 +14,7 @@ use crate::{
     project::{
         absence, activity, agents, answer,
         changes::{arrange, bulk, edit, notes, state, undo},
-        connect, forge, list, live, messages, needs_you, picker, plan, review, rules, search,
+        connect, forge, list, live, messages, needs_you, picker, plan, review, rules, runs, search,
         selection, transfer, views,
     },
     settings::{
@@ -116,6 +116,9 @@ pub fn routes() -> Vec<Route> {
         get("/p/{org}/{project}/live", ProjectViewer, live::stream),
         get("/p/{org}/{project}/connect", ProjectViewer, connect::show),
         post("/p/{org}/{project}/connect", ProjectViewer, connect::make_token),
+        get("/p/{org}/{project}/runs", ProjectViewer, runs::show),
+        post("/p/{org}/{project}/runs", ProjectEditor, runs::start),
+        post("/p/{org}/{project}/runs/stop", ProjectEditor, runs::stop),
         get("/p/{org}/{project}/rules", ProjectViewer, rules::show),
         post("/p/{org}/{project}/rules/instructions", ProjectEditor, rules::set_instructions),
         post("/p/{org}/{project}/rules/gate", ProjectEditor, rules::set_gate),

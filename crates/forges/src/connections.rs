@@ -109,6 +109,17 @@ impl Forges {
         let id = directory.insert_forge(kind, url).await?;
         directory.record_maker(MadeRow::Forge(id), access.caller().credential).await?;
         let forge = fill(known_forge(&mut directory, id).await?);
+        let is_twin = |it: &Forge| {
+            (it.kind, &it.url, &it.account) == (ForgeKind::Gitea, &forge.url, &forge.account)
+        };
+        if directory.forges().await?.iter().any(|it| it.id != id && is_twin(it)) {
+            let text = format!(
+                "{} is connected as {} already. Replace its token there.",
+                forge.host(),
+                forge.account
+            );
+            return Err(Refusal::Taken(text).into());
+        }
         directory.update_forge(&forge).await?;
         self.commit_forge(directory, &access, "forge.connect", &forge).await.map(|()| forge)
     }

@@ -120,7 +120,7 @@ impl Forges {
                 "The App is not installed on {name}. Check the spelling, or add it to the App on GitHub."
             ),
             ForgeKind::Gitea => format!(
-                "{} is no admin of {name}. Check the spelling, or use the token of one who is.",
+                "There is no {name} of which {} is an admin. Check the spelling, or use the token of one who is.",
                 forge.account
             ),
         }))?

@@ -95,6 +95,9 @@ pub(crate) struct Item {
     /// could say anything in the forge's name.
     #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub pulls: Vec<lists::Link>,
+    /// For the record too. A run belongs to a computer and a person here.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<api_types::Run>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
     pub added_at: Time,

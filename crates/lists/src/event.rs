@@ -140,6 +140,13 @@ pub enum What {
         /// A check has just failed on work that an agent ticked.
         fails_tick: bool,
     },
+    /// One of the task's runs has a new state.
+    Ran {
+        run: crate::run::RunId,
+        state: crate::run::State,
+        why: Option<crate::run::Why>,
+        usage: crate::run::Usage,
+    },
     /// A person accepted an outsider's text, or took that back.
     Admitted {
         accepted: bool,
@@ -254,6 +261,7 @@ impl What {
             Self::HandedOver { .. } | Self::HandedBack { .. } => "handed",
             Self::Git { .. } | Self::PullRequest { .. } | Self::ForgePull { .. } => "tracked",
             Self::Admitted { .. } => "admitted",
+            Self::Ran { .. } => "ran",
             Self::CountedDone => "accepted",
             Self::LateEvidence { .. } => "reported",
             Self::SameFile { .. } => "overlapped",

@@ -33,6 +33,7 @@ mod reading;
 mod refusal;
 mod repeat;
 pub mod rules;
+pub mod run;
 mod schedule;
 mod shown;
 mod side_effects;

@@ -22,6 +22,7 @@ pub struct Standing {
 
 pub enum About {
     Item(Box<Item>),
+    Run(Box<Item>, Box<lists::run::Run>),
     Message(Box<Event>),
 }
 
@@ -142,6 +143,12 @@ fn entry(Standing { notice, about }: &Standing, project: &Letterhead, server: &s
             let agent = event.actor.agent().map_or("An agent", |agent| &agent.name);
             let told = format!("{agent}: {}", one_line(text));
             ("Message", told, "Open it to read it.".into(), addresses::project_page(path, ""))
+        }
+        About::Run(task, run) => {
+            let kind = if run.awaits_approval() { "Run to approve" } else { "Failed run" };
+            let cause = run.why.as_ref().map(|why| why.words()).unwrap_or_default();
+            let told = format!("{}: {cause}", shorten(&task.title, LONGEST / 2));
+            (kind, told, task.key().to_string(), addresses::item_page(path, task.key()))
         }
         About::Item(item) => {
             let kind = match notice.kind {

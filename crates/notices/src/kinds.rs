@@ -1,7 +1,10 @@
 //! Which events raise a notice about an item, for whom, and how long it stands.
 
 use evidence::Verdict;
-use lists::{Assignee, Event, InterruptionCause, Item, Kind, PersonId, Review, What};
+use lists::{
+    Assignee, Event, InterruptionCause, Item, Kind, PersonId, Review, What,
+    run::{Run, State, Why},
+};
 use store::directory::NoticeKind;
 
 /// The notice that the event raises, if the item [stands so](whom).
@@ -20,6 +23,8 @@ pub fn raised_by(event: &Event) -> Option<NoticeKind> {
         {
             Some(NoticeKind::Ask)
         }
+        What::Ran { state: State::Failed, .. }
+        | What::Ran { why: Some(Why::Unapproved { .. }), .. } => Some(NoticeKind::Run),
         What::FellDue => Some(NoticeKind::Due),
         What::Ticked { .. } | What::LateEvidence { .. } if is_task => Some(NoticeKind::FailedCheck),
         What::Git { .. } | What::Lapsed { .. } | What::Released if is_task => {
@@ -29,8 +34,8 @@ pub fn raised_by(event: &Event) -> Option<NoticeKind> {
     }
 }
 
-/// The person for whom a notice of this kind stands, as the item is now.
-pub fn whom(kind: NoticeKind, item: &Item) -> Option<PersonId> {
+/// The person for whom a notice of this kind stands, as the item and its latest run are now.
+pub fn whom(kind: NoticeKind, item: &Item, runs: &[Run]) -> Option<PersonId> {
     let ticker = || item.done.as_ref()?.by.agent().map(|agent| agent.person.id);
     match kind {
         NoticeKind::Ask => match item.assignee {
@@ -58,6 +63,10 @@ pub fn whom(kind: NoticeKind, item: &Item) -> Option<PersonId> {
                 _ => item.added_by,
             }
             .filter(|_| has_come)
+        }
+        NoticeKind::Run => {
+            let run = runs.iter().find(|run| run.task == item.id)?;
+            run.needs_its_person(item).then_some(run.person.id)
         }
         NoticeKind::Message => None,
     }

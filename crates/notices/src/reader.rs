@@ -33,7 +33,10 @@ impl LogReader for NoticeReader {
         let wanted = raising.filter_map(id_of).chain(old.iter().filter_map(Notice::item));
         let items = tx.items(&Vec::from_iter(BTreeSet::from_iter(wanted))).await?;
         let items: HashMap<_, Item> = items.into_iter().map(|item| (item.id, item)).collect();
-        let whom = |kind, id| kinds::whom(kind, items.get(&id?)?);
+        let raised = events.iter().filter(|it| kinds::raised_by(it) == Some(NoticeKind::Run));
+        let of_runs = old.iter().filter(|it| it.kind == NoticeKind::Run).filter_map(Notice::item);
+        let runs = tx.runs_of(&Vec::from_iter(raised.filter_map(id_of).chain(of_runs)), 1).await?;
+        let whom = |kind, id| kinds::whom(kind, items.get(&id?)?, &runs);
 
         let mut new = Vec::new();
         for event in events {

@@ -136,12 +136,19 @@ async fn standing(tx: &mut ProjectTx, channel: &Channel) -> Result<HashMap<i64, 
     let messages = notices.iter().filter(|it| it.kind == NoticeKind::Message).map(|it| it.seq);
     let unread = tx.unread_among(channel.person, &Vec::from_iter(messages)).await?;
     let mut unread: HashMap<_, _> = unread.into_iter().map(|event| (event.seq, event)).collect();
+    let of_runs = notices.iter().filter(|it| it.kind == NoticeKind::Run).filter_map(Notice::item);
+    let runs = tx.runs_of(&Vec::from_iter(of_runs), 1).await?;
     let stands = |notice: Notice| {
         let about = match notice.item() {
             None => About::Message(Box::new(unread.remove(&notice.seq)?)),
             Some(id) => {
-                let stands = |item: &&Item| kinds::whom(notice.kind, item) == Some(notice.person);
-                About::Item(Box::new(items.get(&id).filter(stands)?.clone()))
+                let stands =
+                    |item: &&Item| kinds::whom(notice.kind, item, &runs) == Some(notice.person);
+                let item = Box::new(items.get(&id).filter(stands)?.clone());
+                match runs.iter().find(|run| run.task == id && notice.kind == NoticeKind::Run) {
+                    Some(run) => About::Run(item, Box::new(run.clone())),
+                    None => About::Item(item),
+                }
             }
         };
         Some((notice.id, Standing { notice, about }))

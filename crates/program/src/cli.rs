@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::output;
 use crate::{
-    bridge, doctor, hook, init, install, login, statusline, sync, terminal, transfer, wake,
+    bridge, doctor, hook, init, install, login, run, statusline, sync, terminal, transfer, wake,
 };
 
 /// One shared work list for people and their AI agents.
@@ -38,6 +38,8 @@ enum Command {
     Doctor,
     /// Send waiting reports, and the state of branches and pull requests
     Sync(sync::Sync),
+    /// Start an agent on each task that you release, in a worktree of its own
+    Run(run::Run),
     /// Show or set where idle agents are woken, and by whom
     Wake(wake::settings::Wake),
     /// Show the open items, or one in full
@@ -74,6 +76,7 @@ impl Cli {
     pub async fn run(self) -> Result<ExitCode> {
         let done = match self.command {
             Command::Wait(waiter) => return Ok(waiter.run().await),
+            Command::Run(run) => return run.run().await,
             Command::Wake(wake) => wake.run(),
             Command::Login(login) => login.run().await,
             Command::Logout(logout) => logout.run().await,

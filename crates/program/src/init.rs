@@ -83,8 +83,8 @@ impl Init {
             ensure!(same, already_linked(&checkout, &here, kept));
         }
 
-        let checks = file.as_ref().map(|file| file.checks.clone()).unwrap_or_default();
-        let settings = Settings { server, project, checks };
+        let (checks, run) = file.clone().map(|file| (file.checks, file.run)).unwrap_or_default();
+        let settings = Settings { server, project, checks, run };
         if file.as_ref() != Some(&settings) {
             write(&checkout, &settings)?;
             print(format!(
@@ -105,6 +105,14 @@ impl Init {
         }
         if here != checkout.root {
             print(format!("The link holds for all of {root}, not only this folder."))?;
+        }
+        if let Some(setup) = &settings.run.setup {
+            print(format!("`crewlist run` sets up each worktree with: {setup}"))?;
+        }
+        if settings.run.push || settings.run.pull_request {
+            let more =
+                if settings.run.pull_request { ", and opens a draft pull request" } else { "" };
+            print(format!("`crewlist run` pushes each ticked task's branch{more}."))?;
         }
         for command in settings.checks.values().flatten() {
             print(format!("Also reported as a check: {command:?}"))?;

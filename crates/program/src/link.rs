@@ -19,6 +19,25 @@ pub struct Settings {
     pub project: String,
     #[serde(default)]
     pub checks: BTreeMap<Kind, Vec<String>>,
+    #[serde(default, skip_serializing_if = "RunSettings::is_default")]
+    pub run: RunSettings,
+}
+
+/// The repository's choices for `crewlist run`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RunSettings {
+    /// A shell command for each new worktree.
+    pub setup: Option<String>,
+    pub push: bool,
+    /// Pushes too.
+    pub pull_request: bool,
+}
+
+impl RunSettings {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl Settings {

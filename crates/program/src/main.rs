@@ -17,6 +17,7 @@ mod link;
 mod login;
 mod output;
 mod process;
+mod run;
 mod session;
 mod statusline;
 mod sweep;

@@ -27,8 +27,7 @@ pub async fn run() -> Result<()> {
         return Ok(());
     };
     let conversation = input["session_id"].as_str().unwrap_or_default().to_owned();
-    let session =
-        Session::new(&link, Identity { agent: "claude".to_owned(), conversation, subagent: None });
+    let session = Session::new(&link, Identity::new("claude", conversation, None));
 
     let mut parts = vec![link.settings.project.clone()];
     match tokio::time::timeout(PATIENCE, status(&link, &session)).await {

@@ -86,6 +86,7 @@ fn parameters() -> Value {
         ("key", "An item's key, in any letter case.", "B-7m2d"),
         ("name", "Its name, in any letter case.", "ideas"),
         ("session", "A session's id.", "51d0be77"),
+        ("run", "A run's id.", "12"),
     ];
     let headers = [
         ("Crewlist-Session", "Any text that names this run. Claims belong to a session."),

@@ -170,20 +170,9 @@ impl Db {
         lease: Duration,
     ) -> Result<Option<Session>, Fault> {
         let mut conn = self.conn().await?;
-        let row: Option<SessionRow> = sqlx::query_as(
-            "SELECT id, kind, agent, checkout, branch, watch, term, briefed, briefings, last_project,
-                    seat_orgs, seat_projects, transport, session_mark(s) AS mark
-             FROM hear_session($1, $2, $3, make_interval(secs => $4), $5) s",
-        )
-        .bind(credential.0)
-        .bind(key)
-        .bind(id.map(|id| id.0))
-        .bind(lease.as_secs_f64())
-        .bind(transport)
-        .fetch_optional(&mut *conn)
-        .await?;
+        let row = hear(&mut *conn, credential, key, id, transport, lease).await?;
         conn.give_back();
-        Ok(row.map(Session::from))
+        Ok(row)
     }
 
     /// The session with this key, if its lease runs. Asking does not renew it.
@@ -328,4 +317,46 @@ pub(crate) async fn brief(on: impl sqlx::PgExecutor<'_>, id: SessionId) -> Resul
         "UPDATE sessions SET briefed = true, briefings = briefings + 1 WHERE id = $1 AND NOT briefed",
     );
     Ok(brief.bind(id.0).execute(on).await?.rows_affected() == 1)
+}
+
+async fn hear(
+    on: impl sqlx::PgExecutor<'_>,
+    credential: CredentialId,
+    key: Option<&[u8]>,
+    id: Option<SessionId>,
+    transport: Option<&str>,
+    lease: Duration,
+) -> Result<Option<Session>, Fault> {
+    let hear = sqlx::query_as(
+        "SELECT id, kind, agent, checkout, branch, watch, term, briefed, briefings, last_project,
+                seat_orgs, seat_projects, transport, session_mark(s) AS mark
+         FROM hear_session($1, $2, $3, make_interval(secs => $4), $5) s",
+    );
+    let hear = hear.bind(credential.0).bind(key).bind(id.map(|id| id.0));
+    let row: Option<SessionRow> =
+        hear.bind(lease.as_secs_f64()).bind(transport).fetch_optional(on).await?;
+    Ok(row.map(Session::from))
+}
+
+/// Like [`Db::session`], inside a transaction that has more to do.
+pub(crate) async fn find_or_start(
+    tx: &mut crate::connection::Conn,
+    credential: CredentialId,
+    key: &[u8],
+    agent: &str,
+    lease: Duration,
+) -> Result<Session, Fault> {
+    loop {
+        if let Some(session) = hear(&mut *tx, credential, Some(key), None, None, lease).await? {
+            // A renewal lets its commit skip the wait for the disk, which this one must not.
+            sqlx::query("SET LOCAL synchronous_commit TO DEFAULT").execute(tx).await?;
+            return Ok(session);
+        }
+        let start = sqlx::query(
+            "INSERT INTO sessions (id, credential_id, key, kind, agent, briefed, lease_until)
+             VALUES ((new_id() >> 1)::bit(32)::integer, $1, $2, 'own', $3, false, clock() + $4)
+             ON CONFLICT DO NOTHING",
+        );
+        start.bind(credential.0).bind(key).bind(agent).bind(lease).execute(&mut *tx).await?;
+    }
 }

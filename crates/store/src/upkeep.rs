@@ -70,6 +70,19 @@ impl Db {
         Ok(project_ids(due))
     }
 
+    /// Projects whose log has grown since their runs were reviewed, or in which a runner is overdue.
+    pub async fn projects_with_runs_to_review(&self) -> Result<Vec<(OrgId, ProjectId)>, Fault> {
+        let mut tx = self.sweep().await?;
+        let due = sqlx::query_as(
+            "SELECT org_id, project_id FROM run_heads JOIN heads USING (org_id, project_id)
+             WHERE reviewed < last_event
+             UNION SELECT org_id, project_id FROM runs WHERE state = 'working' AND alive_until <= (SELECT clock())",
+        );
+        let due = due.fetch_all(tx.conn()).await?;
+        tx.commit().await?;
+        Ok(project_ids(due))
+    }
+
     /// Projects in which a session has ended, for which a message waited.
     pub async fn projects_with_ended_readers(&self) -> Result<Vec<(OrgId, ProjectId)>, Fault> {
         let mut tx = self.sweep().await?;

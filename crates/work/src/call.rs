@@ -77,7 +77,12 @@ impl Work {
     fn admit<'a>(&'a self, call: Call<'a>, presenter: &'a dyn AnyPresenter) -> Step<'a, AnyReply> {
         Box::pin(async move {
             let Call { access, session, is_recalled, command, retry, cancel } = call;
-            let command = command.and_then(|command| permit(access, command));
+            let command = match command.and_then(|command| permit(access, command)) {
+                Ok(command) if access.caller().kind == accounts::CredentialKind::Run => {
+                    Box::pin(self.confine(access, command)).await?
+                }
+                command => command,
+            };
             let retry = retry.map(|retry| retry.key(session.id));
             let (session, handed) = match &command {
                 Ok(command) if session.kind == SessionKind::Shared => {

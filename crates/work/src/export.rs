@@ -135,6 +135,7 @@ impl Work {
         let mut tx = self.reopen(access).await?;
         let items = tx.items(&batch.iter().map(|item| item.id).collect::<Vec<_>>()).await?;
         let proofs = crate::proofs::load(&mut tx, None, &items).await?;
+        let runs = tx.runs_of(&Vec::from_iter(items.iter().map(|it| it.id)), usize::MAX).await?;
         let noted: Vec<_> =
             items.iter().filter(|item| item.notes > 0).map(|item| (item.id, usize::MAX)).collect();
         let mut notes: HashMap<ItemId, Vec<Note>> = HashMap::new();
@@ -143,7 +144,8 @@ impl Work {
         }
         tx.commit().await?;
         for (item, proof) in items.iter().zip(&proofs) {
-            writer.item(item, &notes.remove(&item.id).unwrap_or_default(), proof, out);
+            let runs = Vec::from_iter(runs.iter().rev().filter(|run| run.task == item.id));
+            writer.item(item, &notes.remove(&item.id).unwrap_or_default(), proof, &runs, out);
         }
         Ok(())
     }

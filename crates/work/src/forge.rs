@@ -42,7 +42,10 @@ impl Work {
         self.take_in(tx, &entry, &seen.issue.forge, Vec::new(), rule).await
     }
 
-    async fn enter_unasked(&self, mut tx: ProjectTx) -> Result<(ProjectTx, Entry), Fault> {
+    pub(crate) async fn enter_unasked(
+        &self,
+        mut tx: ProjectTx,
+    ) -> Result<(ProjectTx, Entry), Fault> {
         let mut entry = tx.enter(Intent::Write, None, None).await?;
         if entry.lapse_due {
             let (org, project) = (tx.org(), tx.id());
@@ -82,10 +85,10 @@ impl Work {
             let tick = ticks.iter_mut().find(|tick| tick.item == item.id);
             match (tick.map(|tick| tick.followed.as_mut()), item.branch()) {
                 (Some(Some(followed)), Some(branch)) => {
-                    (followed.state, followed.reverted) = (branch.state, branch.reverted)
+                    (followed.state, followed.reverted) = (branch.state, branch.reverted);
                 }
                 (tick, _) if tick.is_some() || item.is_lost() => {
-                    tx.mark_lost(item.id, done, item.is_lost()).await?
+                    tx.mark_lost(item.id, done, item.is_lost()).await?;
                 }
                 _ => {}
             }

@@ -17,7 +17,7 @@ pub(crate) async fn load(
     let mut links = tx.links(&those(|it| it.had_pulls)).await?;
     let (mut notes, mut instructions) = (Vec::new(), None);
     if let Some(head) = head {
-        notes = tx.notes_with_criteria(&those(|it| it.had_criteria && it.review.is_some())).await?;
+        notes = tx.notes_with_criteria(&those(|it| it.had_criteria && is_judged(it))).await?;
         instructions = if head.has_instructions { tx.instructions().await? } else { None };
     }
     let instructions = instructions.as_ref().map_or("", |it| &it.text);
@@ -31,7 +31,7 @@ pub(crate) async fn load(
             (proof.evidence, proof.redone) = (tick.evidence.take(), tick.redone.take());
             proof.diff = tick.followed.take().and_then(|followed| followed.diff);
         }
-        if item.review.is_some() {
+        if is_judged(item) {
             let own = notes.iter().filter(|(id, _)| *id == item.id).map(|(_, note)| note);
             let (asked, pulls) = (
                 criteria::of_task(item, own, instructions),
@@ -42,4 +42,10 @@ pub(crate) async fn load(
         proof
     };
     Ok(items.iter().map(proof).collect())
+}
+
+/// An agent ticked it, or a merge did.
+fn is_judged(item: &Item) -> bool {
+    item.review.is_some()
+        || item.done.as_ref().is_some_and(|it| matches!(it.by, lists::Actor::Forge { .. }))
 }

@@ -275,8 +275,11 @@ impl<'a> Reader<'a> {
                 .pop();
         }
         let pulls = proof.as_ref().map(|proof| proof.pulls.clone()).unwrap_or_default();
-        let proof = proof
-            .filter(|it| item.review.is_some() || (item.came_in_done() && it.evidence.is_some()));
+        let proof = proof.filter(|it| {
+            item.review.is_some()
+                || !it.criteria.is_empty()
+                || (item.came_in_done() && it.evidence.is_some())
+        });
         let next_note = notes.get(NOTES_AT_ONCE).map(|note| note.number);
         notes.truncate(NOTES_AT_ONCE);
         let detail = Detail {

@@ -15,6 +15,7 @@ impl Work {
         worker.every(poll, "poll", self.clone(), |work| work.poll().boxed());
         worker.every(poll, "lapse sweep", self.clone(), |work| work.sweep_lapses().boxed());
         worker.every(poll, "receipt sweep", self.clone(), |work| work.sweep_receipts().boxed());
+        worker.every(poll, "run sweep", self.clone(), |work| work.sweep_runs().boxed());
         worker.every(SWEEP_EVERY, "sweep", self.db.clone(), |db| db.sweep_sessions().boxed());
     }
 

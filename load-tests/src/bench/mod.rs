@@ -14,6 +14,7 @@ mod import;
 mod measure;
 mod peers;
 mod program;
+mod runner;
 mod scale;
 mod shapes;
 mod sleepers;
@@ -79,6 +80,8 @@ enum Benchmark {
     Fairness,
     /// From a forge's delivery to the board, and a burst of 10,000
     Forge,
+    /// From a ready task to its agent's process, Stop, and an idle runner
+    Runner,
     /// A large import, beside one a tenth of its size
     Import,
     /// The board's pages in a large project, beside a small one, and their weight
@@ -91,11 +94,11 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 15] = {
+const USUAL: [Benchmark; 16] = {
     use Benchmark::*;
     [
         Idle, Throughput, Scale, Shapes, Bulk, Today, Crowds, Wake, Waiters, Sleepers, Fairness,
-        Forge, Import, Board, Program,
+        Forge, Import, Board, Program, Runner,
     ]
 };
 
@@ -128,6 +131,7 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Waiters => waiters::run(&mut rig, &options, &mut table).await,
             Benchmark::Sleepers => sleepers::run(&rig, &options, &mut table).await,
             Benchmark::Fairness => fairness::run(&rig, &options, &mut table).await,
+            Benchmark::Runner => runner::run(&rig, &options, &mut table).await,
             Benchmark::Forge => forge::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,

@@ -29,6 +29,10 @@ pub enum Broken {
     RevokedTokenServed,
     /// A node showed the database that a restore had replaced.
     StaleAfterRestore,
+    /// Two processes had one task at once, or one round was given out twice.
+    RunDoubled,
+    /// A run that was said to be done is not, or one is at work with no runner left.
+    RunMisstated,
 }
 
 pub struct Violation {
@@ -68,6 +72,7 @@ pub fn check(history: &History) -> Vec<Violation> {
             }
         }
     }
+    findings.runs(&history.runs);
     if history.served_after_revoking > 0 {
         findings
             .add(Broken::RevokedTokenServed, format!("{} calls", history.served_after_revoking));
@@ -137,6 +142,25 @@ impl Findings {
                     format!("agents {first} and {second} on {} at {:?}", later.key, later.from);
                 self.add(Broken::TwoHolders, detail);
             }
+        }
+    }
+
+    fn runs(&mut self, runs: &super::runners::Runs) {
+        let stints = runs.stints.iter().sorted_by_key(|stint| (&stint.task, stint.from));
+        for (earlier, later) in stints.tuple_windows().filter(|(one, next)| one.task == next.task) {
+            if later.from < earlier.until
+                || (later.run, later.round) <= (earlier.run, earlier.round)
+            {
+                self.add(Broken::RunDoubled, format!("{} at {:?}", later.task, later.from));
+            }
+        }
+        for stint in runs.stints.iter().filter(|stint| stint.is_done) {
+            if !runs.stored.contains(&(stint.run, "done".into())) {
+                self.add(Broken::RunMisstated, format!("run {} was done", stint.run));
+            }
+        }
+        for (run, _) in runs.stored.iter().filter(|(_, state)| state == "working") {
+            self.add(Broken::RunMisstated, format!("run {run} has no runner"));
         }
     }
 

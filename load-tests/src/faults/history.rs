@@ -48,6 +48,7 @@ pub struct History {
     pub agents: Vec<Witness>,
     /// By project.
     pub stored: Vec<Stored>,
+    pub runs: super::runners::Runs,
     /// When a backup began, and what its restored copy holds.
     pub backup: (Moment, Vec<Stored>),
     /// By project: how many open tasks each node showed, once that copy had taken the database's place.

@@ -10,6 +10,7 @@ mod history;
 mod injection;
 mod planted;
 mod prober;
+mod runners;
 mod standby;
 
 use std::{
@@ -61,9 +62,9 @@ pub async fn run(server: &Path, options: Options) -> bool {
     let mut rig = Rig::start(server).await;
     let (mut calls, mut failed) = (0, 0);
     println!(
-        "| Seed | Calls | Repeats | Writes | Claims | Messages heard | Faults | Frozen, s | Failover, s | Violations |"
+        "| Seed | Calls | Repeats | Writes | Claims | Messages heard | Rounds of runs | Faults | Frozen, s | Failover, s | Violations |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|---|");
     for seed in (options.first_seed..).take(options.seeds as usize) {
         let (progress, report, violations) = run_seed(&mut rig, seed, &options).await;
         violations.iter().take(20).for_each(|violation| eprintln!("seed {seed}: {violation}"));
@@ -82,7 +83,8 @@ async fn run_seed(
     options: &Options,
 ) -> (Progress, Report, Vec<Violation>) {
     let site = Site::new(rig).await;
-    let teams = site.teams(PROJECTS, PROJECTS_PER_ORG).await;
+    let mut teams = site.teams(PROJECTS + 1, PROJECTS_PER_ORG).await;
+    let with_runners = teams.remove(PROJECTS);
     let (front, ports) = (free_port(), [(); NODES].map(|()| free_port()));
     let url = |port: &u16| format!("http://127.0.0.1:{port}");
     let installation = site.installation.clone().with("CREWLIST_PUBLIC_URL", &url(&front));
@@ -121,10 +123,19 @@ async fn run_seed(
         injected
     };
     let work = join_all(workers.iter_mut().map(|worker| worker.work(&going)));
-    let (injected, _) = tokio::join!(break_things, work);
+    let cookie = site.login_cookie(&with_runners).await;
+    let yard = runners::Yard {
+        team: &with_runners,
+        cookie,
+        entrances: &entrances,
+        origin: url(&front),
+        progress: &progress,
+    };
+    let (injected, _, stints) = tokio::join!(break_things, work, yard.work(seed, &going));
     let agents = join_all(workers.into_iter().map(Worker::finish)).await;
 
     let stored = Stored::read(&rig.postgres.url("site"), &teams).await;
+    let runs = yard.read(&rig.postgres.url("site"), stints).await;
 
     // The backup takes the database's place under the running nodes, which know the projects well.
     let nodes = fleet.addresses();
@@ -141,6 +152,7 @@ async fn run_seed(
     let history = History {
         agents,
         stored,
+        runs,
         shown_after_restore,
         served_after_revoking: injected.served_after_revoking,
         backup: (injected.backup_began, Stored::read(&restored_url, &teams).await),
@@ -155,12 +167,13 @@ async fn run_seed(
     let sum =
         |count: fn(&history::Witness) -> usize| history.agents.iter().map(count).sum::<usize>();
     println!(
-        "| {seed} | {} | {} | {} | {} | {} | {} | {:.1} | {:.1} | {} |",
+        "| {seed} | {} | {} | {} | {} | {} | {} | {} | {:.1} | {:.1} | {} |",
         progress.calls.get(),
         progress.repeats.get(),
         sum(|agent| agent.acknowledged.len()),
         sum(|agent| agent.holds.len()),
         sum(|agent| agent.heard.len()),
+        history.runs.stints.len(),
         injected.count,
         injected.frozen_for.as_secs_f64(),
         injected.failed_over_in.as_secs_f64(),

@@ -7,7 +7,10 @@ use super::{
 
 type Plant = fn(&mut History);
 
-const PLANTS: [(Broken, Plant); 17] = [
+const PLANTS: [(Broken, Plant); 20] = [
+    (Broken::RunDoubled, |history| history.runs.stints.extend_from_within(..1)),
+    (Broken::RunMisstated, |history| history.runs.stored.retain(|(_, state)| state != "done")),
+    (Broken::RunMisstated, |history| history.runs.stored.push((0, "working".into()))),
     (Broken::WriteLost, |history| {
         let task = first_write(history, Kind::Task);
         history.stored[task.project].items.retain(|mark| *mark != task);

@@ -120,6 +120,20 @@ impl Projects {
         Ok(Some(visit.work.free_claim(&access, key).await??))
     }
 
+    /// Ends a run's credential at once, and has its runner end the agent. False if it was over.
+    async fn stop_run(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        project: String,
+        id: ID,
+    ) -> Fallible<bool> {
+        let visit = Visit::of(ctx);
+        let access = visit.project(&org, &project).await?;
+        let stopped = visit.work.stop_run(&access, number(&id, "run")?).await??;
+        stopped.map(Some).ok_or_else(|| Error::not_found("run", &id))
+    }
+
     /// Lets go of all that a session holds in a project. False if it held nothing.
     async fn end_session(
         &self,

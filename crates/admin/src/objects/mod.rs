@@ -9,6 +9,7 @@ mod organization;
 mod people;
 mod project;
 mod rules;
+mod run;
 mod webhook;
 
 pub(crate) use credentials::*;
@@ -20,4 +21,5 @@ pub(crate) use organization::*;
 pub(crate) use people::*;
 pub(crate) use project::*;
 pub(crate) use rules::*;
+pub(crate) use run::*;
 pub(crate) use webhook::*;

@@ -7,11 +7,14 @@ use accounts::{
     manage::{self, OrgAccess, OrgProject},
 };
 use async_graphql::{ComplexObject, Context, ID, SimpleObject};
-use lists::{Filter, Outcome, ProjectId, Query, Time};
+use lists::{Filter, Key, Outcome, ProjectId, Query, Time, run::State};
 use tokio::sync::OnceCell;
-use work::ProjectStats;
+use work::{ProjectStats, RunFilter};
 
-use super::{Claim, Counts, Item, ItemStatus, ProjectMember, ProjectRules, Session};
+use super::{
+    Claim, Counts, Item, ItemStatus, ProjectMember, ProjectRules, Run, RunState, RunUsage, Runner,
+    Session,
+};
 use crate::{
     error::{Error, Fallible, Result},
     paging::{CountedPage, Page, Paging, by_age},
@@ -132,6 +135,53 @@ impl Project {
         let visit = Visit::of(ctx);
         let access = self.access(visit).await?;
         Ok(Some(visit.load(visit.work.policy(access)).await?.into()))
+    }
+
+    /// Newest first.
+    async fn runs(
+        &self,
+        ctx: &Context<'_>,
+        state: Option<RunState>,
+        #[graphql(desc = "A task's key.")] task: Option<String>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<Page<Run>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let access = self.access(visit).await?;
+        let states = state.map_or([State::LIVE, State::ENDED].concat(), |it| vec![it.into()]);
+        let task = task.map(|key| key.parse::<Key>().map_err(|_| Error::not_found("item", &key)));
+        let (task, limit) = (task.transpose()?.map(|key| key.id), usize::from(paging.size) + 1);
+        let filter = RunFilter { states: &states, task, before: paging.after()?, limit };
+        let runs = visit.load(visit.work.runs(access, filter)).await?;
+        Ok(Some(paging.page(runs.into_iter().map(|it| (it.run.id.to_string(), it.into())))))
+    }
+
+    /// Those that are present, or that a run waits for.
+    async fn runners(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Runner>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let runners = visit.load(visit.work.runners(self.access(visit).await?)).await?;
+        Ok(Some(paging.cut(runners, |runner| runner.id.to_string()).into_page(Runner::from)))
+    }
+
+    /// What its runs have used.
+    async fn run_usage(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Only in this month, such as `2027-01`, in UTC.")] month: Option<String>,
+    ) -> Fallible<RunUsage> {
+        let visit = Visit::of(ctx);
+        let access = self.access(visit).await?;
+        let unreadable = |_| Error::invalid("`month` must be like 2027-01.");
+        let first_day =
+            month.map(|it| format!("{it}-01").parse().map_err(unreadable)).transpose()?;
+        let months = visit.load(visit.work.usage_by_month(access)).await?.into_iter();
+        let asked = months.filter(|&(day, _)| first_day.is_none_or(|first| day == first));
+        Ok(Some(asked.map(|(_, usage)| usage).sum::<lists::run::Usage>().into()))
     }
 
     /// The live sessions, by id.

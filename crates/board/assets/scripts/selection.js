@@ -21,6 +21,7 @@ const SLACK = 10;
 const APPLIES = {
   accept: (state) => state.startsWith("review"),
   tick: (state) => state === "open",
+  start: (state) => state === "open",
   restore: (state) => state === "deleted",
   delete: (state) => state !== "deleted",
 };

@@ -101,6 +101,18 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
                 @if *tie == Some(lists::Tie::Mention) { ", which mentions " } @else { " of " } (item) ": " (pull.words())
                 @if let Some(review) = review { ", " (review.words()) }
             }
+            What::Ran { state, why, .. } => {
+                @match state {
+                    lists::run::State::Queued => "queued a run of ",
+                    lists::run::State::Working => "began a run of ",
+                    lists::run::State::Waiting => "parked a run of ",
+                    lists::run::State::Done => "saw a run finish ",
+                    lists::run::State::Failed => "gave up a run of ",
+                    lists::run::State::Stopped => "stopped a run of ",
+                }
+                (item)
+                @if let Some(why) = why.as_ref().filter(|_| !event.actor.is_human()) { ": " (why.words()) }
+            }
             What::Admitted { accepted: true } => { "accepted the outsider’s text of " (item) }
             What::Admitted { accepted: false } => { "no longer accepts the outsider’s text of " (item) }
             What::LateEvidence { verdict } => {

@@ -209,6 +209,11 @@ fn section_head(
             button.button { "Rename" }
         }
         hr;
+        @if list.letter.kind() == Kind::Task {
+            (super::runs::start_form(page, &[("list", &letter), ("section", name)], html! {
+                button.menu-item { (icon("prompt")) "Start its tasks" }
+            }))
+        }
         @if let Some(above) = neighbour(-1) { (entry(("before", above), "up", "Move up")) }
         @if let Some(below) = neighbour(1) { (entry(("after", below), "down", "Move down")) }
         @if is_parked {

@@ -26,6 +26,7 @@ mod question;
 pub mod review;
 mod row;
 pub mod rules;
+pub mod runs;
 pub mod search;
 pub mod selection;
 pub mod transfer;

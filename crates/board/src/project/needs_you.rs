@@ -19,7 +19,9 @@ pub async fn show(page: Page) -> Drawn {
     let (assumed, waiting): (Vec<_>, Vec<_>) =
         needs.waiting.iter().partition(|waiting| waiting.item.meets_need());
     let messages = super::messages::unread(&page).await?;
+    let runs = super::runs::halted(&page).await?;
     let is_clear = needs.waiting.is_empty()
+        && runs.0.is_empty()
         && messages.0.is_empty()
         && [&needs.tasks, &needs.lost, &needs.done_too_soon, &needs.unaccepted]
             .iter()
@@ -36,6 +38,7 @@ pub async fn show(page: Page) -> Drawn {
         }
         (cards(&page, "waiting", "Questions and requests", &waiting))
         (messages)
+        (runs)
         (lost::cards(&page, &needs.lost))
         (cards(&page, "assumed", "Assumed, for you to confirm", &assumed))
         @if !needs.tasks.is_empty() {

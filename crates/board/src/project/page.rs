@@ -68,6 +68,7 @@ impl Page {
             nav: html! {
                 #nav-overview {
                     @for link in &first { (link) }
+                    (link("prompt", "Runs", "/runs"))
                     (link("activity", "Activity", "/activity"))
                     (link("plan", "Plan", "/plan").keys("g p"))
                 }

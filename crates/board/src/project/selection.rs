@@ -68,9 +68,10 @@ pub fn tools() -> Markup {
         ("list", "List", "L"),
         ("field", "Field", "="),
     ];
-    const ACTIONS: [(&str, &str, &str); 4] = [
+    const ACTIONS: [(&str, &str, &str); 5] = [
         ("accept", "check", "Looks good"),
         ("tick", "check", "Tick"),
+        ("start", "prompt", "Start"),
         ("restore", "undo", "Restore"),
         ("delete", "trash", "Delete"),
     ];

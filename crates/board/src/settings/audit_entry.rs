@@ -11,6 +11,7 @@ pub fn draw(entry: &AuditEntry) -> Markup {
         Some(CredentialKind::Token) => Some("token"),
         Some(CredentialKind::Grant) => Some("app"),
         Some(CredentialKind::Channel) => Some("channel"),
+        Some(CredentialKind::Run) => Some("run"),
         Some(CredentialKind::Login) | None => None,
     };
     html! {

@@ -82,6 +82,7 @@ fn channel(channel: &ChannelInfo) -> Markup {
                             NoticeKind::Ask => "A question or request for me",
                             NoticeKind::FailedCheck => "My agent’s work came to review with a failed check",
                             NoticeKind::LostWork => "My agent’s work was lost or dropped",
+                            NoticeKind::Run => "A run of mine failed, or waits for my approval",
                             NoticeKind::Due => "Work of mine is due today",
                             NoticeKind::Message => "An agent’s message to me",
                         }

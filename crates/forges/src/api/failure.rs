@@ -13,12 +13,18 @@ const USUAL_WAIT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
-    #[error("The forge can't be reached. {0}")]
+    #[error(
+        "The forge can't be reached. {0} Check that it runs, and whether its address starts with http or https."
+    )]
     Unreachable(#[from] outbound::Failure),
     #[error(
         "The forge turns the connection away ({0}). Its token or App is revoked, or lacks a right."
     )]
     Denied(StatusCode),
+    #[error(
+        "Issue #{0} can't be closed: the token or App may not write issues. Give it that right, or stop closing issues."
+    )]
+    MayNotClose(u32),
     #[error("The App is suspended, or no longer installed. Restore it on GitHub, or connect anew.")]
     Uninstalled,
     #[error(
@@ -65,7 +71,7 @@ impl Failure {
         match self {
             Self::Denied(status) => *status == StatusCode::UNAUTHORIZED,
             Self::Broken(status) => *status > StatusCode::INTERNAL_SERVER_ERROR,
-            Self::Unreadable | Self::Fault(_) => false,
+            Self::Unreadable | Self::MayNotClose(_) | Self::Fault(_) => false,
             _ => true,
         }
     }

@@ -41,7 +41,12 @@ impl Sync<'_, '_> {
                 format!("Done in Crewlist, as {}.", task.key()),
                 format!("crewlist {} {tick}", task.key()),
             );
-            self.client.close_issue(&self.repository.name, number, &words, &mark).await?;
+            match self.client.close_issue(&self.repository.name, number, &words, &mark).await {
+                Err(Failure::Denied(outbound::StatusCode::FORBIDDEN)) => {
+                    Err(Failure::MayNotClose(number))
+                }
+                closed => closed,
+            }?;
             (seen.issue.state, seen.is_echo) = (IssueState::Completed, true);
             self.take_in(&seen).await?;
         }

@@ -135,6 +135,7 @@ impl Sync<'_, '_> {
             () => PullState::Open,
         };
         Pull {
+            may_be_stale: false,
             forge: self.forge.kind.name().into(),
             repository: self.repository.identity.clone(),
             number: given.number,

@@ -24,6 +24,12 @@ impl Sync<'_, '_> {
         let mut all = vec![Refresh::Pulls(None)];
         all.extend(tx.unsettled_pulls(&repository.identity).await?.into_iter().map(Refresh::Pull));
         if let Some(label) = repository.issue_label.clone() {
+            // The first listing has only open issues, and tasks may be left from an earlier mapping.
+            if repository.issues_listed_at.is_none() {
+                all.extend(
+                    tx.followed_issues(&repository.identity).await?.into_iter().map(Refresh::Issue),
+                );
+            }
             all.push(Refresh::Issues(label, None));
             all.extend(
                 tx.stalest_issues(repository.id, ISSUES_IN_TURN)

@@ -40,7 +40,14 @@ impl Writer for Checklist {
         *self = Self { lists: frame.lists.clone(), heading: None, has_started: true };
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
+    fn item(
+        &mut self,
+        item: &Item,
+        notes: &[Note],
+        _: &Proof,
+        _: &[&lists::run::Run],
+        out: &mut Vec<u8>,
+    ) {
         let mut facts = vec![item.key().to_string()];
         facts.extend(item.is_declined().then(|| DECLINED.to_owned()));
         facts.extend(

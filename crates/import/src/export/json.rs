@@ -85,8 +85,16 @@ impl Writer for Json {
         (self.within, self.is_first) = (Within::Items, true);
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], proof: &Proof, out: &mut Vec<u8>) {
-        self.element(&archived(item, notes, proof), out);
+    fn item(
+        &mut self,
+        item: &Item,
+        notes: &[Note],
+        proof: &Proof,
+        runs: &[&lists::run::Run],
+        out: &mut Vec<u8>,
+    ) {
+        let runs = runs.iter().map(|run| api_types::Run::of(run, item)).collect();
+        self.element(&archive::Item { runs, ..archived(item, notes, proof) }, out);
     }
 
     fn event(&mut self, event: &Event, out: &mut Vec<u8>) {
@@ -194,6 +202,7 @@ fn archived(item: &Item, notes: &[Note], proof: &Proof) -> archive::Item {
         deleted_with: item.deleted_with.map(|id| Key { list: item.list, id }),
         issue: item.issue.as_deref().cloned(),
         pulls: proof.pulls.clone(),
+        runs: Vec::new(),
         notes: notes.iter().map(note).collect(),
         added_at: item.added_at,
         changed_at: item.changed_at,

@@ -132,7 +132,14 @@ pub struct Frame {
 pub trait Writer: Send {
     fn start(&mut self, _out: &mut Vec<u8>) {}
     fn project(&mut self, frame: &Frame, out: &mut Vec<u8>);
-    fn item(&mut self, item: &Item, notes: &[Note], proof: &Proof, out: &mut Vec<u8>);
+    fn item(
+        &mut self,
+        item: &Item,
+        notes: &[Note],
+        proof: &Proof,
+        runs: &[&lists::run::Run],
+        out: &mut Vec<u8>,
+    );
     fn event(&mut self, _event: &Event, _out: &mut Vec<u8>) {}
     fn end(&mut self, _out: &mut Vec<u8>) {}
 }

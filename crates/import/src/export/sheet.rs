@@ -45,7 +45,14 @@ impl Writer for Sheet {
         (self.project, self.lists) = (frame.path.clone(), frame.lists.clone());
     }
 
-    fn item(&mut self, item: &Item, notes: &[Note], _: &Proof, out: &mut Vec<u8>) {
+    fn item(
+        &mut self,
+        item: &Item,
+        notes: &[Note],
+        _: &Proof,
+        _: &[&lists::run::Run],
+        out: &mut Vec<u8>,
+    ) {
         let time = |at: Time| at.format("%Y-%m-%d %H:%M:%S").to_string();
         let others = super::flat_fields(item)
             .into_iter()

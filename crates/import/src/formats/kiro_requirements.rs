@@ -30,7 +30,7 @@ impl Requirements {
                 match (ENTRY.captures(trimmed), criteria.last_mut()) {
                     (Some(entry), _) => criteria.push((entry[1].to_owned(), entry[2].to_owned())),
                     (None, Some((_, wrapped))) if trimmed != line.trim_end() => {
-                        wrapped.extend([" ", trimmed])
+                        wrapped.extend([" ", trimmed]);
                     }
                     _ => {}
                 }

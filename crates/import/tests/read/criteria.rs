@@ -13,7 +13,7 @@ fn criteria(files: &[(&str, &str)]) -> Vec<Vec<String>> {
             .map(|it| it.text)
             .collect()
     };
-    read_files(&files, None).unwrap().items.iter().map(of).collect()
+    read_files(&files, None).expect("a plan").items.iter().map(of).collect()
 }
 
 #[test]

@@ -82,8 +82,8 @@ fn of_all_checks(pulls: &[&Pull]) -> Found {
     let of_pull = |pull: &&Pull| {
         let standing = match pull.ci() {
             Ci::Red { .. } => Unmet,
-            Ci::Green => Met,
-            Ci::None | Ci::Pending => CantTell,
+            Ci::Green if !pull.may_be_stale => Met,
+            Ci::Green | Ci::None | Ci::Pending => CantTell,
         };
         (standing, format!("pull request #{}: {}", pull.number, pull.in_brief().words()))
     };
@@ -101,8 +101,8 @@ fn of_check(name: &str, pulls: &[&Pull]) -> Option<Found> {
     let found = checks.filter(|(_, check)| is_it(&check.name)).map(|(pull, check)| {
         let standing = match check.state {
             CheckState::Failed => Unmet,
-            CheckState::Passed => Met,
-            CheckState::Pending | CheckState::Cancelled | CheckState::Skipped => CantTell,
+            CheckState::Passed if !pull.may_be_stale => Met,
+            _ => CantTell,
         };
         let state = check.state.words();
         (standing, format!("{} {state}, on pull request #{}", check.name, pull.number))

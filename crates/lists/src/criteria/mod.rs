@@ -5,7 +5,7 @@ mod judge;
 mod read;
 
 pub use judge::judge;
-pub use read::{MENTIONS, may_have, of_task, read};
+pub use read::{MENTIONS, bears_on, may_have, of_task, read};
 
 /// One entry under a "Done when" heading.
 #[derive(Clone, Debug, PartialEq, Eq)]

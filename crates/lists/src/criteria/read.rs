@@ -16,6 +16,11 @@ pub fn may_have(text: &str) -> bool {
     MENTIONS.iter().any(has)
 }
 
+/// Whether a note may have criteria, or leave one open.
+pub fn bears_on(text: &str) -> bool {
+    may_have(text) || text.contains("[ ]")
+}
+
 /// The criteria of all the task's notes, oldest first, and then the project's. No later note takes
 /// one away.
 pub fn of_task<'a>(
@@ -23,9 +28,13 @@ pub fn of_task<'a>(
     notes: impl IntoIterator<Item = &'a Note>,
     instructions: &str,
 ) -> Vec<Criterion> {
+    let mut left_open = Vec::new();
     let of_note = |note: &Note| {
         let is_closing = task.closed_with(note);
         let whole = if note.body.is_empty() { &note.summary } else { &note.body };
+        if is_closing {
+            left_open.extend(empty_boxes(whole));
+        }
         let own =
             move |it: Criterion| Criterion { is_left_open: it.is_left_open && is_closing, ..it };
         read(whole).into_iter().map(own)
@@ -40,7 +49,16 @@ pub fn of_task<'a>(
             place => all[place].is_left_open |= found.is_left_open,
         }
     }
+    all.iter_mut().for_each(|it| it.is_left_open |= left_open.contains(&text::fold(&it.text)));
     all
+}
+
+/// Folded, and under any heading or none.
+fn empty_boxes(markdown: &str) -> impl Iterator<Item = String> {
+    let open = lines(markdown)
+        .into_iter()
+        .filter(|it| matches!(it.role, Role::Entry { is_open: true, .. }));
+    open.filter_map(|line| criterion(&line.text, true)).map(|it| text::fold(&it.text))
 }
 
 /// The entries of the lists under each such heading, or its lines if it has no list.
@@ -56,6 +74,7 @@ pub fn read(markdown: &str) -> Vec<Criterion> {
             (Role::Heading(_), _) => next.as_heading().is_none(),
             // A mere label holds only what follows it at once.
             (own, Role::Entry { depth, .. }) => depth > own.depth(),
+            (Role::Prose, Role::Prose) => rest.trim().is_empty() && next.is_lead_in(),
             _ => false,
         };
         let under = Vec::from_iter(std::iter::from_fn(|| lines.next_if(is_under)));
@@ -100,6 +119,12 @@ impl Role {
 }
 
 impl Line {
+    /// Such as "All of these:", between a label and its list.
+    fn is_lead_in(&self) -> bool {
+        let text = text::fold(self.text.trim());
+        text.ends_with(':') && ["these", "following", "all of"].iter().any(|it| text.contains(it))
+    }
+
     /// If it heads criteria, what follows its colon.
     fn as_heading(&self) -> Option<&str> {
         let text = self.text.trim_start_matches(|c: char| !c.is_alphanumeric());

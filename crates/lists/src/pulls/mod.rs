@@ -36,6 +36,9 @@ pub struct Pull {
     pub review: Option<PullReview>,
     /// Those of `head`, by name.
     pub checks: Vec<PullCheck>,
+    /// The connection that tells of it is failing or switched off.
+    #[serde(skip)]
+    pub may_be_stale: bool,
 }
 
 /// What those who can write to the repository have said.

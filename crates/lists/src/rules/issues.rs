@@ -136,10 +136,9 @@ impl Draft<'_> {
                 self.finish(id, note)?;
             }
             IssueState::Open if was == IssueState::Completed && task.deleted_with.is_none() => {
-                if self
-                    .apply_reopen(task.key().into(), Some("Its issue was opened again."))?
-                    .is_some()
-                {
+                let reopened =
+                    self.apply_reopen(task.key().into(), Some("Its issue was opened again."))?;
+                if reopened.is_some() {
                     self.flag_work_on(&[id])?;
                 }
             }

@@ -54,7 +54,7 @@ impl<'a> Draft<'a> {
         item.notes += 1;
         item.last_note += 1;
         item.had_persons_note |= author.is_human();
-        item.had_criteria |= criteria::may_have(&summary) || criteria::may_have(&body);
+        item.had_criteria |= criteria::bears_on(&summary) || criteria::bears_on(&body);
         item.summary = Some(summary.clone());
         let note = Note { number: item.last_note, summary, body, author, at };
         self.new_notes.entry(id).or_default().push(note);

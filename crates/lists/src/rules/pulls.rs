@@ -130,7 +130,7 @@ impl Draft<'_> {
         let has_ended = matches!(pull.state, PullState::Merged | PullState::Closed);
         let seen_ended = old.filter(|it| it.pull.state == pull.state).and_then(|it| it.seen_ended);
         let new = Link {
-            pull: pull.clone(),
+            pull: Pull { may_be_stale: old.is_some_and(|it| it.pull.may_be_stale), ..pull.clone() },
             named: seen.named.as_ref().map_or(old.and_then(|it| it.named), of_task),
             given: seen.given.get(&id).copied().max(old.and_then(|it| it.given)),
             seen_ended: has_ended.then(|| seen_ended.unwrap_or(self.turn.now)),

@@ -16,6 +16,7 @@ fn criteria_are_read_as_people_write_them() {
         "Some words.\nDONE WHEN\n* A\n  * B",
         "Done when: A\n\nC\n\n### Definition of Done\nAll of these:\n- B",
         "## Acceptance criteria\n\nA\nB\n\n```\nC\n```\n<!-- C -->\n## Design\nC",
+        "Done when:\n\nAll of these:\n\n- A\n- B",
         "- Done when:\n  - A\n  - B\n- C",
         "## ✅ Done when (test strategy)\n### First\n- A\n### Then\n- B",
     ] {

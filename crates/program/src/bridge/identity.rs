@@ -28,7 +28,7 @@ pub fn of_call(agent: &str, meta: &Value, fallback: &str) -> (Identity, Option<P
     };
     let conversation = conversation.unwrap_or_else(|| fallback.to_owned());
     let subagent = text("threadId").filter(|thread| *thread != conversation);
-    let identity = Identity { agent: agent.to_owned(), conversation, subagent };
+    let identity = Identity::new(agent, conversation, subagent);
     LookupKey::Session(&identity).find().map_or((identity, None), told)
 }
 

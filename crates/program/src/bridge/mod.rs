@@ -173,7 +173,7 @@ impl Bridge {
     async fn end(&self) -> Result<()> {
         let sessions = std::mem::take(&mut self.used().sessions);
         for session in &sessions {
-            session.change(|state| state.end())?;
+            session.end()?;
         }
         let unlinked = std::mem::take(&mut self.used().account_sessions);
         let closed = futures::future::join_all(

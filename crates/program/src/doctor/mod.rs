@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use reqwest::Method;
 use serde_json::Value;
 
+pub use self::agent::obstacles;
 use crate::checkout::Checkout;
 use crate::client::Client;
 use crate::client::credentials::default_server;
@@ -43,7 +44,7 @@ impl Findings {
     /// Whether the agent's ticks would carry evidence. `ready` is whether all else is in order.
     fn agent(&mut self, agent: Agent, link: Option<&Link>, ready: bool) -> bool {
         let name = agent.title();
-        let obstacles = agent::obstacles(agent, link).unwrap_or_else(|it| vec![format!("{it:#}")]);
+        let obstacles = obstacles(agent, link).unwrap_or_else(|it| vec![format!("{it:#}")]);
         obstacles.iter().for_each(|obstacle| self.fault(name, obstacle));
         if !obstacles.is_empty() {
             return false;

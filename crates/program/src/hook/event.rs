@@ -34,11 +34,7 @@ impl Event {
         let payload: Payload = serde_json::from_str(&input)
             .ok()
             .with_context(|| format!("{agent} sent a hook event that could not be read"))?;
-        let identity = Identity {
-            agent: agent.to_owned(),
-            conversation: payload.session_id.clone(),
-            subagent: payload.agent_id.clone(),
-        };
+        let identity = Identity::new(agent, payload.session_id.clone(), payload.agent_id.clone());
         let found = home_of(&identity, &payload);
         Ok(found.map(|(folder, home)| Self { identity, folder, home, payload }))
     }

@@ -98,7 +98,7 @@ impl Hook {
             // An agent's own background work stops without ever having started.
             "SessionEnd" | "SubagentStop" if self.session.state().is_located() => {
                 self.session.look_everywhere(&self.link)?;
-                self.session.change(|state| state.end())?;
+                self.session.end()?;
                 self.contact(false, PATIENCE);
                 Ok(())
             }

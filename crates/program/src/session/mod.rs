@@ -34,11 +34,21 @@ pub struct Identity {
     /// The agent's own id for the conversation.
     pub conversation: String,
     pub subagent: Option<String>,
+    /// The session that the server has begun for a run, which all its conversations are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
 }
 
 impl Identity {
+    pub fn new(agent: &str, conversation: String, subagent: Option<String>) -> Self {
+        Self { agent: agent.to_owned(), conversation, subagent, run: crate::run::current() }
+    }
+
     /// The value of `Crewlist-Session`.
     pub fn key(&self) -> String {
+        if let (Some(run), None) = (&self.run, &self.subagent) {
+            return run.clone();
+        }
         let own = self.subagent.as_deref().unwrap_or_default();
         home::digest(format!("{}\n{}\n{own}", self.agent, self.conversation))
     }
@@ -106,10 +116,6 @@ impl State {
         self.reports.retain(|report| report.id != id);
         self.reports.push(Report { id, at, seen });
         self.untried = true;
-    }
-
-    pub fn end(&mut self) {
-        self.ended = true;
     }
 
     pub fn resume(&mut self) {
@@ -189,8 +195,17 @@ impl Session {
         Ok(result)
     }
 
-    /// The sessions that have something to send.
+    /// Lets go of its claims. A run's outlast its processes.
+    pub fn end(&self) -> Result<()> {
+        let is_a_run = self.identity.run.is_some() && self.identity.subagent.is_none();
+        self.change(|state| state.ended |= !is_a_run)
+    }
+
+    /// The sessions that have something to send, and whose credential this process has.
     fn waiting() -> Vec<Self> {
-        home::entries("unsent").iter().filter_map(|mark| home::read(mark).ok()?).collect()
+        let all = home::entries("unsent")
+            .into_iter()
+            .filter_map(|mark| home::read::<Self>(&mark).ok()?);
+        all.filter(|session| session.identity.run == crate::run::current()).collect()
     }
 }

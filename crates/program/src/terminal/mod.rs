@@ -3,7 +3,7 @@
 mod wording;
 
 use anyhow::{Result, ensure};
-use reqwest::Method;
+use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -54,7 +54,8 @@ impl List {
     pub async fn run(self) -> Result<()> {
         let (link, client) = linked()?;
         if let Some(key) = &self.key {
-            return self.format.show(&client.get(&link.api(&item_path(key)?)).await?, in_full);
+            let request = in_session(client.request(Method::GET, &link.api(&item_path(key)?)));
+            return self.format.show(&client.json(request).await?, in_full);
         }
         let request = client.request(Method::GET, &link.api("items")).query(&self.filter);
         self.format.show(&client.json(request).await?, page)
@@ -179,7 +180,12 @@ async fn post(route: &str, body: &Value) -> Result<Value> {
     let (link, client) = linked()?;
     let request =
         client.request(Method::POST, &link.api(route)).header("Idempotency-Key", home::random_id());
-    Ok(client.json(request.json(body)).await?)
+    Ok(client.json(in_session(request).json(body)).await?)
+}
+
+/// Inside a run, these commands act as the session that holds its task.
+fn in_session(request: RequestBuilder) -> RequestBuilder {
+    crate::run::current().into_iter().fold(request, |it, run| it.header("Crewlist-Session", run))
 }
 
 fn item_path(key: &str) -> Result<String> {

@@ -33,7 +33,7 @@ pub fn wait_later(home: &Link, thread: &str) {
 
 pub async fn wait(thread: String) -> Result<()> {
     let link = Link::here()?;
-    let identity = Identity { agent: "codex".into(), conversation: thread.clone(), subagent: None };
+    let identity = Identity::new("codex", thread.clone(), None);
     let Some(idle) = Idle::begin(Session::new(&link, identity), link)? else { return Ok(()) };
     // `codex exec` keeps its thread to itself, and takes no second turn.
     if !is_loaded(&thread).await {

@@ -78,9 +78,9 @@ struct Idle {
 }
 
 impl Idle {
-    /// Takes over from any earlier waiter. None where waking is off.
+    /// Takes over from any earlier waiter. None where waking is off, or is a runner's job.
     fn begin(session: Session, link: Link) -> Result<Option<Self>> {
-        if !Settings::read()?.is_on(&link) {
+        if session.identity.run.is_some() || !Settings::read()?.is_on(&link) {
             return Ok(None);
         }
         let id = home::random_id();

@@ -105,7 +105,7 @@ impl Wake {
 }
 
 /// Anyone can change their name, so a person goes by the address that they sign in with.
-fn named(who: &str) -> Result<String> {
+pub fn named(who: &str) -> Result<String> {
     let who = who.trim().to_lowercase();
     let is_address =
         who.contains('@') && !who.contains(|c: char| c.is_whitespace() || c.is_control());

@@ -11,6 +11,7 @@ mod lists;
 mod moving;
 mod policy;
 mod program;
+mod runs;
 mod sessions;
 mod transfer;
 mod views;
@@ -30,6 +31,7 @@ pub(crate) fn all() -> Routes {
         .merge(lists::routes())
         .merge(policy::routes())
         .merge(program::routes())
+        .merge(runs::routes())
         .merge(sessions::routes())
         .merge(transfer::routes())
         .merge(views::routes())

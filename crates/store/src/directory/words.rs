@@ -69,6 +69,8 @@ words!(CredentialKind {
     Grant = "grant",
     /// A channel for notices, whose buttons act.
     Channel = "channel",
+    /// What a runner gives the agent of one run.
+    Run = "run",
 });
 
 words!(NoticeKind {
@@ -81,11 +83,13 @@ words!(NoticeKind {
     Message = "message",
     /// It is the due day of something of theirs.
     Due = "due",
+    /// A run of theirs has failed, or waits for their approval.
+    Run = "run",
 });
 
 impl NoticeKind {
-    pub const ALL: [Self; 5] =
-        [Self::Ask, Self::FailedCheck, Self::LostWork, Self::Message, Self::Due];
+    pub const ALL: [Self; 6] =
+        [Self::Ask, Self::FailedCheck, Self::LostWork, Self::Message, Self::Due, Self::Run];
 }
 
 impl CredentialKind {

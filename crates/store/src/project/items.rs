@@ -267,7 +267,8 @@ impl ProjectTx {
                  WHERE org_id = $1 AND project_id = $2 AND item = asked.id AND summary || ' ' || body ~* $4
                  ORDER BY number OFFSET 0) n",
         );
-        let query = query.bind(numbers(items)).bind(lists::criteria::MENTIONS.join("|"));
+        let query =
+            query.bind(numbers(items)).bind(lists::criteria::MENTIONS.join("|") + r"|\[ \]");
         let notes: Vec<NoteRow> = query.fetch_all(self.conn()).await?;
         Ok(notes.into_iter().map(Into::into).collect())
     }

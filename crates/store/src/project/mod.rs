@@ -46,6 +46,8 @@ mod refreshes;
 mod reindex;
 mod reports;
 mod row;
+mod runners;
+mod runs;
 mod save;
 mod search;
 mod sleepers;

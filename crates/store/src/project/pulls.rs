@@ -17,11 +17,19 @@ impl ProjectTx {
             return Ok(links);
         }
         let query = self.query(
-            "SELECT p.* FROM unnest($3::integer[]) asked (id), LATERAL (
-                 SELECT item, link FROM task_pulls WHERE org_id = $1 AND project_id = $2 AND item = asked.id
+            "SELECT item, link, is_unsettled AND EXISTS (
+                 SELECT FROM repositories r JOIN forges f ON (f.org_id, f.id) = ($1, r.forge_id)
+                 WHERE r.org_id = $1 AND r.identity = p.repository AND (f.disabled_reason IS NOT NULL OR EXISTS (
+                     SELECT FROM refreshes WHERE org_id = $1 AND repository_id = r.id
+                       AND failing_since IS NOT NULL AND subject NOT ILIKE '%issue%')) OFFSET 0)
+             FROM unnest($3::integer[]) asked (id), LATERAL (
+                 SELECT * FROM task_pulls WHERE org_id = $1 AND project_id = $2 AND item = asked.id
                  ORDER BY repository, number OFFSET 0) p",
         );
-        for (item, Json(link)) in query.bind(numbers(items)).fetch_all(self.conn()).await? {
+        let found: Vec<(i32, Json<Link>, bool)> =
+            query.bind(numbers(items)).fetch_all(self.conn()).await?;
+        for (item, Json(mut link), may_be_stale) in found {
+            link.pull.may_be_stale = may_be_stale;
             links.entry(ItemId(item)).or_default().push(link);
         }
         Ok(links)
@@ -47,6 +55,16 @@ impl ProjectTx {
                AND coalesce((link ->> 'seen_ended')::timestamptz > clock() - interval '1 day', true)",
         );
         self.fetch_numbers(query.bind(repository)).await
+    }
+
+    /// The numbers of the repository's issues whose tasks are open.
+    pub async fn followed_issues(&mut self, repository: &str) -> Result<Vec<u32>, Fault> {
+        let query = self.query(
+            "SELECT (issue ->> 'number')::bigint FROM items
+             WHERE org_id = $1 AND project_id = $2 AND state = 'open' AND issue ->> 'repository' = $3",
+        );
+        let found: Vec<(i64,)> = query.bind(repository).fetch_all(self.conn()).await?;
+        Ok(found.into_iter().map(|(number,)| number as u32).collect())
     }
 
     pub(super) async fn save_links(&mut self, changes: &Changes) -> Result<(), Fault> {

@@ -66,7 +66,7 @@ fn now() -> Value {
 fn merge(into: &mut Value, changes: Value) {
     match changes {
         Value::Object(fields) => {
-            fields.into_iter().for_each(|(name, value)| merge(&mut into[name], value))
+            fields.into_iter().for_each(|(name, value)| merge(&mut into[name], value));
         }
         value => *into = value,
     }

@@ -88,6 +88,7 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
             };
             super::forge::event(&item, pull, *tie, *review) + next
         }
+        What::Ran { run, state, .. } => format!("Run {run} of {item} is {}", state.word()),
         What::Admitted { accepted: true } => {
             format!("{who} accepted the outsider's text of {item}")
         }

@@ -39,7 +39,8 @@ pub fn pull(pull: &Pull) -> Vec<String> {
         let head = names::name(pull.short_head());
         format!("  On {head}, {}: {}", alike[0].state.words(), names::some(named, MOST_NAMED))
     });
-    [heading].into_iter().chain(groups).collect()
+    let doubt = "  This may be out of date: the connection to the forge is not working.";
+    [heading].into_iter().chain(groups).chain(pull.may_be_stale.then(|| doubt.into())).collect()
 }
 
 /// `open, CI red: test, changes requested`

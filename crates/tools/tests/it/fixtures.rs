@@ -106,6 +106,7 @@ pub fn message(seq: Seq, text: String) -> Event {
 fn pull(count: usize, size: usize) -> Pull {
     let check = PullCheck { name: text(size), state: CheckState::Failed, url: Some(text(size)) };
     Pull {
+        may_be_stale: false,
         forge: text(80),
         repository: String::new(),
         number: 1,

@@ -30,6 +30,7 @@ mod rate_limits;
 mod rest_api;
 mod retries;
 mod row_security;
+mod runs;
 mod statements;
 mod strangers;
 mod taps;

@@ -8,6 +8,9 @@ use crate::{
 };
 
 pub async fn change(visit: InProject, sent: Sent) -> Done {
+    if sent.get("action") == Some("start") {
+        return crate::project::runs::start(visit, sent).await;
+    }
     let keys: Result<Vec<KeyAt>, _> = sent.all("key").map(str::parse).collect();
     let keys = keys.ok().filter(|keys| !keys.is_empty());
     let keys = keys.ok_or_else(|| PageError::invalid("Nothing is selected. Select some items."))?;

@@ -23,7 +23,7 @@ pub async fn draw(page: &Page, key: Key, projects: &[accounts::Access]) -> Drawn
     let may_edit = page.may_edit() && item.state() != State::Deleted;
     let sections = page.work.sections(&page.access, item.list).await?;
     let answer = answer(page, item).await?;
-    let history = history(page, key).await?;
+    let (history, runs) = (history(page, key).await?, super::runs::of_task(page, item).await?);
     let notes = notes::Notes::load(page, &detail, may_edit).await?;
     Ok(html! {
         aside #panel .panel data-item=(item.key()) tabindex="-1"
@@ -41,6 +41,7 @@ pub async fn draw(page: &Page, key: Key, projects: &[accounts::Access]) -> Drawn
                     (super::forge::issue(page, item))
                     (notes.opening())
                     (answer)
+                    (runs)
                     (outcome(page, &detail))
                     (properties::draw(page, item, &sections, may_edit))
                     @if may_edit { (properties::moving(page, item, projects)) }
@@ -160,6 +161,7 @@ fn outcome(page: &Page, detail: &Detail) -> Markup {
         } @else if !detail.pulls.is_empty() {
             section #panel-pulls .stack.tight aria-label="Pull requests" {
                 @if item.branch().is_some() { .byline { (proof::branch(item)) } }
+                @if let Some(proof) = &detail.proof { (drawing::criteria::criteria(&proof.criteria)) }
                 (drawing::forge::pulls(&detail.pulls))
             }
         }

@@ -11,8 +11,12 @@ pub struct Browser {
 
 impl Browser {
     pub async fn at(desk: &Desk) -> Self {
-        let dana = &desk.world.cast.dana;
-        let login = desk.world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+        Self::of(desk, &desk.world.cast.dana).await
+    }
+
+    pub async fn of(desk: &Desk, member: &testkit::Member) -> Self {
+        let login =
+            desk.world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
         let cookie = format!("crewlist={}", login.cookie.expose());
         Self { http: desk.world.http.clone(), server: desk.wire.url.clone(), cookie }
     }

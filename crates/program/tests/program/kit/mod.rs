@@ -3,6 +3,7 @@
 mod browser;
 mod computer;
 mod conversation;
+pub mod runner;
 mod wire;
 
 pub use browser::Browser;
@@ -32,8 +33,13 @@ pub struct Desk {
 
 impl Desk {
     pub async fn new() -> Self {
+        Self::with_flags([]).await
+    }
+
+    pub async fn with_flags<const N: usize>(flags: [&str; N]) -> Self {
         let wire = Wire::open().await;
-        let world = World::with().flags([format!("--public-url={}", wire.url)]).start().await;
+        let world =
+            World::with().flags(flags).flags([format!("--public-url={}", wire.url)]).start().await;
         wire.lead_to(world.nodes[0].address().to_string());
         let computer = Computer::new();
         computer.sh("git init -qb main && echo one > a.txt && echo one > b.txt && git add . && git commit -qm start").await;

@@ -79,6 +79,16 @@ impl Stage {
         let task = dana.add(SECRET).await;
         let held =
             dana.post(&format!("items/{}/claim", dana.add(SECRET).await), Value::Null).await.ok();
+        let (profile, release) = (
+            json!({ "agent": "claude", "computer": SECRET }),
+            json!({ "keys": [dana.add(SECRET).await] }),
+        );
+        dana.post(
+            "runner",
+            json!({ "key": "k".repeat(24), "profile": profile, "release": release }),
+        )
+        .await
+        .ok();
         let question =
             json!({ "title": SECRET, "kind": "question", "options": ["A", "B"], "recommended": 1 });
         let ask = async || id(&dana.post("items", question.clone()).await.ok()["key"]);

@@ -99,3 +99,41 @@ async fn one_that_names_a_check_is_judged_by_the_forge() {
         ["`lint` is green: cant_tell", "The `e2e` check passes: met", "CI is green: met"]
     );
 }
+
+#[tokio::test]
+async fn an_empty_box_in_the_ticks_note_needs_no_heading() {
+    let world = World::new().await;
+    let claude = world.agent("claude");
+    let key = claude
+        .ok("add", json!({ "title": "Export", "body": "Done when:\n- It opens\n- It prints" }))
+        .await
+        .key();
+    claude
+        .ok("tick", json!({ "key": key, "note": "Did it.\n- [ ] It opens\n- [x] It prints" }))
+        .await
+        .says("Not met");
+    assert_eq!(standings(&item(&world, &key).await), ["It opens: unmet", "It prints: agents_word"]);
+}
+
+#[tokio::test]
+async fn a_merges_tick_is_judged_and_a_failing_connection_proves_no_pass() {
+    let (site, github) = Connected::to_github(false).await;
+    let (claude, mut keys) = (site.world.agent("claude"), Vec::new());
+    for state in ["failure", "success"] {
+        let task = json!({ "title": "Export", "body": "Done when: the `lint` check is green" });
+        let key = keys.push_mut(claude.ok("add", task).await.key());
+        let number = site.open_pull(&github, Hub::WRITER, state, &format!("Closes {key}")).await;
+        let head = github.hub().head(number);
+        site.hear(&github, |hub| hub.set_status(&head, "lint", state)).await;
+        if state == "failure" {
+            site.hear(&github, |hub| hub.close_pull(number, true)).await;
+        }
+    }
+    site.sees(&keys[0], "/criteria/0/standing", "unmet").await;
+    claude.ok("tick", json!({ "key": keys[1] })).await;
+    site.sees(&keys[1], "/criteria/0/standing", "met").await;
+    github.hub().is_suspended = true;
+    site.check_now().await;
+    site.sees(&keys[1], "/criteria/0/standing", "cant_tell").await;
+    claude.ok("list", json!({ "key": keys[1] })).await.says("may be out of date");
+}

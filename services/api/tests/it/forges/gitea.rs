@@ -105,7 +105,7 @@ async fn a_readers_pull_request_counts_once_merged_and_their_issue_once_accepted
     let other = text(&site.mutate(&connect).await["forge"]["id"]);
     has(
         &site.refusal(&site.mapping("dana/ledger").replace(&site.forge, &other)).await,
-        "mallory is no admin",
+        "of which mallory is an admin",
     );
 
     let key = claude.add("Mend the typo").await;

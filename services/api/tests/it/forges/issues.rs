@@ -113,3 +113,14 @@ async fn finishing_closes_the_issue_with_one_comment_and_nothing_echoes() {
     let [Value::Object(comment)] = &comments[..] else { panic!("{comments:?}") };
     assert!(text(&comment["body"]).starts_with(&format!("Done in Crewlist, as {key}.\n\n<!--")));
 }
+
+#[tokio::test]
+async fn an_issue_that_was_closed_while_unmapped_ticks_its_task() {
+    let (site, github) = Connected::to_github(false).await;
+    let (number, key) = task_of_issue(&site, &github, Hub::WRITER, "It crashes").await;
+    site.mutate(&format!(r#"unmapRepository(org: "acme", id: {})"#, site.repository().await["id"]))
+        .await;
+    github.hub().change_issue(number, "closed", json!({ "state": "closed" }));
+    site.map("Codertocat/Hello-World").await;
+    site.sees(&key, "/done", true).await;
+}

@@ -132,3 +132,23 @@ async fn a_stack_lands_with_its_base_and_a_revert_loses_the_work() {
     assert_eq!(site.item(&key).await["done"], true);
     assert!(!dana.page("").await.contains("Reverted after"));
 }
+
+#[tokio::test]
+async fn red_ci_on_a_runs_own_commit_resumes_it() {
+    let (site, github) = Connected::to_github(false).await;
+    let (runner, key) =
+        (crate::runs::Runner::of(&site.world), site.world.agent("planner").add("Export").await);
+    site.board().await.post("/runs", &[("key", &key)]).await;
+    let (round, exited) = (runner.take().await.unwrap(), json!({ "is": "exited" }));
+    let number =
+        site.open_pull(&github, Hub::WRITER, &format!("crewlist/{}", key.to_lowercase()), "").await;
+    let head = github.hub().head(number);
+    round.agent.post(&format!("items/{key}/tick"), json!({})).await.ok();
+    assert_eq!(runner.end(&round, json!({ "commit": head }), exited.clone()).await, "done");
+    site.hear(&github, |hub| hub.set_status(&head, "test", "failure")).await;
+    let round = runner.take().await.unwrap();
+    assert_eq!(round.why(), "check_failed");
+    // The forge has yet to tell of the commit that mends it.
+    assert_eq!(runner.end(&round, json!({ "commit": "1".repeat(40) }), exited).await, "done");
+    assert!(runner.take().await.is_none());
+}

@@ -74,7 +74,7 @@ impl Connected {
     }
 
     async fn repository(&self) -> Value {
-        let query = r#"{ organization(slug: "acme") { repositories { nodes { name caughtUp failure } } } }"#;
+        let query = r#"{ organization(slug: "acme") { repositories { nodes { id name caughtUp failure } } } }"#;
         self.admin.data(query).await["organization"]["repositories"]["nodes"][0].take()
     }
 

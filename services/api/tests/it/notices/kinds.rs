@@ -111,3 +111,21 @@ async fn who_has_lost_access_or_signed_out_gets_nothing_that_was_queued() {
         assert_eq!(sam.push.is_empty(), !loss.starts_with("SELECT"), "{loss}");
     }
 }
+
+#[tokio::test]
+async fn a_failed_run_is_told_with_its_cause_until_it_is_tried_again() {
+    let world = world().await;
+    let (mut dana, runner) =
+        (Phone::of(&world, &world.cast.dana).await, crate::runs::Runner::of(&world));
+    let key = world.agent("planner").add("Export").await;
+    dana.board.post("/runs", &[("key", &key)]).await;
+    runner
+        .end(&runner.take().await.unwrap(), json!({}), json!({ "is": "capped", "cap": "cost" }))
+        .await;
+    assert_eq!(
+        dana.next().await,
+        "Failed run in Ledger: Export: it reached its runner's --max-cost"
+    );
+    dana.board.post("/runs", &[("key", &key)]).await;
+    assert_eq!(dana.next().await, "withdrawn");
+}
