@@ -115,6 +115,7 @@ function showArrivalsIn(browser) {
  * Waits until `read` gives what is expected.
  * @param {() => Promise<unknown>} read
  * @param {unknown} expected
+ * @param {number} [seconds]
  */
 export async function becomes(read, expected, seconds = 60) {
   for (let tries = seconds * 10; ; tries--) {

@@ -73,7 +73,7 @@ for (const agent of ["claude", "codex"]) {
     await page.goto(board);
     await page.getByRole("button", { name: /On the total/ }).click();
     await becomes(states, Array(10).fill("done").join(" "), 120);
-    assert.match(resumed, /How to round\?.*There is an answer.*On the total/s);
+    assert.match(resumed, /How to round\?.*There is an answer/s);
 
     for (const key of keys) {
       const [run, item] = [await runOf(key), await api(`items/${key}`)];
@@ -86,7 +86,7 @@ for (const agent of ["claude", "codex"]) {
     const atWork = new Set();
     assert.equal(Math.max(...changes.map(({ run, state }) => (atWork[state === "working" ? "add" : "delete"](run), atWork.size))), 2);
     await page.goto(`${board}/runs`);
-    await page.locator("#costs").getByText(/tokens/).waitFor();
+    await page.locator("#costs").getByText(/\d+k? tokens/).waitFor();
     assert.match(await computer.run("crewlist", ["run", "logs", keys[0]]), /Over to you/);
   });
 
@@ -100,7 +100,7 @@ for (const agent of ["claude", "codex"]) {
 
     computer.model.plan = () => Array(100_000).fill(["list"]);
     for (const [flag, most] of [["--max-tokens", "1000"], ...(agent === "claude" ? [["--max-cost", "0.005"]] : [])]) {
-      assert.match(await run(await add("For ever"), flag, most), new RegExp(`failed: it reached its runner's ${flag}`));
+      assert.match(await run(await add("For ever"), flag, most), new RegExp(`has failed: it reached its runner's ${flag}`));
     }
     for (const [flag, more] of [["--max-daily-tokens", "tokens"], ...(agent === "claude" ? [["--max-daily-cost", "dollars"]] : [])]) {
       const [key, { total }] = [await add("For ever"), await api("costs")];

@@ -130,7 +130,7 @@ impl Projects {
     ) -> Fallible<bool> {
         let visit = Visit::of(ctx);
         let access = visit.project(&org, &project).await?;
-        let stopped = visit.work.stop_run(&access, number(&id, "run")?).await??;
+        let stopped = Box::pin(visit.work.stop_run(&access, number(&id, "run")?)).await??;
         stopped.map(Some).ok_or_else(|| Error::not_found("run", &id))
     }
 

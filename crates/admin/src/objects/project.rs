@@ -97,7 +97,7 @@ impl Project {
 
     /// For a read of this project alone, which counts against its org's rate.
     async fn access(&self, visit: &Visit) -> Result<&Access> {
-        let mut accesses = self.loader.accesses(visit).await?.iter();
+        let mut accesses = Box::pin(self.loader.accesses(visit)).await?.iter();
         let access = accesses.find(|access| access.project().id == self.number);
         let access = access.ok_or_else(|| self.out_of_reach())?;
         visit.accounts().pace_org(access)?;
@@ -105,11 +105,12 @@ impl Project {
     }
 
     async fn stats(&self, ctx: &Context<'_>) -> Result<&ProjectStats> {
-        let all_stats = self.loader.all_stats(Visit::of(ctx)).await?;
+        let all_stats = Box::pin(self.loader.all_stats(Visit::of(ctx))).await?;
         all_stats.get(&self.number).ok_or_else(|| self.out_of_reach())
     }
 }
 
+// The loads are boxed, since all of these resolvers share one stack frame.
 #[ComplexObject]
 impl Project {
     /// Who has been put on it. The organisation's admins reach it without that.
@@ -134,7 +135,7 @@ impl Project {
     async fn rules(&self, ctx: &Context<'_>) -> Fallible<ProjectRules> {
         let visit = Visit::of(ctx);
         let access = self.access(visit).await?;
-        Ok(Some(visit.load(visit.work.policy(access)).await?.into()))
+        Ok(Some(visit.load(Box::pin(visit.work.policy(access))).await?.into()))
     }
 
     /// Newest first.
@@ -152,7 +153,7 @@ impl Project {
         let task = task.map(|key| key.parse::<Key>().map_err(|_| Error::not_found("item", &key)));
         let (task, limit) = (task.transpose()?.map(|key| key.id), usize::from(paging.size) + 1);
         let filter = RunFilter { states: &states, task, before: paging.after()?, limit };
-        let runs = visit.load(visit.work.runs(access, filter)).await?;
+        let runs = visit.load(Box::pin(visit.work.runs(access, filter))).await?;
         Ok(Some(paging.page(runs.into_iter().map(|it| (it.run.id.to_string(), it.into())))))
     }
 
@@ -164,7 +165,7 @@ impl Project {
         after: Option<String>,
     ) -> Fallible<CountedPage<Runner>> {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
-        let runners = visit.load(visit.work.runners(self.access(visit).await?)).await?;
+        let runners = visit.load(Box::pin(visit.work.runners(self.access(visit).await?))).await?;
         Ok(Some(paging.cut(runners, |runner| runner.id.to_string()).into_page(Runner::from)))
     }
 
@@ -179,7 +180,7 @@ impl Project {
         let unreadable = |_| Error::invalid("`month` must be like 2027-01.");
         let first_day =
             month.map(|it| format!("{it}-01").parse().map_err(unreadable)).transpose()?;
-        let months = visit.load(visit.work.usage_by_month(access)).await?.into_iter();
+        let months = visit.load(Box::pin(visit.work.usage_by_month(access))).await?.into_iter();
         let asked = months.filter(|&(day, _)| first_day.is_none_or(|first| day == first));
         Ok(Some(asked.map(|(_, usage)| usage).sum::<lists::run::Usage>().into()))
     }
@@ -222,9 +223,14 @@ impl Project {
         let access = self.access(visit).await?;
         let filter = Filter { kind: list, status: Some(status.into()), find, ..Filter::default() };
         let page = lists::Page { from: paging.after()?, limit: paging.size.max(1).into() };
-        Ok(match visit.load(visit.work.act(access, Query::Items { filter, page })).await?? {
-            Outcome::Items(listing) => Some(paging.page(Item::all(&listing))),
-            _ => None,
-        })
+        Ok(
+            match visit
+                .load(Box::pin(visit.work.act(access, Query::Items { filter, page })))
+                .await??
+            {
+                Outcome::Items(listing) => Some(paging.page(Item::all(&listing))),
+                _ => None,
+            },
+        )
     }
 }

@@ -104,10 +104,10 @@ fn obstacle(run: &Run, task: &Item, runners: &[Runner]) -> Option<String> {
     };
     let needs = Vec::from_iter(task.derived.waits_on.iter().map(ToString::to_string));
     Some(match &run.host {
+        _ if task.is_open() && !needs.is_empty() => format!("Waits on {}", needs.join(", ")),
         Some(host) if takers.is_empty() => format!("Waits for its runner on {}", host.computer),
         None if takers.is_empty() => format!("Waits for a runner of {}’s", run.person.name),
         _ if !task.is_open() => return None,
-        _ if !needs.is_empty() => format!("Waits on {}", needs.join(", ")),
         _ if task.derived.open_subtasks > 0 => "Waits for its subtasks".into(),
         _ if task.derived.starts.is_some() => "Waits for its start".into(),
         _ if task.awaits_acceptance() => "Waits for its outsider’s text to be accepted".into(),
@@ -205,7 +205,7 @@ pub async fn of_task(page: &Page, task: &Item) -> Drawn {
         });
     Ok(html! {
         @if may_start || latest.is_some() {
-            section #panel-runs .stack.tight aria-label="Runs" data-poll=[latest.filter(|it| it.state.is_live() || it.alive_until > Some(page.caller.checked_at)).map(|_| REFRESH_SECONDS)] {
+            section #panel-runs .stack aria-label="Runs" data-poll=[latest.filter(|it| it.state.is_live() || it.alive_until > Some(page.caller.checked_at)).map(|_| REFRESH_SECONDS)] {
                 @if !runs.is_empty() { ul.card.entries { @for run in &runs { (entry(page, run, task, &runners, false)) } } }
                 .cluster {
                     @if may_start {

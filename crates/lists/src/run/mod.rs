@@ -157,7 +157,10 @@ impl Run {
             task: task.id,
             person,
             state: State::Queued,
-            why: task.done.as_ref().map(|_| Why::CheckFailed),
+            why: task.done.as_ref().map(|done| match done.verdict {
+                Some(evidence::Verdict::CheckFailed) => Why::CheckFailed,
+                _ => Why::Unkept,
+            }),
             approval,
             host: None,
             session: None,

@@ -19,6 +19,8 @@ pub enum Why {
     Answered,
     Reopened,
     CheckFailed,
+    /// Its task is ticked, and an earlier run failed to commit or push the work.
+    Unkept,
     NoTick,
     Stalled,
     Crashed {
@@ -81,13 +83,14 @@ impl Why {
             Self::Unapproved { by, on: None } => {
                 return format!("{by} wrote to it, or changed the rules, since it was released");
             }
-            Self::Crashed { error } => return format!("the agent failed: {error}"),
+            Self::Crashed { error } => return format!("the agent broke off ({error})"),
             Self::Error { error } => error,
             Self::StoppedBy { name } => return format!("{name} stopped it"),
             Self::Approved => "its new text was approved",
             Self::Answered => "it has an answer",
             Self::Reopened => "its task was opened again",
             Self::CheckFailed => "a check failed",
+            Self::Unkept => "its ticked work is yet to be committed or pushed",
             Self::NoTick => "the agent ended without a tick",
             Self::Stalled => "the agent fell silent",
             Self::OtherWork => "other work has to go first",

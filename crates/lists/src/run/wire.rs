@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Cap, Pause, Profile, Progress, RunId, State, Why};
-use crate::{Key, Refusal, Time, text};
+use crate::{Key, Refusal, Time};
 
 pub const MOST_JOBS: u16 = 64;
 /// Characters of what an agent said, or of an error.
@@ -116,7 +116,8 @@ pub struct Watch {
 impl CheckIn {
     pub fn check(&self) -> Result<(), Refusal> {
         let Profile { computer, agent, clone, jobs, trusts, .. } = &self.profile;
-        let fits = |it: &String| text::is_plain(it) && it.chars().count() <= LONGEST_TEXT;
+        let fits =
+            |it: &String| !it.contains(char::is_control) && it.chars().count() <= LONGEST_TEXT;
         let is_word = !agent.is_empty() && agent.chars().all(|c| c.is_ascii_alphanumeric());
         let is_sound = |Report { progress, ending, .. }: &Report| {
             let error = match ending {

@@ -57,7 +57,7 @@ pub struct Run {
     #[arg(long, value_parser = agent::names())]
     agent: Option<String>,
     /// A shell command in place of an agent. It gets the prompt on stdin, and the key in CREWLIST_TASK
-    #[arg(long, conflicts_with = "agent")]
+    #[arg(long, conflicts_with = "agent", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     command: Option<String>,
     #[command(flatten)]
     caps: Caps,

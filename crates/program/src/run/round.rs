@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use chrono::{DateTime, Utc};
 use lists::run::wire::{Assignment, Ending};
-use lists::run::{Pause, Progress, Run, Usage};
+use lists::run::{Pause, Progress, Run, Usage, Why};
 use reqwest::Method;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -78,8 +78,12 @@ impl Round {
 
     pub async fn run(mut self) -> Ending {
         self.work().await.unwrap_or_else(|error| {
-            self.transcript().and_then(|mut file| Ok(writeln!(file, "crewlist: {error:#}")?)).ok();
-            Ending::Error { error: excerpt::of(&format!("{error:#}")) }
+            let (task, error) = (self.assignment.task, format!("{error:#}"));
+            let whole =
+                format!("{task}: {error}\nIts worktree is {}", self.worktree.folder.display());
+            self.transcript().and_then(|mut file| Ok(writeln!(file, "{whole}")?)).ok();
+            super::runner::say(whole);
+            Ending::Error { error: excerpt::of(error.lines().next().unwrap_or_default()) }
         })
     }
 
@@ -93,7 +97,10 @@ impl Round {
         if let Some(ending) = self.set_up().await? {
             return Ok(ending);
         }
-        let (ending, told) = self.converse().await?;
+        let (ending, told) = match self.assignment.why {
+            Some(Why::Unkept) => (Ending::Exited, Told::default()),
+            _ => self.converse().await?,
+        };
         // Before the commit, so that the last reports tell of the files as the agent left them.
         self.sync(&["sync", "--reports"]).await;
         self.memory.progress.commit = Some(self.worktree.keep().await?);

@@ -114,7 +114,7 @@ pub async fn serve(link: Link, agent: Agent, caps: Caps, plan: Plan) -> Result<E
     }
 }
 
-fn say(words: impl std::fmt::Display) {
+pub fn say(words: impl std::fmt::Display) {
     output::print(format_args!("{} {words}", chrono::Local::now().format("%H:%M:%S"))).ok();
 }
 
@@ -171,8 +171,10 @@ impl Runner {
             None => {}
         }
         say(format_args!(
-            "Nothing more can go on: {} queued, {} waiting for a person.",
-            outlook.queued, outlook.waiting
+            "Nothing more can go on: {} queued behind other work, {} waiting for a person. {}/runs says on what.",
+            outlook.queued,
+            outlook.waiting,
+            self.shop.link.board()
         ));
         Ok(true)
     }
@@ -231,7 +233,13 @@ impl Runner {
             self.has_failed |= ended.state == State::Failed;
             let why =
                 ended.why.as_ref().map(|why| format!(": {}", why.words())).unwrap_or_default();
-            say(format_args!("{} is {}{why}", ended.task, ended.state.word()));
+            match ended.state {
+                State::Failed => say(format_args!(
+                    "{0} has failed{why}. See `crewlist run logs {0}`.",
+                    ended.task
+                )),
+                state => say(format_args!("{} is {}{why}", ended.task, state.word())),
+            }
         }
         // The rest of the lease is for the agent to be ended in.
         let until = sent + TimeDelta::milliseconds(orders.lease_ms as i64 * 2 / 3);
@@ -240,7 +248,7 @@ impl Runner {
             job.leave.send_replace((!is_stopped).then_some(until));
             if is_stopped {
                 say(format_args!(
-                    "{}: ending its agent, since the run was stopped or its lease ran out",
+                    "{}: ending its agent, since its run was stopped or taken back",
                     job.task
                 ));
             }
@@ -336,7 +344,9 @@ async fn keep_tidy(shop: &Workshop) {
                 continue;
             };
             let is_merged = item["git"]["state"] == "merged";
-            if (item["done"] == true || item["deleted"] == true)
+            // Until someone has looked, even a file that git ignores may be the work.
+            if item["done"] == true
+                && (is_merged || item["review"] != "pending")
                 && worktree.remove_if_merged(is_merged).await.unwrap_or(false)
             {
                 say(format_args!(

@@ -142,7 +142,9 @@ impl Worktree {
             }
             // A worktree whose folder was deleted by hand is still registered.
             git(&self.repository, &["worktree", "remove", &folder]).await.ok();
-            git(&self.repository, &["worktree", "add", "--quiet", &folder, &self.branch]).await?;
+            git(&self.repository, &["worktree", "add", "--quiet", &folder, &self.branch]).await.with_context(|| {
+                format!("its worktree can't be made; if {} is checked out, switch away from it and try again\n", self.branch)
+            })?;
         }
         drop(lock);
         // A runner that was killed has left its agent's last changes uncommitted.
@@ -186,10 +188,14 @@ impl Worktree {
         let message = format!("Build on {task}");
         if git(&self.folder, &["merge", "--ff", "--no-edit", "-m", &message, wanted]).await.is_err()
         {
+            let files = git(&self.folder, &["diff", "--name-only", "--diff-filter=U"])
+                .await?
+                .replace('\n', ", ");
             git(&self.folder, &["merge", "--abort"]).await.ok();
             bail!(
-                "the work of {task} conflicts with this branch; merge it into {}, then try again",
-                self.branch
+                "the work of {task} conflicts with this branch; merge it as `crewlist run logs {}` shows, then try again\n\
+                 In its worktree, run `git merge {wanted}`, mend {files}, and commit.",
+                self.task
             );
         }
         Ok(())
@@ -199,13 +205,18 @@ impl Worktree {
     pub async fn keep(&self) -> Result<String> {
         let is_ours = crate::checkout::Checkout::around(&self.folder)
             .is_some_and(|it| it.clone == self.clone);
-        let head =
-            if is_ours { git(&self.folder, &["symbolic-ref", "HEAD"]).await.ok() } else { None };
+        let own = format!("refs/heads/{}", self.branch);
         ensure!(
-            head == Some(format!("refs/heads/{}", self.branch)),
-            "its worktree has left the branch {}; put that right, then try again",
+            is_ours
+                && git(&self.folder, &["merge-base", "--is-ancestor", &own, "HEAD"]).await.is_ok(),
+            "its worktree has left the branch {}; switch back there, then try again",
             self.branch
         );
+        // The agent may have gone on from it under another name, or none.
+        if git(&self.folder, &["symbolic-ref", "HEAD"]).await.ok().as_ref() != Some(&own) {
+            git(&self.folder, &["update-ref", &own, "HEAD"]).await?;
+            git(&self.folder, &["symbolic-ref", "HEAD", &own]).await?;
+        }
         // Nothing else works here now, so a lock is that of a git that was killed.
         if let Some(own) = crate::checkout::own_git_folder(&self.folder) {
             std::fs::remove_file(own.join("index.lock")).ok();

@@ -51,6 +51,12 @@ async fn a_task_starts_from_the_work_that_it_needs_and_the_checkout_is_left_alon
             folder(&two)
         ))
         .await;
+    for key in [&one, &two] {
+        Browser::at(&desk)
+            .await
+            .post(&format!("/p/acme/ledger/items/{key}/review"), &[("accepted", "true")])
+            .await;
+    }
     let _runner = Runner::start(computer, &[]);
     eventually("its removal", async || {
         computer.shell(&format!("test -d {}", folder(&one))).await.0 != 0
@@ -168,4 +174,39 @@ async fn ticked_work_gets_one_draft_pull_request_if_the_repository_asks() {
         ]
     );
     assert!(!computer.home.join("owned").exists());
+}
+
+#[tokio::test]
+async fn long_words_a_detached_head_and_ignored_output_all_come_through() {
+    let desk = Desk::new().await;
+    let (computer, keys) =
+        (&desk.computer, [desk.onlooker.add("Report").await, desk.onlooker.add("Stray").await]);
+    computer.sh("echo out > .gitignore; git add .; git commit -qm Ignore").await;
+    computer.script(
+        "agent",
+        "echo precious > out; crewlist tick $CREWLIST_TASK; yes größer | head -99 | xargs",
+    );
+    assert!(Runner::start(computer, &[&keys[0]]).ended().await.0);
+    has(desk.run_of(&keys[0]).await["said"].as_str().unwrap(), "größer größer");
+    computer.script(
+        "agent",
+        &format!("sleep 1; git checkout -q --detach; {FINISHES}; git add .; git commit -qm Away"),
+    );
+    assert!(Runner::start(computer, &[&keys[1]]).ended().await.0);
+    has(&computer.sh(&format!("git log crewlist/{}", keys[1].to_lowercase())).await, "Away");
+    assert_eq!(computer.sh("cat ~/.crewlist/runs/*/worktrees/*/out").await, "precious\n");
+}
+
+#[tokio::test]
+async fn a_push_that_failed_is_tried_again_without_the_agent() {
+    let desk = Desk::new().await;
+    let (computer, key) = (&desk.computer, desk.onlooker.add("Export").await);
+    computer.script("agent", FINISHES);
+    computer.sh("printf '[run]\\npush = true\\n' >> .crewlist.toml; git commit -qam runs").await;
+    computer.ok(&["init"]).await;
+    has(&Runner::start(computer, &[&key]).ended().await.1, "has failed: there is no remote");
+    computer.sh(REMOTE).await;
+    assert!(Runner::start(computer, &[&key]).ended().await.0);
+    has(&computer.sh("git branch -r").await, &key.to_lowercase());
+    assert_eq!(computer.lines("starts").len(), 1);
 }

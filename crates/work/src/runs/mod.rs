@@ -23,7 +23,7 @@ use store::{Entry, ProjectTx, Record};
 pub use read::{RunFilter, TaskRun};
 pub use release::{Released, Selection};
 
-use crate::{Fault, Work, decide::decide};
+use crate::{Fault, Step, Work, decide::decide};
 
 const LONGEST_LEASE: Duration = Duration::from_secs(60);
 
@@ -34,35 +34,37 @@ impl Work {
     }
 
     /// Logs and saves runs whose state has changed, none of them to `Working`, and commits.
-    async fn commit_runs(
-        &self,
+    fn commit_runs<'a>(
+        &'a self,
         mut tx: ProjectTx,
-        entry: &Entry,
+        entry: &'a Entry,
         actor: Actor,
         mut runs: Vec<Run>,
-    ) -> Result<(), Fault> {
-        if runs.is_empty() {
-            return tx.commit().await;
-        }
-        runs.iter_mut().for_each(|run| run.changed_at = entry.now);
-        let turn = Turn::without_session(actor, entry.now);
-        let logged =
-            decide(&mut tx, &entry.head, &turn, |facts| rules::log_runs(facts, &turn, &runs));
-        let changes = logged.await?.map_err(|refusal| {
-            Fault::internal(format!("a run's event was refused: {}", refusal.code()))
-        })?;
-        let record = Record::new(turn, changes);
-        tx.save(&record).await?;
-        tx.save_runs(&runs).await?;
-        let mut has_freed = false;
-        for run in runs.iter().filter(|run| run.credential.is_some()) {
-            has_freed |= let_go(&mut tx, run).await?;
-            tx.close_run_credential(run).await?;
-        }
-        let project = (tx.org(), tx.id());
-        tx.commit().await?;
-        self.bus.announce(project.0, project.1, &record.changes.events);
-        if has_freed { self.settle_all(vec![project]).await } else { Ok(()) }
+    ) -> Step<'a, ()> {
+        Box::pin(async move {
+            if runs.is_empty() {
+                return tx.commit().await;
+            }
+            runs.iter_mut().for_each(|run| run.changed_at = entry.now);
+            let turn = Turn::without_session(actor, entry.now);
+            let logged =
+                decide(&mut tx, &entry.head, &turn, |facts| rules::log_runs(facts, &turn, &runs));
+            let changes = logged.await?.map_err(|refusal| {
+                Fault::internal(format!("a run's event was refused: {}", refusal.code()))
+            })?;
+            let record = Record::new(turn, changes);
+            tx.save(&record).await?;
+            tx.save_runs(&runs).await?;
+            let mut has_freed = false;
+            for run in runs.iter().filter(|run| run.credential.is_some()) {
+                has_freed |= let_go(&mut tx, run).await?;
+                tx.close_run_credential(run).await?;
+            }
+            let project = (tx.org(), tx.id());
+            tx.commit().await?;
+            self.bus.announce(project.0, project.1, &record.changes.events);
+            if has_freed { Box::pin(self.settle_all(vec![project])).await } else { Ok(()) }
+        })
     }
 }
 

@@ -87,7 +87,16 @@ impl Work {
         let (mut changed, mut touched, mut fresh) = (Vec::new(), Vec::new(), Vec::new());
         for task in &tasks {
             let aimed_host = aimed.map(Runner::host);
+            let has_failed = task.verdict() == Some(Verdict::CheckFailed);
             match latest.remove(&task.id) {
+                run if task.done.is_some()
+                    && !has_failed
+                    && run
+                        .as_ref()
+                        .is_none_or(|it| matches!(it.state, State::Done | State::Stopped)) =>
+                {
+                    released.unfit += 1;
+                }
                 Some(run) if !run.state.is_live() => {
                     // Try again goes on in the same worktree, if that can be had.
                     let is_general = |it: &Runner| run.is_on(it.id) && !it.is_aimed();
@@ -179,11 +188,9 @@ async fn approval(tx: &mut ProjectTx, entry: &Entry, seen: Option<Seq>) -> Resul
 }
 
 fn is_fit(task: &Item) -> bool {
-    let has_failed =
-        task.review == Some(Review::Pending) && task.verdict() == Some(Verdict::CheckFailed);
     task.kind() == Kind::Task
         && task.deleted_with.is_none()
-        && (task.is_open() || has_failed)
+        && (task.is_open() || task.review == Some(Review::Pending))
         && !matches!(task.assignee, Some(Assignee::Person(_)))
 }
 

@@ -11,7 +11,7 @@ async fn forged_and_foreign_deliveries_are_not_acted_on() {
     let key = site.world.agent("claude").add("Export").await;
     let (number, _) = github.hub().open_pull(Hub::WRITER, "work", &format!("Closes {key}"));
     let merged = github.hub().close_pull(number, true);
-    let (url, before) = (github.hub().hook_url(), site.log_length().await);
+    let (before, url) = (site.log_length().await, github.hub().hook_url());
     let asked = github.hub().requests.len();
     let about = |changes| github.hub().delivery("pull_request", "closed", changes);
 
