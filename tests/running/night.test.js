@@ -115,7 +115,7 @@ for (const agent of ["claude", "codex"]) {
     computer.model.status = 429;
     computer.spawn("crewlist", ["run", ...keys]);
     await becomes(async () => (await api("runners")).runners[0]?.paused, "the model's provider limits the agent's rate");
-    assert.deepEqual((await api("runs")).runs.map((run) => [run.state, run.rounds]), [["queued", 0], ["queued", 1]]);
+    await becomes(async () => (await api("runs")).runs.map((run) => [run.state, run.rounds]), [["queued", 0], ["queued", 1]]);
   });
 }
 

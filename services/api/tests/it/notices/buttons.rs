@@ -83,5 +83,5 @@ async fn nobody_changes_or_tries_the_channel_of_another() {
         assert_eq!(refused.status, 404, "{path}");
     }
     dana.gets_nothing(&world).await;
-    assert_eq!(dana.settings().await.matches("value=\"yes\" checked").count(), 5);
+    assert_eq!(dana.settings().await.matches("value=\"yes\" checked").count(), 6);
 }
