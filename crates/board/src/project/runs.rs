@@ -41,7 +41,10 @@ pub async fn show(page: Page) -> Drawn {
                 section #runners .stack {
                     h2.heading { "Runners" }
                     @if runners.is_empty() { p.faint.small { "None is connected. " code { "crewlist run" } " in a linked repository makes one." } }
-                    @else { ul.card.entries { @for each in &runners { (runner(each)) } } }
+                    @else {
+                        ul.card.entries { @for each in &runners { (runner(each)) } }
+                        p.faint.small { "To give it work, choose Start in a task’s panel, on a selection, or in a section’s menu." }
+                    }
                 }
             }
             @for (id, heading, runs) in groups.iter().filter(|(id, _, runs)| !runs.is_empty() || page.here.get(id).is_some()) {

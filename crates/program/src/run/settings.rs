@@ -137,7 +137,7 @@ impl Settings {
              request to you.\nThese are usual here: {listed}\nChecks run code that the agent wrote, with your rights."
         ))?;
         if !stdin.is_terminal() {
-            return output::print("To allow them: crewlist run allow --checks");
+            return output::print("To allow those commands: crewlist run allow --checks");
         }
         let mut answer = String::new();
         write!(std::io::stdout(), "Allow them in runs? [y/N] ")?;

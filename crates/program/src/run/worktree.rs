@@ -37,7 +37,7 @@ pub fn check_repository(link: &Link) -> Result<()> {
     let has_default = link.checkout.has_git() && git.refs().is_some_and(|it| it.default.is_some());
     ensure!(
         has_default,
-        "runs start from a default branch, and none is here; commit to main first"
+        "runs start from a default branch, and none is here; make a first commit on main or master"
     );
     ensure!(
         git.text(&["var", "GIT_COMMITTER_IDENT"]).is_some(),
