@@ -96,7 +96,7 @@ impl Run {
         }
         worktree::check_repository(&link)?;
         let agent = match self.command {
-            Some(line) => Agent::plain(line),
+            Some(line) => Agent::Plain(line),
             None => Agent::installed(self.agent.as_deref(), &link)?,
         };
         if agent.takes_allow_list() {

@@ -55,9 +55,9 @@ impl Work {
             let record = Record::new(turn, changes);
             tx.save(&record).await?;
             tx.save_runs(&runs).await?;
-            let mut has_freed = false;
-            for run in runs.iter().filter(|run| run.credential.is_some()) {
-                has_freed |= let_go(&mut tx, run).await?;
+            runs.retain(|run| run.credential.is_some());
+            let has_freed = !runs.is_empty() && let_go(&mut tx, &runs).await?;
+            for run in &runs {
                 tx.close_run_credential(run).await?;
             }
             let project = (tx.org(), tx.id());
@@ -69,12 +69,12 @@ impl Work {
 }
 
 /// Between rounds a run holds its own task and nothing else. True if that freed anything.
-async fn let_go(tx: &mut ProjectTx, run: &Run) -> Result<bool, Fault> {
-    debug_assert_ne!(run.state, State::Working);
+async fn let_go(tx: &mut ProjectTx, runs: &[Run]) -> Result<bool, Fault> {
+    debug_assert!(runs.iter().all(|run| run.state != State::Working));
     let mut has_freed = false;
     for item in tx.claimed(None, None).await? {
-        let is_kept = run.state.is_live() && item.id == run.task;
-        if run.owns(item.holder()) && !is_kept {
+        let keeps = |run: &Run| run.state.is_live() && item.id == run.task;
+        if runs.iter().any(|run| run.owns(item.holder()) && !keeps(run)) {
             has_freed |= tx.void_claims(None, Some(item.id)).await?;
         }
     }

@@ -53,7 +53,7 @@ pub struct Told {
 pub trait Reader {
     fn line(&mut self, line: &str, told: &mut Told);
 
-    /// Called every second, for what is not in its output. True if that showed it to be alive.
+    /// Called twice a second, for what is not in its output. True if that showed it to be alive.
     fn look(&mut self, _: &mut Told) -> bool {
         false
     }
@@ -90,10 +90,6 @@ fn conversation(id: &Value) -> Option<String> {
 }
 
 impl Agent {
-    pub fn plain(line: String) -> Self {
-        Self::Plain(line)
-    }
-
     pub fn installed(name: Option<&str>, link: &Link) -> Result<Self> {
         let mut kinds =
             KNOWN.iter().filter(|kind| name.is_none_or(|name| name == kind.agent.word()));
