@@ -57,6 +57,11 @@ need_redis() {
   has redis-server || install_package Redis redis-server redis valkey redis
 }
 
+need_dnsmasq() {
+  PATH="$PATH:/usr/sbin"
+  has dnsmasq || install_package dnsmasq dnsmasq-base dnsmasq dnsmasq dnsmasq
+}
+
 need_pgbouncer() {
   has pgbouncer || [ -x /usr/sbin/pgbouncer ] ||
     install_package PgBouncer pgbouncer pgbouncer pgbouncer pgbouncer

@@ -81,7 +81,7 @@ impl Site {
             self.sign_in.sign_in_link(&owner_of(&team.project.org_slug)).await.expect("a link");
         let (_, code) = link.expose().split_once("code=").expect("a code");
         let login = self.sign_in.sign_in_by_link(code, None).await.expect("a login");
-        format!("crewlist={}", login.cookie.expose())
+        format!("crewlist={}", login.login().expect("no second factor").cookie.expose())
     }
 
     /// A new session on a node.

@@ -2,13 +2,17 @@
 
 use std::net::IpAddr;
 
+use chrono::TimeDelta;
 use lists::{CredentialId, OrgId, Person, Time, Zone};
 use store::{
     Directory,
-    directory::{Author, LiveCredential},
+    directory::{Author, LiveCredential, NewCredential},
 };
 
-use crate::{CredentialKind, Error, Reach, Refusal, Scope};
+use crate::{CredentialKind, Error, Hold, Reach, Refusal, Scope};
+
+/// How long a sign-in counts as fresh.
+const FRESH: TimeDelta = TimeDelta::minutes(10);
 
 /// The holder of a credential that worked when it was checked. Only this crate can make one.
 #[derive(Clone, Debug)]
@@ -33,6 +37,10 @@ pub struct Caller {
     pub address: Option<IpAddr>,
     /// When the credential was checked, by the database's clock.
     pub checked_at: Time,
+    /// The orgs whose rules keep this credential out.
+    pub holds: Vec<Hold>,
+    pub(crate) created_at: Time,
+    pub(crate) has_other_orgs: bool,
     pub(crate) barred_orgs: Vec<OrgId>,
     /// When the OAuth access token that it came with ends.
     pub(crate) token_ends: Option<Time>,
@@ -60,6 +68,9 @@ impl Caller {
             expires_at: live.expires_at,
             address,
             checked_at: live.checked_at,
+            holds: live.holds,
+            created_at: live.created_at,
+            has_other_orgs: live.has_other_orgs,
             barred_orgs: live.barred_orgs,
             token_ends: None,
         }
@@ -76,6 +87,57 @@ impl Caller {
         self.is_human().then_some(()).ok_or_else(refusal)
     }
 
+    /// Whether this is a login that an org's own provider made, which opens that org alone.
+    pub fn is_confined(&self) -> bool {
+        self.is_human() && self.reach != Reach::All
+    }
+
+    /// For what would let an org's provider into the account as a whole, now or later.
+    pub fn require_own_sign_in(&self) -> Result<(), Refusal> {
+        self.require_login()?;
+        if self.is_confined() { Err(Refusal::Confined) } else { Ok(()) }
+    }
+
+    /// For a setting that holds in all of the person's orgs.
+    pub fn require_login_to_all(&self) -> Result<(), Refusal> {
+        self.require_login()?;
+        if self.has_other_orgs { Err(Refusal::Confined) } else { Ok(()) }
+    }
+
+    /// Refuses a browser that signed in more than a few minutes ago. A token has its scope instead.
+    pub fn require_fresh(&self) -> Result<(), Refusal> {
+        let is_stale = self.is_human() && self.checked_at - self.created_at > FRESH;
+        if is_stale { Err(Refusal::Stale) } else { Ok(()) }
+    }
+
+    /// Why the credential is kept out of the org that `path` starts with, if a rule does that.
+    pub fn hold_on(&self, path: &str) -> Option<Refusal> {
+        let slug = path.split('/').next()?.trim();
+        self.holds
+            .iter()
+            .find(|hold| hold.slug.eq_ignore_ascii_case(slug))
+            .cloned()
+            .map(Refusal::Held)
+    }
+
+    /// Why `org/project` is not among the caller's projects, as far as they may know.
+    pub fn no_project(&self, path: &str) -> Refusal {
+        self.hold_on(path).unwrap_or_else(|| Refusal::not_found("project", path))
+    }
+
+    /// Makes a credential that gets into no org that the caller's does not.
+    pub async fn make_credential(
+        &self,
+        directory: &mut Directory,
+        new: NewCredential<'_>,
+    ) -> Result<CredentialId, Error> {
+        let reach = if *new.reach == Reach::All { &self.reach } else { new.reach };
+        let id = directory.insert_credential(NewCredential { reach, ..new }).await?;
+        let barred = self.recheck(directory).await?;
+        directory.inherit(id, self.credential, &barred).await?;
+        Ok(id)
+    }
+
     /// Whether the credential may be used on all that its person has.
     pub fn reaches_everything(&self) -> bool {
         self.reach == Reach::All && self.barred_orgs.is_empty()
@@ -83,7 +145,9 @@ impl Caller {
 
     /// Whether the credential may be used on anything in `org`, given that its person may.
     pub fn touches(&self, org: OrgId) -> bool {
-        self.reach.touches(org) && !self.barred_orgs.contains(&org)
+        self.reach.touches(org)
+            && !self.barred_orgs.contains(&org)
+            && self.holds.iter().all(|hold| hold.org != org)
     }
 
     /// Whether the credential may be used on the whole of `org`, given that its person may.

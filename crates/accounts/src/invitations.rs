@@ -65,6 +65,24 @@ impl Invitation {
 impl Accounts {
     /// Inviting an address again replaces its earlier invitation.
     pub async fn invite(&self, caller: &Caller, new: NewInvitation<'_>) -> Result<Invited, Error> {
+        self.make_invitation(caller, new, true).await
+    }
+
+    /// The same without mail, and so without a limit on how many: the caller passes the link on.
+    pub async fn invite_quietly(
+        &self,
+        caller: &Caller,
+        new: NewInvitation<'_>,
+    ) -> Result<Invited, Error> {
+        self.make_invitation(caller, new, false).await
+    }
+
+    async fn make_invitation(
+        &self,
+        caller: &Caller,
+        new: NewInvitation<'_>,
+        mails: bool,
+    ) -> Result<Invited, Error> {
         let (access, least) = (self.org(caller, new.org).await?, new.role.max(OrgRole::Admin));
         access.require(least)?;
         let email = names::email(new.email)?;
@@ -76,7 +94,10 @@ impl Accounts {
             );
             return Err(Refusal::Invalid(text).into());
         }
-        self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
+        if mails {
+            self.attempt(&Throttle::INVITATIONS_BY_PERSON, &caller.person.id.to_string()).await?;
+        }
+        let mails = mails && self.mailer().is_on();
 
         let (mut directory, access) = self.db().alter(&access, least).await?;
         let org = access.org();
@@ -96,7 +117,7 @@ impl Accounts {
                 role: new.role,
                 invited_by: caller.person.id,
                 copied_digest: &copied.digest(),
-                mailed_digest: self.mailer().is_on().then_some(mailed.digest().as_slice()),
+                mailed_digest: mails.then_some(mailed.digest().as_slice()),
                 life: LIFE,
             })
             .await?;
@@ -119,10 +140,12 @@ impl Accounts {
             roles::describe_roles(new.role, &projects),
             self.link_to(PAGE, &mailed).expose()
         );
-        self.mailer().queue(&mut directory, Mail { to: email.clone(), subject, body }).await?;
+        if mails {
+            self.mailer().queue(&mut directory, Mail { to: email.clone(), subject, body }).await?;
+        }
         self.db().commit(directory).await?;
         let link = self.link_to(PAGE, &copied);
-        Ok(Invited { id, email, expires_at, link, mailed: self.mailer().is_on(), projects })
+        Ok(Invited { id, email, expires_at, link, mailed: mails, projects })
     }
 
     /// Spends nothing. Someone without an account goes on with [`Self::sign_up_invited`].
@@ -137,7 +160,7 @@ impl Accounts {
         caller: &Caller,
         code: &str,
     ) -> Result<Invitation, Error> {
-        caller.require_login()?;
+        caller.require_own_sign_in()?;
         let invitation = self.stored_invitation(code).await?.ok_or(Refusal::DeadLink)?;
         if caller.email.as_ref() != Some(&invitation.email) {
             return Err(Refusal::Forbidden(format!(

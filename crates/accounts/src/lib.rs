@@ -28,7 +28,7 @@ pub use secrets::Secret;
 use secrets::SecretKey;
 pub use store::{
     Fault,
-    directory::{CredentialKind, Membership, OrgRole, ProjectRole, Reach, Scope},
+    directory::{CredentialKind, Hold, Membership, OrgRole, ProjectRole, Reach, Rule, Scope},
 };
 
 pub use crate::{

@@ -109,7 +109,7 @@ impl Accounts {
         Ok(())
     }
 
-    async fn save_usage_of(&self, org: OrgId) -> Result<(), Fault> {
+    pub async fn save_usage_of(&self, org: OrgId) -> Result<(), Fault> {
         let _saving = self.0.usage.saving.lock().await;
         let Some(counts) = self.0.usage.orgs().remove(&org) else { return Ok(()) };
         let save = async {

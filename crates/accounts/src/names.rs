@@ -1,6 +1,7 @@
 //! Names, slugs and e-mail addresses, checked and put in the form that is stored.
 
 use lists::text::{excerpt, fold, one_line};
+use url::{Host, Url};
 
 use crate::Refusal;
 
@@ -69,6 +70,28 @@ pub fn email(text: &str) -> Result<String, Refusal> {
     )))
 }
 
+/// A domain's name as DNS spells it: in lower case and in ASCII. An address may stand for its host.
+pub fn domain(text: &str) -> Result<String, Refusal> {
+    let typed = text.trim().trim_start_matches('@');
+    let url = Url::parse(typed).ok().filter(Url::has_host);
+    let host = url.as_ref().and_then(Url::host_str).unwrap_or(typed).trim_end_matches('.');
+    let is_label = |label: &str| {
+        (1..=63).contains(&label.len())
+            && label.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'-')
+    };
+    match Host::parse(host) {
+        Ok(Host::Domain(name))
+            if name.len() <= 230 && name.contains('.') && name.split('.').all(is_label) =>
+        {
+            Ok(name)
+        }
+        _ => Err(Refusal::Invalid(format!(
+            "\"{}\" is not a domain. Write it as example.com.",
+            excerpt(text)
+        ))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -90,6 +113,17 @@ mod tests {
             assert!(name(text, "A name").is_err(), "{text}");
         }
         assert_eq!(name("Human\nResources", "A name").unwrap(), "Human Resources");
+    }
+
+    #[test]
+    fn a_domain_is_read_as_people_type_it() {
+        for text in [" Example.COM. ", "@example.com", "https://example.com/callback"] {
+            assert_eq!(domain(text).unwrap(), "example.com", "{text}");
+        }
+        assert_eq!(domain("bücher.example").unwrap(), "xn--bcher-kva.example");
+        for text in ["", "com", "*.example.com", "a..b", "10.0.0.1", "ada@example.com", "a b.com"] {
+            assert!(domain(text).is_err(), "{text}");
+        }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use crate::{Accounts, Caller, Error, Reach, names};
 impl Accounts {
     /// What they did before stays in history under the name that they had then.
     pub async fn rename_person(&self, caller: &Caller, name: &str) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_login_to_all()?;
         let (me, name) = (&caller.person, names::name(name, "Your name")?);
         let mut directory = self.db().directory(None).await?;
         directory.rename_person(me.id, &name).await?;
@@ -27,7 +27,7 @@ impl Accounts {
 
     /// Without a zone, theirs follows their browser again.
     pub async fn choose_zone(&self, caller: &Caller, zone: Option<&Zone>) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_login_to_all()?;
         let mut directory = self.db().directory(None).await?;
         directory.choose_time_zone(caller.person.id, zone.map(Zone::name)).await?;
         Ok(self.db().commit(directory).await?)

@@ -92,12 +92,24 @@ pub(crate) async fn insert(
     name: &str,
     by: Author,
 ) -> Result<Project, Error> {
+    insert_at(directory, (org, org_slug), None, name, by).await
+}
+
+/// Without a slug, the name gives one.
+pub(crate) async fn insert_at(
+    directory: &mut Directory,
+    (org, org_slug): (OrgId, &str),
+    slug: Option<String>,
+    name: &str,
+    by: Author,
+) -> Result<Project, Error> {
     let name = names::name(name, "A project's name")?;
     let room = directory.enter_to_add(org).await?;
     if room.projects >= room.max_projects {
         return Err(Refusal::org_limit("projects", room.max_projects).into());
     }
-    let mut slug = names::slug_of(&name).unwrap_or_else(|| names::unique_slug("project"));
+    let mut slug =
+        slug.or_else(|| names::slug_of(&name)).unwrap_or_else(|| names::unique_slug("project"));
     // A slug keeps only Latin letters and digits, so "C#" and "C++" ask for the same one.
     let holder = directory.org_projects(None, Some(&slug)).await?.pop();
     if holder.is_some_and(|holder| spelling(&holder.name) != spelling(&name)) {

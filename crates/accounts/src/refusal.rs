@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Fault;
+use crate::{Fault, Hold, Rule};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -42,10 +42,36 @@ pub enum Refusal {
     LastOwner(String),
     #[error("That e-mail address and password don't match. Try again, or reset your password.")]
     WrongPassword,
+    #[error("{0}")]
+    WrongFactor(&'static str),
     #[error("Too many attempts. Try again in {} min.", .retry_after.as_secs().div_ceil(60).max(1))]
     Throttled { retry_after: Duration },
     #[error("This link has expired or has been used. Ask for a new one.")]
     DeadLink,
+    #[error("This needs a sign-in from the last ten minutes. Sign in again, then repeat it.")]
+    Stale,
+    #[error(
+        "You signed in through an organisation's provider, which opens only that organisation. For \
+         this, sign out and use your password or passkey. \"Forgot your password?\" sets a first one."
+    )]
+    Confined,
+    #[error("{}", held(.0))]
+    Held(Hold),
+}
+
+fn held(Hold { slug, rule, .. }: &Hold) -> String {
+    match rule {
+        Rule::Sso => format!("{slug} requires its own single sign-on. Go through that first."),
+        Rule::SecondFactor => {
+            format!("{slug} requires a second factor. Add a passkey or an authenticator app.")
+        }
+        Rule::TokenAge => {
+            format!("This token is older than {slug} allows. Make a new one in Settings.")
+        }
+        Rule::App => {
+            format!("{slug} does not allow this app. Ask one of its admins to, or use another.")
+        }
+    }
 }
 
 impl Refusal {
@@ -76,7 +102,7 @@ impl Refusal {
     }
 
     /// One of the limits that the operator sets for an org. `what` is "projects" or "members".
-    pub(crate) fn org_limit(what: &str, most: i32) -> Self {
+    pub fn org_limit(what: &str, most: i32) -> Self {
         Self::LimitReached(format!(
             "This organisation has reached its limit of {most} {what}. \
              Remove some, or ask the server's operator for a higher limit."
@@ -88,12 +114,16 @@ impl Refusal {
         match self {
             Self::Invalid(_) => "invalid",
             Self::NotFound { .. } => "not_found",
-            Self::Forbidden(_) | Self::Revoked | Self::NoOrg => "forbidden",
+            Self::Forbidden(_) | Self::Revoked | Self::NoOrg | Self::Confined | Self::Held(_) => {
+                "forbidden"
+            }
+            Self::Stale => "sign_in_again",
             Self::Taken(_) => "name_taken",
             Self::WhichOrg(_) => "which_org",
             Self::LimitReached(_) => "limit_reached",
             Self::LastOwner(_) => "last_owner",
             Self::WrongPassword => "wrong_password",
+            Self::WrongFactor(_) => "wrong_factor",
             Self::Throttled { .. } => "rate_limited",
             Self::DeadLink => "dead_link",
         }

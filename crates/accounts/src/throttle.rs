@@ -21,6 +21,12 @@ impl Throttle {
     pub const REQUESTS_FROM_NETWORK: Self = Self::new("request from", 50, 60);
     pub const INVITATIONS_BY_PERSON: Self = Self::new("invite", 300, 60);
     pub const DEVICE_CODE_GUESSES: Self = Self::new("user code", 10, 15);
+    /// Six digits are soon guessed, so these count for the account from anywhere.
+    pub const CODES_AT_ACCOUNT: Self = Self::new("code at", 5, 15);
+    pub const CODES_AT_ACCOUNT_IN_A_DAY: Self = Self::new("codes at", 20, 24 * 60);
+    /// Outlasts a passkey's challenge, which it thus lets be answered once.
+    pub const ANSWERS_TO_CHALLENGE: Self = Self::new("challenge", 1, 15);
+    pub const LOOKUPS_BY_ORG: Self = Self::new("look up", 120, 60);
     /// Loose, since a hosted app registers all its users' connections from a few addresses.
     pub const APPS_FROM_NETWORK: Self = Self::new("app from", 600, 10);
 

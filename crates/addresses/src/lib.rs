@@ -13,6 +13,7 @@ pub const API_PROJECTS: &str = "/api/v1/projects";
 
 pub const LOGIN: &str = "/login";
 pub const SETTINGS: &str = "/settings";
+pub const SECURITY: &str = "/settings/security";
 pub const NOTICE_SETTINGS: &str = "/settings/notices";
 /// Where ntfy posts a button's secret.
 pub const NTFY_TAP: &str = "/ntfy/tap";
@@ -38,6 +39,15 @@ pub fn org_page(org: &str, rest: &str) -> String {
 /// Where an outside provider sends a person back to.
 pub fn login_callback(provider: &str) -> String {
     format!("{LOGIN}/{provider}/callback")
+}
+
+/// Where a person sets out for an org's own provider.
+pub fn org_sso(org: &str) -> String {
+    format!("/sso/{org}")
+}
+
+pub fn org_sso_callback(org: &str) -> String {
+    format!("{}/callback", org_sso(org))
 }
 
 pub fn project_api(project: impl Display, rest: &str) -> String {

@@ -36,6 +36,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 #[derive(Clone)]
 pub struct Services {
     pub work: Work,
+    pub sign_in: sign_in::SignIn,
     pub grants: grants::Grants,
     pub webhooks: webhooks::Webhooks,
     pub forges: forges::Forges,

@@ -4,8 +4,10 @@ use async_graphql::{Context, ID, Object};
 
 use crate::{
     error::{Fallible, Result},
-    objects::{ConnectedApp, Made, Organization, OrganizationOverview, Token},
-    paging::{CountedPage, Page, Paging, number},
+    objects::{
+        ConnectedApp, Login, Made, Organization, OrganizationOverview, SecondFactors, Token,
+    },
+    paging::{CountedPage, Page, Paging, by_age, number},
     visit::Visit,
 };
 
@@ -58,6 +60,27 @@ impl Viewer {
 
     async fn is_operator(&self, ctx: &Context<'_>) -> bool {
         Visit::of(ctx).caller.is_operator
+    }
+
+    /// Null for a credential that reaches less than the whole account.
+    async fn second_factors(&self, ctx: &Context<'_>) -> Fallible<SecondFactors> {
+        let visit = Visit::of(ctx);
+        if !visit.caller.reaches_everything() {
+            return Ok(None);
+        }
+        Ok(Some(visit.load(visit.sign_in.factors(&visit.caller)).await?.into()))
+    }
+
+    /// Where the caller is signed in, oldest first.
+    async fn logins(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<CountedPage<Login>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let logins = visit.load(visit.sign_in.logins(&visit.caller)).await?;
+        Ok(paging.cut(logins, |it| by_age(it.created_at, it.id.0)).into_page(Login::from))
     }
 
     /// By slug.

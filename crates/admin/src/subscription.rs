@@ -24,15 +24,19 @@ impl Subscription {
         project: String,
         #[graphql(desc = "Starts after the event with this `seq`; without it, from now on.")]
         after: Option<u32>,
+        #[graphql(default, desc = "Only events of these types.")] types: Vec<String>,
+        #[graphql(default, desc = "Only events of items in these lists.")] lists: Vec<String>,
     ) -> Result<impl Stream<Item = async_graphql::Result<Event>> + use<>> {
         let visit = Visit::of(ctx);
         let place = visit.accounts().open_stream(&visit.caller)?;
         let access = visit.project(&org, &project).await?;
+        let filter =
+            visit.work.event_filter(&access, &lists::EventFilter { types, lists }).await??;
         let mut follower = visit.work.follow(&access, after.map(i64::from)).await?;
         let events = try_stream! {
             let _place = place;
             while let Some(events) = follower.next_events().await? {
-                for event in &events {
+                for event in events.iter().filter(|event| filter.passes(event, &[])) {
                     yield Event::from(event);
                 }
             }

@@ -23,6 +23,7 @@ pub(crate) struct Visit {
     pub work: Work,
     pub caller: Caller,
     pub forges: forges::Forges,
+    pub sign_in: sign_in::SignIn,
     grants: grants::Grants,
     webhooks: webhooks::Webhooks,
     turns: Semaphore,
@@ -31,7 +32,7 @@ pub(crate) struct Visit {
 impl Visit {
     /// Admits one operation of a caller whose credential has just been checked.
     pub fn new(services: &Services, caller: Caller) -> Result<Self> {
-        let Services { work, grants, webhooks, forges } = services.clone();
+        let Services { work, grants, webhooks, forges, sign_in } = services.clone();
         work.accounts().pace(&caller)?;
         caller.require_admin_scope()?;
         Ok(Self {
@@ -39,6 +40,7 @@ impl Visit {
             grants,
             webhooks,
             forges,
+            sign_in,
             caller,
             turns: Semaphore::new(CONNECTIONS_AT_ONCE),
         })
@@ -77,7 +79,7 @@ impl Visit {
         let path = format!("{org}/{project}");
         let found = self.load(self.accounts().find_projects(&self.caller, &path)).await?;
         let named = |access: &Access| access.project().path().eq_ignore_ascii_case(&path);
-        found.into_iter().find(named).ok_or_else(|| Error::not_found("project", &path))
+        found.into_iter().find(named).ok_or_else(|| self.caller.no_project(&path).into())
     }
 }
 

@@ -1,7 +1,8 @@
 //! The entries of a project's log, as pages, streams and webhooks carry them.
 
 use chrono::{DateTime, Utc};
-use lists::{Editor, What};
+use evidence::Verdict;
+use lists::{Editor, Particulars, What};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
@@ -23,25 +24,46 @@ pub struct Event {
     details: Map<String, Value>,
 }
 
-/// The item that an event is about, as it was then.
+/// The item that an event is about, as the change left it.
 #[derive(Serialize, ToSchema)]
 struct Subject {
     key: String,
     title: String,
+    /// `task`, `request` or `question`.
+    kind: &'static str,
+    /// Whom it was given to. A request or question is always some person's.
+    #[serde(rename = "for")]
+    assignee: Option<String>,
+    /// A question's.
+    options: Vec<String>,
+    recommended: Option<String>,
+    /// It is a task that can be begun.
+    ready: bool,
+    /// What the checks of an agent's tick come to, such as `check_failed` or `checks_passed`.
+    #[schema(value_type = Option<String>)]
+    verdict: Option<Verdict>,
+    /// Where it was ticked, or is being worked on.
+    branch: Option<String>,
+}
+
+impl From<&lists::Subject> for Subject {
+    fn from(item: &lists::Subject) -> Self {
+        let Particulars { assignee, options, recommended, ready, verdict, branch, .. } =
+            item.about.as_deref().cloned().unwrap_or_default();
+        let (key, title, kind) =
+            (item.key.to_string(), item.title.clone(), item.key.list.kind().word());
+        Self { key, title, kind, assignee, options, recommended, ready, verdict, branch }
+    }
 }
 
 impl From<&lists::Event> for Event {
     fn from(event: &lists::Event) -> Self {
-        let subject = |item: &lists::Subject| Subject {
-            key: item.key.to_string(),
-            title: item.title.clone(),
-        };
         Self {
             seq: event.seq,
             kind: event.what.verb(),
             at: event.at,
             actor: (&event.actor).into(),
-            item: event.item.as_ref().map(subject),
+            item: event.item.as_ref().map(Subject::from),
             details: details(&event.what),
         }
     }
@@ -91,7 +113,7 @@ impl From<&lists::History> for History {
 }
 
 /// The body of the webhook that tells of an event in the project at `org/project`.
-pub fn webhook_body(project: &str, event: &lists::Event) -> String {
-    let data = json!({ "project": project, "event": Event::from(event) });
+pub fn webhook_body(project: &str, link: &str, event: &lists::Event) -> String {
+    let data = json!({ "project": project, "link": link, "event": Event::from(event) });
     json!({ "type": event.what.verb(), "timestamp": event.at, "data": data }).to_string()
 }

@@ -43,6 +43,7 @@ static STYLES: LazyLock<String> = LazyLock::new(|| {
         "prose",
         "conversation",
         "diagrams",
+        "figures",
         "selection",
         "entry",
         "touch"
@@ -68,6 +69,7 @@ const ASSETS: &[Asset] = &[
     asset!("scripts/", "outbox.js", SCRIPT),
     asset!("scripts/", "overlays.js", SCRIPT),
     asset!("scripts/", "palette.js", SCRIPT),
+    asset!("scripts/", "passkeys.js", SCRIPT),
     asset!("scripts/", "paste.js", SCRIPT),
     asset!("scripts/", "picker.js", SCRIPT),
     asset!("scripts/", "presence.js", SCRIPT),

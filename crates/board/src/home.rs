@@ -94,6 +94,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
         foot: html! { (link("settings", "Settings", "/settings".into())) },
         beside: html! {},
     };
+    let content = html! { (crate::entry::holds::notices(&visit.caller, "/")) (content) };
     Ok(shell.draw(Sheet::column("Home", content).actions(actions)))
 }
 

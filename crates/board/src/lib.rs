@@ -7,6 +7,7 @@ mod agenda;
 mod assets;
 mod calendar;
 mod entry;
+mod figures;
 mod home;
 mod look;
 mod made;

@@ -68,7 +68,7 @@ impl Grants {
         let state = parameters.optional("state")?.map(str::to_owned);
         let way_back =
             WayBack { redirect_uri, state, issuer: self.accounts.public_url().to_owned() };
-        Ok(match self.read_ask(client, &parameters) {
+        Ok(match self.read_ask(client, &way_back.redirect_uri, &parameters) {
             Ok((ask, challenge)) => Ok(Authorization { ask, destination, way_back, challenge }),
             Err(denial) => Err(Unfit { destination, redirect: way_back.denying(&denial) }),
         })
@@ -92,7 +92,12 @@ impl Grants {
         Ok(request.way_back.with(&[("code", code.expose())]).into())
     }
 
-    fn read_ask(&self, client: Client, parameters: &Parameters) -> Result<(Ask, String), Denial> {
+    fn read_ask(
+        &self,
+        client: Client,
+        redirect_uri: &str,
+        parameters: &Parameters,
+    ) -> Result<(Ask, String), Denial> {
         if parameters.required("response_type")? != "code" {
             return Err(Code::UnsupportedResponseType.because("response_type must be code."));
         }
@@ -106,7 +111,8 @@ impl Grants {
         }
         let resource =
             parameters.resource(self.accounts.public_url())?.unwrap_or(Resource::Account);
-        Ok((Ask { client, scope: parameters.scope()?, resource }, challenge.to_owned()))
+        let origin = accounts::manage::rules::app_origin(&client.id, Some(redirect_uri));
+        Ok((Ask { client, scope: parameters.scope()?, resource, origin }, challenge.to_owned()))
     }
 }
 

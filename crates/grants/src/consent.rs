@@ -24,6 +24,8 @@ pub struct Ask {
     /// The most that the app wants: `read` or `write`.
     pub scope: Scope,
     pub resource: Resource,
+    /// What an org allows it by.
+    pub origin: String,
 }
 
 impl Ask {
@@ -49,10 +51,21 @@ impl Grants {
     /// The projects that the person could give the app: all of theirs, or the one that it names.
     pub async fn grantable(&self, caller: &Caller, ask: &Ask) -> Result<Vec<Access>, Fault> {
         let mut projects = self.accounts.projects(caller).await?;
+        let refusing = self.refusing_orgs(caller, ask).await?;
+        projects.retain(|access| !refusing.contains(&access.project().org_slug));
         if let Resource::Project(path) = &ask.resource {
             projects.retain(|access| access.project().path() == *path);
         }
         Ok(projects)
+    }
+
+    /// The slugs of the person's orgs that do not allow this app.
+    pub async fn refusing_orgs(&self, caller: &Caller, ask: &Ask) -> Result<Vec<String>, Fault> {
+        let orgs =
+            self.db.directory(Some(caller.person.id)).await?.own_orgs(None).await?.into_iter();
+        let refusing =
+            orgs.filter(|(org, _)| caller.touches(org.id) && !org.rules.allow_app(&ask.origin));
+        Ok(refusing.map(|(org, _)| org.slug).collect())
     }
 
     /// Makes the grant in a transaction that is left to be committed.
@@ -69,19 +82,24 @@ impl Grants {
         let (person, client) = (caller.person.id, ask.client.id.as_str());
 
         let mut directory = self.db.lock_account(caller).await?;
-        let credential = directory
-            .insert_credential(NewCredential {
-                person,
-                kind: CredentialKind::Grant,
-                name: ask.app(),
-                digest: None,
-                scope,
-                reach: &reach,
-                expiry: Expiry::After(CODE_LIFE),
-            })
+        let credential = caller
+            .make_credential(
+                &mut directory,
+                NewCredential {
+                    person,
+                    kind: CredentialKind::Grant,
+                    name: ask.app(),
+                    digest: None,
+                    scope,
+                    reach: &reach,
+                    expiry: Expiry::After(CODE_LIFE),
+                },
+            )
             .await?;
         let resource = &ask.resource.path();
-        directory.insert_grant(NewGrant { credential, client, resource, code }).await?;
+        directory
+            .insert_grant(NewGrant { credential, client, resource, origin: &ask.origin, code })
+            .await?;
         let details = json!({ "scope": scope, "client": client });
         let entry = caller.author().did("connection.create", ask.app()).with(details);
         directory.audit_person(person, &reach, &entry).await?;
@@ -96,7 +114,7 @@ impl Grants {
     ) -> Result<Reach, Error> {
         let paths = match (&ask.resource, &approval.projects) {
             (Resource::Project(path), _) => std::slice::from_ref(path),
-            (Resource::Account, None) => return Ok(Reach::All),
+            (Resource::Account, None) => return Ok(caller.reach.clone()),
             (Resource::Account, Some(paths)) => paths,
         };
         let grantable = self.grantable(caller, ask).await?;

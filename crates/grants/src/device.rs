@@ -104,7 +104,8 @@ impl Grants {
 
         let client = self.stored_client(&waiting.client_id).await?.ok_or_else(no_such_device)?;
         let resource = Resource::stored(&waiting.resource)?;
-        Ok(DeviceRequest { ask: Ask { client, scope: waiting.scope, resource }, user_code })
+        let origin = accounts::manage::rules::app_origin(&client.id, None);
+        Ok(DeviceRequest { ask: Ask { client, scope: waiting.scope, resource, origin }, user_code })
     }
 
     pub async fn approve_device(

@@ -37,6 +37,9 @@ pub(crate) struct Project {
     pub gate: Gate,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub instructions: String,
+    /// Only an org's import archives a project.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub archived: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -162,6 +165,9 @@ pub(crate) struct Event<What = Value> {
     /// The item's title at the time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// Its [`lists::Particulars`], left open like `what`.
+    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    pub about: Option<What>,
     /// A [`lists::What`], left open so that a later version's kinds of event don't spoil the file.
     pub what: What,
 }

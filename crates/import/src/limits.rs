@@ -6,7 +6,13 @@ use regex::bytes::Regex;
 
 /// Bytes in one import, all files together.
 pub const MAX_BYTES: usize = 20 * 1024 * 1024;
-/// Bytes in a project that Crewlist exported, which can't be split as other files can.
+/// Bytes in a JSON export of ours. Past [`MAX_BYTES`] it is read as a stream.
+pub const MAX_STREAMED_BYTES: usize = 4 << 30;
+/// Events in one project of such a stream, each of which takes 24 bytes of memory.
+pub(crate) const MAX_STREAMED_EVENTS: usize = 20_000_000;
+/// Bytes in one item of it with its notes, or in any other one part.
+pub(crate) const MAX_PART_BYTES: usize = 64 << 20;
+/// Bytes in any other export of ours, and in the items of a stream without their notes.
 pub const MAX_EXPORT_BYTES: usize = 256 * 1024 * 1024;
 /// Bytes that the workbooks of one import unpack to.
 pub(crate) const MAX_UNPACKED_BYTES: usize = 100 * 1024 * 1024;
@@ -33,6 +39,12 @@ pub fn most_bytes(file: &[u8]) -> usize {
 
 pub(crate) fn most_lines(file: &[u8]) -> usize {
     if is_export(file) { 4_000_000 } else { 1_000_000 }
+}
+
+/// Whether a file starts as our JSON does.
+pub fn is_streamable(file: &[u8]) -> bool {
+    is_export(file)
+        && file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file).trim_ascii_start().starts_with(b"{")
 }
 
 /// Whether a file starts as our JSON, CSV or Markdown does.

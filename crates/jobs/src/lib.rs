@@ -12,7 +12,7 @@ use lists::{OrgId, Time};
 use serde::{Serialize, de::DeserializeOwned};
 use store::{Directory, Fault, ProjectTx};
 
-pub use log_reader::LogReader;
+pub use log_reader::{LogReader, catch_up};
 pub use worker::{SHARE_OF_A_LANE, Worker};
 
 /// Its serde form and its kind are stored, so a later release must still read them.

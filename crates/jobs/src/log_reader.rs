@@ -14,7 +14,7 @@ use futures::{
     Stream, StreamExt,
     stream::{self, FuturesUnordered},
 };
-use lists::{Event, OrgId};
+use lists::{Event, OrgId, ProjectId};
 use store::{
     Db, Fault, ProjectTx,
     log_cursors::{Cursor, Reader},
@@ -83,6 +83,30 @@ pub(crate) fn follow<R: LogReader>(reader: R, db: Db, bus: Bus) -> impl Future<O
             }
         }
     }
+}
+
+/// Reads on in these projects now, for about so long at most. True if nothing is left to read.
+pub async fn catch_up<R: LogReader>(
+    reader: &R,
+    db: &Db,
+    bus: &Bus,
+    projects: &[(OrgId, ProjectId)],
+    within: Duration,
+) -> Result<bool, Fault> {
+    let deadline = Instant::now() + within;
+    for cursor in db.cursors_behind(R::READER, Some(projects)).await? {
+        loop {
+            if Instant::now() > deadline {
+                return Ok(false);
+            }
+            match read_on(reader, db, bus, cursor).await {
+                Ok(true) => {}
+                Err(fault) if !fault.is_project_gone() => return Err(fault),
+                _ => break,
+            }
+        }
+    }
+    Ok(true)
 }
 
 /// What each look finds: in the projects that this node has written to, or on a sweep in all.

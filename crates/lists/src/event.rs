@@ -42,6 +42,38 @@ pub struct Subject {
     /// The session that held it when this happened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holder: Option<SessionId>,
+    /// None if there is nothing to say, and in an event from before 0.2.0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<Box<Particulars>>,
+}
+
+impl Subject {
+    pub fn new(key: Key, title: String) -> Self {
+        Self { key, title, holder: None, about: None }
+    }
+}
+
+/// The item as the change left it, as far as a reader of the log needs that in order to act.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Particulars {
+    /// The name of whom it was given to.
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub options: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommended: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ready: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// Where it was ticked, or is being worked on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The change was an undo.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_undo: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +141,9 @@ pub enum What {
         /// What each part now is, in words; empty for one that was removed.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         values: Vec<String>,
+        /// The same before. [`Changes`](crate::rules::Changes) fills it in.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        was: Vec<String>,
     },
     /// `to` says where, in words: `ideas / Later`, `under B-7m2d`.
     Moved {
@@ -160,6 +195,8 @@ pub enum What {
         path: String,
         editors: Box<[Editor; 2]>,
     },
+    /// A task that was held up can be begun. No agent hears it, as the cause is news already.
+    Ready,
     /// Its start has come.
     Started,
     /// It is the morning of its due day.
@@ -239,6 +276,47 @@ pub enum Reception {
 }
 
 impl What {
+    /// Every word that [`Self::verb`] gives.
+    pub const VERBS: [&str; 33] = [
+        "accepted",
+        "added",
+        "admitted",
+        "answered",
+        "arranged",
+        "assumed",
+        "claimed",
+        "configured",
+        "declined",
+        "deleted",
+        "due",
+        "edited",
+        "flagged",
+        "handed",
+        "imported",
+        "lapsed",
+        "messaged",
+        "moved",
+        "noted",
+        "overlapped",
+        "ran",
+        "ready",
+        "receipted",
+        "released",
+        "reopened",
+        "reported",
+        "restored",
+        "retracted",
+        "reviewed",
+        "started",
+        "ticked",
+        "tracked",
+        "undone",
+    ];
+
+    pub fn edited(parts: Vec<String>, values: Vec<String>) -> Self {
+        Self::Edited { parts, values, was: Vec::new() }
+    }
+
     /// One word for the kind of event, in the past tense.
     pub fn verb(&self) -> &'static str {
         match self {
@@ -265,6 +343,7 @@ impl What {
             Self::CountedDone => "accepted",
             Self::LateEvidence { .. } => "reported",
             Self::SameFile { .. } => "overlapped",
+            Self::Ready => "ready",
             Self::Started => "started",
             Self::FellDue => "due",
             Self::Deleted => "deleted",
@@ -301,6 +380,23 @@ impl Event {
                 (What::Chosen { .. } | What::Declined { .. }, _)
                     | (What::Ticked { .. }, Some(Kind::Request))
             )
+    }
+
+    pub fn particulars(&self) -> Option<&Particulars> {
+        self.item.as_ref()?.about.as_deref()
+    }
+
+    /// Whether a task became ready with it: one that was held up, or one that is ready at once.
+    pub fn makes_ready(&self) -> bool {
+        let opens = matches!(
+            self.what,
+            What::Ready
+                | What::Added
+                | What::Reopened { .. }
+                | What::Overturned { .. }
+                | What::Restored
+        );
+        opens && self.particulars().is_some_and(|about| about.ready)
     }
 
     /// Whether it happened to an item that `session` held.

@@ -80,7 +80,7 @@ pub struct ExportedAnswer {
     pub is_assumed: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct PlanNote {
     /// The body's first line, if left out.
     pub summary: Option<String>,
@@ -112,6 +112,8 @@ pub struct Backup {
     pub instructions: String,
     /// Oldest first, under the numbers that they had.
     pub history: Vec<Event>,
+    /// Set for a large one, whose history, notes and evidence are there and not in the plan.
+    pub spool: Option<crate::SharedSpool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

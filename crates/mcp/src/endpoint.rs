@@ -193,7 +193,12 @@ impl Door {
         let token =
             sent.and_then(|it| bearer_token(it.as_bytes())).ok_or_else(|| challenge(false))?;
         let from = parts.extensions.get().copied();
-        match accounts.authenticate(token, project, from).await?.ok_or_else(|| challenge(true))? {
+        let found =
+            accounts.authenticate(token, project, from).await?.ok_or_else(|| challenge(true))?;
+        if let Some(held) = project.and_then(|(org, _)| found.0.hold_on(org)) {
+            return Err(Rejection::new(StatusCode::FORBIDDEN, held.to_string()));
+        }
+        match found {
             (_, None) if project.is_some() => Err(Rejection::new(
                 StatusCode::NOT_FOUND,
                 "You have no project at this address. Check its spelling, or connect to /mcp and \

@@ -42,6 +42,22 @@ impl Visit {
         }
         Ok(match (found.as_slice(), named) {
             ([only], _) => Ok(only.clone()),
+            ([], _) if !caller.holds.is_empty() => {
+                let reached = paths(&accounts.projects(caller).await?);
+                let missing = named.map(|name| tools::no_such_project(name, &reached));
+                let missing = missing.unwrap_or_else(|| tools::which_project(&reached));
+                let holds = caller
+                    .holds
+                    .iter()
+                    .map(|hold| accounts::Refusal::Held(hold.clone()).to_string());
+                Err(Refusal::Invalid(
+                    [tools::explain(&missing)]
+                        .into_iter()
+                        .chain(holds)
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                ))
+            }
             ([], Some(name)) => {
                 Err(tools::no_such_project(name, &paths(&accounts.projects(caller).await?)))
             }

@@ -19,7 +19,7 @@ impl Notices {
         caller: &Caller,
         is_wanted: bool,
     ) -> Result<Option<Secret>, Error> {
-        caller.require_login()?;
+        caller.require_login_to_all()?;
         let (person, mut directory) = (caller.person.id, self.db.lock_account(caller).await?);
         let had_one = directory.delete_calendar_feed(person).await?;
         let secret = is_wanted.then(|| Secret::from(hex::encode(rand::random::<[u8; 32]>())));
@@ -33,7 +33,7 @@ impl Notices {
                 reach: &Reach::All,
                 expiry: Expiry::Never,
             };
-            let credential = directory.insert_credential(own).await?;
+            let credential = caller.make_credential(&mut directory, own).await?;
             directory.add_calendar_feed(person, credential, &secret.digest()).await?;
         }
         if is_wanted || had_one {

@@ -41,7 +41,11 @@ pub struct ChannelInfo {
 
 impl Notices {
     pub async fn channels(&self, caller: &Caller) -> Result<Vec<ChannelInfo>, Fault> {
-        let channels = self.db.directory(None).await?.channels(caller.person.id).await?;
+        let mut channels = self.db.directory(None).await?.channels(caller.person.id).await?;
+        // An ntfy topic is a secret, and what goes there is of all the person's orgs.
+        if caller.require_login_to_all().is_err() {
+            channels.retain(|channel| channel.credential() == Some(caller.credential));
+        }
         let info = |channel: Channel| {
             let (address, medium) = (self.address_of(&channel)?, self.media.named(&channel.medium));
             let stopped = match medium {
@@ -167,7 +171,7 @@ impl Notices {
                     reach: &Reach::All,
                     expiry: Expiry::Never,
                 };
-                Some(directory.insert_credential(own).await?)
+                Some(caller.make_credential(&mut directory, own).await?)
             }
         };
         let seal =
@@ -244,7 +248,7 @@ impl Notices {
         caller: &Caller,
         hours: Option<(NaiveTime, NaiveTime)>,
     ) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_login_to_all()?;
         let mut directory = self.db.directory(None).await?;
         directory.set_quiet_hours(caller.person.id, hours).await?;
         Ok(directory.commit().await?)
@@ -299,7 +303,7 @@ async fn own_channel(
     caller: &Caller,
     id: i64,
 ) -> Result<Channel, Error> {
-    caller.require_login()?;
+    caller.require_login_to_all()?;
     let channel = directory.channel(id).await?.filter(|it| it.person == caller.person.id);
     Ok(channel.ok_or_else(|| Refusal::not_found("channel", &id.to_string()))?)
 }

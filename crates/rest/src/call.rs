@@ -38,9 +38,8 @@ impl FromRequestParts<Work> for InProject {
             )?;
         let [org, project] =
             ["org", "project"].map(|name| path.get(name).map_or("", String::as_str));
-        let (_, access) = authenticate(work, parts, Some((org, project))).await?;
-        let access = access
-            .ok_or_else(|| accounts::Refusal::not_found("project", &format!("{org}/{project}")))?;
+        let (caller, access) = authenticate(work, parts, Some((org, project))).await?;
+        let access = access.ok_or_else(|| caller.no_project(&format!("{org}/{project}")))?;
         work.accounts().pace_org(&access)?;
         if let Some(reason) = access.read_only().filter(|_| !parts.method.is_safe()) {
             return Err(Problem::from(Refusal::ReadOnly(reason)).of_write_by(access.caller()));

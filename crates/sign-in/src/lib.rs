@@ -1,6 +1,9 @@
-//! The ways in for a person: passwords, one-time links and outside providers. Each ends in a
-//! [`Login`], which `accounts` then checks on every request.
+//! The ways in for a person: passwords, passkeys, one-time links and outside providers. Each ends in
+//! a [`Login`], after a second factor if the account has one. `accounts` checks that on every request.
 
+mod address;
+mod browsers;
+mod factors;
 mod links;
 mod logins;
 mod password;
@@ -9,13 +12,16 @@ mod reset;
 mod sign_up;
 pub mod sso;
 
-use std::{str::FromStr, sync::Arc};
+use std::{net::SocketAddr, str::FromStr, sync::Arc};
 
 use accounts::{Accounts, DirectoryDb, Error};
 
+pub use store::directory::{LiveLogin, StoredPasskey};
+
 pub use crate::{
+    factors::{Answer, AppOffer, Ceremony, Factors, RecoveryCodes},
     links::Link,
-    logins::{LOGIN_LIFE, Login},
+    logins::{Admission, LOGIN_LIFE, Login, SECOND_STEP_LIFE},
     reset::Reset,
     sign_up::NewAccount,
 };
@@ -26,11 +32,13 @@ pub struct SignIn {
     accounts: Accounts,
     options: Arc<Options>,
     passwords: password::Hasher,
+    outbound: outbound::Outbound,
 }
 
 impl SignIn {
     pub fn new(db: DirectoryDb, accounts: Accounts, options: Options) -> Self {
-        Self { db, accounts, options: options.into(), passwords: password::Hasher::new() }
+        let outbound = outbound::Outbound::new(options.allow_private_urls).reading_up_to(1 << 20);
+        Self { db, accounts, outbound, options: options.into(), passwords: password::Hasher::new() }
     }
 
     pub fn options(&self) -> &Options {
@@ -48,6 +56,10 @@ impl SignIn {
 pub struct Options {
     pub signup: Signup,
     pub providers: Vec<sso::Provider>,
+    /// Whether an org's own provider may be at a private address.
+    pub allow_private_urls: bool,
+    /// Asked for the records that prove domains, in place of the system's.
+    pub dns_server: Option<SocketAddr>,
 }
 
 /// Who may make an account.

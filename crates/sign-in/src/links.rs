@@ -28,6 +28,8 @@ pub enum Link {
     Verify { email: String },
     /// `/reset`, for [`SignIn::reset_password`].
     Reset { email: String },
+    /// `/new-address`, for [`SignIn::confirm_address`].
+    NewAddress { email: String },
 }
 
 fn page_and_life(purpose: Purpose) -> (&'static str, Duration) {
@@ -36,6 +38,8 @@ fn page_and_life(purpose: Purpose) -> (&'static str, Duration) {
         Purpose::SignIn => ("welcome", 24),
         Purpose::Verify => ("verify", 24),
         Purpose::Reset => ("reset", 2),
+        Purpose::NewAddress => ("new-address", 2),
+        Purpose::SecondStep => return ("login/second-step", crate::SECOND_STEP_LIFE),
     };
     (page, Duration::from_secs(hours * 3600))
 }
@@ -55,6 +59,8 @@ impl SignIn {
             Purpose::SignIn => Some(Link::SignIn { email }),
             Purpose::Verify => Some(Link::Verify { email }),
             Purpose::Reset => Some(Link::Reset { email }),
+            Purpose::NewAddress => Some(Link::NewAddress { email }),
+            Purpose::SecondStep => None,
         })
     }
 
@@ -93,6 +99,17 @@ pub(crate) async fn spend_for(
     code: &str,
 ) -> Result<(Account, bool), Error> {
     let link = spend(directory, code).await?;
+    Ok((account_of(directory, &link, purpose).await?, link.mailed))
+}
+
+/// The same, and spends nothing.
+pub(crate) async fn read_for(
+    directory: &mut Directory,
+    purpose: Purpose,
+    code: &str,
+) -> Result<(Account, bool), Error> {
+    let digest = Prefix::LINK.digest_of(code).ok_or(Refusal::DeadLink)?;
+    let link = directory.link(&digest).await?.ok_or(Refusal::DeadLink)?;
     Ok((account_of(directory, &link, purpose).await?, link.mailed))
 }
 

@@ -30,7 +30,7 @@ impl SignIn {
     /// Takes the account's own login as well as the link. Otherwise the address's owner could be
     /// led to vouch for an account that somebody else made.
     pub async fn verify_email(&self, caller: &Caller, code: &str) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_own_sign_in()?;
         let mut directory = self.db.directory(None).await?;
         let (account, _) = links::spend_for(&mut directory, Purpose::Verify, code).await?;
         if account.id != caller.person.id {
@@ -60,6 +60,8 @@ impl SignIn {
         let account = self.own_account(caller).await?;
         if account.password_hash.is_some() {
             self.check_password(&account.email, current, caller.address).await?;
+        } else if self.has_way_in(caller).await? {
+            caller.require_fresh()?;
         }
         let hash = self.passwords.hash(new).await?;
         let mut directory = self.db.lock_account(caller).await?;
@@ -71,8 +73,15 @@ impl SignIn {
         Ok(self.db.commit_narrowing(directory).await?)
     }
 
-    async fn own_account(&self, caller: &Caller) -> Result<Account, Error> {
-        caller.require_login()?;
+    /// Whether the person could sign in again by a way of their own.
+    pub async fn has_way_in(&self, caller: &Caller) -> Result<bool, Fault> {
+        Ok(self.has_password(caller).await?
+            || !self.linked_providers(caller).await?.is_empty()
+            || !self.factors(caller).await?.passkeys.is_empty())
+    }
+
+    pub(crate) async fn own_account(&self, caller: &Caller) -> Result<Account, Error> {
+        caller.require_own_sign_in()?;
         let account = self.db.directory(None).await?.account(caller.person.id).await?;
         Ok(account.ok_or_else(|| Refusal::not_found("account", &caller.person.name))?)
     }

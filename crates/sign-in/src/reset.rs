@@ -10,7 +10,10 @@ use store::{
     manage::Maker,
 };
 
-use crate::{Login, SignIn, links, logins};
+use crate::{
+    Answer, Login, SignIn, links,
+    logins::{self, Method},
+};
 use accounts::{
     Error, Fault, Reach, Refusal, Secret, known_account,
     manage::{
@@ -19,7 +22,6 @@ use accounts::{
     },
 };
 use mail::Mail;
-use secrets::Prefix;
 
 /// What a reset link would do.
 #[derive(Debug)]
@@ -30,6 +32,8 @@ pub struct Reset {
     /// The account's maker never proved its address, and this link does. Nothing can be kept then,
     /// since all of it may be a stranger's.
     pub evicts: bool,
+    /// Nothing is reset without it.
+    pub has_second_factor: bool,
 }
 
 impl SignIn {
@@ -62,29 +66,42 @@ impl SignIn {
 
     /// Spends nothing.
     pub async fn read_reset(&self, code: &str) -> Result<Reset, Error> {
-        let digest = Prefix::LINK.digest_of(code).ok_or(Refusal::DeadLink)?;
         let mut directory = self.db.directory(None).await?;
-        let link = directory.link(&digest).await?.ok_or(Refusal::DeadLink)?;
-        let account = links::account_of(&mut directory, &link, Purpose::Reset).await?;
-        Ok(self.plan_reset(&mut directory, &account, link.mailed).await?)
+        let (account, mailed) = links::read_for(&mut directory, Purpose::Reset, code).await?;
+        Ok(self.plan_reset(&mut directory, &account, mailed).await?)
     }
 
     /// Sets the password, ends the account's logins and whatever it made that is not kept, and
-    /// makes a new login.
+    /// makes a new login. An account with a second factor needs that as `answer`.
     pub async fn reset_password(
         &self,
         code: &str,
         password: &str,
         keep: Keep,
+        answer: Option<Answer<'_>>,
         from: Option<IpAddr>,
     ) -> Result<Login, Error> {
         // Only the holder of a link gets to make the server hash.
-        self.read_link(code).await?.ok_or(Refusal::DeadLink)?;
+        let (account, _) =
+            links::read_for(&mut self.db.directory(None).await?, Purpose::Reset, code).await?;
         let hash = self.passwords.hash(password).await?;
+        let method = match answer {
+            Some(answer) => {
+                self.check_factor(&account, answer).await.map(|_| Method::TwoFactors("reset"))?
+            }
+            None => Method::OneFactor("reset"),
+        };
         let mut directory = self.db.directory(None).await?;
         let (account, mailed) = links::spend_for(&mut directory, Purpose::Reset, code).await?;
         directory.lock_account(account.id).await?;
-        let Reset { made, evicts, .. } = self.plan_reset(&mut directory, &account, mailed).await?;
+        let Reset { made, evicts, has_second_factor, .. } =
+            self.plan_reset(&mut directory, &account, mailed).await?;
+        if has_second_factor && answer.is_none() {
+            return Err(Refusal::WrongFactor(
+                "This account has a second factor. Give a code, or use a passkey.",
+            )
+            .into());
+        }
         let (kept, closed): (Vec<_>, _) =
             made.into_iter().partition(|made| !evicts && keep.keeps(made));
 
@@ -108,7 +125,7 @@ impl SignIn {
         });
         directory.revoke_credentials(account.id, &spared.collect::<Vec<_>>()).await?;
 
-        let login = logins::open(&mut directory, account.person(), "reset", from).await?;
+        let login = logins::open(&mut directory, account.person(), method, from).await?;
         self.accounts
             .mailer()
             .queue(&mut directory, self.reset_notice(account.email, &closed, &kept))
@@ -125,7 +142,8 @@ impl SignIn {
     ) -> Result<Reset, Fault> {
         let evicts = mailed && directory.is_only_claimed(account.id).await?;
         let made = self.made_by_account(directory, account.id).await?;
-        Ok(Reset { email: account.email.clone(), made, evicts })
+        let has_second_factor = directory.has_second_factor(account.id).await?;
+        Ok(Reset { email: account.email.clone(), made, evicts, has_second_factor })
     }
 
     async fn made_by_account(

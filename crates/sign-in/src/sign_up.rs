@@ -12,7 +12,10 @@ use store::{
     directory::{Author, Purpose, StoredLink},
 };
 
-use crate::{Login, SignIn, Signup, links, logins};
+use crate::{
+    Login, SignIn, Signup, links,
+    logins::{self, Method},
+};
 use accounts::{
     Error, Fault, OrgRole, Refusal, Secret, invitations, names,
     throttle::{Throttle, network},
@@ -105,7 +108,8 @@ impl SignIn {
             },
         };
         let person = create(&mut directory, &email, name, Some(&hash), proof, from).await?;
-        let login = logins::open(&mut directory, person, "sign-up", from).await?;
+        let login =
+            logins::open(&mut directory, person, Method::OneFactor("sign-up"), from).await?;
         self.db.commit(directory).await?;
         Ok(login)
     }
@@ -125,7 +129,8 @@ impl SignIn {
             create(&mut directory, &invitation.email, name, Some(&hash), proof, from).await?;
         invitations::join(&mut directory, &invitation, &person, Author::visitor(&person, from))
             .await?;
-        let login = logins::open(&mut directory, person, "invitation", from).await?;
+        let login =
+            logins::open(&mut directory, person, Method::OneFactor("invitation"), from).await?;
         self.db.commit(directory).await?;
         Ok(login)
     }

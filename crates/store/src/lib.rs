@@ -4,6 +4,7 @@ pub mod connection;
 mod db;
 pub mod directory;
 mod fault;
+mod figures;
 pub mod forges;
 pub mod jobs;
 pub mod keyed_semaphore;

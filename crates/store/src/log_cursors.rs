@@ -51,7 +51,7 @@ macro_rules! behind {
         [
             behind!($heads, "(SELECT 0::bigint AS id) s"),
             behind!($heads, "LATERAL (
-                SELECT id FROM webhooks w WHERE w.org_id = h.org_id AND w.disabled_reason IS NULL
+                SELECT id FROM webhooks w WHERE w.org_id = h.org_id AND w.disabled_reason IS NULL AND NOT w.audit_log
                   AND coalesce(w.project_id, h.project_id) = h.project_id) s"),
             behind!($heads, "LATERAL (
                 SELECT id FROM repositories r WHERE h.has_forge AND (r.org_id, r.project_id) = (h.org_id, h.project_id)) s"),
@@ -129,7 +129,7 @@ impl Directory {
         let start = sqlx::query(
             "INSERT INTO log_cursors (org_id, project_id, reader, subscriber, seq)
              SELECT h.org_id, h.project_id, $1, w.id, h.last_event FROM webhooks w, heads h
-             WHERE w.org_id = (SELECT current_org()) AND w.id = $2
+             WHERE w.org_id = (SELECT current_org()) AND w.id = $2 AND NOT w.audit_log
                AND h.org_id = w.org_id AND coalesce(w.project_id, h.project_id) = h.project_id
              ON CONFLICT (org_id, project_id, reader, subscriber) DO UPDATE SET seq = excluded.seq",
         );

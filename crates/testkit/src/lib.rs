@@ -10,6 +10,7 @@
 
 mod agent;
 mod cast;
+mod dns;
 mod gitea;
 mod github;
 mod mailbox;
@@ -28,6 +29,7 @@ mod world;
 
 pub use agent::{Agent, Failure, http};
 pub use cast::{Cast, Member, SECRET_KEY};
+pub use dns::Dns;
 pub use gitea::Gitea;
 pub use github::{Delivery, GitHub, Hub};
 pub use mailbox::{Letter, Mailbox};

@@ -120,6 +120,12 @@ impl World {
         &self.nodes[0].services().sign_in
     }
 
+    /// Signs in someone who has no second factor.
+    pub async fn login(&self, member: &crate::Member) -> sign_in::Login {
+        let admission = self.sign_in().sign_in(member.email, member.password, None).await;
+        admission.expect("a sign-in").login().expect("no second factor")
+    }
+
     pub fn grants(&self) -> &grants::Grants {
         &self.nodes[0].services().grants
     }

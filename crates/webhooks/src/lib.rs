@@ -1,16 +1,16 @@
-//! Deliveries of projects' events to others' services.
+//! Deliveries of projects' events, and of orgs' audit entries, to others' services.
 
 mod manage;
 mod reader;
 mod sender;
 
-use accounts::{Accounts, DirectoryDb};
+use accounts::{Accounts, DirectoryDb, manage::webhooks::MOST_WEBHOOKS};
 use outbound::Outbound;
 
+pub use manage::{NewWebhook, WebhookChange};
 pub use reader::DeliveryReader;
 pub use sender::Sender;
 
-const MOST_WEBHOOKS: usize = 20;
 /// The purpose under which a signing secret is sealed.
 const SEALED_AS: &str = "webhook secret";
 

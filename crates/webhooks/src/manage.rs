@@ -1,13 +1,32 @@
 //! Adding, changing and inspecting webhooks.
 
+use accounts::manage::WebhookFilter;
 use accounts::{
     Error, Fault, OrgRole, Refusal, Secret,
     manage::{Delivery, OrgAccess, Webhook, known_project, webhooks::audit_entry},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
+use lists::{EventFilter, List, ProjectId};
 use store::{Directory, manage::MadeRow};
 
 use crate::{MOST_WEBHOOKS, SEALED_AS, Webhooks};
+
+#[derive(Default)]
+pub struct NewWebhook<'a> {
+    pub url: &'a str,
+    /// A slug. Without one, it gets the events of all projects.
+    pub project: Option<&'a str>,
+    pub filter: WebhookFilter,
+}
+
+/// What is left out stays as it is.
+#[derive(Default)]
+pub struct WebhookChange<'a> {
+    pub url: Option<&'a str>,
+    pub enabled: Option<bool>,
+    pub types: Option<Vec<String>>,
+    pub lists: Option<Vec<String>>,
+}
 
 impl Webhooks {
     /// Oldest first.
@@ -15,41 +34,50 @@ impl Webhooks {
         Ok(self.db.view(access, OrgRole::Admin).await?.webhooks().await?)
     }
 
-    /// Sends the events of one project, or of all, to `url`. The signing secret is shown this once.
+    /// The signing secret is shown this once.
     pub async fn create(
         &self,
         access: &OrgAccess,
-        url: &str,
-        project: Option<&str>,
+        NewWebhook { url, project, filter }: NewWebhook<'_>,
     ) -> Result<(Webhook, Secret), Error> {
         let (mut directory, access) = self.db.alter(access, OrgRole::Admin).await?;
         let url = self.receiver(url)?;
-        let project = match project {
-            Some(slug) => Some(known_project(&mut directory, &access, slug).await?.id),
-            None => None,
-        };
+        let project = project_id(&mut directory, &access, project).await?;
         if directory.webhooks().await?.len() >= MOST_WEBHOOKS {
             let text =
                 format!("An organisation can have {MOST_WEBHOOKS} webhooks. Delete one first.");
             return Err(Refusal::LimitReached(text).into());
         }
-        let key: [u8; 32] = rand::random();
-        let sealed = self.accounts.secret_key().seal(SEALED_AS, &key)?;
-        let id = directory.insert_webhook(&url, project, &sealed).await?;
+        let filter = checked(&mut directory, project, filter).await?;
+        let (secret, sealed) = self.new_secret()?;
+        let id = directory.insert_webhook(&url, project, &filter, &sealed).await?;
         directory.start_webhook_cursors(id).await?;
         directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         let webhook = known_webhook(&mut directory, id).await?;
         self.commit_webhook(directory, &access, "webhook.create", &webhook).await?;
-        Ok((webhook, format!("whsec_{}", BASE64_STANDARD.encode(key)).into()))
+        Ok((webhook, secret))
     }
 
-    /// Changes the URL, or switches the webhook off or on. While it is off, nothing is queued.
+    /// Signs with a new secret from now on, which is shown this once.
+    pub async fn renew_secret(
+        &self,
+        access: &OrgAccess,
+        id: i64,
+    ) -> Result<(Webhook, Secret), Error> {
+        let (mut directory, access) = self.db.alter(access, OrgRole::Admin).await?;
+        let (secret, sealed) = self.new_secret()?;
+        directory.set_webhook_secret(id, &sealed).await?;
+        let webhook = known_webhook(&mut directory, id).await?;
+        self.commit_webhook(directory, &access, "webhook.renew_secret", &webhook).await?;
+        Ok((webhook, secret))
+    }
+
+    /// While it is off, nothing is queued.
     pub async fn update(
         &self,
         access: &OrgAccess,
         id: i64,
-        url: Option<&str>,
-        enabled: Option<bool>,
+        WebhookChange { url, enabled, types, lists }: WebhookChange<'_>,
     ) -> Result<Webhook, Error> {
         let (mut directory, access) = self.db.alter(access, OrgRole::Admin).await?;
         let mut webhook =
@@ -60,7 +88,24 @@ impl Webhooks {
             webhook.url = url;
             directory.record_maker(MadeRow::Webhook(id), access.caller().credential).await?;
         }
+        if types.is_some() || lists.is_some() {
+            let (old, project) = (
+                webhook.filter.events.clone(),
+                project_id(&mut directory, &access, webhook.project.as_deref()).await?,
+            );
+            let events = EventFilter {
+                types: types.unwrap_or(old.types),
+                lists: lists.unwrap_or(old.lists),
+            };
+            webhook.filter =
+                checked(&mut directory, project, WebhookFilter { events, ..webhook.filter })
+                    .await?;
+        }
         if let Some(enabled) = enabled {
+            if enabled && webhook.is_incomplete {
+                let text = "An import brought this webhook, without its secret. Give it its whole URL and a new secret first.";
+                return Err(Refusal::invalid(text).into());
+            }
             if enabled && webhook.disabled_reason.is_some() {
                 directory.start_webhook_cursors(id).await?;
             }
@@ -105,6 +150,13 @@ impl Webhooks {
         Ok(delivery)
     }
 
+    /// And its sealed form.
+    fn new_secret(&self) -> Result<(Secret, Vec<u8>), Fault> {
+        let key: [u8; 32] = rand::random();
+        let secret = format!("whsec_{}", BASE64_STANDARD.encode(key)).into();
+        Ok((secret, self.accounts.secret_key().seal(SEALED_AS, &key)?))
+    }
+
     fn receiver(&self, url: &str) -> Result<String, Refusal> {
         self.outbound.check(url).map(String::from).map_err(|why| Refusal::Invalid(why.to_string()))
     }
@@ -121,6 +173,37 @@ impl Webhooks {
             .await?;
         self.db.commit(directory).await
     }
+}
+
+async fn project_id(
+    directory: &mut Directory,
+    access: &OrgAccess,
+    slug: Option<&str>,
+) -> Result<Option<ProjectId>, Error> {
+    let Some(slug) = slug else { return Ok(None) };
+    Ok(Some(known_project(directory, access, slug).await?.id))
+}
+
+async fn checked(
+    directory: &mut Directory,
+    project: Option<ProjectId>,
+    filter: WebhookFilter,
+) -> Result<WebhookFilter, Error> {
+    let mut lists = List::built_in().to_vec();
+    lists.extend(
+        directory.org_lists(project).await?.into_iter().filter(|list| !list.letter.is_built_in()),
+    );
+    let events =
+        filter.events.checked(&lists, project.is_some()).map_err(|refusal| match refusal {
+            lists::Refusal::Invalid(text) => Refusal::Invalid(text),
+            lists::Refusal::UnknownList { asked, .. } => Refusal::not_found("list", &asked),
+            other => Refusal::invalid(other.code()),
+        })?;
+    if filter.audit_log && (project.is_some() || events != EventFilter::default()) {
+        let text = "A webhook for the audit log gets all of it, and no project's events. Leave out the project, types and lists.";
+        return Err(Refusal::invalid(text).into());
+    }
+    Ok(WebhookFilter { events, ..filter })
 }
 
 async fn known_webhook(directory: &mut Directory, id: i64) -> Result<Webhook, Error> {

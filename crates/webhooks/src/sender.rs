@@ -5,9 +5,10 @@ use std::time::Duration;
 use accounts::manage::webhooks::audit_entry;
 use chrono::TimeDelta;
 use jobs::{Attempt, Handler, Job, Outcome, SHARE_OF_A_LANE, back_off};
-use lists::{Event, OrgId};
+use lists::OrgId;
 use outbound::{Failure, Signed, StatusCode};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use store::{
     Directory, Fault,
     directory::Author,
@@ -48,10 +49,10 @@ impl Handler for Sender {
 
     async fn run(&self, Deliver(delivery): Deliver, attempt: Attempt) -> Result<Outcome, Fault> {
         let org = attempt.org()?;
-        let Some((pending, event)) = self.load(org, delivery).await? else {
+        let Some((pending, json)) = self.load(org, delivery).await? else {
             return Ok(Outcome::Done);
         };
-        let answer = self.send(delivery, &pending, &event).await?;
+        let answer = self.send(delivery, &pending, json).await?;
         self.record(org, delivery, &pending, answer).await
     }
 }
@@ -71,24 +72,41 @@ impl Sender {
         &self,
         org: OrgId,
         delivery: i64,
-    ) -> Result<Option<(PendingDelivery, Event)>, Fault> {
+    ) -> Result<Option<(PendingDelivery, String)>, Fault> {
         let _turn = self.connections.acquire().await.map_err(Fault::internal)?;
         let Some(pending) = self.enter(org).await?.pending_delivery(delivery).await? else {
             return Ok(None);
         };
-        let mut project = self.webhooks.db.tenant(org, None).await?.project(pending.project);
-        let event = project.events(pending.seq - 1, 1).await?.pop();
+        let missing = || Fault::corrupt("a delivery's event is missing");
+        let Some(project) = pending.project else {
+            let entry = self
+                .enter(org)
+                .await?
+                .audit_after(pending.seq - 1, 1)
+                .await?
+                .pop()
+                .ok_or_else(missing)?;
+            let data = json!({ "org": pending.path, "entry": entry.to_json() });
+            let body = json!({ "type": entry.action, "timestamp": entry.at, "data": data });
+            return Ok(Some((pending, body.to_string())));
+        };
+        let mut project = self.webhooks.db.tenant(org, None).await?.project(project.into());
+        let event = project.events(pending.seq - 1, 1).await?.pop().ok_or_else(missing)?;
         project.commit().await?;
-        Ok(Some((pending, event.ok_or_else(|| Fault::corrupt("a delivery's event is missing"))?)))
+        let link = self.webhooks.accounts.url_of(&match &event.item {
+            Some(item) => addresses::item_page(&pending.path, item.key),
+            None => addresses::project_page(&pending.path, ""),
+        });
+        let body = api_types::webhook_body(&pending.path, &link, &event);
+        Ok(Some((pending, body)))
     }
 
     async fn send(
         &self,
         delivery: i64,
         pending: &PendingDelivery,
-        event: &Event,
+        json: String,
     ) -> Result<Result<StatusCode, Failure>, Fault> {
-        let json = api_types::webhook_body(&pending.path, event);
         let key = self.webhooks.accounts.secret_key().open(SEALED_AS, &pending.sealed_secret)?;
         let signed = Signed { key: &key, id: &format!("msg_{delivery}"), json };
         let reply = self.webhooks.outbound.post_signed(&pending.url, &[], signed).await;

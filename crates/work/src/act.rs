@@ -51,7 +51,7 @@ impl Work {
         Ok(done.map(|(outcome, _)| outcome))
     }
 
-    async fn act_as(
+    pub(crate) async fn act_as(
         &self,
         actor: Actor,
         access: &Access,

@@ -2,11 +2,13 @@
 
 use accounts::Access;
 use bus::Watch;
-use lists::{Event, Seq};
+use lists::{Event, EventFilter, Refusal, Seq};
 
 use crate::{Fault, Work};
 
 const BATCH: usize = 200;
+const FILTERED_BATCH: usize = 2_000;
+const FILTERED_BATCHES: usize = 10;
 /// A stream can outlive its credential, and nothing announces an expiry.
 const POLLS_BETWEEN_CHECKS: u32 = 5;
 
@@ -28,6 +30,46 @@ impl Work {
         let mut tx = self.open(access).await?;
         let events = tx.events(after, limit).await?;
         tx.commit().await.map(|()| events)
+    }
+
+    /// `filter` in its stored form, if the project has its lists.
+    pub async fn event_filter(
+        &self,
+        access: &Access,
+        filter: &EventFilter,
+    ) -> Result<Result<EventFilter, Refusal>, Fault> {
+        let lists = match filter.lists.is_empty() {
+            true => None,
+            false => self.lists_of(std::slice::from_ref(access)).await?.into_values().next(),
+        };
+        Ok(filter.checked(&lists.unwrap_or_default(), true))
+    }
+
+    /// Up to `limit` events after `after` that pass a filter from [`Self::event_filter`], and where
+    /// to go on if there may be more. One call passes over only so many.
+    pub async fn filtered_events(
+        &self,
+        access: &Access,
+        mut after: Seq,
+        limit: usize,
+        filter: &EventFilter,
+    ) -> Result<(Vec<Event>, Option<Seq>), Fault> {
+        let step = if *filter == EventFilter::default() { limit + 1 } else { FILTERED_BATCH };
+        let mut found = Vec::new();
+        for _ in 0..FILTERED_BATCHES {
+            let events = self.events(access, after, step).await?;
+            let is_last = events.len() < step;
+            after = events.last().map_or(after, |event| event.seq);
+            found.extend(events.into_iter().filter(|event| filter.passes(event, &[])));
+            if found.len() > limit {
+                found.truncate(limit);
+                let next = found.last().map(|event| event.seq);
+                return Ok((found, next));
+            } else if is_last {
+                return Ok((found, None));
+            }
+        }
+        Ok((found, Some(after)))
     }
 
     /// Follows the log after `after`, or from now on.

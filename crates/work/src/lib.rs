@@ -12,10 +12,11 @@ mod crew;
 mod decide;
 mod excerpts;
 mod export;
-mod files;
+mod figures;
 mod follow;
 mod forge;
 mod hearing;
+mod importing;
 mod lapses;
 mod overview;
 mod policy;
@@ -51,14 +52,18 @@ pub use agenda::Today;
 pub use arrange::{Arranged, Arrangement, GROUPS_AT_ONCE, Group, Window};
 pub use call::Call;
 pub use excerpts::Match;
-pub use export::Export;
-pub use files::Upload;
+pub use export::{AuditFormat, Export};
+pub use figures::Span;
 pub use follow::Follower;
 pub use import::{
     Format,
     export::ExportFormat,
-    limits::{MAX_BYTES as LARGEST_IMPORT, MAX_EXPORT_BYTES as LARGEST_EXPORT, most_bytes},
+    limits::{
+        MAX_BYTES as LARGEST_IMPORT, MAX_EXPORT_BYTES as LARGEST_EXPORT,
+        MAX_STREAMED_BYTES as LARGEST_STREAM,
+    },
 };
+pub use importing::{LargeUpload, OrgImported, Unreceived, Uploads};
 pub use overview::Missed;
 pub use overview::{
     Activity, ActivityFilter, AttentionCount, Glance, Hearing, NeedsYou, Overview, Ticked, Waiting,
@@ -101,6 +106,7 @@ pub struct Work {
     options: Options,
     draining: CancellationToken,
     queues: Arc<Queues>,
+    disk: Arc<importing::Disk>,
 }
 
 impl Work {
@@ -112,11 +118,16 @@ impl Work {
             options,
             draining: CancellationToken::new(),
             queues: Arc::default(),
+            disk: Arc::default(),
         }
     }
 
     pub fn accounts(&self) -> &Accounts {
         &self.accounts
+    }
+
+    fn directory_db(&self) -> accounts::DirectoryDb {
+        accounts::DirectoryDb::new(self.db.clone(), self.bus.clone())
     }
 
     pub fn options(&self) -> Options {

@@ -40,7 +40,10 @@ impl Work {
     pub(crate) fn finish<'a>(&'a self, mut tx: ProjectTx, record: &'a Record) -> Step<'a, ()> {
         Box::pin(async move {
             let (org, project) = (tx.org(), tx.id());
-            tx.save(record).await?;
+            match &record.changes.remainder {
+                None => tx.save(record).await?,
+                Some(rest) => Box::pin(crate::importing::save_with(&mut tx, record, rest)).await?,
+            }
             tx.commit().await?;
             self.bus.announce(org, project, &record.changes.events);
             Ok(())

@@ -11,6 +11,7 @@ const SWEEP_EVERY: Duration = Duration::from_secs(60);
 
 impl Work {
     pub fn schedule(&self, worker: &mut Worker) {
+        worker.read_log(crate::figures::Counter);
         let poll = self.options.poll;
         worker.every(poll, "poll", self.clone(), |work| work.poll().boxed());
         worker.every(poll, "lapse sweep", self.clone(), |work| work.sweep_lapses().boxed());

@@ -48,6 +48,19 @@ pub(crate) enum Admin {
         #[arg(long)]
         email: String,
     },
+    /// Remove the passkeys, authenticator app and recovery codes of a person who has lost them all
+    RemoveFactors {
+        #[arg(long)]
+        email: String,
+    },
+    /// Change a person's e-mail address
+    SetAddress {
+        #[arg(long)]
+        email: String,
+        /// The new address
+        #[arg(long)]
+        to: String,
+    },
     /// Let a person limit and suspend any organisation, as the first account may
     SetOperator {
         #[arg(long)]
@@ -89,6 +102,14 @@ impl Admin {
             }
             Self::ResetLink { email } => {
                 println!("{}", sign_in.reset_link(&email).await?.expose());
+            }
+            Self::RemoveFactors { email } => {
+                sign_in.remove_factors(&email).await?;
+                eprintln!("{email} has no second factor now.");
+            }
+            Self::SetAddress { email, to } => {
+                sign_in.set_address(&email, &to).await?;
+                eprintln!("The account of {email} now has the address {to}.");
             }
             Self::SetOperator { email, remove } => {
                 accounts.set_operator(&email, !remove).await?;

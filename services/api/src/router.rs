@@ -32,7 +32,13 @@ pub(crate) fn router(services: &Services, settings: &Settings) -> Router {
         .merge(rest::router(work.clone(), wakes))
         .merge(taps::router(notices))
         .merge(forge_hooks::router(forges.clone()))
-        .merge(admin::router(admin::Services { work, grants, webhooks, forges }))
+        .merge(admin::router(admin::Services {
+            sign_in: services.sign_in.clone(),
+            work,
+            grants,
+            webhooks,
+            forges,
+        }))
         .layer((
             map_request_with_state(
                 settings.trusted_proxies.clone().unwrap_or_default(),

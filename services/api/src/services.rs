@@ -50,8 +50,12 @@ impl Services {
             rate_limit: settings.rate_limit,
             smtp: settings.sign_in.smtp()?,
         };
-        let ways_in =
-            sign_in::Options { signup: settings.signup, providers: settings.sign_in.providers()? };
+        let ways_in = sign_in::Options {
+            signup: settings.signup,
+            providers: settings.sign_in.providers()?,
+            allow_private_urls: settings.allow_private_urls,
+            dns_server: settings.sign_in.dns_server,
+        };
         let timing = work::Options { lease: settings.claim_lease, poll: settings.poll };
         let outbound = Outbound::new(settings.allow_private_urls);
         let bus = match settings.redis_url() {

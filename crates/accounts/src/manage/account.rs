@@ -7,7 +7,8 @@ impl Accounts {
     /// Deletes the account, its credentials, and the orgs in which it is the only person. What it
     /// did in other orgs stays in their history, under its name.
     pub async fn delete_account(&self, caller: &Caller) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_own_sign_in()?;
+        caller.require_fresh()?;
         let me = &caller.person;
         let mut directory = self.db().directory(Some(me.id)).await?;
         let operators = directory.lock_operators().await?;

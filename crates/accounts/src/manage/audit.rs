@@ -14,7 +14,7 @@ const POLL: Duration = Duration::from_secs(5);
 const BATCH: i64 = 200;
 
 impl Accounts {
-    /// Up to `limit` entries, newest first.
+    /// Up to `limit` entries: newest first, or with `after` oldest first.
     pub async fn audit_log(
         &self,
         access: &OrgAccess,
@@ -32,6 +32,23 @@ impl Accounts {
             .await?
             .audit_entries(filter, limit.into())
             .await?)
+    }
+
+    /// By name, all who have an entry, also those who have left.
+    pub async fn audited_people(
+        &self,
+        access: &OrgAccess,
+    ) -> Result<Vec<(lists::PersonId, String)>, Error> {
+        Ok(self.db().view(access, OrgRole::Admin).await?.audited_people().await?)
+    }
+
+    /// The caller's access as it is now, for a long read that must end when they lose it.
+    pub async fn renew_admin(&self, access: &OrgAccess) -> Result<OrgAccess, Error> {
+        let caller = self.reauthenticate(access.caller()).await?;
+        let caller = caller.ok_or_else(|| Refusal::forbidden("This credential has ended."))?;
+        let access = self.org(&caller, &access.org().slug).await?;
+        access.require(OrgRole::Admin)?;
+        Ok(access)
     }
 
     /// Follows the log after the entry numbered `after`, or from now on.
@@ -72,15 +89,13 @@ pub struct AuditFollower {
 impl AuditFollower {
     /// Waits for the next entries. Refuses as soon as the caller may no longer read them.
     pub async fn next_entries(&mut self) -> Result<Vec<AuditEntry>, Error> {
-        let (accounts, slug) = (&self.accounts, &self.access.org().slug);
+        let accounts = &self.accounts;
         loop {
             // In this order, so that nothing logged after access ended is delivered.
             let mut view = accounts.db().view(&self.access, OrgRole::Admin).await?;
             let entries = view.audit_after(self.seen, BATCH).await?;
             drop(view);
-            let caller = accounts.reauthenticate(self.access.caller()).await?;
-            let caller = caller.ok_or_else(|| Refusal::forbidden("This credential has ended."))?;
-            accounts.org(&caller, slug).await?.require(OrgRole::Admin)?;
+            accounts.renew_admin(&self.access).await?;
             if let Some(last) = entries.last() {
                 self.seen = last.seq;
                 return Ok(entries);

@@ -7,6 +7,7 @@ use store::{Directory, directory::NewAuditEntry, manage::Maker};
 use super::{
     Keep, Made, Member, OrgAccess,
     made::{self, Closing},
+    offboarding::fit_successor,
     projects::known_project,
 };
 use crate::{Accounts, Caller, Error, OrgRole, ProjectRole, Refusal, names, roles};
@@ -60,12 +61,13 @@ impl Accounts {
     }
 
     /// Takes someone out of the org, or lets the caller leave it, and gives what that closed.
-    /// A service account is deleted.
+    /// A service account is deleted. Their open items go to `successor`, if one is named.
     pub async fn remove_member(
         &self,
         access: &OrgAccess,
         person: PersonId,
         keep: Keep,
+        successor: Option<PersonId>,
     ) -> Result<Vec<Made>, Error> {
         let leaves = person == access.caller().person.id;
         let least = if leaves { OrgRole::Member } else { OrgRole::Admin };
@@ -75,7 +77,13 @@ impl Accounts {
         access.require(member.role)?;
         keep_an_owner(&mut directory, &access, &member).await?;
         let action = if leaves { "member.leave" } else { "member.remove" };
-        let entry = caller.author().did(action, member.label());
+        let mut entry = caller.author().did(action, member.label());
+        if let Some(successor) = successor {
+            access.require(OrgRole::Admin)?;
+            entry = entry
+                .and("successor", fit_successor(&mut directory, &member, successor).await?.name);
+        }
+        directory.set_successor(person, successor).await?;
         let reason = format!("{}, who made it, is no longer a member.", member.name);
         let closed = close_made(&mut directory, caller, org, person, keep, reason, entry).await?;
         directory.revoke_confined(Some(person), None).await?;

@@ -68,7 +68,9 @@ impl Accounts {
             Some(_) => Err(Refusal::forbidden(
                 "This token reaches one project only. Use one for the whole organisation.",
             ))?,
-            None => Err(Refusal::not_found("organisation", slug))?,
+            None => Err(caller
+                .hold_on(slug)
+                .unwrap_or_else(|| Refusal::not_found("organisation", slug)))?,
         }
     }
 

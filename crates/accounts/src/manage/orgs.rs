@@ -20,6 +20,9 @@ impl Accounts {
         slug: Option<&str>,
     ) -> Result<OrgAccess, Error> {
         caller.require_admin_scope()?;
+        if caller.is_confined() {
+            return Err(Refusal::Confined.into());
+        }
         if caller.reach != Reach::All || caller.email.is_none() {
             let text =
                 "Starting an organisation needs a person's token that reaches all of theirs.";
@@ -69,6 +72,7 @@ impl Accounts {
     /// Deletes the org with its projects, service accounts and audit log. There is no way back.
     pub async fn delete_org(&self, access: &OrgAccess) -> Result<(), Error> {
         let (mut directory, access) = self.db().alter(access, OrgRole::Owner).await?;
+        access.caller().require_fresh()?;
         directory.delete_org().await?;
         self.db().commit_narrowing(directory).await?;
         // The audit log went with the org.

@@ -43,6 +43,31 @@ impl Accounts {
         Ok(members)
     }
 
+    /// The project with this slug, which is started if the org has none. An import keeps the slug,
+    /// since agents' addresses hold it.
+    pub async fn find_or_start_project(
+        &self,
+        access: &OrgAccess,
+        slug: &str,
+        name: &str,
+    ) -> Result<OrgProject, Error> {
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
+        let (org, slug) = (access.org(), names::slug(slug)?);
+        if directory.org_projects(None, Some(&slug)).await?.is_empty() {
+            crate::projects::insert_at(
+                &mut directory,
+                (org.id, &org.slug),
+                Some(slug.clone()),
+                name,
+                access.caller().author(),
+            )
+            .await?;
+        }
+        let project = known_project(&mut directory, &access, &slug).await?;
+        self.db().commit(directory).await?;
+        Ok(project)
+    }
+
     /// Changes the name, for an admin or the project's starter. The slug stays, since agents'
     /// addresses hold it.
     pub async fn rename_project(

@@ -1,6 +1,6 @@
 //! Making and listing API tokens.
 
-use chrono::Datelike;
+use chrono::{Datelike, TimeDelta};
 use lists::{
     CredentialId, OrgId, PersonId, Time,
     text::{fold, one_line},
@@ -25,7 +25,7 @@ pub struct NewToken<'a> {
     pub name: &'a str,
     pub scope: Scope,
     pub reach: TokenReach<'a>,
-    /// Left out, it lasts as long as the token that makes it, or for ever.
+    /// Left out, it lasts as long as the token that makes it and its org allow, or for ever.
     pub expires_at: Option<Time>,
 }
 
@@ -110,8 +110,12 @@ impl Accounts {
     ) -> Result<(Token, Secret), Error> {
         let name = names::name(new.name, "A token's name")?;
         let now = directory.now().await?;
+        if new.scope == Scope::Admin {
+            caller.require_fresh()?;
+        }
         let expiry = expiry(caller, new.expires_at, now)?;
         let reach = find_reach(&mut directory, caller, new.reach, widest).await?;
+        let expiry = capped(&mut directory, &reach, expiry, new.expires_at.is_some(), now).await?;
         let works = |token: &Token| !token.has_expired(now);
         if directory.tokens_of(owner).await?.into_iter().filter(works).count() >= MOST_TOKENS {
             let text = format!("One account can have {MOST_TOKENS} tokens. Revoke some first.");
@@ -127,9 +131,7 @@ impl Accounts {
             reach: &reach,
             expiry,
         };
-        let id = directory.insert_credential(new).await?;
-        let barred = caller.recheck(&mut directory).await?;
-        directory.bar_token(id, &barred).await?;
+        let id = caller.make_credential(&mut directory, new).await?;
         directory.record_maker(MadeRow::Token(id), caller.credential).await?;
         let token = pick(directory.tokens_of(owner).await?, id)?;
         directory
@@ -154,6 +156,31 @@ fn expiry(caller: &Caller, asked: Option<Time>, now: Time) -> Result<Expiry, Ref
             latest.format("%F %R UTC")
         ))),
         _ => Ok(asked.or(latest).map_or(Expiry::Never, Expiry::At)),
+    }
+}
+
+/// Holds a token for one org to that org's cap. One for all orgs only stops reaching it by then.
+async fn capped(
+    directory: &mut Directory,
+    reach: &Reach,
+    expiry: Expiry,
+    is_asked: bool,
+    now: Time,
+) -> Result<Expiry, Error> {
+    let orgs = directory.own_orgs(None).await?.into_iter().map(|(org, _)| org);
+    let mut caps = orgs.filter(|org| *reach != Reach::All && reach.touches(org.id));
+    let Some((days, slug)) = caps.find_map(|org| Some((org.rules.token_days?, org.slug))) else {
+        return Ok(expiry);
+    };
+    let latest = now + TimeDelta::days(days.into());
+    match expiry {
+        Expiry::At(at) if at <= latest => Ok(expiry),
+        // A node's clock and the database's may differ by a little.
+        Expiry::At(at) if is_asked && at > latest + TimeDelta::minutes(5) => Err(Refusal::Invalid(
+            format!("{slug} lets a token last {days} days at most. Choose an earlier expiry."),
+        )
+        .into()),
+        _ => Ok(Expiry::At(latest)),
     }
 }
 

@@ -1,10 +1,13 @@
-//! How a webhook is named in the audit log and in mail.
+//! How a webhook is named in the audit log and in mail, and how many there may be.
 
 use serde_json::json;
 use store::directory::{Author, NewAuditEntry};
 use url::Url;
 
 use super::Webhook;
+
+/// In one org.
+pub const MOST_WEBHOOKS: usize = 20;
 
 pub fn audit_entry(by: Author, action: &'static str, webhook: &Webhook) -> NewAuditEntry {
     let details =

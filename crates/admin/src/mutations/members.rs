@@ -95,10 +95,16 @@ impl Members {
         org: String,
         member: ID,
         #[graphql(desc = "Leaves their webhooks and service tokens working.")] keep: Option<bool>,
+        #[graphql(desc = "Takes over their open tasks and questions. `offboarding` says who can.")]
+        successor: Option<ID>,
     ) -> Fallible<bool> {
         let visit = Visit::of(ctx);
+        let successor = successor.map(|id| number(&id, "member")).transpose()?;
         let (org, member) = (visit.org(&org).await?, number(&member, "member")?);
-        visit.accounts().remove_member(&org, member, keep.unwrap_or_default().into()).await?;
+        visit
+            .accounts()
+            .remove_member(&org, member, keep.unwrap_or_default().into(), successor)
+            .await?;
         Ok(Some(true))
     }
 

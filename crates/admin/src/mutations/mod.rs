@@ -5,6 +5,7 @@ mod forges;
 mod members;
 mod organizations;
 mod projects;
+mod sign_in;
 mod webhooks;
 
 #[derive(Default, async_graphql::MergedObject)]
@@ -15,4 +16,5 @@ pub(crate) struct Mutation(
     credentials::Credentials,
     webhooks::Webhooks,
     forges::Forges,
+    sign_in::SignIn,
 );

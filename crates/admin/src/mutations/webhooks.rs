@@ -1,6 +1,8 @@
 //! Changes to webhooks.
 
+use accounts::manage::WebhookFilter;
 use async_graphql::{Context, ID, Object, SimpleObject};
+use webhooks::{NewWebhook, WebhookChange};
 
 use crate::{
     error::Fallible,
@@ -19,24 +21,46 @@ struct NewWebhookSecret {
     webhook: Webhook,
 }
 
+#[expect(clippy::too_many_arguments, reason = "they are the schema's")]
 #[Object]
 impl Webhooks {
-    /// Sends the events of one project, or of all, to a URL.
+    /// Sends the events of one project or of all, or else the audit log, to a URL.
     async fn create_webhook(
         &self,
         ctx: &Context<'_>,
         org: String,
         url: String,
         project: Option<String>,
+        #[graphql(default, desc = "Only events of these types.")] types: Vec<String>,
+        #[graphql(default, desc = "Only events of items in these lists.")] lists: Vec<String>,
+        #[graphql(default, desc = "Sends audit entries in place of events.")] audit_log: bool,
     ) -> Fallible<NewWebhookSecret> {
         let visit = Visit::of(ctx);
         let org = visit.org(&org).await?;
-        let (webhook, secret) = visit.webhooks().create(&org, &url, project.as_deref()).await?;
+        let filter = WebhookFilter { audit_log, events: lists::EventFilter { types, lists } };
+        let new = NewWebhook { url: &url, project: project.as_deref(), filter };
+        let (webhook, secret) = visit.webhooks().create(&org, new).await?;
         let (secret, webhook) = (secret.expose().to_owned(), Webhook::alone(&org, webhook));
         Ok(Some(NewWebhookSecret { secret, webhook }))
     }
 
-    /// Changes a webhook's URL, or switches it off or on. While it is off, nothing is queued for it.
+    /// Signs with a new secret from now on.
+    async fn renew_webhook_secret(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        id: ID,
+    ) -> Fallible<NewWebhookSecret> {
+        let visit = Visit::of(ctx);
+        let (org, id) = (visit.org(&org).await?, number(&id, "webhook")?);
+        let (webhook, secret) = visit.webhooks().renew_secret(&org, id).await?;
+        Ok(Some(NewWebhookSecret {
+            secret: secret.expose().to_owned(),
+            webhook: Webhook::alone(&org, webhook),
+        }))
+    }
+
+    /// Changes a webhook's URL or filter, or switches it off or on. While it is off, nothing is queued.
     async fn update_webhook(
         &self,
         ctx: &Context<'_>,
@@ -44,10 +68,15 @@ impl Webhooks {
         id: ID,
         url: Option<String>,
         enabled: Option<bool>,
+        types: Option<Vec<String>>,
+        lists: Option<Vec<String>>,
     ) -> Fallible<Webhook> {
         let visit = Visit::of(ctx);
         let (org, id) = (visit.org(&org).await?, number(&id, "webhook")?);
-        let webhook = visit.webhooks().update(&org, id, url.as_deref(), enabled).await?;
+        let webhook = visit
+            .webhooks()
+            .update(&org, id, WebhookChange { url: url.as_deref(), enabled, types, lists })
+            .await?;
         Ok(Some(Webhook::alone(&org, webhook)))
     }
 

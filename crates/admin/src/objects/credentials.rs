@@ -70,6 +70,8 @@ pub(crate) struct ConnectedApp {
     /// What the app calls itself.
     name: String,
     client_id: String,
+    /// The host that stands behind it, or `local`. An organisation allows apps by this.
+    origin: String,
     scope: Scope,
     owner_id: ID,
     owner_name: String,
@@ -88,6 +90,7 @@ impl ConnectedApp {
             id: app.id.into(),
             name: app.name,
             client_id: app.client_id,
+            origin: app.origin,
             scope: app.scope.into(),
             owner_id: app.owner.into(),
             owner_name: app.owner_name,

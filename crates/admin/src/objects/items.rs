@@ -4,6 +4,7 @@ use async_graphql::{Enum, ID, Json, SimpleObject};
 use lists::{Crewmate, Cursor, Fields, Kind, List, Listing, Place, Time};
 use work::ProjectStats;
 
+use super::Date;
 use crate::paging::by_age;
 
 #[derive(SimpleObject)]
@@ -104,6 +105,17 @@ pub(crate) enum ItemStatus {
     All,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "evidence::Verdict")]
+enum Verdict {
+    CheckFailed,
+    /// Files changed after the tests had passed.
+    ChangedSince,
+    NoTestRunSeen,
+    NothingReported,
+    ChecksPassed,
+}
+
 /// A task, a request or a question. Its notes and history are in the REST API.
 #[derive(SimpleObject)]
 pub(crate) struct Item {
@@ -124,6 +136,17 @@ pub(crate) struct Item {
     /// The newest note's summary.
     summary: Option<String>,
     claim: Option<Claim>,
+    added_at: Time,
+    changed_at: Time,
+    /// When it was ticked or answered, if it is `done`.
+    done_at: Option<Time>,
+    /// The day from which it can be begun, if it has one.
+    start: Option<Date>,
+    due: Option<Date>,
+    /// What the checks of an agent's tick come to.
+    verdict: Option<Verdict>,
+    /// Where it was ticked.
+    branch: Option<String>,
 }
 
 impl Item {
@@ -168,6 +191,13 @@ impl Item {
             parent: item.parent_key().map(|key| key.to_string()),
             summary: item.summary.clone(),
             claim: Claim::on(item),
+            added_at: item.added_at,
+            changed_at: item.changed_at,
+            done_at: item.counted_done().map(|done| done.at),
+            start: item.start_day().map(Date),
+            due: item.due().map(Date),
+            verdict: item.verdict().map(Verdict::from),
+            branch: item.done.as_ref().and_then(|done| Some(done.branch.as_ref()?.name.clone())),
         }
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Event {
     agent: Option<String>,
     /// The name of the person who did it, or whom the agent acts for.
     person: Option<String>,
+    /// All of it, as the REST API and webhooks have it.
+    json: Json<Value>,
 }
 
 impl From<&lists::Event> for Event {
@@ -35,6 +37,7 @@ impl From<&lists::Event> for Event {
             kind: event.what.verb(),
             at: event.at,
             text: tools::tell(event),
+            json: Json(serde_json::json!(api_types::Event::from(event))),
             key: event.item.as_ref().map(|item| item.key.to_string()),
             title: event.item.as_ref().map(|item| item.title.clone()),
             agent: event.actor.agent().map(|agent| agent.name.clone()),
@@ -84,7 +87,7 @@ impl From<manage::AuditEntry> for AuditEntry {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Date(NaiveDate);
+pub(crate) struct Date(pub NaiveDate);
 
 async_graphql::scalar!(Date, "Date", "A day, such as `2026-01-31`.");
 
@@ -95,12 +98,14 @@ pub(crate) struct Usage {
     day: Date,
     /// The project's slug.
     project: String,
+    /// Another project may have its slug by now.
+    project_deleted: bool,
     agent: String,
     calls: i64,
 }
 
 impl From<manage::Usage> for Usage {
-    fn from(manage::Usage { day, project, agent, calls }: manage::Usage) -> Self {
-        Self { day: Date(day), project, agent, calls }
+    fn from(manage::Usage { day, project, project_deleted, agent, calls }: manage::Usage) -> Self {
+        Self { day: Date(day), project, project_deleted, agent, calls }
     }
 }

@@ -1,6 +1,8 @@
 //! The types of the schema.
 
+mod access;
 mod credentials;
+mod figures;
 mod forge;
 mod items;
 mod logs;
@@ -10,9 +12,13 @@ mod people;
 mod project;
 mod rules;
 mod run;
+mod sign_in;
 mod webhook;
 
+pub(crate) use self::sign_in::*;
+pub(crate) use access::*;
 pub(crate) use credentials::*;
+pub(crate) use figures::*;
 pub(crate) use forge::*;
 pub(crate) use items::*;
 pub(crate) use logs::*;

@@ -5,9 +5,11 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use chrono::Datelike;
 use lists::Time;
 
+use work::Span;
+
 use super::{
-    AuditEntry, ConnectedApp, Forge, Invitation, Made, Member, OrgRole, Project, Repository, Token,
-    Usage, Webhook,
+    AuditEntry, ConnectedApp, Date, Figures, Forge, Invitation, Made, Member, MemberSignIn,
+    Offboarding, OrgRole, OrganizationRules, Project, Repository, Sso, Token, Usage, Webhook,
 };
 use crate::{
     error::{Fallible, Result},
@@ -53,6 +55,10 @@ impl Organization {
 
     async fn limits(&self) -> Limits {
         self.0.org().limits.into()
+    }
+
+    async fn rules(&self) -> OrganizationRules {
+        self.0.org().rules.clone().into()
     }
 
     /// In the order that they joined.
@@ -186,6 +192,47 @@ impl Organization {
         Ok(Some(Made::page(&paging, &visit.load(made).await?)))
     }
 
+    /// What removing a member would do. It changes nothing. For admins.
+    async fn offboarding(&self, ctx: &Context<'_>, member: ID) -> Fallible<Offboarding> {
+        let visit = Visit::of(ctx);
+        let preview = visit.accounts().offboarding(&self.0, number(&member, "member")?);
+        Ok(Some(visit.load(Box::pin(preview)).await?.into()))
+    }
+
+    /// How each person signs in, in the order that they joined. For admins.
+    async fn sign_ins(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<MemberSignIn>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        let all = visit.load(Box::pin(visit.accounts().member_sign_ins(&self.0))).await?;
+        Ok(Some(
+            paging
+                .cut(all, |it| by_age(it.member.joined_at, it.member.id.0))
+                .into_page(MemberSignIn::from),
+        ))
+    }
+
+    /// Its own single sign-on. For admins.
+    async fn sso(&self, ctx: &Context<'_>) -> Fallible<Sso> {
+        let visit = Visit::of(ctx);
+        Ok(Some(visit.load(Box::pin(visit.sign_in.sso_settings(&self.0))).await?.into()))
+    }
+
+    /// Of all its projects, with those that were deleted. For admins.
+    async fn figures(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The first day. Left out, the span is 30 days long.")] from: Option<Date>,
+        #[graphql(desc = "The last day. Left out, it is today.")] to: Option<Date>,
+    ) -> Fallible<Figures> {
+        let (visit, span) =
+            (Visit::of(ctx), Span { from: from.map(|it| it.0), to: to.map(|it| it.0) });
+        Ok(Some(Figures(visit.load(Box::pin(visit.work.org_figures(&self.0, span))).await?)))
+    }
+
     /// Newest first. For admins.
     async fn audit_log(
         &self,
@@ -197,7 +244,8 @@ impl Organization {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         let AuditLogFilter { action, actor_id, since, until } = filter.unwrap_or_default();
         let person = actor_id.map(|id| number(&id, "member")).transpose()?;
-        let filter = AuditFilter { action, person, since, until, before: paging.after()? };
+        let filter =
+            AuditFilter { action, person, since, until, before: paging.after()?, after: None };
         let entries =
             visit.load(visit.accounts().audit_log(&self.0, &filter, paging.size + 1)).await?;
         Ok(Some(
@@ -216,7 +264,13 @@ impl Organization {
         let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
         let usage = visit.load(visit.accounts().usage(&self.0, days)).await?;
         let newest_first = |row: &manage::Usage| {
-            format!("{:x} {} {}", i32::MAX - row.day.num_days_from_ce(), row.project, row.agent)
+            format!(
+                "{:x} {} {} {}",
+                i32::MAX - row.day.num_days_from_ce(),
+                row.project,
+                row.agent,
+                row.project_deleted
+            )
         };
         Ok(Some(paging.cut(usage, newest_first).into_page(Usage::from)))
     }

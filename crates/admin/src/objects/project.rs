@@ -11,9 +11,11 @@ use lists::{Filter, Key, Outcome, ProjectId, Query, Time, run::State};
 use tokio::sync::OnceCell;
 use work::{ProjectStats, RunFilter};
 
+use work::Span;
+
 use super::{
-    Claim, Counts, Item, ItemStatus, ProjectMember, ProjectRules, Run, RunState, RunUsage, Runner,
-    Session,
+    Claim, Counts, Date, Figures, Item, ItemStatus, ProjectMember, ProjectRules, Reacher, Run,
+    RunState, RunUsage, Runner, Session,
 };
 use crate::{
     error::{Error, Fallible, Result},
@@ -125,6 +127,33 @@ impl Project {
         let own = all.iter().filter(|on| on.project == self.number).collect();
         let cut = paging.cut(own, |on| by_age(on.member.joined_at, on.member.id.0));
         Ok(cut.into_page(ProjectMember::from))
+    }
+
+    /// Who and what reaches it, and why. By kind. For admins.
+    async fn reached_by(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Fallible<CountedPage<Reacher>> {
+        let (visit, paging) = (Visit::of(ctx), Paging::new(first, after)?);
+        self.access(visit).await?;
+        let all =
+            visit.load(Box::pin(visit.accounts().reachers(&self.loader.org, &self.slug))).await?;
+        Ok(Some(Reacher::page(&paging, all)))
+    }
+
+    /// Each project that this is asked of costs a read of its own.
+    async fn figures(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The first day. Left out, the span is 30 days long.")] from: Option<Date>,
+        #[graphql(desc = "The last day. Left out, it is today.")] to: Option<Date>,
+    ) -> Fallible<Figures> {
+        let (visit, span) =
+            (Visit::of(ctx), Span { from: from.map(|it| it.0), to: to.map(|it| it.0) });
+        let access = self.access(visit).await?;
+        Ok(Some(Figures(visit.load(Box::pin(visit.work.figures(access, span))).await?)))
     }
 
     async fn counts(&self, ctx: &Context<'_>) -> Fallible<Counts> {

@@ -14,7 +14,7 @@ use crate::{
     visit::Visit,
 };
 
-/// An address that is told of every event.
+/// An address that is told of events, or of audit entries.
 #[derive(SimpleObject)]
 #[graphql(complex)]
 pub(crate) struct Webhook {
@@ -22,6 +22,12 @@ pub(crate) struct Webhook {
     url: String,
     /// The slug of the one project whose events it gets. Null if it gets all projects'.
     project: Option<String>,
+    /// It gets the organisation's audit entries, and no project's events.
+    audit_log: bool,
+    /// The types of event that it gets. Empty for all.
+    types: Vec<String>,
+    /// The lists whose items' events it gets, by letter or name. Empty for all.
+    lists: Vec<String>,
     enabled: bool,
     /// Why it is switched off.
     disabled_reason: Option<String>,
@@ -65,6 +71,9 @@ impl Webhook {
             id: webhook.id.into(),
             url: webhook.url,
             project: webhook.project,
+            audit_log: webhook.filter.audit_log,
+            types: webhook.filter.events.types,
+            lists: webhook.filter.events.lists,
             enabled: webhook.disabled_reason.is_none(),
             disabled_reason: webhook.disabled_reason,
             failing_since: webhook.failing_since,
@@ -113,7 +122,7 @@ enum DeliveryState {
 pub(crate) struct Delivery {
     /// Its `webhook-id` header is `msg_` and this.
     id: ID,
-    /// The slug of the event's project.
+    /// The slug of the event's project. Empty for an audit entry.
     project: String,
     /// The event's number in that project's log.
     seq: i64,
@@ -131,7 +140,7 @@ impl From<manage::Delivery> for Delivery {
     fn from(delivery: manage::Delivery) -> Self {
         Self {
             id: delivery.id.into(),
-            project: delivery.project,
+            project: delivery.project.unwrap_or_default(),
             seq: delivery.seq,
             state: delivery.state.into(),
             attempts: delivery.attempts,

@@ -8,6 +8,7 @@ import "./imports.js";
 import "./keys.js";
 import "./live.js";
 import "./palette.js";
+import "./passkeys.js";
 import "./paste.js";
 import "./presence.js";
 import "./push.js";

@@ -59,6 +59,9 @@ function exchange(change, then) {
  */
 async function confirmed(change) {
   const reply = await post(change);
+  if (reply.problem?.isStale && (await confirm(reply.problem.message, [{ label: "Sign in again", values: [] }]))) {
+    location.assign(`/login?${new URLSearchParams({ again: "yes", next: location.pathname + location.search })}`);
+  }
   if (!reply.problem?.choices) return reply;
   const choice = await confirm(reply.problem.message, reply.problem.choices);
   if (!choice) return { problem: { message: "Nothing was changed." } };

@@ -11,6 +11,7 @@ import { all } from "./dom.js";
  * @property {string} [field]
  * @property {string} [theirs]
  * @property {string} [shown]
+ * @property {boolean} [isStale] A fresh sign-in would let it through.
  * @property {import("./confirm.js").Choice[]} [choices] With these, the message is a question.
  *
  * @typedef {object} Reply

@@ -11,15 +11,6 @@ let isTurningOn = false;
 /** @type {ServiceWorkerRegistration | undefined} */
 let worker;
 
-/** A name by which its owner knows this browser among their others. */
-function browserName() {
-  /** @type {(names: Record<string, string>) => string | undefined} */
-  const first = (names) => Object.entries(names).find(([sign]) => navigator.userAgent.includes(sign))?.[1];
-  const browser = first({ "Edg/": "Edge", "Firefox/": "Firefox", "Chrome/": "Chrome", "Safari/": "Safari" });
-  const system = first({ Android: "Android", iPhone: "iPhone", iPad: "iPad", Mac: "Mac", Windows: "Windows", Linux: "Linux" });
-  return [browser ?? "A browser", system].filter(Boolean).join(" on ");
-}
-
 /**
  * Tells the server of a subscription, and gives whether notices now come here.
  * @type {(subscription: PushSubscription, more?: Record<string, string>) => Promise<boolean>}
@@ -28,7 +19,7 @@ async function tell(subscription, more = {}) {
   const { endpoint = "", keys } = subscription.toJSON();
   const response = await fetch("/settings/notices/push", {
     method: "PUT",
-    body: new URLSearchParams({ endpoint, ...keys, browser: browserName(), ...more }),
+    body: new URLSearchParams({ endpoint, ...keys, ...more }),
     headers: { Accept: "application/json" },
   });
   const reply = await response.json();

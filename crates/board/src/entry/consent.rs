@@ -105,6 +105,7 @@ pub(super) async fn consent(
     refused: Option<(&Params, PageError)>,
 ) -> Answered {
     let projects = visit.grants().grantable(&visit.caller, ask).await?;
+    let refusing = visit.grants().refusing_orgs(&visit.caller, ask).await?;
     let (sent, error) = refused.unzip();
     let sent = sent.cloned().unwrap_or_default();
     let can_allow = ask.resource == Resource::Account || !projects.is_empty();
@@ -114,6 +115,12 @@ pub(super) async fn consent(
                 div role="alert" { (look::notice(Tone::Bad, error.message())) }
             }
             (reach(ask, &projects, &sent))
+            @if !refusing.is_empty() {
+                (look::notice(Tone::Warn, html! {
+                    "It gets nothing of " b { (refusing.join(", ")) } ", until an admin there allows apps from "
+                    b { (ask.origin) } "."
+                }))
+            }
             @if can_allow {
                 @if ask.scope == Scope::Write {
                     label.check {

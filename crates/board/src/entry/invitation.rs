@@ -63,7 +63,7 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
                 html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } };
             page.footer(footer).draw(html! {
                 (form.draw("/invite", fields, "Make account and join"))
-                (sso::buttons(visit, &here))
+                (sso::buttons(visit, &here, false))
             })
         }
     })

@@ -1,11 +1,14 @@
 //! The ways in: signing in and up, one-time links and invitations. They are plain forms, and work
-//! without a script.
+//! without a script, but for passkeys.
 
 pub mod consent;
 pub mod device;
+pub mod holds;
 pub mod invitation;
 pub mod login;
+pub mod org_sso;
 pub mod recovery;
+pub mod second_step;
 pub mod sign_up;
 pub mod sso;
 
@@ -15,7 +18,7 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use maud::{Markup, Render, html};
-use sign_in::Login;
+use sign_in::{Admission, Login};
 
 use crate::{
     look::project_url,
@@ -47,7 +50,7 @@ impl<'a> Form<'a> {
 
     pub fn field(self, name: &'a str, label: &'a str) -> Field<'a> {
         let error = self.error.filter(|error| error.field() == Some(name));
-        let value = if name == "password" { "" } else { self.values.text(name) };
+        let value = if matches!(name, "password" | "factor") { "" } else { self.values.text(name) };
         Field::new("entry", name, label).value(value).problem(error.map(PageError::message))
     }
 
@@ -60,7 +63,11 @@ impl<'a> Form<'a> {
     }
 
     pub fn draw(self, action: &str, fields: impl Render, button: &str) -> Markup {
-        let carried = ["code", "next"].map(|name| (name, self.values.text(name)));
+        self.draw_with(action, fields, html! { button.button.primary { (button) } })
+    }
+
+    fn draw_with(self, action: &str, fields: impl Render, buttons: Markup) -> Markup {
+        let carried = ["code", "next", "again"].map(|name| (name, self.values.text(name)));
         let carried: Vec<_> = carried.into_iter().filter(|(_, value)| !value.is_empty()).collect();
         html! {
             form.stack method="post" action=(action) {
@@ -69,7 +76,7 @@ impl<'a> Form<'a> {
                 }
                 (look::hidden(&carried))
                 (fields)
-                button.button.primary { (button) }
+                (buttons)
             }
         }
     }
@@ -87,10 +94,24 @@ impl<'a> Form<'a> {
     }
 }
 
+/// [`enter`], or first to the page that asks for the second factor.
+pub async fn admit(visit: &Visit, admission: Admission, next: &str) -> Answered {
+    match admission {
+        Admission::In(login) => enter(visit, login, next).await,
+        Admission::SecondStep(step) => {
+            let page = Address::new("/login/second-step", "").with("next", local_path(next));
+            Ok((Cookie::second_step(visit.accounts()).set(&step), Redirect::to(&page.to_string()))
+                .into_response())
+        }
+    }
+}
+
 /// Sets the cookie, and goes on to `next`; without one, to where the browser was going when it was
 /// asked to sign in, or else to the person's only project or Home.
 pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
     let accounts = visit.accounts();
+    let before = visit.caller().await?;
+    visit.sign_in().settle_in(&login, visit.browser.as_deref(), before.as_ref()).await?;
     let mut next = local_path(next).to_owned();
     if let Some(destination) = visit.destination.as_ref().filter(|_| next == "/") {
         // An invitation that has just been accepted is no place to go back to.
@@ -101,6 +122,7 @@ pub async fn enter(visit: &Visit, login: Login, next: &str) -> Answered {
     if next == "/"
         && let Some((caller, _)) =
             accounts.authenticate_login(login.cookie.expose(), None, None).await?
+        && caller.holds.is_empty()
         && let [only] = accounts.projects(&caller).await?.as_slice()
     {
         next = project_url(only.project(), "");

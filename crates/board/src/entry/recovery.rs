@@ -1,11 +1,11 @@
-//! Resetting a password, and verifying an address.
+//! Resetting a password, and verifying an address or a new one.
 
 use accounts::Refusal;
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 use sign_in::Link;
 
-use super::{Answered, Form, about_password, check_your_mail, enter, to_sign_in};
+use super::{Answered, Form, about_password, check_your_mail, enter, second_step, to_sign_in};
 use crate::{
     look::{self, Entry},
     made,
@@ -44,7 +44,17 @@ pub async fn show_reset(visit: Visit) -> Answered {
 
 pub async fn send_reset(visit: Visit, sent: Sent) -> Answered {
     let (code, password) = (sent.text("code"), sent.text("password"));
-    match visit.sign_in().reset_password(code, password, made::kept(&sent), visit.address).await {
+    match visit
+        .sign_in()
+        .reset_password(
+            code,
+            password,
+            made::kept(&sent),
+            second_step::answer(&sent),
+            visit.address,
+        )
+        .await
+    {
         Ok(login) => enter(&visit, login, "/").await,
         Err(error) => reset_page(&visit, Form::refused(&sent, &about_password(error))).await,
     }
@@ -55,6 +65,7 @@ async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
     let fields = html! {
         (form.email().value(&reset.email).fixed())
         (form.new_password("New password"))
+        @if reset.has_second_factor { (second_step::code_field(form)) }
         @if reset.evicts {
             (made::list(
                 "Whoever made this account never proved its address, so these may be a stranger’s. \
@@ -66,7 +77,10 @@ async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
         }
     };
     let page = Entry::new("Choose a new password").lead("This signs you out everywhere else.");
-    form.answer(page.draw(form.draw("/reset", fields, "Set password")))
+    let passkey = second_step::passkey_button(visit, "Set it with a passkey")
+        .filter(|_| reset.has_second_factor);
+    let buttons = html! { button.button.primary { "Set password" } @if let Some(button) = passkey { (button) } };
+    form.answer(page.draw(form.draw_with("/reset", fields, buttons)))
 }
 
 pub async fn show_verify(visit: SignedIn) -> Answered {
@@ -82,4 +96,24 @@ pub async fn show_verify(visit: SignedIn) -> Answered {
 pub async fn send_verify(visit: SignedIn, sent: Sent) -> Answered {
     visit.sign_in().verify_email(&visit.caller, sent.text("code")).await?;
     Ok(Redirect::to("/settings").into_response())
+}
+
+pub async fn show_new_address(visit: SignedIn) -> Answered {
+    let Some(Link::NewAddress { email }) =
+        visit.sign_in().read_link(visit.here.text("code")).await?
+    else {
+        return Err(Refusal::DeadLink.into());
+    };
+    let form = Form::new(&visit.here);
+    let what = html! { p { "From now on you sign in as " b { (email) } "." } };
+    form.answer(Entry::new("Change your address").draw(form.draw(
+        "/new-address",
+        what,
+        "Change it",
+    )))
+}
+
+pub async fn send_new_address(visit: SignedIn, sent: Sent) -> Answered {
+    visit.sign_in().confirm_address(&visit.caller, sent.text("code")).await?;
+    Ok(Redirect::to(addresses::SETTINGS).into_response())
 }

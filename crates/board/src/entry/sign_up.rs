@@ -64,6 +64,6 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
     let page = Entry::new("Make your account").lead(lead).footer(footer);
     form.answer(page.draw(html! {
         (form.draw("/sign-up", fields, button))
-        @if !form.values.has("code") { (sso::buttons(visit, form.values.text("next"))) }
+        @if !form.values.has("code") { (sso::buttons(visit, form.values.text("next"), false)) }
     }))
 }

@@ -7,18 +7,21 @@ use axum::{
     response::{IntoResponse, Redirect},
 };
 use maud::{Markup, html};
+use sign_in::sso::{Provider, SsoOutcome};
 
-use super::{Answered, enter};
+use super::{Answered, admit};
 use crate::{
     look::{self, Entry},
-    web::{Cookie, Done, Reply, SignedIn, Visit, encode, guard::leads_elsewhere, local_path},
+    web::{
+        Cookie, Done, PageError, Reply, SignedIn, Visit, encode, guard::leads_elsewhere, local_path,
+    },
 };
 
 /// A button for each provider. They are links, since `form-action` would stop a form's redirect.
-pub fn buttons(visit: &Visit, next: &str) -> Markup {
+pub fn buttons(visit: &Visit, next: &str, again: bool) -> Markup {
     html! {
         @for provider in &visit.sign_in().options().providers {
-            a.button href={ "/login/" (provider.id) "?next=" (encode(local_path(next))) } {
+            a.button href={ "/login/" (provider.id) "?next=" (encode(local_path(next))) @if again { "&again=yes" } } {
                 "Continue with " (provider.label)
             }
         }
@@ -28,8 +31,15 @@ pub fn buttons(visit: &Visit, next: &str) -> Markup {
 /// A signed-in person is asked first, so that no other site's link adds a way into their account.
 pub async fn start(visit: Visit) -> Answered {
     let provider = visit.sign_in().provider(visit.path.text("provider"))?;
-    let Some(caller) = visit.caller().await? else {
-        return begin_sso(&visit, local_path(visit.here.text("next")), None).await;
+    let again = visit.here.has("again");
+    let Some(caller) = visit.caller().await?.filter(|_| !again) else {
+        return set_out(
+            &visit,
+            &provider.asking_again(again),
+            local_path(visit.here.text("next")),
+            None,
+        )
+        .await;
     };
     let card = html! {
         p { "You will be able to sign in as " b { (caller.email.unwrap_or_default()) } " with it." }
@@ -43,7 +53,8 @@ pub async fn start(visit: Visit) -> Answered {
 }
 
 pub async fn add(visit: SignedIn) -> Answered {
-    begin_sso(&visit, "/settings", Some(&visit.caller)).await
+    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
+    set_out(&visit, provider, "/settings", Some(&visit.caller)).await
 }
 
 pub async fn remove(visit: SignedIn) -> Done {
@@ -53,18 +64,28 @@ pub async fn remove(visit: SignedIn) -> Done {
 }
 
 pub async fn callback(visit: Visit, headers: HeaderMap, RawQuery(query): RawQuery) -> Answered {
-    let accounts = visit.accounts();
     let provider = visit.sign_in().provider(visit.path.text("provider"))?;
-    let flow = Cookie::sso_flow(accounts).read(&headers);
+    go_on(&visit, come_back(&visit, provider, &headers, query).await??).await
+}
+
+pub(super) async fn come_back(
+    visit: &Visit,
+    provider: &Provider,
+    headers: &HeaderMap,
+    query: Option<String>,
+) -> Result<Result<SsoOutcome, accounts::Error>, PageError> {
+    let flow = Cookie::sso_flow(visit.accounts()).read(headers);
     let flow = flow.as_ref().map_or("", Secret::expose);
     let (query, caller) = (query.unwrap_or_default(), visit.caller().await?);
-    let outcome =
-        visit.sign_in().finish_sso(provider, &query, flow, caller.as_ref(), visit.address).await?;
-    let onward = match outcome.login {
-        Some(login) => enter(&visit, login, &outcome.next).await?,
+    Ok(visit.sign_in().finish_sso(provider, &query, flow, caller.as_ref(), visit.address).await)
+}
+
+pub(super) async fn go_on(visit: &Visit, outcome: SsoOutcome) -> Answered {
+    let onward = match outcome.admission {
+        Some(admission) => admit(visit, admission, &outcome.next).await?,
         None => Redirect::to(&outcome.next).into_response(),
     };
-    Ok((Cookie::sso_flow(accounts).end(), onward).into_response())
+    Ok((Cookie::sso_flow(visit.accounts()).end(), onward).into_response())
 }
 
 /// The rows of the account's settings, if the server has any provider.
@@ -92,9 +113,13 @@ pub async fn settings(visit: &SignedIn) -> Result<Option<Markup>, accounts::Faul
     }))
 }
 
-async fn begin_sso(visit: &Visit, next: &str, linking: Option<&Caller>) -> Answered {
+pub(super) async fn set_out(
+    visit: &Visit,
+    provider: &Provider,
+    next: &str,
+    linking: Option<&Caller>,
+) -> Answered {
     let accounts = visit.accounts();
-    let provider = visit.sign_in().provider(visit.path.text("provider"))?;
     let redirect = visit.sign_in().begin_sso(provider, next, linking).await?;
     let cookie = Cookie::sso_flow(accounts).set(&redirect.cookie);
     Ok((cookie, Redirect::to(&redirect.url)).into_response())

@@ -34,7 +34,7 @@ pub(super) fn mark() -> Markup {
     html! { img.mark src=(assets::url("mark.svg")) alt=""; }
 }
 
-/// One card in the middle of the window, with no script: signing in, consent, an error.
+/// One card in the middle of the window, with no script but that of passkeys: signing in, consent, an error.
 pub struct Entry {
     title: String,
     lead: Option<Markup>,

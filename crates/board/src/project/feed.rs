@@ -123,6 +123,7 @@ fn what_was_done(event: &Event, item: &Markup) -> Markup {
                 " that both edit " code { (path) }
             }
             What::Started => { "saw the start of " (item) " come" }
+            What::Ready => { "saw " (item) " become ready" }
             What::FellDue => { "saw " (item) " fall due" }
             What::Deleted => { "deleted " (item) }
             What::Restored => { "restored " (item) }

@@ -70,6 +70,7 @@ impl Page {
                     @for link in &first { (link) }
                     (link("prompt", "Runs", "/runs"))
                     (link("activity", "Activity", "/activity"))
+                    (link("chart", "Figures", "/figures"))
                     (link("plan", "Plan", "/plan").keys("g p"))
                 }
                 (self.lists())

@@ -36,7 +36,8 @@ pub async fn show(visit: SignedIn) -> Drawn {
             @if !accounts.mailer().is_on() {
                 p.faint {
                     "This server sends no mail. Its operator can set "
-                    code { "CREWLIST_SMTP_URL" } "."
+                    code { "CREWLIST_SMTP_URL" } ", or change your address with "
+                    code { "crewlist-server admin set-address" } "."
                 }
             } @else if !caller.email_verified {
                 form.cluster method="post" action="/settings/verify" {
@@ -51,6 +52,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
             }
         }
     };
+    let address = Field::new("address", "email", "New address").kind("email", "off");
     let memberships = html! {
         .card.entries {
             @for access in &orgs {
@@ -89,7 +91,10 @@ pub async fn show(visit: SignedIn) -> Drawn {
             form("profile", "/settings/name", profile, "Save"),
         ))
         (super::zone::section(caller))
-        (section("mail", "Mail", "", mail))
+        (section("mail", "Mail", "", html! {
+            (mail)
+            @if accounts.mailer().is_on() { (form("address", "/settings/address", html! { (address) }, "Change my address")) }
+        }))
         (section(
             "secret",
             "Password",
@@ -128,6 +133,11 @@ pub async fn set_password(visit: SignedIn, sent: Sent) -> Done {
 pub async fn verify(visit: SignedIn) -> Done {
     visit.sign_in().request_verification(&visit.caller).await?;
     Ok(Reply::say("A link is on its way to your address"))
+}
+
+pub async fn change_address(visit: SignedIn, sent: Sent) -> Done {
+    visit.sign_in().request_address(&visit.caller, sent.text("email")).await.at("email")?;
+    Ok(Reply::say("A mail is on its way to the new address. Open its link to finish"))
 }
 
 pub async fn delete(visit: SignedIn, sent: Sent) -> Done {

@@ -49,6 +49,25 @@ fn sentence(entry: &AuditEntry) -> Markup {
         @match entry.action.as_str() {
             "login.create" => { "signed in" (sign_in_method(text("method"))) }
             "login.end" => "signed out",
+            "login.revoke" => { "ended their login in " (it) }
+            "login.sso" => { "went through single sign-on as " (it) }
+            "factor.add" => { "added " (it) " as a second factor" }
+            "factor.remove" => { "removed " (it) " as a second factor" }
+            "factor.renew_codes" => "replaced their recovery codes",
+            "factor.clear" => { "removed every second factor of " (it) }
+            "email.change" => { "changed the address " (text("from")) " to " (it) }
+            "sso.set" => { "set the organisation’s provider to " (it) }
+            "sso.remove" => { "removed the provider " (it) }
+            "sso.link" => { "became known to the provider as " (it) }
+            "domain.add" => { "added the domain " (it) }
+            "domain.prove" => { "proved the domain " (it) }
+            "domain.remove" => { "removed the domain " (it) }
+            "domain.lose" => { "saw another organisation prove " (it) ", whose record for this one is gone" }
+            "member.join" => { "joined" (joined(text("role"))) ", by single sign-on" }
+            "org.set_rules" => { "set the rules: " (rules(&entry.details["to"])) }
+            "org.import" => { "imported the export of " (it) }
+            "audit.export" => "exported the audit log",
+            "webhook.renew_secret" => { "gave the webhook to " (it) " a new secret" }
             "account.rename" => { "changed their name from " (text("from")) " to " (it) }
             "account.delete" => "deleted their account",
             "email.verify" => { "verified the address " (it) }
@@ -144,6 +163,16 @@ fn remarks(details: &Value) -> Vec<String> {
             remarks.push(format!("{role} of {}", names.join(", ")));
         }
     }
+    remarks.extend(
+        details["imported"]["org"]
+            .as_str()
+            .map(|org| format!("Imported, from an export of {org}. It did not happen here.")),
+    );
+    remarks.extend(
+        details["successor"]
+            .as_str()
+            .map(|name| format!("Their tasks and questions went to {name}")),
+    );
     remarks.extend(details["reason"].as_str().map(|reason| format!("Why: {reason}")));
     remarks.extend(details["kept"].as_str().map(|names| format!("Kept working: {names}")));
     for (detail, fate) in [("closed", "Stopped working"), ("kept", "Kept working")] {
@@ -166,9 +195,32 @@ fn sign_in_method(method: &str) -> &'static str {
         "sign-up" | "invitation" => " for the first time",
         "github" => " with GitHub",
         "google" => " with Google",
+        "passkey" => " with a passkey",
+        "totp" => " with a code from their authenticator app",
+        "recovery_code" => " with a recovery code",
+        "sso" => " through the organisation’s provider",
         "oidc" => " with single sign-on",
         _ => "",
     }
+}
+
+fn rules(rules: &Value) -> String {
+    let rules: accounts::manage::OrgRules =
+        serde_json::from_value(rules.clone()).unwrap_or_default();
+    let parts = [
+        rules.requires_second_factor.then(|| "a second factor".to_owned()),
+        rules.requires_sso.then(|| "single sign-on".to_owned()),
+        rules.token_days.map(|days| format!("tokens for {}", look::plural(days, "day"))),
+        rules.allowed_apps.map(|all| {
+            if all.is_empty() {
+                "no apps".to_owned()
+            } else {
+                format!("only apps of {}", all.join(", "))
+            }
+        }),
+    ];
+    let parts = Vec::from_iter(parts.into_iter().flatten());
+    if parts.is_empty() { "none".to_owned() } else { parts.join("; ") }
 }
 
 fn limits(limits: &Value) -> String {

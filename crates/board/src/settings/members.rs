@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     look::{self, Field, Tone, icon},
-    made::{self, Confirmation},
+    made,
     web::{AtField, Done, Drawn, InOrg, PageError, Reply, Sent},
 };
 
@@ -23,7 +23,7 @@ pub async fn show(visit: InOrg) -> Drawn {
     let Roster { members, projects, .. } = &roster;
     if let Some(id) = visit.here.parsed::<i64>("remove")? {
         let member = members.iter().find(|member| member.id.0 == id);
-        return show_removal(&visit, member.ok_or_else(PageError::not_found)?).await;
+        return super::offboarding::show(&visit, member.ok_or_else(PageError::not_found)?).await;
     }
     let listed =
         html! { ul.card.entries { @for each in members { (member(&visit, each, &roster)) } } };
@@ -60,25 +60,6 @@ pub async fn show(visit: InOrg) -> Drawn {
         ))
     };
     visit.draw("Members", content).await
-}
-
-async fn show_removal(visit: &InOrg, member: &Member) -> Drawn {
-    let made = visit.accounts().made_by(&visit.access, member.id).await?;
-    let made = if member.id == visit.caller.person.id {
-        made::list("What you made stops working, until an admin switches it on again:", &made)
-    } else {
-        made::choice("What they made is paused, unless you keep it", &made, &visit.here)
-    };
-    let confirmation = Confirmation {
-        heading: &format!("Remove {} from {}?", member.name, visit.access.org().name),
-        lead: "Their agents lose their claims, and their tasks become anyone’s. Their questions \
-               and requests go to an owner.",
-        action: &visit.url("/members/remove"),
-        id: &member.id.to_string(),
-        button: "Remove from the organisation",
-        back: &visit.url("/members"),
-    };
-    visit.draw("Members", confirmation.draw(made)).await
 }
 
 fn org_roles(highest: OrgRole, chosen: OrgRole) -> Markup {
@@ -186,14 +167,16 @@ pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
 
 pub async fn remove(visit: InOrg, sent: Sent) -> Done {
     let person = sent.required::<i64>("id")?.into();
-    let closed = visit.accounts().remove_member(&visit.access, person, made::kept(&sent)).await?;
+    let successor = sent.parsed::<i64>("successor")?.map(Into::into);
+    let closed =
+        visit.accounts().remove_member(&visit.access, person, made::kept(&sent), successor).await?;
     let next = if person == visit.caller.person.id { "/".into() } else { visit.url("/members") };
     Ok(Reply::go(next).saying(made::report("Removed", &closed)))
 }
 
 pub async fn leave(visit: InOrg) -> Done {
     let me = visit.caller.person.id;
-    let closed = visit.accounts().remove_member(&visit.access, me, Keep::NOTHING).await?;
+    let closed = visit.accounts().remove_member(&visit.access, me, Keep::NOTHING, None).await?;
     let done = format!("You have left {}", visit.access.org().name);
     Ok(Reply::go("/").saying(made::report(&done, &closed)))
 }

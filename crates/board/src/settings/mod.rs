@@ -1,19 +1,25 @@
 //! Settings: a person's own, under `/settings`, and an organisation's, under `/o/{org}`.
 
 pub mod account;
+pub mod audit;
 mod audit_entry;
 pub mod connections;
 pub mod forges;
 pub mod github_app;
 pub mod members;
 pub mod notices;
+mod offboarding;
 pub mod org;
+pub mod org_sign_in;
+pub mod org_transfer;
 pub mod projects;
 pub mod push;
 mod reach;
-pub mod records;
+pub mod reachers;
 mod roles;
+pub mod security;
 pub mod tokens;
+pub mod usage;
 pub mod webhooks;
 pub mod zone;
 
@@ -29,19 +35,21 @@ use crate::{
 };
 
 /// An org's pages: icon, label, path, and the least role that has a use for it.
-const ORG_PAGES: [(&str, &str, &str, OrgRole); 8] = [
+const ORG_PAGES: [(&str, &str, &str, OrgRole); 10] = [
     ("settings", "General", "", OrgRole::Member),
     ("person", "Members", "/members", OrgRole::Member),
     ("folder", "Projects", "/projects", OrgRole::Member),
     ("key", "Access", "/access", OrgRole::Admin),
+    ("done", "Sign-in and rules", "/sign-in", OrgRole::Admin),
     ("branch", "Forges", "/forges", OrgRole::Admin),
     ("send", "Webhooks", "/webhooks", OrgRole::Admin),
-    ("chart", "Usage", "/usage", OrgRole::Admin),
+    ("chart", "Figures", "/figures", OrgRole::Admin),
+    ("activity", "Usage", "/usage", OrgRole::Admin),
     ("clock", "Audit log", "/audit", OrgRole::Admin),
 ];
 
 impl InOrg {
-    async fn draw(&self, title: &str, content: Markup) -> Drawn {
+    pub async fn draw(&self, title: &str, content: Markup) -> Drawn {
         draw(self, Some(&self.access), title, content).await
     }
 }
@@ -67,6 +75,7 @@ pub async fn draw(
         #nav-account {
             .group { h2 { "You" } }
             (link("person", "Account", "/settings".into()))
+            (link("done", "Security", addresses::SECURITY.into()))
             (link("bell", "Notices", addresses::NOTICE_SETTINGS.into()))
             (link("key", "Tokens", "/settings/tokens".into()))
             (link("plug", "Connections", "/settings/connections".into()))

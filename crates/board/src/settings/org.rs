@@ -35,6 +35,7 @@ pub async fn show(visit: InOrg) -> Drawn {
                 }
             }))
         }
+        @if visit.access.is_admin() { (super::org_transfer::section(&visit)) }
         (section("membership", "Your membership", "", html! {
             .card.entries {
                 div {

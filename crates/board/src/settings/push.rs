@@ -33,8 +33,9 @@ pub async fn offer(visit: &SignedIn) -> Drawn {
 
 /// With `resume`, only a channel that the person has already is taken over.
 pub async fn subscribe(visit: SignedIn, sent: Sent) -> Result<Json<Value>, PageError> {
-    let [endpoint, p256dh, auth, browser] =
-        ["endpoint", "p256dh", "auth", "browser"].map(|name| sent.text(name).to_owned());
+    let [endpoint, p256dh, auth] =
+        ["endpoint", "p256dh", "auth"].map(|name| sent.text(name).to_owned());
+    let browser = visit.browser.clone().unwrap_or_else(|| "A browser".into());
     let subscription = PushSubscription { endpoint, p256dh, auth, browser };
     let is_on = match sent.has("resume") {
         true => visit.notices().resume_push(&visit.caller, subscription).await?,

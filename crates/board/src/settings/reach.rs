@@ -111,7 +111,7 @@ impl Reach {
         html! {
             @if !self.revoked_in.is_empty() {
                 p.hint.bad {
-                    "An admin revoked it in " (self.revoked_in.join(", "))
+                    "An admin or a rule has shut it out of " (self.revoked_in.join(", "))
                     ". To work there again, connect anew."
                 }
             }

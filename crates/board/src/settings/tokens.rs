@@ -68,9 +68,19 @@ pub async fn show(visit: SignedIn) -> Drawn {
 }
 
 pub async fn create(visit: SignedIn, sent: Sent) -> Done {
-    let (_, secret) =
+    let (token, secret) =
         visit.accounts().create_token(&visit.caller, described(&sent)?).await.at("name")?;
-    Ok(Reply::reveal(shown_once(&secret)))
+    let orgs = visit.accounts().orgs(&visit.caller).await?;
+    let caps = orgs.iter().map(|it| it.org()).filter(|org| token.reach().touches(org.id));
+    Ok(Reply::reveal(html! {
+        (shown_once(&secret))
+        @for (days, org) in caps.filter_map(|org| Some((org.rules.token_days?, &org.slug))) {
+            p.small.faint { (org) " lets a token work there for " (look::plural(days, "day")) " at most." }
+        }
+        @for hold in visit.caller.holds.iter().filter(|hold| token.reach().touches(hold.org)) {
+            (look::notice(Tone::Warn, format!("It does not reach {}, since this login does not.", hold.slug)))
+        }
+    }))
 }
 
 pub async fn revoke(visit: SignedIn, sent: Sent) -> Done {
@@ -88,12 +98,20 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
     }
     let apps = visit.grants().org_connections(&visit.access).await?;
     let roster = Roster::load(&visit).await?;
+    let projects = roster.projects.clone();
     let mut services = roster.members.clone();
     services.retain(|member| member.is_service_account());
     let owners = look::options(services.iter().map(|member| (member.id, &member.name)), "");
     let owner = Field::new("token", "owner", "Service account").select(owners);
     let reader = Reader::Admin { org: visit.access.org().slug.clone(), roster };
     let content = html! {
+        @if !projects.is_empty() {
+            (section("reach", "Who and what reaches a project", "", html! { .cluster {
+                @for project in &projects {
+                    a.button href=(visit.url(&format!("/projects/{}/access", project.slug))) { (project.name) }
+                }
+            } }))
+        }
         (section(
             "tokens",
             "Tokens that reach this organisation",
@@ -169,7 +187,13 @@ fn revocation(token: &Token, made: &[Made], token_page: &TokenPage) -> Markup {
 
 fn token_fields(whose: Markup) -> Markup {
     let scopes = [("read", "Read"), ("write", "Read and write"), ("admin", "Admin")];
-    let lives = [("", "Never"), ("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year")];
+    let lives = [
+        ("", "Never"),
+        ("7", "In a week"),
+        ("30", "In 30 days"),
+        ("90", "In 90 days"),
+        ("365", "In a year"),
+    ];
     html! {
         .fields {
             (Field::new("token", "name", "Name").placeholder("Laptop"))

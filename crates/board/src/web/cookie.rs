@@ -1,4 +1,4 @@
-//! The board's cookies: a login, a sign-in at an outside provider, and where to go once signed in.
+//! The board's cookies: a login, one that is under way, and where to go once signed in.
 
 use std::time::Duration;
 
@@ -22,6 +22,12 @@ impl Cookie {
         let is_secure = is_secure(accounts);
         let name = if is_secure { "__Host-crewlist-trip" } else { "crewlist-trip" };
         Self { name, life: FLOW_LIFE, is_secure }
+    }
+
+    pub fn second_step(accounts: &Accounts) -> Self {
+        let is_secure = is_secure(accounts);
+        let name = if is_secure { "__Host-crewlist-step" } else { "crewlist-step" };
+        Self { name, life: sign_in::SECOND_STEP_LIFE, is_secure }
     }
 
     /// Outlasts a reset link, so that a person who leaves the sign-in page for their mail still

@@ -1,6 +1,7 @@
 //! From a request to who is asking, and from what a handler decided to a response.
 
 mod address;
+mod browser;
 mod confirmation;
 mod cookie;
 pub mod guard;

@@ -37,6 +37,18 @@ impl PageError {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
+    /// The same for every address, so that it tells nothing of the person's other orgs.
+    pub(super) fn not_found_when_confined() -> Self {
+        let message = "There is no such page, or it is not shared with you. Your single sign-on opens only its \
+                       own organisation. For another, sign out and sign in another way.";
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub(super) fn going(mut self, go: Option<String>) -> Self {
+        self.0.go = go;
+        self
+    }
+
     /// Somebody else changed the text that the person was editing.
     pub fn collision(theirs: &str) -> Self {
         let message = "This was changed while you typed. Press Enter to keep yours, \
@@ -145,12 +157,19 @@ impl From<lists::Refusal> for PageError {
 impl From<accounts::Refusal> for PageError {
     fn from(refusal: accounts::Refusal) -> Self {
         use accounts::Refusal::{
-            DeadLink, Forbidden, NoOrg, NotFound, Revoked, Throttled, WrongPassword,
+            Confined, DeadLink, Forbidden, Held, NoOrg, NotFound, Revoked, Stale, Throttled,
+            WrongFactor, WrongPassword,
         };
         let of = |status| Self::new(status, wording::about_accounts(&refusal));
         match &refusal {
             NotFound { .. } => of(StatusCode::NOT_FOUND),
-            Forbidden(_) | NoOrg | Revoked => of(StatusCode::FORBIDDEN),
+            Forbidden(_) | NoOrg | Revoked | Confined | Held(_) => of(StatusCode::FORBIDDEN),
+            Stale => {
+                let mut error = of(StatusCode::FORBIDDEN);
+                error.0.problem.is_stale = true;
+                error
+            }
+            WrongFactor(_) => of(StatusCode::UNPROCESSABLE_ENTITY).at("factor"),
             DeadLink => of(StatusCode::GONE),
             WrongPassword => of(StatusCode::UNAUTHORIZED),
             Throttled { retry_after } => {

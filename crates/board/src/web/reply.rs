@@ -36,6 +36,9 @@ pub(super) struct Problem {
     /// The item as it now is, for the form to carry once the person has been told.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shown: Option<String>,
+    /// A fresh sign-in would let it through.
+    #[serde(rename = "isStale", skip_serializing_if = "std::ops::Not::not")]
+    pub is_stale: bool,
     /// Makes the message a question.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<super::confirmation::Choice>,
@@ -93,6 +96,7 @@ impl Reply {
                 };
                 let content = html! {
                     p { (problem.message) }
+                    @if problem.is_stale { (crate::entry::login::again_button(back)) }
                     @if let Some(theirs) = problem.theirs { p { q { (theirs) } } }
                     @if !typed.is_empty() { p.faint { "You sent:" } }
                     @for words in typed { .snippet { pre { (words) } } }

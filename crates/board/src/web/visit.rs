@@ -21,6 +21,8 @@ pub struct Visit {
     pub address: Option<IpAddr>,
     /// Where the browser was going when it was asked to sign in.
     pub destination: Option<Secret>,
+    /// Such as "Firefox on Linux", if it says.
+    pub browser: Option<String>,
     features: Arc<Features>,
     login: Option<Secret>,
     is_read: bool,
@@ -70,6 +72,18 @@ impl Visit {
         Ok(found)
     }
 
+    /// Why the route's org is not shown. One that a rule holds back leads to where that is met.
+    fn kept_out(&self, caller: &Caller) -> PageError {
+        match caller.hold_on(self.path.text("org")) {
+            Some(accounts::Refusal::Held(hold)) => {
+                let way_in = crate::entry::holds::way_in(&hold, &self.here.to_string());
+                PageError::from(accounts::Refusal::Held(hold)).going(self.is_read.then_some(way_in))
+            }
+            _ if caller.is_confined() => PageError::not_found_when_confined(),
+            _ => PageError::not_found(),
+        }
+    }
+
     fn signed_out(&self) -> PageError {
         PageError::signed_out(self.is_read.then(|| match self.here.to_string().as_str() {
             "/" => "/login".to_owned(),
@@ -91,6 +105,7 @@ impl FromRequestParts<Work> for Visit {
             path: Params(
                 path.iter().map(|(name, value)| (name.into(), value.trim().into())).collect(),
             ),
+            browser: super::browser::name(&parts.headers),
             address: parts.extensions.get().copied(),
             destination: Cookie::destination(work.accounts()).read(&parts.headers),
             login: Cookie::login(work.accounts()).read(&parts.headers),
@@ -208,7 +223,7 @@ impl FromRequestParts<Work> for InProject {
         let project = (visit.path.text("org"), visit.path.text("project"));
         let found = visit.authenticate(Some(project)).await?;
         let (caller, access) = found.ok_or_else(|| visit.signed_out())?;
-        let access = access.ok_or_else(PageError::not_found)?;
+        let access = access.ok_or_else(|| visit.kept_out(&caller))?;
         if let (Some(Who::ProjectEditor), Some(reason)) =
             (parts.extensions.get(), access.read_only())
         {
@@ -246,7 +261,7 @@ impl FromRequestParts<Work> for InOrg {
     async fn from_request_parts(parts: &mut Parts, work: &Work) -> Result<Self, PageError> {
         let person = SignedIn::from_request_parts(parts, work).await?;
         let access = match person.accounts().org(&person.caller, person.path.text("org")).await {
-            Err(accounts::Error::Refused(_)) => return Err(PageError::not_found()),
+            Err(accounts::Error::Refused(_)) => return Err(person.kept_out(&person.caller)),
             access => access?,
         };
         match parts.extensions.get() {

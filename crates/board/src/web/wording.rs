@@ -167,8 +167,8 @@ fn bad_input(input: &BadInput) -> String {
 /// The same for accounts. Those with a text of their own are worded for people already.
 pub fn about_accounts(refusal: &accounts::Refusal) -> String {
     use accounts::Refusal::{
-        DeadLink, Forbidden, Invalid, LastOwner, LimitReached, NoOrg, NotFound, Revoked, Taken,
-        Throttled, WhichOrg, WrongPassword,
+        Confined, DeadLink, Forbidden, Held, Invalid, LastOwner, LimitReached, NoOrg, NotFound,
+        Revoked, Stale, Taken, Throttled, WhichOrg, WrongFactor, WrongPassword,
     };
     match refusal {
         // A person chose it from the page, so a number or its spelling would tell them nothing.
@@ -192,6 +192,10 @@ pub fn about_accounts(refusal: &accounts::Refusal) -> String {
         | LimitReached(_)
         | WrongPassword
         | Throttled { .. }
+        | WrongFactor(_)
+        | Stale
+        | Confined
+        | Held(_)
         | DeadLink => refusal.to_string(),
     }
 }

@@ -4,7 +4,7 @@ use lists::{Event, Item, Key, Note, Proof, What};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Frame, Org, Writer};
+use super::{Frame, Org, Record, Writer};
 use crate::archive::{self, VERSION};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,6 +12,8 @@ enum Within {
     Top,
     Items,
     History,
+    /// One of the lists that follow an org's projects.
+    Records(&'static str),
 }
 
 pub(super) struct Json {
@@ -63,6 +65,7 @@ impl Writer for Json {
             key_seed: frame.key_seed.to_string(),
             keys_used: frame.keys_used,
             gate: frame.policy.gate,
+            archived: frame.is_archived,
             instructions: frame.policy.instructions.iter().map(|it| it.text.as_str()).collect(),
         };
         let lists = frame.lists.iter().map(|list| {
@@ -108,9 +111,19 @@ impl Writer for Json {
             by: event.actor.full_name(),
             key: event.item.as_ref().map(|item| item.key),
             title: event.item.as_ref().map(|item| item.title.clone()),
+            about: event.particulars().and_then(|about| serde_json::to_value(about).ok()),
             what: without_sessions(serde_json::to_value(&event.what).unwrap_or_default()),
         };
         self.element(&event, out);
+    }
+
+    fn record(&mut self, record: &Record, out: &mut Vec<u8>) {
+        if self.within != Within::Records(record.list()) {
+            self.close_project("\n", out);
+            out.extend(format!("],\n\"{}\":[", record.list()).bytes());
+            (self.within, self.is_first) = (Within::Records(record.list()), true);
+        }
+        self.element(record, out);
     }
 
     fn end(&mut self, out: &mut Vec<u8>) {

@@ -7,11 +7,12 @@ mod sheet;
 use std::str::FromStr;
 
 use lists::{Event, Fields, Item, List, Note, Policy, Proof, SOMEDAY, Section, Time, View};
-use serde::Serialize;
 
 pub(crate) use self::checklist::{FACT_GAP, unescaped};
 pub(crate) use self::json::{is_about_sessions, without_sessions};
+pub use self::sheet::row as csv_row;
 pub(crate) use self::sheet::{NOTE_GAP, is_formula};
+use crate::org::{Org, Record};
 
 /// What CSV and Markdown say of a question or request to which a person said no.
 pub(crate) const DECLINED: &str = "declined";
@@ -96,21 +97,6 @@ impl FromStr for ExportFormat {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Org {
-    pub slug: String,
-    pub name: String,
-    pub members: Vec<Member>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Member {
-    pub name: String,
-    /// None for a service account.
-    pub email: Option<String>,
-    pub role: String,
-}
-
 /// All of a project but its items and history.
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -118,6 +104,7 @@ pub struct Frame {
     /// `org/project`.
     pub path: String,
     pub at: Time,
+    pub is_archived: bool,
     pub key_seed: i64,
     pub keys_used: i32,
     pub lists: Vec<List>,
@@ -128,7 +115,8 @@ pub struct Frame {
 }
 
 /// Takes `start`; then for each project its frame, its items in the order of the lists, and its
-/// events, oldest first; then `end`. Each call adds to `out`, which may be emptied between calls.
+/// events, oldest first; then an org's records, list by list; then `end`. Each
+/// call adds to `out`, which may be emptied between calls.
 pub trait Writer: Send {
     fn start(&mut self, _out: &mut Vec<u8>) {}
     fn project(&mut self, frame: &Frame, out: &mut Vec<u8>);
@@ -141,6 +129,7 @@ pub trait Writer: Send {
         out: &mut Vec<u8>,
     );
     fn event(&mut self, _event: &Event, _out: &mut Vec<u8>) {}
+    fn record(&mut self, _record: &Record, _out: &mut Vec<u8>) {}
     fn end(&mut self, _out: &mut Vec<u8>) {}
 }
 

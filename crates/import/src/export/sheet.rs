@@ -99,13 +99,16 @@ fn whole(note: &Note) -> String {
     }
 }
 
-fn row<'a>(cells: impl Iterator<Item = &'a str>, out: &mut Vec<u8>) {
+/// A cell that a spreadsheet would compute is marked as text.
+pub fn row(cells: impl IntoIterator<Item = impl AsRef<str>>, out: &mut Vec<u8>) {
     let mut writer = csv::WriterBuilder::new()
         .terminator(csv::Terminator::CRLF)
         .buffer_capacity(512)
         .from_writer(out);
-    let cells =
-        cells.map(|cell| if is_formula(cell) { format!("'{cell}") } else { cell.to_owned() });
+    let cells = cells.into_iter().map(|cell| match cell.as_ref() {
+        cell if is_formula(cell) => format!("'{cell}"),
+        cell => cell.to_owned(),
+    });
     writer.write_record(cells).expect("memory takes any write");
 }
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use lists::text::{excerpt, lines, one_line, shorten};
 use lists::{
-    Actor, Backup, BackupList, Choice, Done, Event, Issue, Key, Letter, Past, Plan, PlanItem,
-    PlanNote, Reopening, Subject, Version, What, limits,
+    Actor, Backup, BackupList, Choice, Done, Event, Issue, ItemId, Key, Letter, Past, Plan,
+    PlanItem, PlanNote, Reopening, Subject, Version, View, What, limits,
 };
 use regex::Regex;
 use serde::Deserialize;
@@ -39,79 +39,113 @@ pub(crate) fn read(text: &str) -> Result<Plan, Unreadable> {
     json::check_limits(text, MAX_EXPORT_VALUES)?;
     let envelope: Envelope<'_> =
         serde_json::from_str(text).map_err(|error| json::malformed(&error))?;
-    if envelope.crewlist > VERSION {
-        let cause = format!(
-            "it is in version {} of the format, and this server reads version {VERSION}",
-            envelope.crewlist
-        );
-        return Err(Unreadable::new(cause, "Upgrade the server."));
-    }
+    check_version(envelope.crewlist)?;
     let project = match envelope.projects.as_deref() {
         None => text,
         Some([only]) => only.get(),
         Some(several) => {
-            let cause = format!(
-                "it is an organisation's export, with {}",
-                counted(several.len(), "project")
-            );
-            return Err(Unreadable::new(
-                cause,
-                "Import one at a time; jq -c '.projects[0]' gives the first.",
-            ));
+            return Err(of_an_org(several.len()));
         }
     };
     let archive: Archive =
         serde_json::from_str(project).map_err(|error| json::malformed(&error))?;
-    if archive.items.iter().filter(|item| item.deleted_with.is_none()).count() > MAX_ROWS {
-        return Err(Unreadable::past_limit("100,000 items"));
+    let Archive { project, lists, views, items, history } = archive;
+    let mut reading = Reading::default();
+    for given in items {
+        reading.add_item(given)?;
     }
-    Ok(plan(archive))
+    let mut history = Vec::from_iter(history.into_iter().filter_map(|given| reading.event(given)));
+    history.sort_by_key(|event| event.seq);
+    Ok(reading.finish(project, lists, views, history))
 }
 
-fn plan(archive: Archive) -> Plan {
-    let names: HashMap<Letter, &str> =
-        archive.lists.iter().map(|list| (list.letter, list.name.as_str())).collect();
-    let list_of = |key: Key| {
-        names
-            .get(&key.list)
-            .filter(|_| !key.list.is_built_in())
-            .map_or_else(|| key.list.to_string(), |name| excerpt(name))
-    };
-    let mut warnings = Vec::new();
-    let items = archive
-        .items
-        .into_iter()
-        .map(|given| PlanItem { kind: Some(list_of(given.key)), ..item(given, &mut warnings) })
-        .collect();
-
-    let events = archive.history.len();
-    let mut history: Vec<Event> = archive.history.into_iter().filter_map(event).collect();
-    history.sort_by_key(|event| event.seq);
-    let left_out = Some(events - history.len()).filter(|&count| count > 0);
-    warnings.extend(
-        left_out.map(|count| {
-            format!("Left out {} that this server can't show.", counted(count, "event"))
-        }),
+pub(crate) fn check_version(version: u32) -> Result<(), Unreadable> {
+    if version <= VERSION {
+        return Ok(());
+    }
+    let cause = format!(
+        "it is in version {version} of the format, and this server reads version {VERSION}"
     );
-    let backup = Backup {
-        key_seed: archive.project.key_seed.parse().unwrap_or_default(),
-        keys_used: archive.project.keys_used,
-        lists: archive
-            .lists
-            .into_iter()
-            .map(|list| BackupList {
-                letter: list.letter,
-                name: list.name,
-                sections: list.sections,
-                parked_sections: list.parked_sections,
-            })
-            .collect(),
-        views: archive.views,
-        gate: archive.project.gate,
-        instructions: archive.project.instructions,
-        history,
-    };
-    Plan { items, warnings, backup: Some(backup), ..Plan::default() }
+    Err(Unreadable::new(cause, "Upgrade the server."))
+}
+
+pub fn of_an_org(projects: usize) -> Unreadable {
+    Unreadable::new(
+        format!("it is an organisation's export, with {}", counted(projects, "project")),
+        "Import it under the organisation's General settings, or take one project with jq -c '.projects[0]'.",
+    )
+}
+
+/// One project, as far as it has been read.
+#[derive(Default)]
+pub(crate) struct Reading {
+    items: Vec<PlanItem>,
+    live: usize,
+    warnings: Vec<String>,
+    events_left_out: usize,
+}
+
+impl Reading {
+    pub fn add_item(&mut self, given: archive::Item) -> Result<&mut PlanItem, Unreadable> {
+        self.live += usize::from(given.deleted_with.is_none());
+        if self.live > MAX_ROWS {
+            return Err(Unreadable::past_limit("100,000 items"));
+        }
+        // No project has made more.
+        if self.items.len() >= ItemId::COUNT as usize {
+            return Err(Unreadable::past_limit("a project's keys"));
+        }
+        Ok(self.items.push_mut(item(given, &mut self.warnings)))
+    }
+
+    pub fn event(&mut self, given: archive::Event<Box<RawValue>>) -> Option<Event> {
+        let event = event(given);
+        self.events_left_out += usize::from(event.is_none());
+        event
+    }
+
+    pub fn finish(
+        self,
+        project: archive::Project,
+        lists: Vec<archive::List>,
+        views: Vec<View>,
+        history: Vec<Event>,
+    ) -> Plan {
+        let Self { mut items, mut warnings, events_left_out, .. } = self;
+        let names: HashMap<Letter, &str> =
+            lists.iter().map(|list| (list.letter, list.name.as_str())).collect();
+        let list_of = |letter: Letter| {
+            let name = names.get(&letter).filter(|_| !letter.is_built_in());
+            name.map_or_else(|| letter.to_string(), |name| excerpt(name))
+        };
+        for item in &mut items {
+            item.kind = item.past.as_ref().map(|past| list_of(past.key.list));
+        }
+        items.shrink_to_fit();
+        if events_left_out > 0 {
+            warnings.push(format!(
+                "Left out {} that this server can't show.",
+                counted(events_left_out, "event")
+            ));
+        }
+        let list = |archive::List { letter, name, sections, parked_sections }| BackupList {
+            letter,
+            name,
+            sections,
+            parked_sections,
+        };
+        let backup = Backup {
+            key_seed: project.key_seed.parse().unwrap_or_default(),
+            keys_used: project.keys_used,
+            lists: lists.into_iter().map(list).collect(),
+            views,
+            gate: project.gate,
+            instructions: project.instructions,
+            history,
+            spool: None,
+        };
+        Plan { items, warnings, backup: Some(backup), ..Plan::default() }
+    }
 }
 
 /// Not in the shape of a key, which would find an unrelated item of the importing project.
@@ -253,7 +287,12 @@ fn event(given: archive::Event<Box<RawValue>>) -> Option<Event> {
         what => what,
     };
     let title = shorten(&one_line(&given.title.unwrap_or_default()), limits::TITLE.most);
-    let item = given.key.map(|key| Subject { key, title, holder: None });
+    let about = given.about.and_then(|about| {
+        let mut about = serde_json::from_str(about.get()).ok()?;
+        tame(&mut about);
+        serde_json::from_value(about).ok()
+    });
+    let item = given.key.map(|key| Subject { about, ..Subject::new(key, title) });
     Some(Event {
         seq: given.number,
         at: given.at,
@@ -266,14 +305,17 @@ fn event(given: archive::Event<Box<RawValue>>) -> Option<Event> {
 }
 
 /// Makes every text in an event one short line, as the rules would have left it.
-fn tame(value: &mut Value) {
+pub(crate) fn tame(value: &mut Value) {
     match value {
         Value::String(text) => *text = shorten(&one_line(text), limits::ANSWER.most),
         Value::Array(values) => {
             values.truncate(limits::FIELDS.most * 2);
             values.iter_mut().for_each(tame);
         }
-        Value::Object(fields) => fields.values_mut().for_each(tame),
+        Value::Object(fields) => {
+            fields.retain(|name, _| !name.contains(char::is_control));
+            fields.values_mut().for_each(tame);
+        }
         _ => {}
     }
 }

@@ -17,6 +17,7 @@ fn sessions_stay_behind_and_the_rest_reads_back_without_a_warning() {
         What::Claimed { taken_from: Some(agent) },
     ];
     let frame = Frame {
+        is_archived: false,
         name: "Ledger".into(),
         path: "acme/ledger".into(),
         at,

@@ -60,6 +60,8 @@ pub struct Changes {
     pub ticks: Vec<(ItemId, Seq, Gathered)>,
     /// All the pull requests of each task that has a change to one.
     pub pulls: std::collections::HashMap<ItemId, Vec<crate::Link>>,
+    /// What a large import has yet to write, in the same transaction.
+    pub remainder: Option<Box<super::Remainder>>,
     /// What an import brought beside a task's tick.
     pub imported_evidence: Vec<(ItemId, Done, Evidence)>,
 }
@@ -92,6 +94,8 @@ impl Draft<'_> {
     pub fn into_changes(mut self) -> Step<Changes> {
         let mut ids: Vec<_> = self.items.values().map(|item| (item.serial, item.id)).collect();
         ids.sort_unstable();
+        self.log_readiness(ids.iter().map(|&(_, id)| id));
+        self.add_particulars()?;
         for &(_, id) in &ids {
             self.compare_terms(id)?;
         }

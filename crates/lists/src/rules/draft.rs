@@ -193,7 +193,8 @@ impl<'a> Draft<'a> {
 
     /// The number that the next event will have.
     pub fn next_seq(&self) -> Seq {
-        self.facts.head.last_event + self.changes.events.len() as Seq + 1
+        let kept_free = self.changes.remainder.as_ref().map_or(0, |rest| rest.events);
+        self.facts.head.last_event + (self.changes.events.len() + kept_free) as Seq + 1
     }
 
     /// Logs an event for all to hear. Set `audience` on the result to narrow that.
@@ -202,6 +203,7 @@ impl<'a> Draft<'a> {
             key: item.key(),
             title: item.title.clone(),
             holder: self.stored(item.id).and_then(Item::holder),
+            about: None,
         });
         let (seq, actor) = (self.next_seq(), self.turn.actor.clone());
         let event = Event { seq, at: self.turn.now, actor, item, audience: None, what, note: None };

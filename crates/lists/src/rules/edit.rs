@@ -44,7 +44,7 @@ impl Draft<'_> {
             self.refuse_loops(&[id])?;
         }
         if !parts.is_empty() {
-            self.log(Some(id), What::Edited { parts: parts.clone(), values });
+            self.log(Some(id), What::edited(parts.clone(), values));
         }
         if let Some(to) = moved {
             self.log(Some(id), What::Moved { to });
@@ -288,7 +288,7 @@ fn has(item: &Item, part: &str) -> bool {
     }
 }
 
-fn options_in_brief(question: &Question) -> String {
+pub(super) fn options_in_brief(question: &Question) -> String {
     let option = |at| {
         let mark = if question.recommended == Some(at) { " (recommended)" } else { "" };
         format!("{}{mark}", question.name_of(at))

@@ -88,7 +88,7 @@ impl Draft<'_> {
         self.touch(id)?.issue = Some(Box::new(new.clone()));
         if new.words[0] != old.words[0] {
             self.revise(id)?.title = seen.title();
-            let what = What::Edited { parts: vec!["title".into()], values: vec![seen.title()] };
+            let what = What::edited(vec!["title".into()], vec![seen.title()]);
             self.log(Some(id), what).actor = seen.author();
         }
         if new.words[1] != old.words[1] {

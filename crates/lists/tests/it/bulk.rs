@@ -95,12 +95,13 @@ fn each_change_is_one_line_however_much_other_news_there_is() {
         at: Time::from_timestamp(second, 0).unwrap(),
         actor: actor(by),
         item: Some(Subject {
+            about: None,
             key: Key { list: Letter::BACKLOG, id: ItemId(seq as i32) },
             title: "Title".into(),
             holder: None,
         }),
         audience: None,
-        what: What::Edited { parts: vec!["prio".into()], values: vec!["high".into()] },
+        what: What::edited(vec!["prio".into()], vec!["high".into()]),
         note: None,
     };
     for others in [0, 30] {

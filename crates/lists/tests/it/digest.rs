@@ -12,7 +12,8 @@ const ME: SessionId = SessionId(9);
 
 fn event(seq: Seq, (by, what, item): (i32, u8, i32)) -> Event {
     let key = Key { list: Letter::BACKLOG, id: ItemId(item) };
-    let subject = Subject { key, title: "Title".into(), holder: (item == 0).then_some(ME) };
+    let subject =
+        Subject { key, title: "Title".into(), holder: (item == 0).then_some(ME), about: None };
     let (what, item) = match what {
         0 => (
             What::Message {

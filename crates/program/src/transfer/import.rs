@@ -1,19 +1,25 @@
 //! Sends files to the server, and tells what came of them.
 
-use std::convert::Infallible;
+use std::fs::File;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use evidence::wire::Imported;
+use futures::TryStreamExt;
 use indicatif::{ProgressBar, ProgressFinish};
 use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use reqwest::{Body, Method};
 use serde::Serialize;
 use serde_json::Value;
+use tokio_util::io::ReaderStream;
 
 use super::{PATIENCE, show, uploads};
 use crate::output;
 use crate::{home, terminal};
+
+/// The slowest that a large export is taken to be sent and imported.
+const BYTES_A_SECOND: u64 = 250_000;
 
 #[derive(clap::Args)]
 pub struct Import {
@@ -49,15 +55,15 @@ struct Options {
 impl Import {
     pub async fn run(self) -> Result<()> {
         let (link, client) = terminal::linked()?;
-        let (body, content_type) = uploads::body(&self.paths)?;
-        let bar = ProgressBar::new(body.len() as u64).with_finish(ProgressFinish::AndClear);
+        let (body, length, content_type) = uploads::body(&self.paths)?;
+        let bar = ProgressBar::new(length).with_finish(ProgressFinish::AndClear);
         let request = client
             .request(Method::POST, &link.api("import"))
             .query(&self.options)
-            .timeout(PATIENCE)
+            .timeout(PATIENCE + Duration::from_secs(length / BYTES_A_SECOND))
             .header("Idempotency-Key", home::random_id())
             .header(CONTENT_TYPE, content_type)
-            .header(CONTENT_LENGTH, body.len())
+            .header(CONTENT_LENGTH, length)
             .body(watched(body, bar.clone()));
         let answer = client.json::<Value>(request).await;
         bar.finish_and_clear();
@@ -69,16 +75,15 @@ impl Import {
 }
 
 /// A body that moves the bar as it is sent, and then leaves a spinner while the server works.
-fn watched(body: Vec<u8>, bar: ProgressBar) -> Body {
+fn watched(body: File, bar: ProgressBar) -> Body {
     show(&bar, "Sending [{bar:30}] {bytes} of {total_bytes}");
-    let pieces: Vec<Vec<u8>> = body.chunks(64 << 10).map(<[u8]>::to_vec).collect();
-    Body::wrap_stream(futures::stream::iter(pieces.into_iter().map(move |piece| {
+    let pieces = ReaderStream::with_capacity(tokio::fs::File::from_std(body), 64 << 10);
+    Body::wrap_stream(pieces.inspect_ok(move |piece| {
         bar.inc(piece.len() as u64);
         if Some(bar.position()) == bar.length() {
             show(&bar, "Importing {spinner} {elapsed}");
         }
-        Ok::<_, Infallible>(piece)
-    })))
+    }))
 }
 
 fn account(imported: &Imported) -> String {

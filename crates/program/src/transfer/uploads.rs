@@ -1,7 +1,7 @@
 //! The files that the arguments name, as one request body.
 
-use std::fs;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,15 +9,15 @@ use anyhow::{Context, Result, ensure};
 use crate::home;
 
 /// What the server takes of our own export. It refuses other files sooner.
-const LARGEST: u64 = 256 << 20;
+const LARGEST: u64 = 4 << 30;
 /// What is taken from a folder.
 const EXTENSIONS: [&str; 10] =
     ["md", "markdown", "txt", "csv", "tsv", "xlsx", "json", "jsonl", "yml", "yaml"];
 /// Where other tools keep their list, among files that are not one.
 const KNOWN: [(&str, &str); 2] = [(".beads", "issues.jsonl"), (".taskmaster", "tasks/tasks.json")];
 
-/// A `multipart/form-data` body, and its content type.
-pub fn body(paths: &[PathBuf]) -> Result<(Vec<u8>, String)> {
+/// A `multipart/form-data` body in a file without a name, with its length and its content type.
+pub fn body(paths: &[PathBuf]) -> Result<(File, u64, String)> {
     let mut files = Vec::new();
     for path in paths {
         let before = files.len();
@@ -29,26 +29,36 @@ pub fn body(paths: &[PathBuf]) -> Result<(Vec<u8>, String)> {
         );
     }
     let boundary = format!("crewlist-{}", home::random_id());
-    let (mut body, mut room) = (Vec::new(), LARGEST);
+    let mut body = tempfile::tempfile().context("can't make a temporary file")?;
+    let mut room = LARGEST;
     for file in files {
         let name = file.to_string_lossy().replace('\\', "/").replace(['"', '\r', '\n'], "_");
-        body.extend(format!("--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n").bytes());
-        let size = read(&file, room + 1, &mut body)
-            .with_context(|| format!("can't read {}", file.display()))?;
-        room = room.checked_sub(size as u64).context(
-            "an import can have at most 20 MB, and a Crewlist export 256 MB; split it, or shorten \
-             the export's history",
+        write!(
+            body,
+            "--{boundary}\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n"
         )?;
-        body.extend(b"\r\n");
+        let size = copy(&file, room, &mut body)
+            .with_context(|| format!("can't read {}", file.display()))?;
+        room = room
+            .checked_sub(size)
+            .context("an import can have at most 20 MB, and a Crewlist export 4 GB; split it")?;
+        body.write_all(b"\r\n")?;
     }
-    body.extend(format!("--{boundary}--\r\n").bytes());
-    Ok((body, format!("multipart/form-data; boundary={boundary}")))
+    write!(body, "--{boundary}--\r\n")?;
+    let length = body.stream_position()?;
+    body.rewind()?;
+    Ok((body, length, format!("multipart/form-data; boundary={boundary}")))
 }
 
-fn read(file: &Path, most: u64, into: &mut Vec<u8>) -> std::io::Result<usize> {
-    match file == Path::new("-") {
-        true => std::io::stdin().take(most).read_to_end(into),
-        false => fs::File::open(file)?.take(most).read_to_end(into),
+/// Gives the file's size, or some size above `most`.
+fn copy(file: &Path, most: u64, into: &mut File) -> io::Result<u64> {
+    if file == Path::new("-") {
+        return io::copy(&mut io::stdin().take(most + 1), into);
+    }
+    let file = File::open(file)?;
+    match file.metadata()?.len() {
+        size if size > most => Ok(size),
+        _ => io::copy(&mut file.take(most + 1), into),
     }
 }
 

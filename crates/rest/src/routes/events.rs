@@ -8,7 +8,7 @@ use axum::{
         sse::{self, KeepAlive, Sse},
     },
 };
-use lists::Seq;
+use lists::{EventFilter, Seq};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -29,6 +29,12 @@ struct EventQuery {
     after: Option<i64>,
     /// In place of `after`: `monday`, `7d`, a date or a time, in the caller's zone.
     since: Option<String>,
+    /// Only events of these types, with commas between. `ready` also takes the event with which a
+    /// task is added, opened again or restored, if it is ready at once.
+    #[serde(rename = "type")]
+    types: Option<String>,
+    /// Only events of items in these lists, by name or letter, with commas between.
+    list: Option<String>,
     #[param(minimum = 1, maximum = 1000, default = 100)]
     limit: Option<usize>,
 }
@@ -36,7 +42,8 @@ struct EventQuery {
 #[derive(Serialize, ToSchema)]
 struct EventPage {
     events: Vec<json::Event>,
-    /// Pass it as `after` for the next page. Null when there is none yet.
+    /// Pass it as `after` for the next page. Null when there is none yet. With a filter, a page
+    /// that has a next may be short or empty.
     next: Option<i64>,
 }
 
@@ -55,19 +62,24 @@ async fn list_events(project: InProject, Params(mut query): Params<EventQuery>) 
         let since = project.access.caller().now().since(typed)?;
         query.after = Some(project.work.last_event_before(&project.access, since).await?);
     }
+    let words = |typed: &Option<String>| {
+        typed.iter().flat_map(|it| it.split(',')).map(str::to_owned).collect()
+    };
+    let filter = EventFilter { types: words(&query.types), lists: words(&query.list) };
+    let filter = project.work.event_filter(&project.access, &filter).await??;
     let accept = header(&project.headers, "accept").unwrap_or_default();
     if accept.contains("text/event-stream") && !accept.contains("application/json") {
-        return follow(project, query.after).await;
+        return follow(project, query.after, filter).await;
     }
     let limit = input::page_size(query.limit)?;
-    let mut events =
-        project.work.events(&project.access, query.after.unwrap_or(0), limit + 1).await?;
-    let next = (events.len() > limit).then(|| events[limit - 1].seq);
-    events.truncate(limit);
+    let (events, next) = project
+        .work
+        .filtered_events(&project.access, query.after.unwrap_or(0), limit, &filter)
+        .await?;
     Ok(Json(EventPage { events: json::all(&events), next }).into_response())
 }
 
-async fn follow(project: InProject, after: Option<Seq>) -> Answer {
+async fn follow(project: InProject, after: Option<Seq>, filter: EventFilter) -> Answer {
     let resumed = header(&project.headers, "last-event-id").map(|id| id.parse::<u32>());
     let resumed = resumed
         .transpose()
@@ -81,7 +93,7 @@ async fn follow(project: InProject, after: Option<Seq>) -> Answer {
         yield Ok(sse::Event::default().id(follower.seen().to_string()).comment("open"));
         // After a fault the stream just ends, and the client resumes it.
         while let Ok(Some(events)) = follower.next_events().await {
-            for event in events {
+            for event in events.into_iter().filter(|event| filter.passes(event, &[])) {
                 yield sse::Event::default().id(event.seq.to_string()).json_data(json::Event::from(&event));
             }
         }

@@ -11,6 +11,7 @@ mod lists;
 mod moving;
 mod policy;
 mod program;
+mod records;
 mod runs;
 mod sessions;
 mod transfer;
@@ -34,6 +35,7 @@ pub(crate) fn all() -> Routes {
         .merge(runs::routes())
         .merge(sessions::routes())
         .merge(transfer::routes())
+        .merge(records::routes())
         .merge(views::routes())
         .merge(wakes::routes())
         .merge(working::routes())

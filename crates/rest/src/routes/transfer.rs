@@ -1,34 +1,29 @@
 //! Import and export.
 
 use axum::{
-    body::{Body, Bytes},
-    extract::{
-        DefaultBodyLimit, FromRequest, Multipart, Path, Request, State, multipart::MultipartError,
-    },
+    body::Body,
+    extract::{DefaultBodyLimit, FromRequest, Multipart, Request},
     http::{
         StatusCode,
         header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_TYPE},
     },
     response::{IntoResponse, Response},
 };
+use futures::TryStreamExt;
+use lists::OrgId;
 use lists::{Change, Import, ImportOptions};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
-use work::{Export, ExportFormat, LARGEST_EXPORT, Upload, Work, most_bytes};
+use work::{Export, ExportFormat, LARGEST_STREAM, Unreceived, Uploads, Work};
 
-use crate::{
-    Answer, Bearer, InProject, Params, Problem, Routes, caller::header, json, words::FormatWord,
-};
+use crate::{Answer, InProject, Params, Problem, Routes, caller::header, json, words::FormatWord};
 
-/// Room for the names and boundaries of a folder's files.
-const FRAMING: usize = 2 << 20;
+/// The largest export, and room for the names and boundaries of a folder's files.
+pub(super) const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(LARGEST_STREAM + (2 << 20));
 
 pub(super) fn routes() -> Routes {
-    let import = Routes::new()
-        .routes(routes!(import_files))
-        .layer(DefaultBodyLimit::max(LARGEST_EXPORT + FRAMING));
-    import.routes(routes!(export_project)).routes(routes!(export_org))
+    Routes::new().routes(routes!(import_files)).layer(BODY_LIMIT).routes(routes!(export_project))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -65,7 +60,7 @@ struct File(String);
 
 /// Import a file
 ///
-/// The body is the file's bytes, up to 20 MB (256 MB for our own export), under any content type.
+/// The body is the file's bytes, up to 20 MB (4 GB for our own export), under any content type.
 /// All of it is imported or none, and importing it again adds only the rows that are new to it.
 #[utoipa::path(post, path = "/projects/{org}/{project}/import", tag = "Import and export",
     params(ImportParams),
@@ -77,49 +72,48 @@ async fn import_files(
     request: Request,
 ) -> Answer {
     let ImportParams { format, source, list, section, dry_run } = params;
-    let content_type = header(request.headers(), CONTENT_TYPE.as_str()).unwrap_or_default();
-    let (retry, plan) = if content_type.to_lowercase().starts_with("multipart/form-data") {
-        let uploads = uploads(request).await?;
-        let parts = uploads.iter().flat_map(|upload| [upload.path.as_bytes(), &upload.bytes]);
-        let retry = project.retry(&parts.collect::<Vec<_>>().join(&0));
-        (retry, project.work.read_files(uploads, format.as_deref()).await?)
-    } else {
-        let bytes = Bytes::from_request(request, &()).await?;
-        if bytes.len() > most_bytes(&bytes) {
-            return Err(too_large());
-        }
-        (project.retry(&bytes), project.work.read_file(bytes.into(), format.as_deref()).await?)
-    };
+    let uploads = uploads(&project.work, project.access.project().org, request).await?;
+    let retry = project.retry(&uploads.digest());
+    let plan = project.work.read_uploads(uploads, format.as_deref()).await?;
     let options =
         ImportOptions { source, kind: list, section, dry_run: dry_run.unwrap_or_default() };
     let change = Change::Import(Import { plan: plan?, options });
     Ok(project.call(change.into(), retry, &project).await?.into_response())
 }
 
-fn too_large() -> Problem {
-    let detail = "An import can have at most 20 MB, and a Crewlist export 256 MB. Split it, or \
-                  shorten the export's history.";
-    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", detail)
-}
-
-async fn uploads(request: Request) -> Result<Vec<Upload>, Problem> {
+/// The body as one file, or the files of a multipart one.
+pub(super) async fn uploads(work: &Work, org: OrgId, request: Request) -> Result<Uploads, Problem> {
     let malformed = || {
         Problem::malformed(
-            "The multipart body can't be read. Send it again, or send one file's bytes as the body.",
+            "The body can't be read. Send it again, or send one file's bytes as the body.",
         )
     };
-    let broken = |error: MultipartError| {
-        if error.status() == StatusCode::PAYLOAD_TOO_LARGE { too_large() } else { malformed() }
+    let too_large =
+        || Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "too_large", Unreceived::<()>::TOO_LARGE);
+    let problem = |why: Unreceived<StatusCode>| match why {
+        Unreceived::TooLarge | Unreceived::Broken(StatusCode::PAYLOAD_TOO_LARGE) => too_large(),
+        Unreceived::Broken(_) => malformed(),
+        Unreceived::Busy => {
+            Problem::new(StatusCode::SERVICE_UNAVAILABLE, "overloaded", Unreceived::<()>::BUSY)
+        }
+        Unreceived::Fault(fault) => fault.into(),
     };
+    let mut uploads = work.uploads(org, request.extensions().get());
+    let content_type = header(request.headers(), CONTENT_TYPE.as_str()).unwrap_or_default();
+    if !content_type.to_lowercase().starts_with("multipart/form-data") {
+        let body = request.into_body().into_data_stream().map_err(|_| StatusCode::BAD_REQUEST);
+        return uploads.receive(String::new(), body).await.map(|()| uploads).map_err(problem);
+    }
     let mut parts = Multipart::from_request(request, &()).await.map_err(|_| malformed())?;
-    let mut uploads = Vec::new();
-    while let Some(part) = parts.next_field().await.map_err(broken)? {
+    while let Some(part) =
+        parts.next_field().await.map_err(|it| problem(Unreceived::Broken(it.status())))?
+    {
         let Some(path) = part.file_name().map(str::to_owned) else {
             return Err(Problem::malformed(
                 "Each part must be a file with a name. Put options in the query.",
             ));
         };
-        uploads.push(Upload { path, bytes: part.bytes().await.map_err(broken)?.into() });
+        uploads.receive(path, part.map_err(|it| it.status())).await.map_err(problem)?;
     }
     Ok(uploads)
 }
@@ -127,14 +121,14 @@ async fn uploads(request: Request) -> Result<Vec<Upload>, Problem> {
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
-struct ExportParams {
+pub(super) struct ExportParams {
     /// `json`, the default, holds everything and can be imported again.
     #[param(value_type = Option<FormatWord>, inline)]
     format: Option<String>,
 }
 
 impl ExportParams {
-    fn format(&self) -> Result<ExportFormat, Problem> {
+    pub fn format(&self) -> Result<ExportFormat, Problem> {
         let format = self.format.as_deref().map(str::parse::<ExportFormat>).transpose();
         format
             .map(Option::unwrap_or_default)
@@ -151,24 +145,7 @@ async fn export_project(project: InProject, Params(params): Params<ExportParams>
     Ok(download(project.work.export(&project.access, params.format()?)))
 }
 
-/// Export an organisation
-///
-/// All its projects, and in JSON its members too. Takes an admin's token with the `admin` scope.
-#[utoipa::path(get, path = "/orgs/{org}/export", tag = "Import and export",
-    params(ExportParams),
-    responses((status = 200, description = "Every project, streamed",
-        content((Object = "application/json"), (String = "text/markdown"), (String = "text/csv")))))]
-async fn export_org(
-    State(work): State<Work>,
-    Bearer(caller): Bearer,
-    org: Result<Path<String>, axum::extract::rejection::PathRejection>,
-    Params(params): Params<ExportParams>,
-) -> Answer {
-    let org = work.accounts().org(&caller, &org.map(|Path(slug)| slug).unwrap_or_default()).await?;
-    Ok(download(work.export_org(&org, params.format()?).await?))
-}
-
-fn download(export: Export) -> Response {
+pub(super) fn download(export: Export) -> Response {
     let disposition = format!("attachment; filename=\"{}\"", export.file_name);
     let headers = [
         (CONTENT_TYPE, export.media_type),

@@ -11,7 +11,7 @@ use super::{
     Provider,
     provider::{BoxError, Proofs, causes},
 };
-use crate::{Login, SignIn};
+use crate::{Admission, SignIn};
 use accounts::{Caller, Error, Fault, Refusal, Secret};
 
 pub const FLOW_LIFE: Duration = Duration::from_secs(900);
@@ -19,6 +19,7 @@ const PURPOSE: &str = "outside sign-in";
 
 #[derive(Serialize, Deserialize)]
 struct Flow {
+    /// By the path of its callback.
     provider: String,
     proofs: Proofs,
     next: String,
@@ -36,7 +37,7 @@ pub struct SsoRedirect {
 
 pub struct SsoOutcome {
     /// None if the person was signed in, and has added the identity to their account.
-    pub login: Option<Login>,
+    pub admission: Option<Admission>,
     pub next: String,
 }
 
@@ -53,10 +54,17 @@ impl SignIn {
         next: &str,
         linking: Option<&Caller>,
     ) -> Result<SsoRedirect, Error> {
+        if let Some(caller) = linking {
+            caller.require_own_sign_in()?;
+            // A way into the whole account. An org's provider only ever opens that org.
+            if provider.org.is_none() {
+                caller.require_fresh()?;
+            }
+        }
         let started = provider.authorize_url(self.callback(provider)).await;
         let (url, proofs) = started.map_err(|error| failed(provider, &error))?;
         let flow = Flow {
-            provider: provider.id.to_owned(),
+            provider: provider.callback_path(),
             proofs,
             next: next.to_owned(),
             linking: linking.map(|caller| caller.person.id),
@@ -79,7 +87,7 @@ impl SignIn {
         let (state, now) = (parameter(query, "state"), self.db.now().await?);
         let caller_id = caller.map(|caller| caller.person.id);
         let is_this_flow = |flow: &Flow| {
-            flow.provider == provider.id
+            flow.provider == provider.callback_path()
                 && state.as_ref() == Some(flow.proofs.state.secret())
                 && flow.expires_at > now
                 && (flow.linking.is_none() || flow.linking == caller_id)
@@ -95,14 +103,19 @@ impl SignIn {
         let identity = provider.identify(self.callback(provider), &code, flow.proofs).await;
         let identity = identity.map_err(|error| failed(provider, &error))?;
 
-        let login = match caller.filter(|_| flow.linking.is_some()) {
-            Some(caller) => self.link_identity(caller, provider, &identity).await.map(|()| None)?,
-            None => {
+        let admission = match (&provider.org, caller.filter(|_| flow.linking.is_some())) {
+            (Some((org, _)), linking) => {
+                self.enter_org(*org, provider, &identity, linking, from).await?.map(Admission::In)
+            }
+            (None, Some(caller)) => {
+                self.link_identity(caller, provider, &identity).await.map(|()| None)?
+            }
+            (None, None) => {
                 let invitation = flow.next.strip_prefix("/invite?code=");
                 Some(self.sign_in_as(provider, &identity, invitation, from).await?)
             }
         };
-        Ok(SsoOutcome { login, next: flow.next })
+        Ok(SsoOutcome { admission, next: flow.next })
     }
 
     fn open_flow(&self, cookie: &str) -> Option<Flow> {
@@ -110,8 +123,8 @@ impl SignIn {
         serde_json::from_slice(&self.accounts.secret_key().open(PURPOSE, &sealed).ok()?).ok()
     }
 
-    fn callback(&self, provider: &Provider) -> String {
-        self.accounts.url_of(&addresses::login_callback(provider.id))
+    pub(super) fn callback(&self, provider: &Provider) -> String {
+        self.accounts.url_of(&provider.callback_path())
     }
 }
 
@@ -125,6 +138,14 @@ fn parameter(query: &str, name: &str) -> Option<String> {
 
 fn failed(provider: &Provider, error: &BoxError) -> Refusal {
     tracing::warn!(provider = provider.id, error = causes(error), "an outside sign-in failed");
+    if provider.org.is_some() {
+        // The org's owner has no log to look in, and the provider's words are no secret of ours.
+        let cause = lists::text::shorten(&lists::text::one_line(&causes(error)), 300);
+        return Refusal::Invalid(format!(
+            "Signing in with {} didn't work: {cause}. Try again, or tell an owner there.",
+            provider.label
+        ));
+    }
     Refusal::Invalid(format!(
         "Signing in with {} didn't work. Try again, or ask the server's operator to look in its log.",
         provider.label

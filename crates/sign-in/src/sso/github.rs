@@ -8,8 +8,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use url::Url;
 
 use super::{
-    Assurance, Identity, Provider,
-    http::{self, Http},
+    Assurance, Identity, Provider, http,
     provider::{BoxError, Proofs},
 };
 
@@ -50,7 +49,7 @@ pub(super) async fn identify(
     let client = client(provider, callback)
         .set_token_uri(TokenUrl::new(format!("{}/login/oauth/access_token", provider.url))?);
     let exchange = client.exchange_code(code).set_pkce_verifier(proofs.verifier);
-    let tokens = exchange.request_async(&Http).await?;
+    let tokens = exchange.request_async(&provider.http).await?;
 
     let user: User = ask(provider, tokens.access_token(), "user").await?;
     // The profile's own address is whatever its owner chose to show.

@@ -1,13 +1,13 @@
-//! Requests to sign-in providers. The operator names them, so unlike a user's URL one may be on a
+//! Requests to sign-in providers. One that the operator names may, unlike an org's, be on a
 //! private network, or behind the proxy in `HTTPS_PROXY`.
 
-use std::{sync::LazyLock, time::Duration};
+use std::{fmt, sync::LazyLock, time::Duration};
 
 use futures::future::BoxFuture;
 use oauth2::{AsyncHttpClient, HttpRequest, HttpResponse};
 use reqwest::{Client, redirect::Policy};
 
-use outbound::{Failure, USER_AGENT};
+use outbound::{Failure, Outbound, USER_AGENT};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -20,8 +20,19 @@ pub(super) fn client() -> Result<&'static Client, Failure> {
     CLIENT.as_ref().map_err(Failure::clone)
 }
 
-/// The same client, for `oauth2` and `openidconnect`.
-pub(super) struct Http;
+/// A client for `oauth2` and `openidconnect`.
+#[derive(Clone)]
+pub(super) enum Http {
+    Trusted,
+    /// For an org's own provider, whose addresses are a user's.
+    Guarded(Outbound),
+}
+
+impl fmt::Debug for Http {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if matches!(self, Self::Trusted) { "Trusted" } else { "Guarded" })
+    }
+}
 
 impl<'c> AsyncHttpClient<'c> for Http {
     type Error = Failure;
@@ -29,9 +40,29 @@ impl<'c> AsyncHttpClient<'c> for Http {
 
     fn call(&'c self, request: HttpRequest) -> Self::Future {
         Box::pin(async move {
-            let answer = client()?.execute(request.try_into()?).await?;
-            let (status, headers) = (answer.status(), answer.headers().clone());
-            let mut response = HttpResponse::new(answer.bytes().await?.into());
+            let (status, headers, body) = match self {
+                Self::Trusted => {
+                    let answer = client()?.execute(request.try_into()?).await?;
+                    (answer.status(), answer.headers().clone(), answer.bytes().await?.into())
+                }
+                Self::Guarded(outbound) => {
+                    let (head, body) = request.into_parts();
+                    let headers = head
+                        .headers
+                        .iter()
+                        .filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+                    let reply = outbound
+                        .send(
+                            head.method.clone(),
+                            &head.uri.to_string(),
+                            &Vec::from_iter(headers),
+                            body,
+                        )
+                        .await?;
+                    (reply.status, reply.headers, reply.body)
+                }
+            };
+            let mut response = HttpResponse::new(body);
             (*response.status_mut(), *response.headers_mut()) = (status, headers);
             Ok(response)
         })

@@ -7,7 +7,7 @@ use store::{Directory, directory::Author};
 
 use super::{Assurance, Identity, Provider};
 use crate::{
-    Login, SignIn, logins,
+    Admission, SignIn, logins,
     sign_up::{self, Proof},
 };
 use accounts::{Caller, Error, Fault, Reach, Refusal, names};
@@ -25,8 +25,11 @@ impl SignIn {
     }
 
     pub async fn unlink_provider(&self, caller: &Caller, provider: &Provider) -> Result<(), Error> {
-        caller.require_login()?;
-        if !self.has_password(caller).await? && self.linked_providers(caller).await?.len() < 2 {
+        caller.require_own_sign_in()?;
+        if !self.has_password(caller).await?
+            && self.factors(caller).await?.passkeys.is_empty()
+            && self.linked_providers(caller).await?.len() < 2
+        {
             return Err(Refusal::forbidden(
                 "This is your only way to sign in. Set a password first.",
             )
@@ -46,7 +49,7 @@ impl SignIn {
         provider: &Provider,
         identity: &Identity,
     ) -> Result<(), Error> {
-        caller.require_login()?;
+        caller.require_own_sign_in()?;
         let mut directory = self.db.lock_account(caller).await?;
         let owner = directory.identity_owner(&provider.key(), &identity.subject).await?;
         if owner.is_none_or(|owner| owner.id != caller.person.id) {
@@ -61,7 +64,7 @@ impl SignIn {
         identity: &Identity,
         invitation: Option<&str>,
         from: Option<IpAddr>,
-    ) -> Result<Login, Error> {
+    ) -> Result<Admission, Error> {
         let owner = self
             .db
             .directory(None)
@@ -78,9 +81,9 @@ impl SignIn {
                 (directory, person)
             }
         };
-        let login = logins::open(&mut directory, person, provider.id, from).await?;
+        let admission = logins::admit(&mut directory, person, provider.id, from).await?;
         self.db.commit(directory).await?;
-        Ok(login)
+        Ok(admission)
     }
 
     /// The account that a new identity joins, or a new one. An address that either side has not
@@ -129,10 +132,7 @@ impl SignIn {
                 if invitation.is_none_or(|invitation| invitation.email != email) {
                     self.require_open_sign_up().await?;
                 }
-                let candidates = [identity.name.as_deref(), email.split('@').next()];
-                let name =
-                    candidates.into_iter().find_map(|name| names::name(name?, "A name").ok());
-                let name = name.unwrap_or_else(|| format!("{label} user"));
+                let name = identity.name_for(&email);
                 let mut directory = self.db.directory(None).await?;
                 let person =
                     sign_up::create(&mut directory, &email, name, None, proof, from).await?;

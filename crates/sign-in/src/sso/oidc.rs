@@ -18,7 +18,6 @@ use url::Url;
 
 use super::{
     Assurance, Identity, Provider,
-    http::Http,
     provider::{BoxError, Proofs, causes},
 };
 
@@ -67,13 +66,15 @@ pub(super) async fn authorize_url(
     proofs: &Proofs,
 ) -> Result<Url, BoxError> {
     let (state, nonce) = (proofs.state.clone(), proofs.nonce.clone());
-    let (url, ..) = discover(provider, callback)
-        .await?
+    let client = discover(provider, callback).await?;
+    let mut request = client
         .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
         .add_scopes(["email", "profile"].map(|scope| Scope::new(scope.into())))
-        .set_pkce_challenge(proofs.challenge())
-        .url();
-    Ok(url)
+        .set_pkce_challenge(proofs.challenge());
+    if provider.asks_again {
+        request = request.add_prompt(CoreAuthPrompt::Login);
+    }
+    Ok(request.url().0)
 }
 
 pub(super) async fn identify(
@@ -84,7 +85,7 @@ pub(super) async fn identify(
 ) -> Result<Identity, BoxError> {
     let client = discover(provider, callback).await?;
     let exchange = client.exchange_code(code)?.set_pkce_verifier(proofs.verifier);
-    let tokens = exchange.request_async(&Http).await?;
+    let tokens = exchange.request_async(&provider.http).await?;
     // Some providers list more audiences than us, and then name the one that it is for in `azp`.
     let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
     let claims = tokens.id_token().ok_or("no ID token came")?.claims(&verifier, &proofs.nonce)?;
@@ -99,7 +100,7 @@ pub(super) async fn identify(
     // Okta and Authelia keep these for UserInfo. An identity that is known here needs none of them.
     if (email.is_none() || verified.is_none() || name.is_none()) && client.user_info_url().is_some()
     {
-        match user_info(&client, tokens.access_token(), claims.subject()).await {
+        match user_info(provider, &client, tokens.access_token(), claims.subject()).await {
             Ok(info) => {
                 name = name.or(info.name().cloned());
                 // A verdict counts only for the address that came with it.
@@ -131,10 +132,10 @@ pub(super) async fn identify(
 async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, BoxError> {
     let (bare, slashed) =
         (IssuerUrl::new(provider.url.clone())?, IssuerUrl::new(format!("{}/", provider.url))?);
-    let metadata = match CoreProviderMetadata::discover_async(bare, &Http).await {
+    let metadata = match CoreProviderMetadata::discover_async(bare, &provider.http).await {
         // An issuer must match exactly, and some end in a slash, which the setting need not have.
         Err(DiscoveryError::Validation(_)) => {
-            CoreProviderMetadata::discover_async(slashed, &Http).await
+            CoreProviderMetadata::discover_async(slashed, &provider.http).await
         }
         found => found,
     }?;
@@ -148,12 +149,13 @@ async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, 
 }
 
 async fn user_info(
+    provider: &Provider,
     client: &Client,
     token: &AccessToken,
     subject: &SubjectIdentifier,
 ) -> Result<UserInfoClaims<VendorClaims, CoreGenderClaim>, BoxError> {
     let request = client.user_info(token.clone(), Some(subject.clone()))?;
-    Ok(request.request_async(&Http).await?)
+    Ok(request.request_async(&provider.http).await?)
 }
 
 fn is_true(claim: &Value) -> bool {

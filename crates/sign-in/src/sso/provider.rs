@@ -1,7 +1,8 @@
-//! A provider from the operator's settings.
+//! A provider: from the operator's settings, or an org's own.
 
 use std::{error::Error, iter::successors};
 
+use lists::OrgId;
 use oauth2::{
     AuthorizationCode, ClientId, ClientSecret, CsrfToken, PkceCodeChallenge, PkceCodeVerifier,
     RedirectUrl,
@@ -9,7 +10,7 @@ use oauth2::{
 use openidconnect::Nonce;
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, github, oidc};
+use super::{Identity, github, http::Http, oidc};
 use accounts::Secret;
 
 const GOOGLE: &str = "https://accounts.google.com";
@@ -26,6 +27,10 @@ pub struct Provider {
     pub(super) url: String,
     pub(super) client_id: ClientId,
     pub(super) client_secret: ClientSecret,
+    /// The org whose own it is, with its slug.
+    pub(super) org: Option<(OrgId, String)>,
+    pub(super) http: Http,
+    pub(super) asks_again: bool,
 }
 
 /// The random values that tie a provider's answer to the browser that set out.
@@ -64,6 +69,27 @@ impl Provider {
             url: issuer.trim_end_matches('/').to_owned(),
             client_id: ClientId::new(client_id),
             client_secret: ClientSecret::new(client_secret.expose().to_owned()),
+            org: None,
+            http: Http::Trusted,
+            asks_again: false,
+        }
+    }
+
+    /// The slug of the org whose own it is.
+    pub fn org_slug(&self) -> Option<&str> {
+        self.org.as_ref().map(|(_, slug)| slug.as_str())
+    }
+
+    /// The same, told to ask for a sign-in even of someone whom it knows.
+    pub fn asking_again(&self, asks_again: bool) -> Self {
+        Self { asks_again, ..self.clone() }
+    }
+
+    /// Each provider has its own, so that none can pass another's answer off as its own.
+    pub(super) fn callback_path(&self) -> String {
+        match &self.org {
+            Some((_, slug)) => addresses::org_sso_callback(slug),
+            None => addresses::login_callback(self.id),
         }
     }
 

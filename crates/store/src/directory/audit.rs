@@ -60,8 +60,8 @@ impl NewAuditEntry {
     }
 
     /// Locks the org's row until the commit. Do it before anything that frees claims, since an org
-    /// is locked before its projects.
-    pub(crate) async fn write(&self, conn: &mut Conn) -> Result<(), Fault> {
+    /// is locked before its projects. True if it has queued a webhook's delivery.
+    pub(crate) async fn write(&self, conn: &mut Conn) -> Result<bool, Fault> {
         let credential = self.by.credential.as_ref();
         sqlx::query(
             "WITH org AS (
@@ -80,9 +80,19 @@ impl NewAuditEntry {
         .bind(credential.map(|(_, kind, _)| kind.as_str()))
         .bind(credential.map(|(.., name)| name.as_str()))
         .bind(self.by.address.map(|address| address.to_string()))
-        .execute(conn)
+        .execute(&mut *conn)
         .await?;
-        Ok(())
+        // A statement of its own, so that it sees the webhooks as they are under the lock.
+        let queue = sqlx::query(
+            "WITH queued AS (
+                 INSERT INTO deliveries (org_id, webhook_id, seq)
+                 SELECT o.id, w.id, o.audit_seq FROM orgs o JOIN webhooks w ON w.org_id = o.id
+                 WHERE o.id = (SELECT current_org()) AND w.audit_log AND w.disabled_reason IS NULL
+                 RETURNING org_id, webhook_id, id)
+             INSERT INTO jobs (org_id, lane, kind, payload)
+             SELECT org_id, webhook_id, 'webhook', to_jsonb(id) FROM queued",
+        );
+        Ok(queue.execute(conn).await?.rows_affected() > 0)
     }
 }
 
@@ -91,7 +101,8 @@ impl Directory {
     pub async fn audit(&mut self, org: OrgId, entry: &NewAuditEntry) -> Result<(), Fault> {
         self.enter(org).await?;
         self.audited.push(org);
-        entry.write(self.conn()).await
+        self.has_queued_jobs |= entry.write(self.conn()).await?;
+        Ok(())
     }
 
     /// The orgs whose logs this transaction has written to.

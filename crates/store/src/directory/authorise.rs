@@ -6,7 +6,7 @@ use lists::{CredentialId, OrgId, PersonId, ProjectId, Time};
 use serde::{Deserialize, Serialize};
 use sqlx::types::Json;
 
-use super::{CredentialKind, OrgRole, Scope};
+use super::{CredentialKind, OrgRole, Rule, Scope};
 use crate::{Db, Fault};
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,18 @@ pub struct LiveCredential {
     pub checked_at: Time,
     pub time_zone: Option<String>,
     pub time_zone_chosen: bool,
+    pub created_at: Time,
+    pub holds: Vec<Hold>,
+    /// It is a login for one org, and its person is in others too.
+    pub has_other_orgs: bool,
+}
+
+/// An org that a credential would reach, but for one of its rules.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Hold {
+    pub org: OrgId,
+    pub slug: String,
+    pub rule: Rule,
 }
 
 #[derive(Deserialize)]

@@ -97,13 +97,31 @@ impl Directory {
         Ok(CredentialId(id))
     }
 
-    /// The orgs that a credential is shut out of. None if it is revoked.
+    /// The orgs that a credential is shut out of, by an admin or by a rule. None if it is revoked.
     pub async fn barred_orgs(&mut self, id: CredentialId) -> Result<Option<Vec<OrgId>>, Fault> {
         let find = sqlx::query_scalar(
-            "SELECT barred_orgs FROM credentials WHERE id = $1 AND revoked_at IS NULL",
+            "SELECT barred_orgs || ARRAY(SELECT org FROM holds(c)) FROM credentials c
+             WHERE id = $1 AND revoked_at IS NULL",
         );
         let barred: Option<Vec<i64>> = find.bind(id.0).fetch_optional(self.conn()).await?;
         Ok(barred.map(|orgs| orgs.into_iter().map(OrgId).collect()))
+    }
+
+    /// Shuts a new credential out of these orgs. If a token made it, it is as old as that one.
+    pub async fn inherit(
+        &mut self,
+        id: CredentialId,
+        maker: CredentialId,
+        barred: &[OrgId],
+    ) -> Result<(), Fault> {
+        let inherit = sqlx::query(
+            "UPDATE credentials SET barred_orgs = $3, aged_from = (
+                 SELECT coalesce(aged_from, created_at) FROM credentials WHERE id = $2 AND kind = 'token')
+             WHERE id = $1",
+        );
+        let barred = Vec::from_iter(barred.iter().map(|org| org.0));
+        inherit.bind(id.0).bind(maker.0).bind(barred).execute(self.conn()).await?;
+        Ok(())
     }
 
     pub async fn revoke_logins(

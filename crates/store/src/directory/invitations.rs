@@ -56,6 +56,17 @@ impl Directory {
         Ok(has.bind(email).fetch_one(self.conn()).await?)
     }
 
+    /// The invitation to this address, if it can still be accepted.
+    pub async fn invitation_to(&mut self, email: &str) -> Result<Option<StoredInvitation>, Fault> {
+        let find = sqlx::query_as(
+            "SELECT i.org_id, i.id, o.slug AS org_slug, o.name AS org_name, i.email, i.role,
+                    p.name AS invited_by, false AS mailed
+             FROM invitations i JOIN orgs o ON o.id = i.org_id LEFT JOIN people p ON p.id = i.invited_by
+             WHERE i.org_id = (SELECT current_org()) AND i.email = $1 AND i.expires_at > clock()",
+        );
+        Ok(find.bind(email).fetch_optional(self.conn()).await?)
+    }
+
     /// Replaces any earlier invitation to the same address. Gives the id and the expiry.
     pub async fn store_invitation(
         &mut self,

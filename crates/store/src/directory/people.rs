@@ -125,6 +125,22 @@ impl Directory {
         Ok(())
     }
 
+    /// Also ends the links that went to the old one. False if another account has the address.
+    pub async fn set_email(
+        &mut self,
+        id: PersonId,
+        email: &str,
+        is_verified: bool,
+    ) -> Result<bool, Fault> {
+        let set = sqlx::query(
+            "WITH ended AS (DELETE FROM links WHERE person_id = $1)
+             UPDATE people SET email = $2, email_verified_at = CASE WHEN $3 THEN clock() END, self_declared = false
+             WHERE id = $1 AND NOT EXISTS (SELECT FROM people WHERE email = $2)",
+        );
+        Ok(set.bind(id.0).bind(email).bind(is_verified).execute(self.conn()).await?.rows_affected()
+            > 0)
+    }
+
     /// Notes that whoever made this account only claimed its address.
     pub async fn mark_self_declared(&mut self, id: PersonId) -> Result<(), Fault> {
         let mark = sqlx::query("UPDATE people SET self_declared = true WHERE id = $1");

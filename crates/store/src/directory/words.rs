@@ -101,5 +101,13 @@ impl CredentialKind {
 
 words!(
     /// What a one-time link does.
-    Purpose { Verify = "verify", Reset = "reset", SignIn = "sign_in", SignUp = "sign_up", FirstAccount = "first_account" }
+    Purpose { Verify = "verify", Reset = "reset", SignIn = "sign_in", SignUp = "sign_up", FirstAccount = "first_account",
+        /// No link, but a cookie: its holder has given the first of two factors.
+        SecondStep = "second_step",
+        NewAddress = "new_address" }
+);
+
+words!(
+    /// A rule of an org that a credential can fail.
+    Rule { Sso = "sso", SecondFactor = "second_factor", TokenAge = "token_age", App = "app" }
 );

@@ -19,6 +19,10 @@ pub struct Makers {
 }
 
 impl Makers {
+    pub fn people(&self) -> Vec<PersonId> {
+        self.made_by.iter().copied().map(PersonId).collect()
+    }
+
     pub fn include(&self, maker: Maker) -> bool {
         match maker {
             Maker::Person(person) => self.made_by.contains(&person.0),

@@ -13,6 +13,8 @@ pub struct Org {
     pub name: String,
     #[sqlx(flatten)]
     pub limits: Limits,
+    #[sqlx(flatten)]
+    pub rules: super::OrgRules,
     pub suspended_at: Option<Time>,
     pub created_at: Time,
 }

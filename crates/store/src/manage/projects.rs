@@ -92,12 +92,17 @@ impl Directory {
         Ok(updated.rows_affected() > 0)
     }
 
-    /// Deletes the project, all that is in it, and the credentials that reached nothing else.
+    /// Deletes the project, all that is in it, and the credentials that reached nothing else. Its
+    /// usage and figures stay.
     pub async fn delete_project(&mut self, project: ProjectId) -> Result<(), Fault> {
         self.revoke_confined(None, Some(project)).await?;
         self.forget_replies(Some(project)).await?;
         let delete =
-            sqlx::query("DELETE FROM projects WHERE org_id = (SELECT current_org()) AND id = $1");
+            sqlx::query(
+            "WITH gone AS (
+                 DELETE FROM projects WHERE org_id = (SELECT current_org()) AND id = $1 RETURNING org_id, id, slug)
+             INSERT INTO former_projects SELECT * FROM gone",
+        );
         delete.bind(project.0).execute(self.conn()).await?;
         Ok(())
     }

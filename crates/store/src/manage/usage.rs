@@ -11,6 +11,7 @@ pub struct Usage {
     pub day: NaiveDate,
     /// The project's slug.
     pub project: String,
+    pub project_deleted: bool,
     pub agent: String,
     pub calls: i64,
 }
@@ -28,10 +29,10 @@ impl Tenant {
              swept AS (DELETE FROM usage WHERE org_id = (SELECT current_org())
                          AND day < (SELECT day FROM today) - $4::integer)
              INSERT INTO usage (org_id, day, project_id, agent, calls)
-             SELECT p.org_id, today.day, p.id, new.agent, new.calls
-             FROM today, unnest($1::bigint[], $2::text[], $3::bigint[]) AS new (id, agent, calls)
-             JOIN projects p ON p.org_id = (SELECT current_org()) AND p.id = new.id
-             ORDER BY p.id, new.agent
+             SELECT o.id, today.day, new.id, new.agent, new.calls
+             FROM today, orgs o, unnest($1::bigint[], $2::text[], $3::bigint[]) AS new (id, agent, calls)
+             WHERE o.id = (SELECT current_org())
+             ORDER BY new.id, new.agent
              ON CONFLICT (org_id, day, project_id, agent)
              DO UPDATE SET calls = usage.calls + excluded.calls",
         )
@@ -49,11 +50,13 @@ impl Directory {
     /// The counts of the last `days` days, today included, newest first.
     pub async fn usage(&mut self, days: i32) -> Result<Vec<Usage>, Fault> {
         let usage = sqlx::query_as(
-            "SELECT u.day, p.slug AS project, u.agent, u.calls
-             FROM usage u JOIN projects p ON (p.org_id, p.id) = (u.org_id, u.project_id)
+            "SELECT u.day, coalesce(p.slug, f.slug) AS project, p.id IS NULL AS project_deleted, u.agent,
+                    sum(u.calls)::bigint AS calls
+             FROM usage u LEFT JOIN projects p ON (p.org_id, p.id) = (u.org_id, u.project_id)
+             LEFT JOIN former_projects f ON (f.org_id, f.id) = (u.org_id, u.project_id)
              WHERE u.org_id = (SELECT current_org())
                AND u.day > (SELECT (clock() AT TIME ZONE 'UTC')::date - $1::integer)
-             ORDER BY u.day DESC, p.slug, u.agent",
+             GROUP BY 1, 2, 3, 4 ORDER BY 1 DESC, 2, 3, 4",
         );
         Ok(usage.bind(days).fetch_all(self.conn()).await?)
     }

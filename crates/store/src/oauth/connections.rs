@@ -15,6 +15,8 @@ pub struct Connection {
     /// What the app calls itself.
     pub name: String,
     pub client_id: String,
+    /// The host that stands behind it, or `local`. An org allows apps by this.
+    pub origin: String,
     pub scope: Scope,
     #[sqlx(try_from = "i64")]
     pub owner: PersonId,
@@ -38,7 +40,7 @@ impl Connection {
 macro_rules! connections_where {
     ($condition:literal) => {
         concat!(
-            "SELECT c.id, c.name, g.client_id, c.scope, c.person_id AS owner, o.name AS owner_name,
+            "SELECT c.id, c.name, g.client_id, g.origin, c.scope, c.person_id AS owner, o.name AS owner_name,
                     c.created_at, c.last_used_at, c.reach_orgs, c.reach_projects,
                     CASE WHEN c.reach_projects IS NOT NULL THEN ARRAY(
                         SELECT orgs.slug || '/' || p.slug FROM projects p JOIN orgs ON orgs.id = p.org_id

@@ -13,6 +13,7 @@ pub struct NewGrant<'a> {
     pub credential: CredentialId,
     pub client: &'a str,
     pub resource: &'a str,
+    pub origin: &'a str,
     pub code: Option<NewCode<'a>>,
 }
 
@@ -65,15 +66,15 @@ impl Directory {
         sqlx::query(
             "WITH approved AS (UPDATE oauth_clients SET approved_at = clock() WHERE id = $2)
              INSERT INTO grants
-                 (credential_id, client_id, resource, code_digest, redirect_uri, code_challenge)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+                 (credential_id, client_id, resource, code_digest, redirect_uri, code_challenge, origin)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(new.credential.0)
         .bind(new.client)
         .bind(new.resource)
         .bind(code.map(|code| code.digest))
         .bind(code.map(|code| code.redirect_uri))
-        .bind(code.map(|code| code.challenge))
+        .bind(code.map(|code| code.challenge)).bind(new.origin)
         .execute(self.conn())
         .await?;
         Ok(())

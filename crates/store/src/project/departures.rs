@@ -36,6 +36,16 @@ impl ProjectTx {
         );
         let (id, name) = owner.bind(self.org().0).fetch_one(self.conn()).await?;
         let items = left.into_iter().map(|(id,)| ItemId(id)).collect();
-        Ok(Some(Departure { items, members, heir: Person { id: PersonId(id), name } }))
+        let named = sqlx::query_as(
+            "SELECT s.person_id, p.id, p.name FROM successors s JOIN people p ON p.id = s.successor_id
+             WHERE s.org_id = $1
+               AND NOT EXISTS (SELECT FROM members m WHERE (m.org_id, m.person_id) = (s.org_id, s.person_id))",
+        );
+        let named = named.bind(self.org().0).fetch_all(self.conn()).await?.into_iter();
+        let successors = named
+            .map(|(gone, id, name)| (PersonId(gone), Person { id: PersonId(id), name }))
+            .filter(|(_, successor)| members.contains(&successor.id))
+            .collect();
+        Ok(Some(Departure { items, members, successors, heir: Person { id: PersonId(id), name } }))
     }
 }

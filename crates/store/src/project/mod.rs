@@ -136,7 +136,7 @@ impl ProjectTx {
 
     /// Writes to the org's audit log.
     pub async fn audit(&mut self, entry: &NewAuditEntry) -> Result<(), Fault> {
-        entry.write(self.conn().transaction()?).await
+        entry.write(self.conn().transaction()?).await.map(drop)
     }
 
     pub async fn commit(self) -> Result<(), Fault> {

@@ -137,7 +137,8 @@ impl ProjectTx {
              WHERE who.id = $3 AND m.org_id = $1 AND m.person_id = $3 AND o.id = $1 AND o.suspended_at IS NULL
                AND p.org_id = $1 AND p.id = $2 AND p.archived_at IS NULL
                AND (m.role <> 'member' OR pm.role IS NOT NULL)
-               AND NOT EXISTS (SELECT FROM credentials WHERE id = $4 AND $1 = ANY (barred_orgs))",
+               AND NOT EXISTS (SELECT FROM credentials c WHERE id = $4 AND (
+                   $1 = ANY (barred_orgs) OR $1 <> ALL (reach_orgs) OR unmet_rule(c, $1, m.role) IS NOT NULL))",
         );
         let query = query.bind(channel.person.0).bind(channel.credential().map(|id| id.0));
         Ok(query.fetch_optional(self.conn()).await?)

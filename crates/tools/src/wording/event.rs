@@ -45,6 +45,7 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
             format!("{who} {} {item}", event.what.verb())
         }
         What::Started => format!("The start of {item} has come"),
+        What::Ready => format!("{item} became ready"),
         What::FellDue => format!("{item} is due"),
         What::Claimed { taken_from: None } => format!("{who} claimed {item}"),
         What::Claimed { taken_from: Some(holder) } if Some(holder.session) == me => {
@@ -126,7 +127,9 @@ pub(super) fn sentence_about(event: &Event, item: String, me: Option<SessionId>)
         What::NeedReopened { need, .. } => {
             format!("{item} was built on {need}, which is open again. Check that it still holds.")
         }
-        What::Edited { parts, values } => format!("{who} edited {item}: {}", edits(parts, values)),
+        What::Edited { parts, values, .. } => {
+            format!("{who} edited {item}: {}", edits(parts, values))
+        }
         What::Moved { to } => format!("{who} moved {item}: {}", line(to)),
         What::Reviewed { accepted: true } => format!("{who} reviewed {item}: looks good"),
         What::Reviewed { accepted: false } => format!("{who} put {item} back to review"),

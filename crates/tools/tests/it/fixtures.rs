@@ -94,7 +94,7 @@ pub fn note(number: i32, body: String) -> Note {
 }
 
 pub fn event(seq: Seq, what: What) -> Event {
-    let item = Subject { key: key(seq as i32), title: text(300), holder: None };
+    let item = Subject::new(key(seq as i32), text(300));
     let actor = Actor::Agent(agent(2));
     Event { seq, at: Time::UNIX_EPOCH, actor, item: Some(item), audience: None, what, note: None }
 }

@@ -155,8 +155,7 @@ async fn warn(
     let (crew, claimed) = (tx.crew(None).await?, tx.claimed(None, None).await?);
     let editor = |agent: &Agent, at| {
         let task = claimed.iter().find(|item| item.holder() == Some(agent.session));
-        let task =
-            task.map(|item| Subject { key: item.key(), title: item.title.clone(), holder: None });
+        let task = task.map(|item| Subject::new(item.key(), item.title.clone()));
         Editor { agent: agent.clone(), task, at }
     };
     let warning = |overlap: store::Overlap| {

@@ -21,12 +21,13 @@ use axum::{
 };
 use hyper::body::{Frame, SizeHint};
 use tokio::time::{Sleep, sleep};
+use work::LargeUpload;
 
 use super::problem;
 
 /// Bytes a second that a sender must keep up, once our patience is used.
 const SLOWEST: f64 = 16.0 * 1024.0;
-/// What all requests in flight may have sent: the largest export, and a few other imports.
+/// What all requests in flight may hold in memory: the largest export that is read whole, and a few other imports.
 const BUDGET: usize = work::LARGEST_EXPORT + (32 << 20);
 /// Bodies this small are never shed, so that large ones cannot crowd out ordinary calls.
 const SMALL: usize = 16 << 10;
@@ -56,10 +57,14 @@ struct Share {
     budget: BodyBudget,
     bytes: AtomicUsize,
     cut: OnceLock<Cut>,
+    large: LargeUpload,
 }
 
 impl Share {
     fn grow(&self, bytes: usize) -> Result<(), axum::Error> {
+        if self.large.goes_to_disk() {
+            return Ok(());
+        }
         let own = self.bytes.fetch_add(bytes, Relaxed) + bytes;
         let all = self.budget.in_flight.fetch_add(bytes, Relaxed) + bytes;
         if own > SMALL && all > BUDGET { Err(self.cut(Cut::OverBudget)) } else { Ok(()) }
@@ -78,13 +83,14 @@ impl Drop for Share {
 
 pub(crate) async fn guard_body(
     State(budget): State<BodyBudget>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     if request.body().is_end_stream() {
         return next.run(request).await;
     }
-    let share = Arc::new(Share { budget, bytes: AtomicUsize::new(0), cut: OnceLock::new() });
+    let large = request.extensions_mut().get_or_insert_default::<LargeUpload>().clone();
+    let share = Arc::new(Share { budget, large, bytes: AtomicUsize::new(0), cut: OnceLock::new() });
     let guarded = |body| Body::new(Guarded { body, share: share.clone(), deadline: None });
     let response = next.run(request.map(guarded)).await;
     // The door saw only a broken body, so its answer would not say what happened.

@@ -22,8 +22,10 @@ use super::problem;
 use crate::health;
 
 const QUEUE_EVERY: Duration = Duration::from_millis(100);
-/// Until a response begins. Well above the longest wait and the largest import.
+/// Until a response begins. Well above the longest wait and the largest import that is read whole.
 const DEADLINE: Duration = Duration::from_secs(120);
+/// And then for one that is read as a stream.
+const LONG_DEADLINE: Duration = Duration::from_secs(2 * 3600);
 
 #[derive(Default)]
 pub(super) struct Pressure {
@@ -50,7 +52,7 @@ impl Pressure {
 
 pub(super) async fn shed(
     State(pressure): State<Arc<Pressure>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     let unavailable = |code, detail| problem(StatusCode::SERVICE_UNAVAILABLE, code, detail);
@@ -60,7 +62,13 @@ pub(super) async fn shed(
         let detail = "The server is too busy, or its database is away. Try again in a moment.";
         return unavailable("overloaded", detail);
     }
-    if let Ok(response) = timeout(DEADLINE, next.run(request)).await {
+    let large = request.extensions_mut().get_or_insert_default::<work::LargeUpload>().clone();
+    let mut answer = pin!(next.run(request));
+    if let Ok(response) = timeout(DEADLINE, &mut answer).await {
+        return response;
+    } else if large.is_long()
+        && let Ok(response) = timeout(LONG_DEADLINE, answer).await
+    {
         return response;
     }
     tracing::error!("a request passed its deadline");

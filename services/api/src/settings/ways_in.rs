@@ -24,6 +24,10 @@ pub(crate) struct SignInSettings {
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     pub(crate) client_documents: bool,
 
+    /// The DNS server to ask when an organisation proves a domain, as 10.0.0.2:53 [default: the system's]
+    #[arg(long, env = "CREWLIST_DNS_SERVER", value_name = "ADDRESS")]
+    pub(crate) dns_server: Option<std::net::SocketAddr>,
+
     /// Offer sign-in with GitHub, as this OAuth app
     #[arg(long, env = "CREWLIST_GITHUB_CLIENT_ID", value_name = "ID")]
     github_client_id: Option<String>,

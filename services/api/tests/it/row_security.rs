@@ -19,13 +19,16 @@ const GLOBAL: &[&str] = &[
     "notice_settings",
     "oauth_clients",
     "orgs",
+    "passkeys",
     "people",
+    "recovery_codes",
     "refresh_tokens",
     "sessions",
     "signing_keys",
     "slack_codes",
     "submissions",
     "throttles",
+    "totp_keys",
     "transports",
 ];
 

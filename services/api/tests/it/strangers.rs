@@ -18,6 +18,8 @@ const PUBLIC: &[&str] = &[
     "/healthz",
     "/invite",
     "/login",
+    "/login/passkey",
+    "/login/second-step",
     "/login/{provider}",
     "/login/{provider}/callback",
     "/logout",
@@ -33,6 +35,9 @@ const PUBLIC: &[&str] = &[
     "/reset",
     "/service-worker.js",
     "/sign-up",
+    "/sso",
+    "/sso/{provider}",
+    "/sso/{provider}/callback",
     "/welcome",
 ];
 

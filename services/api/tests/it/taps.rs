@@ -11,7 +11,7 @@ const LEDGER: &str = "/p/acme/ledger";
 
 async fn browser(world: &World, node: usize, member: &Member) -> Script {
     let accounts = world.accounts();
-    let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+    let login = world.login(member).await;
     let cookie = format!("{}={}", accounts.login_cookie(), login.cookie.expose());
     world.script_on(node, "").with("cookie", &cookie)
 }

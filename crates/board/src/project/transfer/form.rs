@@ -5,7 +5,7 @@ use axum::{
     http::StatusCode,
 };
 use lists::{ImportOptions, Letter};
-use work::Upload;
+use work::{Unreceived, Uploads, Work};
 
 use crate::web::PageError;
 
@@ -21,9 +21,14 @@ pub struct Form {
 
 impl Form {
     /// Takes in the fields, and gives the files.
-    pub async fn read(&mut self, request: Request) -> Result<Vec<Upload>, PageError> {
+    pub async fn read(
+        &mut self,
+        work: &Work,
+        org: lists::OrgId,
+        request: Request,
+    ) -> Result<Uploads, PageError> {
+        let mut uploads = work.uploads(org, request.extensions().get());
         let mut parts = Multipart::from_request(request, &()).await.map_err(|_| incomplete())?;
-        let mut uploads = Vec::new();
         while let Some(part) = parts.next_field().await.map_err(broken)? {
             let field = match part.name().unwrap_or_default() {
                 "text" => &mut self.text,
@@ -35,10 +40,7 @@ impl Form {
                     // An empty input sends a nameless file, and a folder its hidden ones.
                     let path = part.file_name().unwrap_or_default().to_owned();
                     if !path.is_empty() && !path.contains("/.") && !path.contains("/~$") {
-                        uploads.push(Upload {
-                            path,
-                            bytes: part.bytes().await.map_err(broken)?.into(),
-                        });
+                        uploads.receive(path, part).await.map_err(unreceived)?;
                     }
                     continue;
                 }
@@ -69,11 +71,20 @@ fn incomplete() -> PageError {
 }
 
 fn broken(error: MultipartError) -> PageError {
-    match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => PageError::new(
-            error.status(),
-            "An import can have at most 20 MB, and a Crewlist export 256 MB. Split the file.",
-        ),
-        _ => incomplete(),
+    if error.status() == StatusCode::PAYLOAD_TOO_LARGE {
+        unreceived(Unreceived::TooLarge)
+    } else {
+        incomplete()
+    }
+}
+
+fn unreceived(why: Unreceived<MultipartError>) -> PageError {
+    match why {
+        Unreceived::Broken(error) => broken(error),
+        Unreceived::TooLarge => {
+            PageError::new(StatusCode::PAYLOAD_TOO_LARGE, Unreceived::<()>::TOO_LARGE)
+        }
+        Unreceived::Busy => PageError::new(StatusCode::SERVICE_UNAVAILABLE, Unreceived::<()>::BUSY),
+        Unreceived::Fault(fault) => fault.into(),
     }
 }

@@ -15,17 +15,17 @@ use axum::{
 };
 use lists::{Change, Import, Imported, Outcome};
 use maud::{Markup, html};
-use work::{Export, ExportFormat, Format, LARGEST_EXPORT};
+use work::{Export, ExportFormat, Format, LARGEST_STREAM};
 
-use self::form::Form;
+pub use self::form::Form;
 use super::Page;
 use crate::{
     look::{self, Field, Sheet, Tone},
-    web::{Drawn, InOrg, InProject, PageError},
+    web::{Drawn, InProject, PageError},
 };
 
 /// A whole import, and room for the names and boundaries of a folder's files.
-pub const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(LARGEST_EXPORT + (2 << 20));
+pub const BODY_LIMIT: DefaultBodyLimit = DefaultBodyLimit::max(LARGEST_STREAM + (2 << 20));
 
 const EXPORTS: [(ExportFormat, &str, &str); 3] = [
     (
@@ -53,11 +53,11 @@ pub async fn import(page: Page, request: Request) -> Result<Response, PageError>
 }
 
 async fn bring_in(page: &Page, form: &mut Form, request: Request) -> Result<Imported, PageError> {
-    let uploads = form.read(request).await?;
+    let uploads = form.read(&page.work, page.access.project().org, request).await?;
     let format = Some(form.format.as_str());
     let plan = match (form.text.trim().is_empty(), uploads.is_empty()) {
         (false, true) => page.work.read_file(form.text.clone().into_bytes(), format).await??,
-        (true, false) => page.work.read_files(uploads, format).await??,
+        (true, false) => page.work.read_uploads(uploads, format).await??,
         (true, true) => {
             return Err(PageError::invalid("Paste some text, or choose a file or a folder."));
         }
@@ -151,12 +151,7 @@ pub async fn export(visit: InProject) -> Result<Response, PageError> {
     Ok(download(visit.work.export(&visit.access, visit.here.parsed("format")?.unwrap_or_default())))
 }
 
-pub async fn export_org(visit: InOrg) -> Result<Response, PageError> {
-    let format = visit.here.parsed("format")?.unwrap_or_default();
-    Ok(download(visit.work.export_org(&visit.access, format).await?))
-}
-
-fn download(export: Export) -> Response {
+pub fn download(export: Export) -> Response {
     let disposition = format!("attachment; filename=\"{}\"", export.file_name);
     let headers = [(CONTENT_TYPE, export.media_type), (CONTENT_DISPOSITION, &disposition)];
     (headers, Body::from_stream(export.pieces)).into_response()

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Run;
+use super::{Remainder, Run};
 use crate::{
-    Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, Item, ItemId, Kind, Letter, Past,
+    Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, ItemId, Key, Kind, Letter, Past,
     PlanItem, Reopening, Revision, Seq, Subject, View, ViewChange, What, limits,
     rules::{Draft, Halt, Step, Want},
     text,
@@ -147,45 +147,45 @@ impl Draft<'_> {
         let past_of =
             |&(row, id): &(usize, ItemId)| Some((run.import.plan.items[row].past.as_deref()?, id));
         let pasts: Vec<_> = run.added.iter().filter_map(past_of).collect();
-        let ids: HashMap<_, _> = pasts.iter().map(|(past, id)| (past.key.id, *id)).collect();
+        let keys = pasts.iter().map(|(past, id)| Ok((past.key.id, self.item(*id)?.key())));
+        let keys = keys.collect::<Step<HashMap<_, _>>>()?;
+
         let before = self.next_seq() - 1;
+        let is_kept = |item: Option<ItemId>| item.map_or(run.is_first, |id| keys.contains_key(&id));
         let mut numbers = Vec::new();
-        for event in &backup.history {
-            let id = event.item.as_ref().map(|item| ids.get(&item.key.id));
-            if id.map_or(run.is_first, |id| id.is_some()) {
-                self.recall(event, &ids)?;
-                numbers.push(event.seq);
-            }
+        for event in
+            backup.history.iter().filter(|it| is_kept(it.item.as_ref().map(|it| it.key.id)))
+        {
+            self.changes.events.push(recalled(event.clone(), self.next_seq(), &keys));
+            numbers.push(event.seq);
+        }
+        if let Some(spool) = backup.spool.clone() {
+            numbers.extend(
+                spool.0.index().iter().filter(|(_, item)| is_kept(*item)).map(|(seq, _)| seq),
+            );
+            let (keys, source, is_first) = (keys.clone(), run.source.clone(), run.is_first);
+            let rest = Remainder {
+                spool,
+                keys,
+                is_first,
+                source,
+                first_seq: before + 1,
+                events: numbers.len(),
+            };
+            self.changes.remainder = Some(Box::new(rest));
         }
         // Whether a tick rests on an answer goes by their order, so that has to survive.
         let renumbered =
             |seq: Seq| before + numbers.partition_point(|&number| number <= seq) as Seq;
         for (past, id) in pasts {
-            let needs = past.reopened_needs.iter().filter_map(|need| ids.get(&need.id));
-            let needs = needs.filter_map(|&need| self.loaded(need)).map(Item::key).collect();
+            let needs =
+                past.reopened_needs.iter().filter_map(|need| keys.get(&need.id)).copied().collect();
             self.touch(id)?.reopened_needs = needs;
             self.restore_past(id, past, renumbered)?;
             if let Some(no) = past.declined.clone() {
                 run.warnings.extend(self.import_no(id, Done { seq: renumbered(no.seq), ..no })?);
             }
         }
-        Ok(())
-    }
-
-    fn recall(&mut self, event: &Event, ids: &HashMap<ItemId, ItemId>) -> Step<()> {
-        let mut event = Event { seq: self.next_seq(), audience: Some(Vec::new()), ..event.clone() };
-        let named = match &mut event.what {
-            What::Overturned { question: key, .. } | What::NeedReopened { need: key, .. } => {
-                Some(key)
-            }
-            _ => None,
-        };
-        for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(named) {
-            if let Some(&id) = ids.get(&key.id).filter(|&&id| id != key.id) {
-                *key = self.item(id)?.key();
-            }
-        }
-        self.changes.events.push(event);
         Ok(())
     }
 
@@ -235,4 +235,17 @@ impl Draft<'_> {
         item.question.get_or_insert_default().choice = choice;
         Ok(())
     }
+}
+
+/// An exported event under its new number and keys, which is news to nobody.
+pub(super) fn recalled(event: Event, seq: Seq, keys: &HashMap<ItemId, Key>) -> Event {
+    let mut event = Event { seq, audience: Some(Vec::new()), ..event };
+    let named = match &mut event.what {
+        What::Overturned { question: key, .. } | What::NeedReopened { need: key, .. } => Some(key),
+        _ => None,
+    };
+    for key in event.item.iter_mut().map(|Subject { key, .. }| key).chain(named) {
+        *key = keys.get(&key.id).copied().filter(|new| new.id != key.id).unwrap_or(*key);
+    }
+    event
 }

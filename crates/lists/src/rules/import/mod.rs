@@ -7,6 +7,9 @@ mod marks;
 mod matching;
 mod outline;
 mod recurring;
+mod remainder;
+
+pub use remainder::{Remainder, attach};
 
 use std::collections::HashMap;
 

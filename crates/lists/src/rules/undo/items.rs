@@ -143,7 +143,7 @@ impl Draft<'_> {
         }
         if !edits.is_empty() {
             let (parts, values) = edits.into_iter().unzip();
-            self.log(Some(id), What::Edited { parts, values });
+            self.log(Some(id), What::edited(parts, values));
         }
         Ok(())
     }

@@ -15,8 +15,7 @@ impl Browser {
     }
 
     pub async fn of(desk: &Desk, member: &testkit::Member) -> Self {
-        let login =
-            desk.world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+        let login = desk.world.login(member).await;
         let cookie = format!("crewlist={}", login.cookie.expose());
         Self { http: desk.world.http.clone(), server: desk.wire.url.clone(), cookie }
     }

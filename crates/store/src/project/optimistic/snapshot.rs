@@ -241,8 +241,10 @@ fn item_size(item: &Item) -> usize {
 fn event_size(event: &Event) -> usize {
     let text = match &event.what {
         What::Message { text, .. } | What::InstructionsChanged { text } => text.len(),
-        What::Edited { values, .. } => values.iter().map(String::len).sum(),
+        What::Edited { values, was, .. } => values.iter().chain(was).map(String::len).sum(),
         _ => 0,
     };
-    size_of::<Event>() + 2 * SMALL_TEXTS + text
+    let options =
+        event.particulars().iter().flat_map(|it| &it.options).map(String::len).sum::<usize>();
+    size_of::<Event>() + 3 * SMALL_TEXTS + text + options
 }

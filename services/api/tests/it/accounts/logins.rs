@@ -9,8 +9,14 @@ use super::{caller, code_in, refusal};
 async fn a_login_is_a_person_until_it_ends_or_expires() {
     let world = World::new().await;
     let dana = &world.cast.dana;
-    let first = world.sign_in().sign_in(" DANA@Acme.test", dana.password, None).await.unwrap();
-    let second = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+    let first = world
+        .sign_in()
+        .sign_in(" DANA@Acme.test", dana.password, None)
+        .await
+        .unwrap()
+        .login()
+        .unwrap();
+    let second = world.login(dana).await;
     let person = caller(&world, &first).await.unwrap();
     assert!(person.is_human() && person.is_operator);
 
@@ -64,8 +70,13 @@ async fn a_link_signs_in_once_and_does_nothing_else() {
     let world = World::new().await;
     let link = world.sign_in().sign_in_link(world.cast.sam.email).await.unwrap();
     let code = code_in(link.expose());
-    let reset =
-        world.sign_in().reset_password(code, super::PASSWORD, accounts::manage::Keep::All, None);
+    let reset = world.sign_in().reset_password(
+        code,
+        super::PASSWORD,
+        accounts::manage::Keep::All,
+        None,
+        None,
+    );
     assert_eq!(refusal(reset.await), "dead_link");
     let (one, other) = tokio::join!(
         world.sign_in().sign_in_by_link(code, None),

@@ -42,6 +42,6 @@ async fn caller(world: &World, login: &Login) -> Option<Caller> {
 }
 
 async fn signed_in(world: &World, member: &Member) -> Caller {
-    let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+    let login = world.login(member).await;
     caller(world, &login).await.unwrap()
 }

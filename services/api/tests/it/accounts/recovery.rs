@@ -10,7 +10,7 @@ async fn a_reset_works_once_and_ends_logins_even_if_tokens_are_kept() {
     let mut mailbox = Mailbox::start().await;
     let world = World::with().flags(mailbox.flags()).start().await;
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
-    let old = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+    let old = world.login(dana).await;
     world.sign_in().request_reset("nobody@acme.test", None).await.unwrap();
     world.sign_in().request_reset(dana.email, None).await.unwrap();
     world.sign_in().request_reset(dana.email, None).await.unwrap();
@@ -18,7 +18,7 @@ async fn a_reset_works_once_and_ends_logins_even_if_tokens_are_kept() {
 
     let new = world
         .sign_in()
-        .reset_password(code_in(letters[0].link()), PASSWORD, Keep::All, None)
+        .reset_password(code_in(letters[0].link()), PASSWORD, Keep::All, None, None)
         .await
         .unwrap();
     assert!(caller(&world, &new).await.unwrap().email_verified);
@@ -35,7 +35,7 @@ async fn a_reset_works_once_and_ends_logins_even_if_tokens_are_kept() {
             refusal(
                 world
                     .sign_in()
-                    .reset_password(code_in(letter.link()), PASSWORD, Keep::All, None)
+                    .reset_password(code_in(letter.link()), PASSWORD, Keep::All, None, None)
                     .await
             ),
             "dead_link"
@@ -66,7 +66,7 @@ async fn the_owner_of_an_address_shuts_out_whoever_claimed_it() {
     let page = world.http.get(letter.link()).send().await.unwrap().text().await.unwrap();
     assert!(page.contains("may be a stranger’s") && page.contains("command line"), "{page}");
     let code = code_in(letter.link());
-    world.sign_in().reset_password(code, "the owner's own", Keep::All, None).await.unwrap();
+    world.sign_in().reset_password(code, "the owner's own", Keep::All, None, None).await.unwrap();
     assert!(mailbox.letter().await.text.contains("no longer work:\n- Token \"command line\""));
     assert!(accounts.authenticate(claimants.expose(), None, None).await.unwrap().is_none());
 }
@@ -80,15 +80,21 @@ async fn the_operators_link_verifies_nothing_and_expires() {
         .with("DATABASE_URL", &world.database.url())
         .with("CREWLIST_SECRET_KEY", SECRET_KEY);
     let link = operator.ok(&["admin", "reset-link", "--email", email]).await;
-    let login =
-        world.sign_in().reset_password(code_in(&link), PASSWORD, Keep::All, None).await.unwrap();
+    let login = world
+        .sign_in()
+        .reset_password(code_in(&link), PASSWORD, Keep::All, None, None)
+        .await
+        .unwrap();
     assert!(!caller(&world, &login).await.unwrap().email_verified);
 
     let late = world.sign_in().reset_link(email).await.unwrap();
     world.advance(Duration::from_secs(7201)).await;
     assert_eq!(
         refusal(
-            world.sign_in().reset_password(code_in(late.expose()), PASSWORD, Keep::All, None).await
+            world
+                .sign_in()
+                .reset_password(code_in(late.expose()), PASSWORD, Keep::All, None, None)
+                .await
         ),
         "dead_link"
     );

@@ -87,7 +87,7 @@ async fn a_signed_in_person_adds_and_removes_any_identity() {
     let world = World::with().flags(provider.flags()).start().await;
     let mut logins = Vec::new();
     for member in [&world.cast.sam, &world.cast.kim] {
-        let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+        let login = world.login(member).await;
         logins.push(login.cookie.expose().to_owned());
     }
     let (sams, kims) = (&logins[0], &logins[1]);
@@ -192,7 +192,7 @@ async fn entras_own_claim_verifies_an_address_where_the_usual_one_is_absent() {
 
     let link = world.sign_in().reset_link("ines@new.test").await.unwrap();
     let reset =
-        world.sign_in().reset_password(code_in(link.expose()), PASSWORD, Keep::NOTHING, None);
+        world.sign_in().reset_password(code_in(link.expose()), PASSWORD, Keep::NOTHING, None, None);
     let ines = caller(&world, &reset.await.unwrap()).await.unwrap();
     assert!(world.sign_in().linked_providers(&ines).await.unwrap().is_empty());
 }
@@ -215,7 +215,7 @@ async fn google_is_believed_only_for_the_addresses_that_it_hosts() {
         let back = world.http.get(&redirect.url).send().await.unwrap();
         let query = location(&back).split_once('?').unwrap().1;
         let outcome = twin.finish_sso(&google, query, redirect.cookie.expose(), None, None).await?;
-        Ok(caller(&world, &outcome.login.unwrap()).await.unwrap())
+        Ok(caller(&world, &outcome.admission.unwrap().login().unwrap()).await.unwrap())
     };
 
     let ines = sign_in("1", "ines@new.test", Some("new.test")).await.unwrap();

@@ -21,7 +21,7 @@ async fn tables_holding(world: &World, org: lists::OrgId) -> Vec<String> {
 
 async fn delete_account(world: &World, member: &Member) -> Result<(), Error> {
     let accounts = world.accounts();
-    let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+    let login = world.login(member).await;
     let (caller, _) =
         accounts.authenticate_login(login.cookie.expose(), None, None).await.unwrap().unwrap();
     accounts.delete_account(&caller).await

@@ -46,6 +46,7 @@ async fn a_page_of_fifty_projects_costs_as_many_queries_as_a_page_of_five() {
         let counter = tracing_subscriber::registry().with(Statements(count.clone()));
         let server::Services { work, grants, webhooks, .. } = world.nodes[0].services().clone();
         let door = admin::router(admin::Services {
+            sign_in: world.sign_in().clone(),
             forges: world.nodes[0].services().forges.clone(),
             work,
             grants,

@@ -77,7 +77,7 @@ async fn an_admin_runs_an_org_by_graphql_alone() {
 async fn a_login_works_from_our_own_pages_only() {
     let world = World::new().await;
     let dana = &world.cast.dana;
-    let login = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+    let login = world.login(dana).await;
     let browser = world.script("").with("cookie", &format!("crewlist={}", login.cookie.expose()));
     let query = "{ viewer { name } }";
 

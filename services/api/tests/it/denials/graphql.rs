@@ -11,6 +11,8 @@ const THROUGH_ORG: &str = "U H H . F F . . . . F";
 const ON_PROJECT: &str = "U H H . F F . . . . H";
 const EDITORS: &str = "U H H F F F . . . . H";
 const ADMINS: &str = "U H F F F F F . . . F";
+const PROJECT_ADMINS: &str = "U H H F F F F . . . F";
+const NO_TOKEN: &str = "U F F F F F F F F F F";
 const OWNERS: &str = "U H F F F F F F . . F";
 const OPERATOR: &str = "U F F F F F F F F . F";
 const ITS_OWNER: &str = "U H H H F F H . H H H";
@@ -21,13 +23,14 @@ const LEDGER: &str = r#"org: "acme", project: "ledger""#;
 
 /// Who may, the field, and its arguments, in which `ACME` and `LEDGER` stand for the above.
 ///
-/// A field needs a row if it takes arguments or starts an operation. Every other is selected along
-/// with the field that leads to it.
+/// A field needs a row if it takes arguments or starts an operation. One without a row is selected
+/// along with the field that leads to it.
 const ROWS: &[(&str, &str, &str)] = &[
     (ANY_ADMIN_TOKEN, "Query.viewer", ""),
     (ANY_ADMIN_TOKEN, "Viewer.organizations", ""),
     (ANY_ADMIN_TOKEN, "Viewer.tokens", ""),
     (ANY_ADMIN_TOKEN, "Viewer.connections", ""),
+    (ANY_ADMIN_TOKEN, "Viewer.logins", ""),
     (ITS_OWNER, "Viewer.madeWith", r#"token: "$OWN_TOKEN""#),
     (OPERATOR, "Query.organizations", ""),
     (MEMBERS, "Query.organization", r#"slug: "acme""#),
@@ -41,6 +44,12 @@ const ROWS: &[(&str, &str, &str)] = &[
     (THROUGH_ORG, "Project.runners", ""),
     (THROUGH_ORG, "Project.runUsage", ""),
     (THROUGH_ORG, "Project.items", ""),
+    (THROUGH_ORG, "Project.figures", ""),
+    (PROJECT_ADMINS, "Project.reachedBy", ""),
+    (ADMINS, "Organization.figures", ""),
+    (ADMINS, "Organization.signIns", ""),
+    (ADMINS, "Organization.sso", ""),
+    (ADMINS, "Organization.offboarding", r#"member: "$MEMBER""#),
     (ADMINS, "Organization.invitations", ""),
     (ADMINS, "Organization.tokens", ""),
     (ADMINS, "Organization.connections", ""),
@@ -80,6 +89,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (ADMINS, "Mutation.createWebhook", r#"ACME, url: "$URL""#),
     (ADMINS, "Mutation.redeliverWebhook", r#"ACME, delivery: "$DELIVERY""#),
     (ADMINS, "Mutation.updateWebhook", r#"ACME, id: "$WEBHOOK", enabled: false"#),
+    (ADMINS, "Mutation.renewWebhookSecret", r#"ACME, id: "$WEBHOOK""#),
     (ADMINS, "Mutation.deleteWebhook", r#"ACME, id: "$WEBHOOK""#),
     (ADMINS, "Mutation.connectGitHub", r#"ACME, url: "$URL_OF_GITHUB""#),
     (ADMINS, "Mutation.connectGitea", r#"ACME, url: "$URL_OF_GITEA", token: "$GITEA_TOKEN""#),
@@ -92,6 +102,18 @@ const ROWS: &[(&str, &str, &str)] = &[
     (ADMINS, "Mutation.reconcileForge", r#"ACME, id: "$FORGE""#),
     (ADMINS, "Mutation.unmapRepository", r#"ACME, id: "$REPOSITORY""#),
     (ADMINS, "Mutation.disconnectForge", r#"ACME, id: "$FORGE""#),
+    (ADMINS, "Mutation.setOrganizationRules", "ACME, tokenDays: 30"),
+    (OWNERS, "Mutation.addDomain", r#"ACME, name: "other.test""#),
+    (OWNERS, "Mutation.proveDomain", r#"ACME, name: "acme.test""#),
+    (OWNERS, "Mutation.removeDomain", r#"ACME, name: "other.test""#),
+    (
+        OWNERS,
+        "Mutation.setSsoProvider",
+        r#"ACME, issuer: "$URL_OF_GITEA", clientId: "a", clientSecret: "b""#,
+    ),
+    (OWNERS, "Mutation.removeSsoProvider", "ACME"),
+    (NO_TOKEN, "Mutation.requestAddressChange", r#"email: "new@acme.test""#),
+    (ITS_OWNER, "Mutation.endLogins", r#"id: "$OWN_LOGIN""#),
     (ADMINS, "Mutation.renameProject", r#"LEDGER, name: "Books""#),
     (ADMINS, "Mutation.archiveProject", "LEDGER"),
     (ADMINS, "Mutation.deleteProject", "LEDGER"),
@@ -114,6 +136,11 @@ fn way_to(parent: &str) -> &str {
     }
 }
 
+fn is_gate(parent: &str, field: &Value) -> bool {
+    let name = format!("{parent}.{}", field["name"].as_str().unwrap());
+    !field["args"][0].is_null() || ROWS.iter().any(|row| row.1 == name)
+}
+
 struct Schema(Vec<Value>);
 
 impl Schema {
@@ -133,8 +160,7 @@ impl Schema {
         let types = self.0.iter().map(|it| it["name"].as_str().unwrap());
         let of_type = |parent| {
             let is_root = ["Query", "Mutation", "Subscription"].contains(&parent);
-            let gates =
-                self.fields(parent).iter().filter(move |it| is_root || !it["args"][0].is_null());
+            let gates = self.fields(parent).iter().filter(move |it| is_root || is_gate(parent, it));
             gates.map(move |field| format!("{parent}.{}", field["name"].as_str().unwrap()))
         };
         types.filter(|name| !name.starts_with("__")).flat_map(of_type).collect()
@@ -143,8 +169,8 @@ impl Schema {
     /// All that is under a field, as far as the next one that has a row.
     fn selection(&self, field: &Value) -> String {
         let mut wrappers = std::iter::successors(Some(&field["type"]), |it| it.get("ofType"));
-        let inner = self.fields(wrappers.find_map(|it| it["name"].as_str()).unwrap());
-        let plain = inner.iter().filter(|it| it["args"][0].is_null());
+        let parent = wrappers.find_map(|it| it["name"].as_str()).unwrap();
+        let plain = self.fields(parent).iter().filter(|it| !is_gate(parent, it));
         let parts: Vec<_> = plain
             .map(|it| format!("{}{}", it["name"].as_str().unwrap(), self.selection(it)))
             .collect();

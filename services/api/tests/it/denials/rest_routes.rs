@@ -7,6 +7,7 @@ const STARTS: &str = "U H . . F . . . . . F";
 const READS: &str = "U H H . . . . . . . H";
 const WRITES: &str = "U H H F F . . . . . H";
 const ADMINS: &str = "U H F F F F F . . . F";
+const OWNERS: &str = "U H F F F F F F . . F";
 
 /// Who may, the request, and its body. `~` is the project's address.
 const ROWS: &[(&str, &str, &str)] = &[
@@ -34,7 +35,15 @@ const ROWS: &[(&str, &str, &str)] = &[
     (WRITES, "POST ~/runner/wait", ""),
     (READS, "GET ~/events", ""),
     (READS, "GET ~/export", ""),
+    (READS, "GET ~/figures", ""),
     (ADMINS, "GET /orgs/acme/export", ""),
+    (ADMINS, "GET /orgs/acme/audit?after=0", ""),
+    (ADMINS, "GET /orgs/acme/figures", ""),
+    (
+        OWNERS,
+        "POST /orgs/acme/import",
+        r#"{"crewlist": 1, "org": {"slug": "old"}, "projects": []}"#,
+    ),
     (READS, "GET ~/branches", ""),
     (READS, "GET ~/status", ""),
     (WRITES, "POST ~/branches", r#"{"tasks": []}"#),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use accounts::{NewUser, OrgRole, Scope};
-use testkit::{GitHub, Gitea, Value, World, json};
+use testkit::{Dns, GitHub, Gitea, Value, World, json};
 
 pub const CALLERS: [&str; 11] = [
     "a stranger",
@@ -31,12 +31,16 @@ pub struct Stage {
     pub wrong: RefCell<Vec<String>>,
     /// What each `$NAME` in a request stands for.
     names: Vec<(&'static str, String)>,
-    _forges: (GitHub, Gitea),
+    _outside: (GitHub, Gitea, Dns),
 }
 
 impl Stage {
     pub async fn set() -> Self {
-        let world = World::with().flags(["--allow-private-urls", "--rate-limit=0"]).start().await;
+        let mut dns = Dns::reserve();
+        let world = World::with()
+            .flags(["--allow-private-urls", "--rate-limit=0", &dns.flag()])
+            .start()
+            .await;
         let (cast, dana) = (&world.cast, world.script(&world.cast.dana.admin_token));
         let mutate = async |field: String| {
             dana.data(&format!("mutation {{ it: {field} }}")).await["it"].take()
@@ -120,7 +124,17 @@ impl Stage {
             forge["id"]
         );
         let repository = mutate(format!("mapRepository({mapping}) {{ id }}")).await;
+        let domain = mutate(
+            r#"addDomain(org: "acme", name: "acme.test") { recordName recordValue }"#.into(),
+        )
+        .await;
+        dns.serve(&[(id(&domain["recordName"]), id(&domain["recordValue"]))]).await;
+        let logins = world
+            .script(&cast.sam.admin_token)
+            .data("{ viewer { logins { nodes { id } } } }")
+            .await;
         let names = vec![
+            ("$OWN_LOGIN", id(&logins["viewer"]["logins"]["nodes"][0]["id"])),
             ("$FORGE", id(&forge["id"])),
             ("$REPOSITORY", id(&repository["id"])),
             ("$STATE", installed.rsplit('&').next().unwrap().to_owned()),
@@ -142,7 +156,14 @@ impl Stage {
             ("$OWN_CONNECTION", connect_app(&world, cast.sam.email).await),
             ("$URL", world.url("/nowhere")),
         ];
-        Self { world, tokens, cookies, wrong: RefCell::default(), names, _forges: (github, gitea) }
+        Self {
+            world,
+            tokens,
+            cookies,
+            wrong: RefCell::default(),
+            names,
+            _outside: (github, gitea, dns),
+        }
     }
 
     pub fn fill(&self, request: &str) -> String {
@@ -161,7 +182,7 @@ async fn sign_in(world: &World, token: &str) -> String {
     let link = world.sign_in().sign_in_link(me["email"].as_str().unwrap()).await.unwrap();
     let login =
         world.sign_in().sign_in_by_link(link.expose().split_once("code=").unwrap().1, None).await;
-    format!("{}={}", accounts.login_cookie(), login.unwrap().cookie.expose())
+    format!("{}={}", accounts.login_cookie(), login.unwrap().login().unwrap().cookie.expose())
 }
 
 /// The rows that consent leaves. The flow itself has its own tests.

@@ -47,7 +47,7 @@ impl Connected {
 
     async fn cookie(&self) -> String {
         let dana = &self.world.cast.dana;
-        let login = self.world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+        let login = self.world.login(dana).await;
         format!("crewlist={}", login.cookie.expose())
     }
 

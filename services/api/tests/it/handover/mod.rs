@@ -22,7 +22,7 @@ impl Board {
 
     pub async fn as_member(world: &World, member: &Member) -> Self {
         let accounts = world.accounts();
-        let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+        let login = world.login(member).await;
         let cookie = format!("{}={}", accounts.login_cookie(), login.cookie.expose());
         Self(world.script("").with("cookie", &cookie))
     }

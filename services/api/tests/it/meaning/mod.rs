@@ -15,7 +15,7 @@ use testkit::{Agent, Answer, Script, Value, World, json};
 /// Dana, signed in to the board.
 async fn browser(world: &World) -> Script {
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
-    let login = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+    let login = world.login(dana).await;
     world
         .script("")
         .with("cookie", &format!("{}={}", accounts.login_cookie(), login.cookie.expose()))

@@ -47,7 +47,7 @@ impl<'w> Browser<'w> {
     }
 
     pub async fn of(world: &'w World, member: &Member) -> Self {
-        let login = world.sign_in().sign_in(member.email, member.password, None).await.unwrap();
+        let login = world.login(member).await;
         Self { world, cookie: format!("crewlist={}", login.cookie.expose()) }
     }
 

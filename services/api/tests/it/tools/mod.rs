@@ -21,7 +21,7 @@ use transcript::Transcript;
 /// Dana on the board of `acme/ledger`.
 pub async fn board(world: &World) -> Access {
     let (accounts, dana) = (world.accounts(), &world.cast.dana);
-    let login = world.sign_in().sign_in(dana.email, dana.password, None).await.unwrap();
+    let login = world.login(dana).await;
     let found =
         accounts.authenticate_login(login.cookie.expose(), Some(("acme", "ledger")), None).await;
     found.unwrap().unwrap().1.unwrap()

@@ -199,8 +199,8 @@ async fn a_note_that_was_undone_can_still_be_erased() {
 async fn a_question_for_a_viewer_stays_with_its_asker() {
     let world = World::new().await;
     let (claude, dana) = (world.agent("claude"), Board::of(&world).await);
-    let kim = world.sign_in().sign_in(world.cast.kim.email, world.cast.kim.password, None);
-    let kim = kim.await.unwrap().person.id;
+    let kim = world.login(&world.cast.kim);
+    let kim = kim.await.person.id;
     let viewer = format!(r#"org: "acme", project: "ledger", member: "{kim}", role: VIEWER"#);
     let owner = world.script(&world.cast.dana.admin_token);
     owner.data(&format!("mutation {{ setProjectMember({viewer}) {{ id }} }}")).await;

@@ -4,15 +4,20 @@
 //! misses and repeats nothing while the project changes, and holds no connection while its reader
 //! is slow.
 
+mod audit;
+mod org;
+
 use std::{collections::HashMap, mem::take};
 
 use accounts::{Access, Error, OrgRole, manage::OrgAccess};
 use async_stream::try_stream;
 use futures::stream::BoxStream;
-use import::export::{ExportFormat, Frame, Member, Org, Writer};
+use import::export::{ExportFormat, Frame, Writer};
 use lists::{ItemId, Note, Seq};
 use serde_json::json;
 use store::{Intent, Listed, ProjectTx};
+
+pub use audit::AuditFormat;
 
 use crate::{Fault, Work};
 
@@ -30,7 +35,7 @@ pub struct Export {
 impl Work {
     pub fn export(&self, access: &Access, format: ExportFormat) -> Export {
         let name = format!("{}-{}", access.project().org_slug, access.project().slug);
-        self.stream(&name, vec![access.clone()], format, format.writer(None))
+        self.stream(&name, vec![access.clone()], None, format, format.writer(None))
     }
 
     /// Exports all of an org's projects, for one of its admins, and notes that in the audit log.
@@ -42,25 +47,25 @@ impl Work {
         }
         let mut projects = self.accounts.projects(org.caller()).await?;
         projects.retain(|access| access.project().org == org.org().id);
-        let members = self.accounts.members(org).await?.into_iter();
-        let members =
-            members.map(|it| Member { role: it.role.to_string(), name: it.name, email: it.email });
-        let about = Org {
-            slug: org.org().slug.clone(),
-            name: org.org().name.clone(),
-            members: members.collect(),
-        };
+        let about = self.about_org(org).await?;
         for access in &projects {
             let details = json!({ "format": format.name(), "with_org": true });
             self.accounts.note_in_audit_log(access, "project.export", details).await?;
         }
-        Ok(self.stream(&org.org().slug, projects, format, format.writer(Some(about))))
+        Ok(self.stream(
+            &org.org().slug,
+            projects,
+            Some(org.clone()),
+            format,
+            format.writer(Some(about)),
+        ))
     }
 
     fn stream(
         &self,
         name: &str,
         projects: Vec<Access>,
+        org: Option<OrgAccess>,
         format: ExportFormat,
         mut writer: Box<dyn Writer>,
     ) -> Export {
@@ -81,6 +86,12 @@ impl Work {
                 let mut written = if format.is_whole() { 0 } else { last_event };
                 while written < last_event {
                     written = work.write_events(&access, written, last_event, &mut *writer, &mut out).await?;
+                    yield take(&mut out);
+                }
+            }
+            if let Some(org) = org.filter(|_| format.is_whole()) {
+                for await records in work.records(org) {
+                    records?.iter().for_each(|record| writer.record(record, &mut out));
                     yield take(&mut out);
                 }
             }
@@ -114,6 +125,7 @@ impl Work {
             name: access.project().name.clone(),
             path: access.project().path(),
             at: entry.now,
+            is_archived: access.is_archived(),
             key_seed: entry.head.key_seed,
             keys_used: entry.head.keys_used,
             policy: crate::policy::read(&mut tx, &entry).await?,
@@ -178,4 +190,12 @@ fn batch_length(items: &[Listed]) -> usize {
         rows <= BATCH
     };
     items.iter().take_while(fits).count().max(1)
+}
+
+/// A stream has no way to refuse once it has begun.
+fn cut_short(error: Error) -> Fault {
+    match error {
+        Error::Fault(fault) => fault,
+        Error::Refused(why) => Fault::internal(format!("an export was cut short: {why}")),
+    }
 }

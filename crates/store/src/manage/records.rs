@@ -1,0 +1,94 @@
+//! An org's audit log and usage, as its export takes them out and its import puts them back.
+
+use chrono::NaiveDate;
+use lists::ProjectId;
+use serde_json::Value;
+
+use crate::{Directory, Fault};
+
+/// A project that the org has, or had.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct RecordedProject {
+    #[sqlx(try_from = "i64")]
+    pub id: ProjectId,
+    pub slug: String,
+    pub is_deleted: bool,
+}
+
+impl Directory {
+    pub async fn recorded_projects(&mut self) -> Result<Vec<RecordedProject>, Fault> {
+        let all = sqlx::query_as(
+            "SELECT id, slug, false AS is_deleted FROM projects WHERE org_id = (SELECT current_org())
+             UNION ALL SELECT id, slug, true FROM former_projects WHERE org_id = (SELECT current_org())
+             ORDER BY is_deleted, slug, id",
+        );
+        Ok(all.fetch_all(self.conn()).await?)
+    }
+
+    pub async fn insert_former_project(&mut self, slug: &str) -> Result<RecordedProject, Fault> {
+        let insert = sqlx::query_as(
+            "INSERT INTO former_projects (org_id, id, slug) VALUES (current_org(), new_id(), $1)
+             RETURNING id, slug, true AS is_deleted",
+        );
+        Ok(insert.bind(slug).fetch_one(self.conn()).await?)
+    }
+
+    /// Each day, agent and number of calls, oldest first.
+    pub async fn usage_of(
+        &mut self,
+        project: ProjectId,
+    ) -> Result<Vec<(NaiveDate, String, i64)>, Fault> {
+        let all = sqlx::query_as(
+            "SELECT day, agent, calls FROM usage WHERE org_id = (SELECT current_org()) AND project_id = $1 ORDER BY 1, 2",
+        );
+        Ok(all.bind(project.0).fetch_all(self.conn()).await?)
+    }
+
+    /// `rows` have the columns of `usage`. No count goes down, so a repeat adds nothing.
+    pub async fn restore_usage(&mut self, rows: &[Value]) -> Result<(), Fault> {
+        let restore = sqlx::query(
+            "INSERT INTO usage (org_id, day, project_id, agent, calls)
+             SELECT current_org(), day, project_id, agent, sum(calls)
+             FROM jsonb_populate_recordset(NULL::usage, to_jsonb($1::jsonb[])) GROUP BY 2, 3, 4 ORDER BY 3, 4, 2
+             ON CONFLICT (org_id, day, project_id, agent) DO UPDATE SET calls = greatest(usage.calls, excluded.calls)",
+        );
+        restore.bind(rows).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// The same for `figures`, where a row that is there stays as it is.
+    pub async fn restore_figures(&mut self, rows: &[Value]) -> Result<(), Fault> {
+        let restore = sqlx::query(
+            "INSERT INTO figures
+             SELECT f.* FROM unnest($1::jsonb[]) given,
+                 jsonb_populate_record(NULL::figures, given || jsonb_build_object('org_id', current_org())) f
+             ON CONFLICT DO NOTHING",
+        );
+        restore.bind(rows).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// The number that the latest audit entry from this other org had there, or 0.
+    pub async fn last_imported_entry(&mut self, source: &str) -> Result<i64, Fault> {
+        let last = sqlx::query_scalar(
+            "SELECT coalesce(max((details #>> '{imported,seq}')::bigint), 0) FROM audit_log
+             WHERE org_id = (SELECT current_org()) AND details #>> '{imported,id}' = $1",
+        );
+        Ok(last.bind(source).fetch_one(self.conn()).await?)
+    }
+
+    /// `rows` have the columns of `audit_log`. They name no person or credential here, and go to no
+    /// webhook.
+    pub async fn restore_audit_entries(&mut self, rows: &[Value]) -> Result<(), Fault> {
+        let restore = sqlx::query(
+            "WITH org AS (
+                 UPDATE orgs SET audit_seq = audit_seq + cardinality($1::jsonb[]) WHERE id = (SELECT current_org())
+                 RETURNING id, audit_seq - cardinality($1::jsonb[]) AS before)
+             INSERT INTO audit_log (org_id, seq, at, action, target, details, person_name, address)
+             SELECT org.id, org.before + given.n, a.at, a.action, a.target, a.details, a.person_name, a.address
+             FROM org, unnest($1::jsonb[]) WITH ORDINALITY given (entry, n), jsonb_populate_record(NULL::audit_log, entry) a",
+        );
+        restore.bind(rows).execute(self.conn()).await?;
+        Ok(())
+    }
+}
