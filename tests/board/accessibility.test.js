@@ -87,7 +87,7 @@ async function consentPage() {
 test("a project's pages", async () => {
   const { path, keys } = sample;
   const pages = [
-    ...["", "/review", "/agents", "/activity", "/plan", "/connect", "/import", "/lists/backlog"],
+    ...["", "/review", "/agents", "/activity", "/figures", "/plan", "/connect", "/import", "/lists/backlog"],
     ...["/rules", "/runs", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
     ...[keys.refunds, keys.dates, keys.retry].map((key) => `/items/${key}`),
   ];
@@ -96,8 +96,9 @@ test("a project's pages", async () => {
 
 test("settings", async () => {
   const ofOrg = ["members", "projects", "projects/ledger", "access", "forges", "webhooks", "usage", "audit"];
+  ofOrg.push("projects/ledger/access", "sign-in", "figures");
   await checkPages([
-    ...["/settings", "/settings/tokens", "/settings/connections", "/o/local"],
+    ...["/settings", "/settings/security", "/settings/tokens", "/settings/connections", "/o/local"],
     ...ofOrg.map((rest) => `/o/local/${rest}`),
   ]);
 });

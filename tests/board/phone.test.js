@@ -75,7 +75,7 @@ async function checkPages(addresses, tab = page) {
 function projectPages() {
   const { path, keys } = sample;
   return [
-    ...["", "/review", "/agents", "/activity", "/plan", "/connect", "/import", "/lists/backlog"],
+    ...["", "/review", "/agents", "/activity", "/figures", "/plan", "/connect", "/import", "/lists/backlog"],
     ...["/lists/backlog?status=done", "/rules", "/runs", "/views", "/views/Sprint board", "/views/By area", "/views/Tax"],
     ...[keys.refunds, keys.dates, keys.retry, keys.tax].map((key) => `/items/${key}`),
   ].map((rest) => path + rest);
@@ -91,8 +91,9 @@ test("the same with the phone on its side", async (t) => {
 
 test("settings", () => {
   const ofOrg = ["members", "projects", "projects/ledger", "access", "forges", "webhooks", "usage", "audit"];
+  ofOrg.push("projects/ledger/access", "sign-in", "figures");
   return checkPages([
-    ...["/settings", "/settings/tokens", "/settings/connections", "/o/local"],
+    ...["/settings", "/settings/security", "/settings/tokens", "/settings/connections", "/o/local"],
     ...ofOrg.map((rest) => `/o/local/${rest}`),
   ]);
 });

@@ -1,4 +1,4 @@
-// Real Redis, ntfy and Gitea, on loopback.
+// Real Redis, ntfy, Gitea and DNS, on loopback.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -8,12 +8,17 @@ import { join, resolve } from "node:path";
 import { becomes } from "../board/stage.js";
 import { listen } from "./balancer.js";
 
-/** @type {(program: string, args: (port: string, folder: string) => string[]) => Promise<{ port: string, close: () => Promise<void> }>} */
-async function start(program, args) {
+export async function freePort() {
   const probe = createServer();
-  const [{ port }, folder] = [new URL(await listen(probe)), await mkdtemp("/tmp/crewlist-daemon-")];
+  const { port } = new URL(await listen(probe));
   await once(probe.close(), "close");
-  const PATH = `${process.env.PATH}:${resolve(import.meta.dirname, "../.ntfy/bin")}`;
+  return port;
+}
+
+/** @type {(program: string, args: (port: string, folder: string) => string[], port?: string) => Promise<{ port: string, close: () => Promise<void> }>} */
+async function start(program, args, asked) {
+  const [port, folder] = [asked ?? (await freePort()), await mkdtemp("/tmp/crewlist-daemon-")];
+  const PATH = `${process.env.PATH}:/usr/sbin:${resolve(import.meta.dirname, "../.ntfy/bin")}`;
   const child = spawn(program, args(port, folder), { cwd: folder, env: { PATH }, stdio: "ignore" });
   await once(child, "spawn");
   const knock = async () => {
@@ -44,6 +49,20 @@ export async function startNtfy() {
   ];
   const { port, close } = await start("ntfy", args);
   return { url: `http://127.0.0.1:${port}`, close };
+}
+
+/**
+ * A DNS server that has these TXT records, and asks no other.
+ * @param {string} port
+ * @param {{ recordName: string, recordValue: string }[]} records
+ */
+export function startDns(port, records) {
+  const args = () => [
+    ...["--no-daemon", "--conf-file=/dev/null", "--no-resolv", "--no-hosts", "--local=/test/"],
+    ...["--bind-interfaces", "--listen-address=127.0.0.1", `--port=${port}`],
+    ...records.map(({ recordName, recordValue }) => `--txt-record=${recordName},${recordValue}`),
+  ];
+  return start("dnsmasq", args, port);
 }
 
 /** Its admin, dana, has the repository `dana/ledger`. */

@@ -43,7 +43,7 @@ impl Notices {
     pub async fn channels(&self, caller: &Caller) -> Result<Vec<ChannelInfo>, Fault> {
         let mut channels = self.db.directory(None).await?.channels(caller.person.id).await?;
         // An ntfy topic is a secret, and what goes there is of all the person's orgs.
-        if caller.require_login_to_all().is_err() {
+        if caller.is_confined() && caller.require_login_to_all().is_err() {
             channels.retain(|channel| channel.credential() == Some(caller.credential));
         }
         let info = |channel: Channel| {

@@ -100,11 +100,11 @@ impl From<Refusal> for Problem {
 
 impl From<accounts::Refusal> for Problem {
     fn from(refusal: accounts::Refusal) -> Self {
-        use accounts::Refusal::{Forbidden, Invalid, NoOrg, NotFound, Revoked, WhichOrg};
+        use accounts::Refusal::{Forbidden, Held, Invalid, NoOrg, NotFound, Revoked, WhichOrg};
         let status = match refusal {
             Invalid(_) | WhichOrg(_) => StatusCode::UNPROCESSABLE_ENTITY,
             NotFound { .. } => StatusCode::NOT_FOUND,
-            Forbidden(_) | NoOrg | Revoked => StatusCode::FORBIDDEN,
+            Forbidden(_) | Held(_) | NoOrg | Revoked => StatusCode::FORBIDDEN,
             _ => StatusCode::CONFLICT,
         };
         Self::new(status, refusal.code(), refusal.to_string())

@@ -7,13 +7,16 @@ mod board;
 mod bulk;
 mod crowds;
 mod fairness;
+mod figures;
 mod floor;
 mod forge;
+mod history;
 mod idle;
 mod import;
 mod measure;
 mod peers;
 mod program;
+mod round_trip;
 mod runner;
 mod scale;
 mod shapes;
@@ -84,6 +87,10 @@ enum Benchmark {
     Runner,
     /// A large import, beside one a tenth of its size
     Import,
+    /// A full project out and back in, and the memory that takes
+    RoundTrip,
+    /// The figures of a long log, beside a short one
+    Figures,
     /// The board's pages in a large project, beside a small one, and their weight
     Board,
     /// A hook's time, beside `git --version` and in an outage, and the bridge's memory
@@ -94,11 +101,11 @@ enum Benchmark {
     Soak,
 }
 
-const USUAL: [Benchmark; 16] = {
+const USUAL: [Benchmark; 18] = {
     use Benchmark::*;
     [
         Idle, Throughput, Scale, Shapes, Bulk, Today, Crowds, Wake, Waiters, Sleepers, Fairness,
-        Forge, Import, Board, Program, Runner,
+        Forge, Import, RoundTrip, Figures, Board, Program, Runner,
     ]
 };
 
@@ -135,6 +142,8 @@ pub async fn run(server: &Path, options: Options) -> bool {
             Benchmark::Forge => forge::run(&rig, &options, &mut table).await,
             Benchmark::Board => board::run(&rig, &options, &mut table).await,
             Benchmark::Import => import::run(&rig, &options, &mut table).await,
+            Benchmark::RoundTrip => round_trip::run(&rig, &options, &mut table).await,
+            Benchmark::Figures => figures::run(&rig, &options, &mut table).await,
             Benchmark::Program => program::run(&rig, &options, &mut table).await,
             Benchmark::Peers => peers::run(&rig, &options, &mut table).await,
             Benchmark::Soak => soak::run(&rig, &options, &mut table).await,

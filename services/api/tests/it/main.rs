@@ -37,6 +37,7 @@ mod taps;
 mod telemetry;
 mod tools;
 mod transfer;
+mod trust;
 mod undo;
 mod waking;
 mod week;

@@ -5,7 +5,7 @@ mod invitations;
 mod jobs;
 mod logins;
 mod mail;
-mod provider;
+pub mod provider;
 mod recovery;
 mod reset;
 mod sign_up;

@@ -10,11 +10,11 @@ mod paging;
 mod revoking;
 mod running;
 mod tokens;
-mod webhooks;
+pub mod webhooks;
 
 use testkit::{Script, Value, World};
 
-fn text(value: &Value) -> String {
+pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is no text")).to_owned()
 }
 
@@ -23,24 +23,24 @@ fn nodes(connection: &Value, field: &str) -> Vec<String> {
     connection["nodes"].as_array().unwrap().iter().map(|node| text(&node[field])).collect()
 }
 
-async fn id_of(world: &World, token: &str) -> String {
+pub async fn id_of(world: &World, token: &str) -> String {
     text(&world.script(token).get("/api/v1/me").await.ok()["id"])
 }
 
 /// The result of one mutation, which must work.
-async fn mutate(script: &Script, field: &str) -> Value {
+pub async fn mutate(script: &Script, field: &str) -> Value {
     script.data(&format!("mutation {{ done: {field} }}")).await["done"].take()
 }
 
 /// The code of the error that one mutation gets.
-async fn refusal(script: &Script, field: &str) -> String {
+pub async fn refusal(script: &Script, field: &str) -> String {
     let answer = script.graphql(&format!("mutation {{ done: {field} }}")).await;
     assert!(answer.body["data"]["done"].is_null(), "{field} worked");
     answer.code().to_owned()
 }
 
 /// One field of `acme`.
-async fn acme(script: &Script, field: &str) -> Value {
+pub async fn acme(script: &Script, field: &str) -> Value {
     let query = format!(r#"{{ organization(slug: "acme") {{ it: {field} }} }}"#);
     script.data(&query).await["organization"]["it"].take()
 }

@@ -25,13 +25,13 @@ struct Knock {
     answer: oneshot::Sender<u16>,
 }
 
-struct Receiver {
-    url: String,
+pub struct Receiver {
+    pub url: String,
     knocks: mpsc::UnboundedReceiver<Knock>,
 }
 
 impl Receiver {
-    async fn start() -> Self {
+    pub async fn start() -> Self {
         let (sender, knocks) = mpsc::unbounded_channel();
         let receive = async move |headers: HeaderMap, axum::Json(body): axum::Json<Value>| {
             let (answer, status) = oneshot::channel();
@@ -51,7 +51,7 @@ impl Receiver {
         soon("a webhook", self.knocks.recv()).await.unwrap()
     }
 
-    async fn answer(&mut self, status: u16) -> (String, Value) {
+    pub async fn answer(&mut self, status: u16) -> (String, Value) {
         let Knock { id, body, answer } = self.knock().await;
         answer.send(status).unwrap();
         (id, body)
@@ -97,6 +97,7 @@ async fn a_delivery_outlives_a_failing_receiver_and_the_node_that_was_sending_it
         format!("--secret-key={SECRET_KEY}"),
         "--listen=127.0.0.1:0".into(),
         "--allow-private-urls".into(),
+        format!("--public-url={}", world.accounts().public_url()),
     ];
     // The first node is dropped, which stops it as a crash would.
     world.nodes[0] = Node::start(&Settings::from_flags(other).unwrap()).await.unwrap();

@@ -115,6 +115,16 @@ impl Watched {
         self.report(json!({ "place": place })).await;
     }
 
+    /// Reports a run of the tests, which has `passed` or `failed`.
+    pub async fn tests(&self, world: &World, outcome: &str) {
+        let (at, checks) = (
+            world.db().now().await.unwrap(),
+            json!([{ "command": "cargo test", "kind": "test", "outcome": outcome }]),
+        );
+        let run = json!({ "id": at, "at": at, "seen": { "type": "run", "checks": checks } });
+        self.report(json!({ "watching": true, "reports": [run] })).await;
+    }
+
     pub async fn end(&self) {
         self.report(json!({ "ended": true })).await;
     }

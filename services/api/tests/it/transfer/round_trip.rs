@@ -109,6 +109,30 @@ async fn any_project_comes_back_the_same() {
                 "seed {seed}"
             );
         }
+        // Past 20 MB it is read as a stream, also into a project in which it gets new keys.
+        let padded = file.clone() + &" ".repeat(work::LARGEST_IMPORT);
+        for has_items in [false, true] {
+            let mut results = Vec::new();
+            for (way, file) in [("whole", &file), ("streamed", &padded)] {
+                let name = format!("{way}{seed}{has_items}");
+                world.accounts().add_project("acme", &name).await.unwrap();
+                if has_items {
+                    import(&world, &name, "", "- [ ] Here before").await;
+                }
+                assert_eq!(counts(&import(&world, &name, "", file).await), [rows, 0, 0]);
+                let mut result = parsed(&export(&world, &name, "json").await);
+                result["history"].as_array_mut().unwrap().pop();
+                results.push(match has_items {
+                    false => json!([result["items"], result["history"]]),
+                    true => {
+                        json!([live_items(&result), result["history"].as_array().unwrap().len()])
+                    }
+                });
+            }
+            assert_eq!(results[0], results[1], "seed {seed}");
+        }
+        assert_eq!(counts(&import(&world, &to, "", &padded).await), [0, rows, 0]);
+
         let added = agents[1].add("After the move").await;
         assert!(!file.contains(&added[1..]), "seed {seed} made {added} twice");
 

@@ -14,7 +14,7 @@ use crate::handover::Board;
 
 impl Board {
     /// Presses Z, and gives what the board says.
-    async fn undo(&self) -> String {
+    pub async fn undo(&self) -> String {
         let answer = self.send("/undo", &[]).await.body;
         let said = answer["problem"]["message"].as_str().or(answer["toast"].as_str());
         said.unwrap().to_owned()

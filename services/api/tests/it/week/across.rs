@@ -15,12 +15,7 @@ async fn fail_a_task(world: &World, title: &str) -> String {
     let key = codex.agent.add(title).await;
     codex.is_on("main").await;
     codex.agent.ok("claim", json!({ "key": key })).await;
-    let checks = json!([{ "command": "cargo test", "kind": "test", "outcome": "failed" }]);
-    let mut postgres = world.database.connect().await;
-    let at: lists::Time =
-        sqlx::query_scalar("SELECT clock()").fetch_one(&mut postgres).await.unwrap();
-    let run = json!({ "id": title, "at": at, "seen": { "type": "run", "checks": checks } });
-    codex.report(json!({ "watching": true, "reports": [run] })).await;
+    codex.tests(world, "failed").await;
     codex.agent.ok("tick", json!({ "key": key })).await;
     key
 }

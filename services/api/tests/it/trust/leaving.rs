@@ -1,0 +1,183 @@
+//! An org's export, and importing it.
+
+use testkit::{Answer, Script, Value, World, json};
+
+use super::Browser;
+use crate::admin_api::{id_of, mutate, refusal, text};
+
+async fn import(script: &Script, org: &str, file: impl Into<reqwest::Body>) -> Answer {
+    Answer::to(script.request("POST", &format!("/api/v1/orgs/{org}/import")).body(file)).await
+}
+
+async fn export(script: &Script, org: &str) -> String {
+    script
+        .request("GET", &format!("/api/v1/orgs/{org}/export"))
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap()
+}
+
+async fn furnished() -> (World, Vec<String>) {
+    let world = World::with().flags(["--allow-private-urls"]).start().await;
+    let (dana, claude) = (world.script(&world.cast.dana.admin_token), world.agent("claude"));
+    let kim = id_of(&world, &world.cast.kim.admin_token).await;
+    let key = claude.ok("add", json!({ "title": "Export invoices", "body": "As CSV" })).await.key();
+    claude.ok("tick", json!({ "key": key })).await;
+    mutate(&dana, r#"createProject(org: "acme", name: "Gone") { id }"#).await;
+    dana.post("/api/v1/projects/acme/gone/items", json!({ "title": "Lost" })).await.ok();
+    let mut secrets = vec!["/T0P-SECRET".to_owned(), "argon2".to_owned(), "crw_".to_owned()];
+    for field in [
+        format!(r#"setProjectMember(org: "acme", project: "ledger", member: "{kim}", role: VIEWER) {{ id }}"#),
+        format!(r#"createWebhook(org: "acme", project: "ledger", url: "{}", types: ["due"]) {{ secret }}"#, world.url(&secrets[0])),
+        r#"inviteMember(org: "acme", email: "lee@acme.test", projects: [{ project: "web" }]) { secret: link }"#.into(),
+        r#"addServiceAccount(org: "acme", name: "CI", role: ADMIN) { id }"#.into(),
+        r#"renameProject(org: "acme", project: "ledger", name: "Books") { id }"#.into(),
+        r#"archiveProject(org: "acme", project: "web") { id }"#.into(),
+        r#"deleteProject(org: "acme", project: "gone")"#.into(),
+    ] {
+        secrets.extend(mutate(&dana, &field).await["secret"].as_str().map(|it| it[it.len() - 30..].to_owned()));
+    }
+    (world, secrets)
+}
+
+#[tokio::test]
+async fn an_org_goes_out_without_secrets_and_comes_back_once() {
+    let (world, secrets) = furnished().await;
+    let (dana, noor) =
+        (world.script(&world.cast.dana.admin_token), world.script(&world.cast.noor.admin_token));
+    let file = export(&dana, "acme").await;
+    assert!(secrets.len() == 5 && secrets.iter().all(|secret| !file.contains(secret)), "{file}");
+    mutate(&noor, r#"createOrganization(name: "Moved") { id }"#).await;
+
+    let answer = import(&noor, "moved", file.clone()).await.ok();
+    assert_eq!(
+        (&answer["warnings"], &answer["webhooks"], &answer["service_accounts"]),
+        (&json!([]), &json!(1), &json!(1))
+    );
+    let again = import(&noor, "moved", file.clone()).await.ok();
+    assert_eq!(
+        [
+            &again["projects"][0]["imported"]["added"],
+            &again["webhooks"],
+            &again["service_accounts"],
+            &again["audit_entries"]
+        ],
+        [0; 4]
+    );
+
+    let [first, second] = [file, export(&noor, "moved").await]
+        .map(|file| serde_json::from_str::<Value>(&file).unwrap());
+    for at in 0..2 {
+        let [was, now] = [&first, &second].map(|it| &it["projects"][at]);
+        assert_eq!(
+            (&now["items"], &now["project"]["name"], &now["project"]["archived"]),
+            (&was["items"], &was["project"]["name"], &was["project"]["archived"])
+        );
+    }
+    assert_eq!(second["projects"][0]["project"]["path"], "moved/ledger");
+    assert!(
+        first["usage"].to_string().contains("project_deleted") && first["figures"][0]["done"] == 1,
+        "{first}"
+    );
+    assert_eq!(
+        [&second["usage"], &second["figures"], &second["org"]["webhooks"]],
+        [&first["usage"], &first["figures"], &first["org"]["webhooks"]]
+    );
+    let gist = |it: &Value| {
+        [&it["at"], &it["action"], &it["target"], &it["actor"]["name"]].map(Value::clone)
+    };
+    let entries = |file: &Value| file["audit_log"].as_array().unwrap().clone();
+    let imported = Vec::from_iter(
+        entries(&second).into_iter().filter(|it| it["details"]["imported"]["org"] == "acme"),
+    );
+    assert_eq!(
+        Vec::from_iter(imported.iter().map(gist)),
+        Vec::from_iter(entries(&first).iter().map(gist))
+    );
+    assert!(imported.iter().all(|it| it["actor"]["id"].is_null()));
+
+    let members = |org: &Value, part: &str| {
+        Vec::from_iter(
+            org[part]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| json!([it["email"], it["role"], it["projects"]])),
+        )
+    };
+    let mut invited =
+        [members(&first["org"], "members"), members(&first["org"], "invitations")].concat();
+    invited.retain(|it| !it[0].is_null());
+    assert_eq!(
+        (members(&second["org"], "invitations"), members(&second["org"], "members").len()),
+        (invited, 2)
+    );
+    assert_eq!(dana.get("/api/v1/projects/moved/ledger/items").await.status, 404);
+    let (kim, link) =
+        (Browser::of(&world, &world.cast.kim).await, text(&again["invitations"][2]["link"]));
+    kim.submit("/invite", &[("code", link.split_once("code=").unwrap().1)]).await;
+    assert_eq!(kim.get("/p/moved/ledger").await.status, 200);
+
+    let webhook = noor
+        .data(r#"{ organization(slug: "moved") { webhooks { nodes { id enabled } } } }"#)
+        .await["organization"]["webhooks"]["nodes"][0]
+        .take();
+    let switch_on = format!(
+        r#"updateWebhook(org: "moved", id: {}, enabled: true) {{ enabled }}"#,
+        webhook["id"]
+    );
+    assert_eq!(
+        (refusal(&noor, &switch_on).await.as_str(), &webhook["enabled"]),
+        ("INVALID", &json!(false))
+    );
+    mutate(
+        &noor,
+        &format!(r#"renewWebhookSecret(org: "moved", id: {}) {{ secret }}"#, webhook["id"]),
+    )
+    .await;
+    assert_eq!(mutate(&noor, &switch_on).await["enabled"], true);
+}
+
+#[tokio::test]
+async fn a_file_that_is_cut_short_or_of_another_kind_changes_nothing() {
+    let (world, _) = furnished().await;
+    let (dana, noor) =
+        (world.script(&world.cast.dana.admin_token), world.script(&world.cast.noor.admin_token));
+    let (file, before) = (export(&dana, "acme").await, noor.get("/api/v1/projects").await.ok());
+    let of_project = dana.get("export").await.ok().to_string();
+    let deep = file.replace(
+        r#""details":{}"#,
+        &format!(r#""details":{{"a":{}{}}}"#, "[".repeat(200), "]".repeat(200)),
+    );
+    for (bad, why) in [
+        (&file[..file.len() - 20], "ends too early"),
+        (&of_project, "one project's export"),
+        (&file.replacen(r#""crewlist":1"#, r#""crewlist":2"#, 1), "version 2"),
+        (&deep, "nested"),
+        ("- [ ] A list", "not valid"),
+    ] {
+        let refused = import(&noor, "globex", bad.to_owned()).await;
+        assert!(
+            refused.status == 422 && text(&refused.body["detail"]).contains(why),
+            "{why}: {}",
+            refused.body
+        );
+    }
+    assert_eq!(noor.get("/api/v1/projects").await.ok(), before);
+
+    // As an editor saves it, and back into the org that it came from.
+    let pretty = format!("\u{feff}{:#}", serde_json::from_str::<Value>(&file).unwrap())
+        .replace('\n', "\r\n");
+    let answer = import(&dana, "acme", pretty).await.ok();
+    assert_eq!(
+        [
+            &answer["projects"][0]["imported"]["added"],
+            &answer["audit_entries"],
+            &answer["webhooks"]
+        ],
+        [0; 3]
+    );
+}

@@ -1,0 +1,55 @@
+//! Removing a member, with a preview and a successor.
+
+use testkit::{World, json};
+
+use crate::{
+    admin_api::{acme, id_of, mutate, refusal},
+    handover::{Board, item},
+};
+
+#[tokio::test]
+async fn the_preview_is_what_then_goes_to_the_successor() {
+    let world = World::new().await;
+    let (cast, dana) = (&world.cast, world.script(&world.cast.dana.admin_token));
+    let (sam, kim) =
+        (id_of(&world, &cast.sam.admin_token).await, id_of(&world, &cast.kim.admin_token).await);
+    let (agent, sams) = (world.agent("claude"), world.agent("codex").with_token(&cast.sam.token));
+    let for_sam = async |title| {
+        agent.ok("add", json!({ "title": title, "fields": { "for": "Sam" } })).await.key()
+    };
+    let (task, finished) = (for_sam("His task").await, for_sam("Finished").await);
+    agent.ok("tick", json!({ "key": finished })).await;
+    let question = sams.ok("add", json!({ "title": "Which?", "kind": "question", "options": ["A", "B"], "recommended": 1 })).await.key();
+    let held = sams.add("Held").await;
+    sams.ok("claim", json!({ "key": held })).await;
+
+    let preview = format!(
+        r#"offboarding(member: "{sam}") {{ projects {{ project tasks questions claims }} successors {{ name }} }}"#
+    );
+    assert_eq!(
+        acme(&dana, &preview).await,
+        json!({
+            "projects": [{ "project": "ledger", "tasks": 1, "questions": 1, "claims": 1 }],
+            "successors": [{ "name": "Dana" }],
+        })
+    );
+    let remove = |successor: &str| {
+        format!(r#"removeMember(org: "acme", member: "{sam}", successor: "{successor}")"#)
+    };
+    for unfit in [&kim, &sam, &id_of(&world, &cast.noor.admin_token).await] {
+        assert_eq!(refusal(&dana, &remove(unfit)).await, "INVALID");
+    }
+    mutate(&dana, &format!(r#"setProjectMember(org: "acme", project: "ledger", member: "{kim}", role: EDITOR) {{ id }}"#)).await;
+    mutate(&dana, &remove(&kim)).await;
+
+    let needs_kim = Board::as_member(&world, &cast.kim).await.page("").await;
+    for key in [&task, &question] {
+        assert_eq!(item(&world, key).await["fields"]["for"], "Kim");
+        assert!(needs_kim.contains(key), "{needs_kim}");
+    }
+    assert_eq!(item(&world, &finished).await["fields"], json!({ "was-for": "Sam" }));
+    assert!(item(&world, &held).await["claim"].is_null());
+    let logged =
+        acme(&dana, r#"auditLog(filter: { action: "member.remove" }) { nodes { details } }"#).await;
+    assert_eq!(logged["nodes"][0]["details"]["successor"], "Kim");
+}

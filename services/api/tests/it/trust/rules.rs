@@ -1,0 +1,128 @@
+//! An org's rules: a second factor, the age of tokens, and which apps.
+
+use testkit::{World, json};
+
+use super::{Browser, DAY};
+use crate::{
+    admin_api::{acme, mutate, refusal, text},
+    oauth::app::{self, ALLOW, App},
+};
+
+fn rules(arguments: &str) -> String {
+    format!(r#"setOrganizationRules(org: "acme", {arguments}) {{ tokenDays allowedApps }}"#)
+}
+
+#[tokio::test]
+async fn a_login_without_a_factor_is_kept_out_and_so_is_all_that_it_makes() {
+    let world = World::new().await;
+    let (dana, sam) =
+        (Browser::of(&world, &world.cast.dana).await, Browser::of(&world, &world.cast.sam).await);
+    dana.post("/o/acme/rules", &[("second_factor", "yes")])
+        .await
+        .says(422, "no second factor yourself");
+    dana.add_app().await;
+    dana.post("/o/acme/rules", &[("second_factor", "yes")]).await.says(200, "Saved");
+    dana.post("/settings/security/app/remove", &[])
+        .await
+        .says(403, "acme requires a second factor");
+
+    for path in ["/p/acme/ledger", "/o/acme/members"] {
+        sam.get(path).await.leads_to("/settings/security");
+    }
+    sam.get("/").await.says(200, "acme requires a second factor");
+    sam.post("/p/acme/ledger/items", &[("title", "In")]).await.says(403, "second factor");
+    assert_eq!(
+        sam.graphql(r#"{ organization(slug: "acme") { name } }"#).await["errors"][0]["extensions"]
+            ["code"],
+        "FORBIDDEN"
+    );
+    let made = sam.post("/settings/tokens", &[("name", "Around"), ("scope", "admin")]).await;
+    made.says(200, "It does not reach acme");
+    assert_eq!(world.script(&made.snippet()).get("items").await.status, 404);
+    let connected = App::new(&world).await.connect(&world.cast.sam, &[], ALLOW).await;
+    assert_eq!(world.script(connected.text("access_token")).get("items").await.status, 404);
+    assert_eq!(world.script(&world.cast.sam.token).get("items").await.status, 200);
+
+    sam.add_app().await;
+    assert_eq!(sam.get("/p/acme/ledger").await.status, 200);
+    let script = world.script(&world.cast.dana.admin_token);
+    let people = acme(&script, "signIns { nodes { hasSecondFactor } }").await;
+    assert_eq!(
+        people["nodes"],
+        json!([true, true, false].map(|has| json!({ "hasSecondFactor": has })))
+    );
+}
+
+#[tokio::test]
+async fn a_token_stops_at_the_cap_in_that_org_alone_and_can_not_renew_itself() {
+    let world = World::new().await;
+    let new = accounts::NewUser {
+        email: world.cast.sam.email,
+        name: "Sam",
+        org: "globex",
+        role: accounts::OrgRole::Admin,
+        password_hash: None,
+    };
+    world.accounts().add_user(new).await.unwrap();
+    let (sam, agent) = (world.script(&world.cast.sam.admin_token), world.agent("claude"));
+    assert_eq!(refusal(&sam, &rules("tokenDays: 0")).await, "INVALID");
+    mutate(&sam, &rules("tokenDays: 30")).await;
+    let own =
+        mutate(&sam, r#"createToken(name: "Own", org: "acme") { token { expiresAt } }"#).await;
+    assert!(own["token"]["expiresAt"].is_string());
+    let far =
+        r#"createToken(name: "Far", org: "acme", expiresAt: "2999-01-01T00:00:00Z") { secret }"#;
+    assert_eq!(refusal(&sam, far).await, "INVALID");
+
+    world.advance(29 * DAY).await;
+    agent.add("Still in").await;
+    assert_eq!(refusal(&sam, &rules("tokenDays: 7")).await, "INVALID");
+    let child = world
+        .script(&text(&mutate(&sam, r#"createToken(name: "Child") { secret }"#).await["secret"]));
+    world.advance(2 * DAY).await;
+    for script in [&sam, &child] {
+        let refused = script.get("items").await;
+        assert_eq!(refused.outcome(), (403, "forbidden"));
+        assert!(refused.body["detail"].as_str().unwrap().contains("older than acme allows"));
+        assert_eq!(script.get("/api/v1/projects/globex/vault/items").await.status, 200);
+    }
+    assert_eq!(agent.try_call("list", json!({})).await.unwrap_err().status().unwrap(), 403);
+    agent.at("/mcp").refused("list", json!({})).await.says("older than acme allows");
+}
+
+#[tokio::test]
+async fn an_app_that_is_not_allowed_loses_the_org_and_its_claims_at_once() {
+    let world = World::new().await;
+    let (dana, planner) = (world.script(&world.cast.dana.admin_token), App::new(&world).await);
+    let agent = app::agent(&world, &planner.connect(&world.cast.sam, &[], ALLOW).await);
+    let key = agent.add("Held").await;
+    agent.ok("claim", json!({ "key": key })).await;
+    assert_eq!(
+        acme(&dana, "connections { nodes { origin } }").await["nodes"][0]["origin"],
+        "app.example"
+    );
+
+    let set = mutate(&dana, &rules(r#"allowedApps: ["Local", "https://Claude.ai/"]"#)).await;
+    assert_eq!(set["allowedApps"], json!(["claude.ai", "local"]));
+    assert_eq!(agent.try_call("list", json!({})).await.unwrap_err().status().unwrap(), 403);
+    assert!(dana.get(&format!("items/{key}")).await.ok()["claim"].is_null());
+    let consent = app::Browser::of(&world, &world.cast.sam).await.page(&planner.request(&[])).await;
+    assert!(consent.contains("It gets nothing of <b>acme</b>") && !consent.contains("Ledger"));
+
+    for allowed in [r#"["app.example"]"#, "null"] {
+        mutate(&dana, &rules(&format!("allowedApps: {allowed}"))).await;
+        agent.ok("list", json!({})).await;
+    }
+}
+
+#[test]
+fn an_apps_origin_is_not_what_it_says_of_itself() {
+    for (id, redirect, origin) in [
+        ("https://claude.ai/client", Some("http://localhost/back"), "claude.ai"),
+        ("abc", Some("https://claude.ai@evil.test/back"), "evil.test"),
+        ("abc", Some("cursor://claude.ai/back"), "local"),
+        ("abc", None, "local"),
+    ] {
+        assert_eq!(accounts::manage::rules::app_origin(id, redirect), origin);
+    }
+}
