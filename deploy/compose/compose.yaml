@@ -19,6 +19,8 @@ x-node: &node
     postgres:
       condition: service_healthy
   read_only: true
+  # For large imports.
+  volumes: [/tmp]
   cap_drop: [ALL]
   ulimits:
     nofile: 65536

@@ -60,6 +60,8 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
+          volumeMounts: [{ name: imports, mountPath: /tmp }]
+      volumes: [{ name: imports, emptyDir: {} }]
 ---
 apiVersion: v1
 kind: Service

@@ -1,51 +1,54 @@
-// A webhook as its page describes it, checked with the Standard Webhooks library.
-import assert from "node:assert/strict";
-import { on } from "node:events";
-import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
-import { test } from "node:test";
+// A webhook as its page describes it, with the receiver that the page shows.
 
-import { listen } from "../rig/balancer.js";
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { on } from "node:events";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { becomes } from "../board/stage.js";
+import { freePort } from "../rig/daemons.js";
 import { Server } from "../rig/server.js";
 import { examples, foundAcme, post } from "./org.js";
 
 const shape = (value) => JSON.stringify(value, (_, part) => (typeof part === "object" ? part : typeof part));
 
-test("a webhook outlives its receiver being down and a killed node, and its signature verifies", { timeout: 180_000 }, async (t) => {
+test("the page's receiver announces questions and failed checks, also after an outage", { timeout: 180_000 }, async (t) => {
   const shown = Object.fromEntries((await examples("webhooks.md")).map(({ language, code }) => [language, code]));
-  const source = shown.js.replace('"standardwebhooks"', JSON.stringify(import.meta.resolve("standardwebhooks")));
-  const { receive } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
-
-  const server = await Server.start({ CREWLIST_ALLOW_PRIVATE_URLS: "true" });
-  const receiver = createServer();
-  t.after(async () => {
-    receiver.close().closeAllConnections();
-    await server.close();
-  });
-  const [token, url] = [await foundAcme(server), await listen(receiver)];
+  assert.ok(shown.js.split("\n").length < 40);
+  const [server, PORT] = [await Server.start({ CREWLIST_ALLOW_PRIVATE_URLS: "true" }), await freePort()];
+  t.after(() => server.close());
+  const [token, url] = [await foundAcme(server), `http://127.0.0.1:${PORT}`];
   const graphql = async (query, variables) => (await post(`${server.url}/graphql`, token, { query, variables })).data;
-  const { secret } = (await graphql(shown.graphql, { url })).createWebhook;
+  const api = (path, body = {}) => post(`${server.url}/api/v1/projects/acme/ledger/${path}`, token, body);
+  const { secret: SECRET } = (await graphql(shown.graphql, { url })).createWebhook;
+  const listed = `{ organization(slug: "acme") { webhooks { nodes { deliveries { nodes { state error } } } } } }`;
+  const deliveries = async () => (await graphql(listed)).organization.webhooks.nodes[0].deliveries.nodes;
 
-  let isDown = true;
-  receiver.on("connection", (socket) => isDown && socket.destroy());
-  const requests = on(receiver, "request");
-  await post(`${server.url}/api/v1/projects/acme/ledger/items`, token, { title: "Zoë’s “export” 🧾" });
-  const deliveries = `{ organization(slug: "acme") { webhooks { nodes { deliveries { nodes { id error } } } } } }`;
-  let delivery;
-  while (!delivery?.error) {
-    await new Promise((go) => setTimeout(go, 100));
-    [delivery] = (await graphql(deliveries)).organization.webhooks.nodes[0].deliveries.nodes;
-  }
+  const question = await api("items", { kind: "question", title: "Zoë’s “font” 🧾?", options: ["Serif", "Sans"], recommended: 2 });
+  await becomes(async () => Boolean((await deliveries())[0]?.error), true);
   await server.stop("SIGKILL");
-  isDown = false;
+  // It has no token, so it could not call back.
+  const receiver = spawn(process.execPath, ["--input-type=module", "-e", shown.js], { cwd: import.meta.dirname, env: { PORT, SECRET } });
+  t.after(() => receiver.kill());
+  const lines = on(createInterface(receiver.stdout), "line");
+  const announced = async () => (await lines.next()).value[0];
   await server.resume();
+  const link = ({ key }) => `${server.url}/p/acme/ledger/items/${key}`;
+  assert.equal(await announced(), `Dana: Zoë’s “font” 🧾? Serif / Sans ${link(question)}`);
+  const [event] = (await (await fetch(`${server.url}/api/v1/projects/acme/ledger/events`, { headers: { authorization: `Bearer ${token}` } })).json()).events;
+  assert.equal(shape(event), shape(JSON.parse(shown.json).data.event));
 
-  const [request, response] = (await requests.next()).value;
-  const body = await text(request);
-  response.end();
-  const payload = receive(secret, request.headers, body);
-  assert.equal(request.headers["webhook-id"], `msg_${delivery.id}`);
-  assert.equal(payload.data.event.item.title, "Zoë’s “export” 🧾");
-  assert.equal(shape(payload), shape(JSON.parse(shown.json)));
-  assert.throws(() => receive(secret, request.headers, body.replace("added", "ticked")), /signature/);
+  const forged = await fetch(url, { method: "POST", body: shown.json, headers: { "webhook-id": "a", "webhook-timestamp": `${Math.floor(Date.now() / 1000)}`, "webhook-signature": "v1,AAAA" } });
+  assert.equal(forged.status, 400);
+
+  let task;
+  for (const outcome of ["passed", "failed"]) {
+    task = await api("items", { title: `Its tests ${outcome}` });
+    await api("reports", { place: { checkout: "ledger", checkout_id: "a", clone_id: "a", branch: "fix-tax" } });
+    await api(`items/${task.key}/claim`);
+    const seen = { type: "run", checks: [{ command: "cargo test", kind: "test", outcome }] };
+    await api("reports", { watching: true, reports: [{ id: outcome, at: new Date(Date.now() + 1), seen }] });
+    await api(`items/${task.key}/tick`);
+  }
+  assert.equal(await announced(), `A check failed on fix-tax: Its tests failed ${link(task)}`);
 });

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 
-import { startGitea } from "../rig/daemons.js";
+import { TOTP } from "otpauth";
+import { freePort, startDns, startGitea } from "../rig/daemons.js";
 import { startHost, startRelay } from "../rig/outside.js";
 import { Server } from "../rig/server.js";
 import { deliver, SlowLink } from "../rig/slow-link.js";
@@ -16,6 +17,7 @@ const ROUTES = [...readFileSync(TABLE, "utf8").matchAll(/\bpost\(\s*"([^"]+)"/g)
 const [P, ITEM, O] = ["/p/{org}/{project}", "/p/{org}/{project}/items/{key}", "/o/{org}"];
 const NOTICES = "/settings/notices";
 const FORGES = "/o/local/forges";
+const [SECURITY, SIGN_IN] = ["/settings/security", "/o/local/sign-in"];
 const PASSWORD = "a few words in a row";
 
 /**
@@ -52,6 +54,14 @@ const FORMS = {
   "/settings/calendar": () => ({ guest: true, at: "/upcoming" }),
   "/settings/name": () => ({ guest: true, at: "/settings", fill: { name: "Samira" }, count: onGuestsPage("/settings", /value="Samira"/g) }),
   "/settings/time-zone": () => ({ guest: true, at: "/settings", fill: { zone: "Asia/Tokyo" }, count: onGuestsPage("/settings", /value="Asia\/Tokyo" selected/g) }),
+  "/settings/address": () => ({ guest: true, at: "/settings", fill: { email: address() }, count: () => mailed(/\/new-address\?code=\w+/).length }),
+  "/new-address": () => ({ guest: true, at: mailed(/\/new-address\?code=\w+/)[0] }),
+  [`${SECURITY}/logins/end`]: async () => ({ guest: true, at: await elsewhere() }),
+  [`${SECURITY}/app`]: () => ({ guest: true, at: SECURITY, count: onGuestsPage(SECURITY, /id="app-qr"/g) }),
+  [`${SECURITY}/app/confirm`]: async () => ({ guest: true, at: SECURITY, fill: { factor: await firstCode() } }),
+  [`${SECURITY}/codes`]: () => ({ guest: true, at: SECURITY }),
+  "/login/second-step": async () => ({ guest: true, at: await halfway(), fill: { factor: totp.generate({ timestamp: Date.now() + 30_000 }) }, signsIn: true }),
+  [`${SECURITY}/app/remove`]: () => ({ guest: true, at: SECURITY }),
   "/settings/password": () => ({ guest: true, at: "/settings" }),
   "/login/{provider}": () => ({ guest: true, at: "/login/github", count: onGuestsPage("/settings", /github\/remove/g) }),
   "/login/{provider}/remove": () => ({ guest: true, at: "/settings" }),
@@ -108,6 +118,7 @@ const FORMS = {
   [`${O}/tokens/resume`]: async () => ({ at: await pausedToken() }),
   [`${O}/webhooks`]: () => ({ at: "/o/local/webhooks", fill: { url: `${host.url}/hook` } }),
   [`${O}/webhooks/redeliver`]: async () => ({ at: await delivered() }),
+  [`${O}/webhooks/change`]: () => ({ at: "/o/local/webhooks", fill: { types: "added, ticked" } }),
   [`${O}/webhooks/switch`]: () => ({ at: "/o/local/webhooks" }),
   [`${O}/webhooks/delete`]: () => ({ at: "/o/local/webhooks" }),
   [`${O}/forges/gitea`]: () => ({ at: FORGES, fill: { url: gitea.url, token: gitea.token } }),
@@ -122,17 +133,32 @@ const FORMS = {
   [`${O}/projects/{project}/members`]: async () => ({ has: `[value="${await service()}"]`, at: "/o/local/projects/work", fill: { role: "viewer" } }),
   [`${O}/projects/{project}/archive`]: () => ({ at: "/o/local/projects/work" }),
   [`${O}/projects/{project}/delete`]: () => ({ at: "/o/local/projects/work", fill: { confirm: "work" } }),
+  [`${O}/rules`]: async () => ({ at: await afresh(SIGN_IN), fill: { days: "90" } }),
+  [`${O}/domains`]: () => ({ at: SIGN_IN, fill: { name: "acme.test" } }),
+  [`${O}/domains/prove`]: async () => ({ at: await published() }),
+  [`${O}/provider`]: async () => ({ at: await afresh(SIGN_IN), fill: { issuer: gitea.url } }),
+  [`${O}/provider/remove`]: async () => ({ at: await afresh(SIGN_IN) }),
+  [`${O}/domains/remove`]: () => ({ at: SIGN_IN }),
   "/orgs": () => ({ at: "/settings", fill: { name: "Other" } }),
   [O]: () => ({ at: "/o/other", fill: { name: "Another" } }),
-  [`${O}/delete`]: () => ({ at: "/o/other", fill: { confirm: "other" } }),
+  [`${O}/delete`]: async () => ({ at: await afresh("/o/other"), fill: { confirm: "other" } }),
 };
 
+/**
+ * Passkeys need a host name, and are tapped twice in second-factors.test.js. The ways to a provider store
+ * nothing. An organisation's import has no key, and trust::leaving repeats it.
+ */
+const ELSEWHERE = ["/login/passkey", `${SECURITY}/passkeys`, `${SECURITY}/passkeys/remove`, "/sso", "/sso/{provider}", `${O}/import`];
+
+let dns, dnsPort, totp;
 let stage, link, sibling, fresh, relay, host, gitea, guest, path, claude, newest;
 let made = 0;
 
 before(async () => {
   [relay, host, gitea] = await Promise.all([startRelay(), startHost(), startGitea()]);
+  dnsPort = await freePort();
   stage = await Stage.open(settings());
+  await stage.context.request.post("/settings/password", { form: { password: PASSWORD } });
   [link, sibling] = [await SlowLink.to(stage.server.url), await stage.server.sibling(settings())];
   guest = await (await stage.browser.newContext({ baseURL: stage.server.url })).newPage();
   guest.setDefaultTimeout(60_000);
@@ -141,12 +167,13 @@ before(async () => {
 
 after(async () => {
   for (const outside of [link, relay, host]) outside.close();
-  await Promise.all([sibling.stop(), fresh?.close(), gitea.close()]);
+  await Promise.all([sibling.stop(), fresh?.close(), gitea.close(), dns?.close()]);
   await stage.close();
 });
 
 const settings = () => ({
   CREWLIST_SIGNUP: "open",
+  CREWLIST_DNS_SERVER: `127.0.0.1:${dnsPort}`,
   CREWLIST_ALLOW_PRIVATE_URLS: "on",
   CREWLIST_SMTP_URL: relay.url,
   CREWLIST_MAIL_FROM: "crewlist@example.com",
@@ -168,6 +195,36 @@ async function graphql(query, token) {
   const { data, errors } = await (await request.post("/graphql", { data: { query }, headers })).json();
   assert.equal(errors, undefined);
   return data;
+}
+
+/** Signs the owner in again, however long the walk has taken. */
+async function afresh(at) {
+  const { email } = (await graphql("{ viewer { email } }")).viewer;
+  await stage.context.request.post("/login", { form: { email, password: PASSWORD } });
+  return at;
+}
+
+async function elsewhere() {
+  const body = new URLSearchParams({ email: newest.email, password: PASSWORD });
+  await fetch(`${stage.server.url}/login`, { method: "POST", body, redirect: "manual" });
+  return SECURITY;
+}
+
+async function firstCode() {
+  totp = new TOTP({ secret: (await text(guest.request, SECURITY)).match(/<code>([A-Z2-7]{32})</)[1] });
+  return totp.generate();
+}
+
+async function halfway() {
+  await stranger();
+  await guest.request.post("/login", { form: { email: newest.email, password: PASSWORD } });
+  return "/login/second-step";
+}
+
+async function published() {
+  const { organization } = await graphql(`{ organization(slug: "local") { sso { domains { recordName recordValue } } } }`);
+  dns = await startDns(dnsPort, organization.sso.domains);
+  return SIGN_IN;
 }
 
 async function stranger() {
@@ -262,6 +319,7 @@ async function service(role = "MEMBER") {
 }
 
 async function pausedToken() {
+  await afresh();
   const make = async (id, token) => {
     const create = `createToken(name: "Job", scope: ADMIN, org: "local", serviceAccount: "${id}")`;
     return (await graphql(`mutation { made: ${create} { secret } }`, token)).made.secret;
@@ -433,7 +491,7 @@ async function walk(route) {
 }
 
 test("every route that takes a post is walked", () => {
-  assert.deepEqual(Object.keys(FORMS).sort(), ROUTES.toSorted());
+  assert.deepEqual([...Object.keys(FORMS), ...ELSEWHERE].sort(), ROUTES.toSorted());
 });
 
 for (const route of Object.keys(FORMS)) test(`${route} happens once`, () => walk(route));
