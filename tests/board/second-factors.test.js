@@ -127,11 +127,11 @@ test("a reset takes the account's own passkey", async () => {
     await page.context().clearCookies();
   }
   const link = new URL(await server.admin(["reset-link", "--email", people[0].email]));
-  for (const [{ page }, outcome] of [[people[1], "of another account"], [people[0], "Home"]]) {
+  for (const [{ page }, outcome] of [[people[1], "text=of another account"], [people[0], "#switcher"]]) {
     await page.goto(link.pathname + link.search);
     await page.getByLabel("New password").fill("another few words");
     await button(page, "Set it with a passkey").click();
-    await page.getByText(outcome).first().waitFor();
+    await page.locator(outcome).waitFor();
   }
   assert.deepEqual([await isIn(people[0].page), await isIn(people[1].page)], [true, false]);
 });

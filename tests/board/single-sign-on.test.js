@@ -9,6 +9,7 @@ import { Server } from "../rig/server.js";
 
 const PASSWORD = "a long test password";
 const OWNERS = { acme: "dana@acme.test", globex: "noor@globex.test" };
+const consented = new Set();
 let server, browser, gitea, provider, dns, dnsPort;
 
 before(async () => {
@@ -55,6 +56,9 @@ const VOUCH = {
     await page.locator("#user_name").fill(email);
     await page.locator("#password").fill(PASSWORD);
     await page.keyboard.press("Enter");
+    // Gitea asks each user once whether Crewlist may know them.
+    if (!consented.has(email)) await page.locator("#authorize-app").click();
+    consented.add(email);
     await page.waitForURL(`${server.url}/**`);
   },
   async globex(page, email) {

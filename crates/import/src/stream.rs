@@ -219,7 +219,7 @@ impl<'de> Visitor<'de> for Document<'_, '_> {
                 ("items", _) => {
                     has_items = reader
                         .each(map, |reader, item| project.item(reader, item))
-                        .map(|()| true)?
+                        .map(|()| true)?;
                 }
                 ("history", _) => reader.each(map, |reader, event| project.event(reader, event))?,
                 ("org", true) => {
@@ -230,7 +230,7 @@ impl<'de> Visitor<'de> for Document<'_, '_> {
                 ("projects", true) => {
                     has_projects = map
                         .next_value_seed(List(Document { reader, is_top: false }))
-                        .map(|()| true)?
+                        .map(|()| true)?;
                 }
                 ("audit_log", true) => reader.each(map, |reader, mut entry: AuditEntry| {
                     let mut details = Value::Object(take(&mut entry.details));
@@ -240,7 +240,7 @@ impl<'de> Visitor<'de> for Document<'_, '_> {
                 })?,
                 ("usage", true) => reader.each(map, |reader, row| reader.give(Part::Usage(row)))?,
                 ("figures", true) => {
-                    reader.each(map, |reader, row| reader.give(Part::Figures(row)))?
+                    reader.each(map, |reader, row| reader.give(Part::Figures(row)))?;
                 }
                 _ => drop(map.next_value::<IgnoredAny>()?),
             }

@@ -12,7 +12,7 @@ use crate::{
 pub fn way_in(hold: &Hold, next: &str) -> String {
     match hold.rule {
         Rule::Sso => {
-            Address::new(&addresses::org_sso(&hold.slug), "").with("next", next).to_string()
+            Address::new(addresses::org_sso(&hold.slug), "").with("next", next).to_string()
         }
         _ => addresses::SECURITY.to_owned(),
     }

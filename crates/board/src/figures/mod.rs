@@ -50,7 +50,7 @@ fn draw(figures: &Figures, here: &Address, now: lists::Time) -> Markup {
     let last = |days: u64| {
         Address::new(&here.path, "").with("start", now.date_naive() - Days::new(days - 1))
     };
-    let csv = Address::new(&format!("{}.csv", here.path), "").with("start", &from).with("end", &to);
+    let csv = Address::new(format!("{}.csv", here.path), "").with("start", &from).with("end", &to);
     let waited = total.answer_seconds + total.review_seconds;
     let agents = figures.by_agent();
     let people =

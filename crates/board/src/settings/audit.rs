@@ -43,7 +43,7 @@ pub async fn show(visit: InOrg) -> Drawn {
     let people = [(String::new(), "Anyone".to_owned())].into_iter().chain(people);
     let file = |format| {
         let kept = ["who", "what", "first", "last"].into_iter();
-        kept.fold(Address::new(&visit.url("/audit/export"), ""), |to, name| {
+        kept.fold(Address::new(visit.url("/audit/export"), ""), |to, name| {
             to.with(name, here.text(name))
         })
         .with("format", format)

@@ -135,7 +135,7 @@ fn provider(visit: &InOrg, sso: &SsoSettings, is_owner: bool) -> Markup {
             .card.entries { div.wraps {
                 .grow { b { (known.issuer) } p.hint { "People sign in at " (sso.sign_in_url) } }
                 .line.end {
-                    a.button href=(crate::web::Address::new(&addresses::org_sso(&visit.access.org().slug), "").with("next", &visit.here.path)) target="_self" { "Go through it" }
+                    a.button href=(crate::web::Address::new(addresses::org_sso(&visit.access.org().slug), "").with("next", &visit.here.path)) target="_self" { "Go through it" }
                     @if is_owner { (second_thought("Change the provider", &visit.url("/provider/remove"), &[], "Remove")) }
                 }
             } }

@@ -93,7 +93,7 @@ impl Tally {
                 (trace.tick, trace.waits_since) = (Some(tick), is_agents.then_some(event.at));
             }
             What::Ticked { .. } | What::TickRestored { .. } => {
-                self.revise(trace, |tick| tick.is_reopened = false)
+                self.revise(trace, |tick| tick.is_reopened = false);
             }
             What::Reopened { .. } if about.by_undo => {
                 if let Some(tick) = trace.tick.take() {
@@ -108,7 +108,7 @@ impl Tally {
             }
             What::Reviewed { accepted: true } => self.end_review(event, trace),
             What::Added | What::Restored | What::Ready => {
-                trace.ready_at = about.ready.then_some(event.at)
+                trace.ready_at = about.ready.then_some(event.at);
             }
             What::Ran { run, usage, .. } => self.count_run(event, trace, run, usage),
             _ => {}
@@ -132,7 +132,7 @@ impl Tally {
             What::Added | What::Reopened { .. } => trace.waits_since = Some(event.at),
             // Nobody was asked while it was deferred or deleted.
             What::Started | What::Restored => {
-                trace.waits_since = trace.waits_since.and(Some(event.at))
+                trace.waits_since = trace.waits_since.and(Some(event.at));
             }
             What::Chosen { source: ChoiceSource::Assumed, .. } => {}
             What::Chosen { .. } | What::Ticked { .. } | What::Declined { .. } => {

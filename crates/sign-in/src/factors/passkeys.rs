@@ -45,7 +45,7 @@ impl SignIn {
     pub async fn begin_adding_passkey(&self, caller: &Caller) -> Result<Ceremony, Error> {
         let account = self.factor_owner(caller).await?;
         let known = self.db.directory(None).await?.passkeys_of(account.id).await?;
-        let known = known.into_iter().map(|passkey| passkey.handle.into()).collect();
+        let known = known.into_iter().map(|passkey| passkey.handle).collect();
         let user = Uuid::from_u64_pair(0, account.id.0.cast_unsigned());
         let begun = self.webauthn()?.start_passkey_registration(
             user,

@@ -150,7 +150,7 @@ impl Work {
             let change = Change::Import(Import { plan, options: ImportOptions::default() });
             match self.act_as(actor, &access, change.into(), None, None).await? {
                 Ok((Outcome::Imported(outcome), _)) => {
-                    imported.projects.push((project.slug, outcome))
+                    imported.projects.push((project.slug, outcome));
                 }
                 Ok(_) => Err(Fault::internal("an import had another outcome"))?,
                 Err(refusal) => Err(Refusal::Invalid(tools::explain(&refusal)))?,
@@ -282,7 +282,7 @@ impl OrgImported {
         match brought {
             Ok(()) => {}
             Err(Error::Refused(why)) => {
-                self.warnings.push(format!("{} was left out. {why}", excerpt(what)))
+                self.warnings.push(format!("{} was left out. {why}", excerpt(what)));
             }
             Err(Error::Fault(fault)) => return Err(fault),
         }

@@ -56,7 +56,7 @@ impl<'a> Records<'a> {
         let is_day = |day: chrono::NaiveDate| (1970..=9999).contains(&day.year());
         match part {
             Part::Audit(entry) if entry.seq > self.last_entry && is_day(entry.at.date_naive()) => {
-                self.add_entry(entry)
+                self.add_entry(entry);
             }
             Part::Usage(given) if is_day(given.row.day) => {
                 let (project, row) = (self.project(&given).await?, given.row);

@@ -59,7 +59,7 @@ impl SignIn {
             let joins = stored.joins && !directory.has_org_identity(person.id).await?;
             match directory.invitation_to(&email).await? {
                 Some(invitation) => {
-                    invitations::join(&mut directory, &invitation, &person, by.clone()).await?
+                    invitations::join(&mut directory, &invitation, &person, by.clone()).await?;
                 }
                 None if joins => join(&mut directory, org.id, &person, by.clone(), &email).await?,
                 None => {
