@@ -86,16 +86,30 @@ CREATE UNIQUE INDEX ON org_domains (name) WHERE proved_at IS NOT NULL;
 CALL protect('org_domains');
 CREATE POLICY sweep ON org_domains FOR SELECT USING ((SELECT sweeping()));
 
--- It outlasts its person's membership, so that someone who was removed is not taken for new.
 CREATE TABLE org_identities (
     org_id bigint NOT NULL REFERENCES org_providers ON DELETE CASCADE,
     subject text NOT NULL,
+    -- What the provider last named, which need not be the account's.
+    email text NOT NULL,
     person_id bigint NOT NULL REFERENCES people ON DELETE CASCADE,
     PRIMARY KEY (org_id, subject),
     UNIQUE (org_id, person_id)
 );
 CREATE INDEX ON org_identities (person_id);
 CALL protect('org_identities');
+
+-- A provider's word does not make a member of someone who has been one.
+CREATE TABLE former_members (
+    org_id bigint NOT NULL REFERENCES orgs ON DELETE CASCADE,
+    email text NOT NULL,
+    person_id bigint REFERENCES people ON DELETE SET NULL,
+    PRIMARY KEY (org_id, email)
+);
+CREATE INDEX ON former_members (person_id);
+CALL protect('former_members');
+
+-- Whoever has their mail or their password could have made their second factor, so it does not count.
+ALTER TABLE members ADD in_doubt boolean NOT NULL DEFAULT false;
 
 -- Who takes over from someone who was removed. Each project reads it when it hands their items on.
 CREATE TABLE successors (
@@ -114,6 +128,9 @@ BEGIN
         SELECT CASE
             WHEN c.kind = 'login' AND org = ANY (c.sso_orgs) THEN NULL
             WHEN c.kind = 'login' AND o.requires_sso AND role <> 'owner' THEN 'sso'
+            WHEN c.kind = 'login' AND o.requires_second_factor
+                AND (SELECT in_doubt FROM members m WHERE (m.org_id, m.person_id) = (org, c.person_id))
+                THEN 'doubt'
             WHEN c.kind = 'login' AND o.requires_second_factor AND NOT c.second_factor THEN 'second_factor'
             WHEN c.kind = 'token'
                 AND coalesce(c.aged_from, c.created_at) + o.token_days * interval '24 hours' <= clock()
@@ -210,3 +227,11 @@ BEGIN
     RETURN NEXT;
 END
 $$;
+
+-- Mail gets a credential like any other channel, and with it a reach.
+WITH mailed AS (SELECT id, person_id, created_at, new_id() AS credential FROM channels WHERE credential_id IS NULL),
+made AS (
+    INSERT INTO credentials (id, person_id, kind, name, scope, created_at)
+    SELECT credential, person_id, 'channel', 'mail', 'read', created_at FROM mailed)
+UPDATE channels h SET credential_id = mailed.credential FROM mailed WHERE h.id = mailed.id;
+ALTER TABLE channels ALTER credential_id SET NOT NULL;

@@ -64,3 +64,42 @@ CREATE TABLE traces (
     FOREIGN KEY (org_id, project_id) REFERENCES heads ON DELETE CASCADE
 );
 CALL protect('traces');
+
+-- Where an org's import put the usage and figures of each exported project, by the id that it had.
+CREATE TABLE imported_records (
+    org_id bigint NOT NULL REFERENCES orgs ON DELETE CASCADE,
+    origin text NOT NULL,
+    project_id bigint NOT NULL,
+    PRIMARY KEY (org_id, origin)
+);
+CALL protect('imported_records');
+
+-- People who have gained the project, and may have items waiting under their name. As for `departed`.
+ALTER TABLE heads ADD arrived bigint[];
+
+CREATE FUNCTION note_arrival() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    before bigint := switch_org(NEW.org_id);
+    -- NULL for a row of members.
+    only_project bigint := to_jsonb(NEW) ->> 'project_id';
+    gained bigint;
+BEGIN
+    FOR gained IN
+        SELECT h.project_id FROM heads h
+        WHERE h.org_id = NEW.org_id AND h.project_id = coalesce(only_project, h.project_id)
+          AND EXISTS (SELECT FROM items i WHERE i.org_id = h.org_id AND i.project_id = h.project_id
+                      AND i.assigned AND i.fields ? 'for')
+        ORDER BY 1
+    LOOP
+        UPDATE heads SET arrived = arrived || NEW.person_id, next_lapse = clock()
+        WHERE org_id = NEW.org_id AND project_id = gained;
+    END LOOP;
+    PERFORM switch_org(before);
+    RETURN NULL;
+END
+$$;
+
+CREATE CONSTRAINT TRIGGER arrival AFTER INSERT OR UPDATE OF role ON members DEFERRABLE INITIALLY DEFERRED
+    FOR EACH ROW WHEN (NEW.role <> 'member') EXECUTE FUNCTION note_arrival();
+CREATE CONSTRAINT TRIGGER arrival AFTER INSERT OR UPDATE OF role ON project_members DEFERRABLE INITIALLY DEFERRED
+    FOR EACH ROW EXECUTE FUNCTION note_arrival();

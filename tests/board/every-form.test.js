@@ -146,9 +146,10 @@ const FORMS = {
 
 /**
  * Passkeys need a host name, and are tapped twice in second-factors.test.js. The ways to a provider store
- * nothing. An organisation's import has no key, and trust::leaving repeats it.
+ * nothing. An organisation's import has no key, and trust::leaving repeats it. To confirm a member takes a
+ * rule that would keep this walk's owner out, and trust::rules does it twice.
  */
-const ELSEWHERE = ["/login/passkey", `${SECURITY}/passkeys`, `${SECURITY}/passkeys/remove`, "/sso", "/sso/{provider}", `${O}/import`];
+const ELSEWHERE = ["/login/passkey", `${SECURITY}/passkeys`, `${SECURITY}/passkeys/remove`, "/sso", "/sso/{provider}", `${O}/import`, `${O}/members/confirm`];
 
 let dns, dnsPort, totp;
 let stage, link, sibling, fresh, relay, host, gitea, guest, path, claude, newest;

@@ -139,7 +139,7 @@ test("a reset takes the account's own passkey", async () => {
 test("an app's code works once", async () => {
   const { email, page } = await newcomer("di");
   await button(page, "Set one up").click();
-  const app = new TOTP({ secret: await page.locator("#app code").innerText() });
+  const app = new TOTP({ secret: await page.locator("#authenticator code").innerText() });
   assert.ok(await page.locator("#app-qr svg").isVisible());
   const now = Date.now();
   const [first, next] = [now, now + 30_000].map((timestamp) => app.generate({ timestamp }));

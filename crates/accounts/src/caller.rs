@@ -138,6 +138,15 @@ impl Caller {
         Ok(id)
     }
 
+    /// Refuses what would give the caller the use of a credential that gets in where theirs does not.
+    pub fn require_as_wide(&self, reach: &Reach, barred: &[OrgId]) -> Result<(), Refusal> {
+        if !reach.is_within(&self.reach) {
+            return Err(Refusal::Confined);
+        }
+        let hold = self.holds.iter().find(|it| reach.touches(it.org) && !barred.contains(&it.org));
+        hold.cloned().map(Refusal::Held).map_or(Ok(()), Err)
+    }
+
     /// Whether the credential may be used on all that its person has.
     pub fn reaches_everything(&self) -> bool {
         self.reach == Reach::All && self.barred_orgs.is_empty()

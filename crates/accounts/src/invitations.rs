@@ -65,6 +65,9 @@ impl Invitation {
 impl Accounts {
     /// Inviting an address again replaces its earlier invitation.
     pub async fn invite(&self, caller: &Caller, new: NewInvitation<'_>) -> Result<Invited, Error> {
+        if new.role == OrgRole::Owner {
+            caller.require_fresh()?;
+        }
         self.make_invitation(caller, new, true).await
     }
 

@@ -20,6 +20,9 @@ impl Accounts {
     /// Keeps the zone that the person's browser is in, unless they have chosen one.
     pub async fn learn_zone(&self, caller: &Caller, zone: &Zone) -> Result<(), Error> {
         caller.require_login()?;
+        if caller.has_other_orgs {
+            return Ok(());
+        }
         let mut directory = self.db().directory(None).await?;
         directory.learn_time_zone(caller.person.id, zone.name()).await?;
         Ok(self.db().commit(directory).await?)

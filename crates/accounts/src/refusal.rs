@@ -65,8 +65,14 @@ fn held(Hold { slug, rule, .. }: &Hold) -> String {
         Rule::SecondFactor => {
             format!("{slug} requires a second factor. Add a passkey or an authenticator app.")
         }
+        Rule::Doubt => format!(
+            "{slug} requires a second factor, and can't tell that this sign-in is yours: it rests on a mailed \
+             link or a password. Go through its single sign-on, if it has one, or ask an admin there to confirm you."
+        ),
         Rule::TokenAge => {
-            format!("This token is older than {slug} allows. Make a new one in Settings.")
+            format!(
+                "This token is older than {slug} allows. Make a new one, under Tokens or the organisation's Access."
+            )
         }
         Rule::App => {
             format!("{slug} does not allow this app. Ask one of its admins to, or use another.")

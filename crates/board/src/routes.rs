@@ -222,6 +222,7 @@ pub fn routes() -> Vec<Route> {
         post("/o/{org}/connections/revoke", OrgAdmin, connections::revoke_in_org),
         get("/o/{org}/sign-in", OrgAdmin, org_sign_in::show),
         post("/o/{org}/rules", OrgAdmin, org_sign_in::set_rules),
+        post("/o/{org}/members/confirm", OrgAdmin, org_sign_in::confirm_member),
         post("/o/{org}/domains", OrgOwner, org_sign_in::add_domain),
         post("/o/{org}/domains/prove", OrgOwner, org_sign_in::prove_domain),
         post("/o/{org}/domains/remove", OrgOwner, org_sign_in::remove_domain),

@@ -12,10 +12,12 @@ impl Grants {
     /// The caller's own, oldest first. A token that reaches less than the whole account sees none.
     pub async fn connections(&self, caller: &Caller) -> Result<Vec<Connection>, Error> {
         caller.require_admin_scope()?;
-        if !caller.reaches_everything() {
+        if !caller.is_human() && !caller.reaches_everything() {
             return Ok(Vec::new());
         }
-        Ok(self.db.directory(Some(caller.person.id)).await?.own_connections().await?)
+        let mut all = self.db.directory(Some(caller.person.id)).await?.own_connections().await?;
+        all.retain(|connection| connection.reach().is_within(&caller.reach));
+        Ok(all)
     }
 
     pub async fn revoke_connection(&self, caller: &Caller, id: CredentialId) -> Result<(), Error> {

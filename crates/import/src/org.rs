@@ -72,6 +72,8 @@ impl Record {
 pub struct OfProject<T> {
     /// Its slug.
     pub project: String,
+    /// Tells it from a deleted one of that slug.
+    pub project_id: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub project_deleted: bool,
     #[serde(flatten)]
@@ -90,6 +92,8 @@ pub struct Figures {
     pub day: NaiveDate,
     /// A name, or empty for nobody.
     pub person: String,
+    /// Tells them from a namesake.
+    pub person_id: String,
     pub agent: String,
     #[serde(flatten)]
     pub counts: figures::Counts,

@@ -4,10 +4,11 @@
 use std::{
     cell::Cell,
     fmt,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufReader, Read},
     mem::take,
 };
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use lists::{Attachments, Event, Plan, PlanItem, Seq};
 use serde::de::{
     self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor,
@@ -48,10 +49,8 @@ pub fn read(
     sink: impl FnMut(Part) -> io::Result<()>,
 ) -> io::Result<Result<(), Unreadable>> {
     let room = Cell::new(MAX_PART_BYTES);
-    let mut source = BufReader::with_capacity(64 << 10, Metered { source, room: &room });
-    if source.fill_buf()?.starts_with(b"\xef\xbb\xbf") {
-        source.consume(3);
-    }
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    let source = BufReader::with_capacity(64 << 10, Metered { source: text, room: &room });
     let mut reader = Reader { sink: Box::new(sink), room: &room, stopped: None };
     let mut json = serde_json::Deserializer::from_reader(source);
     let read = Document { reader: &mut reader, is_top: true }
@@ -281,7 +280,7 @@ impl Streamed {
         let (notes, past) = (take(&mut item.notes), item.past.as_mut());
         let notes_before =
             past.as_ref().and_then(|past| past.reopened.as_ref()).map_or(0, |it| it.notes_before);
-        let evidence = past.and_then(|past| past.evidence.take());
+        let evidence = past.and_then(|past| past.evidence.take()).map(|boxed| *boxed);
         if notes.is_empty() && evidence.is_none() {
             return Ok(());
         }

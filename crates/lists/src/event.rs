@@ -386,7 +386,7 @@ impl Event {
         self.item.as_ref()?.about.as_deref()
     }
 
-    /// Whether a task became ready with it: one that was held up, or one that is ready at once.
+    /// Whether a task can be taken up since: one that was held up or claimed, or is ready at once.
     pub fn makes_ready(&self) -> bool {
         let opens = matches!(
             self.what,
@@ -395,8 +395,10 @@ impl Event {
                 | What::Reopened { .. }
                 | What::Overturned { .. }
                 | What::Restored
+                | What::Released
+                | What::Lapsed { .. }
         );
-        opens && self.particulars().is_some_and(|about| about.ready)
+        opens && !self.is_imported() && self.particulars().is_some_and(|about| about.ready)
     }
 
     /// Whether it happened to an item that `session` held.

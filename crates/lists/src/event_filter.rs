@@ -8,7 +8,7 @@ use crate::{Event, List, Refusal, What, text};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct EventFilter {
-    /// Of [`What::VERBS`]. `ready` also takes a task that is ready as it is added or opened again.
+    /// Of [`What::VERBS`]. `ready` also takes a task that is ready as it is added, opened again or let go.
     pub types: Vec<String>,
     /// Names or letters. An event without an item is in no list.
     pub lists: Vec<String>,

@@ -126,6 +126,7 @@ pub struct BackupList {
 }
 
 /// What an item was in the project that it was exported from.
+/// What few items have is boxed, since a large import holds one of these for each.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Past {
     pub key: Key,
@@ -135,11 +136,11 @@ pub struct Past {
     pub changed_at: Time,
     pub done: Option<Done>,
     /// A No to a question or request.
-    pub declined: Option<Done>,
-    pub evidence: Option<Evidence>,
-    pub issue: Option<crate::Issue>,
-    pub choice: Option<Choice>,
-    pub reopened: Option<Reopening>,
+    pub declined: Option<Box<Done>>,
+    pub evidence: Option<Box<Evidence>>,
+    pub issue: Option<Box<crate::Issue>>,
+    pub choice: Option<Box<Choice>>,
+    pub reopened: Option<Box<Reopening>>,
     pub reopened_needs: Vec<Key>,
     /// The item whose deletion hid it: itself, or an ancestor.
     pub deleted_with: Option<Key>,

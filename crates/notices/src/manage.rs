@@ -7,7 +7,7 @@ use accounts::{
     manage::OrgAccess,
 };
 use chrono::NaiveTime;
-use lists::Time;
+use lists::{CredentialId, Time};
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::{
@@ -42,10 +42,7 @@ pub struct ChannelInfo {
 impl Notices {
     pub async fn channels(&self, caller: &Caller) -> Result<Vec<ChannelInfo>, Fault> {
         let mut channels = self.db.directory(None).await?.channels(caller.person.id).await?;
-        // An ntfy topic is a secret, and what goes there is of all the person's orgs.
-        if caller.is_confined() && caller.require_login_to_all().is_err() {
-            channels.retain(|channel| channel.credential() == Some(caller.credential));
-        }
+        channels.retain(|channel| require_use_of(caller, channel).is_ok());
         let info = |channel: Channel| {
             let (address, medium) = (self.address_of(&channel)?, self.media.named(&channel.medium));
             let stopped = match medium {
@@ -59,7 +56,7 @@ impl Notices {
             Ok(ChannelInfo {
                 id: channel.id,
                 label: medium.map(|medium| medium.label(&address)).unwrap_or_default(),
-                is_of_this_login: channel.credential() == Some(caller.credential),
+                is_of_this_login: channel.credential == caller.credential,
                 trouble: stopped.map(str::to_owned).or(channel.failure),
                 medium: channel.medium,
                 kinds: channel.kinds,
@@ -92,7 +89,7 @@ impl Notices {
         let Some(own) = channels.iter().find(|it| it.medium == push::NAME && it.key == key) else {
             return Ok(false);
         };
-        if own.credential() != Some(caller.credential) {
+        if own.credential != caller.credential {
             self.add_push(caller, browser).await?;
         }
         Ok(true)
@@ -157,22 +154,9 @@ impl Notices {
             let text = format!("You can have {MOST_CHANNELS} channels. Remove one first.");
             return Err(Refusal::LimitReached(text).into());
         }
-        let credential = match (medium, old.filter(|old| old.is_live)) {
-            (mail::NAME, _) => None,
-            (push::NAME, _) => Some(caller.credential),
-            (_, Some(old)) => old.credential(),
-            (_, None) => {
-                let own = NewCredential {
-                    person,
-                    kind: CredentialKind::Channel,
-                    name: medium,
-                    digest: None,
-                    scope: Scope::Write,
-                    reach: &Reach::All,
-                    expiry: Expiry::Never,
-                };
-                Some(caller.make_credential(&mut directory, own).await?)
-            }
+        let credential = match medium {
+            push::NAME => caller.credential,
+            _ => own_credential(&mut directory, caller, medium, old).await?,
         };
         let seal =
             |it| self.accounts().secret_key().seal(SEALED_AS, json!(it).to_string().as_bytes());
@@ -183,7 +167,7 @@ impl Notices {
             .await?;
         if old.is_none() {
             directory
-                .audit_person(person, &Reach::All, &caller.author().did("channel.add", medium))
+                .audit_person(person, &caller.reach, &caller.author().did("channel.add", medium))
                 .await?;
         }
         Ok(self.db.commit(directory).await?)
@@ -194,7 +178,7 @@ impl Notices {
         let channel = own_channel(&mut directory, caller, id).await?;
         directory.delete_channel(id).await?;
         let entry = caller.author().did("channel.remove", channel.medium);
-        directory.audit_person(caller.person.id, &Reach::All, &entry).await?;
+        directory.audit_person(caller.person.id, &caller.reach, &entry).await?;
         Ok(self.db.commit(directory).await?)
     }
 
@@ -298,12 +282,53 @@ impl Notices {
     }
 }
 
+/// An ntfy topic is a secret, whose notices and buttons reach all that its channel does.
+fn require_use_of(caller: &Caller, channel: &Channel) -> Result<(), Refusal> {
+    let (reach, barred) = channel.reach();
+    if channel.credential == caller.credential {
+        Ok(())
+    } else {
+        caller.require_as_wide(&reach, &barred)
+    }
+}
+
+/// A channel that is added again keeps its credential, and so its buttons, unless the caller's
+/// reaches further.
+async fn own_credential(
+    directory: &mut Directory,
+    caller: &Caller,
+    medium: &'static str,
+    old: Option<&Channel>,
+) -> Result<CredentialId, Error> {
+    if let Some(old) = old.filter(|old| old.is_live) {
+        require_use_of(caller, old)?;
+        let (reach, barred) = old.reach();
+        if reach == caller.reach && !barred.iter().any(|&org| caller.touches(org)) {
+            return Ok(old.credential);
+        }
+        directory.revoke_credential(old.credential).await?;
+    }
+    let new = NewCredential {
+        person: caller.person.id,
+        kind: CredentialKind::Channel,
+        name: medium,
+        digest: None,
+        // Mail has no buttons.
+        scope: if medium == mail::NAME { Scope::Read } else { Scope::Write },
+        reach: &Reach::All,
+        expiry: Expiry::Never,
+    };
+    caller.make_credential(directory, new).await
+}
+
 async fn own_channel(
     directory: &mut Directory,
     caller: &Caller,
     id: i64,
 ) -> Result<Channel, Error> {
-    caller.require_login_to_all()?;
+    caller.require_login()?;
     let channel = directory.channel(id).await?.filter(|it| it.person == caller.person.id);
-    Ok(channel.ok_or_else(|| Refusal::not_found("channel", &id.to_string()))?)
+    let channel = channel.ok_or_else(|| Refusal::not_found("channel", &id.to_string()))?;
+    require_use_of(caller, &channel)?;
+    Ok(channel)
 }

@@ -128,15 +128,14 @@ impl Notices {
             (Tapper::Login(caller), push::NAME)
                 if caller.is_human() && caller.person.id == channel.person =>
             {
-                (Some(caller.credential), Actor::Person)
+                (caller.credential, Actor::Person)
             }
             (Tapper::Slack(user), slack::NAME) if user.key() == *channel.key => {
-                (channel.credential(), Actor::Person)
+                (channel.credential, Actor::Person)
             }
-            (Tapper::Bearer, ntfy::NAME) => (channel.credential(), Actor::NtfyButton),
+            (Tapper::Bearer, ntfy::NAME) => (channel.credential, Actor::NtfyButton),
             _ => return Ok(None),
         };
-        let Some(credential) = credential else { return Ok(None) };
         let access = self.db.behind(credential, Some(project)).await?.and_then(|it| it.1);
         let access = access.filter(|access| access.project().org == org);
         Ok(access.map(|access| (access.clone(), actor(access.caller().person.clone()), action)))

@@ -48,7 +48,7 @@ pub async fn authenticate(
         .ok_or_else(|| refuse(false, "Send a token in the header Authorization: Bearer crw_…"))?;
     let found = accounts.authenticate(token, project, parts.extensions.get().copied()).await?;
     let (caller, access) = found.ok_or_else(|| {
-        refuse(true, "This token is unknown, expired or revoked. Make a new one in Settings.")
+        refuse(true, "This token is unknown, expired or revoked. Make a new one in Settings, or look under Access if it is a service account's.")
     })?;
     accounts.pace(&caller)?;
     Ok((caller, access))

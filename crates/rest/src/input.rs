@@ -71,6 +71,15 @@ fn unfit(whole: &str, path: &str, error: &impl ToString) -> String {
     }
     let reason = text::shorten(&text::one_line(reason), 400);
     match path {
+        path if whole == "query" && reason == "unsupported value" => format!(
+            "`{}` is in the query twice. Give it once, with commas between its values if it takes several.",
+            text::excerpt(path)
+        ),
+        "from" | "to" | "since" | "until" if whole == "query" => {
+            let like =
+                if matches!(path, "from" | "to") { "2027-01-31" } else { "2027-01-31T09:00:00Z" };
+            format!("`{path}` in the query does not fit: {reason}. Write it as {like}.")
+        }
         "." | "?" => format!("The {whole} does not fit: {reason}."),
         path => format!("`{}` in the {whole} does not fit: {reason}.", text::excerpt(path)),
     }

@@ -1,6 +1,6 @@
 //! A person's logins: naming, listing and ending them.
 
-use accounts::{Caller, Error, Fault, Reach, Refusal};
+use accounts::{Caller, Error, Fault, Refusal};
 use lists::CredentialId;
 use store::directory::LiveLogin;
 
@@ -53,7 +53,7 @@ impl SignIn {
         for login in &logins {
             if directory.revoke_credential(login.id).await? {
                 let entry = caller.author().did("login.revoke", &login.name);
-                directory.audit_person(caller.person.id, &Reach::All, &entry).await?;
+                directory.audit_person(caller.person.id, &caller.reach, &entry).await?;
             }
         }
         self.db.commit_narrowing(directory).await?;

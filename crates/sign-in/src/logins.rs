@@ -184,7 +184,7 @@ pub(crate) async fn admit(
     method: &str,
     from: Option<IpAddr>,
 ) -> Result<Admission, Fault> {
-    if !directory.has_second_factor(person.id).await? {
+    if !directory.hold_second_factor(person.id).await? {
         return open(directory, person, Method::OneFactor(method), from).await.map(Admission::In);
     }
     let (step, person_id) = (Prefix::LINK.generate(), Some(person.id.0));

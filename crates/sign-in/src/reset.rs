@@ -2,7 +2,6 @@
 
 use std::net::IpAddr;
 
-use lists::PersonId;
 use serde_json::json;
 use store::{
     Directory,
@@ -11,7 +10,9 @@ use store::{
 };
 
 use crate::{
-    Answer, Login, SignIn, links,
+    Answer, Login, SignIn,
+    factors::doubt,
+    links,
     logins::{self, Method},
 };
 use accounts::{
@@ -111,6 +112,9 @@ impl SignIn {
         directory.set_password_hash(account.id, &hash).await?;
         directory.delete_entry_links(account.id).await?;
         let by = Author::visitor(&account.person(), from);
+        if !(mailed && has_second_factor) {
+            doubt::after_reset(&mut directory, account.id, mailed, &by).await?;
+        }
         let details = json!({ "closed": closed.len(), "kept": kept.len() });
         let entry = by.clone().did("password.reset", &account.email).with(details);
         directory.audit_person(account.id, &Reach::All, &entry).await?;
@@ -141,7 +145,7 @@ impl SignIn {
         mailed: bool,
     ) -> Result<Reset, Fault> {
         let evicts = mailed && directory.is_only_claimed(account.id).await?;
-        let made = self.made_by_account(directory, account.id).await?;
+        let made = self.made_by_account(directory, account).await?;
         let has_second_factor = directory.has_second_factor(account.id).await?;
         Ok(Reset { email: account.email.clone(), made, evicts, has_second_factor })
     }
@@ -149,8 +153,9 @@ impl SignIn {
     async fn made_by_account(
         &self,
         directory: &mut Directory,
-        person: PersonId,
+        account: &Account,
     ) -> Result<Vec<Made>, Fault> {
+        let person = account.id;
         directory.identify(person).await?;
         let (now, mut tokens) = (directory.now().await?, directory.tokens_of(person).await?);
         tokens.retain(|token| !token.has_expired(now));
@@ -160,6 +165,15 @@ impl SignIn {
             let provider = self.options.providers.iter().find(|provider| provider.key() == key);
             let label = provider.map_or("a former provider", |provider| &provider.label);
             made.push(Made::SignIn { person, key, label: label.to_owned() });
+        }
+        for accounts::Membership { org, slug, .. } in directory.memberships().await? {
+            directory.enter(org).await?;
+            let known_as = directory.org_identity_of(person).await?;
+            if let Some(email) =
+                known_as.filter(|email| !email.eq_ignore_ascii_case(&account.email))
+            {
+                made.push(Made::OrgSignIn { person, org, slug, email });
+            }
         }
         made.extend(made::in_orgs_of(directory, person, Maker::Person(person), |_| true).await?);
         Ok(made)
@@ -176,9 +190,11 @@ impl SignIn {
         };
         let body = format!(
             "Your Crewlist password was reset, and every browser was signed out.\n\n{}{}\
+             A reset removes no passkey or other second factor. Look yours over at {}\n\n\
              If this was not you, reset it again at {}/forgot\n",
             list("These no longer work:", closed),
             list("These were kept:", kept),
+            self.accounts.url_of(addresses::SECURITY),
             self.accounts.public_url()
         );
         Mail { to, subject: "Your Crewlist password was reset".into(), body }

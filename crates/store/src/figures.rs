@@ -28,17 +28,22 @@ const ADD: &str = "
         priced_tokens = f.priced_tokens + excluded.priced_tokens,
         microdollars = f.microdollars + excluded.microdollars";
 
+/// Someone whom an import named counts as the member of that name, if there is just one.
 const SUM: &str = "
     SELECT to_json(sums) FROM (
-        SELECT day, person_id, agent,
-            coalesce((SELECT name FROM people WHERE id = person_id), max(person_name)) AS person_name,
+        SELECT day, who AS person_id, agent,
+            coalesce((SELECT name FROM people WHERE id = who), max(person_name)) AS person_name,
             sum(done) AS done, sum(reopened) AS reopened, sum(judged) AS judged,
             sum(passed) AS passed, sum(failed) AS failed, sum(timed) AS timed,
             sum(lead_seconds) AS lead_seconds, sum(answers) AS answers,
             sum(answer_seconds) AS answer_seconds, sum(reviews) AS reviews,
             sum(review_seconds) AS review_seconds, sum(tokens) AS tokens,
             sum(priced_tokens) AS priced_tokens, sum(microdollars) AS microdollars
-        FROM figures WHERE org_id = $1 AND project_id BETWEEN $2 AND $3 AND day BETWEEN $4 AND $5
+        FROM figures f LEFT JOIN (
+            SELECT p.name, min(p.id) AS id FROM members m JOIN people p ON p.id = m.person_id
+            WHERE m.org_id = $1 GROUP BY 1 HAVING count(*) = 1
+        ) member ON f.person_id < 0 AND member.name = f.person_name, coalesce(member.id, f.person_id) who
+        WHERE org_id = $1 AND project_id BETWEEN $2 AND $3 AND day BETWEEN $4 AND $5
         GROUP BY 1, 2, 3 ORDER BY 1, 2, 3) sums";
 
 impl ProjectTx {

@@ -15,6 +15,7 @@ use store::{ProjectTx, log_cursors::Reader};
 
 use crate::{Export, Fault, Work};
 
+const STILL_COUNTING: &str = "The history is still being counted. Try again in a minute.";
 const USUAL_DAYS: u64 = 30;
 /// How long a read waits for what has not been counted yet.
 const CATCH_UP: Duration = Duration::from_secs(2);
@@ -62,6 +63,16 @@ impl Work {
         Ok(self.sum(access.org().id, &projects, None, ends).await?)
     }
 
+    /// Its figures outlast it, so the last of its log is counted first.
+    pub async fn delete_project(&self, access: &OrgAccess, slug: &str) -> Result<(), Error> {
+        access.require(OrgRole::Admin)?;
+        let project = self.accounts.org_project(access, slug).await?;
+        if !self.count_up(access.org().id, &[project.id]).await? {
+            return Err(Refusal::invalid(STILL_COUNTING).into());
+        }
+        self.accounts.delete_project(access, slug).await
+    }
+
     async fn sum(
         &self,
         org: OrgId,
@@ -88,9 +99,7 @@ impl Export {
     pub fn of_figures(name: &str, figures: &Figures) -> Result<Self, Refusal> {
         // A file has no place to say that it is not whole.
         if !figures.is_complete {
-            return Err(Refusal::invalid(
-                "The history is still being counted. Try again in a minute.",
-            ));
+            return Err(Refusal::invalid(STILL_COUNTING));
         }
         let mut out = Vec::new();
         csv_row(["day", "person", "agent"].iter().chain(Counts::NAMES), &mut out);

@@ -80,7 +80,7 @@ impl Work {
                 || changes.items.iter().any(|it| it.id == tick.item)
         });
         for (item, done) in
-            changes.items.iter().filter_map(|item| Some((item, item.done.as_ref()?)))
+            changes.items.iter().filter_map(|item| Some((&**item, item.done.as_ref()?)))
         {
             let tick = ticks.iter_mut().find(|tick| tick.item == item.id);
             match (tick.map(|tick| tick.followed.as_mut()), item.branch()) {

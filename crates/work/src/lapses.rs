@@ -24,7 +24,7 @@ impl Work {
         Ok(())
     }
 
-    /// Logs and frees the project's lapsed claims, and hands on the items of people who have left.
+    /// Logs and frees the project's lapsed claims, and hands on the items of people who have left or come.
     pub(crate) async fn settle(
         &self,
         mut tx: ProjectTx,
@@ -34,9 +34,10 @@ impl Work {
         let lapsed = tx.find_lapses().await?;
         let alarms = tx.find_alarms(entry.now, ALARMS_AT_ONCE).await?;
         let departure = tx.take_departure().await?;
+        let arrival = tx.take_arrival().await?;
         let turn = Turn::without_session(Actor::Crewlist, entry.now);
         let changes = decide(&mut tx, &entry.head, &turn, |facts| {
-            rules::lapse(facts, &turn, &lapsed, departure.as_ref(), &alarms)
+            rules::lapse(facts, &turn, &lapsed, departure.as_ref(), arrival.as_ref(), &alarms)
         })
         .await?
         .map_err(|refusal| Fault::internal(format!("a lapse was refused: {}", refusal.code())))?;

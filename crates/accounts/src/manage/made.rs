@@ -24,6 +24,13 @@ pub enum Made {
         key: String,
         label: String,
     },
+    /// An identity at an org's provider, under an address that is not the account's.
+    OrgSignIn {
+        person: PersonId,
+        org: OrgId,
+        slug: String,
+        email: String,
+    },
     Webhook {
         org: OrgId,
         slug: String,
@@ -72,6 +79,7 @@ impl Made {
             Self::Token(token) => token.id.to_string(),
             Self::App(app) => app.id.to_string(),
             Self::SignIn { key, .. } => key.clone(),
+            Self::OrgSignIn { org, .. } => org.to_string(),
             Self::Webhook { webhook, .. } => webhook.id.to_string(),
             Self::Forge { forge, .. } => forge.id.to_string(),
             Self::Invitation { invitation, .. } => invitation.id.to_string(),
@@ -82,7 +90,7 @@ impl Made {
         match self {
             Self::Token(token) => Some(token.created_at),
             Self::App(app) => Some(app.created_at),
-            Self::SignIn { .. } => None,
+            Self::SignIn { .. } | Self::OrgSignIn { .. } => None,
             Self::Webhook { webhook, .. } => Some(webhook.created_at),
             Self::Forge { forge, .. } => Some(forge.created_at),
             Self::Invitation { invitation, .. } => Some(invitation.created_at),
@@ -113,6 +121,7 @@ impl fmt::Display for Made {
             Self::Token(token) => write!(f, "Token \"{}\"", token.name),
             Self::App(app) => write!(f, "App \"{}\"", app.name),
             Self::SignIn { label, .. } => write!(f, "Sign-in with {label}"),
+            Self::OrgSignIn { slug, email, .. } => write!(f, "Single sign-on to {slug} as {email}"),
             Self::Webhook { slug, webhook, .. } => {
                 write!(f, "Webhook of {slug} to {}", webhooks::host(webhook))
             }
@@ -206,6 +215,10 @@ impl Closing {
                     let entry = self.explain(by.did("identity.remove", label));
                     directory.audit_person(*person, &Reach::All, &entry).await?;
                     directory.delete_identities(key, *person).await?;
+                }
+                Made::OrgSignIn { person, org, email, .. } => {
+                    directory.audit(*org, &self.explain(by.did("sso.unlink", email))).await?;
+                    directory.delete_org_identity(*person).await?;
                 }
                 Made::Webhook { org, webhook, .. } => {
                     let webhook =

@@ -43,6 +43,10 @@ impl Accounts {
         if member.is_service_account() {
             check_service_role(role)?;
         }
+        // A new owner's own sign-in would be fresh enough to delete the org.
+        if role == OrgRole::Owner {
+            caller.require_fresh()?;
+        }
         keep_an_owner(&mut directory, &access, &member).await?;
         let details = json!({ "from": member.role, "to": role });
         let entry = caller.author().did("member.set_role", member.label()).with(details);

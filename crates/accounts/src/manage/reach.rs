@@ -15,7 +15,7 @@ pub enum ReacherKind {
     Login,
     Token,
     App,
-    /// ntfy, Slack or a calendar.
+    /// ntfy, Slack, mail or a calendar.
     Channel,
     Runner,
     Run,
@@ -91,6 +91,7 @@ async fn members(directory: &mut Directory, project: &OrgProject) -> Result<Vec<
         credentials.entry(credential.person).or_default().push(credential);
     }
     let runners = directory.runners_of(project.id).await?;
+    let last_uses: HashMap<_, _> = directory.last_uses().await?.into_iter().collect();
     let mut all = Vec::new();
     for member in directory.org_members().await? {
         let (why, edits) = match (member.role, roles.get(&member.id)) {
@@ -116,7 +117,7 @@ async fn members(directory: &mut Directory, project: &OrgProject) -> Result<Vec<
             can_write: edits && project.archived_at.is_none(),
             can_manage: member.role >= OrgRole::Admin,
             created_at: Some(member.joined_at),
-            last_used_at: own.iter().filter_map(|it| it.last_used_at).max(),
+            last_used_at: last_uses.get(&member.id).copied(),
             ..Reacher::reader(kind, member.id.0, &member.name, why)
         };
         let mut theirs = Vec::from_iter(own.into_iter().map(|it| credential(&holder, it)));

@@ -8,7 +8,7 @@ use super::{
     made::{self, Closing},
     tokens::{audit_entry, pick, revoke},
 };
-use crate::{Accounts, Caller, Error, Fault, OrgRole};
+use crate::{Accounts, Caller, Error, Fault, OrgRole, Refusal};
 
 impl Accounts {
     /// What one of the caller's own tokens has made, also through other tokens.
@@ -39,6 +39,15 @@ impl Accounts {
     ) -> Result<Vec<Made>, Error> {
         let token = pick(self.tokens(caller).await?, id)?;
         let mut directory = self.db().lock_account(caller).await?;
+        for hold in &caller.holds {
+            let maker = Maker::Token(id);
+            if !made::in_orgs_of(&mut directory, token.owner, maker, |org| org == hold.org)
+                .await?
+                .is_empty()
+            {
+                return Err(Refusal::Held(hold.clone()).into());
+            }
+        }
         let made = made_with(&mut directory, &token, |_| true).await?;
         let closed = revoke_with(&mut directory, caller, &token, None, made, keep).await?;
         self.db().commit_narrowing(directory).await?;

@@ -1,11 +1,12 @@
 //! An org's rules on who and what gets in: a second factor, its own sign-in, the age of tokens,
 //! and which apps.
 
+use lists::PersonId;
 use serde_json::json;
 use store::Directory;
 use url::Url;
 
-use super::{MemberSignIn, OrgAccess, OrgRules};
+use super::{Member, MemberSignIn, OrgAccess, OrgRules, members::known_member};
 use crate::{Accounts, Error, OrgRole, Refusal, names};
 
 /// The origin of every app that no host stands behind, such as Crewlist's own program.
@@ -36,6 +37,23 @@ impl Accounts {
     /// How each of the org's people signs in, so that an admin sees whom a rule would keep out.
     pub async fn member_sign_ins(&self, access: &OrgAccess) -> Result<Vec<MemberSignIn>, Error> {
         Ok(self.db().view(access, OrgRole::Admin).await?.member_sign_ins(None).await?)
+    }
+
+    /// Lets a member's second factor count again, on the word of an admin who has asked them.
+    pub async fn confirm_member(
+        &self,
+        access: &OrgAccess,
+        person: PersonId,
+    ) -> Result<Member, Error> {
+        let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
+        let member = known_member(&mut directory, person).await?;
+        access.require(member.role)?;
+        if directory.set_in_doubt(person, false).await? {
+            let entry = access.caller().author().did("member.confirm", member.label());
+            directory.audit(access.org().id, &entry).await?;
+        }
+        self.db().commit(directory).await?;
+        Ok(member)
     }
 
     /// They hold at once, also for credentials that exist. Nobody can set one that they fail.

@@ -48,7 +48,7 @@ impl Accounts {
         tokens.retain(|token| {
             let reach = token.reach();
             let is_barred = |&org: &OrgId| reach != Reach::All && reach.touches(org);
-            is_within(&reach, &caller.reach) && !caller.barred_orgs.iter().any(is_barred)
+            reach.is_within(&caller.reach) && !caller.barred_orgs.iter().any(is_barred)
         });
         Ok(tokens)
     }
@@ -201,25 +201,15 @@ async fn find_reach(
             let project = directory.own_project(&fold(&one_line(path))).await?;
             let reach = project.filter(|&(org, _)| caller.touches(org));
             let reach = reach.map(|project| Reach::Projects(vec![project]));
-            let reach = reach.filter(|reach| is_within(reach, &widest));
+            let reach = reach.filter(|reach| reach.is_within(&widest));
             reach.ok_or_else(|| Refusal::not_found("project", path))?
         }
     };
-    if !is_within(&reach, &widest) {
+    if !reach.is_within(&widest) {
         let text = "A token can't reach further than the one that makes it. Name its project.";
         return Err(Refusal::forbidden(text).into());
     }
     Ok(reach)
-}
-
-fn is_within(inner: &Reach, outer: &Reach) -> bool {
-    match (inner, outer) {
-        (_, Reach::All) => true,
-        (Reach::Org(inner), Reach::Org(outer)) => inner == outer,
-        (Reach::Projects(inner), Reach::Org(outer)) => inner.iter().all(|(org, _)| org == outer),
-        (Reach::Projects(inner), Reach::Projects(outer)) => inner.iter().all(|p| outer.contains(p)),
-        (Reach::All | Reach::Org(_), _) => false,
-    }
 }
 
 /// Revokes a token, or within an org shuts it out of that one.

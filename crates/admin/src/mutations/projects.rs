@@ -66,7 +66,7 @@ impl Projects {
         project: String,
     ) -> Fallible<bool> {
         let visit = Visit::of(ctx);
-        visit.accounts().delete_project(&visit.org(&org).await?, &project).await?;
+        Box::pin(visit.work.delete_project(&visit.org(&org).await?, &project)).await?;
         Ok(Some(true))
     }
 

@@ -40,6 +40,14 @@ impl SignIn {
         ))
     }
 
+    /// Lets in a member who is `inDoubt`. Ask them first, and not by mail.
+    async fn confirm_member(&self, ctx: &Context<'_>, org: String, member: ID) -> Fallible<bool> {
+        let visit = Visit::of(ctx);
+        let (org, member) = (visit.org(&org).await?, number(&member, "member")?);
+        Box::pin(visit.accounts().confirm_member(&org, member)).await?;
+        Ok(Some(true))
+    }
+
     /// Gives the TXT record that proves it. For owners.
     async fn add_domain(&self, ctx: &Context<'_>, org: String, name: String) -> Fallible<Domain> {
         let visit = Visit::of(ctx);

@@ -36,6 +36,8 @@ pub(crate) struct Token {
     paused_reason: Option<String>,
     /// The slugs of the organisations whose admins have revoked it there. Only its owner is told.
     revoked_in: Vec<String>,
+    /// The slugs of the organisations whose rules keep it out. An admin is told only of their own.
+    kept_out_of: Vec<String>,
 }
 
 impl Token {
@@ -59,6 +61,7 @@ impl From<manage::Token> for Token {
             last_used_at: token.last_used_at,
             paused_reason: token.paused_reason,
             revoked_in: token.revoked_in,
+            kept_out_of: token.kept_out_of,
         }
     }
 }
@@ -82,6 +85,8 @@ pub(crate) struct ConnectedApp {
     last_used_at: Option<Time>,
     /// The slugs of the organisations whose admins have revoked it there. Only its owner is told.
     revoked_in: Vec<String>,
+    /// The slugs of the organisations whose rules keep it out. An admin is told only of their own.
+    kept_out_of: Vec<String>,
 }
 
 impl ConnectedApp {
@@ -98,6 +103,7 @@ impl ConnectedApp {
             created_at: app.created_at,
             last_used_at: app.last_used_at,
             revoked_in: app.revoked_in,
+            kept_out_of: app.kept_out_of,
         })
     }
 }

@@ -38,7 +38,9 @@ impl Made {
             manage::Made::Webhook { .. } => MadeKind::Webhook,
             manage::Made::Forge { .. } => MadeKind::Forge,
             manage::Made::Invitation { .. } => MadeKind::Invitation,
-            manage::Made::App(_) | manage::Made::SignIn { .. } => return None,
+            manage::Made::App(_) | manage::Made::SignIn { .. } | manage::Made::OrgSignIn { .. } => {
+                return None;
+            }
         };
         let (id, description) = (made.id().into(), made.to_string());
         Some(Self { kind, id, description, created_at: made.created_at()? })

@@ -114,6 +114,7 @@ pub(super) async fn consent(
             @if let Some(error) = &error {
                 div role="alert" { (look::notice(Tone::Bad, error.message())) }
             }
+            (super::holds::notices(&visit.caller, address))
             (reach(ask, &projects, &sent))
             @if !refusing.is_empty() {
                 (look::notice(Tone::Warn, html! {

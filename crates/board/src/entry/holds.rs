@@ -24,7 +24,10 @@ pub fn notices(caller: &Caller, here: &str) -> Markup {
         @for hold in &caller.holds {
             (look::notice(Tone::Warn, html! { p {
                 (Refusal::Held(hold.clone()))
-                @if way_in(hold, here) != here { " " a href=(way_in(hold, here)) target="_self" { "Do it now" } }
+                " A token, app or channel that you add before that never reaches it."
+                @if hold.rule != Rule::Doubt && way_in(hold, here) != here {
+                    " " a href=(way_in(hold, here)) target="_self" { "Do it now" }
+                }
             } }))
         }
     }

@@ -16,7 +16,10 @@ pub async fn show(visit: Visit) -> Answered {
 
 pub async fn find(visit: Visit, sent: Sent) -> Answered {
     match visit.sign_in().provider_for(sent.text("email")).await {
-        Ok(provider) => sso::set_out(&visit, &provider, local_path(sent.text("next")), None).await,
+        Ok(provider) => {
+            let provider = provider.asking_again(visit.caller().await?.is_some());
+            sso::set_out(&visit, &provider, local_path(sent.text("next")), None).await
+        }
         Err(error) => page(Form::refused(&sent, &PageError::from(error).at("email"))),
     }
 }
@@ -46,7 +49,7 @@ pub async fn start(visit: Visit) -> Answered {
     };
     let what = html! {
         p { "You are signed in as " b { (caller.email.unwrap_or_default()) } ". From now on, the provider of "
-            b { (slug) } " can sign you in to that organisation, and to no other." }
+            b { (slug) } " can sign you in to that organisation, and to no other. If you are not a member, this may make you one." }
     };
     let form = Form::new(&visit.here).draw(
         &addresses::org_sso(&crate::web::encode(slug)),

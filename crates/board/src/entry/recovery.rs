@@ -1,6 +1,6 @@
 //! Resetting a password, and verifying an address or a new one.
 
-use accounts::Refusal;
+use accounts::{Refusal, manage::Keep};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 use sign_in::Link;
@@ -49,7 +49,7 @@ pub async fn send_reset(visit: Visit, sent: Sent) -> Answered {
         .reset_password(
             code,
             password,
-            made::kept(&sent),
+            if sent.has("keep_all") { Keep::All } else { made::kept(&sent) },
             second_step::answer(&sent),
             visit.address,
         )
@@ -66,7 +66,13 @@ async fn reset_page(visit: &Visit, form: Form<'_>) -> Answered {
         (form.email().value(&reset.email).fixed())
         (form.new_password("New password"))
         @if reset.has_second_factor { (second_step::code_field(form)) }
-        @if reset.evicts {
+        // Who holds only the link learns nothing of what the account has.
+        @if reset.has_second_factor {
+            label.check {
+                input type="checkbox" name="keep_all" value="yes" checked[form.values.has("keep_all")];
+                "Keep my tokens, apps and other sign-ins, and what I set up for organisations. Otherwise they stop working."
+            }
+        } @else if reset.evicts {
             (made::list(
                 "Whoever made this account never proved its address, so these may be a stranger’s. \
                  They stop working:",
@@ -105,7 +111,8 @@ pub async fn show_new_address(visit: SignedIn) -> Answered {
         return Err(Refusal::DeadLink.into());
     };
     let form = Form::new(&visit.here);
-    let what = html! { p { "From now on you sign in as " b { (email) } "." } };
+    let what =
+        html! { p { "The account that asked for this link will sign in as " b { (email) } "." } };
     form.answer(Entry::new("Change your address").draw(form.draw(
         "/new-address",
         what,

@@ -50,8 +50,7 @@ async fn page(visit: &Visit, step: &Secret, form: Form<'_>) -> Answered {
 }
 
 pub(super) fn code_field(form: Form) -> Markup {
-    let hint =
-        "From your authenticator app. If you have lost that or your passkey, a recovery code.";
+    let hint = "An authenticator app’s, if you have one, or a recovery code.";
     html! { (form.field("factor", "Code").kind("text", "one-time-code").optional().hint(hint)) }
 }
 

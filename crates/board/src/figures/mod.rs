@@ -2,6 +2,7 @@
 
 mod chart;
 
+use accounts::{Error, Refusal};
 use axum::response::Response;
 use chrono::Days;
 use lists::figures::{Counts, Figures};
@@ -16,13 +17,13 @@ use crate::{
 };
 
 pub async fn of_project(page: Page) -> Drawn {
-    let figures = page.work.figures(&page.access, span(&page.here)?).await?;
-    page.draw(Sheet::column("Figures", draw(&figures, &page.here, page.caller.checked_at))).await
+    let figures = page.work.figures(&page.access, span(&page.here)?).await;
+    page.draw(Sheet::column("Figures", draw(figures, &page.here, page.caller.checked_at)?)).await
 }
 
 pub async fn of_org(visit: InOrg) -> Drawn {
-    let figures = visit.work.org_figures(&visit.access, span(&visit.here)?).await?;
-    visit.draw("Figures", draw(&figures, &visit.here, visit.caller.checked_at)).await
+    let figures = visit.work.org_figures(&visit.access, span(&visit.here)?).await;
+    visit.draw("Figures", draw(figures, &visit.here, visit.caller.checked_at)?).await
 }
 
 pub async fn project_csv(visit: InProject) -> Result<Response, PageError> {
@@ -39,38 +40,66 @@ fn span(here: &Address) -> Result<Span, PageError> {
     Ok(Span { from: here.parsed("start")?, to: here.parsed("end")? })
 }
 
-fn draw(figures: &Figures, here: &Address, now: lists::Time) -> Markup {
-    let (total, [from, to]) =
-        (figures.total(), [figures.from, figures.to].map(|day| day.to_string()));
+/// A span that is refused stays in its form, to be mended.
+fn draw(
+    figures: Result<Figures, Error>,
+    here: &Address,
+    now: lists::Time,
+) -> Result<Markup, PageError> {
+    Ok(match figures {
+        Ok(figures) => {
+            let [from, to] = [figures.from, figures.to].map(|day| day.to_string());
+            html! { (span_form([&from, &to], here, now)) (sums(&figures)) }
+        }
+        Err(Error::Refused(Refusal::Invalid(why))) => html! {
+            (span_form([here.text("start"), here.text("end")], here, now))
+            div #refusal role="alert" { (look::notice(Tone::Bad, why)) }
+        },
+        Err(error) => return Err(error.into()),
+    })
+}
+
+fn span_form([from, to]: [&str; 2], here: &Address, now: lists::Time) -> Markup {
+    let today = now.date_naive();
+    let csv = Address::new(format!("{}.csv", here.path), "").with("start", from).with("end", to);
+    html! {
+        section #span .stack {
+            .cluster {
+                @for (days, label) in [(7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "A year")] {
+                    @let start = (today - Days::new(days - 1)).to_string();
+                    @let is_shown = from == start && to == today.to_string();
+                    a.button.primary[is_shown] aria-current=[is_shown.then_some("true")] href=(Address::new(&here.path, "").with("start", start)) { (label) }
+                }
+                span.grow {}
+                a.button href=(csv) download { "CSV" }
+            }
+            form #span-form .stack action=(here.path) {
+                .fields {
+                    (Field::new("span-form", "start", "From").kind("date", "off").value(from))
+                    (Field::new("span-form", "end", "To").kind("date", "off").value(to))
+                }
+                .line { button.button { "Show these days" } span.hint { "Days are in UTC." } }
+            }
+        }
+    }
+}
+
+fn sums(figures: &Figures) -> Markup {
+    let total = figures.total();
     let tile = |label: &str, figure: String, of: String| {
         html! {
             .card.padded { p.faint.small { (label) } p.figure { (figure) } p.hint { (of) } }
         }
     };
-    let last = |days: u64| {
-        Address::new(&here.path, "").with("start", now.date_naive() - Days::new(days - 1))
-    };
-    let csv = Address::new(format!("{}.csv", here.path), "").with("start", &from).with("end", &to);
     let waited = total.answer_seconds + total.review_seconds;
     let agents = figures.by_agent();
     let people =
         Vec::from_iter(figures.by_person().into_iter().map(|((name, _), counts)| (name, counts)));
     html! {
-        section #span .stack {
-            .cluster {
-                @for (days, label) in [(7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "A year")] { a.button href=(last(days)) { (label) } }
-                span.grow {}
-                a.button href=(csv) download { "CSV" }
-            }
-            form #span-form .fields action=(here.path) data-autosave {
-                (Field::new("span-form", "start", "From").kind("date", "off").value(&from).hint("Days are in UTC."))
-                (Field::new("span-form", "end", "To").kind("date", "off").value(&to))
-            }
-            @if !figures.is_complete { (look::notice(Tone::Warn, "The history is still being counted, so these are too low. Look again in a minute.")) }
-        }
+        @if !figures.is_complete { (look::notice(Tone::Warn, "The history is still being counted, so these are too low. Look again in a minute.")) }
         #figures .tiles {
-            (tile("Tasks ticked", total.done.to_string(), format!("{} opened again since", share(total.share_reopened()))))
-            (tile("From ready to done", duration(total.mean_lead_seconds()), format!("the mean of {}", total.timed)))
+            (tile("Tasks ticked", total.done.to_string(), format!("{} of them opened again since", total.reopened)))
+            (tile("From ready to done", duration(total.mean_lead_seconds()), format!("the mean of {}", look::plural(total.timed, "task"))))
             (tile("Waiting for people", duration((total.answers + total.reviews > 0).then_some(waited as f64)),
                 format!("in all, for {} and {}", look::plural(total.answers, "answer"), look::plural(total.reviews, "review"))))
             (tile("Checks passed", share(total.share_passed()), format!("of {} by agents; {} failed", total.judged, total.failed)))
@@ -121,6 +150,7 @@ fn share(part: Option<f64>) -> String {
 fn duration(seconds: Option<f64>) -> String {
     match seconds {
         None => NONE.to_owned(),
+        Some(seconds) if seconds > 0.0 && seconds < 0.5 => "under 1 s".to_owned(),
         Some(seconds @ ..90.0) => format!("{seconds:.0} s"),
         Some(seconds @ ..5_400.0) => format!("{:.0} min", seconds / 60.0),
         Some(seconds @ ..172_800.0) => format!("{:.1} h", seconds / 3_600.0),

@@ -137,7 +137,10 @@ pub async fn verify(visit: SignedIn) -> Done {
 
 pub async fn change_address(visit: SignedIn, sent: Sent) -> Done {
     visit.sign_in().request_address(&visit.caller, sent.text("email")).await.at("email")?;
-    Ok(Reply::say("A mail is on its way to the new address. Open its link to finish"))
+    Ok(Reply::say(format!(
+        "A mail is on its way to {}. Open its link to finish",
+        sent.text("email")
+    )))
 }
 
 pub async fn delete(visit: SignedIn, sent: Sent) -> Done {

@@ -39,7 +39,15 @@ pub async fn show(visit: InOrg) -> Drawn {
     let filter = AuditFilter { before: here.parsed("before")?, ..filter(&visit)? };
     let entries = visit.accounts().audit_log(&visit.access, &filter, ENTRIES).await?;
     let people = visit.accounts().audited_people(&visit.access).await?;
-    let people = people.into_iter().map(|(id, name)| (id.to_string(), name));
+    let members = visit.accounts().members(&visit.access).await?;
+    let people = people.iter().map(|(id, name)| {
+        let address =
+            members.iter().find(|it| it.id == *id).map_or("no longer here", |it| it.label());
+        (
+            id.to_string(),
+            look::distinct(name, address, people.iter().map(|(_, name)| name.as_str())),
+        )
+    });
     let people = [(String::new(), "Anyone".to_owned())].into_iter().chain(people);
     let file = |format| {
         let kept = ["who", "what", "first", "last"].into_iter();

@@ -59,6 +59,9 @@ fn sentence(entry: &AuditEntry) -> Markup {
             "sso.set" => { "set the organisation’s provider to " (it) }
             "sso.remove" => { "removed the provider " (it) }
             "sso.link" => { "became known to the provider as " (it) }
+            "sso.unlink" => { "ceased to be known to the provider as " (it) }
+            "member.doubt" => { "got in by " (it) ", and must be confirmed" }
+            "member.confirm" => { "confirmed " (it) }
             "domain.add" => { "added the domain " (it) }
             "domain.prove" => { "proved the domain " (it) }
             "domain.remove" => { "removed the domain " (it) }

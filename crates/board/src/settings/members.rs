@@ -25,6 +25,15 @@ pub async fn show(visit: InOrg) -> Drawn {
         let member = members.iter().find(|member| member.id.0 == id);
         return super::offboarding::show(&visit, member.ok_or_else(PageError::not_found)?).await;
     }
+    if let Some(id) = visit.here.parsed::<i64>("demote")? {
+        let member = members.iter().find(|member| member.id.0 == id);
+        return super::offboarding::show_demotion(
+            &visit,
+            &roster,
+            member.ok_or_else(PageError::not_found)?,
+        )
+        .await;
+    }
     let listed =
         html! { ul.card.entries { @for each in members { (member(&visit, each, &roster)) } } };
     let listed = section("members", &look::plural(members.len(), "member"), "", listed);
@@ -160,9 +169,24 @@ pub async fn withdraw(visit: InOrg, sent: Sent) -> Done {
 
 pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
     let (person, role) = (sent.required::<i64>("id")?.into(), sent.required("role")?);
+    let (roster, is_confirmed) = (Roster::load(&visit).await?, sent.has("confirmed"));
+    let demoted = roster
+        .members
+        .iter()
+        .find(|it| it.id == person && role == OrgRole::Member && it.role != role);
+    if let Some(member) = demoted.filter(|_| !is_confirmed)
+        && !super::offboarding::lost_by_demotion(&visit, &roster, member).await?.is_empty()
+    {
+        return Ok(Reply::go(visit.url(&format!("/members?demote={person}"))));
+    }
     let set = visit.accounts().set_role(&visit.access, person, role, Keep::NOTHING).await;
     let (member, closed) = set.at("role")?;
-    Ok(Reply::say(made::report(&format!("{}’s role is now {role}", member.name), &closed)))
+    let report = made::report(&format!("{}’s role is now {role}", member.name), &closed);
+    Ok(if is_confirmed {
+        Reply::go(visit.url("/members")).saying(report)
+    } else {
+        Reply::say(report)
+    })
 }
 
 pub async fn remove(visit: InOrg, sent: Sent) -> Done {

@@ -30,6 +30,7 @@ use accounts::{
 use maud::{Markup, html};
 
 use crate::{
+    entry::holds,
     look::{self, Field, NavLink, Sheet, Shell, section},
     web::{Drawn, InOrg, PageError, Params, SignedIn},
 };
@@ -113,6 +114,10 @@ pub async fn draw(
             }
         },
         beside: html! {},
+    };
+    let content = html! {
+        @if org.is_none() { (holds::notices(&visit.caller, &visit.here.path)) }
+        (content)
     };
     Ok(shell.draw(Sheet::column(title, content)))
 }

@@ -1,12 +1,13 @@
-//! What removing a member would do, and the choice of who takes over.
+//! What removing or demoting a member would do, and the choice of who takes over.
 
-use accounts::manage::{Member, Offboarding};
-use maud::html;
+use accounts::manage::{Member, Offboarding, Workload};
+use maud::{Markup, html};
 
+use super::roles::Roster;
 use crate::{
     look::{self, Field},
     made::{self, Confirmation},
-    web::{Drawn, InOrg},
+    web::{Drawn, InOrg, PageError},
 };
 
 pub async fn show(visit: &InOrg, member: &Member) -> Drawn {
@@ -23,12 +24,7 @@ pub async fn show(visit: &InOrg, member: &Member) -> Drawn {
     );
     let preview = html! {
         @if projects.is_empty() { p.small { "Nothing that is open is theirs." } } @else {
-            .table-frame role="group" aria-label="What is theirs" tabindex="0" {
-                table.table {
-                    thead { tr { th { "Project" } th.number { "Tasks" } th.number { "Questions and requests" } th.number { "Claims" } } }
-                    tbody { @for it in &projects { tr { td { (it.name) } td.number { (it.tasks) } td.number { (it.asks) } td.number { (it.claims) } } } }
-                }
-            }
+            (table(&projects))
         }
         @if projects.iter().any(|it| it.tasks + it.asks > 0) {
             (Field::new("confirm", "successor", "Hand their tasks and questions to")
@@ -44,11 +40,54 @@ pub async fn show(visit: &InOrg, member: &Member) -> Drawn {
     };
     let confirmation = Confirmation {
         heading: &format!("Remove {} from {}?", member.name, visit.access.org().name),
-        lead: "It holds at once. Their agents lose their claims, and their runs end.",
+        lead: &format!(
+            "It holds at once for {}. Their agents lose their claims, and their runs end.",
+            member.label()
+        ),
         action: &visit.url("/members/remove"),
         id: &member.id.to_string(),
         button: "Remove from the organisation",
         back: &visit.url("/members"),
     };
     visit.draw("Members", confirmation.draw(preview)).await
+}
+
+/// What an admin has open in the projects that they would not be on as a member.
+pub async fn lost_by_demotion(
+    visit: &InOrg,
+    roster: &Roster,
+    member: &Member,
+) -> Result<Vec<Workload>, PageError> {
+    let mut projects = visit.accounts().offboarding(&visit.access, member.id).await?.projects;
+    let stays_on = roster.projects_of(member);
+    projects.retain(|it| stays_on.iter().all(|(project, _)| project.slug != it.slug));
+    Ok(projects)
+}
+
+pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> Drawn {
+    let confirmation = Confirmation {
+        heading: &format!("Make {} a member?", member.name),
+        lead: "A member sees only the projects that they are on. In these, their tasks become anyone’s and their \
+               questions go to whoever asked. To keep that from happening, put them on the projects first.",
+        action: &visit.url("/members/role"),
+        id: &member.id.to_string(),
+        button: "Make them a member",
+        back: &visit.url("/members"),
+    };
+    let preview = html! {
+        (look::hidden(&[("role", "member"), ("confirmed", "yes")]))
+        (table(&lost_by_demotion(visit, roster, member).await?))
+    };
+    visit.draw("Members", confirmation.draw(preview)).await
+}
+
+fn table(projects: &[Workload]) -> Markup {
+    html! {
+        .table-frame role="group" aria-label="What is theirs" tabindex="0" {
+            table.table {
+                thead { tr { th { "Project" } th.number { "Tasks" } th.number { "Questions" } th.number { "Claims" } } }
+                tbody { @for it in projects { tr { td { (it.name) } td.number { (it.tasks) } td.number { (it.asks) } td.number { (it.claims) } } } }
+            }
+        }
+    }
 }

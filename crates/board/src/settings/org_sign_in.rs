@@ -26,6 +26,8 @@ pub async fn show(visit: InOrg) -> Drawn {
     origins.dedup();
     let is_owner = visit.access.role() == OrgRole::Owner;
     let content = html! {
+        (super::security::stale_notice(&visit, "Changing a rule or the provider"))
+        (in_doubt(&visit, &people))
         (section("rules", "Rules", "They hold at once, also for what is signed in or connected now.", rules(&visit, &people, &origins, sso.provider.is_some() && is_owner)))
         (section("domains", "Domains", "Your provider is believed only of addresses in a domain that you have proved.", html! {
             ul.card.entries {
@@ -44,6 +46,24 @@ pub async fn show(visit: InOrg) -> Drawn {
         (section("people", "How people sign in", "", table(&people)))
     };
     visit.draw("Sign-in and rules", content).await
+}
+
+fn in_doubt(visit: &InOrg, people: &[MemberSignIn]) -> Markup {
+    let waiting = Vec::from_iter(people.iter().filter(|it| it.in_doubt).map(|it| &it.member));
+    let lead = "A mailed link or a password alone got into these accounts, so their second factor does not count. \
+                Ask each person, and not by mail, whether that was them.";
+    html! {
+        @if !waiting.is_empty() {
+            (section("in-doubt", "To confirm", lead, html! { ul.card.entries {
+                @for member in waiting {
+                    li.wraps id={ "in-doubt-" (member.id) } {
+                        b.grow { (member.label()) }
+                        (look::post(&visit.url("/members/confirm"), &[("id", &member.id.to_string())], html! { button.button { "It was them" } }))
+                    }
+                }
+            } }))
+        }
+    }
 }
 
 fn rules(visit: &InOrg, people: &[MemberSignIn], origins: &[String], offers_sso: bool) -> Markup {
@@ -152,7 +172,7 @@ fn table(people: &[MemberSignIn]) -> Markup {
             table.table {
                 thead { tr { th { "Person" } th { "Second factor" } th { "Single sign-on" } th { "Last seen" } } }
                 tbody { @for it in people { tr {
-                    td { (it.member.name) } td { (mark(it.has_second_factor)) } td { (mark(it.uses_sso)) }
+                    td { (it.member.name) p.hint { (it.member.label()) } } td { (mark(it.has_second_factor)) } td { (mark(it.uses_sso)) }
                     td { @if let Some(at) = it.last_seen_at { (look::ago(at)) } }
                 } } }
             }
@@ -179,6 +199,16 @@ pub async fn set_rules(visit: InOrg, sent: Sent) -> Done {
             .at("apps"));
         }
     };
+    // Another admin's change to the list stands, where this one has not gone against it.
+    let apps_now = apps.clone().map(|typed| {
+        match (&was.allowed_apps, &visit.access.org().rules.allowed_apps) {
+            (Some(was), Some(now)) => {
+                let kept = typed.into_iter().filter(|app| now.contains(app) || !was.contains(app));
+                kept.chain(now.iter().filter(|app| !was.contains(app)).cloned()).collect()
+            }
+            _ => typed,
+        }
+    });
     fn changed<T: PartialEq>(now: T, was: T) -> Option<T> {
         (now != was).then_some(now)
     }
@@ -186,10 +216,27 @@ pub async fn set_rules(visit: InOrg, sent: Sent) -> Done {
         requires_second_factor: changed(sent.has("second_factor"), was.requires_second_factor),
         requires_sso: changed(sent.has("sso"), was.requires_sso),
         token_days: changed(days, was.token_days),
-        allowed_apps: changed(apps, was.allowed_apps),
+        allowed_apps: changed(apps, was.allowed_apps).map(|_| apps_now),
     };
     visit.accounts().set_org_rules(&visit.access, change).await?;
-    Ok(Reply::say("Saved"))
+    let (tokens, apps) = (
+        visit.accounts().org_tokens(&visit.access).await?,
+        visit.grants().org_connections(&visit.access).await?,
+    );
+    let kept_out =
+        tokens.iter().map(|it| &it.kept_out_of).chain(apps.iter().map(|it| &it.kept_out_of));
+    Ok(Reply::say(match kept_out.filter(|orgs| !orgs.is_empty()).count() {
+        0 => "Saved".to_owned(),
+        count => {
+            format!("Saved. The rules keep out {count} of the tokens and apps, which Access shows")
+        }
+    }))
+}
+
+pub async fn confirm_member(visit: InOrg, sent: Sent) -> Done {
+    let member =
+        visit.accounts().confirm_member(&visit.access, sent.required::<i64>("id")?.into()).await?;
+    Ok(Reply::say(format!("{} is confirmed", member.name)))
 }
 
 pub async fn add_domain(visit: InOrg, sent: Sent) -> Done {
@@ -215,7 +262,11 @@ pub async fn set_provider(visit: InOrg, sent: Sent) -> Done {
         joins: sent.has("joins"),
     };
     visit.sign_in().set_provider(&visit.access, new).await?;
-    Ok(Reply::say("Saved. Go through it once, to see that it works"))
+    let domains = visit.sign_in().sso_settings(&visit.access).await?.domains;
+    Ok(Reply::say(match domains.iter().any(|it| it.proved_at.is_some()) {
+        true => "Saved. Go through it once, to see that it works",
+        false => "Saved. It signs nobody in until you have proved a domain",
+    }))
 }
 
 pub async fn remove_provider(visit: InOrg) -> Done {

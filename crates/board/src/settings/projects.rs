@@ -163,6 +163,6 @@ pub async fn archive(visit: InOrg, sent: Sent) -> Done {
 
 pub async fn delete(visit: InOrg, sent: Sent) -> Done {
     check_typed(&sent, visit.path.text("project"))?;
-    visit.accounts().delete_project(&visit.access, visit.path.text("project")).await?;
+    visit.work.delete_project(&visit.access, visit.path.text("project")).await?;
     Ok(Reply::go(visit.url("/projects")).saying("Deleted the project"))
 }

@@ -24,6 +24,8 @@ pub struct Reach {
     revoked_in: Vec<String>,
     /// No org is left in which it works.
     is_revoked: bool,
+    /// Which rule of which orgs keeps it out, if one does.
+    kept_out: Option<String>,
 }
 
 const NOTHING: &str = "Reaches no project";
@@ -38,11 +40,17 @@ impl Reader {
     pub fn token(&self, token: &Token) -> Reach {
         let path = token.org.as_ref().zip(token.project.as_ref());
         let paths = path.map(|(org, project)| vec![format!("{org}/{project}")]);
-        self.reach(token.owner, token.org.as_deref(), paths.as_deref(), &token.revoked_in)
+        let reach =
+            self.reach(token.owner, token.org.as_deref(), paths.as_deref(), &token.revoked_in);
+        reach.kept_out_of(&token.kept_out_of, "it is older than is allowed there")
     }
 
     pub fn app(&self, app: &Connection) -> Reach {
-        self.reach(app.owner, None, app.projects.as_deref(), &app.revoked_in)
+        let reach = self.reach(app.owner, None, app.projects.as_deref(), &app.revoked_in);
+        reach.kept_out_of(
+            &app.kept_out_of,
+            &format!("apps from {} are not allowed there", app.origin),
+        )
     }
 
     /// The credential is limited to the org `only_in`, or to `chosen` projects, or to neither.
@@ -70,7 +78,7 @@ impl Reader {
                     _ if chosen.is_none() => format!("All of {org}"),
                     _ => listed(roster.projects.iter().map(|it| path(&it.slug)).collect()),
                 };
-                Reach { words, revoked_in: Vec::new(), is_revoked: false }
+                Reach { words, revoked_in: Vec::new(), is_revoked: false, kept_out: None }
             }
             Self::Owner { orgs, projects } => {
                 let (closed, open): (Vec<_>, Vec<_>) = orgs
@@ -91,6 +99,7 @@ impl Reader {
                     words,
                     revoked_in: closed.iter().map(|org| org_name(org, orgs)).collect(),
                     is_revoked: open.is_empty() && !closed.is_empty(),
+                    kept_out: None,
                 }
             }
         }
@@ -102,13 +111,19 @@ pub fn org_name(org: &Membership, all: &[Membership]) -> String {
 }
 
 impl Reach {
+    fn kept_out_of(self, orgs: &[String], why: &str) -> Self {
+        let words = format!("It does not work in {}: {why}.", orgs.join(" or "));
+        Self { kept_out: (!orgs.is_empty()).then_some(words), ..self }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.words == NOTHING
     }
 
-    /// Word of an admin's revocation, if there was one.
+    /// Word of an admin's revocation or of a rule, if either stops it somewhere.
     pub fn warning(&self) -> Markup {
         html! {
+            @if let Some(words) = &self.kept_out { p.hint.bad { (words) } }
             @if !self.revoked_in.is_empty() {
                 p.hint.bad {
                     "An admin or a rule has shut it out of " (self.revoked_in.join(", "))

@@ -41,11 +41,12 @@ fn reacher(it: &Reacher) -> Markup {
         ReacherKind::Invitation => ("clock", "Invitation"),
     };
     let is_member = matches!(it.kind, ReacherKind::Person | ReacherKind::ServiceAccount);
+    let email = it.holder.as_ref().filter(|_| is_member).and_then(|member| member.email.as_deref());
     html! {
         li id={ "reacher-" (it.id) } {
             @if is_member { (look::face(&it.name, "")) } @else { span.faint { (icon(symbol)) } }
             .grow {
-                p { b { (it.name) } " " span.faint { (noun) } }
+                p { b { (it.name) } " " span.faint { (email.unwrap_or(noun)) } }
                 p.hint { (it.why) }
                 p.hint {
                     @if let Some(at) = it.created_at { @if is_member { "Joined " } @else { "Made " } (look::date(at)) } @else { "Started" }

@@ -8,7 +8,7 @@ use sign_in::{AppOffer, Ceremony, Factors, LiveLogin, RecoveryCodes};
 
 use super::{draw, second_thought};
 use crate::{
-    entry::{holds, login::again_button},
+    entry::login::again_button,
     look::{self, Field, Tone, icon, section},
     web::{AtField, Done, Drawn, PageError, Reply, Sent, SignedIn},
 };
@@ -17,24 +17,18 @@ pub async fn show(visit: SignedIn) -> Drawn {
     let (sign_in, caller) = (visit.sign_in(), &visit.caller);
     let logins = sign_in.logins(caller).await?;
     let content = html! {
-        (holds::notices(caller, addresses::SECURITY))
         @if let Err(refusal) = caller.require_own_sign_in() { (look::notice(Tone::Plain, refusal.to_string())) }
         @else {
             @let factors = sign_in.factors(caller).await?;
-            @if caller.require_fresh().is_err() {
-                #stale .card.padded.small.cluster {
-                    span.grow { "Changing a factor needs a sign-in from the last ten minutes." }
-                    (again_button(addresses::SECURITY))
-                }
-            }
+            (stale_notice(&visit, "Changing a factor"))
             (look::reveal_slot())
             (section("passkeys", "Passkeys", "One signs you in by itself, and is the second factor beside your password.", passkeys(&visit, &factors)))
-            (section("app", "Authenticator app", "Its code is the second factor beside your password.", app(&factors, sign_in.app_offer(caller).await?)?))
+            (section("authenticator", "Authenticator app", "Its code is the second factor beside your password.", app(&factors, sign_in.app_offer(caller).await?)?))
             @if !factors.is_empty() {
                 (section("recovery", "Recovery codes", "Each stands in once for a factor that you have lost.", html! {
                     .card.entries { div {
                         span.grow.warn[factors.recovery_codes < 3] { (look::plural(factors.recovery_codes, "code")) " left" }
-                        (look::post("/settings/security/codes", &[], html! { button.button { "Replace them" } }))
+                        (second_thought("Change the recovery codes", "/settings/security/codes", &[], "Cancel these, and make new ones"))
                     } }
                 }))
             }
@@ -47,6 +41,18 @@ pub async fn show(visit: SignedIn) -> Drawn {
         }))
     };
     draw(&visit, None, "Security", content).await
+}
+
+/// Says so before a form is filled in for nothing.
+pub(super) fn stale_notice(visit: &SignedIn, what: &str) -> Markup {
+    html! {
+        @if visit.caller.require_fresh().is_err() {
+            #stale .card.padded.small.cluster {
+                span.grow { (what) " needs a sign-in from the last ten minutes." }
+                (again_button(&visit.here.path))
+            }
+        }
+    }
 }
 
 fn passkeys(visit: &SignedIn, factors: &Factors) -> Markup {

@@ -68,7 +68,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
                     p.hint {
                         @if webhook.filter.audit_log { "The audit log" } @else { (webhook.project.as_deref().unwrap_or("All projects")) }
                         @if !events.types.is_empty() { " · only " (events.types.join(", ")) }
-                        @if !events.lists.is_empty() { " · in list " (events.lists.join(", ")) }
+                        @if !events.lists.is_empty() { " · in " (Vec::from_iter(events.lists.iter().map(|list| list_name(list))).join(", ")) }
                     }
                     @if let Some(reason) = &webhook.disabled_reason { p.warn { (reason) } }
                     @else if let Some(since) = webhook.failing_since {
@@ -203,4 +203,11 @@ pub async fn delete(visit: InOrg, sent: Sent) -> Done {
 pub async fn redeliver(visit: InOrg, sent: Sent) -> Done {
     visit.webhooks().redeliver(&visit.access, sent.required("id")?).await?;
     Ok(Reply::say("It is on its way again"))
+}
+
+/// A filter keeps a list's letter where it can.
+fn list_name(kept: &str) -> String {
+    let built_in =
+        lists::List::built_in().iter().find(|list| list.letter.to_string() == kept).cloned();
+    built_in.map_or_else(|| format!("list {kept}"), |list| list.name)
 }

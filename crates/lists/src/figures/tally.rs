@@ -22,9 +22,30 @@ pub struct Trace {
     #[serde(skip_serializing_if = "Option::is_none")]
     waits_since: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    wait: Option<Wait>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     tick: Option<Tick>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     runs: Vec<RunSoFar>,
+}
+
+/// The latest wait that has ended, as it was counted, for an undo to take back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Wait {
+    cell: Cell,
+    since: Time,
+    seconds: i64,
+    is_review: bool,
+    ended_by_reopening: bool,
+}
+
+impl Wait {
+    fn counts(&self) -> Counts {
+        match self.is_review {
+            true => Counts { reviews: 1, review_seconds: self.seconds, ..Counts::default() },
+            false => Counts { answers: 1, answer_seconds: self.seconds, ..Counts::default() },
+        }
+    }
 }
 
 /// The latest tick, as it was counted.
@@ -91,9 +112,13 @@ impl Tally {
                 };
                 self.add(&tick.cell, tick.counts());
                 (trace.tick, trace.waits_since) = (Some(tick), is_agents.then_some(event.at));
+                trace.wait = None;
             }
             What::Ticked { .. } | What::TickRestored { .. } => {
                 self.revise(trace, |tick| tick.is_reopened = false);
+                if trace.wait.as_ref().is_some_and(|wait| wait.ended_by_reopening) {
+                    self.resume_wait(trace);
+                }
             }
             What::Reopened { .. } if about.by_undo => {
                 if let Some(tick) = trace.tick.take() {
@@ -107,6 +132,7 @@ impl Tally {
                 trace.ready_at = about.ready.then_some(event.at);
             }
             What::Reviewed { accepted: true } => self.end_review(event, trace),
+            What::Reviewed { accepted: false } => self.resume_wait(trace),
             What::Added | What::Restored | What::Ready => {
                 trace.ready_at = about.ready.then_some(event.at);
             }
@@ -119,32 +145,57 @@ impl Tally {
         }
     }
 
+    /// A changed answer, or an agent, can end it without anyone having looked.
     fn end_review(&mut self, event: &Event, trace: &mut Trace) {
-        if let Some(since) = trace.waits_since.take().filter(|_| event.actor.is_by_hand()) {
-            let counts =
-                Counts { reviews: 1, review_seconds: seconds(since, event), ..Counts::default() };
-            self.add(&cell_of(event), counts);
+        let is_review = event.actor.is_by_hand() && !matches!(event.what, What::Overturned { .. });
+        if is_review {
+            self.end_wait(event, trace, true);
+        }
+        trace.waits_since = None;
+    }
+
+    fn end_wait(&mut self, event: &Event, trace: &mut Trace, is_review: bool) {
+        let Some(since) = trace.waits_since.take() else { return };
+        let wait = trace.wait.insert(Wait {
+            // An agent only passes on what its person said.
+            cell: Cell { agent: String::new(), ..cell_of(event) },
+            since,
+            seconds: seconds(since, event),
+            is_review,
+            ended_by_reopening: matches!(event.what, What::Reopened { .. }),
+        });
+        self.add(&wait.cell, wait.counts());
+    }
+
+    /// What ended the latest wait was taken back, so it goes on.
+    fn resume_wait(&mut self, trace: &mut Trace) {
+        if let Some(wait) = trace.wait.take() {
+            self.add(&wait.cell, wait.counts().negated());
+            trace.waits_since = Some(wait.since);
         }
     }
 
     fn count_ask(&mut self, event: &Event, trace: &mut Trace) {
+        let by_undo = event.particulars().is_some_and(|about| about.by_undo);
         match event.what {
+            What::Reopened { .. } if by_undo => self.resume_wait(trace),
             What::Added | What::Reopened { .. } => trace.waits_since = Some(event.at),
             // Nobody was asked while it was deferred or deleted.
             What::Started | What::Restored => {
                 trace.waits_since = trace.waits_since.and(Some(event.at));
             }
             What::Chosen { source: ChoiceSource::Assumed, .. } => {}
+            // Its earlier answer is back, and was counted then.
+            What::Chosen { .. }
+            | What::Ticked { .. }
+            | What::TickRestored { .. }
+            | What::Declined { .. }
+                if by_undo =>
+            {
+                trace.waits_since = None;
+            }
             What::Chosen { .. } | What::Ticked { .. } | What::Declined { .. } => {
-                if let Some(since) = trace.waits_since.take() {
-                    let counts = Counts {
-                        answers: 1,
-                        answer_seconds: seconds(since, event),
-                        ..Counts::default()
-                    };
-                    // An agent only passes on what its person said.
-                    self.add(&Cell { agent: String::new(), ..cell_of(event) }, counts);
-                }
+                self.end_wait(event, trace, false)
             }
             _ => {}
         }

@@ -119,7 +119,7 @@ impl Draft<'_> {
             changed_at: self.turn.now,
             derived: Derived::default(),
         };
-        self.items.insert(id, item);
+        self.items.insert(id, Box::new(item));
         self.link(id);
         self.assign(id)?;
         Ok(id)
@@ -181,7 +181,7 @@ impl Draft<'_> {
     }
 
     /// Only a member who is no viewer can deal with a question or request.
-    fn can_take(&self, item: &Item, who: &Assignee) -> bool {
+    pub(super) fn can_take(&self, item: &Item, who: &Assignee) -> bool {
         item.kind() == Kind::Task
             || matches!(who, Assignee::Person(id) if !self.facts.viewers.contains(id))
     }

@@ -18,8 +18,8 @@ pub struct Changes {
     pub keys_used: Option<i32>,
     /// Set when an empty project takes over the keys of an exported one.
     pub key_seed: Option<i64>,
-    /// Added or changed, whole.
-    pub items: Vec<Item>,
+    /// Added or changed, whole, in the boxes that the draft had them in.
+    pub items: Vec<Box<Item>>,
     /// Pairs of an item and what it needs.
     pub added_needs: Vec<(ItemId, ItemId)>,
     pub removed_needs: Vec<(ItemId, ItemId)>,
@@ -92,7 +92,7 @@ impl Changes {
 
 impl Draft<'_> {
     pub fn into_changes(mut self) -> Step<Changes> {
-        let mut ids: Vec<_> = self.items.values().map(|item| (item.serial, item.id)).collect();
+        let mut ids: Vec<_> = self.touched().map(|item| (item.serial, item.id)).collect();
         ids.sort_unstable();
         self.log_readiness(ids.iter().map(|&(_, id)| id));
         self.add_particulars()?;
@@ -109,7 +109,7 @@ impl Draft<'_> {
             changes.removed_needs.extend(old.difference(&new));
             let notes = new_notes.remove(&item.id).unwrap_or_default();
             changes.added_notes.extend(notes.into_iter().map(|note| (item.id, note)));
-            if before != Some(&item) {
+            if before != Some(&*item) {
                 changes.work_counts.replace(before, &item);
                 changes.items.push(item);
             }

@@ -13,8 +13,8 @@ pub(super) struct Draft<'a> {
     pub turn: &'a Turn,
     pub lists: Vec<List>,
     pub keys_used: i32,
-    /// The items that were added or touched.
-    pub items: HashMap<ItemId, Item>,
+    /// The items that were added or touched. Boxed, so that a large import never holds them twice.
+    pub items: HashMap<ItemId, Box<Item>>,
     pub links: Links,
     /// Places made here, which therefore contain nothing that is stored.
     pub new_places: HashSet<(Letter, Place)>,
@@ -68,7 +68,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn loaded(&self, id: ItemId) -> Option<&Item> {
-        self.items.get(&id).or_else(|| self.stored(id))
+        self.items.get(&id).map(Box::as_ref).or_else(|| self.stored(id))
     }
 
     /// The item as it was before this change; none if the change adds it.
@@ -76,10 +76,15 @@ impl<'a> Draft<'a> {
         self.facts.items.get(&id)
     }
 
+    /// The items that were added or touched, in no order.
+    pub fn touched(&self) -> impl Iterator<Item = &Item> {
+        self.items.values().map(Box::as_ref)
+    }
+
     /// Every loaded item as it now is, in no order.
     pub fn all_loaded(&self) -> impl Iterator<Item = &Item> {
         let untouched = self.facts.items.values().filter(|item| !self.items.contains_key(&item.id));
-        self.items.values().chain(untouched)
+        self.touched().chain(untouched)
     }
 
     /// The item that a caller's key names.
@@ -106,7 +111,7 @@ impl<'a> Draft<'a> {
     /// The item, to change in ways that leave its version alone.
     pub fn touch(&mut self, id: ItemId) -> Step<&mut Item> {
         if !self.items.contains_key(&id) {
-            self.items.insert(id, self.item(id)?.clone());
+            self.items.insert(id, Box::new(self.item(id)?.clone()));
         }
         Ok(self.items.get_mut(&id).expect("inserted above"))
     }
@@ -226,7 +231,7 @@ impl<'a> Draft<'a> {
         let was_held_up = |item: &&Item| {
             self.stored(item.id).is_some_and(|before| before.is_open() && !before.is_ready())
         };
-        let ready = self.items.values().filter(|item| !is_named(item.id) && item.is_ready());
+        let ready = self.touched().filter(|item| !is_named(item.id) && item.is_ready());
         let mut ready: Vec<_> = ready.filter(was_held_up).collect();
         ready.sort_by_key(|&item| (item.list.order(), &item.place));
         ready.into_iter().map(Item::mention).collect()

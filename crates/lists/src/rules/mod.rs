@@ -6,6 +6,7 @@
 
 mod add;
 mod aim;
+mod arrival;
 mod briefing;
 mod bulk;
 mod changes;
@@ -45,6 +46,7 @@ mod views;
 mod watch;
 
 pub use aim::Target;
+pub use arrival::Arrival;
 pub use changes::{Changes, ItemTerms};
 pub use departure::Departure;
 use draft::Draft;
@@ -171,10 +173,12 @@ pub fn lapse(
     turn: &Turn,
     lapsed: &[(ItemId, LapseCause)],
     departure: Option<&Departure>,
+    arrival: Option<&Arrival>,
     alarms: &[ItemId],
 ) -> Result<Changes, Halt> {
     let mut draft = Draft::new(facts, turn);
     departure.map_or(Ok(()), |departure| draft.hand_on(departure))?;
+    arrival.map_or(Ok(()), |arrival| draft.welcome(arrival))?;
     draft.ring(alarms)?;
     draft.lapse(lapsed)?;
     draft.into_changes()

@@ -10,7 +10,7 @@ impl Draft<'_> {
             let was_there = |before: &Item| before.is_open() && before.parent == item.parent;
             item.is_open() && !self.stored(item.id).is_some_and(was_there)
         };
-        let mut level: Vec<_> = (self.items.values().filter(is_new_there))
+        let mut level: Vec<_> = (self.touched().filter(is_new_there))
             .filter_map(|item| Some((item.serial, item.key(), item.parent?)))
             .collect();
         level.sort_unstable_by_key(|&(serial, ..)| serial);
@@ -39,7 +39,7 @@ impl Draft<'_> {
             let before = self.stored(item.id).map_or(0, |before| before.derived.open_subtasks);
             item.is_done_over_open_subtasks() && item.derived.open_subtasks > before
         };
-        let mut parents: Vec<_> = self.items.values().filter(gained).collect();
+        let mut parents: Vec<_> = self.touched().filter(gained).collect();
         parents.sort_unstable_by_key(|item| item.serial);
         let warning = |item: &Item| {
             let title = text::excerpt(&item.title);

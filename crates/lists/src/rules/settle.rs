@@ -31,7 +31,7 @@ impl Draft<'_> {
         };
         let needs: Vec<_> = touched.iter().filter(|id| differs(id, &as_need)).copied().collect();
         let mut stale: BTreeMap<usize, BTreeSet<ItemId>> = BTreeMap::new();
-        let rewired = touched.iter().filter(|id| differs(id, &inputs)).map(|id| &self.items[id]);
+        let rewired = touched.iter().filter(|id| differs(id, &inputs)).map(|id| &*self.items[id]);
         for item in self.dependents(&needs)?.into_iter().chain(rewired) {
             stale.entry(item.place.depth()).or_default().insert(item.id);
         }

@@ -265,7 +265,7 @@ impl Draft<'_> {
             let seen = all.evidence.get(&old.id).cloned();
             self.changes.imported_evidence.extend(seen.map(|seen| (id, done.clone(), seen)));
         }
-        self.items.insert(id, new);
+        self.items.insert(id, Box::new(new));
         self.changes.pulls.extend(all.pulls.get(&old.id).map(|links| (id, links.clone())));
         self.new_notes.insert(id, all.notes.get(&old.id).cloned().unwrap_or_default());
         self.assign(id)?;

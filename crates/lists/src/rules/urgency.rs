@@ -41,7 +41,7 @@ impl Draft<'_> {
                 ) != (item.is_open(), item.parent, item.fields.get("prio"), &item.derived.waits_on)
             })
         };
-        let mut wave: BTreeSet<_> = self.items.values().filter(differs).map(|it| it.id).collect();
+        let mut wave: BTreeSet<_> = self.touched().filter(differs).map(|it| it.id).collect();
         for number in 0.. {
             match number {
                 _ if wave.is_empty() => break,

@@ -222,7 +222,7 @@ impl Project {
         }
         self.head.keys_used = changes.keys_used.unwrap_or(self.head.keys_used);
         self.head.gate = changes.gate.unwrap_or(self.head.gate);
-        self.items.extend(changes.items.into_iter().map(|item| (item.id, item)));
+        self.items.extend(changes.items.into_iter().map(|item| (item.id, *item)));
         changes.removed_needs.iter().for_each(|pair| assert!(self.needs.remove(pair)));
         changes.added_needs.into_iter().for_each(|pair| assert!(self.needs.insert(pair)));
         changes.removed_notes.iter().for_each(|key| assert!(self.notes.remove(key).is_some()));

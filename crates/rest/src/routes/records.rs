@@ -83,6 +83,11 @@ struct InvitationLink {
     link: String,
 }
 
+/// A project's import has a dry run, which this must not seem to take.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoParams {}
+
 /// Import an organisation's export
 ///
 /// The body is its JSON, up to 4 GB. Each project comes whole or not at all, and to repeat the import
@@ -90,7 +95,12 @@ struct InvitationLink {
 #[utoipa::path(post, path = "/orgs/{org}/import", tag = "Import and export",
     request_body(content((String = "text/plain", example = r#"{"crewlist":1,"org":{"slug":"old"},"projects":[]}"#))),
     responses((status = 200, description = "What came in", body = OrgImported)))]
-async fn import_org(State(work): State<Work>, Admin(org): Admin, request: Request) -> Answer {
+async fn import_org(
+    State(work): State<Work>,
+    Admin(org): Admin,
+    _: Params<NoParams>,
+    request: Request,
+) -> Answer {
     org.require(accounts::OrgRole::Owner)?;
     let uploads = uploads(&work, org.org().id, request).await?;
     let identity = Identity {

@@ -1,5 +1,6 @@
 //! Second factors: passkeys and an authenticator app, with recovery codes behind both.
 
+pub(crate) mod doubt;
 mod passkeys;
 mod recovery_codes;
 mod totp;
@@ -130,6 +131,7 @@ impl SignIn {
         let mut codes = None;
         if is_first {
             directory.revoke_logins(account.id, caller.credential).await?;
+            doubt::after_first_factor(&mut directory, caller).await?;
             codes = Some(self.issue_recovery_codes(&mut directory, account).await?);
         }
         directory
@@ -177,15 +179,17 @@ impl SignIn {
         Ok(self.db.commit(directory).await?)
     }
 
-    async fn warn(
+    pub(crate) async fn warn(
         &self,
         directory: &mut Directory,
         account: &Account,
         what: &str,
     ) -> Result<(), Fault> {
         let body = format!(
-            "{what}\n\nIf you did not expect this, change your password and end your other logins at {}\n",
-            self.accounts.url_of(addresses::SECURITY)
+            "{what}\n\nIf you did not expect this, remove each factor that you don't know at {}, since a \
+             passkey signs in by itself. Then reset your password at {}\n",
+            self.accounts.url_of(addresses::SECURITY),
+            self.accounts.url_of("/forgot")
         );
         let mail = Mail {
             to: account.email.clone(),

@@ -134,5 +134,8 @@ impl Provider {
 /// The libraries' errors say only which step failed, and leave the reason to their sources.
 pub(super) fn causes(error: &BoxError) -> String {
     let chain = successors(Some(&**error as &dyn Error), |&error| error.source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    chain
+        .map(|cause| cause.to_string().trim_end_matches('.').to_owned())
+        .collect::<Vec<_>>()
+        .join(": ")
 }

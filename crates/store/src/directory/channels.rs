@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use lists::{CredentialId, PersonId, Time};
+use lists::{CredentialId, OrgId, PersonId, Time};
 use sqlx::{FromRow, types::Json};
 
-use super::NoticeKind;
+use super::{NoticeKind, Reach};
 use crate::{Directory, Fault};
 
 #[derive(Clone, FromRow)]
@@ -13,7 +13,8 @@ pub struct Channel {
     pub id: i64,
     #[sqlx(rename = "person_id", try_from = "i64")]
     pub person: PersonId,
-    credential_id: Option<i64>,
+    #[sqlx(rename = "credential_id", try_from = "i64")]
+    pub credential: CredentialId,
     /// `push`, `ntfy`, …
     pub medium: String,
     /// A digest of what tells it from the person's others of that medium.
@@ -24,19 +25,23 @@ pub struct Channel {
     /// Why the last delivery failed, if it did.
     pub failure: Option<String>,
     pub created_at: Time,
-    /// Its credential works, if it has one.
+    /// Its credential works.
     pub is_live: bool,
+    reach_orgs: Option<Vec<i64>>,
+    barred_orgs: Vec<i64>,
 }
 
 impl Channel {
-    pub fn credential(&self) -> Option<CredentialId> {
-        self.credential_id.map(CredentialId)
+    /// Its credential's, with the orgs that that is shut out of.
+    pub fn reach(&self) -> (Reach, Vec<OrgId>) {
+        let barred = self.barred_orgs.iter().copied().map(OrgId);
+        (Reach::from_columns(self.reach_orgs.clone(), None), barred.collect())
     }
 }
 
 pub struct NewChannel<'a> {
     pub person: PersonId,
-    pub credential: Option<CredentialId>,
+    pub credential: CredentialId,
     pub medium: &'a str,
     pub key: &'a [u8],
     pub sealed_address: Option<&'a [u8]>,
@@ -45,9 +50,9 @@ pub struct NewChannel<'a> {
 macro_rules! channels_where {
     ($condition:literal) => {
         concat!(
-            "SELECT h.*, to_jsonb(h.kinds) AS kinds_json,
+            "SELECT h.*, to_jsonb(h.kinds) AS kinds_json, c.reach_orgs, c.barred_orgs,
                     (least(c.expires_at, c.revoked_at) <= clock()) IS NOT TRUE AS is_live
-             FROM channels h LEFT JOIN credentials c ON c.id = h.credential_id WHERE ",
+             FROM channels h JOIN credentials c ON c.id = h.credential_id WHERE ",
             $condition
         )
     };
@@ -73,7 +78,7 @@ impl Directory {
              ON CONFLICT (person_id, medium, key) DO UPDATE
              SET credential_id = $2, sealed_address = $5 RETURNING id",
         );
-        let put = put.bind(new.person.0).bind(new.credential.map(|id| id.0)).bind(new.medium);
+        let put = put.bind(new.person.0).bind(new.credential.0).bind(new.medium);
         let put = put
             .bind(new.key)
             .bind(new.sealed_address)

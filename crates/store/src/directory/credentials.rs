@@ -40,6 +40,18 @@ impl Reach {
         }
     }
 
+    pub fn is_within(&self, outer: &Self) -> bool {
+        match (self, outer) {
+            (_, Self::All) => true,
+            (Self::Org(inner), Self::Org(outer)) => inner == outer,
+            (Self::Projects(inner), Self::Org(outer)) => inner.iter().all(|(org, _)| org == outer),
+            (Self::Projects(inner), Self::Projects(outer)) => {
+                inner.iter().all(|p| outer.contains(p))
+            }
+            (Self::All | Self::Org(_), _) => false,
+        }
+    }
+
     /// Whether it reaches anything in `org`.
     pub fn touches(&self, org: OrgId) -> bool {
         match self {
@@ -137,7 +149,7 @@ impl Directory {
         Ok(())
     }
 
-    /// Revokes a person's logins, tokens and grants.
+    /// Revokes a person's logins, tokens, grants and channels. Mail stays: it goes to their own address.
     pub async fn revoke_credentials(
         &mut self,
         person: PersonId,
@@ -145,7 +157,8 @@ impl Directory {
     ) -> Result<(), Fault> {
         let revoke = sqlx::query(
             "UPDATE credentials SET revoked_at = clock()
-             WHERE person_id = $1 AND revoked_at IS NULL AND id <> ALL ($2)",
+             WHERE person_id = $1 AND revoked_at IS NULL AND id <> ALL ($2)
+               AND id NOT IN (SELECT credential_id FROM channels WHERE person_id = $1 AND medium = 'mail')",
         );
         let except: Vec<_> = except.iter().map(|id| id.0).collect();
         revoke.bind(person.0).bind(except).execute(self.conn()).await?;

@@ -23,6 +23,13 @@ impl Directory {
         Ok(has.bind(person.0).fetch_one(self.conn()).await?)
     }
 
+    /// The same. None is then added until the commit.
+    pub async fn hold_second_factor(&mut self, person: PersonId) -> Result<bool, Fault> {
+        let hold = sqlx::query("SELECT FROM people WHERE id = $1 FOR SHARE");
+        hold.bind(person.0).execute(self.conn()).await?;
+        self.has_second_factor(person).await
+    }
+
     /// Oldest first.
     pub async fn passkeys_of(&mut self, person: PersonId) -> Result<Vec<StoredPasskey>, Fault> {
         let all = sqlx::query_as("SELECT * FROM passkeys WHERE person_id = $1 ORDER BY created_at");
@@ -69,14 +76,15 @@ impl Directory {
         Ok(delete.bind(person.0).bind(id).fetch_optional(self.conn()).await?)
     }
 
-    /// The sealed key that is being set up by this login, or with none the one in use.
+    /// The sealed key that is being set up by this login in its first hour, or with none the one in use.
     pub async fn totp_key(
         &mut self,
         person: PersonId,
         offered_to: Option<CredentialId>,
     ) -> Result<Option<Vec<u8>>, Fault> {
         let key = sqlx::query_scalar(
-            "SELECT sealed_key FROM totp_keys WHERE person_id = $1 AND offered_to IS NOT DISTINCT FROM $2",
+            "SELECT sealed_key FROM totp_keys WHERE person_id = $1 AND offered_to IS NOT DISTINCT FROM $2
+               AND NOT EXISTS (SELECT FROM credentials WHERE id = $2 AND created_at < clock() - interval '1 hour')",
         );
         Ok(key.bind(person.0).bind(offered_to.map(|id| id.0)).fetch_optional(self.conn()).await?)
     }

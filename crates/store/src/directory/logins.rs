@@ -73,6 +73,7 @@ impl Directory {
     }
 
     /// Ends a browser's login, and leaves to its next what providers vouched for and its channel.
+    /// A provider's word is not made to last by that: the next then ends when this would have.
     pub async fn replace_login(
         &mut self,
         old: CredentialId,
@@ -81,10 +82,10 @@ impl Directory {
         let replace = sqlx::query(
             "WITH ended AS (
                  UPDATE credentials SET revoked_at = clock() WHERE id = $1 AND revoked_at IS NULL
-                 RETURNING sso_orgs),
+                 RETURNING sso_orgs, expires_at),
              moved AS (UPDATE channels SET credential_id = $2 WHERE credential_id = $1)
-             UPDATE credentials c SET sso_orgs = ended.sso_orgs FROM ended
-             WHERE c.id = $2 AND c.reach_orgs IS NULL",
+             UPDATE credentials c SET sso_orgs = ended.sso_orgs, expires_at = ended.expires_at FROM ended
+             WHERE c.id = $2 AND c.reach_orgs IS NULL AND ended.sso_orgs <> '{}'",
         );
         replace.bind(old.0).bind(new.0).execute(self.conn()).await?;
         Ok(())

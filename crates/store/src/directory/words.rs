@@ -109,5 +109,11 @@ words!(
 
 words!(
     /// A rule of an org that a credential can fail.
-    Rule { Sso = "sso", SecondFactor = "second_factor", TokenAge = "token_age", App = "app" }
+    Rule {
+        Sso = "sso",
+        SecondFactor = "second_factor",
+        Doubt = "doubt",
+        TokenAge = "token_age",
+        App = "app"
+    }
 );

@@ -63,7 +63,13 @@ impl Directory {
 
     pub async fn delete_member(&mut self, person: PersonId) -> Result<(), Fault> {
         let delete = sqlx::query(
-            "DELETE FROM members WHERE org_id = (SELECT current_org()) AND person_id = $1",
+            "WITH noted AS (
+                 INSERT INTO former_members (org_id, email, person_id)
+                 SELECT current_org(), lower(email), id FROM people WHERE id = $1 AND email IS NOT NULL
+                 UNION SELECT org_id, lower(email), person_id FROM org_identities
+                     WHERE org_id = (SELECT current_org()) AND person_id = $1
+                 ON CONFLICT (org_id, email) DO UPDATE SET person_id = $1)
+             DELETE FROM members WHERE org_id = (SELECT current_org()) AND person_id = $1",
         );
         delete.bind(person.0).execute(self.conn()).await?;
         Ok(())

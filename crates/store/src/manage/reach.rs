@@ -57,6 +57,22 @@ impl Directory {
         Ok(all.bind(project.0).fetch_all(self.conn()).await?)
     }
 
+    /// When each member last used a credential that is for this org, also one that no longer gets in.
+    pub async fn last_uses(&mut self) -> Result<Vec<(PersonId, Time)>, Fault> {
+        let last = sqlx::query_as(
+            "SELECT m.person_id, max(c.last_used_at) FROM members m JOIN credentials c USING (person_id)
+             WHERE m.org_id = (SELECT current_org()) AND c.last_used_at IS NOT NULL
+               AND (c.reach_orgs IS NULL OR m.org_id = ANY (c.reach_orgs)) AND m.org_id <> ALL (c.barred_orgs)
+             GROUP BY 1",
+        );
+        Ok(last
+            .fetch_all(self.conn())
+            .await?
+            .into_iter()
+            .map(|(id, at)| (PersonId(id), at))
+            .collect())
+    }
+
     pub async fn runners_of(&mut self, project: ProjectId) -> Result<Vec<KnownRunner>, Fault> {
         let all = sqlx::query_as(
             "SELECT * FROM runners WHERE org_id = (SELECT current_org()) AND project_id = $1 ORDER BY id",

@@ -68,13 +68,51 @@ impl Directory {
         Ok(())
     }
 
-    /// The number that the latest audit entry from this other org had there, or 0.
-    pub async fn last_imported_entry(&mut self, source: &str) -> Result<i64, Fault> {
-        let last = sqlx::query_scalar(
-            "SELECT coalesce(max((details #>> '{imported,seq}')::bigint), 0) FROM audit_log
-             WHERE org_id = (SELECT current_org()) AND details #>> '{imported,id}' = $1",
+    /// The project under which an import has put the usage and figures of an exported one.
+    pub async fn records_of(&mut self, origin: &str) -> Result<Option<ProjectId>, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT project_id FROM imported_records WHERE org_id = (SELECT current_org()) AND origin = $1",
         );
-        Ok(last.bind(source).fetch_one(self.conn()).await?)
+        Ok(find.bind(origin).fetch_optional(self.conn()).await?.map(ProjectId))
+    }
+
+    pub async fn set_records_of(&mut self, origin: &str, project: ProjectId) -> Result<(), Fault> {
+        let set = sqlx::query(
+            "INSERT INTO imported_records VALUES (current_org(), $1, $2)
+             ON CONFLICT (org_id, origin) DO UPDATE SET project_id = $2",
+        );
+        set.bind(origin).bind(project.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// All the usage of a deleted project, and the figures that an import gave it.
+    pub async fn move_records(&mut self, from: ProjectId, to: ProjectId) -> Result<(), Fault> {
+        let shift = sqlx::query(
+            "WITH imported AS (
+                 UPDATE figures f SET project_id = $2
+                 WHERE org_id = (SELECT current_org()) AND project_id = $1 AND person_id <= 0 AND NOT EXISTS (
+                     SELECT FROM figures WHERE (org_id, project_id, day, person_id, agent) = (f.org_id, $2, f.day, f.person_id, f.agent))),
+             calls AS (DELETE FROM usage WHERE org_id = (SELECT current_org()) AND project_id = $1 RETURNING *)
+             INSERT INTO usage (org_id, day, project_id, agent, calls) SELECT org_id, day, $2, agent, calls FROM calls
+             ON CONFLICT (org_id, day, project_id, agent) DO UPDATE SET calls = usage.calls + excluded.calls",
+        );
+        shift.bind(from.0).bind(to.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Of the audit entries past `after`: the number that the latest from this other org had there,
+    /// or 0, and the number of the last of all.
+    pub async fn last_imported_entry(
+        &mut self,
+        source: &str,
+        after: i64,
+    ) -> Result<(i64, i64), Fault> {
+        let last = sqlx::query_as(
+            "SELECT coalesce(max((details #>> '{imported,seq}')::bigint) FILTER (WHERE details #>> '{imported,id}' = $1), 0),
+                    coalesce(max(seq), $2)
+             FROM audit_log WHERE org_id = (SELECT current_org()) AND seq > $2",
+        );
+        Ok(last.bind(source).bind(after).fetch_one(self.conn()).await?)
     }
 
     /// `rows` have the columns of `audit_log`. They name no person or credential here, and go to no

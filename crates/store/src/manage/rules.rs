@@ -31,6 +31,8 @@ pub struct MemberSignIn {
     pub has_second_factor: bool,
     /// They have been through the org's own provider.
     pub uses_sso: bool,
+    /// Their second factor does not count until the provider or an admin confirms them.
+    pub in_doubt: bool,
     /// When a browser of theirs was last used.
     pub last_seen_at: Option<Time>,
 }
@@ -55,6 +57,15 @@ impl Directory {
         Ok(())
     }
 
+    /// False if that is how it was.
+    pub async fn set_in_doubt(&mut self, person: PersonId, in_doubt: bool) -> Result<bool, Fault> {
+        let set = sqlx::query(
+            "UPDATE members SET in_doubt = $2
+             WHERE org_id = (SELECT current_org()) AND person_id = $1 AND in_doubt <> $2",
+        );
+        Ok(set.bind(person.0).bind(in_doubt).execute(self.conn()).await?.rows_affected() > 0)
+    }
+
     /// In the order that they joined, or only `person`.
     pub async fn member_sign_ins(
         &mut self,
@@ -62,6 +73,7 @@ impl Directory {
     ) -> Result<Vec<MemberSignIn>, Fault> {
         let all = sqlx::query_as(
             "SELECT p.id, p.name, p.email, m.role, m.created_at AS joined_at,
+                    m.in_doubt AND (SELECT requires_second_factor FROM orgs WHERE id = m.org_id) AS in_doubt,
                     has_second_factor(p.id) AS has_second_factor,
                     EXISTS (SELECT FROM org_identities i WHERE (i.org_id, i.person_id) = (m.org_id, p.id)) AS uses_sso,
                     (SELECT max(last_used_at) FROM credentials c WHERE c.person_id = p.id AND c.kind = 'login'

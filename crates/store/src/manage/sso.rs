@@ -106,20 +106,43 @@ impl Directory {
         Ok(found.map(|(id, name)| Person { id: PersonId(id), name }))
     }
 
-    pub async fn has_org_identity(&mut self, person: PersonId) -> Result<bool, Fault> {
-        let has = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT FROM org_identities WHERE org_id = (SELECT current_org()) AND person_id = $1)",
+    /// The address that the provider knows this person by, if it knows them.
+    pub async fn org_identity_of(&mut self, person: PersonId) -> Result<Option<String>, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT email FROM org_identities WHERE org_id = (SELECT current_org()) AND person_id = $1",
         );
-        Ok(has.bind(person.0).fetch_one(self.conn()).await?)
+        Ok(find.bind(person.0).fetch_optional(self.conn()).await?)
     }
 
     /// In place of any that the person had there.
-    pub async fn put_org_identity(&mut self, subject: &str, person: PersonId) -> Result<(), Fault> {
+    pub async fn put_org_identity(
+        &mut self,
+        subject: &str,
+        email: &str,
+        person: PersonId,
+    ) -> Result<(), Fault> {
         let put = sqlx::query(
-            "INSERT INTO org_identities (org_id, subject, person_id) VALUES (current_org(), $1, $2)
-             ON CONFLICT (org_id, person_id) DO UPDATE SET subject = $1",
+            "INSERT INTO org_identities (org_id, subject, email, person_id) VALUES (current_org(), $1, $2, $3)
+             ON CONFLICT (org_id, person_id) DO UPDATE SET subject = $1, email = $2",
         );
-        put.bind(subject).bind(person.0).execute(self.conn()).await?;
+        put.bind(subject).bind(email).bind(person.0).execute(self.conn()).await?;
         Ok(())
+    }
+
+    pub async fn delete_org_identity(&mut self, person: PersonId) -> Result<(), Fault> {
+        let delete = sqlx::query(
+            "DELETE FROM org_identities WHERE org_id = (SELECT current_org()) AND person_id = $1",
+        );
+        delete.bind(person.0).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// By the account, or by an address that it had here.
+    pub async fn was_member(&mut self, person: PersonId, email: &str) -> Result<bool, Fault> {
+        let was = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM former_members
+                 WHERE org_id = (SELECT current_org()) AND (person_id = $1 OR email = lower($2)))",
+        );
+        Ok(was.bind(person.0).bind(email).fetch_one(self.conn()).await?)
     }
 }

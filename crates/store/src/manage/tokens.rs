@@ -30,6 +30,8 @@ pub struct Token {
     pub paused_reason: Option<String>,
     /// The slugs of the orgs whose admins have shut it out. Only its owner is told.
     pub revoked_in: Vec<String>,
+    /// The slugs of the orgs whose rules keep it out. An org's admin is told only of theirs.
+    pub kept_out_of: Vec<String>,
     #[sqlx(flatten)]
     pub makers: Makers,
     reach_orgs: Option<Vec<i64>>,
@@ -53,6 +55,7 @@ macro_rules! tokens_where {
                     o.slug AS org, p.slug AS project, c.reach_orgs, c.reach_projects,
                     c.created_at, c.expires_at, c.last_used_at, c.paused_reason,
                     owner.email IS NULL AS of_service_account, c.made_by, c.made_with,
+                    ARRAY(SELECT slug FROM holds(c) WHERE org = coalesce(current_org(), org) ORDER BY 1) AS kept_out_of,
                     ARRAY(SELECT barred.slug FROM orgs barred JOIN members m ON m.org_id = barred.id
                           WHERE barred.id = ANY (c.barred_orgs) AND m.person_id = c.person_id
                             AND (c.reach_orgs IS NULL OR barred.id = ANY (c.reach_orgs))

@@ -27,6 +27,8 @@ pub struct Connection {
     pub last_used_at: Option<Time>,
     /// The slugs of the orgs whose admins have shut it out. Only its owner is told.
     pub revoked_in: Vec<String>,
+    /// The slugs of the orgs whose rules keep it out. An org's admin is told only of theirs.
+    pub kept_out_of: Vec<String>,
     reach_orgs: Option<Vec<i64>>,
     reach_projects: Option<Vec<i64>>,
 }
@@ -46,6 +48,7 @@ macro_rules! connections_where {
                         SELECT orgs.slug || '/' || p.slug FROM projects p JOIN orgs ON orgs.id = p.org_id
                         WHERE p.id = ANY (c.reach_projects) AND p.org_id <> ALL (c.barred_orgs)
                         ORDER BY 1) END AS projects,
+                    ARRAY(SELECT slug FROM holds(c) WHERE org = coalesce(current_org(), org) ORDER BY 1) AS kept_out_of,
                     ARRAY(SELECT barred.slug FROM orgs barred JOIN members m ON m.org_id = barred.id
                           WHERE barred.id = ANY (c.barred_orgs) AND m.person_id = c.person_id
                             AND (c.reach_orgs IS NULL OR barred.id = ANY (c.reach_orgs))

@@ -1,11 +1,33 @@
-//! The items of people who have lost a project.
+//! The items of people who have lost a project, or gained it.
 
-use lists::{Assignee, ItemId, Person, PersonId, rules::Departure};
+use lists::{
+    Assignee, ItemId, Person, PersonId,
+    rules::{Arrival, Departure},
+};
 
 use super::ProjectTx;
 use crate::Fault;
 
 impl ProjectTx {
+    /// None if nobody has come. Like [`Self::take_departure`], it forgets who has.
+    pub async fn take_arrival(&mut self) -> Result<Option<Arrival>, Fault> {
+        let take = self.query(
+            "UPDATE heads h SET arrived = NULL FROM heads old
+             WHERE h.org_id = $1 AND h.project_id = $2 AND h.arrived IS NOT NULL
+               AND old.org_id = $1 AND old.project_id = $2
+             RETURNING old.arrived",
+        );
+        let taken: Option<(Vec<i64>,)> = take.fetch_optional(self.conn()).await?;
+        let Some((arrived,)) = taken else { return Ok(None) };
+        let named = self.query(
+            "SELECT id, fields ->> 'for' FROM items
+             WHERE org_id = $1 AND project_id = $2 AND assigned AND fields ? 'for' ORDER BY serial",
+        );
+        let named = named.fetch_all(self.conn()).await?.into_iter();
+        let items = named.map(|(id, name)| (ItemId(id), name)).collect();
+        Ok(Some(Arrival { people: arrived.into_iter().map(PersonId).collect(), items }))
+    }
+
     /// None if nobody has left anything behind. Also forgets who has left, so the caller must hold
     /// the project's lock and hand the items on.
     pub async fn take_departure(&mut self) -> Result<Option<Departure>, Fault> {

@@ -140,7 +140,7 @@ impl ProjectTx {
                AND NOT EXISTS (SELECT FROM credentials c WHERE id = $4 AND (
                    $1 = ANY (barred_orgs) OR $1 <> ALL (reach_orgs) OR unmet_rule(c, $1, m.role) IS NOT NULL))",
         );
-        let query = query.bind(channel.person.0).bind(channel.credential().map(|id| id.0));
+        let query = query.bind(channel.person.0).bind(channel.credential.0);
         Ok(query.fetch_optional(self.conn()).await?)
     }
 

@@ -70,8 +70,12 @@ impl<'a> Plan<'a> {
         let all = || records.iter().map(|record| &record.changes);
         let events = move || all().flat_map(|it| &it.events);
         let mut seen = HashSet::new();
-        let mut items: Vec<_> =
-            all().flat_map(|it| &it.items).rev().filter(|item| seen.insert(item.id)).collect();
+        let mut items: Vec<_> = all()
+            .flat_map(|it| &it.items)
+            .map(Box::as_ref)
+            .rev()
+            .filter(|item| seen.insert(item.id))
+            .collect();
         items.reverse();
 
         plan.add(move |parts| hearing::forget_decisions(parts, events()));

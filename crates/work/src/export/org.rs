@@ -98,7 +98,8 @@ impl Work {
                 let last = NaiveDate::from_ymd_opt(9999, 12, 31).unwrap_or_default();
                 let rows = work.db.tenant(org, None).await?.figures(Some(project.id), NaiveDate::default(), last).await?;
                 let figures = rows.into_iter().map(|row| org::Figures {
-                    day: row.cell.day, person: row.cell.person_name, agent: row.cell.agent, counts: row.counts,
+                    day: row.cell.day, person: row.cell.person_name, person_id: row.cell.person_id.to_string(),
+                    agent: row.cell.agent, counts: row.counts,
                 });
                 yield figures.map(|row| Record::Figures(of(project, row))).collect();
             }
@@ -112,7 +113,12 @@ impl Work {
 }
 
 fn of<T>(project: &RecordedProject, row: T) -> OfProject<T> {
-    OfProject { project: project.slug.clone(), project_deleted: project.is_deleted, row }
+    OfProject {
+        project: project.slug.clone(),
+        project_id: project.id.0.to_string(),
+        project_deleted: project.is_deleted,
+        row,
+    }
 }
 
 /// What an admin sets up again by hand, since it needs a secret or a proof, or could lock people out.

@@ -63,8 +63,7 @@ impl Work {
                 if is_project { done.recv().map_err(io::Error::other) } else { Ok(()) }
             })
         });
-        let (mut imported, mut records) =
-            (OrgImported::default(), Records::of(&db, access, &org).await?);
+        let (mut imported, mut records) = (OrgImported::default(), Records::of(&db, access, &org));
         while let Some(part) = parts.recv().await {
             match part {
                 Part::Project(project) => {

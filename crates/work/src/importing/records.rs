@@ -1,6 +1,6 @@
 //! An exported audit log, usage and figures, written back a batch at a time.
 
-use std::mem::take;
+use std::{collections::HashMap, mem::take};
 
 use accounts::{DirectoryDb, Error, OrgRole, manage::OrgAccess};
 use chrono::Datelike;
@@ -13,8 +13,6 @@ use lists::{
     text::{excerpt, one_line, shorten},
 };
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
-use store::manage::RecordedProject;
 
 const BATCH: usize = 1_000;
 /// Far above any real count, and low enough that no sum of them overflows.
@@ -26,26 +24,32 @@ pub(super) struct Records<'a> {
     source: &'a Org,
     /// The exported number of the last audit entry that is here.
     last_entry: i64,
-    projects: Vec<RecordedProject>,
-    audit: Vec<Value>,
+    /// How far this org's own log has been searched for that.
+    searched_to: i64,
+    /// By their exported ids.
+    projects: HashMap<String, ProjectId>,
+    audit: Vec<(i64, Value)>,
     usage: Vec<Value>,
     figures: Vec<Value>,
     entries: usize,
 }
 
 impl<'a> Records<'a> {
-    pub async fn of(
-        db: &'a DirectoryDb,
-        access: &'a OrgAccess,
-        source: &'a Org,
-    ) -> Result<Self, Error> {
-        let last_entry = db
-            .view(access, OrgRole::Owner)
-            .await?
-            .last_imported_entry(&excerpt(&source.id))
-            .await?;
-        let (projects, audit, usage, figures) = Default::default();
-        Ok(Self { db, access, source, last_entry, projects, audit, usage, figures, entries: 0 })
+    pub fn of(db: &'a DirectoryDb, access: &'a OrgAccess, source: &'a Org) -> Self {
+        let (last_entry, searched_to, projects, audit, usage, figures, entries) =
+            Default::default();
+        Self {
+            db,
+            access,
+            source,
+            last_entry,
+            searched_to,
+            projects,
+            audit,
+            usage,
+            figures,
+            entries,
+        }
     }
 
     pub async fn add(&mut self, part: Part) -> Result<(), Error> {
@@ -55,7 +59,7 @@ impl<'a> Records<'a> {
         }
         let is_day = |day: chrono::NaiveDate| (1970..=9999).contains(&day.year());
         match part {
-            Part::Audit(entry) if entry.seq > self.last_entry && is_day(entry.at.date_naive()) => {
+            Part::Audit(entry) if is_day(entry.at.date_naive()) => {
                 self.add_entry(entry);
             }
             Part::Usage(given) if is_day(given.row.day) => {
@@ -66,7 +70,7 @@ impl<'a> Records<'a> {
                 let (project, row) = (self.project(&given).await?, given.row);
                 let mut columns = json!({
                     "project_id": project.0, "day": row.day, "agent": name(&row.agent),
-                    "person_id": stand_in_id(&row.person), "person_name": name(&row.person),
+                    "person_id": stand_in_id(&row.person_id), "person_name": name(&row.person),
                 });
                 for (column, count) in lists::figures::Counts::NAMES.iter().zip(row.counts.values())
                 {
@@ -92,38 +96,49 @@ impl<'a> Records<'a> {
     fn add_entry(&mut self, mut entry: AuditEntry) {
         let mark = json!({ "id": excerpt(&self.source.id), "org": excerpt(&self.source.slug), "seq": entry.seq });
         entry.details.insert("imported".into(), mark);
-        self.last_entry = entry.seq;
-        self.audit.push(json!({
+        let columns = json!({
             "at": entry.at, "action": name(&entry.action), "target": name(&entry.target), "details": entry.details,
             "person_name": name(&entry.actor.name), "address": entry.address.as_deref().map(name),
-        }));
+        });
+        self.audit.push((entry.seq, columns));
     }
 
-    /// A row of a project that is not here counts under a deleted one of that slug.
+    /// A project's rows count once, however often it is imported and deleted here. Those of one that
+    /// is not here count under a deleted one of its slug.
     async fn project<T>(&mut self, given: &OfProject<T>) -> Result<ProjectId, Error> {
-        let slug = excerpt(&given.project);
-        let find = |all: &[RecordedProject]| {
-            all.iter()
-                .find(|it| it.slug == slug && (it.is_deleted || !given.project_deleted))
-                .map(|it| it.id)
-        };
-        if let Some(id) = find(&self.projects) {
+        let (origin, slug) = (excerpt(&given.project_id), excerpt(&given.project));
+        if let Some(&id) = self.projects.get(&origin) {
             return Ok(id);
         }
         let (mut directory, _) = self.db.alter(self.access, OrgRole::Owner).await?;
-        self.projects = directory.recorded_projects().await?;
-        let id = match find(&self.projects) {
-            Some(id) => id,
-            None => self.projects.push_mut(directory.insert_former_project(&slug).await?).id,
+        let (all, earlier) =
+            (directory.recorded_projects().await?, directory.records_of(&origin).await?);
+        let earlier = all.iter().find(|it| Some(it.id) == earlier);
+        let live =
+            all.iter().find(|it| it.slug == slug && !it.is_deleted && !given.project_deleted);
+        let id = match (earlier, live) {
+            (Some(earlier), Some(live)) if earlier.is_deleted => {
+                directory.move_records(earlier.id, live.id).await.map(|()| live.id)?
+            }
+            (Some(project), _) | (None, Some(project)) => project.id,
+            (None, None) => directory.insert_former_project(&slug).await?.id,
         };
+        directory.set_records_of(&origin, id).await?;
         self.db.commit(directory).await?;
+        self.projects.insert(origin, id);
         Ok(id)
     }
 
+    /// The org's lock lets it see what an import beside it has written.
     async fn write(&mut self) -> Result<(), Error> {
         let (mut directory, _) = self.db.alter(self.access, OrgRole::Owner).await?;
-        self.entries += self.audit.len();
-        directory.restore_audit_entries(&take(&mut self.audit)).await?;
+        let (last, end) =
+            directory.last_imported_entry(&excerpt(&self.source.id), self.searched_to).await?;
+        (self.last_entry, self.searched_to) = (self.last_entry.max(last), end);
+        let new = self.audit.drain(..).filter(|(seq, _)| *seq > self.last_entry);
+        let new = Vec::from_iter(new.map(|(_, columns)| columns));
+        self.entries += new.len();
+        directory.restore_audit_entries(&new).await?;
         directory.restore_usage(&take(&mut self.usage)).await?;
         directory.restore_figures(&take(&mut self.figures)).await?;
         Ok(self.db.commit(directory).await?)
@@ -134,9 +149,10 @@ fn name(text: &str) -> String {
     shorten(&one_line(text), 300)
 }
 
-/// Below 0, which no person's id is, and the same for one name in every import.
-fn stand_in_id(person: &str) -> i64 {
-    let digest = Sha256::digest(person);
-    let bits = i64::from_be_bytes(std::array::from_fn(|at| digest[at]));
-    if person.is_empty() { 0 } else { bits | i64::MIN }
+/// Below 0, which no person's id is, and the same for one person in every import. 0 is nobody.
+fn stand_in_id(exported: &str) -> i64 {
+    match exported.parse::<i64>().unwrap_or_default() {
+        0 => 0,
+        id => id | i64::MIN,
+    }
 }

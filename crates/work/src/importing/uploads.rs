@@ -91,8 +91,8 @@ pub enum Unreceived<E> {
 }
 
 impl<E> Unreceived<E> {
-    pub const TOO_LARGE: &str = "An import can have at most 20 MB. A Crewlist export can have 4 GB as JSON, and \
-        256 MB otherwise. Split it.";
+    pub const TOO_LARGE: &str = "An import can have at most 20 MB. Split it. A Crewlist export can have 4 GB \
+        as the JSON that we wrote, which starts with \"crewlist\", and 256 MB in our other formats.";
     pub const BUSY: &str = "Another large import is under way. Try again when it has ended.";
 }
 

@@ -182,7 +182,7 @@ impl Draft<'_> {
                 past.reopened_needs.iter().filter_map(|need| keys.get(&need.id)).copied().collect();
             self.touch(id)?.reopened_needs = needs;
             self.restore_past(id, past, renumbered)?;
-            if let Some(no) = past.declined.clone() {
+            if let Some(no) = past.declined.as_deref().cloned() {
                 run.warnings.extend(self.import_no(id, Done { seq: renumbered(no.seq), ..no })?);
             }
         }
@@ -202,7 +202,7 @@ impl Draft<'_> {
         let item = self.touch(id)?;
         item.revision = Revision { current: past.version, author: None, base: past.version };
         (item.added_at, item.changed_at) = (past.added_at, past.changed_at);
-        item.issue = past.issue.clone().map(|issue| {
+        item.issue = past.issue.as_deref().cloned().map(|issue| {
             Box::new(crate::Issue { accepted: issue.accepted.clone().filter(|_| vouches), ..issue })
         });
         item.deleted_with = match past.deleted_with {
@@ -210,23 +210,25 @@ impl Draft<'_> {
             Some(_) => with_parent.or(Some(id)),
             None => with_parent,
         };
-        item.reopened = past.reopened.clone().map(|again| Reopening {
+        item.reopened = past.reopened.as_deref().cloned().map(|again| Reopening {
             notes_before: again.notes_before.clamp(0, item.last_note),
             ..again
         });
         item.done = past.done.clone().map(|done| Done { seq: renumbered(done.seq), ..done });
         if item.kind() != Kind::Question {
             let done = item.done.clone().filter(|_| item.kind() == Kind::Task);
-            let proven = done.zip(past.evidence.clone());
+            let proven = done.zip(past.evidence.as_deref().cloned());
             self.changes.imported_evidence.extend(proven.map(|(done, seen)| (id, done, seen)));
             return Ok(());
         }
-        let choice = past.choice.clone().filter(|choice| !choice.text.is_empty()).map(|choice| {
-            // Only a person decides, and an agent could have written this file.
-            let is_demoted = choice.source == ChoiceSource::Given && !vouches;
-            let source = if is_demoted { ChoiceSource::Relayed } else { choice.source };
-            Choice { source, since: renumbered(choice.since), ..choice }
-        });
+        let choice = past.choice.as_deref().cloned().filter(|choice| !choice.text.is_empty()).map(
+            |choice| {
+                // Only a person decides, and an agent could have written this file.
+                let is_demoted = choice.source == ChoiceSource::Given && !vouches;
+                let source = if is_demoted { ChoiceSource::Relayed } else { choice.source };
+                Choice { source, since: renumbered(choice.since), ..choice }
+            },
+        );
         let answer = choice.as_ref().filter(|choice| choice.source != ChoiceSource::Assumed);
         item.done = answer.map(|answer| {
             let done = Done::new(answer.by.clone(), answer.at, answer.since);

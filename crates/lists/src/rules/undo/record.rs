@@ -30,7 +30,7 @@ impl Draft<'_> {
     }
 
     fn record_items(&self, step: &mut UndoStep) {
-        let mut items: Vec<_> = self.items.values().collect();
+        let mut items: Vec<_> = self.touched().collect();
         items.sort_unstable_by_key(|item| item.serial);
         for item in items {
             let Some(stored) = self.stored(item.id) else {

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use accounts::{Caller, Error, OrgRole, Refusal, invitations, names};
+use accounts::{Caller, Error, OrgRole, Refusal, invitations, manage::Org, names};
 use lists::{OrgId, Person};
 use serde_json::json;
 use store::{Directory, directory::Author};
@@ -50,13 +50,15 @@ impl SignIn {
                 return Err(Refusal::Taken(format!("{email} signs in to another account here. Sign out, and go through single sign-on again.")).into());
             }
             (Some(owner), _) => (owner, true),
-            (None, Some(caller)) => (caller.person.clone(), false),
+            (None, Some(caller)) => {
+                self.check_tie(&mut directory, caller, &org, &email).await?;
+                (caller.person.clone(), false)
+            }
             (None, None) => (new_account(&mut directory, identity, &email).await?, false),
         };
         let by = linking.map_or_else(|| Author::visitor(&person, from), Caller::author);
         if directory.org_member(person.id).await?.is_none() {
-            // Someone who was removed is not new, whichever identity they come back with.
-            let joins = stored.joins && !directory.has_org_identity(person.id).await?;
+            let joins = stored.joins && !directory.was_member(person.id, &email).await?;
             match directory.invitation_to(&email).await? {
                 Some(invitation) => {
                     invitations::join(&mut directory, &invitation, &person, by.clone()).await?;
@@ -71,8 +73,8 @@ impl SignIn {
                 }
             }
         }
+        directory.put_org_identity(&identity.subject, &email, person.id).await?;
         if !is_known {
-            directory.put_org_identity(&identity.subject, person.id).await?;
             directory.audit(org.id, &by.clone().did("sso.link", &email)).await?;
         }
 
@@ -82,12 +84,38 @@ impl SignIn {
             }
             Some(caller) => {
                 directory.note_sso(caller.credential, org.id).await?;
+                directory.set_in_doubt(person.id, false).await?;
                 directory.audit(org.id, &by.did("login.sso", email)).await?;
                 None
             }
         };
         self.db.commit(directory).await?;
         Ok(login)
+    }
+
+    /// An identity under another address than the account's may be a colleague's, who has found
+    /// the browser unattended or reads the account's mail.
+    async fn check_tie(
+        &self,
+        directory: &mut Directory,
+        caller: &Caller,
+        org: &Org,
+        email: &str,
+    ) -> Result<(), Error> {
+        let account = directory.account(caller.person.id).await?.ok_or(Refusal::Revoked)?;
+        if account.email.eq_ignore_ascii_case(email) {
+            return Ok(());
+        }
+        caller.require_fresh()?;
+        if directory.member_sign_ins(Some(account.id)).await?.iter().any(|it| it.in_doubt) {
+            return Err(Refusal::Forbidden(format!(
+                "{email} is not this account's address, so it does not show who you are. Ask an admin of {} to confirm you.",
+                org.slug
+            )).into());
+        }
+        let what =
+            format!("From now on, {email} signs in to {} as you, through its provider.", org.slug);
+        Ok(self.warn(directory, &account, &what).await?)
     }
 }
 

@@ -164,9 +164,19 @@ impl SignIn {
 
 async fn forget(directory: &mut Directory, access: &OrgAccess) -> Result<(), Error> {
     keep_required(access, "its provider")?;
-    // It would end this very login, and perhaps the only way in.
+    // It would end this very login.
     if access.caller().is_confined() {
         return Err(Refusal::Confined.into());
+    }
+    let me = access.caller().person.id;
+    if directory.org_identity_of(me).await?.is_some()
+        && directory.account(me).await?.is_some_and(|it| it.password_hash.is_none())
+        && directory.passkeys_of(me).await?.is_empty()
+        && directory.identity_providers(me).await?.is_empty()
+    {
+        return Err(
+            Refusal::invalid("That provider is your only way in. Set a password first.").into()
+        );
     }
     Ok(directory.delete_org_provider().await?)
 }

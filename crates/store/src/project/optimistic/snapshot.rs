@@ -141,7 +141,7 @@ impl Snapshot {
         if let Some(lists) = &changes.lists {
             head.lists.clone_from(lists);
         }
-        self.learn(|it| changes.items.iter().for_each(|item| it.put(item.clone())));
+        self.learn(|it| changes.items.iter().for_each(|item| it.put(Item::clone(item))));
         changes.events.iter().for_each(|event| self.log(event.clone()));
     }
 

@@ -84,6 +84,7 @@ const ROWS: &[(&str, &str, &str)] = &[
     (ADMINS, "Mutation.addServiceAccount", r#"ACME, name: "Robot""#),
     (ADMINS, "Mutation.setProjectMember", r#"LEDGER, member: "$MEMBER", role: EDITOR"#),
     (ADMINS, "Mutation.removeProjectMember", r#"LEDGER, member: "$MEMBER""#),
+    (ADMINS, "Mutation.confirmMember", r#"ACME, member: "$MEMBER""#),
     (ADMINS, "Mutation.setMemberRole", r#"ACME, member: "$MEMBER", role: ADMIN"#),
     (ADMINS, "Mutation.removeMember", r#"ACME, member: "$MEMBER""#),
     (ADMINS, "Mutation.createWebhook", r#"ACME, url: "$URL""#),

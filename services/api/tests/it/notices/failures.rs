@@ -62,14 +62,17 @@ async fn a_reminder_that_the_first_release_queued_is_still_mailed() {
     // The migration's last statements, on rows as they were, and under row-level security.
     let (channels, jobs) =
         MIGRATION[MIGRATION.find("INSERT INTO channels").unwrap()..].split_once("DO $$").unwrap();
+    let later = include_str!("../../../../../migrations/0026_trust.sql");
+    let credentials = &later[later.find("WITH mailed").unwrap()..];
     let sql = format!(
         "ALTER TABLE people ADD wants_reminders boolean;
+         ALTER TABLE channels ALTER credential_id DROP NOT NULL;
          UPDATE people SET wants_reminders = name = 'Dana', email_verified_at = now();
          INSERT INTO jobs (org_id, kind, run_at, payload)
          SELECT org_id, 'reminder', changed_at + '5 minutes',
                 jsonb_build_object('project', project_id, 'person', added_by, 'since', changed_at)
          FROM items WHERE title = 'Which way?';
-         {channels} SET ROLE crewlist_confined; DO $${jobs}"
+         {channels} {credentials} SET ROLE crewlist_confined; DO $${jobs}"
     );
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut world.database.connect().await).await.unwrap();
     settled(&world).await;

@@ -42,6 +42,8 @@ async fn a_working_day() {
     day.ok("codex", "message", json!({ "to": export, "text": "Leave theme.css to me?" })).await;
     day.refused("claude", "tick", json!({ "key": export })).await;
     day.ok("claude", "message", json!({ "to": "codex", "text": "Yours." })).await;
+    // Unheard, a sweep could report it so at any moment once the lease has lapsed.
+    day.ok("codex", "news", json!({})).await;
     day.ok("claude", "tick", json!({ "key": columns })).await;
     day.ok("claude", "tick", json!({ "key": export, "note": "8 tests pass; dates are ISO" })).await;
 

@@ -78,7 +78,9 @@ async fn a_reset_by_mail_changes_nothing_without_the_factor() {
         ];
         thief.submit("/reset", &form).await
     };
-    reset("").await.says(422, "has a second factor");
+    let refused = reset("").await;
+    refused.says(422, "has a second factor");
+    assert!(!refused.text.contains("Keep: "), "it lists what the account has: {refused:?}");
     reset("0000-0000-0000-0000-0000").await.says(422, "recovery code is wrong");
     assert!(own.is_signed_in().await && !thief.is_signed_in().await);
     assert_eq!(world.script(&sam.token).get("/api/v1/me").await.status, 200);
@@ -107,10 +109,11 @@ async fn grave_acts_take_a_fresh_sign_in_of_a_browser_and_not_of_a_token() {
     let noor = &world.cast.noor;
     let browser = Browser::of(&world, noor).await;
     world.advance(11 * MINUTE).await;
-    let grave: [(&str, &[(&str, &str)]); 6] = [
+    let grave: [(&str, &[(&str, &str)]); 7] = [
         ("/settings/tokens", &[("name", "Root"), ("scope", "admin")]),
         ("/settings/security/app", &[]),
         ("/o/globex/rules", &[("days", "30")]),
+        ("/o/globex/invitations", &[("email", "heir@globex.test"), ("role", "owner")]),
         ("/settings/address", &[("email", "new@globex.test")]),
         ("/o/globex/delete", &[("confirm", "globex")]),
         ("/settings/delete", &[("confirm", noor.email)]),
@@ -168,7 +171,10 @@ async fn an_address_changes_behind_a_link_to_the_new_one() {
     let taken = browser.post("/settings/address", &[("email", world.cast.kim.email)]).await;
     assert!(!mailbox.letter().await.text.contains("code="));
     let free = browser.post("/settings/address", &[("email", "Sam@New.test")]).await;
-    assert_eq!((taken.status, taken.text), (free.status, free.text));
+    assert_eq!(
+        (taken.status, taken.text.replace(world.cast.kim.email, "Sam@New.test")),
+        (free.status, free.text)
+    );
     let letter = mailbox.letter().await;
     let old_reset = world.sign_in().reset_link(sam.email).await.unwrap();
 
@@ -183,4 +189,16 @@ async fn an_address_changes_behind_a_link_to_the_new_one() {
     assert_eq!(world.script(&sam.token).get("/api/v1/me").await.ok()["email"], "sam@new.test");
     assert_eq!(Browser::new(&world).sign_in(sam).await.status, 401);
     assert_eq!(browser.get(path_of(old_reset.expose()).0).await.status, 410);
+}
+
+#[tokio::test]
+async fn a_set_up_that_was_left_open_ends() {
+    let world = World::new().await;
+    let sam = Browser::of(&world, &world.cast.sam).await;
+    sam.post("/settings/security/app", &[]).await.says(200, "");
+    world.advance(61 * MINUTE).await;
+    sam.get("/settings/security").await.says(200, "Set one up");
+    sam.post("/settings/security/app/confirm", &[("factor", "123456")])
+        .await
+        .says(422, "has ended");
 }

@@ -44,11 +44,16 @@ async fn log(script: &Script) -> Vec<Value> {
 }
 
 /// Works back and forth from each tick and answer through its item's history, and keeps no state.
-fn replay(log: &[Value]) -> Sheet {
+fn replay(whole: &[Value]) -> Sheet {
     let at = |event: &Value| serde_json::from_value::<Time>(event["at"].clone()).unwrap();
     let is = |event: &Value, types: &[&str]| types.contains(&event["type"].as_str().unwrap());
-    let by_undo =
-        |event: &Value| log.iter().any(|it| it["type"] == "undone" && it["at"] == event["at"]);
+    // Each undo follows its change at once, and neither then counts.
+    let changes = Vec::from_iter(whole.chunk_by(|one, next| one["at"] == next["at"]));
+    let is_undo = |nth: usize| {
+        changes.get(nth).is_some_and(|all| all.iter().any(|it| it["type"] == "undone"))
+    };
+    let standing = (0..changes.len()).filter(|&nth| !is_undo(nth) && !is_undo(nth + 1));
+    let log = Vec::from_iter(standing.flat_map(|nth| changes[nth]).cloned());
     let mut sheet = Sheet::new();
     let mut add = |event: &Value, as_agent: bool, column: &str, amount: i64| {
         let agent = if as_agent && event["actor"]["type"] == "agent" {
@@ -77,26 +82,22 @@ fn replay(log: &[Value]) -> Sheet {
             }
             continue;
         }
-        if event["type"] != "ticked" || by_undo(event) {
+        if event["type"] != "ticked" {
             continue;
         }
-        let until_next = log[nth + 1..]
-            .iter()
-            .filter(same)
-            .take_while(|it| it["type"] != "ticked" || by_undo(it));
+        let until_next = log[nth + 1..].iter().filter(same).take_while(|it| it["type"] != "ticked");
         let after = Vec::from_iter(until_next);
         let ending = after.iter().find(|it| {
             it["type"] == "reopened"
                 || (it["type"] == "reviewed" && it["details"]["accepted"] == true)
         });
-        if let Some(end) =
-            ending.filter(|it| event["actor"]["type"] == "agent" && it["actor"]["type"] == "person")
-        {
+        if let Some(end) = ending.filter(|it| {
+            event["actor"]["type"] == "agent"
+                && it["actor"]["type"] == "person"
+                && it["details"]["question"].is_null()
+        }) {
             add(end, false, "reviews", 1);
             add(end, false, "review_seconds", (at(end) - at(event)).num_seconds());
-        }
-        if after.iter().any(|it| it["type"] == "reopened" && by_undo(it)) {
-            continue;
         }
         add(event, true, "done", 1);
         let state = after.iter().rfind(|it| is(it, &["reopened", "ticked"]));
@@ -112,9 +113,7 @@ fn replay(log: &[Value]) -> Sheet {
             add(event, true, "passed", (verdict == "checks_passed").into());
             add(event, true, "failed", (verdict == "check_failed").into());
         }
-        let opened = before.iter().find(|it| {
-            is(it, &["added", "ready", "reopened"]) && !(it["type"] == "reopened" && by_undo(it))
-        });
+        let opened = before.iter().find(|it| is(it, &["added", "ready", "reopened"]));
         if let Some(ready) = opened.filter(|it| it["item"]["ready"] == true) {
             add(event, true, "timed", 1);
             add(event, true, "lead_seconds", since(ready));
@@ -156,11 +155,14 @@ async fn they_agree_with_an_independent_replay_of_the_log() {
                 }
                 13 => drop(agent.call("tick", json!({ "key": task, "done": false })).await),
                 14 => drop(agent.call("assume", json!({ "key": ask })).await),
-                15..17 => drop(post(&ask, "answer", &[("answer", "A")]).await),
-                17 => drop(post(&task, "review", &[("accepted", "true")]).await),
-                18..21 => {
-                    let what = ["tick", "reopen"].choose(rng).unwrap();
-                    if post(&task, what, &[]).await && rng.random_bool(0.4) {
+                step @ 15..21 => {
+                    let before = log(&script).await.len();
+                    match step {
+                        15..17 => post(&ask, "answer", &[("answer", "A")]).await,
+                        17 => post(&task, "review", &[("accepted", "true")]).await,
+                        _ => post(&task, ["tick", "reopen"].choose(rng).unwrap(), &[]).await,
+                    };
+                    if log(&script).await.len() > before && rng.random_bool(0.4) {
                         board.undo().await;
                     }
                 }
@@ -245,6 +247,15 @@ async fn a_runs_cost_counts_once_and_outlasts_its_project_as_usage_does() {
     let browser = Browser::of(&world, &world.cast.dana).await;
     browser.get("/o/acme/figures").await.says(200, "$2.50");
     browser.get("/o/acme/usage").await.says(200, "(deleted)");
-    browser.get("/o/acme/figures?start=2030-01-02&end=2030-01-01").await.says(422, "after its end");
+    browser.get("/o/acme/figures?start=2030-01-02&end=2030-01-01").await.says(200, "after its end");
     browser.get("/o/acme/figures?start=1970-01-01&end=9999-12-31").await.says(200, "$2.50");
+}
+
+#[tokio::test]
+async fn the_last_tick_before_a_project_is_deleted_counts() {
+    let world = World::new().await;
+    let (claude, script) = (world.agent("claude"), world.script(&world.cast.dana.admin_token));
+    claude.ok("tick", json!({ "key": claude.add("Last").await })).await;
+    mutate(&script, r#"deleteProject(org: "acme", project: "ledger")"#).await;
+    assert_eq!(acme(&script, "figures { total { done } }").await["total"]["done"], 1);
 }

@@ -91,6 +91,10 @@ async fn ready_is_told_once_by_whatever_frees_a_task_and_is_no_news() {
     );
     let mut stream = script.follow("events?after=0&type=ticked").await;
     assert_eq!(gist(&stream.next().await.unwrap()), "ticked One");
+    let dropped = add(json!({ "title": "Dropped" })).await;
+    claude.ok("claim", json!({ "key": dropped })).await;
+    claude.ok("claim", json!({ "key": dropped, "release": true })).await;
+    assert_eq!(events(&script, "type=ready").await.last().unwrap()["type"], "released");
     assert_eq!(script.get("events?type=redy").await.outcome(), (422, "invalid"));
     assert_eq!(script.get("events?list=nowhere").await.code(), "unknown_list");
 }

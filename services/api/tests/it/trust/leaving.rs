@@ -20,6 +20,14 @@ async fn export(script: &Script, org: &str) -> String {
         .unwrap()
 }
 
+/// Its usage and figures, without the ids that an import gives anew.
+fn records(file: &Value) -> Vec<Value> {
+    let mut rows = ["usage", "figures"].map(|part| file[part].as_array().unwrap().clone()).concat();
+    rows.iter_mut()
+        .for_each(|row| row.as_object_mut().unwrap().retain(|name, _| !name.ends_with("_id")));
+    rows
+}
+
 async fn furnished() -> (World, Vec<String>) {
     let world = World::with().flags(["--allow-private-urls"]).start().await;
     let (dana, claude) = (world.script(&world.cast.dana.admin_token), world.agent("claude"));
@@ -83,8 +91,8 @@ async fn an_org_goes_out_without_secrets_and_comes_back_once() {
         "{first}"
     );
     assert_eq!(
-        [&second["usage"], &second["figures"], &second["org"]["webhooks"]],
-        [&first["usage"], &first["figures"], &first["org"]["webhooks"]]
+        (records(&second), &second["org"]["webhooks"]),
+        (records(&first), &first["org"]["webhooks"])
     );
     let gist = |it: &Value| {
         [&it["at"], &it["action"], &it["target"], &it["actor"]["name"]].map(Value::clone)
@@ -179,5 +187,73 @@ async fn a_file_that_is_cut_short_or_of_another_kind_changes_nothing() {
             &answer["webhooks"]
         ],
         [0; 3]
+    );
+}
+
+#[tokio::test]
+async fn its_records_count_once_however_the_import_is_repeated() {
+    let (world, _) = furnished().await;
+    let (dana, noor) =
+        (world.script(&world.cast.dana.admin_token), world.script(&world.cast.noor.admin_token));
+    let file = export(&dana, "acme").await;
+    mutate(&noor, r#"createOrganization(name: "Moved") { id }"#).await;
+    let dry_run = noor.request("POST", "/api/v1/orgs/moved/import?dry_run=true").body(file.clone());
+    assert_eq!(Answer::to(dry_run).await.status, 400);
+
+    let utf16 = Vec::from_iter(format!("\u{feff}{file}").encode_utf16().flat_map(u16::to_le_bytes));
+    let (one, other) =
+        tokio::join!(import(&noor, "moved", file.clone()), import(&noor, "moved", utf16));
+    mutate(&noor, r#"deleteProject(org: "moved", project: "ledger")"#).await;
+    let again = import(&noor, "moved", file.clone()).await;
+    let entries: u64 =
+        [one, other, again].map(|it| it.ok()["audit_entries"].as_u64().unwrap()).iter().sum();
+    let [first, second] = [file, export(&noor, "moved").await]
+        .map(|file| serde_json::from_str::<Value>(&file).unwrap());
+    assert_eq!(entries as usize, first["audit_log"].as_array().unwrap().len());
+    assert_eq!(records(&second), records(&first));
+}
+
+#[tokio::test]
+async fn what_was_for_someone_is_theirs_again_when_they_join() {
+    let world = World::new().await;
+    let (cast, claude) = (&world.cast, world.agent("claude"));
+    let (dana, noor) = (world.script(&cast.dana.admin_token), world.script(&cast.noor.admin_token));
+    claude.ok("add", json!({ "title": "His task", "fields": { "for": "Sam" } })).await;
+    let question = json!({ "title": "His question", "kind": "question", "options": ["A", "B"], "recommended": 1, "fields": { "for": "Sam" } });
+    claude.ok("add", question).await;
+    claude.ok("tick", json!({ "key": claude.add("Done").await })).await;
+    let invited =
+        import(&noor, "globex", export(&dana, "acme").await).await.ok()["invitations"].take();
+    let noors = Browser::of(&world, &cast.noor).await;
+    noors.get("/p/globex/ledger").await.says(200, "His question");
+
+    for (nth, member) in [&cast.dana, &cast.sam].into_iter().enumerate() {
+        let link = text(&invited[nth]["link"]);
+        Browser::of(&world, member)
+            .await
+            .submit("/invite", &[("code", link.split_once("code=").unwrap().1)])
+            .await;
+    }
+    let needs_sam = Browser::of(&world, &cast.sam).await.get("/p/globex/ledger").await;
+    for title in ["His task", "His question"] {
+        needs_sam.says(200, title);
+    }
+    assert!(!noors.get("/p/globex/ledger").await.text.contains("His question"));
+
+    // Her imported tick and her new one are one person's.
+    let added =
+        dana.post("/api/v1/projects/globex/ledger/items", json!({ "title": "New" })).await.ok();
+    dana.post(
+        &format!("/api/v1/projects/globex/ledger/items/{}/tick", text(&added["key"])),
+        json!({}),
+    )
+    .await
+    .ok();
+    let figures = noor
+        .data(r#"{ organization(slug: "globex") { figures { byPerson { name sums { done } } } } }"#)
+        .await;
+    assert_eq!(
+        figures["organization"]["figures"]["byPerson"],
+        json!([{ "name": "Dana", "sums": { "done": 2 } }])
     );
 }

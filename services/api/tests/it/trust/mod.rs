@@ -13,7 +13,7 @@ mod sso;
 use std::{collections::BTreeMap, sync::Mutex, time::Duration};
 
 use reqwest::RequestBuilder;
-use testkit::{Member, Value, World};
+use testkit::{Mailbox, Member, Value, World};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -135,6 +135,17 @@ impl<'w> Browser<'w> {
             .post("/settings/security/app/confirm", &[("factor", &app.next_code(self.world).await)])
             .await;
         (app, added.snippet().lines().map(str::to_owned).collect())
+    }
+
+    /// By the link that comes in the next mail about a reset.
+    async fn reset(&self, mailbox: &mut Mailbox, member: &Member) -> Page {
+        self.submit("/forgot", &[("email", member.email)]).await;
+        let code = loop {
+            if let Some((_, rest)) = mailbox.letter().await.text.split_once("/reset?code=") {
+                break rest.split_whitespace().next().unwrap().to_owned();
+            }
+        };
+        self.submit("/reset", &[("code", &code), ("password", member.password)]).await
     }
 
     async fn second_step(&self, code: &str) -> Page {

@@ -2,6 +2,7 @@
 
 use testkit::{World, json};
 
+use super::Browser;
 use crate::{
     admin_api::{acme, id_of, mutate, refusal},
     handover::{Board, item},
@@ -52,4 +53,24 @@ async fn the_preview_is_what_then_goes_to_the_successor() {
     let logged =
         acme(&dana, r#"auditLog(filter: { action: "member.remove" }) { nodes { details } }"#).await;
     assert_eq!(logged["nodes"][0]["details"]["successor"], "Kim");
+}
+
+#[tokio::test]
+async fn the_board_asks_before_a_demotion_takes_an_admins_work_away() {
+    let world = World::new().await;
+    let (sam, dana) = (
+        id_of(&world, &world.cast.sam.admin_token).await,
+        Browser::of(&world, &world.cast.dana).await,
+    );
+    let task = world
+        .agent("claude")
+        .ok("add", json!({ "title": "His", "fields": { "for": "Sam" } }))
+        .await
+        .key();
+    let form = [("id", sam.as_str()), ("role", "member"), ("confirmed", "yes")];
+    dana.submit("/o/acme/members/role", &form[..2]).await.leads_to("/o/acme/members?demote=");
+    dana.get(&format!("/o/acme/members?demote={sam}")).await.says(200, "<td>Ledger</td>");
+    assert_eq!(item(&world, &task).await["fields"], json!({ "for": "Sam" }));
+    dana.post("/o/acme/members/role", &form).await.says(200, "role is now member");
+    assert_eq!(item(&world, &task).await["fields"], json!({ "was-for": "Sam" }));
 }

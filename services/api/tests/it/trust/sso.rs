@@ -1,11 +1,11 @@
 //! An org's own provider, where that says whatever a test tells it to.
 
-use testkit::{Dns, Member, Script, Value, World, json};
+use testkit::{Dns, Mailbox, Member, Script, Value, World, json};
 
-use super::{Browser, MINUTE, Page};
+use super::{Browser, DAY, MINUTE, Page};
 use crate::{
     accounts::provider::Provider,
-    admin_api::{acme, mutate, refusal, text},
+    admin_api::{acme, id_of, mutate, refusal, text},
 };
 
 struct Site {
@@ -17,9 +17,13 @@ struct Site {
 impl Site {
     /// `acme` has proved acme.test, and has the provider.
     async fn start() -> Self {
+        Self::with(&[]).await
+    }
+
+    async fn with(flags: &[String]) -> Self {
         let (dns, provider) = (Dns::reserve(), Provider::start().await);
-        let world = World::with().flags(["--allow-private-urls", &dns.flag()]).start().await;
-        let mut site = Self { world, dns, provider };
+        let flags = [flags, &["--allow-private-urls".into(), dns.flag()]].concat();
+        let mut site = Self { world: World::with().flags(flags).start().await, dns, provider };
         let record = add_domain(&site.dana(), "acme").await;
         site.dns.serve(&[record]).await;
         mutate(&site.dana(), &prove("acme")).await;
@@ -190,6 +194,19 @@ async fn its_login_opens_its_org_and_nothing_else_of_the_account() {
         assert_eq!(reached.map(|it| it.status.to_string()), ["200", "404"]);
     }
 
+    confined.get("/settings/connections").await.says(200, "Revoke");
+    for (browser, topic) in [(&own, "of-all-her-orgs"), (&confined, "of-acme-alone")] {
+        browser
+            .post(
+                "/settings/notices/ntfy",
+                &[("server", "https://ntfy.example"), ("topic", topic), ("token", "tk_own")],
+            )
+            .await
+            .says(200, "Added");
+    }
+    let channels = confined.get("/settings/notices").await.text;
+    assert!(channels.contains("of-acme-alone") && !channels.contains("of-all-her-orgs"));
+
     mutate(&site.dana(), r#"removeSsoProvider(org: "acme")"#).await;
     assert!(!confined.is_signed_in().await && own.is_signed_in().await);
 }
@@ -229,6 +246,80 @@ async fn when_it_is_required_only_owners_get_in_without() {
     site.come_back(&kim, set_out, claims("Sam", world.cast.sam.email))
         .await
         .says(422, "another account");
+}
+
+#[tokio::test]
+async fn a_member_who_was_removed_before_the_provider_knew_them_does_not_join_by_it() {
+    let site = Site::start().await;
+    let kim = &site.world.cast.kim;
+    let id = id_of(&site.world, &kim.admin_token).await;
+    mutate(&site.dana(), &format!(r#"removeMember(org: "acme", member: "{id}")"#)).await;
+    let browser = Browser::of(&site.world, kim).await;
+    for email in [kim.email, "alias@acme.test"] {
+        let set_out = browser.submit("/sso/acme", &[]).await;
+        site.come_back(&browser, set_out, claims("Kim", email)).await.says(403, "is not a member");
+    }
+    assert_eq!(browser.post("/settings/delete", &[("confirm", kim.email)]).await.status, 200);
+    site.sign_in("Kim", kim.email).await.1.says(403, "is not a member");
+}
+
+#[tokio::test]
+async fn an_identity_under_another_address_takes_a_fresh_sign_in_and_goes_with_a_reset() {
+    let mut mailbox = Mailbox::start().await;
+    let site = Site::with(&mailbox.flags()).await;
+    let (world, dana) = (&site.world, &site.world.cast.dana);
+    let browser = Browser::of(world, dana).await;
+    let tie = async || {
+        site.come_back(
+            &browser,
+            browser.submit("/sso/acme", &[]).await,
+            claims("M", "mal@acme.test"),
+        )
+        .await
+    };
+    world.advance(11 * MINUTE).await;
+    tie().await.says(403, "last ten minutes");
+    browser.sign_in(dana).await;
+    tie().await.leads_to("/");
+    assert!(mailbox.letter().await.text.contains("mal@acme.test signs in to acme as you"));
+    assert_eq!(site.sign_in("M", "mal@acme.test").await.0.get("/p/acme/ledger").await.status, 200);
+
+    browser.reset(&mut mailbox, dana).await;
+    assert_eq!(site.sign_in("M", "mal@acme.test").await.0.get("/p/acme/ledger").await.status, 404);
+}
+
+#[tokio::test]
+async fn a_password_alone_does_not_make_a_factor_for_someone_who_relies_on_the_provider() {
+    let site = Site::start().await;
+    let (world, sam) = (&site.world, &site.world.cast.sam);
+    site.link(sam).await;
+    site.link(&world.cast.dana)
+        .await
+        .post("/o/acme/rules", &[("second_factor", "yes")])
+        .await
+        .says(200, "Saved");
+    let thief = Browser::of(world, sam).await;
+    thief.add_app().await;
+    assert_eq!(site.sign_in("Sam", sam.email).await.0.get("/p/acme/ledger").await.status, 200);
+    thief.get("/p/acme/ledger").await.leads_to("/settings/security");
+
+    let pass =
+        async |claims| site.come_back(&thief, thief.submit("/sso/acme", &[]).await, claims).await;
+    pass(claims("M", "mal@acme.test")).await.says(403, "does not show who you are");
+    pass(claims("Sam", sam.email)).await.leads_to("/");
+    assert!(
+        !acme(&site.dana(), "signIns { nodes { inDoubt } }").await.to_string().contains("true")
+    );
+}
+
+#[tokio::test]
+async fn signing_in_again_does_not_make_the_providers_word_last() {
+    let site = Site::start().await;
+    let sam = site.link(&site.world.cast.sam).await;
+    site.world.advance(29 * DAY).await;
+    sam.sign_in(&site.world.cast.sam).await;
+    site.world.advance(2 * DAY).await;
+    assert!(!sam.is_signed_in().await);
 }
 
 #[tokio::test]
