@@ -97,13 +97,13 @@ impl Item {
     /// Whether the note is an agent's report of work that was then opened again.
     pub fn has_outlived(&self, note: &Note) -> bool {
         let undone = |again: &Reopening| again.undone_ticks.contains(&note.at);
-        !note.author.is_human() && self.reopened.as_ref().is_some_and(undone)
+        !note.author.is_human() && self.reopened.as_deref().is_some_and(undone)
     }
 
     /// The newest note's summary, unless that is an earlier round's, or the reason for this one.
     pub fn summary_of_this_round(&self) -> Option<&str> {
         let is_newer =
             |again: &Reopening| self.last_note > again.note().unwrap_or(again.notes_before);
-        self.summary.as_deref().filter(|_| self.reopened.as_ref().is_none_or(is_newer))
+        self.summary.as_deref().filter(|_| self.reopened.as_deref().is_none_or(is_newer))
     }
 }

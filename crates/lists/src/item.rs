@@ -14,7 +14,8 @@ use crate::{
 /// Lower-case names to values as typed.
 pub type Fields = BTreeMap<String, String>;
 
-/// All that a line of a list shows, so that showing one needs no other row.
+/// All that a line of a list shows, so that showing one needs no other row. What is large and
+/// rare is boxed, since a node holds many.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
     pub id: ItemId,
@@ -35,7 +36,7 @@ pub struct Item {
     pub schedule: Schedule,
     pub needs: Vec<Key>,
     /// Present exactly when the item is a question.
-    pub question: Option<Question>,
+    pub question: Option<Box<Question>>,
     pub revision: Revision,
     pub claim: Option<Claim>,
     /// The latest claims on it that ended without a tick: one for each session, oldest first. They
@@ -45,7 +46,7 @@ pub struct Item {
     pub done: Option<Done>,
     pub review: Option<Review>,
     /// Set once it has been opened again. It stays through the next tick.
-    pub reopened: Option<Reopening>,
+    pub reopened: Option<Box<Reopening>>,
     /// The needs, its own or its ancestors', that were opened again while it was done or claimed.
     pub reopened_needs: Vec<Key>,
     /// The item whose deletion hid this one: itself, or an ancestor.

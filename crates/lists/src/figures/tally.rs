@@ -195,7 +195,7 @@ impl Tally {
                 trace.waits_since = None;
             }
             What::Chosen { .. } | What::Ticked { .. } | What::Declined { .. } => {
-                self.end_wait(event, trace, false)
+                self.end_wait(event, trace, false);
             }
             _ => {}
         }

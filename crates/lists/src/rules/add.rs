@@ -97,7 +97,7 @@ impl Draft<'_> {
             assignee: None,
             schedule: Schedule::default(),
             needs: Vec::new(),
-            question: (home.list.kind() == Kind::Question).then(Question::default),
+            question: (home.list.kind() == Kind::Question).then(Box::default),
             revision: Revision::first(self.turn.author),
             claim: None,
             interruptions: Vec::new(),

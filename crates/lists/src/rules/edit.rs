@@ -92,7 +92,7 @@ impl Draft<'_> {
         if (edit.options.is_some() || edit.recommended.is_some())
             && self.set_options(id, edit.options.as_deref(), edit.recommended.as_deref())?
         {
-            let options = self.item(id)?.question.as_ref().map(options_in_brief);
+            let options = self.item(id)?.question.as_deref().map(options_in_brief);
             parts.push(("options".into(), options.unwrap_or_default()));
         }
         if let Some(number) = edit.remove_note {
@@ -194,7 +194,8 @@ impl Draft<'_> {
 
     /// For an item that is no question any more.
     fn keep_question_as_note(&mut self, was: &Item) -> Step<()> {
-        let Some(question) = was.question.as_ref().filter(|it| **it != Question::default()) else {
+        let Some(question) = was.question.as_deref().filter(|it| **it != Question::default())
+        else {
             return Ok(());
         };
         self.note_side_effect(was.mention(), SideEffect::EndsQuestion);

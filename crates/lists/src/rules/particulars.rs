@@ -74,7 +74,7 @@ fn value_of(item: &Item, part: &str) -> String {
     match part {
         "title" => item.title.clone(),
         "needs" => Vec::from_iter(item.needs.iter().map(ToString::to_string)).join(", "),
-        "options" => item.question.as_ref().map(options_in_brief).unwrap_or_default(),
+        "options" => item.question.as_deref().map(options_in_brief).unwrap_or_default(),
         field => item.fields.get(field).cloned().unwrap_or_default(),
     }
 }

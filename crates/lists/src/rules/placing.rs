@@ -2,8 +2,7 @@
 
 use super::{Draft, Step, Want, bad_input, invalid, refuse};
 use crate::{
-    BadInput, Item, ItemId, Kind, Letter, List, Place, Question, Rank, Refusal, Section, Side,
-    limits, text,
+    BadInput, Item, ItemId, Kind, Letter, List, Place, Rank, Refusal, Section, Side, limits, text,
 };
 
 /// What contains an item: a section of a list, or a parent.
@@ -216,7 +215,7 @@ impl Draft<'_> {
         let item = self.revise(id)?;
         item.list = list;
         if changes_kind {
-            item.question = (list.kind() == Kind::Question).then(Question::default);
+            item.question = (list.kind() == Kind::Question).then(Box::default);
             item.claim = None;
             item.done.take_if(|done| done.declined && list.kind() == Kind::Task);
             self.assign(id)?;

@@ -45,7 +45,7 @@ impl Draft<'_> {
         // A briefing reaches no further back than this many notes.
         undone_ticks.drain(..undone_ticks.len().saturating_sub(limits::BRIEFED_NOTES));
         let notes_before = item.last_note - i32::from(reason.is_some());
-        item.reopened = Some(Reopening { by, at, reason, notes_before, undone_ticks });
+        item.reopened = Some(Box::new(Reopening { by, at, reason, notes_before, undone_ticks }));
         item.review = None;
         item.interruptions.clear();
         item.reopened_needs.clear();

@@ -132,7 +132,7 @@ impl ItemRow {
             assignee: Assignee::from_code(&row.assignee),
             schedule: json(row.schedule).unwrap_or_default(),
             needs: keys(row.needs)?,
-            question: json(row.question),
+            question: json(row.question).map(Box::new),
             revision: Revision {
                 current: Version(row.version),
                 author: row.version_author.map(SessionId),
@@ -164,7 +164,7 @@ impl ItemRow {
                 high_waiters: row.high_waiters,
             },
             interruptions: json(row.interruptions).unwrap_or_default(),
-            reopened: json(row.reopened),
+            reopened: json(row.reopened).map(Box::new),
             reopened_needs: keys(row.reopened_needs)?,
             had_persons_note: row.had_persons_note,
             had_criteria: row.had_criteria.unwrap_or_default(),

@@ -88,7 +88,7 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
         let (holder, since) = (names::agent_at_work(&claim.holder), names::time(claim.since));
         lines.push(format!("Claimed by {holder} since {since}."));
     }
-    lines.extend(item.reopened.as_ref().map(attempts::reopening));
+    lines.extend(item.reopened.as_deref().map(attempts::reopening));
     lines.extend(item.interruptions.iter().map(|ended| attempts::interruption(ended, me)));
     if let Some(done) = item.done.as_ref().filter(|it| it.declined || item.kind() != Kind::Question)
     {
@@ -106,7 +106,7 @@ fn facts(detail: &Detail, reader: &Reader) -> Vec<String> {
         lines.extend((!entries.is_empty()).then(|| format!("{heading}:")));
         lines.extend(entries.into_iter().map(|entry| format!("  {entry}")));
     };
-    group("Options", item.question.as_ref().map(options).unwrap_or_default());
+    group("Options", item.question.as_deref().map(options).unwrap_or_default());
     group("Fields", fields);
     group("Part of", briefly(detail.parent.as_slice()));
     group("Needs", briefly(&detail.needs));

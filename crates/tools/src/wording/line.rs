@@ -54,7 +54,7 @@ pub fn tick_box(item: &Item) -> &'static str {
 /// What stands under the line: why it was opened again, and the summary of this round's newest
 /// note. One that starts like an item or a heading is put in quotes.
 pub fn summaries(item: &Item) -> impl Iterator<Item = String> {
-    let reason = item.reopened.as_ref().and_then(attempts::reason);
+    let reason = item.reopened.as_deref().and_then(attempts::reason);
     let newest = item.summary_of_this_round().map(|summary| {
         let text = inline(summary, limits::SUMMARY.most);
         if text.starts_with(['[', '#']) { quoted(&text, usize::MAX) } else { text }

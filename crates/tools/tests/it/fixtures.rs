@@ -51,13 +51,13 @@ pub fn item(id: i32, size: usize) -> Item {
         interruptions: vec![interruption; 5],
         done: None,
         review: None,
-        reopened: Some(Reopening {
+        reopened: Some(Box::new(Reopening {
             by: Actor::Agent(agent(2)),
             at: Time::UNIX_EPOCH,
             reason: Some(text(size)),
             notes_before: 1,
             undone_ticks: Vec::new(),
-        }),
+        })),
         reopened_needs: (0..200).map(key).collect(),
         deleted_with: None,
         notes: 30,
@@ -149,7 +149,8 @@ fn decision(item: &Item, note: Option<&Note>) -> Decision {
     let (by, at, source) = (Actor::Agent(agent(2)), Time::UNIX_EPOCH, ChoiceSource::Given);
     let choice = Choice { text: text(2_000), source, by: by.clone(), at, since: 1 };
     let question = Some(Question { choice: Some(choice), ..Question::default() });
-    let item = Item { question, done: Some(Done::new(by, at, 1)), ..item.clone() };
+    let item =
+        Item { question: question.map(Box::new), done: Some(Done::new(by, at, 1)), ..item.clone() };
     Decision { item, note: note.cloned() }
 }
 

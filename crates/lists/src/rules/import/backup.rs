@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Remainder, Run};
 use crate::{
     Backup, BackupList, Choice, ChoiceSource, Done, Event, Gate, ItemId, Key, Kind, Letter, Past,
-    PlanItem, Reopening, Revision, Seq, Subject, View, ViewChange, What, limits,
+    PlanItem, Revision, Seq, Subject, View, ViewChange, What, limits,
     rules::{Draft, Halt, Step, Want},
     text,
 };
@@ -210,10 +210,10 @@ impl Draft<'_> {
             Some(_) => with_parent.or(Some(id)),
             None => with_parent,
         };
-        item.reopened = past.reopened.as_deref().cloned().map(|again| Reopening {
-            notes_before: again.notes_before.clamp(0, item.last_note),
-            ..again
-        });
+        item.reopened.clone_from(&past.reopened);
+        if let Some(again) = &mut item.reopened {
+            again.notes_before = again.notes_before.clamp(0, item.last_note);
+        }
         item.done = past.done.clone().map(|done| Done { seq: renumbered(done.seq), ..done });
         if item.kind() != Kind::Question {
             let done = item.done.clone().filter(|_| item.kind() == Kind::Task);
