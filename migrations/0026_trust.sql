@@ -97,6 +97,7 @@ CREATE TABLE org_identities (
 );
 CREATE INDEX ON org_identities (person_id);
 CALL protect('org_identities');
+CREATE POLICY own ON org_identities FOR SELECT USING (person_id = (SELECT current_person()));
 
 -- A provider's word does not make a member of someone who has been one.
 CREATE TABLE former_members (
@@ -109,7 +110,8 @@ CREATE INDEX ON former_members (person_id);
 CALL protect('former_members');
 
 -- Whoever has their mail or their password could have made their second factor, so it does not count.
-ALTER TABLE members ADD in_doubt boolean NOT NULL DEFAULT false;
+-- This is when the latest thing happened that an admin would be confirming.
+ALTER TABLE members ADD doubted_at timestamptz;
 
 -- Who takes over from someone who was removed. Each project reads it when it hands their items on.
 CREATE TABLE successors (
@@ -129,9 +131,12 @@ BEGIN
             WHEN c.kind = 'login' AND org = ANY (c.sso_orgs) THEN NULL
             WHEN c.kind = 'login' AND o.requires_sso AND role <> 'owner' THEN 'sso'
             WHEN c.kind = 'login' AND o.requires_second_factor
-                AND (SELECT in_doubt FROM members m WHERE (m.org_id, m.person_id) = (org, c.person_id))
+                AND (SELECT doubted_at IS NOT NULL FROM members m WHERE (m.org_id, m.person_id) = (org, c.person_id))
                 THEN 'doubt'
-            WHEN c.kind = 'login' AND o.requires_second_factor AND NOT c.second_factor THEN 'second_factor'
+            WHEN c.kind = 'login' AND o.requires_second_factor AND NOT c.second_factor THEN CASE
+                WHEN NOT has_second_factor(c.person_id)
+                    AND EXISTS (SELECT FROM org_identities i WHERE (i.org_id, i.person_id) = (org, c.person_id))
+                THEN 'provider' ELSE 'second_factor' END
             WHEN c.kind = 'token'
                 AND coalesce(c.aged_from, c.created_at) + o.token_days * interval '24 hours' <= clock()
                 THEN 'token_age'

@@ -65,9 +65,15 @@ fn held(Hold { slug, rule, .. }: &Hold) -> String {
         Rule::SecondFactor => {
             format!("{slug} requires a second factor. Add a passkey or an authenticator app.")
         }
+        Rule::Provider => {
+            format!(
+                "{slug} requires a second factor, and its single sign-on is yours. Go through that first."
+            )
+        }
         Rule::Doubt => format!(
             "{slug} requires a second factor, and can't tell that this sign-in is yours: it rests on a mailed \
-             link or a password. Go through its single sign-on, if it has one, or ask an admin there to confirm you."
+             link or a password. Add a factor if you have none, and ask an admin there to confirm you, or the \
+             server's operator for a reset link. Its single sign-on does too, if you use that."
         ),
         Rule::TokenAge => {
             format!(

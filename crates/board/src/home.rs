@@ -44,7 +44,7 @@ pub async fn show(visit: SignedIn) -> Drawn {
         @for org in orgs.iter().filter(|org| org.suspended) {
             (look::notice(look::Tone::Warn, accounts::Refusal::suspended(&org.slug).to_string()))
         }
-        @if projects.is_empty() && orgs.is_empty() && !visit.caller.holds.is_empty() {
+        @if projects.is_empty() && !visit.caller.holds.is_empty() {
             p.faint { "Your projects show here once this sign-in gets in." }
         } @else if projects.is_empty() {
             (look::empty(

@@ -47,6 +47,14 @@ impl Notices {
             let (address, medium) = (self.address_of(&channel)?, self.media.named(&channel.medium));
             let stopped = match medium {
                 None => Some("This server is no longer set up for it."),
+                Some(_)
+                    if channel.is_live
+                        && channel.reach().1.iter().any(|&org| caller.touches(org)) =>
+                {
+                    Some(
+                        "It gets nothing of an organisation that kept your sign-in out when you added it. Add it again.",
+                    )
+                }
                 Some(_) if channel.is_live => None,
                 Some(_) if channel.medium == push::NAME => {
                     Some("That browser is signed out. It resumes when you sign in there.")

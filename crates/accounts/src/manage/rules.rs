@@ -1,7 +1,7 @@
 //! An org's rules on who and what gets in: a second factor, its own sign-in, the age of tokens,
 //! and which apps.
 
-use lists::PersonId;
+use lists::{PersonId, Time};
 use serde_json::json;
 use store::Directory;
 use url::Url;
@@ -39,15 +39,25 @@ impl Accounts {
         Ok(self.db().view(access, OrgRole::Admin).await?.member_sign_ins(None).await?)
     }
 
-    /// Lets a member's second factor count again, on the word of an admin who has asked them.
+    /// Lets a member's second factor count again, on the word of an admin who has asked them. That
+    /// word is of what had happened by `as_of`.
     pub async fn confirm_member(
         &self,
         access: &OrgAccess,
         person: PersonId,
+        as_of: Option<Time>,
     ) -> Result<Member, Error> {
         let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let member = known_member(&mut directory, person).await?;
         access.require(member.role)?;
+        let doubted_at =
+            directory.member_sign_ins(Some(person)).await?.pop().and_then(|it| it.doubted_at);
+        if doubted_at.zip(as_of).is_some_and(|(latest, seen)| latest > seen) {
+            return Err(Refusal::Invalid(format!(
+                "{} has had another reset, or added a factor, since you looked. Look again, and ask them about that too.",
+                member.name
+            )).into());
+        }
         if directory.set_in_doubt(person, false).await? {
             let entry = access.caller().author().did("member.confirm", member.label());
             directory.audit(access.org().id, &entry).await?;
@@ -126,18 +136,20 @@ async fn check_ready(
     new: &OrgRules,
 ) -> Result<(), Error> {
     let (old, me) = (&access.org().rules, access.caller().person.id);
-    let own = directory.member_sign_ins(Some(me)).await?.pop();
+    let people = directory.member_sign_ins(None).await?;
+    let own = people.iter().find(|it| it.member.id == me);
     let (has_factor, uses_sso) =
         own.map_or((false, false), |it| (it.has_second_factor, it.uses_sso));
+    let owner_has_factor =
+        people.iter().any(|it| it.member.role == OrgRole::Owner && it.has_second_factor);
     let has_password = directory.account(me).await?.is_some_and(|it| it.password_hash.is_some());
     let has_own_way = has_password || !directory.passkeys_of(me).await?.is_empty();
     let adds_sso = new.requires_sso && !old.requires_sso;
-    let missing = if new.requires_second_factor
-        && !old.requires_second_factor
-        && !has_factor
-        && !uses_sso
-    {
+    let adds_factor = new.requires_second_factor && !old.requires_second_factor;
+    let missing = if adds_factor && !has_factor && !uses_sso {
         "You have no second factor yourself. Add one under Settings, Security, first."
+    } else if adds_factor && !owner_has_factor && directory.org_provider().await?.is_some() {
+        "An owner needs a way in when the provider is down. One of them must add a second factor first."
     } else if adds_sso && !uses_sso {
         "Nothing shows yet that the provider works. Set it up, and go through it once yourself."
     } else if adds_sso && !has_own_way {

@@ -40,11 +40,18 @@ impl SignIn {
         ))
     }
 
-    /// Lets in a member who is `inDoubt`. Ask them first, and not by mail.
-    async fn confirm_member(&self, ctx: &Context<'_>, org: String, member: ID) -> Fallible<bool> {
+    /// Lets in a member who has a `doubtedAt`. Ask them first, and not by mail.
+    async fn confirm_member(
+        &self,
+        ctx: &Context<'_>,
+        org: String,
+        member: ID,
+        #[graphql(desc = "The `doubtedAt` that you asked about. A later one is refused.")]
+        as_of: Option<chrono::DateTime<chrono::Utc>>,
+    ) -> Fallible<bool> {
         let visit = Visit::of(ctx);
         let (org, member) = (visit.org(&org).await?, number(&member, "member")?);
-        Box::pin(visit.accounts().confirm_member(&org, member)).await?;
+        Box::pin(visit.accounts().confirm_member(&org, member, as_of)).await?;
         Ok(Some(true))
     }
 

@@ -92,17 +92,17 @@ pub(crate) struct MemberSignIn {
     has_second_factor: bool,
     /// They have been through the organisation's provider.
     uses_sso: bool,
-    /// Their second factor does not count until the provider or `confirmMember` confirms them.
-    in_doubt: bool,
+    /// If set, their second factor does not count until the provider or `confirmMember` confirms them.
+    doubted_at: Option<Time>,
     /// When a browser of theirs was last used.
     last_seen_at: Option<Time>,
 }
 
 impl From<manage::MemberSignIn> for MemberSignIn {
     fn from(
-        manage::MemberSignIn { member, has_second_factor, uses_sso, in_doubt, last_seen_at }: manage::MemberSignIn,
+        manage::MemberSignIn { member, has_second_factor, uses_sso, doubted_at, last_seen_at }: manage::MemberSignIn,
     ) -> Self {
-        Self { member: member.into(), has_second_factor, uses_sso, in_doubt, last_seen_at }
+        Self { member: member.into(), has_second_factor, uses_sso, doubted_at, last_seen_at }
     }
 }
 

@@ -115,7 +115,8 @@ pub(super) async fn consent(
                 div role="alert" { (look::notice(Tone::Bad, error.message())) }
             }
             (super::holds::notices(&visit.caller, address))
-            (reach(ask, &projects, &sent))
+            @if projects.is_empty() && !(refusing.is_empty() && visit.caller.holds.is_empty()) { p { "As things are, it gets no project." } }
+            @else { (reach(ask, &projects, &sent)) }
             @if !refusing.is_empty() {
                 (look::notice(Tone::Warn, html! {
                     "It gets nothing of " b { (refusing.join(", ")) } ", until an admin there allows apps from "

@@ -11,7 +11,7 @@ use crate::{
 /// The page on which the rule is met. It leads on to `next`, if it can.
 pub fn way_in(hold: &Hold, next: &str) -> String {
     match hold.rule {
-        Rule::Sso => {
+        Rule::Sso | Rule::Provider => {
             Address::new(addresses::org_sso(&hold.slug), "").with("next", next).to_string()
         }
         _ => addresses::SECURITY.to_owned(),

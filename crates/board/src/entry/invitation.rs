@@ -61,7 +61,9 @@ async fn page(visit: &Visit, form: Form<'_>) -> Answered {
             let fields = account_fields(form, Some(&invitation.email));
             let footer =
                 html! { "Have an account? " a.link href=(sign_in) { "Sign in to accept" } };
+            let has_provider = visit.sign_in().signs_in_to(&invitation.org_slug, &invitation.email).await?;
             page.footer(footer).draw(html! {
+                @if has_provider { a.button href=(addresses::org_sso(&invitation.org_slug)) { "Join with single sign-on" } }
                 (form.draw("/invite", fields, "Make account and join"))
                 (sso::buttons(visit, &here, false))
             })

@@ -17,12 +17,12 @@ use crate::{
 };
 
 pub async fn of_project(page: Page) -> Drawn {
-    let figures = page.work.figures(&page.access, span(&page.here)?).await;
+    let figures = async { page.work.figures(&page.access, span(&page.here)?).await }.await;
     page.draw(Sheet::column("Figures", draw(figures, &page.here, page.caller.checked_at)?)).await
 }
 
 pub async fn of_org(visit: InOrg) -> Drawn {
-    let figures = visit.work.org_figures(&visit.access, span(&visit.here)?).await;
+    let figures = async { visit.work.org_figures(&visit.access, span(&visit.here)?).await }.await;
     visit.draw("Figures", draw(figures, &visit.here, visit.caller.checked_at)?).await
 }
 
@@ -36,8 +36,12 @@ pub async fn org_csv(visit: InOrg) -> Result<Response, PageError> {
     Ok(download(Export::of_figures(&visit.access.org().slug, &figures)?))
 }
 
-fn span(here: &Address) -> Result<Span, PageError> {
-    Ok(Span { from: here.parsed("start")?, to: here.parsed("end")? })
+fn span(here: &Address) -> Result<Span, Refusal> {
+    let day = |name| {
+        here.parsed(name)
+            .map_err(|_| Refusal::invalid("That is no day. Give one with a year of four digits."))
+    };
+    Ok(Span { from: day("start")?, to: day("end")? })
 }
 
 /// A span that is refused stays in its form, to be mended.

@@ -84,6 +84,9 @@ pub async fn show(visit: SignedIn) -> Drawn {
     }
     let providers = sso::settings(&visit).await?;
     let content = html! {
+        @if let Err(refusal) = caller.require_own_sign_in() {
+            (look::notice(look::Tone::Plain, format!("Most of this page can’t be changed from here. {refusal}")))
+        }
         (section(
             "you",
             "Profile",

@@ -159,7 +159,16 @@ pub async fn invite(visit: InOrg, sent: Sent) -> Done {
     };
     let text = format!("{text} They join as {}.", describe_roles(role, &invited.projects));
     let link = look::snippet("the link", invited.link.expose());
-    Ok(Reply::reveal(html! { (look::notice(Tone::Good, text)) (link) }))
+    let org = visit.access.org();
+    let is_stranded = org.rules.requires_sso
+        && role != OrgRole::Owner
+        && !visit.sign_in().signs_in_to(&org.slug, &invited.email).await?;
+    Ok(Reply::reveal(html! {
+        (look::notice(Tone::Good, text)) (link)
+        @if is_stranded {
+            (look::notice(Tone::Warn, "Single sign-on is required here, and that address is in none of your proved domains. They get in only if your provider knows them under one that is."))
+        }
+    }))
 }
 
 pub async fn withdraw(visit: InOrg, sent: Sent) -> Done {
@@ -174,10 +183,17 @@ pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
         .members
         .iter()
         .find(|it| it.id == person && role == OrgRole::Member && it.role != role);
-    if let Some(member) = demoted.filter(|_| !is_confirmed)
-        && !super::offboarding::lost_by_demotion(&visit, &roster, member).await?.is_empty()
-    {
-        return Ok(Reply::go(visit.url(&format!("/members?demote={person}"))));
+    if let Some(member) = demoted {
+        let lost = super::offboarding::lost_by_demotion(&visit, &roster, member).await?;
+        if !is_confirmed && !lost.is_empty() {
+            return Ok(Reply::go(visit.url(&format!("/members?demote={person}"))));
+        }
+        for project in lost.iter().filter(|_| sent.has("stays")) {
+            visit
+                .accounts()
+                .set_project_member(&visit.access, &project.slug, person, Some(ProjectRole::Editor))
+                .await?;
+        }
     }
     let set = visit.accounts().set_role(&visit.access, person, role, Keep::NOTHING).await;
     let (member, closed) = set.at("role")?;

@@ -67,8 +67,8 @@ pub async fn lost_by_demotion(
 pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> Drawn {
     let confirmation = Confirmation {
         heading: &format!("Make {} a member?", member.name),
-        lead: "A member sees only the projects that they are on. In these, their tasks become anyone’s and their \
-               questions go to whoever asked. To keep that from happening, put them on the projects first.",
+        lead: "A member sees only the projects that they are on. In these, they have open work. Unless \
+               they stay on them, their tasks become anyone’s and their questions go to whoever asked.",
         action: &visit.url("/members/role"),
         id: &member.id.to_string(),
         button: "Make them a member",
@@ -77,6 +77,7 @@ pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> D
     let preview = html! {
         (look::hidden(&[("role", "member"), ("confirmed", "yes")]))
         (table(&lost_by_demotion(visit, roster, member).await?))
+        label.check { input type="checkbox" name="stays" value="yes" checked; "Keep them on these projects, as an editor" }
     };
     visit.draw("Members", confirmation.draw(preview)).await
 }

@@ -49,16 +49,21 @@ pub async fn show(visit: InOrg) -> Drawn {
 }
 
 fn in_doubt(visit: &InOrg, people: &[MemberSignIn]) -> Markup {
-    let waiting = Vec::from_iter(people.iter().filter(|it| it.in_doubt).map(|it| &it.member));
+    let waiting = Vec::from_iter(
+        people.iter().filter_map(|it| Some((&it.member, it.doubted_at?, it.has_second_factor))),
+    );
     let lead = "A mailed link or a password alone got into these accounts, so their second factor does not count. \
                 Ask each person, and not by mail, whether that was them.";
     html! {
         @if !waiting.is_empty() {
             (section("in-doubt", "To confirm", lead, html! { ul.card.entries {
-                @for member in waiting {
+                @for (member, at, has_factor) in waiting {
                     li.wraps id={ "in-doubt-" (member.id) } {
-                        b.grow { (member.label()) }
-                        (look::post(&visit.url("/members/confirm"), &[("id", &member.id.to_string())], html! { button.button { "It was them" } }))
+                        .grow {
+                            b { (member.label()) }
+                            p.hint { @if has_factor { "Added a factor " } @else { "Reset their password " } (look::ago(at)) }
+                        }
+                        (look::post(&visit.url("/members/confirm"), &[("id", &member.id.to_string()), ("as_of", &at.to_rfc3339())], html! { button.button { "It was them" } }))
                     }
                 }
             } }))
@@ -172,7 +177,7 @@ fn table(people: &[MemberSignIn]) -> Markup {
             table.table {
                 thead { tr { th { "Person" } th { "Second factor" } th { "Single sign-on" } th { "Last seen" } } }
                 tbody { @for it in people { tr {
-                    td { (it.member.name) p.hint { (it.member.label()) } } td { (mark(it.has_second_factor)) } td { (mark(it.uses_sso)) }
+                    td { (it.member.name) p.hint { (it.member.label()) } } td { @if it.doubted_at.is_some() { "To confirm" } @else { (mark(it.has_second_factor)) } } td { (mark(it.uses_sso)) }
                     td { @if let Some(at) = it.last_seen_at { (look::ago(at)) } }
                 } } }
             }
@@ -234,8 +239,10 @@ pub async fn set_rules(visit: InOrg, sent: Sent) -> Done {
 }
 
 pub async fn confirm_member(visit: InOrg, sent: Sent) -> Done {
-    let member =
-        visit.accounts().confirm_member(&visit.access, sent.required::<i64>("id")?.into()).await?;
+    let member = visit
+        .accounts()
+        .confirm_member(&visit.access, sent.required::<i64>("id")?.into(), sent.parsed("as_of")?)
+        .await?;
     Ok(Reply::say(format!("{} is confirmed", member.name)))
 }
 

@@ -68,6 +68,7 @@ fn report(visit: &InOrg, imported: &OrgImported) -> Markup {
                     li { .grow {
                         a.link href=(addresses::project_page(format!("{}/{slug}", visit.access.org().slug), "")) { (slug) }
                         p.hint { (look::plural(it.added, "item")) " added, " (it.existing) " already there" }
+                        @for left in &it.skipped { p.hint.warn { "Left out " (left.count) " " (left.reason) } }
                         @for warning in &it.warnings { p.hint.warn { (warning) } }
                     } }
                 }

@@ -104,6 +104,13 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
     let owners = look::options(services.iter().map(|member| (member.id, &member.name)), "");
     let owner = Field::new("token", "owner", "Service account").select(owners);
     let reader = Reader::Admin { org: visit.access.org().slug.clone(), roster };
+    let mut lead = "Revoking one here shuts it out of this organisation only.".to_owned();
+    if let Some(days) = visit.access.org().rules.token_days {
+        lead += &format!(
+            " Whatever its own expiry, each stops here {} after it was made.",
+            look::plural(days, "day")
+        );
+    }
     let content = html! {
         @if !projects.is_empty() {
             (section("reach", "Who and what reaches a project", "", html! { .cluster {
@@ -115,7 +122,7 @@ pub async fn show_of_org(visit: InOrg) -> Drawn {
         (section(
             "tokens",
             "Tokens that reach this organisation",
-            "Revoking one here shuts it out of this organisation only.",
+            &lead,
             list(&tokens, &token_page, &reader),
         ))
         (section(

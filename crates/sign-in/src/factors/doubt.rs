@@ -25,21 +25,20 @@ pub(crate) async fn after_reset(
 }
 
 /// Someone who has met the rule through the provider was never asked for a factor, so their
-/// password alone must not now make one.
+/// password alone must not now make one. For someone in doubt, it is one more thing to confirm.
 pub(super) async fn after_first_factor(
     directory: &mut Directory,
     caller: &Caller,
 ) -> Result<(), Fault> {
-    let person = caller.person.id;
-    for hold in caller.holds.iter().filter(|hold| hold.rule == Rule::SecondFactor) {
-        directory.enter(hold.org).await?;
-        if directory.org_identity_of(person).await?.is_some()
-            && directory.set_in_doubt(person, true).await?
-        {
+    for hold in caller.holds.iter().filter(|hold| matches!(hold.rule, Rule::Provider | Rule::Doubt))
+    {
+        if hold.rule == Rule::Provider {
             directory
                 .audit(hold.org, &caller.author().did("member.doubt", "a password alone"))
                 .await?;
         }
+        directory.enter(hold.org).await?;
+        directory.set_in_doubt(caller.person.id, true).await?;
     }
     Ok(())
 }

@@ -94,7 +94,7 @@ impl SignIn {
         };
         let flow = self.open_flow(cookie).filter(is_this_flow).ok_or_else(|| {
             Refusal::invalid(
-                "This sign-in took too long, or began in another browser. Start again.",
+                "This sign-in took too long, or began in another browser, or a later one has replaced it. Start again.",
             )
         })?;
         let code = parameter(query, "code").ok_or_else(|| {

@@ -112,6 +112,7 @@ words!(
     Rule {
         Sso = "sso",
         SecondFactor = "second_factor",
+        Provider = "provider",
         Doubt = "doubt",
         TokenAge = "token_age",
         App = "app"

@@ -32,7 +32,7 @@ pub struct MemberSignIn {
     /// They have been through the org's own provider.
     pub uses_sso: bool,
     /// Their second factor does not count until the provider or an admin confirms them.
-    pub in_doubt: bool,
+    pub doubted_at: Option<Time>,
     /// When a browser of theirs was last used.
     pub last_seen_at: Option<Time>,
 }
@@ -57,11 +57,11 @@ impl Directory {
         Ok(())
     }
 
-    /// False if that is how it was.
+    /// False if there was no doubt to end.
     pub async fn set_in_doubt(&mut self, person: PersonId, in_doubt: bool) -> Result<bool, Fault> {
         let set = sqlx::query(
-            "UPDATE members SET in_doubt = $2
-             WHERE org_id = (SELECT current_org()) AND person_id = $1 AND in_doubt <> $2",
+            "UPDATE members SET doubted_at = CASE WHEN $2 THEN clock() END
+             WHERE org_id = (SELECT current_org()) AND person_id = $1 AND ($2 OR doubted_at IS NOT NULL)",
         );
         Ok(set.bind(person.0).bind(in_doubt).execute(self.conn()).await?.rows_affected() > 0)
     }
@@ -73,7 +73,7 @@ impl Directory {
     ) -> Result<Vec<MemberSignIn>, Fault> {
         let all = sqlx::query_as(
             "SELECT p.id, p.name, p.email, m.role, m.created_at AS joined_at,
-                    m.in_doubt AND (SELECT requires_second_factor FROM orgs WHERE id = m.org_id) AS in_doubt,
+                    (SELECT m.doubted_at FROM orgs WHERE id = m.org_id AND requires_second_factor) AS doubted_at,
                     has_second_factor(p.id) AS has_second_factor,
                     EXISTS (SELECT FROM org_identities i WHERE (i.org_id, i.person_id) = (m.org_id, p.id)) AS uses_sso,
                     (SELECT max(last_used_at) FROM credentials c WHERE c.person_id = p.id AND c.kind = 'login'

@@ -107,7 +107,12 @@ impl SignIn {
             return Ok(());
         }
         caller.require_fresh()?;
-        if directory.member_sign_ins(Some(account.id)).await?.iter().any(|it| it.in_doubt) {
+        if directory
+            .member_sign_ins(Some(account.id))
+            .await?
+            .iter()
+            .any(|it| it.doubted_at.is_some())
+        {
             return Err(Refusal::Forbidden(format!(
                 "{email} is not this account's address, so it does not show who you are. Ask an admin of {} to confirm you.",
                 org.slug

@@ -6,7 +6,7 @@
 mod domains;
 mod enter;
 
-use accounts::{Error, OrgRole, Refusal, Secret, manage::OrgAccess, names};
+use accounts::{Error, Fault, OrgRole, Refusal, Secret, manage::OrgAccess, names};
 use lists::{
     OrgId,
     text::{fold, one_line},
@@ -132,6 +132,15 @@ impl SignIn {
             Error::Refused(_) => none().into(),
             fault => fault,
         })
+    }
+
+    /// Whether this org has a provider that is believed of the address.
+    pub async fn signs_in_to(&self, slug: &str, email: &str) -> Result<bool, Fault> {
+        match self.provider_for(email).await {
+            Ok(provider) => Ok(provider.org_slug() == Some(slug)),
+            Err(Error::Refused(_)) => Ok(false),
+            Err(Error::Fault(fault)) => Err(fault),
+        }
     }
 
     fn provider_of(&self, org: OrgId, slug: &str, stored: &OrgProvider) -> Result<Provider, Error> {

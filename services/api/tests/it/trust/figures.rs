@@ -248,6 +248,7 @@ async fn a_runs_cost_counts_once_and_outlasts_its_project_as_usage_does() {
     browser.get("/o/acme/figures").await.says(200, "$2.50");
     browser.get("/o/acme/usage").await.says(200, "(deleted)");
     browser.get("/o/acme/figures?start=2030-01-02&end=2030-01-01").await.says(200, "after its end");
+    browser.get("/o/acme/figures?end=20271-01-01").await.says(200, "That is no day");
     browser.get("/o/acme/figures?start=1970-01-01&end=9999-12-31").await.says(200, "$2.50");
 }
 

@@ -71,6 +71,22 @@ async fn the_board_asks_before_a_demotion_takes_an_admins_work_away() {
     dana.submit("/o/acme/members/role", &form[..2]).await.leads_to("/o/acme/members?demote=");
     dana.get(&format!("/o/acme/members?demote={sam}")).await.says(200, "<td>Ledger</td>");
     assert_eq!(item(&world, &task).await["fields"], json!({ "for": "Sam" }));
+    dana.post("/o/acme/members/role", &[&form[..], &[("stays", "yes")]].concat())
+        .await
+        .says(200, "now member");
+    assert_eq!(item(&world, &task).await["fields"], json!({ "for": "Sam" }));
+
+    let script = world.script(&world.cast.dana.admin_token);
+    mutate(
+        &script,
+        &format!(r#"setMemberRole(org: "acme", member: "{sam}", role: ADMIN) {{ id }}"#),
+    )
+    .await;
+    mutate(
+        &script,
+        &format!(r#"setProjectMember(org: "acme", project: "ledger", member: "{sam}") {{ id }}"#),
+    )
+    .await;
     dana.post("/o/acme/members/role", &form).await.says(200, "role is now member");
     assert_eq!(item(&world, &task).await["fields"], json!({ "was-for": "Sam" }));
 }

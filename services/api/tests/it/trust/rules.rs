@@ -29,7 +29,9 @@ async fn a_login_without_a_factor_is_kept_out_and_so_is_all_that_it_makes() {
     for path in ["/p/acme/ledger", "/o/acme/members"] {
         sam.get(path).await.leads_to("/settings/security");
     }
-    sam.get("/").await.says(200, "acme requires a second factor");
+    for words in ["acme requires a second factor", "once this sign-in gets in"] {
+        sam.get("/").await.says(200, words);
+    }
     sam.post("/p/acme/ledger/items", &[("title", "In")]).await.says(403, "second factor");
     assert_eq!(
         sam.graphql(r#"{ organization(slug: "acme") { name } }"#).await["errors"][0]["extensions"]
@@ -67,7 +69,11 @@ async fn a_factor_that_follows_a_reset_by_mail_counts_once_an_admin_confirms_it(
     let (dana, sam) = (require_second_factor(&world).await, Browser::new(&world));
     let id = id_of(&world, &world.cast.sam.admin_token).await;
     assert_eq!(sam.reset(&mut mailbox, &world.cast.sam).await.status, 303);
+    let looked_at = world.db().now().await.unwrap().to_rfc3339();
     sam.add_app().await;
+    dana.post("/o/acme/members/confirm", &[("id", &id), ("as_of", &looked_at)])
+        .await
+        .says(422, "since you looked");
     sam.post("/p/acme/ledger/items", &[("title", "In")]).await.says(403, "to confirm you");
     sam.post("/o/acme/members/confirm", &[("id", &id)]).await.says(403, "to confirm you");
 
@@ -120,6 +126,7 @@ async fn a_login_that_is_kept_out_has_no_use_of_what_still_gets_in() {
     sam.post("/settings/notices/ntfy", &second).await.says(200, "Added");
     sam.add_app().await;
     assert_eq!(channels().await, 1);
+    sam.get("/settings/notices").await.says(200, "kept your sign-in out");
     sam.post("/settings/notices/ntfy", &second).await.says(200, "Added");
     assert_eq!(channels().await, 2);
 }

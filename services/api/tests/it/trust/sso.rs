@@ -233,6 +233,16 @@ async fn when_it_is_required_only_owners_get_in_without() {
     sam.sign_in(&world.cast.sam).await;
     assert_eq!(sam.get("/p/acme/ledger").await.status, 200);
 
+    let (dana, guest) = (Browser::of(world, &world.cast.dana).await, Browser::new(world));
+    dana.post("/o/acme/invitations", &[("email", "lee@other.test"), ("role", "member")])
+        .await
+        .says(200, "none of your proved domains");
+    let link = dana
+        .post("/o/acme/invitations", &[("email", "lee@acme.test"), ("role", "member")])
+        .await
+        .snippet();
+    guest.get(&link).await.says(200, "Join with single sign-on");
+
     let other = Provider::start().await;
     for change in [
         r#"removeSsoProvider(org: "acme")"#,
@@ -293,12 +303,14 @@ async fn a_password_alone_does_not_make_a_factor_for_someone_who_relies_on_the_p
     let site = Site::start().await;
     let (world, sam) = (&site.world, &site.world.cast.sam);
     site.link(sam).await;
-    site.link(&world.cast.dana)
+    let dana = site.link(&world.cast.dana).await;
+    dana.post("/o/acme/rules", &[("second_factor", "yes")])
         .await
-        .post("/o/acme/rules", &[("second_factor", "yes")])
-        .await
-        .says(200, "Saved");
+        .says(422, "when the provider is down");
+    dana.add_app().await;
+    dana.post("/o/acme/rules", &[("second_factor", "yes")]).await.says(200, "Saved");
     let thief = Browser::of(world, sam).await;
+    thief.get("/p/acme/ledger").await.leads_to("/sso/acme");
     thief.add_app().await;
     assert_eq!(site.sign_in("Sam", sam.email).await.0.get("/p/acme/ledger").await.status, 200);
     thief.get("/p/acme/ledger").await.leads_to("/settings/security");
@@ -307,9 +319,8 @@ async fn a_password_alone_does_not_make_a_factor_for_someone_who_relies_on_the_p
         async |claims| site.come_back(&thief, thief.submit("/sso/acme", &[]).await, claims).await;
     pass(claims("M", "mal@acme.test")).await.says(403, "does not show who you are");
     pass(claims("Sam", sam.email)).await.leads_to("/");
-    assert!(
-        !acme(&site.dana(), "signIns { nodes { inDoubt } }").await.to_string().contains("true")
-    );
+    let people = acme(&site.dana(), "signIns { nodes { doubtedAt } }").await;
+    assert_eq!(people["nodes"][1], json!({ "doubtedAt": null }));
 }
 
 #[tokio::test]
