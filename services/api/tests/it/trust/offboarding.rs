@@ -84,7 +84,9 @@ async fn the_board_asks_before_a_demotion_takes_an_admins_work_away() {
     .await;
     mutate(
         &script,
-        &format!(r#"setProjectMember(org: "acme", project: "ledger", member: "{sam}") {{ id }}"#),
+        &format!(
+            r#"removeProjectMember(org: "acme", project: "ledger", member: "{sam}") {{ id }}"#
+        ),
     )
     .await;
     dana.post("/o/acme/members/role", &form).await.says(200, "role is now member");
