@@ -128,9 +128,9 @@ test("a token and an app that an admin revoked say so to their owner", async () 
       for (const text of texts) await shows(entry(page, name), text);
     }
   };
-  await bothShow(/An admin revoked it in local\./i, "Reaches no project");
+  await bothShow(/An admin or a rule has shut it out of local\./i, "Reaches no project");
   await mutate(page, `createProject(org: "sam", name: "Own") { slug }`);
-  await bothShow(/An admin revoked it in local\./i, /^sam\/own ·/);
+  await bothShow(/An admin or a rule has shut it out of local\./i, /^sam\/own ·/);
   await mutate(page, `deleteOrganization(org: "sam")`);
   await bothShow(/^Revoked$/);
 });

@@ -102,7 +102,7 @@ fn sums(figures: &Figures) -> Markup {
     html! {
         @if !figures.is_complete { (look::notice(Tone::Warn, "The history is still being counted, so these are too low. Look again in a minute.")) }
         #figures .tiles {
-            (tile("Tasks ticked", total.done.to_string(), format!("{} of them opened again since", total.reopened)))
+            (tile("Tasks ticked", total.done.to_string(), format!("{} opened again since", total.share_reopened().map_or("none".to_owned(), |part| share(Some(part))))))
             (tile("From ready to done", duration(total.mean_lead_seconds()), format!("the mean of {}", look::plural(total.timed, "task"))))
             (tile("Waiting for people", duration((total.answers + total.reviews > 0).then_some(waited as f64)),
                 format!("in all, for {} and {}", look::plural(total.answers, "answer"), look::plural(total.reviews, "review"))))

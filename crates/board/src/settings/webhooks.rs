@@ -91,7 +91,7 @@ fn webhook(visit: &InOrg, webhook: &Webhook, deliveries: &[Delivery]) -> Markup 
             }
             li {
                 details.grow id={ (editor) "-fold" } open[webhook.is_incomplete] {
-                    summary.small.link { "Change" }
+                    summary.button.quiet { "Change" }
                     form.stack id=(editor) method="post" action=(visit.url("/webhooks/change")) {
                         (look::hidden(&[("id", &id)]))
                         (Field::new(&editor, "url", "Its URL").kind("url", "off").value(&webhook.url))
