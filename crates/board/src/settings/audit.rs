@@ -13,23 +13,29 @@ use crate::{
 };
 
 const ENTRIES: u16 = 50;
-const NOUNS: [(&str, &str); 18] = [
+const NOUNS: [(&str, &str); 24] = [
     ("", "Everything"),
     ("login", "Sign-ins"),
     ("factor", "Second factors"),
     ("password", "Passwords"),
     ("email", "Addresses"),
+    ("identity", "Outside sign-ins"),
+    ("account", "Accounts"),
     ("sso", "Single sign-on"),
     ("domain", "Domains"),
     ("token", "Tokens"),
     ("connection", "Connections"),
+    ("channel", "Notice channels"),
     ("member", "Members"),
     ("service_account", "Service accounts"),
     ("invitation", "Invitations"),
     ("project", "Projects"),
+    ("claim", "Freed claims"),
+    ("session", "Ended sessions"),
     ("webhook", "Webhooks"),
     ("forge", "Forges"),
     ("repository", "Repositories"),
+    ("operator", "Operators"),
     ("audit", "This log"),
     ("org", "The organisation"),
 ];
