@@ -31,7 +31,7 @@ CREATE TABLE figures (
     project_id bigint NOT NULL,
     -- In UTC.
     day date NOT NULL,
-    -- 0 for nobody, and below that for someone whom only an import has named.
+    -- 0 for nobody. An import's rows are below that, and its nobody is the least of all.
     person_id bigint NOT NULL,
     -- Empty for what the person did by hand.
     agent text NOT NULL,
@@ -70,6 +70,8 @@ CREATE TABLE imported_records (
     org_id bigint NOT NULL REFERENCES orgs ON DELETE CASCADE,
     origin text NOT NULL,
     project_id bigint NOT NULL,
+    -- Of the latest export that had it.
+    exported_at timestamptz NOT NULL,
     PRIMARY KEY (org_id, origin)
 );
 CALL protect('imported_records');

@@ -14,6 +14,7 @@ pub struct Org {
     pub members: Vec<Member>,
     /// Tells it from another under the same slug.
     pub id: String,
+    pub exported_at: Time,
     pub invitations: Vec<Member>,
     pub webhooks: Vec<Webhook>,
     /// Its rules, sign-on, tokens, apps and forges. No import reads them.

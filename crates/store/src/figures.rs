@@ -42,7 +42,8 @@ const SUM: &str = "
         FROM figures f LEFT JOIN (
             SELECT p.name, min(p.id) AS id FROM members m JOIN people p ON p.id = m.person_id
             WHERE m.org_id = $1 GROUP BY 1 HAVING count(*) = 1
-        ) member ON f.person_id < 0 AND member.name = f.person_name, coalesce(member.id, f.person_id) who
+        ) member ON f.person_id < 0 AND member.name = f.person_name,
+            coalesce(member.id, nullif(f.person_id, -9223372036854775808), 0) who
         WHERE org_id = $1 AND project_id BETWEEN $2 AND $3 AND day BETWEEN $4 AND $5
         GROUP BY 1, 2, 3 ORDER BY 1, 2, 3) sums";
 

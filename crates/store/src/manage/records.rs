@@ -1,7 +1,7 @@
 //! An org's audit log and usage, as its export takes them out and its import puts them back.
 
 use chrono::NaiveDate;
-use lists::ProjectId;
+use lists::{ProjectId, Time};
 use serde_json::Value;
 
 use crate::{Directory, Fault};
@@ -56,8 +56,21 @@ impl Directory {
         Ok(())
     }
 
-    /// The same for `figures`, where a row that is there stays as it is.
-    pub async fn restore_figures(&mut self, rows: &[Value]) -> Result<(), Fault> {
+    /// `rows` have the columns of `figures`. A day's counts can go down, so of two exports the later
+    /// one stands.
+    pub async fn restore_figures(
+        &mut self,
+        rows: &[Value],
+        exported_at: Time,
+    ) -> Result<(), Fault> {
+        let outdate = sqlx::query(
+            "DELETE FROM figures f USING jsonb_populate_recordset(NULL::figures, to_jsonb($1::jsonb[])) given
+             WHERE (f.org_id, f.project_id, f.day, f.person_id, f.agent)
+                     = ((SELECT current_org()), given.project_id, given.day, given.person_id, given.agent)
+                 AND NOT EXISTS (
+                     SELECT FROM imported_records WHERE (org_id, project_id) = (f.org_id, f.project_id) AND exported_at > $2)",
+        );
+        outdate.bind(rows).bind(exported_at).execute(self.conn()).await?;
         let restore = sqlx::query(
             "INSERT INTO figures
              SELECT f.* FROM unnest($1::jsonb[]) given,
@@ -76,12 +89,18 @@ impl Directory {
         Ok(find.bind(origin).fetch_optional(self.conn()).await?.map(ProjectId))
     }
 
-    pub async fn set_records_of(&mut self, origin: &str, project: ProjectId) -> Result<(), Fault> {
+    pub async fn set_records_of(
+        &mut self,
+        origin: &str,
+        project: ProjectId,
+        exported_at: Time,
+    ) -> Result<(), Fault> {
         let set = sqlx::query(
-            "INSERT INTO imported_records VALUES (current_org(), $1, $2)
-             ON CONFLICT (org_id, origin) DO UPDATE SET project_id = $2",
+            "INSERT INTO imported_records VALUES (current_org(), $1, $2, $3)
+             ON CONFLICT (org_id, origin) DO UPDATE
+             SET project_id = $2, exported_at = greatest(imported_records.exported_at, $3)",
         );
-        set.bind(origin).bind(project.0).execute(self.conn()).await?;
+        set.bind(origin).bind(project.0).bind(exported_at).execute(self.conn()).await?;
         Ok(())
     }
 
@@ -90,7 +109,7 @@ impl Directory {
         let shift = sqlx::query(
             "WITH imported AS (
                  UPDATE figures f SET project_id = $2
-                 WHERE org_id = (SELECT current_org()) AND project_id = $1 AND person_id <= 0 AND NOT EXISTS (
+                 WHERE org_id = (SELECT current_org()) AND project_id = $1 AND person_id < 0 AND NOT EXISTS (
                      SELECT FROM figures WHERE (org_id, project_id, day, person_id, agent) = (f.org_id, $2, f.day, f.person_id, f.agent))),
              calls AS (DELETE FROM usage WHERE org_id = (SELECT current_org()) AND project_id = $1 RETURNING *)
              INSERT INTO usage (org_id, day, project_id, agent, calls) SELECT org_id, day, $2, agent, calls FROM calls

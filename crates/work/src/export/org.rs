@@ -68,6 +68,7 @@ impl Work {
             slug: org.slug.clone(),
             name: org.name.clone(),
             id: org.id.to_string(),
+            exported_at: access.caller().checked_at,
             members,
             invitations,
             webhooks: webhooks.collect(),

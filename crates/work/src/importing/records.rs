@@ -3,13 +3,13 @@
 use std::{collections::HashMap, mem::take};
 
 use accounts::{DirectoryDb, Error, OrgRole, manage::OrgAccess};
-use chrono::Datelike;
+use chrono::{Datelike, NaiveDate};
 use import::{
     org::{AuditEntry, OfProject, Org},
     stream::Part,
 };
 use lists::{
-    ProjectId,
+    ProjectId, Time,
     text::{excerpt, one_line, shorten},
 };
 use serde_json::{Value, json};
@@ -57,7 +57,6 @@ impl<'a> Records<'a> {
         if self.source.id == self.access.org().id.to_string() {
             return Ok(());
         }
-        let is_day = |day: chrono::NaiveDate| (1970..=9999).contains(&day.year());
         match part {
             Part::Audit(entry) if is_day(entry.at.date_naive()) => {
                 self.add_entry(entry);
@@ -92,6 +91,10 @@ impl<'a> Records<'a> {
         self.write().await.map(|()| self.entries)
     }
 
+    fn exported_at(&self) -> Time {
+        Some(self.source.exported_at).filter(|at| is_day(at.date_naive())).unwrap_or_default()
+    }
+
     /// It is marked, since a file can say anything.
     fn add_entry(&mut self, mut entry: AuditEntry) {
         let mark = json!({ "id": excerpt(&self.source.id), "org": excerpt(&self.source.slug), "seq": entry.seq });
@@ -123,7 +126,7 @@ impl<'a> Records<'a> {
             (Some(project), _) | (None, Some(project)) => project.id,
             (None, None) => directory.insert_former_project(&slug).await?.id,
         };
-        directory.set_records_of(&origin, id).await?;
+        directory.set_records_of(&origin, id, self.exported_at()).await?;
         self.db.commit(directory).await?;
         self.projects.insert(origin, id);
         Ok(id)
@@ -140,19 +143,20 @@ impl<'a> Records<'a> {
         self.entries += new.len();
         directory.restore_audit_entries(&new).await?;
         directory.restore_usage(&take(&mut self.usage)).await?;
-        directory.restore_figures(&take(&mut self.figures)).await?;
+        directory.restore_figures(&take(&mut self.figures), self.exported_at()).await?;
         Ok(self.db.commit(directory).await?)
     }
+}
+
+fn is_day(day: NaiveDate) -> bool {
+    (1970..=9999).contains(&day.year())
 }
 
 fn name(text: &str) -> String {
     shorten(&one_line(text), 300)
 }
 
-/// Below 0, which no person's id is, and the same for one person in every import. 0 is nobody.
+/// Below 0, so that no row of this org's own has it, and the same for one person in every import.
 fn stand_in_id(exported: &str) -> i64 {
-    match exported.parse::<i64>().unwrap_or_default() {
-        0 => 0,
-        id => id | i64::MIN,
-    }
+    exported.parse::<i64>().unwrap_or_default() | i64::MIN
 }

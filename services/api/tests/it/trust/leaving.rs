@@ -214,6 +214,34 @@ async fn its_records_count_once_however_the_import_is_repeated() {
 }
 
 #[tokio::test]
+async fn a_later_export_brings_a_days_figures_up_to_date_and_an_earlier_one_leaves_them() {
+    let (world, _) = furnished().await;
+    let (dana, noor) =
+        (world.script(&world.cast.dana.admin_token), world.script(&world.cast.noor.admin_token));
+    // With a second row of the same counts, which are nobody's.
+    let exported = async || {
+        let mut file: Value = serde_json::from_str(&export(&dana, "acme").await).unwrap();
+        let mut row = file["figures"][0].clone();
+        (row["person_id"], row["person"]) = (json!("0"), json!(""));
+        file["figures"].as_array_mut().unwrap().push(row);
+        file
+    };
+    let (rehearsal, claude) = (exported().await, world.agent("claude"));
+    let key = claude.ok("add", json!({ "title": "Send them" })).await.key();
+    claude.ok("tick", json!({ "key": key })).await;
+    let last = exported().await;
+    assert_eq!([&rehearsal["figures"][0]["done"], &last["figures"][0]["done"]], [1, 2]);
+
+    mutate(&noor, r#"createOrganization(name: "Moved") { id }"#).await;
+    for (file, expected) in [(&rehearsal, &rehearsal), (&last, &last), (&rehearsal, &last)] {
+        import(&noor, "moved", file.to_string()).await.ok();
+        let here: Value = serde_json::from_str(&export(&noor, "moved").await).unwrap();
+        assert_eq!(records(&here), records(expected));
+        assert_eq!(here["figures"][1]["person_id"], "0");
+    }
+}
+
+#[tokio::test]
 async fn what_was_for_someone_is_theirs_again_when_they_join() {
     let world = World::new().await;
     let (cast, claude) = (&world.cast, world.agent("claude"));
