@@ -46,7 +46,8 @@ ALTER TABLE credentials
     ADD sso_orgs bigint[] NOT NULL DEFAULT '{}',
     -- Where a login was made.
     ADD address text,
-    -- A token that a token made is as old as its maker. NULL for created_at.
+    -- A token that a token made is as old as its maker, and a provider's login as the sign-in there.
+    -- NULL for created_at.
     ADD aged_from timestamptz;
 
 -- The host that stands behind an app, or 'local' for a program on someone's computer.
@@ -209,7 +210,7 @@ BEGIN
         'person_id', p.id, 'person_name', p.name, 'email', p.email, 'is_operator', p.is_operator,
         'email_verified', p.email_verified_at IS NOT NULL, 'checked_at', clock(),
         'time_zone', p.time_zone, 'time_zone_chosen', p.time_zone_chosen,
-        'created_at', c.created_at, 'holds', ARRAY(SELECT h FROM holds(c) h),
+        'created_at', c.created_at, 'aged_from', c.aged_from, 'holds', ARRAY(SELECT h FROM holds(c) h),
         'has_other_orgs', c.kind = 'login' AND c.reach_orgs IS NOT NULL
             AND EXISTS (SELECT FROM members m WHERE m.person_id = p.id AND m.org_id <> ALL (c.reach_orgs))
     ) INTO credential FROM people p WHERE p.id = c.person_id;

@@ -33,6 +33,7 @@ const addUser = (email, org) => server.admin(["add-user", "--email", email, "--n
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const status = async (page, path) => (await page.request.get(path, { maxRedirects: 0 })).status();
 const opens = async (page) => ({ acme: (await status(page, "/o/acme")) === 200, globex: (await status(page, "/o/globex")) === 200 });
+const adminToken = async (page) => (await page.request.post("/settings/tokens", { form: { name: "Mine", scope: "admin", days: "30" } })).text();
 const NEITHER = { acme: false, globex: false };
 
 async function newPage() {
@@ -109,6 +110,7 @@ test("a newcomer of each domain joins that organisation, and only that", async (
     await button(page, "Continue").click();
     await VOUCH[org](page, `ines@${org}.test`);
     assert.deepEqual(await opens(page), { ...NEITHER, [org]: true });
+    assert.match(await adminToken(page), /crw_/);
   }
 });
 
@@ -150,6 +152,26 @@ for (const [org, other] of [["acme", "globex"], ["globex", "acme"]]) {
     assert.deepEqual(await opens(page), { ...NEITHER, [org]: true });
   });
 }
+
+test("a provider that lets a known browser in unasked gives no fresh sign-in", async () => {
+  const page = await through("globex", "ines@globex.test");
+  // Signed out here, and still known there since an hour ago.
+  await provider.ageSessions(3600);
+  await page.context().clearCookies({ name: "crewlist" });
+  await page.goto("/sso/globex");
+  assert.equal((await opens(page)).globex, true);
+  assert.match(await adminToken(page), /your provider has not said/);
+
+  // Asked again, but the request is changed on its way.
+  const asked = new URL((await page.request.get("/sso/globex", { maxRedirects: 0 })).headers().location);
+  for (const name of ["prompt", "max_age"]) asked.searchParams.delete(name);
+  await page.goto(asked.href);
+  assert.match(await adminToken(page), /your provider has not said/);
+
+  await page.goto("/sso/globex");
+  await VOUCH.globex(page, "ines@globex.test");
+  assert.match(await adminToken(page), /crw_/);
+});
 
 test("once it is required, a password leads on to the provider, and the owner gets in without", async () => {
   const noor = await withPassword(OWNERS.globex);

@@ -18,6 +18,16 @@ export async function startProvider(callback) {
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId, email: accountId, email_verified: true }) }),
   });
+  /** @type {Set<string>} */
+  const sessions = new Set();
+  provider.on("session.saved", (session) => sessions.add(session.uid));
+  /** @param {number} seconds How much earlier everyone has signed in. */
+  async function ageSessions(seconds) {
+    for (const uid of [...sessions]) {
+      const session = await provider.Session.findByUid(uid);
+      if (session?.loginTs) await Object.assign(session, { loginTs: session.loginTs - seconds }).persist();
+    }
+  }
   const protocol = provider.callback();
   server.on("request", async (request, response) => {
     if (!request.url?.startsWith("/interaction/")) return protocol(request, response);
@@ -29,5 +39,5 @@ export async function startProvider(callback) {
     grant.addOIDCScope("openid email profile");
     await provider.interactionFinished(request, response, { login: { accountId }, consent: { grantId: await grant.save() } });
   });
-  return { issuer, clientId, clientSecret, close: () => server.close().closeAllConnections() };
+  return { issuer, clientId, clientSecret, ageSessions, close: () => server.close().closeAllConnections() };
 }

@@ -40,6 +40,8 @@ pub struct Caller {
     /// The orgs whose rules keep this credential out.
     pub holds: Vec<Hold>,
     pub(crate) created_at: Time,
+    /// For a login that a provider made: when its person last signed in there.
+    pub(crate) aged_from: Option<Time>,
     pub(crate) has_other_orgs: bool,
     pub(crate) barred_orgs: Vec<OrgId>,
     /// When the OAuth access token that it came with ends.
@@ -70,6 +72,7 @@ impl Caller {
             checked_at: live.checked_at,
             holds: live.holds,
             created_at: live.created_at,
+            aged_from: live.aged_from,
             has_other_orgs: live.has_other_orgs,
             barred_orgs: live.barred_orgs,
             token_ends: None,
@@ -106,8 +109,14 @@ impl Caller {
 
     /// Refuses a browser that signed in more than a few minutes ago. A token has its scope instead.
     pub fn require_fresh(&self) -> Result<(), Refusal> {
-        let is_stale = self.is_human() && self.checked_at - self.created_at > FRESH;
-        if is_stale { Err(Refusal::Stale) } else { Ok(()) }
+        let is_stale = |since| self.is_human() && self.checked_at - since > FRESH;
+        if is_stale(self.created_at) {
+            Err(Refusal::Stale)
+        } else if self.aged_from.is_some_and(is_stale) {
+            Err(Refusal::StaleAtProvider)
+        } else {
+            Ok(())
+        }
     }
 
     /// Why the credential is kept out of the org that `path` starts with, if a rule does that.

@@ -51,6 +51,12 @@ pub enum Refusal {
     #[error("This needs a sign-in from the last ten minutes. Sign in again, then repeat it.")]
     Stale,
     #[error(
+        "This needs a sign-in from the last ten minutes, and your provider has not said that it \
+         asked you for one. Sign in again, then repeat it. If that doesn't help, the provider must \
+         be set to send the claim auth_time."
+    )]
+    StaleAtProvider,
+    #[error(
         "You signed in through an organisation's provider, which opens only that organisation. For \
          this, sign out and use your password or passkey. \"Forgot your password?\" sets a first one."
     )]
@@ -129,7 +135,7 @@ impl Refusal {
             Self::Forbidden(_) | Self::Revoked | Self::NoOrg | Self::Confined | Self::Held(_) => {
                 "forbidden"
             }
-            Self::Stale => "sign_in_again",
+            Self::Stale | Self::StaleAtProvider => "sign_in_again",
             Self::Taken(_) => "name_taken",
             Self::WhichOrg(_) => "which_org",
             Self::LimitReached(_) => "limit_reached",

@@ -157,14 +157,14 @@ impl From<lists::Refusal> for PageError {
 impl From<accounts::Refusal> for PageError {
     fn from(refusal: accounts::Refusal) -> Self {
         use accounts::Refusal::{
-            Confined, DeadLink, Forbidden, Held, NoOrg, NotFound, Revoked, Stale, Throttled,
-            WrongFactor, WrongPassword,
+            Confined, DeadLink, Forbidden, Held, NoOrg, NotFound, Revoked, Stale, StaleAtProvider,
+            Throttled, WrongFactor, WrongPassword,
         };
         let of = |status| Self::new(status, wording::about_accounts(&refusal));
         match &refusal {
             NotFound { .. } => of(StatusCode::NOT_FOUND),
             Forbidden(_) | NoOrg | Revoked | Confined | Held(_) => of(StatusCode::FORBIDDEN),
-            Stale => {
+            Stale | StaleAtProvider => {
                 let mut error = of(StatusCode::FORBIDDEN);
                 error.0.problem.is_stale = true;
                 error

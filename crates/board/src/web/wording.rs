@@ -168,7 +168,7 @@ fn bad_input(input: &BadInput) -> String {
 pub fn about_accounts(refusal: &accounts::Refusal) -> String {
     use accounts::Refusal::{
         Confined, DeadLink, Forbidden, Held, Invalid, LastOwner, LimitReached, NoOrg, NotFound,
-        Revoked, Stale, Taken, Throttled, WhichOrg, WrongFactor, WrongPassword,
+        Revoked, Stale, StaleAtProvider, Taken, Throttled, WhichOrg, WrongFactor, WrongPassword,
     };
     match refusal {
         // A person chose it from the page, so a number or its spelling would tell them nothing.
@@ -194,6 +194,7 @@ pub fn about_accounts(refusal: &accounts::Refusal) -> String {
         | Throttled { .. }
         | WrongFactor(_)
         | Stale
+        | StaleAtProvider
         | Confined
         | Held(_)
         | DeadLink => refusal.to_string(),

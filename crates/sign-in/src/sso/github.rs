@@ -1,5 +1,7 @@
 //! GitHub, which speaks plain OAuth and tells who someone is through its API.
 
+use std::time::Duration;
+
 use oauth2::{
     AccessToken, AuthType, AuthUrl, AuthorizationCode, RedirectUrl, Scope, TokenResponse, TokenUrl,
     basic::BasicClient,
@@ -61,6 +63,8 @@ pub(super) async fn identify(
         name: user.name.or(Some(user.login)),
         email: primary.map(|email| email.email),
         assurance: if is_verified { Assurance::Verified } else { Assurance::Unverified },
+        // GitHub neither says, nor can be told to ask again.
+        age: Duration::ZERO,
     })
 }
 

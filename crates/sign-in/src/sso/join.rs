@@ -82,6 +82,9 @@ impl SignIn {
             }
         };
         let admission = logins::admit(&mut directory, person, provider.id, from).await?;
+        if let Admission::In(login) = &admission {
+            directory.age_login(login.id, identity.age).await?;
+        }
         self.db.commit(directory).await?;
         Ok(admission)
     }

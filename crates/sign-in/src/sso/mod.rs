@@ -8,6 +8,8 @@ mod oidc;
 mod org;
 mod provider;
 
+use std::time::Duration;
+
 pub use flow::{FLOW_LIFE, SsoOutcome, SsoRedirect};
 pub use org::{Domain, NewProvider, SsoSettings};
 pub use provider::Provider;
@@ -18,6 +20,8 @@ struct Identity {
     name: Option<String>,
     email: Option<String>,
     assurance: Assurance,
+    /// How long ago they signed in there. A provider lets in a browser that it knows without asking.
+    age: Duration,
 }
 
 impl Identity {

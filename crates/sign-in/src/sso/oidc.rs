@@ -1,5 +1,7 @@
 //! OpenID Connect: the code flow, and what a provider's claims say of an address.
 
+use std::time::Duration;
+
 use openidconnect::{
     AccessToken, AdditionalClaims, AuthType, AuthorizationCode, DiscoveryError,
     EmptyExtraTokenFields, EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, IssuerUrl,
@@ -20,6 +22,9 @@ use super::{
     Assurance, Identity, Provider,
     provider::{BoxError, Proofs, causes},
 };
+
+/// Any `max_age` obliges a provider to say when the person signed in. This one asks nothing more.
+const LONG_AGO: Duration = Duration::from_secs(365 * 24 * 3600);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct VendorClaims {
@@ -66,10 +71,11 @@ pub(super) async fn authorize_url(
     proofs: &Proofs,
 ) -> Result<Url, BoxError> {
     let (state, nonce) = (proofs.state.clone(), proofs.nonce.clone());
-    let client = discover(provider, callback).await?;
+    let client = client_for(provider, discover(provider).await?, callback);
     let mut request = client
         .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
         .add_scopes(["email", "profile"].map(|scope| Scope::new(scope.into())))
+        .set_max_age(LONG_AGO)
         .set_pkce_challenge(proofs.challenge());
     if provider.asks_again {
         request = request.add_prompt(CoreAuthPrompt::Login);
@@ -83,7 +89,11 @@ pub(super) async fn identify(
     code: AuthorizationCode,
     proofs: Proofs,
 ) -> Result<Identity, BoxError> {
-    let client = discover(provider, callback).await?;
+    let metadata = discover(provider).await?;
+    let tells_age = metadata
+        .claims_supported()
+        .is_some_and(|names| names.iter().any(|name| name.as_str() == "auth_time"));
+    let client = client_for(provider, metadata, callback);
     let exchange = client.exchange_code(code)?.set_pkce_verifier(proofs.verifier);
     let tokens = exchange.request_async(&provider.http).await?;
     // Some providers list more audiences than us, and then name the one that it is for in `azp`.
@@ -126,26 +136,40 @@ pub(super) async fn identify(
         Some(_) => Assurance::Verified,
     };
     let name = name.and_then(|name| Some(name.get(None)?.to_string()));
-    Ok(Identity { subject: claims.subject().to_string(), name, email, assurance })
+    let age = match claims.auth_time() {
+        // Both are by the provider's clock.
+        Some(at) => (claims.issue_time() - at).to_std().unwrap_or_default().min(LONG_AGO),
+        // Whoever has the browser can take `max_age` out of the address.
+        None if tells_age => LONG_AGO,
+        None => Duration::ZERO,
+    };
+    Ok(Identity { subject: claims.subject().to_string(), name, email, assurance, age })
 }
 
-async fn discover(provider: &Provider, callback: RedirectUrl) -> Result<Client, BoxError> {
+async fn discover(provider: &Provider) -> Result<CoreProviderMetadata, BoxError> {
     let (bare, slashed) =
         (IssuerUrl::new(provider.url.clone())?, IssuerUrl::new(format!("{}/", provider.url))?);
-    let metadata = match CoreProviderMetadata::discover_async(bare, &provider.http).await {
+    Ok(match CoreProviderMetadata::discover_async(bare, &provider.http).await {
         // An issuer must match exactly, and some end in a slash, which the setting need not have.
         Err(DiscoveryError::Validation(_)) => {
             CoreProviderMetadata::discover_async(slashed, &provider.http).await
         }
         found => found,
-    }?;
+    }?)
+}
+
+fn client_for(
+    provider: &Provider,
+    metadata: CoreProviderMetadata,
+    callback: RedirectUrl,
+) -> Client {
     let takes_basic = metadata.token_endpoint_auth_methods_supported().is_none_or(|methods| {
         methods.is_empty() || methods.contains(&CoreClientAuthMethod::ClientSecretBasic)
     });
     let (id, secret) = (provider.client_id.clone(), provider.client_secret.clone());
-    Ok(Client::from_provider_metadata(metadata, id, Some(secret))
+    Client::from_provider_metadata(metadata, id, Some(secret))
         .set_auth_type(if takes_basic { AuthType::BasicAuth } else { AuthType::RequestBody })
-        .set_redirect_uri(callback))
+        .set_redirect_uri(callback)
 }
 
 async fn user_info(

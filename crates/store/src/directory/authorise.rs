@@ -49,6 +49,8 @@ pub struct LiveCredential {
     pub time_zone: Option<String>,
     pub time_zone_chosen: bool,
     pub created_at: Time,
+    /// Set if it counts as older than it is.
+    pub aged_from: Option<Time>,
     pub holds: Vec<Hold>,
     /// It is a login for one org, and its person is in others too.
     pub has_other_orgs: bool,

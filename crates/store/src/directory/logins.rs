@@ -1,6 +1,6 @@
 //! What is known of a login beside its being a credential: how it was proved, and where.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, time::Duration};
 
 use lists::{CredentialId, OrgId, PersonId, Time};
 
@@ -39,6 +39,15 @@ impl Directory {
     ) -> Result<(), Fault> {
         let place = sqlx::query("UPDATE credentials SET address = $2 WHERE id = $1");
         place.bind(id.0).bind(address.map(|it| it.to_string())).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// Has it count as made this much earlier.
+    pub async fn age_login(&mut self, id: CredentialId, by: Duration) -> Result<(), Fault> {
+        let age = sqlx::query(
+            "UPDATE credentials SET aged_from = created_at - make_interval(secs => $2) WHERE id = $1",
+        );
+        age.bind(id.0).bind(by.as_secs_f64()).execute(self.conn()).await?;
         Ok(())
     }
 

@@ -80,7 +80,10 @@ impl SignIn {
 
         let login = match linking {
             None => {
-                Some(logins::open(&mut directory, person, Method::OrgProvider(org.id), from).await?)
+                let login =
+                    logins::open(&mut directory, person, Method::OrgProvider(org.id), from).await?;
+                directory.age_login(login.id, identity.age).await?;
+                Some(login)
             }
             Some(caller) => {
                 directory.note_sso(caller.credential, org.id).await?;

@@ -82,6 +82,21 @@ async fn an_identity_joins_an_account_only_if_both_sides_have_verified_the_addre
 }
 
 #[tokio::test]
+async fn a_sign_in_is_as_fresh_as_the_one_at_the_provider() {
+    let provider = Provider::start().await;
+    let world = World::with().flags(provider.flags()).flags(["--signup=open"]).start().await;
+    // Its clock is two hours behind.
+    let now = jsonwebtoken::get_current_timestamp() - 7200;
+    for (at, is_fresh) in [(now - 660, false), (now - 60, true), (0, false), (now + 5, true)] {
+        provider.says(
+            json!({ "email": "ines@new.test", "email_verified": true, "iat": now, "auth_time": at }),
+        );
+        let ines = sign_in(&world, "/login/oidc").await.unwrap();
+        assert_eq!(ines.require_fresh().is_ok(), is_fresh, "{at} at {now}");
+    }
+}
+
+#[tokio::test]
 async fn a_signed_in_person_adds_and_removes_any_identity() {
     let provider = Provider::start().await;
     let world = World::with().flags(provider.flags()).start().await;
