@@ -24,6 +24,9 @@ use tokio::{sync::oneshot, time::timeout};
 /// Past either of these, the answer goes out and says that the connection ends with it.
 const MOST_BYTES: usize = 1 << 20;
 const PATIENCE: Duration = Duration::from_millis(500);
+/// How long the rest is then thrown away. A proxy whose sending fails before it has seen the answer
+/// takes the node for dead, and gives its other callers a 502 too.
+const LINGER: Duration = Duration::from_secs(5);
 
 pub(super) async fn drain(request: Request, next: Next) -> Response {
     if request.body().is_end_stream() {
@@ -34,17 +37,19 @@ pub(super) async fn drain(request: Request, next: Next) -> Response {
     let (back, mut left) = oneshot::channel();
     let mut response =
         next.run(request.map(|body| Body::new(Lent { body, back: Some(back) }))).await;
-    if let Ok(body) = left.try_recv()
-        && (is_held_back || timeout(PATIENCE, discard(body)).await != Ok(true))
-    {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    let Ok(mut body) = left.try_recv() else { return response };
+    if !is_held_back {
+        if timeout(PATIENCE, discard(Limited::new(&mut body, MOST_BYTES))).await == Ok(true) {
+            return response;
+        }
+        tokio::spawn(timeout(LINGER, discard(body)));
     }
+    response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     response
 }
 
 /// Whether the body was read to its end.
-async fn discard(body: Body) -> bool {
-    let mut body = Limited::new(body, MOST_BYTES);
+async fn discard(mut body: impl HttpBody + Unpin) -> bool {
     while let Some(frame) = body.frame().await {
         if frame.is_err() {
             return false;

@@ -218,3 +218,13 @@ async fn an_answer_that_comes_before_the_body_keeps_the_connection_or_says_that_
     let answer = hear(&mut send(&world, head).await).await;
     assert!(answer.starts_with("HTTP/1.1 401") && answer.contains("connection: close"), "{answer}");
 }
+
+#[tokio::test]
+async fn a_large_body_that_is_refused_early_can_be_sent_on_until_the_answer_is_seen() {
+    let world = World::new().await;
+    let head = "POST /api/v1/orgs/acme/import HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-length: 300000000\r\n\r\n";
+    let mut upload = send(&world, head).await;
+    assert!(hear(&mut upload).await.starts_with("HTTP/1.1 401"));
+    // More than the sockets hold, so the node must be reading.
+    upload.write_all(&vec![b' '; 16 << 20]).await.unwrap();
+}
