@@ -26,27 +26,12 @@ impl Draft<'_> {
             *has_title |= item.is_some_and(|item| item.title == row.title);
             *has_all &= item.is_some();
         }
-        let mut differing = 0;
         for (at, row, item) in keyed {
             let (has_title, has_all) = projects[&row.folder.as_deref()];
             let Some(item) = item.filter(|_| has_title || has_all) else { continue };
             if run.ids[at].is_none() && taken.insert(item.id) {
                 run.ids[at] = Some(item.id);
-                let is_done = item.counted_done().is_some();
-                let is_edited = |(name, value): (&String, &String)| {
-                    name != "source-id" && item.fields.get(name) != Some(value)
-                };
-                let has_edited_field = row.fields.iter().any(is_edited);
-                let is_declined = row.exported.as_ref().is_some_and(|it| it.is_declined);
-                let has_state = (is_done, item.is_declined()) == (row.done, is_declined);
-                differing += usize::from(item.title != row.title || !has_state || has_edited_field);
             }
-        }
-        if differing > 0 {
-            run.warnings.push(format!(
-                "The file has another title, state or field for {differing} of this project's items. An \
-                 import changes no item that is here, so edit or tick those here"
-            ));
         }
     }
 

@@ -35,7 +35,8 @@ impl Draft<'_> {
         self.match_exported_rows(run, &mut taken);
         self.match_recurring_rows(run, &mut taken)?;
         self.match_moved_rows(run)?;
-        self.match_retitled_rows(run)
+        self.match_retitled_rows(run)?;
+        self.warn_of_differences(run)
     }
 
     /// The item that a row still is, when a project's export is imported into that project.

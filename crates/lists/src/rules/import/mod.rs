@@ -2,6 +2,7 @@
 
 mod backup;
 mod content;
+mod differences;
 mod exported;
 mod marks;
 mod matching;

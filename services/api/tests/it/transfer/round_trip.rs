@@ -102,12 +102,16 @@ async fn any_project_comes_back_the_same() {
             assert_eq!(second[part], first[part], "the {part} of seed {seed}");
         }
 
-        for project in [&from, &to] {
+        let adds_nothing = async |project: &str, file: &str| {
+            let answer = import(&world, project, "", file).await;
             assert_eq!(
-                counts(&import(&world, project, "", &file).await),
-                [0, rows, 0],
+                (counts(&answer), &answer["warnings"]),
+                ([0, rows, 0], &json!([])),
                 "seed {seed}"
             );
+        };
+        for project in [&from, &to] {
+            adds_nothing(project, &file).await;
         }
         // Past 20 MB it is read as a stream, also into a project in which it gets new keys.
         let padded = file.clone() + &" ".repeat(work::LARGEST_IMPORT);
@@ -131,7 +135,8 @@ async fn any_project_comes_back_the_same() {
             }
             assert_eq!(results[0], results[1], "seed {seed}");
         }
-        assert_eq!(counts(&import(&world, &to, "", &padded).await), [0, rows, 0]);
+        adds_nothing(&to, &padded).await;
+        adds_nothing(&format!("whole{seed}true"), &file).await;
 
         let added = agents[1].add("After the move").await;
         assert!(!file.contains(&added[1..]), "seed {seed} made {added} twice");
