@@ -31,7 +31,7 @@ CREATE TABLE figures (
     project_id bigint NOT NULL,
     -- In UTC.
     day date NOT NULL,
-    -- 0 for nobody. An import's rows are below that, and its nobody is the least of all.
+    -- 0 for nobody, and below that for someone whom only an import has named.
     person_id bigint NOT NULL,
     -- Empty for what the person did by hand.
     agent text NOT NULL,
@@ -50,7 +50,10 @@ CREATE TABLE figures (
     tokens bigint NOT NULL,
     priced_tokens bigint NOT NULL,
     microdollars bigint NOT NULL,
-    PRIMARY KEY (org_id, project_id, day, person_id, agent)
+    -- For an imported row: the org that it is from, and the time of that export. Else empty and NULL.
+    source text NOT NULL,
+    exported_at timestamptz,
+    PRIMARY KEY (org_id, project_id, day, person_id, agent, source)
 ) WITH (fillfactor = 80);
 CALL protect('figures');
 
@@ -70,7 +73,8 @@ CREATE TABLE imported_records (
     org_id bigint NOT NULL REFERENCES orgs ON DELETE CASCADE,
     origin text NOT NULL,
     project_id bigint NOT NULL,
-    -- Of the latest export that had it.
+    -- The org that it is from, and the time of the latest export that had it.
+    source text NOT NULL,
     exported_at timestamptz NOT NULL,
     PRIMARY KEY (org_id, origin)
 );

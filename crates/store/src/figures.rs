@@ -14,8 +14,8 @@ use crate::{Fault, ProjectTx, Tenant};
 const ADD: &str = "
     INSERT INTO figures AS f
     SELECT added.* FROM jsonb_array_elements($3::jsonb) given, jsonb_populate_record(
-        NULL::figures, given || jsonb_build_object('org_id', $1::bigint, 'project_id', $2::bigint)) added
-    ON CONFLICT (org_id, project_id, day, person_id, agent) DO UPDATE SET
+        NULL::figures, given || jsonb_build_object('org_id', $1::bigint, 'project_id', $2::bigint, 'source', '')) added
+    ON CONFLICT (org_id, project_id, day, person_id, agent, source) DO UPDATE SET
         done = f.done + excluded.done, reopened = f.reopened + excluded.reopened,
         judged = f.judged + excluded.judged, passed = f.passed + excluded.passed,
         failed = f.failed + excluded.failed, timed = f.timed + excluded.timed,
@@ -42,8 +42,7 @@ const SUM: &str = "
         FROM figures f LEFT JOIN (
             SELECT p.name, min(p.id) AS id FROM members m JOIN people p ON p.id = m.person_id
             WHERE m.org_id = $1 GROUP BY 1 HAVING count(*) = 1
-        ) member ON f.person_id < 0 AND member.name = f.person_name,
-            coalesce(member.id, nullif(f.person_id, -9223372036854775808), 0) who
+        ) member ON f.person_id < 0 AND member.name = f.person_name, coalesce(member.id, f.person_id) who
         WHERE org_id = $1 AND project_id BETWEEN $2 AND $3 AND day BETWEEN $4 AND $5
         GROUP BY 1, 2, 3 ORDER BY 1, 2, 3) sums";
 

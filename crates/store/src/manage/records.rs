@@ -15,6 +15,13 @@ pub struct RecordedProject {
     pub is_deleted: bool,
 }
 
+/// Which export of another org some records are from.
+pub struct Provenance {
+    /// Not empty, and the same in each of that org's exports.
+    pub source: String,
+    pub exported_at: Time,
+}
+
 impl Directory {
     pub async fn recorded_projects(&mut self) -> Result<Vec<RecordedProject>, Fault> {
         let all = sqlx::query_as(
@@ -56,29 +63,55 @@ impl Directory {
         Ok(())
     }
 
-    /// `rows` have the columns of `figures`. A day's counts can go down, so of two exports the later
-    /// one stands.
+    /// Whether a later export of the same org has come in.
+    pub async fn is_outdated(&mut self, export: &Provenance) -> Result<bool, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT EXISTS (SELECT FROM imported_records
+                 WHERE org_id = (SELECT current_org()) AND source = $1 AND exported_at > $2)",
+        );
+        Ok(find.bind(&export.source).bind(export.exported_at).fetch_one(self.conn()).await?)
+    }
+
+    /// `rows` have the columns of `figures`, and replace what an earlier export said of them.
     pub async fn restore_figures(
         &mut self,
         rows: &[Value],
-        exported_at: Time,
+        export: &Provenance,
     ) -> Result<(), Fault> {
-        let outdate = sqlx::query(
-            "DELETE FROM figures f USING jsonb_populate_recordset(NULL::figures, to_jsonb($1::jsonb[])) given
-             WHERE (f.org_id, f.project_id, f.day, f.person_id, f.agent)
-                     = ((SELECT current_org()), given.project_id, given.day, given.person_id, given.agent)
-                 AND NOT EXISTS (
-                     SELECT FROM imported_records WHERE (org_id, project_id) = (f.org_id, f.project_id) AND exported_at > $2)",
-        );
-        outdate.bind(rows).bind(exported_at).execute(self.conn()).await?;
-        let restore = sqlx::query(
-            "INSERT INTO figures
-             SELECT f.* FROM unnest($1::jsonb[]) given,
-                 jsonb_populate_record(NULL::figures, given || jsonb_build_object('org_id', current_org())) f
-             ON CONFLICT DO NOTHING",
-        );
-        restore.bind(rows).execute(self.conn()).await?;
+        let clear = "DELETE FROM figures f USING jsonb_populate_recordset(NULL::figures, to_jsonb($1::jsonb[])) given
+             WHERE (f.org_id, f.project_id, f.day, f.person_id, f.agent, f.source)
+                 = ((SELECT current_org()), given.project_id, given.day, given.person_id, given.agent, $2)
+                 AND f.exported_at < $3";
+        let restore = "INSERT INTO figures
+             SELECT f.* FROM unnest($1::jsonb[]) given, jsonb_populate_record(NULL::figures, given
+                 || jsonb_build_object('org_id', current_org(), 'source', $2::text, 'exported_at', $3::timestamptz)) f
+             ON CONFLICT DO NOTHING";
+        for statement in [clear, restore] {
+            let query = sqlx::query(statement).bind(rows).bind(&export.source);
+            query.bind(export.exported_at).execute(self.conn()).await?;
+        }
         Ok(())
+    }
+
+    /// Those that only an earlier export had, such as of a tick that was undone since.
+    pub async fn delete_outdated_figures(&mut self, export: &Provenance) -> Result<(), Fault> {
+        let delete = sqlx::query(
+            "DELETE FROM figures WHERE org_id = (SELECT current_org()) AND source = $1 AND exported_at < $2",
+        );
+        delete.bind(&export.source).bind(export.exported_at).execute(self.conn()).await?;
+        Ok(())
+    }
+
+    /// The exported project of that org, if any, whose records are under this one.
+    pub async fn origin_of(
+        &mut self,
+        project: ProjectId,
+        export: &Provenance,
+    ) -> Result<Option<String>, Fault> {
+        let find = sqlx::query_scalar(
+            "SELECT origin FROM imported_records WHERE org_id = (SELECT current_org()) AND project_id = $1 AND source = $2",
+        );
+        Ok(find.bind(project.0).bind(&export.source).fetch_optional(self.conn()).await?)
     }
 
     /// The project under which an import has put the usage and figures of an exported one.
@@ -93,14 +126,19 @@ impl Directory {
         &mut self,
         origin: &str,
         project: ProjectId,
-        exported_at: Time,
+        export: &Provenance,
     ) -> Result<(), Fault> {
         let set = sqlx::query(
-            "INSERT INTO imported_records VALUES (current_org(), $1, $2, $3)
+            "INSERT INTO imported_records VALUES (current_org(), $1, $2, $3, $4)
              ON CONFLICT (org_id, origin) DO UPDATE
-             SET project_id = $2, exported_at = greatest(imported_records.exported_at, $3)",
+             SET project_id = $2, exported_at = greatest(imported_records.exported_at, $4)",
         );
-        set.bind(origin).bind(project.0).bind(exported_at).execute(self.conn()).await?;
+        set.bind(origin)
+            .bind(project.0)
+            .bind(&export.source)
+            .bind(export.exported_at)
+            .execute(self.conn())
+            .await?;
         Ok(())
     }
 
@@ -109,8 +147,9 @@ impl Directory {
         let shift = sqlx::query(
             "WITH imported AS (
                  UPDATE figures f SET project_id = $2
-                 WHERE org_id = (SELECT current_org()) AND project_id = $1 AND person_id < 0 AND NOT EXISTS (
-                     SELECT FROM figures WHERE (org_id, project_id, day, person_id, agent) = (f.org_id, $2, f.day, f.person_id, f.agent))),
+                 WHERE org_id = (SELECT current_org()) AND project_id = $1 AND source <> '' AND NOT EXISTS (
+                     SELECT FROM figures WHERE (org_id, project_id, day, person_id, agent, source)
+                         = (f.org_id, $2, f.day, f.person_id, f.agent, f.source))),
              calls AS (DELETE FROM usage WHERE org_id = (SELECT current_org()) AND project_id = $1 RETURNING *)
              INSERT INTO usage (org_id, day, project_id, agent, calls) SELECT org_id, day, $2, agent, calls FROM calls
              ON CONFLICT (org_id, day, project_id, agent) DO UPDATE SET calls = usage.calls + excluded.calls",

@@ -9,10 +9,11 @@ use import::{
     stream::Part,
 };
 use lists::{
-    ProjectId, Time,
+    ProjectId,
     text::{excerpt, one_line, shorten},
 };
 use serde_json::{Value, json};
+use store::manage::Provenance;
 
 const BATCH: usize = 1_000;
 /// Far above any real count, and low enough that no sum of them overflows.
@@ -22,6 +23,7 @@ pub(super) struct Records<'a> {
     db: &'a DirectoryDb,
     access: &'a OrgAccess,
     source: &'a Org,
+    export: Provenance,
     /// The exported number of the last audit entry that is here.
     last_entry: i64,
     /// How far this org's own log has been searched for that.
@@ -38,7 +40,14 @@ impl<'a> Records<'a> {
     pub fn of(db: &'a DirectoryDb, access: &'a OrgAccess, source: &'a Org) -> Self {
         let (last_entry, searched_to, projects, audit, usage, figures, entries) =
             Default::default();
+        let export = Provenance {
+            source: format!("org {}", excerpt(&source.id)),
+            exported_at: Some(source.exported_at)
+                .filter(|at| is_day(at.date_naive()))
+                .unwrap_or_default(),
+        };
         Self {
+            export,
             db,
             access,
             source,
@@ -88,11 +97,11 @@ impl<'a> Records<'a> {
 
     /// Gives how many audit entries were new.
     pub async fn finish(mut self) -> Result<usize, Error> {
-        self.write().await.map(|()| self.entries)
-    }
-
-    fn exported_at(&self) -> Time {
-        Some(self.source.exported_at).filter(|at| is_day(at.date_naive())).unwrap_or_default()
+        self.write().await?;
+        let (mut directory, _) = self.db.alter(self.access, OrgRole::Owner).await?;
+        directory.delete_outdated_figures(&self.export).await?;
+        self.db.commit(directory).await?;
+        Ok(self.entries)
     }
 
     /// It is marked, since a file can say anything.
@@ -119,14 +128,29 @@ impl<'a> Records<'a> {
         let earlier = all.iter().find(|it| Some(it.id) == earlier);
         let live =
             all.iter().find(|it| it.slug == slug && !it.is_deleted && !given.project_deleted);
+        let mut live = live.map(|it| it.id);
+        // Over there, a project was deleted and another took its slug. The later one keeps it.
+        if let Some(here) = live
+            && let Some(other) = directory.origin_of(here, &self.export).await?
+            && other != origin
+        {
+            if directory.is_outdated(&self.export).await? {
+                live = None;
+            } else {
+                let former = directory.insert_former_project(&slug).await?.id;
+                directory.move_records(here, former).await?;
+                directory.set_records_of(&other, former, &self.export).await?;
+            }
+        }
         let id = match (earlier, live) {
             (Some(earlier), Some(live)) if earlier.is_deleted => {
-                directory.move_records(earlier.id, live.id).await.map(|()| live.id)?
+                directory.move_records(earlier.id, live).await.map(|()| live)?
             }
-            (Some(project), _) | (None, Some(project)) => project.id,
+            (Some(earlier), _) => earlier.id,
+            (None, Some(live)) => live,
             (None, None) => directory.insert_former_project(&slug).await?.id,
         };
-        directory.set_records_of(&origin, id, self.exported_at()).await?;
+        directory.set_records_of(&origin, id, &self.export).await?;
         self.db.commit(directory).await?;
         self.projects.insert(origin, id);
         Ok(id)
@@ -143,7 +167,10 @@ impl<'a> Records<'a> {
         self.entries += new.len();
         directory.restore_audit_entries(&new).await?;
         directory.restore_usage(&take(&mut self.usage)).await?;
-        directory.restore_figures(&take(&mut self.figures), self.exported_at()).await?;
+        let figures = take(&mut self.figures);
+        if !directory.is_outdated(&self.export).await? {
+            directory.restore_figures(&figures, &self.export).await?;
+        }
         Ok(self.db.commit(directory).await?)
     }
 }
@@ -156,7 +183,10 @@ fn name(text: &str) -> String {
     shorten(&one_line(text), 300)
 }
 
-/// Below 0, so that no row of this org's own has it, and the same for one person in every import.
+/// Below 0, which no person's id is, and the same for one person in every import. 0 is nobody.
 fn stand_in_id(exported: &str) -> i64 {
-    exported.parse::<i64>().unwrap_or_default() | i64::MIN
+    match exported.parse::<i64>().unwrap_or_default() {
+        0 => 0,
+        id => id | i64::MIN,
+    }
 }

@@ -214,30 +214,44 @@ async fn its_records_count_once_however_the_import_is_repeated() {
 }
 
 #[tokio::test]
-async fn a_later_export_brings_a_days_figures_up_to_date_and_an_earlier_one_leaves_them() {
+async fn a_later_export_brings_the_records_up_to_date_and_an_earlier_one_leaves_them() {
     let (world, _) = furnished().await;
     let (dana, noor) =
         (world.script(&world.cast.dana.admin_token), world.script(&world.cast.noor.admin_token));
-    // With a second row of the same counts, which are nobody's.
-    let exported = async || {
-        let mut file: Value = serde_json::from_str(&export(&dana, "acme").await).unwrap();
-        let mut row = file["figures"][0].clone();
-        (row["person_id"], row["person"]) = (json!("0"), json!(""));
-        file["figures"].as_array_mut().unwrap().push(row);
-        file
+    let read =
+        async |script, org| serde_json::from_str::<Value>(&export(script, org).await).unwrap();
+    let start_old = async |ticks| {
+        mutate(&dana, r#"createProject(org: "acme", name: "Old") { id }"#).await;
+        for n in 0..ticks {
+            let items = "/api/v1/projects/acme/old/items";
+            let item = dana.post(items, json!({ "title": format!("{n} of {ticks}") })).await.ok();
+            dana.post(&format!("{items}/{}/tick", text(&item["key"])), json!({})).await.ok();
+        }
     };
-    let (rehearsal, claude) = (exported().await, world.agent("claude"));
-    let key = claude.ok("add", json!({ "title": "Send them" })).await.key();
+    let claude = world.agent("claude");
+    let key = claude.add("Send them").await;
+    start_old(1).await;
+    let mut rehearsal = read(&dana, "acme").await;
+    // A row that is gone later, as when its only tick is undone.
+    let mut undone = rehearsal["figures"][0].clone();
+    undone["agent"] = json!("zed");
+    rehearsal["figures"].as_array_mut().unwrap().insert(1, undone);
+
     claude.ok("tick", json!({ "key": key })).await;
-    let last = exported().await;
-    assert_eq!([&rehearsal["figures"][0]["done"], &last["figures"][0]["done"]], [1, 2]);
+    mutate(&dana, r#"deleteProject(org: "acme", project: "old")"#).await;
+    start_old(3).await;
+    let last = read(&dana, "acme").await;
+    let done = last["figures"].as_array().unwrap().iter().map(|row| &row["done"]);
+    assert_eq!(Vec::from_iter(done), [2, 3, 1]);
 
     mutate(&noor, r#"createOrganization(name: "Moved") { id }"#).await;
-    for (file, expected) in [(&rehearsal, &rehearsal), (&last, &last), (&rehearsal, &last)] {
-        import(&noor, "moved", file.to_string()).await.ok();
-        let here: Value = serde_json::from_str(&export(&noor, "moved").await).unwrap();
-        assert_eq!(records(&here), records(expected));
-        assert_eq!(here["figures"][1]["person_id"], "0");
+    for (file, expected, differing) in
+        [(&rehearsal, &rehearsal, 0), (&last, &last, 1), (&rehearsal, &last, 0)]
+    {
+        let answer = import(&noor, "moved", file.to_string()).await.ok();
+        let warned = answer.to_string().matches("state or field for 1 of this project's").count();
+        assert_eq!(warned, differing, "{answer}");
+        assert_eq!(records(&read(&noor, "moved").await), records(expected));
     }
 }
 
