@@ -78,8 +78,8 @@ fn held(Hold { slug, rule, .. }: &Hold) -> String {
         }
         Rule::Doubt => format!(
             "{slug} requires a second factor, and can't tell that this sign-in is yours: it rests on a mailed \
-             link or a password. Add a factor if you have none, and ask an admin there to confirm you, or the \
-             server's operator for a reset link. Its single sign-on does too, if you use that."
+             link or a password. If you use its single sign-on, go through that, at /sso/{slug}. Otherwise you \
+             need a factor, and an admin there to confirm you, or a reset link from the server's operator."
         ),
         Rule::TokenAge => {
             format!(

@@ -50,6 +50,7 @@ impl Accounts {
         let (mut directory, access) = self.db().alter(access, OrgRole::Admin).await?;
         let member = known_member(&mut directory, person).await?;
         access.require(member.role)?;
+        access.caller().require_fresh()?;
         let doubted_at =
             directory.member_sign_ins(Some(person)).await?.pop().and_then(|it| it.doubted_at);
         if doubted_at.zip(as_of).is_some_and(|(latest, seen)| latest > seen) {

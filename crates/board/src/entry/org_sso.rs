@@ -48,6 +48,7 @@ pub async fn start(visit: Visit) -> Answered {
         }
     };
     let what = html! {
+        @if let Some(rule) = caller.hold_on(slug) { p { (rule) } }
         p { "You are signed in as " b { (caller.email.unwrap_or_default()) } ". From now on, the provider of "
             b { (slug) } " can sign you in to that organisation, and to no other. If you are not a member, this may make you one." }
     };

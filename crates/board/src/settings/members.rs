@@ -185,7 +185,8 @@ pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
         .find(|it| it.id == person && role == OrgRole::Member && it.role != role);
     if let Some(member) = demoted {
         let lost = super::offboarding::lost_by_demotion(&visit, &roster, member).await?;
-        if !is_confirmed && !lost.is_empty() {
+        let made = visit.accounts().made_by(&visit.access, person).await?;
+        if !(is_confirmed || lost.is_empty() && made.is_empty()) {
             return Ok(Reply::go(visit.url(&format!("/members?demote={person}"))));
         }
         for project in lost.iter().filter(|_| sent.has("stays")) {
@@ -195,7 +196,7 @@ pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
                 .await?;
         }
     }
-    let set = visit.accounts().set_role(&visit.access, person, role, Keep::NOTHING).await;
+    let set = visit.accounts().set_role(&visit.access, person, role, made::kept(&sent)).await;
     let (member, closed) = set.at("role")?;
     let report = made::report(&format!("{}’s role is now {role}", member.name), &closed);
     Ok(if is_confirmed {

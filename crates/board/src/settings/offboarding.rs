@@ -1,6 +1,6 @@
 //! What removing or demoting a member would do, and the choice of who takes over.
 
-use accounts::manage::{Member, Offboarding, Workload};
+use accounts::manage::{Made, Member, Offboarding, Workload};
 use maud::{Markup, html};
 
 use super::roles::Roster;
@@ -32,11 +32,7 @@ pub async fn show(visit: &InOrg, member: &Member) -> Drawn {
                 .select(look::options([nobody].into_iter().chain(people), "")))
         }
         @if !credentials.is_empty() { p.small { "These tokens and apps stop reaching the organisation: " (credentials.join(", ")) "." } }
-        @if member.id == visit.caller.person.id {
-            (made::list("What you made stops working, until an admin switches it on again:", &made))
-        } @else {
-            (made::choice("What they made is paused, unless you keep it", &made, &visit.here))
-        }
+        (what_stops(visit, member, &made))
     };
     let confirmation = Confirmation {
         heading: &format!("Remove {} from {}?", member.name, visit.access.org().name),
@@ -65,10 +61,11 @@ pub async fn lost_by_demotion(
 }
 
 pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> Drawn {
+    let lost = lost_by_demotion(visit, roster, member).await?;
+    let made = visit.accounts().made_by(&visit.access, member.id).await?;
     let confirmation = Confirmation {
         heading: &format!("Make {} a member?", member.name),
-        lead: "A member sees only the projects that they are on. In these, they have open work. Unless \
-               they stay on them, their tasks become anyone’s and their questions go to whoever asked.",
+        lead: "A member sees only the projects that they are on, and manages nothing.",
         action: &visit.url("/members/role"),
         id: &member.id.to_string(),
         button: "Make them a member",
@@ -76,10 +73,22 @@ pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> D
     };
     let preview = html! {
         (look::hidden(&[("role", "member"), ("confirmed", "yes")]))
-        (table(&lost_by_demotion(visit, roster, member).await?))
-        label.check { input type="checkbox" name="stays" value="yes" checked; "Keep them on these projects, as an editor" }
+        @if !lost.is_empty() {
+            p.small { "They have open work in these. Unless they stay on them, their tasks become anyone’s and their questions go to whoever asked." }
+            (table(&lost))
+            label.check { input type="checkbox" name="stays" value="yes" checked; "Keep them on these projects, as an editor" }
+        }
+        (what_stops(visit, member, &made))
     };
     visit.draw("Members", confirmation.draw(preview)).await
+}
+
+fn what_stops(visit: &InOrg, member: &Member, made: &[Made]) -> Markup {
+    if member.id == visit.caller.person.id {
+        made::list("What you made stops working, until an admin switches it on again:", made)
+    } else {
+        made::choice("What they made is paused, unless you keep it", made, &visit.here)
+    }
 }
 
 fn table(projects: &[Workload]) -> Markup {

@@ -109,11 +109,13 @@ async fn grave_acts_take_a_fresh_sign_in_of_a_browser_and_not_of_a_token() {
     let noor = &world.cast.noor;
     let browser = Browser::of(&world, noor).await;
     world.advance(11 * MINUTE).await;
-    let grave: [(&str, &[(&str, &str)]); 7] = [
+    let own_id = crate::admin_api::id_of(&world, &noor.admin_token).await;
+    let grave: [(&str, &[(&str, &str)]); 8] = [
         ("/settings/tokens", &[("name", "Root"), ("scope", "admin")]),
         ("/settings/security/app", &[]),
         ("/o/globex/rules", &[("days", "30")]),
         ("/o/globex/invitations", &[("email", "heir@globex.test"), ("role", "owner")]),
+        ("/o/globex/members/confirm", &[("id", &own_id)]),
         ("/settings/address", &[("email", "new@globex.test")]),
         ("/o/globex/delete", &[("confirm", "globex")]),
         ("/settings/delete", &[("confirm", noor.email)]),

@@ -56,6 +56,25 @@ async fn the_preview_is_what_then_goes_to_the_successor() {
 }
 
 #[tokio::test]
+async fn the_board_asks_before_a_demotion_stops_what_an_admin_made() {
+    let world = World::with().flags(["--allow-private-urls"]).start().await;
+    let (sam, dana) = (&world.cast.sam.admin_token, Browser::of(&world, &world.cast.dana).await);
+    let webhook =
+        format!(r#"createWebhook(org: "acme", url: "{}") {{ secret }}"#, world.url("/in"));
+    mutate(&world.script(sam), &webhook).await;
+    let sam = id_of(&world, sam).await;
+    let form = [("id", sam.as_str()), ("role", "member"), ("confirmed", "yes")];
+    dana.submit("/o/acme/members/role", &form[..2]).await.leads_to("/o/acme/members?demote=");
+    let preview = dana.get(&format!("/o/acme/members?demote={sam}")).await.text;
+    let (_, keep) = preview.split_once(r#"name="keep" value=""#).unwrap();
+    let keep = [("keep", keep.split_once('"').unwrap().0)];
+    dana.post("/o/acme/members/role", &[&form[..], &keep].concat()).await.says(200, "now member");
+    let webhooks = r#"{ organization(slug: "acme") { webhooks { nodes { enabled } } } }"#;
+    let found = dana.graphql(webhooks).await.to_string();
+    assert!(found.contains(r#"[{"enabled":true}]"#), "{found}");
+}
+
+#[tokio::test]
 async fn the_board_asks_before_a_demotion_takes_an_admins_work_away() {
     let world = World::new().await;
     let (sam, dana) = (
