@@ -184,9 +184,9 @@ pub async fn set_role(visit: InOrg, sent: Sent) -> Done {
         .iter()
         .find(|it| it.id == person && role == OrgRole::Member && it.role != role);
     if let Some(member) = demoted {
-        let lost = super::offboarding::lost_by_demotion(&visit, &roster, member).await?;
-        let made = visit.accounts().made_by(&visit.access, person).await?;
-        if !(is_confirmed || lost.is_empty() && made.is_empty()) {
+        let (lost, made) = super::offboarding::lost_by_demotion(&visit, &roster, member).await?;
+        let loses_nothing = lost.is_empty() && made.is_empty();
+        if !is_confirmed && !loses_nothing {
             return Ok(Reply::go(visit.url(&format!("/members?demote={person}"))));
         }
         for project in lost.iter().filter(|_| sent.has("stays")) {

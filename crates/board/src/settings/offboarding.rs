@@ -48,21 +48,21 @@ pub async fn show(visit: &InOrg, member: &Member) -> Drawn {
     visit.draw("Members", confirmation.draw(preview)).await
 }
 
-/// What an admin has open in the projects that they would not be on as a member.
+/// An admin's open work in the projects that they would not be on as a member, and what they made.
 pub async fn lost_by_demotion(
     visit: &InOrg,
     roster: &Roster,
     member: &Member,
-) -> Result<Vec<Workload>, PageError> {
-    let mut projects = visit.accounts().offboarding(&visit.access, member.id).await?.projects;
+) -> Result<(Vec<Workload>, Vec<Made>), PageError> {
+    let Offboarding { mut projects, made, .. } =
+        visit.accounts().offboarding(&visit.access, member.id).await?;
     let stays_on = roster.projects_of(member);
     projects.retain(|it| stays_on.iter().all(|(project, _)| project.slug != it.slug));
-    Ok(projects)
+    Ok((projects, made))
 }
 
 pub async fn show_demotion(visit: &InOrg, roster: &Roster, member: &Member) -> Drawn {
-    let lost = lost_by_demotion(visit, roster, member).await?;
-    let made = visit.accounts().made_by(&visit.access, member.id).await?;
+    let (lost, made) = lost_by_demotion(visit, roster, member).await?;
     let confirmation = Confirmation {
         heading: &format!("Make {} a member?", member.name),
         lead: "A member sees only the projects that they are on, and manages nothing.",
