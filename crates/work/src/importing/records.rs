@@ -13,7 +13,10 @@ use lists::{
     text::{excerpt, one_line, shorten},
 };
 use serde_json::{Value, json};
-use store::manage::Provenance;
+use store::{
+    Directory,
+    manage::{Provenance, RecordedProject},
+};
 
 const BATCH: usize = 1_000;
 /// Far above any real count, and low enough that no sum of them overflows.
@@ -128,20 +131,10 @@ impl<'a> Records<'a> {
         let earlier = all.iter().find(|it| Some(it.id) == earlier);
         let live =
             all.iter().find(|it| it.slug == slug && !it.is_deleted && !given.project_deleted);
-        let mut live = live.map(|it| it.id);
-        // Over there, a project was deleted and another took its slug. The later one keeps it.
-        if let Some(here) = live
-            && let Some(other) = directory.origin_of(here, &self.export).await?
-            && other != origin
-        {
-            if directory.is_outdated(&self.export).await? {
-                live = None;
-            } else {
-                let former = directory.insert_former_project(&slug).await?.id;
-                directory.move_records(here, former).await?;
-                directory.set_records_of(&other, former, &self.export).await?;
-            }
-        }
+        let live = match live {
+            Some(live) if self.vacate(&mut directory, live, &origin).await? => Some(live.id),
+            _ => None,
+        };
         let id = match (earlier, live) {
             (Some(earlier), Some(live)) if earlier.is_deleted => {
                 directory.move_records(earlier.id, live).await.map(|()| live)?
@@ -154,6 +147,25 @@ impl<'a> Records<'a> {
         self.db.commit(directory).await?;
         self.projects.insert(origin, id);
         Ok(id)
+    }
+
+    /// Whether `origin`'s records can go under this project. Over there, one project may have been
+    /// deleted and another have taken its slug. The later export's keeps it.
+    async fn vacate(
+        &self,
+        directory: &mut Directory,
+        project: &RecordedProject,
+        origin: &str,
+    ) -> Result<bool, Error> {
+        let holder = directory.origin_of(project.id, &self.export).await?;
+        let Some(other) = holder.filter(|holder| holder != origin) else { return Ok(true) };
+        if directory.is_outdated(&self.export).await? {
+            return Ok(false);
+        }
+        let former = directory.insert_former_project(&project.slug).await?.id;
+        directory.move_records(project.id, former).await?;
+        directory.set_records_of(&other, former, &self.export).await?;
+        Ok(true)
     }
 
     /// The org's lock lets it see what an import beside it has written.
