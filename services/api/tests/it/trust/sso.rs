@@ -321,6 +321,7 @@ async fn a_password_alone_does_not_make_a_factor_for_someone_who_relies_on_the_p
     pass(claims("Sam", sam.email)).await.leads_to("/");
     let people = acme(&site.dana(), "signIns { nodes { doubtedAt } }").await;
     assert_eq!(people["nodes"][1], json!({ "doubtedAt": null }));
+    assert!(people["nodes"].as_array().unwrap().iter().all(|it| it["doubtedAt"].is_null()));
 }
 
 #[tokio::test]
